@@ -1,0 +1,1 @@
+"""Battleship for two on a local network, with no server and no need to trust the opponent."""

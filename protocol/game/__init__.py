@@ -1,0 +1,1 @@
+"""Battleship without cryptography: squares, rules, fleets, answers and what a shooter knows."""
