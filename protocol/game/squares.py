@@ -29,7 +29,7 @@ def square_names(squares: Iterable[Square]) -> str:
 
 
 def surroundings(squares: Iterable[Square]) -> set[Square]:
-    """The squares themselves and all that touch them, corners included. Some may be off the grid."""
+    """These squares and all that touch them, corners included. Some may be off the grid."""
     return {
         Square(row + down, column + across)
         for row, column in squares

@@ -1,0 +1,1 @@
+"""Commitments, signed entries and the referee: what makes a match provable."""
