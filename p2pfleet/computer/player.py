@@ -1,23 +1,40 @@
 """The computer as a player: it places a fleet and picks salvos, off the event loop."""
 
 import asyncio
+from collections.abc import Callable
 from random import Random
 
+from p2pfleet.computer.hard import hard_salvo
 from p2pfleet.computer.levels import Level
+from p2pfleet.computer.placement import hard_fleet, medium_fleet
+from p2pfleet.computer.simple import easy_salvo, medium_salvo
 from protocol.game.fleet import Fleet
 from protocol.game.knowledge import Knowledge
 from protocol.game.placing import random_fleet
 from protocol.game.rules import Rules
 from protocol.game.squares import Salvo
 
+PLACERS: dict[Level, Callable[[Rules, Random], Fleet]] = {
+    Level.EASY: random_fleet,
+    Level.MEDIUM: medium_fleet,
+    Level.HARD: hard_fleet,
+}
+SHOOTERS: dict[Level, Callable[[Knowledge, int, Random], Salvo]] = {
+    Level.EASY: easy_salvo,
+    Level.MEDIUM: medium_salvo,
+    Level.HARD: hard_salvo,
+}
+
 
 class ComputerPlayer:
+    """It remembers nothing between turns, so it can take up any match at any point."""
+
     def __init__(self, level: Level, rng: Random) -> None:
         self.level = level
-        self.rng = rng
+        self._rng = rng
 
     async def place(self, rules: Rules) -> Fleet:
-        return await asyncio.to_thread(random_fleet, rules, self.rng)
+        return await asyncio.to_thread(PLACERS[self.level], rules, self._rng)
 
     async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:
-        return tuple(await asyncio.to_thread(self.rng.sample, knowledge.unshot(), allowance))
+        return await asyncio.to_thread(SHOOTERS[self.level], knowledge, allowance, self._rng)

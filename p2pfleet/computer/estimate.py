@@ -1,0 +1,53 @@
+"""Quick approximations that weigh each ship's berths without listing whole fleets."""
+
+import numpy as np
+
+from p2pfleet.computer.berths import TINY, Berths, Flags, Floats, normalised
+from p2pfleet.computer.evidence import Evidence
+
+# A third round moves no chance on the empty classic grid by as much as 0.0001.
+_ROOM_ROUNDS = 2
+# The estimate must never rule a berth out, since only the evidence can be sure of that.
+_LEAST_ROOM = 1e-6
+
+_PULL_ROUNDS = 12
+# One berth can serve several clues, whose corrections add up, so a full step would overshoot.
+_PULL_STEP = 0.5
+# Bounds one step, as a logarithm. A clue that a liar made impossible would pull without limit.
+_LARGEST_ERROR = 2.0
+
+
+def room_left(berths: Berths, among: Flags, present: Floats) -> Floats:
+    """For each berth, about how likely the other ships are to leave it free.
+
+    Each ship lies on one of its berths in `among` with the chance `present[ship]`. This is belief
+    propagation: a ship weighs its berths by the room that each other ship leaves them.
+    """
+    ships = len(among)
+    others = (present * (1 - np.eye(ships)))[:, :, None, None, None]
+    room = np.ones((ships, *among.shape))  # [ship, other ship, direction, row, column]
+    for _ in range(_ROOM_ROUNDS):
+        # What b tells a must leave out what a told b, or a would be avoiding its own echo.
+        without_echo = (among * room.prod(axis=1))[:, None] / room
+        in_the_way = berths.clashing(normalised(without_echo).swapaxes(0, 1))
+        room = np.maximum(1 - others * in_the_way, _LEAST_ROOM)
+    left: Floats = among * room.prod(axis=1)
+    return left
+
+
+def pulled_to_clues(evidence: Evidence) -> tuple[Floats, Floats]:
+    """Chances of berths under which each clue holds on average, and the pull of each clue.
+
+    A berth's weight is multiplied by exp(pull) for each square that it has in a clue. A clue that
+    gets too few hits pulls harder in the next round. Clashes are ignored.
+    """
+    berths = evidence.berths
+    pull = np.zeros(len(evidence.clue_hits))
+    weights = normalised(evidence.open)
+    for _ in range(_PULL_ROUNDS):
+        expected = evidence.clue_squares @ berths.spread(weights).sum(axis=0).ravel()
+        error = np.log(evidence.clue_hits / (expected + TINY))
+        pull += _PULL_STEP * error.clip(-_LARGEST_ERROR, _LARGEST_ERROR)
+        grid = (pull @ evidence.clue_squares).reshape(evidence.hit.shape)
+        weights = normalised(evidence.open * np.exp(berths.covered(grid)))
+    return weights, pull

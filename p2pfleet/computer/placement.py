@@ -1,0 +1,85 @@
+"""Where the medium and hard levels put their ships."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from random import Random
+
+import numpy as np
+
+from p2pfleet.computer.berths import Berths, Floats, berths_for, normalised
+from protocol.game.fleet import Fleet
+from protocol.game.placing import random_fleet
+from protocol.game.rules import Rules
+from protocol.game.squares import Square, surroundings
+
+# About one classic fleet in ten follows the advice, so this many all but always include one.
+_MEDIUM_TRIES = 200
+# Enough for the ships to forget where they started.
+_HARD_SWEEPS = 10
+_SHYNESS = 3.0
+
+
+def medium_fleet(rules: Rules, rng: Random) -> Fleet:
+    """A fleet that follows the advice to players, or as much of it as the rules leave room for."""
+    fleets = _wander(rules, berths_for(rules).legal.astype(float), _MEDIUM_TRIES, rng)
+    best, fewest = None, 0
+    for fleet in fleets:
+        lapses = _lapses(rules, fleet)
+        if best is None or lapses < fewest:
+            best, fewest = fleet, lapses
+        if not lapses:
+            break
+    assert best is not None
+    return best
+
+
+def hard_fleet(rules: Rules, rng: Random) -> Fleet:
+    """Any legal fleet may come up, but mostly those on squares that a good shooter tries late."""
+    *_, fleet = _wander(rules, _shelter(berths_for(rules)), _HARD_SWEEPS, rng)
+    return fleet
+
+
+def _shelter(berths: Berths) -> Floats:
+    """For each berth, a weight that is greater where uniform fleets are seldom found."""
+    heat = berths.spread(normalised(berths.legal)).sum(axis=0)
+    exposure = berths.covered(heat / heat.max()) / berths.lengths
+    return berths.legal / np.where(berths.legal, exposure, 1) ** _SHYNESS
+
+
+def _wander(rules: Rules, weights: Floats, sweeps: int, rng: Random) -> Iterator[Fleet]:
+    """Fleets made by lifting each ship in turn and putting it down, by weight, where it fits.
+
+    A ship can always go back where it was, so this works however tightly the ships are packed.
+    """
+    berths = berths_for(rules)
+    placed = list(random_fleet(rules, rng).berths)
+    taken = np.zeros((rules.rows, rules.columns))
+    for squares in placed:
+        taken[*zip(*squares, strict=True)] = 1
+    for _ in range(sweeps):
+        for ship, squares in enumerate(placed):
+            taken[*zip(*squares, strict=True)] = 0
+            fitting = weights[ship] * (berths.claimed(taken)[ship] == 0)
+            (index,) = rng.choices(range(fitting.size), fitting.ravel().tolist())
+            placed[ship] = berths.berth(ship, index)
+            taken[*zip(*placed[ship], strict=True)] = 1
+        yield Fleet(tuple(placed))
+
+
+def _lapses(rules: Rules, fleet: Fleet) -> int:
+    """How often a fleet goes against the advice: apart, one but not all on an edge, no symmetry."""
+    bottom, right = rules.rows - 1, rules.columns - 1
+    touching = sum(
+        not surroundings(one).isdisjoint(other) for one, other in combinations(fleet.berths, 2)
+    )
+    on_edge = sum(
+        any(row in (0, bottom) or column in (0, right) for row, column in squares)
+        for squares in fleet.berths
+    )
+    squares = fleet.ship_at.keys()
+    images = [
+        {Square(bottom - row, column) for row, column in squares},
+        {Square(row, right - column) for row, column in squares},
+        {Square(bottom - row, right - column) for row, column in squares},
+    ]
+    return touching + (on_edge == 0) + (on_edge == len(fleet.berths) > 1) + (squares in images)
