@@ -8,3 +8,10 @@ class Failure(Exception):
         super().__init__(sentence)
         self.sentence = sentence
         self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.sentence} {self.hint}".strip()
+
+
+class Misuse(Failure):
+    """The command line asked for something that cannot be, found out only later."""

@@ -60,6 +60,8 @@ def lacking(chain: Chain, peer: Sync) -> list[Entry]:
     """The entries to send to a peer that stands where `peer` says."""
     if (number := chain.number(peer.head)) is not None:
         return chain.entries[number:]
-    if peer.count > len(chain):
-        return []  # it is ahead, and will send the rest
+    if len(chain) < OPENING:
+        return list(chain.entries)  # it may still stand at the end of the match before
+    if peer.count > len(chain) or peer.count < OPENING:
+        return []  # it is ahead, or offers a rematch, and will send the rest
     return chain.entries[OPENING:]  # the chains have forked: its referee will find who did it

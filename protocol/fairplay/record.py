@@ -1,12 +1,14 @@
 """The record of a match: a header, then the entries as signed. Any bytes get a verdict."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import msgpack
 
 from protocol.encoding import encode
 from protocol.fairplay.bodies import FORMAT_VERSION
-from protocol.fairplay.entries import MAX_ENTRY, Unsound
+from protocol.fairplay.chain import OPENING
+from protocol.fairplay.entries import MAX_ENTRY, Unsound, read_entry
 from protocol.fairplay.referee import Referee
 from protocol.fairplay.verdict import Audit
 from protocol.game.battle import Seat
@@ -67,6 +69,15 @@ def audit(record: bytes) -> Audit:
     except Unsound as error:
         return Audit(referee, f"This record is damaged: entry {len(referee.chain) + 1} {error}.")
     return Audit(referee)
+
+
+def claimed_match(record: bytes) -> bytes | None:
+    """The id that `audit` will find, if it finds one. Quick, since it checks no signature."""
+    try:
+        opening = list(islice(split_entries(record), OPENING))
+        return read_entry(opening[-1]).hash if len(opening) == OPENING else None
+    except Unsound:
+        return None
 
 
 def sound_length(referee: Referee) -> int:

@@ -6,7 +6,7 @@ import unicodedata
 from protocol.game.errors import Unreadable
 from protocol.game.fleet import Berth, Direction, Fleet, berth, check_fleet, direction_of
 from protocol.game.knowledge import Knowledge, off_grid
-from protocol.game.names import printable
+from protocol.game.names import check_name, printable
 from protocol.game.presets import name_ships
 from protocol.game.rules import PER_SHIP, Rules, Ship, Shots
 from protocol.game.squares import ROW_LETTERS, Salvo, Square, square_name
@@ -31,6 +31,11 @@ def tidy(text: str) -> str:
 def tidy_name(text: str) -> str:
     """A name with its accents composed and its spaces made single; its letters stay as typed."""
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def parse_name(text: str) -> str:
+    check_name(name := tidy_name(text))
+    return name
 
 
 def quoted(text: str) -> str:

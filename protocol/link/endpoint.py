@@ -69,6 +69,9 @@ class Endpoint(ABC):
         if packet := read_packet(datagram):
             self._handle(packet, source, now)
 
+    def has_events(self) -> bool:
+        return bool(self._events)
+
     def events(self) -> list[LinkEvent]:
         events, self._events = self._events, []
         return events

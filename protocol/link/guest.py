@@ -36,7 +36,7 @@ _STEPS = {Hello: Step.HELLO, Pair: Step.PAIR, Knock: Step.KNOCK}
 
 
 class GuestLink(Endpoint):
-    """Give `secret` to return to a host; otherwise it pairs with `code`, or asks if it needs one."""
+    """Give `secret` to return to a host. Otherwise it pairs: by `code`, or with an open game."""
 
     def __init__(
         self,

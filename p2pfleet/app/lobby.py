@@ -1,0 +1,136 @@
+"""Starting a match over the network: hosting, finding games and joining one."""
+
+import asyncio
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+
+from p2pfleet.app.codes import code_text
+from p2pfleet.app.context import Machine, Side, Terms
+from p2pfleet.app.runner import Outcome, Runner
+from p2pfleet.app.sentences import rules_label
+from p2pfleet.app.series import Series
+from p2pfleet.app.wire import Wire
+from p2pfleet.failure import Failure
+from p2pfleet.net.addresses import DEFAULT_PORT, address_text
+from p2pfleet.net.lan import Network
+from p2pfleet.net.listing import FoundGame, Listing
+from p2pfleet.net.udp import PortBusy, Socket
+from p2pfleet.player import Hosting
+from protocol.link.endpoint import Obstacle, Refused
+from protocol.link.guest import GuestLink
+from protocol.link.host import HostLink
+from protocol.link.packets import VERSION, Address
+from protocol.link.pairing import OPEN_CODE
+
+JOIN_TIMEOUT = 10.0
+BY_ADDRESS = (
+    "Some networks block the multicast that finds games; joining by address still works: "
+    "type the command that the host's screen shows."
+)
+
+
+class CodeWanted(Failure):
+    """Joining can be tried again with a code, or with another one."""
+
+    def __init__(self, sentence: str, hint: str, *, wrong: bool) -> None:
+        super().__init__(sentence, hint)
+        self.wrong = wrong
+
+
+async def open_or_any(network: Network, port: int) -> Socket:
+    try:
+        return await network.open(port)
+    except PortBusy:
+        return await network.open(0)
+
+
+async def host(
+    machine: Machine, network: Network, side: Side, terms: Terms, code: str | None, port: int | None
+) -> Outcome:
+    """With no code, the game is open to anyone."""
+    machine.store.identity()
+    machine.store.check_writable()
+    socket = await (open_or_any(network, DEFAULT_PORT) if port is None else network.open(port))
+    wire = Wire(machine, socket, HostLink(machine.entropy, code=code or OPEN_CODE))
+    shown = code_text(code) if code else None
+    commands = tuple(
+        f"p2pfleet join {shlex.quote(address_text((ip, socket.port)))}"
+        + (f" --code {shown}" if shown else "")
+        for ip in network.own_addresses()
+    )
+    listing = Listing(side.name, rules_label(terms.rules), code is not None)
+    instance = machine.entropy(8).hex()
+    async with wire.running(lambda: wire.advertise(network, side.view, instance, listing)):
+        side.view.show(Hosting(terms.rules, shown, commands))
+        outcome = await Runner(machine, side, wire, Series(machine, side, terms)).run()
+    if outcome.timed_out and not outcome.table:
+        hint = f"Check that this machine's firewall lets UDP port {socket.port} in."
+        failure = Failure(f"Nobody joined within {side.lobby_timeout:g} s.", hint)
+        return replace(outcome, failure=failure)
+    return outcome
+
+
+async def join(
+    machine: Machine, network: Network, side: Side, addresses: Sequence[Address], code: str | None
+) -> Outcome:
+    """`addresses` are those of one host, already resolved."""
+    machine.store.identity()
+    machine.store.check_writable()
+    side = replace(side, lobby_timeout=side.lobby_timeout or JOIN_TIMEOUT)
+    wire = Wire(machine, await network.open(0), GuestLink(machine.entropy, addresses, code=code))
+    async with wire.running(lambda: wire.follow_host(network)):
+        outcome = await Runner(machine, side, wire, Series(machine, side, None)).run()
+    where = f"{addresses[0][0]}, UDP port {addresses[0][1]}"
+    if outcome.refused:
+        return replace(outcome, failure=_refusal(outcome.refused, where))
+    if outcome.timed_out and not outcome.table:
+        failure = Failure(
+            f"No game answered at {where}, within {side.lobby_timeout:g} s.",
+            "Check that the host is waiting, that the address is the one on its screen, that you "
+            "are on the same network, and that its firewall lets that port in.",
+        )
+        return replace(outcome, failure=failure)
+    return outcome
+
+
+def _refusal(refused: Refused, where: str) -> Failure:
+    match refused.obstacle:
+        case Obstacle.WRONG_CODE:
+            return CodeWanted("That code is wrong.", "Check it on the host's screen.", wrong=True)
+        case Obstacle.CODE_NEEDED:
+            hint = "Give the one on the host's screen with --code."
+            return CodeWanted("That game needs a code.", hint, wrong=False)
+        case Obstacle.NO_CODE_NEEDED:
+            return Failure(
+                f"The game at {where}, is open and takes no code.",
+                "If that is the game you meant, join without one.",
+            )
+        case Obstacle.FULL:
+            return Failure(f"The game at {where}, is full.", "Ask its host to start another.")
+        case Obstacle.VERSION:
+            return Failure(
+                f"The host speaks protocol version {refused.version}, and this program {VERSION}.",
+                "Install the same release of p2pfleet on both machines.",
+            )
+        case Obstacle.UNKNOWN:
+            return Failure(f"Pairing with {where}, kept breaking off.", "Try again.")
+
+
+async def find_games(network: Network, patience: float, settle: float) -> list[FoundGame]:
+    """The games seen within `settle` seconds of the first, or none after `patience`."""
+    games: list[FoundGame] = []
+
+    def changed(found: list[FoundGame]) -> None:
+        if found and not games:
+            limit.reschedule(asyncio.get_running_loop().time() + settle)
+        games[:] = found
+
+    try:
+        async with asyncio.timeout(patience) as limit:
+            await network.browse(changed)
+    except TimeoutError:
+        pass
+    except OSError as error:
+        raise Failure("Games cannot be looked for on this network.", BY_ADDRESS) from error
+    return sorted(games, key=lambda game: (game.listing.name, game.addresses))

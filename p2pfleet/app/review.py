@@ -1,0 +1,89 @@
+"""How well each shot was chosen, judged by what its shooter could know at the time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from p2pfleet.app.sentences import counted
+from p2pfleet.computer.chances import chances
+from protocol.fairplay.verdict import Audit
+from protocol.game.battle import Seat, Turn
+from protocol.game.knowledge import Knowledge
+from protocol.game.squares import Salvo, Square, square_name, square_names
+
+
+def open_chances(knowledge: Knowledge) -> dict[Square, float]:
+    """The chance of a ship on each unshot square, the likeliest first. The same every time."""
+    grid = chances(knowledge, Random(len(knowledge.history)))
+    found = {square: float(grid[square]) for square in knowledge.unshot()}
+    return dict(sorted(found.items(), key=lambda item: -item[1]))
+
+
+@dataclass(frozen=True, slots=True)
+class ShotReview:
+    turn: Turn
+    chances: tuple[float, ...]  # of each square fired at
+    best_salvo: Salvo
+    best: float  # the hits to expect from `best_salvo`
+
+    @property
+    def expected(self) -> float:
+        return sum(self.chances)
+
+    @property
+    def sentence(self) -> str:
+        if len(self.chances) == 1:
+            had, best = f"The shot had a {self.expected:.0%} chance", f"{self.best:.0%}"
+        else:
+            each = zip(self.turn.salvo, self.chances, strict=True)
+            odds = ", ".join(f"{square_name(square)} {chance:.0%}" for square, chance in each)
+            had, best = f"{self.expected:.1f} hits expected ({odds})", f"{self.best:.1f}"
+        if self.best - self.expected < 0.005 * len(self.chances):
+            return f"{had}, the best on offer."
+        return f"{had}; the best was {best}, at {square_names(self.best_salvo)}."
+
+
+@dataclass(frozen=True, slots=True)
+class PlayerReview:
+    shots: int
+    hits: int
+    expected: float
+    best: float
+
+    @property
+    def accuracy(self) -> float:
+        """The chances taken, as a share of the best on offer."""
+        return self.expected / self.best if self.best else 1.0
+
+    @property
+    def luck(self) -> float:
+        return self.hits - self.expected
+
+    @property
+    def sentence(self) -> str:
+        if not self.shots:
+            return "no shots"
+        return (
+            f"accuracy {self.accuracy:.0%}, luck {self.luck:+.1f} "
+            f"({counted(self.hits, 'hit')}, {self.expected:.1f} expected)"
+        )
+
+
+def review_turns(found: Audit) -> Iterator[ShotReview]:
+    known = {seat: Knowledge(found.referee.rules) for seat in Seat}
+    for turn in found.turns:
+        odds = open_chances(known[turn.by])
+        best = tuple(odds)[: len(turn.salvo)]
+        taken = tuple(odds[square] for square in turn.salvo)
+        yield ShotReview(turn, taken, best, sum(odds[square] for square in best))
+        known[turn.by].record(turn.salvo, turn.answer)
+
+
+def review_player(reviews: Sequence[ShotReview], seat: Seat) -> PlayerReview:
+    own = [review for review in reviews if review.turn.by is seat]
+    return PlayerReview(
+        sum(len(review.chances) for review in own),
+        sum(review.turn.answer.hits for review in own),
+        sum(review.expected for review in own),
+        sum(review.best for review in own),
+    )

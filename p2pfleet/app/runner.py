@@ -1,0 +1,250 @@
+"""The match runner: the one loop in which a channel, a player's wishes and the matches meet."""
+
+import asyncio
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass
+from math import inf
+
+from p2pfleet.app.channel import Channel
+from p2pfleet.app.context import Machine, Side
+from p2pfleet.app.series import Declined, Series
+from p2pfleet.failure import Failure
+from p2pfleet.player import Chatted, Contact, LinkStatus, Notice, Say, Table, Wish
+from protocol.encoding import Malformed, decode, encode
+from protocol.fairplay.chain import Chain
+from protocol.fairplay.messages import (
+    MAX_CHAT,
+    Chat,
+    Goodbye,
+    Message,
+    Parting,
+    Ready,
+    Rematch,
+    Signed,
+    Stored,
+    Sync,
+    lacking,
+)
+from protocol.game.names import printable
+from protocol.link.endpoint import Connected, GuessFailed, LinkEvent, Received, Refused
+
+CONFIRM_WAIT = 5.0  # seconds that a finished seat waits to hear that its last entry arrived
+GOODBYE_WAIT = 1.0
+_SHORTEST_SLEEP = 0.001
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    table: Table | None  # of the last match that began
+    failure: Failure | None = None
+    refused: Refused | None = None
+    timed_out: bool = False
+    undelivered: bool = False  # the match is over, but the other seat may lack its last entry
+
+
+class Runner:
+    def __init__(self, machine: Machine, side: Side, channel: Channel, series: Series) -> None:
+        self._machine, self._side, self._channel, self._series = machine, side, channel, series
+        self._woken = asyncio.Event()
+        channel.wake = side.controls.wake = self._woken.set
+        series.send = self._send
+
+        self._pairing: bytes | None = None
+        self._peer: Sync | None = None  # where they stood when this connection began
+        self._behind: bytes | None = None  # their head, until our chain has reached it
+        self._peer_left = False
+        self._status: LinkStatus | None = None
+        self._chats_seen: deque[int] = deque(maxlen=256)
+
+        self._leaving = False
+        self._leave_by: float | None = None
+        self._refused: Refused | None = None
+        self._timed_out = False
+
+    async def run(self) -> Outcome:
+        failure = None
+        try:
+            try:
+                await self._play()
+            except Failure as error:
+                failure = error
+                self._part(Parting.DECLINED if isinstance(error, Declined) else Parting.LEFT)
+            await self._see_goodbye_off()
+        finally:
+            if self._series.match:
+                self._series.match.close()
+        match = self._series.latest
+        undelivered = bool(match and match.over and not match.confirmed)
+        table = match.table if match else None
+        return Outcome(table, failure, self._refused, self._timed_out, undelivered)
+
+    async def _play(self) -> None:
+        if match := self._series.match:
+            match.resume()
+        # Whoever resumes a finished match does so to deliver its end, however long that takes.
+        delivering = bool(match and match.over)
+        while not self._refused:
+            for event in self._channel.events():
+                self._on_event(event)
+            while self._side.controls.pending:
+                self._on_intention(self._side.controls.pending.popleft())
+            self._advance()
+            self._show_status()
+            now, give_up_at = self._machine.now(), self._give_up_at()
+            leave_at = self._leave_at(now, delivering)
+            if now >= min(leave_at, give_up_at):
+                self._timed_out = now >= give_up_at
+                break
+            await self._channel.flush()
+            await self._sleep(min(leave_at, give_up_at))
+        self._part(Parting.LEFT)
+
+    async def _sleep(self, until: float) -> None:
+        delay = min(until, self._channel.due()) - self._machine.now()
+        if delay <= 0 or self._woken.is_set():
+            await asyncio.sleep(0)  # the screen and the socket get their turn even in a flood
+        else:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(None if delay == inf else max(delay, _SHORTEST_SLEEP)):
+                    await self._woken.wait()
+        self._woken.clear()
+
+    def _send(self, message: Message) -> None:
+        self._channel.send(encode(message))
+
+    def _advance(self) -> None:
+        """Nothing is signed until the seats have compared chains and this one has caught up."""
+        series = self._series
+        if self._behind and self._chain().number(self._behind) is not None:
+            self._behind = None
+        if self._peer is None or self._behind or self._leaving:
+            return
+        assert self._pairing
+        if not self._peer_left:
+            series.offer_if_due(self._pairing, self._channel.address())
+        if series.match and series.match.begun:
+            if address := self._channel.address():
+                series.match.remember(address)
+            series.match.advance()
+
+    def _chain(self) -> Chain:
+        return self._series.match.referee.chain if self._series.match else Chain()
+
+    def _on_event(self, event: LinkEvent) -> None:
+        match event:
+            case Connected():
+                self._on_connected(event)
+            case Received(data):
+                with suppress(Malformed):
+                    self._on_message(decode(data, Message))
+            case GuessFailed(total):
+                tries = "1 try" if total == 1 else f"{total} tries"
+                self._side.view.show(Notice(f"{tries} with a wrong code so far.", warning=True))
+            case Refused():
+                self._refused = event
+
+    def _on_connected(self, connected: Connected) -> None:
+        series = self._series
+        if series.match and series.match.secrets.pairing != connected.secret:
+            series.withdraw_offer()  # another guest has taken the seat of a silent one
+        self._pairing, self._peer, self._peer_left = connected.secret, None, False
+        self._send(Sync(len(self._chain()), self._chain().head))
+        if series.match:
+            series.match.restate()
+        series.restate()
+        for data in connected.unconfirmed:
+            if isinstance(decode(data, Message), Chat):
+                self._channel.send(data)
+
+    def _on_message(self, message: Message) -> None:
+        series, current, chain = self._series, self._series.match, self._chain()
+        assert self._pairing
+        match message:
+            case Sync() if self._peer is None:
+                self._on_sync(message)
+            case Signed(raw) if self._peer and not (self._leaving and not series.latest):
+                series.receive(raw, self._pairing, self._channel.address())
+                if series.latest:
+                    self._channel.seat_taken()
+            case Ready(match_id) if current and match_id == chain.match:
+                current.opponent_is_ready()
+            case Stored(head) if current and current.over and head == chain.head:
+                current.confirm()
+            case Rematch(match_id) if match_id == chain.match:
+                series.wish(theirs=True)
+            case Chat() if series.latest and message.id not in self._chats_seen:
+                self._chats_seen.append(message.id)
+                text = printable(message.text[:MAX_CHAT])
+                self._side.view.show(Chatted(series.latest.table.seat.other, text))
+            case Goodbye(reason):
+                self._peer_left = True
+                series.withdraw_offer()
+                series.wish(ours=False, theirs=False)
+                if reason is Parting.DECLINED:
+                    self._side.view.show(Notice("The guest declined the offer.", warning=True))
+
+    def _on_sync(self, peer: Sync) -> None:
+        chain = self._chain()
+        self._peer = peer
+        self._behind = peer.head if chain.match and peer.count > len(chain) else None
+        for entry in lacking(chain, peer):
+            self._send(Signed(entry.raw))
+
+    def _on_intention(self, intention: Wish | Say) -> None:
+        match = self._series.latest
+        if intention is Wish.LEAVE:
+            if self._leaving:
+                self._leave_by = -inf  # asked twice: wait for nothing
+            self._leaving = True
+        elif match is None:
+            return
+        elif isinstance(intention, Say):
+            self._send(Chat(int.from_bytes(self._machine.entropy(7)), intention.text))
+            self._side.view.show(Chatted(match.table.seat, intention.text))
+        elif intention is Wish.RESIGN:
+            match.resign()
+        elif not self._peer_left:
+            self._series.wish(ours=True)
+
+    def _show_status(self) -> None:
+        status = LinkStatus(Contact.LEFT) if self._peer_left else self._channel.status()
+        match = self._series.latest
+        if match and status != self._status and (self._side.rematches or not match.confirmed):
+            self._status = status
+            self._side.view.show(status)
+
+    def _give_up_at(self) -> float:
+        side = self._side
+        timeout = side.match_timeout if self._series.match else side.lobby_timeout
+        return inf if timeout is None else self._channel.heard_at() + timeout
+
+    def _leave_at(self, now: float, delivering: bool) -> float:
+        match = self._series.match
+        if match is None or not match.over:
+            return now if self._leaving else inf
+        if delivering and not match.confirmed:
+            return now if self._leaving else inf
+        if self._side.rematches and not self._leaving:
+            return inf
+        if match.confirmed or self._peer_left:
+            return now
+        if self._leave_by is None:
+            self._leave_by = now + CONFIRM_WAIT
+        return self._leave_by
+
+    def _part(self, reason: Parting) -> None:
+        if self._series.match:
+            self._series.match.stop_asking()
+        self._send(Goodbye(reason))
+
+    async def _see_goodbye_off(self) -> None:
+        """Stay a moment so that the last words arrive, unless nobody is listening."""
+        listening = not self._peer_left and self._channel.status().contact is Contact.CONNECTED
+        until = self._machine.now() + (GOODBYE_WAIT if listening else 0)
+        while True:
+            self._channel.events()
+            await self._channel.flush()
+            if self._channel.delivered() or self._machine.now() >= until:
+                return
+            await self._sleep(until)

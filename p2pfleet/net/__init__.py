@@ -1,0 +1,1 @@
+"""The real network: addresses, the UDP socket and discovery."""

@@ -1,0 +1,167 @@
+"""Announcing and finding games by DNS-SD. Raises `OSError` where multicast is unusable."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from ipaddress import ip_address
+
+from zeroconf import (
+    BadTypeInNameException,
+    DNSQuestionType,
+    IPVersion,
+    ServiceStateChange,
+    Zeroconf,
+)
+from zeroconf.asyncio import AsyncServiceBrowser, AsyncServiceInfo, AsyncZeroconf
+
+from p2pfleet.net.addresses import IP, Interface, interfaces, offered_addresses
+from p2pfleet.net.listing import FoundGame, Listing
+from protocol.game.names import MAX_NAME, printable
+from protocol.link.packets import Address
+
+SERVICE = "_p2pfleet._udp.local."
+_WATCH_EVERY = 1.0  # seconds between looks at this machine's addresses
+_LOOKUP_MS = 1500
+_MAX_GAMES, _MAX_RULES_TEXT = 64, 60
+# Several programs on one machine share the mDNS port, and only one would get a unicast reply.
+_BY_MULTICAST = DNSQuestionType.QM
+
+# zeroconf logs each interface that cannot send, which would print over the game.
+logging.getLogger("zeroconf").setLevel(logging.CRITICAL)
+
+
+@asynccontextmanager
+async def _multicast(bind: IP | None) -> AsyncIterator[AsyncZeroconf]:
+    """On every usable interface, by name: a machine may have no default route."""
+    usable = interfaces(bind)
+    if not usable:
+        raise OSError("no interface")
+    version = usable[0].version
+    try:
+        zeroconf = AsyncZeroconf(
+            interfaces=[str(interface.ip) for interface in usable if interface.version == version],
+            ip_version=IPVersion.V4Only if version == 4 else IPVersion.V6Only,
+        )
+    except RuntimeError as error:  # an address went away meanwhile
+        raise OSError(str(error)) from error
+    try:
+        await zeroconf.zeroconf.async_wait_for_start()
+        yield zeroconf
+    finally:
+        await zeroconf.async_close()
+
+
+async def _until_addresses_change(bind: IP | None, known: list[Interface]) -> None:
+    while interfaces(bind) == known:
+        await asyncio.sleep(_WATCH_EVERY)
+
+
+async def announce(bind: IP | None, port: int, instance: str, listing: Listing | None) -> None:
+    """Until cancelled. Without a listing, only someone who knows `instance` learns anything."""
+    properties = {}
+    if listing:
+        code = "yes" if listing.needs_code else "no"
+        properties = {"name": listing.name, "rules": listing.rules, "code": code}
+    while True:
+        known = interfaces(bind)
+        info = AsyncServiceInfo(
+            SERVICE,
+            f"{instance}.{SERVICE}",
+            port=port,
+            properties=properties,
+            server=f"{instance}.local.",  # not the machine's name, which is nobody's business
+            parsed_addresses=[str(ip) for ip in offered_addresses(bind)],
+        )
+        async with _multicast(bind) as zeroconf:
+            # The instance name is random, so the 1.7 s of probing for a clash can be skipped.
+            repeats = await zeroconf.async_register_service(info, cooperating_responders=True)
+            try:
+                await _until_addresses_change(bind, known)
+            finally:
+                asyncio.ensure_future(repeats).cancel()  # or one might follow the goodbye
+
+
+async def locate(bind: IP | None, instance: str) -> list[Address]:
+    """Where a started game is now. Each call starts afresh, so that nothing stale is believed."""
+    async with _multicast(bind) as zeroconf:
+        info = await _look_up(zeroconf.zeroconf, f"{instance}.{SERVICE}")
+    return _addresses(bind, info) if info else []
+
+
+async def browse(bind: IP | None, on_change: Callable[[list[FoundGame]], None]) -> None:
+    """Report the waiting games whenever they change, until cancelled."""
+    while True:
+        known = interfaces(bind)
+        async with _multicast(bind) as zeroconf:
+            games = _Games(bind, on_change)
+            browser = AsyncServiceBrowser(
+                zeroconf.zeroconf, SERVICE, handlers=[games.changed], question_type=_BY_MULTICAST
+            )
+            try:
+                await _until_addresses_change(bind, known)
+            finally:
+                await browser.async_cancel()
+                games.stop()
+        on_change([])
+
+
+class _Games:
+    def __init__(self, bind: IP | None, on_change: Callable[[list[FoundGame]], None]) -> None:
+        self._bind, self._on_change = bind, on_change
+        self._games: dict[str, FoundGame] = {}
+        self._lookups: dict[str, asyncio.Task[None]] = {}
+
+    def changed(
+        self, zeroconf: Zeroconf, service_type: str, name: str, state_change: ServiceStateChange
+    ) -> None:
+        if lookup := self._lookups.pop(name, None):
+            lookup.cancel()
+        if state_change is ServiceStateChange.Removed:
+            if self._games.pop(name, None):
+                self._on_change(list(self._games.values()))
+        elif len(self._lookups) < _MAX_GAMES:
+            self._lookups[name] = asyncio.create_task(self._add(zeroconf, name))
+
+    def stop(self) -> None:
+        for lookup in self._lookups.values():
+            lookup.cancel()
+
+    async def _add(self, zeroconf: Zeroconf, name: str) -> None:
+        info = await _look_up(zeroconf, name)
+        if info and (listing := _listing(info)) and (addresses := _addresses(self._bind, info)):
+            self._games[name] = FoundGame(name, listing, tuple(addresses))
+            self._on_change(list(self._games.values()))
+
+
+async def _look_up(zeroconf: Zeroconf, name: str) -> AsyncServiceInfo | None:
+    try:
+        info = AsyncServiceInfo(SERVICE, name)
+    except BadTypeInNameException:
+        return None
+    found = await info.async_request(zeroconf, _LOOKUP_MS, question_type=_BY_MULTICAST)
+    return info if found else None
+
+
+def _listing(info: AsyncServiceInfo) -> Listing | None:
+    def text(key: bytes, limit: int) -> str:
+        return printable((info.properties.get(key) or b"").decode(errors="replace"))[:limit].strip()
+
+    if not (name := text(b"name", MAX_NAME)):
+        return None
+    return Listing(name, text(b"rules", _MAX_RULES_TEXT), text(b"code", 3) != "no")
+
+
+def _addresses(bind: IP | None, info: AsyncServiceInfo) -> list[Address]:
+    """Only addresses on a network of ours: a stranger must not aim this program at the internet."""
+    if not info.port:
+        return []
+    ours = interfaces(bind)
+    near = [
+        ip
+        for ip in map(ip_address, info.parsed_addresses())
+        if any(ip in interface.network for interface in ours)
+    ]
+    # Two machines often have the same address on a private bridge, such as Docker's.
+    near.sort(key=lambda ip: (ip.version, any(ip == interface.ip for interface in ours)))
+    return [(str(ip), info.port) for ip in near]

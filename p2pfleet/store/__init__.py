@@ -1,0 +1,1 @@
+"""What is kept on disk: the identity key, records, live secrets and settings."""

@@ -1,0 +1,61 @@
+"""The data folder: where each thing is kept, and the identity key."""
+
+import os
+import secrets
+from pathlib import Path
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from p2pfleet.failure import Failure
+from p2pfleet.store.disk import Disk
+from p2pfleet.store.journal import SECRETS_SUFFIX, InUse, Journal
+from p2pfleet.store.records import FOLDER, read_record, stored_records
+
+_KEY_SIZE = 32
+_LOCK_WAIT = 0.2  # seconds; another program may be holding the lock just to look
+
+
+class Store:
+    def __init__(self, home: Path, disk: Disk | None = None) -> None:
+        self.home = home
+        self.disk = disk or Disk()
+        self.records = home / FOLDER
+        self.live = home / "unfinished"
+
+    def identity(self) -> Ed25519PrivateKey:
+        """Made on first use, and never replaced: it is how opponents know this player."""
+        path = self.home / "identity.key"
+        if not os.path.lexists(path):
+            self.disk.write_once(path, secrets.token_bytes(_KEY_SIZE))
+        if len(seed := read_record(path)) != _KEY_SIZE:
+            raise Failure(
+                f"The identity key {path} is damaged.",
+                "Restore it from a backup, or move it away to play under a new key.",
+            )
+        return Ed25519PrivateKey.from_private_bytes(seed)
+
+    def computer(self) -> "Store":
+        """The computer keeps its own key and secrets, as any opponent does."""
+        return Store(self.home / "computer", self.disk)
+
+    def check_writable(self) -> None:
+        """Fail now rather than with a guest at the door."""
+        probe = self.live / f".probe-{secrets.token_hex(8)}"
+        self.disk.write(probe, b"p2pfleet")
+        self.disk.remove(probe)
+
+    def journal(self, stem: str) -> Journal:
+        return Journal(self.disk, self.live, self.records, stem, _LOCK_WAIT)
+
+    def in_use(self, stem: str) -> bool:
+        try:
+            Journal(self.disk, self.live, self.records, stem, 0).close()
+        except InUse:
+            return True
+        return False
+
+    def record_files(self) -> list[Path]:
+        return stored_records(self.home)
+
+    def secret_files(self) -> list[Path]:
+        return sorted(self.live.glob(f"*{SECRETS_SUFFIX}"))

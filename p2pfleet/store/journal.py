@@ -1,0 +1,135 @@
+"""One seat's files for one match: its record, which only grows, and its secrets, kept apart."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from p2pfleet.failure import Failure
+from p2pfleet.store.disk import Disk, saving
+from p2pfleet.store.records import SUFFIX, read_record, stem_of
+from protocol.encoding import Bytes32, Fields, Malformed, decode, encode
+from protocol.fairplay.chain import OPENING
+from protocol.fairplay.record import audit, is_torn, record_of, sound_length
+from protocol.fairplay.referee import Referee
+from protocol.game.battle import Seat
+from protocol.game.squares import Square
+
+SECRETS_SUFFIX = ".secret"
+
+
+class Secrets(Fields, frozen=True):
+    """What resuming needs besides the record. This is a stored format: see docs/storage.md."""
+
+    version: Literal[1]
+    seat: Seat
+    pairing: Bytes32
+    salts: Bytes32
+    level: str | None  # of the computer, in a match against it
+    address: tuple[str, int] | None  # the host's own port, or where the guest last heard the host
+    offer: bytes | None = None  # the host's, until a record exists to hold it
+    berths: tuple[tuple[Square, ...], ...] | None = None
+
+
+class InUse(Failure):
+    pass
+
+
+class NeverBegan(Failure):
+    """The program stopped between saving a guest's secrets and its record. Nothing was sent."""
+
+
+def read_saved(path: Path, records: Path) -> tuple[Secrets, Referee]:
+    """A seat's secrets, and its match without any torn last entry."""
+    hint = f"`p2pfleet resume {path.stem} --discard` gives the match up."
+    try:
+        secrets: Secrets = decode(read_record(path), Secrets)
+    except Malformed as error:
+        raise Failure(f"The secrets in {path} are damaged.", hint) from error
+    record = records / (path.stem + SUFFIX)
+    if record.exists():
+        data = read_record(record)
+    elif secrets.offer:
+        data = record_of([secrets.offer])
+    else:
+        error = Failure if secrets.berths else NeverBegan
+        raise error(f"The record {record} is missing.", hint)
+    found = audit(data)
+    whole = len(found.referee.chain) >= OPENING and is_torn(data[sound_length(found.referee) :])
+    if found.damage and not whole:
+        raise Failure(f"The record {record} is damaged, so going on would not be safe.", hint)
+    return secrets, found.referee
+
+
+class Journal:
+    """Holds the seat's lock from creation until `close`."""
+
+    def __init__(self, disk: Disk, live: Path, records: Path, stem: str, wait: float) -> None:
+        self._disk, self._live, self._records = disk, live, records
+        self._stem = stem
+        self._wait = wait
+        self._lock = self._take_lock(stem)
+        self._forgotten = False
+
+    @property
+    def record(self) -> Path:
+        return self._records / (self._stem + SUFFIX)
+
+    @property
+    def _secrets(self) -> Path:
+        return self._live / (self._stem + SECRETS_SUFFIX)
+
+    def load(self) -> tuple[Secrets, Referee]:
+        secrets, referee = read_saved(self._secrets, self._records)
+        if referee.chain.match:
+            # Also syncs: an entry may have been written, and the process killed before its sync.
+            self._disk.cut(self.record, sound_length(referee))
+        return secrets, referee
+
+    def save(self, secrets: Secrets) -> None:
+        self._disk.write(self._secrets, encode(secrets))
+
+    def begin(self, referee: Referee, seat: Seat) -> None:
+        """Create the record from the offer and accept. A host's files now take the match's name."""
+        assert referee.chain.match
+        if (stem := stem_of(referee.chain.match, seat)) != self._stem:
+            old_secrets, old_lock = self._secrets, self._lock
+            self._lock, self._stem = self._take_lock(stem), stem
+            try:
+                self._disk.rename(old_secrets, self._secrets)
+            finally:
+                _release(old_lock, delete=True)
+        self._disk.write(self.record, record_of(entry.raw for entry in referee.chain.entries))
+
+    def append(self, entry: bytes) -> None:
+        self._disk.append(self.record, entry)
+
+    def forget(self) -> None:
+        """Delete the secrets, and any copy that an interrupted write left. The record stays."""
+        for path in (self._secrets, *self._live.glob(f".{self._secrets.name}.*")):
+            self._disk.remove(path)
+        self._forgotten = True
+
+    def close(self) -> None:
+        _release(self._lock, delete=self._forgotten)
+
+    def _take_lock(self, stem: str) -> FileLock:
+        self._disk.make_folder(self._live)
+        lock = FileLock(self._live / f"{stem}.lock", timeout=self._wait, thread_local=False)
+        with saving(self._live):
+            try:
+                lock.acquire()
+            except Timeout:
+                raise InUse(
+                    f"Match {stem} is open in another p2pfleet.", "Close that one first."
+                ) from None
+        return lock
+
+
+def _release(lock: FileLock, delete: bool) -> None:
+    """Deleting a lock file is safe only once the secrets that it guarded are gone."""
+    lock.release()
+    if delete:
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()

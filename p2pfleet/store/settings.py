@@ -1,0 +1,65 @@
+"""The name and last choices that the menu remembers, and where the data folder is."""
+
+import getpass
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from platformdirs import user_data_path
+
+from p2pfleet.failure import Failure
+from p2pfleet.store.disk import Disk
+from protocol.game.errors import GameError
+from protocol.game.names import MAX_NAME, check_name
+from protocol.game.placing import find_fleet
+from protocol.game.presets import CLASSIC
+from protocol.game.rules import Rules
+from protocol.game.typed import tidy_name
+
+_FILE = "settings.json"
+
+
+class Settings(msgspec.Struct, frozen=True):
+    name: str | None = None
+    rules: Rules = CLASSIC
+    level: str = "medium"
+    first: str = "toss"
+    open: bool = False
+    address: str = ""
+    light: bool = False
+
+    @property
+    def player_name(self) -> str:
+        return self.name or _login_name()
+
+
+def data_folder() -> Path:
+    if home := os.environ.get("P2PFLEET_HOME"):
+        return Path(os.path.expanduser(home)).absolute()  # noqa: PTH111 - Path's can raise
+    return user_data_path("p2pfleet", appauthor=False)
+
+
+def load_settings(home: Path) -> Settings:
+    """These are only conveniences, so a missing or damaged file means the defaults."""
+    try:
+        settings = msgspec.json.decode((home / _FILE).read_bytes(), type=Settings)
+        check_name(settings.player_name)
+        find_fleet(settings.rules)
+    except (OSError, ValueError, RecursionError, msgspec.MsgspecError):
+        return Settings()
+    return settings
+
+
+def save_settings(home: Path, settings: Settings) -> None:
+    with suppress(Failure):  # a full disk is reported when it matters: before a match
+        Disk().write(home / _FILE, msgspec.json.format(msgspec.json.encode(settings)))
+
+
+def _login_name() -> str:
+    try:
+        name = tidy_name(getpass.getuser())[:MAX_NAME].strip()
+        check_name(name)
+    except (KeyError, OSError, GameError):  # containers often run as a user with no name
+        return "Player"
+    return name
