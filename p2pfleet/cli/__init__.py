@@ -1,0 +1,1 @@
+"""The commands. Each parses, wires the layers below together, and picks an exit code."""

@@ -1,0 +1,33 @@
+"""`p2pfleet host`."""
+
+import click
+
+from p2pfleet.app.codes import new_code, parse_code
+from p2pfleet.app.plans import HostPlan
+from p2pfleet.cli.params import Typed, bind_option
+from p2pfleet.cli.player_options import first_option, player_options
+from p2pfleet.cli.rules_options import rules_options
+from protocol.game.battle import Seat
+from protocol.game.rules import Rules
+
+
+@click.command("host")
+@rules_options
+@player_options
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="The UDP port; 0 for any. Default: 19310, or a free one if that is taken.",
+)
+@click.option("--code", type=Typed("code", parse_code), help="Default: six random digits.")
+@click.option("--open", "is_open", is_flag=True, help="Let anyone join, with no code.")
+@first_option
+@bind_option
+def command(
+    rules: Rules, port: int | None, code: str | None, is_open: bool, first: Seat | None
+) -> HostPlan:
+    """Wait for a guest on the local network."""
+    if code and is_open:
+        raise click.UsageError("An open game has no code: give --code or --open, not both.")
+    return HostPlan(rules, first, None if is_open else code or new_code(), port)

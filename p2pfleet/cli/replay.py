@@ -1,0 +1,31 @@
+"""`p2pfleet replay`."""
+
+import click
+
+from p2pfleet.app.plans import Options
+from p2pfleet.cli.params import complete_record
+from p2pfleet.cli.readable import readable_record
+from p2pfleet.cli.sitting import plain_console
+from p2pfleet.cli.terminal import full_screen, progress, run
+from p2pfleet.store.settings import data_folder
+
+
+@click.command("replay")
+@click.argument("record", shell_complete=complete_record)
+@click.option("--plain", is_flag=True, help="Lines of text in place of the full screen.")
+def command(record: str, plain: bool) -> None:
+    """Step through a match, with a review of each shot.
+
+    RECORD is a path, the start of a match id, or "last".
+    """
+    _, found = readable_record(record)
+    if full_screen(plain):
+        from p2pfleet.ui.screen.app import FleetApp
+
+        run(FleetApp(Options(data_folder()), found).sit())
+    else:
+        from p2pfleet.app.review import review_turns
+        from p2pfleet.ui.plain.replay import replay
+
+        reviews = list(progress(review_turns(found), len(found.turns), "Reviewing", least=10))
+        run(replay(plain_console(), found, reviews))

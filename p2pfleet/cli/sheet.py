@@ -1,0 +1,20 @@
+"""`p2pfleet sheet`."""
+
+from pathlib import Path
+
+import click
+
+from p2pfleet.cli.pages import write_page
+from p2pfleet.cli.params import output_option
+from p2pfleet.cli.rules_options import rules_options
+from protocol.game.rules import Rules
+
+
+@click.command("sheet")
+@rules_options
+@output_option
+def command(rules: Rules, output: Path) -> None:
+    """Write grids to print, for play on paper."""
+    from p2pfleet.report.sheet_page import sheet_page
+
+    write_page(output, sheet_page(rules))

@@ -1,0 +1,61 @@
+"""Lines in and lines out."""
+
+import asyncio
+import os
+import sys
+from typing import BinaryIO
+
+from p2pfleet.app.background import in_background
+from protocol.game.typed import MAX_TYPED
+
+_MAX_LINE = 4 * MAX_TYPED + 8  # bytes: enough for any line within the limit, and to see one past it
+
+
+class Console:
+    def __init__(self, *, interactive: bool, draws: bool) -> None:
+        self.interactive = interactive  # a person is at a terminal
+        self.draws = draws  # grids may be drawn
+        self._reading: asyncio.Future[str | None] | None = None
+        self._mid_line = False
+
+    def say(self, *lines: str) -> None:
+        try:
+            print(*lines, sep="\n", flush=True)
+        except OSError:
+            # Whoever read the output has gone. The match is still worth finishing.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    async def ask(self, prompt: str) -> str | None:
+        """The next line, or None at the end of input. A line is never lost to a cancelled ask."""
+        self.say(prompt)
+        self._reading = self._reading or in_background(self._read)
+        line = await asyncio.shield(self._reading)
+        self._reading = None
+        return line
+
+    async def confirm(self, question: str) -> bool:
+        while (line := await self.ask(f"{question} (yes or no)")) is not None:
+            if line.lower() in ("y", "yes", "n", "no"):
+                return line.lower().startswith("y")
+        return False
+
+    async def choose(self, question: str, choices: list[str]) -> int | None:
+        self.say(*(f"{number}. {choice}" for number, choice in enumerate(choices, 1)))
+        numbers = [str(number) for number in range(1, len(choices) + 1)]
+        while (line := await self.ask(f"{question} (1 to {len(choices)})")) is not None:
+            if line.rstrip(".") in numbers:
+                return numbers.index(line.rstrip("."))
+            self.say("That is not a number on the list.")
+        return None
+
+    def _read(self) -> str | None:
+        """Unbuffered: a buffer would take lines not asked for, and its lock block the exit."""
+        try:
+            stdin: BinaryIO = sys.stdin.buffer.raw  # type: ignore[union-attr]
+            while self._mid_line and (rest := stdin.readline(_MAX_LINE)):
+                self._mid_line = not rest.endswith(b"\n")
+            line = stdin.readline(_MAX_LINE)
+        except (OSError, AttributeError):  # a terminal that hung up; no standard input at all
+            return None
+        self._mid_line = len(line) == _MAX_LINE and not line.endswith(b"\n")
+        return line.decode("utf-8-sig", "replace").strip() if line else None

@@ -1,0 +1,54 @@
+"""Grids drawn in characters."""
+
+from collections.abc import Callable, Collection
+from itertools import zip_longest
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from p2pfleet.app.charts import Chart, Mark
+from p2pfleet.ui.glyphs import GLYPHS, LIE, MEANINGS
+from protocol.game.rules import Rules
+from protocol.game.squares import ROW_LETTERS, Square
+
+_WIDTH, _GAP = 80, 6
+
+
+class Drawing(NamedTuple):
+    title: str
+    chart: Chart
+    lies: Collection[Square] = ()
+
+
+def grid_lines(rules: Rules, text_at: Callable[[Square], str]) -> list[str]:
+    columns = range(rules.columns)
+    return [
+        " " + "".join(f"{column + 1:>3}" for column in columns),
+        *(
+            ROW_LETTERS[row] + "".join(f"{text_at(Square(row, column)):>3}" for column in columns)
+            for row in range(rules.rows)
+        ),
+    ]
+
+
+def _drawn(rules: Rules, drawing: Drawing) -> list[str]:
+    def text_at(square: Square) -> str:
+        glyph = GLYPHS[drawing.chart.get(square, Mark.WATER)]
+        return LIE + glyph if square in drawing.lies else glyph
+
+    return [f"   {drawing.title}", *grid_lines(rules, text_at)]
+
+
+def two_grids(rules: Rules, left: Drawing, right: Drawing) -> list[str]:
+    """Side by side where they fit, with a key to the marks in use."""
+    one, other = _drawn(rules, left), _drawn(rules, right)
+    width = max(map(cell_len, one)) + _GAP
+    if width + max(map(cell_len, other)) > _WIDTH:
+        lines = [*one, "", *other]
+    else:
+        lines = [a + " " * (width - cell_len(a)) + b for a, b in zip_longest(one, other)]
+    used = {*left.chart.values(), *right.chart.values()}
+    key = [f"{GLYPHS[mark]} {meaning}" for mark, meaning in MEANINGS.items() if mark in used]
+    if left.lies or right.lies:
+        key.append(f"{LIE} the lie")
+    return [*lines, "   " + "   ".join(key)]

@@ -1,0 +1,36 @@
+"""Waiting games and past matches as lines of text."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+
+from p2pfleet.app.history import Opponent, Past
+from p2pfleet.net.addresses import address_text
+from p2pfleet.net.listing import FoundGame
+from p2pfleet.ui.rows import MATCH_COLUMNS, OPPONENT_COLUMNS, match_row, opponent_row
+
+
+def game_line(game: FoundGame) -> str:
+    listing = game.listing
+    code = "needs a code" if listing.needs_code else "open"
+    return f"{listing.name} at {address_text(game.addresses[0])}: {listing.rules}, {code}."
+
+
+def history_lines(matches: list[Past], opponents: list[Opponent]) -> list[str]:
+    """The oldest match first, so that the latest is nearest the prompt."""
+    if not matches:
+        return ["No match has been played yet."]
+    lines = _table([MATCH_COLUMNS, *map(match_row, reversed(matches))])
+    if opponents:
+        lines += ["", *_table([OPPONENT_COLUMNS, *map(opponent_row, opponents)])]
+    return lines
+
+
+def _table(rows: list[Sequence[str]]) -> list[str]:
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    ]
