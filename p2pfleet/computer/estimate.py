@@ -5,8 +5,6 @@ import numpy as np
 from p2pfleet.computer.berths import TINY, Berths, Flags, Floats, normalised
 from p2pfleet.computer.evidence import Evidence
 
-# A third round moves no chance on the empty classic grid by as much as 0.0001.
-_ROOM_ROUNDS = 2
 # The estimate must never rule a berth out, since only the evidence can be sure of that.
 _LEAST_ROOM = 1e-6
 
@@ -17,7 +15,7 @@ _PULL_STEP = 0.5
 _LARGEST_ERROR = 2.0
 
 
-def room_left(berths: Berths, among: Flags, present: Floats) -> Floats:
+def room_left(berths: Berths, among: Flags, present: Floats, rounds: int) -> Floats:
     """For each berth, about how likely the other ships are to leave it free.
 
     Each ship lies on one of its berths in `among` with the chance `present[ship]`. This is belief
@@ -26,11 +24,13 @@ def room_left(berths: Berths, among: Flags, present: Floats) -> Floats:
     ships = len(among)
     others = (present * (1 - np.eye(ships)))[:, :, None, None, None]
     room = np.ones((ships, *among.shape))  # [ship, other ship, direction, row, column]
-    for _ in range(_ROOM_ROUNDS):
+    for done in range(rounds):
         # What b tells a must leave out what a told b, or a would be avoiding its own echo.
         without_echo = (among * room.prod(axis=1))[:, None] / room
         in_the_way = berths.clashing(normalised(without_echo).swapaxes(0, 1))
-        room = np.maximum(1 - others * in_the_way, _LEAST_ROOM)
+        latest = np.maximum(1 - others * in_the_way, _LEAST_ROOM)
+        # On a crowded grid all ships would flee to the same corner and back, so go halfway.
+        room = (room + latest) / 2 if done else latest
     left: Floats = among * room.prod(axis=1)
     return left
 
@@ -44,7 +44,7 @@ def pulled_to_clues(evidence: Evidence) -> tuple[Floats, Floats]:
     berths = evidence.berths
     pull = np.zeros(len(evidence.clue_hits))
     weights = normalised(evidence.open)
-    for _ in range(_PULL_ROUNDS):
+    for _ in range(_PULL_ROUNDS if len(pull) else 0):
         expected = evidence.clue_squares @ berths.spread(weights).sum(axis=0).ravel()
         error = np.log(evidence.clue_hits / (expected + TINY))
         pull += _PULL_STEP * error.clip(-_LARGEST_ERROR, _LARGEST_ERROR)

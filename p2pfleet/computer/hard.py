@@ -1,120 +1,120 @@
-"""How the hard level picks a salvo, from the chance of every berth."""
+"""How the hard level picks a salvo, given the chance of every berth.
+
+The likeliest square is not always the best: a miss is worth something too, for the berths that it
+closes. The numbers here were tuned by play; docs/computer.md shows what each idea is worth.
+"""
 
 from random import Random
 
 import numpy as np
 
-from p2pfleet.computer.berths import TINY, Flags, Floats, per_ship
-from p2pfleet.computer.chances import berth_chances, independent_worth, layout_limit
+from p2pfleet.computer.berths import TINY, Berths, Flags, Floats, per_ship
+from p2pfleet.computer.chances import Effort, berth_chances
 from p2pfleet.computer.evidence import Evidence
-from p2pfleet.computer.layouts import Layouts, list_layouts
 from protocol.game.knowledge import Knowledge
 from protocol.game.rules import Answers
 from protocol.game.squares import Salvo, Square
 
-_SHOT_WORK = 20_000_000
-_SALVO_WORK = 500_000_000
-_COUNT_WORK = 700_000_000
+# On the classic grid, about a millisecond for a shot and some tens of them for a salvo.
+_SHOT_EFFORT = Effort(work=10_000_000, rounds=1)
+_SALVO_EFFORT = Effort(work=2_000_000_000, rounds=3)
+
+# Long ships turn up during the search for short ones, so a ship counts as 1 / length**2.
 _SHORT_SHIP_POWER = 2
+# A berth among likely squares will be crossed sooner or later; one out of the way needs seeking.
 _OUT_OF_THE_WAY_POWER = 0.5
+# Keeping to a pattern matters most for the checkerboard, which a ship of two squares calls for.
 _CHECKERBOARD_BONUS = 0.6
-_DIAGONAL_BONUS = 0.15
-_SEARCH_WORTH = 0.9
-_LEAST_LEAD = 0.01
-_BIT_WORTH = 1.0
-_TRUSTED = 3
-_WAIT = 1.0
-_KEEP = 1.0
-_LEAD_BONUS = 10
+_DIAGONALS_BONUS = 0.15
+# A ship counts as unfound while it has this chance of not having been hit.
+_UNFOUND = 0.3
+
+# What the best square to search is worth, where a sure hit is worth 1. It is worth less when a
+# shot at a damaged ship has more to clear up: with unnamed hits, or with no answer until later.
+_SEARCH_WORTH = 0.5
+_SEARCH_WORTH_OF_NAMED_SHOT = 0.9
+# Below this chance of a hit, a square is no way to follow up a damaged ship.
+_FAINTEST_LEAD = 0.01
+# After one guess at a damaged ship, more guesses in the same salvo are worth this much: next
+# turn they can be better aimed. A square with a better chance than _SURE is no guess.
+_SECOND_GUESS = 0.4
+_SURE = 0.95
+# Scores this close are equal but for rounding, and the choice among them is left to chance.
+_TIE = 1e-9
 
 
 def hard_salvo(knowledge: Knowledge, allowance: int, rng: Random) -> Salvo:
     evidence = Evidence(knowledge)
-    places = None
-    if allowance > 1 and knowledge.rules.answers is Answers.COUNT:
-        limit = layout_limit(evidence, _COUNT_WORK)
-        fleets = list_layouts(evidence, np.zeros_like(evidence.open), limit, rng)
-        if fleets and (
-            fleets.ancestors is None
-            or independent_worth(fleets.ancestors, fleets.weights) > _TRUSTED
-        ):
-            places = _telling(evidence, fleets, allowance, rng)
-    if places is None:
-        weights = berth_chances(evidence, _SHOT_WORK if allowance == 1 else _SALVO_WORK, rng)
-        places = _aimed(evidence, weights, allowance, rng)
-    return tuple(Square(*divmod(place, knowledge.rules.columns)) for place in places)
-
-
-def _aimed(evidence: Evidence, weights: Floats, allowance: int, rng: Random) -> list[int]:
     berths = evidence.berths
-    weights = weights * evidence.afloat[:, None, None, None]
+    weights = berth_chances(evidence, _SHOT_EFFORT if allowance == 1 else _SALVO_EFFORT, rng)
+    weights[~evidence.afloat] = 0
     struck = berths.covered(~evidence.unshot) > 0
-    hidden = weights * ~struck
-    found = weights * struck
-    free = evidence.unshot.copy()
-    places = []
+    damaged, unharmed = weights * struck, weights * ~struck
+    free, possible = evidence.unshot.copy(), evidence.possible()
+    salvo: list[Square] = []
     for _ in range(allowance):
-        each = berths.spread(found) * free
-        leads = each.sum(axis=0)
-        scores = leads + _SEARCH_WORTH * _search_values(evidence, hidden)
-        scores += _LEAD_BONUS * (leads > _LEAST_LEAD)
-        place = _best(scores, free, rng)
-        places.append(place)
-        free.flat[place] = False
-        if len(places) < allowance:
-            square = np.zeros_like(free)
-            square.flat[place] = True
-            through = berths.covered(square) > 0
-            hidden = hidden * ~through
-            if leads.flat[place] < 0.95:
-                found = (
-                    found
-                    * (1 - (1 - _WAIT) * (per_ship(found * through) / (leads.flat[place] + TINY)))
-                    * np.where(through, _KEEP, 1)
-                )
-    return places
+        if knowledge.rules.answers is Answers.COUNT and allowance > 1:
+            # A count says so little that nothing measured better than the likeliest squares.
+            scores = berths.spread(weights).sum(axis=0)
+        else:
+            if salvo:
+                damaged, unharmed = _after(berths, salvo[-1], damaged, unharmed)
+            scores = _scores(evidence, damaged, unharmed, alone=allowance == 1)
+        salvo.append(_best(scores, free, possible, rng))
+        free[salvo[-1]] = False
+    return tuple(salvo)
 
 
-def _search_values(evidence: Evidence, hidden: Floats) -> Floats:
-    berths = evidence.berths
-    unfound = berths.lengths[per_ship(hidden) > 0.3]
-    weights = hidden / berths.lengths**_SHORT_SHIP_POWER
-    crowding = berths.covered(berths.spread(weights).sum(axis=0)) / berths.lengths
-    values: Floats = berths.spread(weights / (crowding + TINY) ** _OUT_OF_THE_WAY_POWER).sum(axis=0)
-    if len(unfound) and (step := int(unfound.min())) > 1:
-        bonus = _CHECKERBOARD_BONUS if step == 2 else _DIAGONAL_BONUS
-        values *= 1 + bonus * _cheapest_diagonals(values > 0, step)
-    return values / (float(values.max()) + TINY)
+def _scores(evidence: Evidence, damaged: Floats, unharmed: Floats, *, alone: bool) -> Floats:
+    """The chance of hitting a damaged ship, plus what the shot does to find the others."""
+    leads: Floats = evidence.berths.spread(damaged).sum(axis=0) * evidence.unshot
+    named = evidence.rules.answers is Answers.NAMED
+    worth = _SEARCH_WORTH_OF_NAMED_SHOT if alone and named else _SEARCH_WORTH
+    scores = leads + worth * _search_values(evidence.berths, unharmed)
+    # A damaged ship must be finished anyway, and the misses on the way help the search.
+    if alone and leads.max() > _FAINTEST_LEAD:
+        scores *= leads > _FAINTEST_LEAD
+    return scores
 
 
-def _cheapest_diagonals(wanted: Flags, step: int) -> Flags:
+def _search_values(berths: Berths, unharmed: Floats) -> Floats:
+    """From 0 to 1, how much a shot at each square does to find the ships not yet hit."""
+    weights = unharmed / berths.lengths**_SHORT_SHIP_POWER
+    traffic = berths.covered(berths.spread(weights).sum(axis=0)) / berths.lengths
+    values: Floats = berths.spread(weights / (traffic + TINY) ** _OUT_OF_THE_WAY_POWER).sum(axis=0)
+    unfound = berths.lengths[per_ship(unharmed) > _UNFOUND]
+    if len(unfound) and (spacing := int(unfound.min())) > 1:
+        bonus = _CHECKERBOARD_BONUS if spacing == 2 else _DIAGONALS_BONUS
+        values *= 1 + bonus * _cheapest_diagonals(values > 0, spacing)
+    return values * min(float(unharmed.sum()), 1) / (float(values.max()) + TINY)
+
+
+def _cheapest_diagonals(wanted: Flags, spacing: int) -> Flags:
+    """Diagonals this far apart cross every unfound ship. Which have the fewest squares to shoot?"""
     row, column = np.indices(wanted.shape)
-    classes = np.stack([row + column, row - column]) % step
-    patterns = (classes[:, None] == np.arange(step)[:, None, None]).reshape(-1, *wanted.shape)
+    offsets = np.stack([row + column, row - column]) % spacing
+    patterns = (offsets[:, None] == np.arange(spacing)[:, None, None]).reshape(-1, *wanted.shape)
     costs = (patterns & wanted).sum(axis=(1, 2))
-    cheapest: Flags = patterns[costs == costs.min()].any(axis=0)
+    cheapest: Flags = patterns[costs == costs.min()].sum(axis=0) > 0
     return cheapest
 
 
-def _telling(evidence: Evidence, fleets: Layouts, allowance: int, rng: Random) -> list[int]:
-    weights = fleets.weights / fleets.weights.sum()
-    taken = fleets.taken.astype(float)
-    likely = weights @ taken
-    free = evidence.unshot.ravel().copy()
-    hits = np.zeros(len(weights), np.intp)
-    places = []
-    for size in range(allowance):
-        by_count = (hits == np.arange(size + 2)[:, None]) * weights
-        one_more = by_count @ taken
-        counts = by_count.sum(axis=1, keepdims=True) - one_more + np.roll(one_more, 1, axis=0)
-        bits = -(counts * np.log2(counts.clip(TINY))).sum(axis=0)
-        place = _best(likely + _BIT_WORTH * bits, free, rng)
-        places.append(place)
-        free[place] = False
-        hits += fleets.taken[:, place]
-    return places
+def _after(
+    berths: Berths, square: Square, damaged: Floats, unharmed: Floats
+) -> tuple[Floats, Floats]:
+    """What is left for the rest of a salvo to aim at, once it includes this square."""
+    grid = np.zeros((berths.rules.rows, berths.rules.columns))
+    grid[square] = 1
+    through = berths.covered(grid) > 0
+    aimed_at = per_ship(damaged * through)
+    # Judged by the ship's own berths, since earlier guesses may have scaled them all down.
+    if (aimed_at / (per_ship(damaged) + TINY)).sum() < _SURE:
+        damaged = damaged * (1 - (1 - _SECOND_GUESS) * aimed_at / (aimed_at.sum() + TINY))
+    return damaged, unharmed * ~through
 
 
-def _best(scores: Floats, free: Flags, rng: Random) -> int:
-    scores = np.where(free, scores, -np.inf)
-    return int(rng.choice(np.flatnonzero(scores >= scores.max() - 1e-9).tolist()))
+def _best(scores: Floats, free: Flags, possible: Flags, rng: Random) -> Square:
+    """The free square with the top score. Of squares that score nothing, those a ship may be on."""
+    allowed = free & possible if (free & possible).any() else free
+    top = allowed & (scores >= scores[allowed].max() - _TIE)
+    return Square(*rng.choice(np.argwhere(top).tolist()))

@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p2pfleet.computer.berths import TINY, Flags, Floats, Ints
-from p2pfleet.computer.estimate import pulled_to_clues
 from p2pfleet.computer.evidence import Evidence
 
 AT_LARGE = -1
@@ -54,9 +53,13 @@ class _Choices:
         self.gives = self.hits[:, :, None] == self.amounts  # [berth, clue, amount]
 
 
-def list_layouts(evidence: Evidence, at_large: Flags, limit: int, rng: Random) -> Layouts | None:
-    """At most `limit` layouts, or None if none was found. Berths in `at_large` are not listed."""
-    estimate, pull = pulled_to_clues(evidence)
+def list_layouts(
+    evidence: Evidence, at_large: Flags, estimate: Floats, pull: Floats, limit: int, rng: Random
+) -> Layouts | None:
+    """At most `limit` layouts, or None if none was found. Berths in `at_large` are not listed.
+
+    `estimate` and `pull`, from `pulled_to_clues`, only steer the thinning; the weights undo that.
+    """
     ships = [_Choices(evidence, n, at_large[n], estimate[n]) for n in range(len(estimate))]
     ships.sort(key=lambda choices: len(choices.berths))
 
