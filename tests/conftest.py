@@ -1,0 +1,31 @@
+"""Every test gets a data folder of its own, and stays on loopback."""
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.programs import Program
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("P2PFLEET_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("P2PFLEET_BIND", "127.0.0.1")
+    for name in ("P2PFLEET_PLAIN", "NO_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+    return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def no_program_outlives_its_test():
+    yield
+    while Program.running:
+        Program.running.pop().kill()

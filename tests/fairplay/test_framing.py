@@ -1,0 +1,169 @@
+"""No edit of a record frames an honest player, even by someone who holds the other key."""
+
+from dataclasses import replace
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from protocol.encoding import encode
+from protocol.fairplay.bodies import ProvedAnswer, Shot
+from protocol.fairplay.comparison import compare
+from protocol.fairplay.entries import Unsound, read_entry, sign_entry
+from protocol.fairplay.record import audit, record_of
+from protocol.fairplay.referee import Phase, Referee
+from protocol.game.battle import Seat
+from protocol.game.rules import Answers
+from tests.support.duel import GUEST, HOST, KEYS, SMALL, Duel, squares
+
+SEEDS = st.integers(0, 11)
+SEATS = st.sampled_from(Seat)
+
+
+@cache
+def match(seed, resign_at=None):
+    """Every one is between the same two keys."""
+    rules = replace(SMALL, answers=list(Answers)[seed % 3], extra_shot=seed % 2 == 1)
+    duel = Duel(rules, seed).play(resign_at)
+    if duel.referee.phase in (Phase.SHOT, Phase.ANSWER):
+        duel.seats[duel.referee.owed].resign()
+    return duel.play()
+
+
+MATCHES = st.builds(match, SEEDS, st.none() | st.integers(6, 30))
+
+
+def assert_not_framed(record, honest, duels):
+    """Alone, and when set beside the true records. `honest` means that seat under its real key."""
+    truths = [audit(duel.record) for duel in duels]
+    for found in (audit(record), *compare([audit(record), *truths])):
+        assert found.status(honest) != "cheated"
+        if found.winner is honest.other:
+            lost = {truth.referee.chain.match for truth in truths if truth.winner is honest.other}
+            assert found.referee.chain.match in lost
+
+
+@given(MATCHES, st.data())
+def test_a_cut_or_flipped_record_convicts_nobody(duel, data):
+    record = bytearray(duel.record[: data.draw(st.integers(0, len(duel.record)))])
+    for _ in range(data.draw(st.integers(0, 3)) if record else 0):
+        record[data.draw(st.integers(0, len(record) - 1))] ^= 1 << data.draw(st.integers(0, 7))
+    for seat in Seat:
+        assert_not_framed(bytes(record), seat, [duel])
+
+
+def test_every_flipped_byte_of_a_record_makes_it_invalid():
+    record = match(0, 8).record
+    for at in range(len(record)):
+        flipped = record[:at] + bytes([record[at] ^ 1 << at % 8]) + record[at + 1 :]
+        assert audit(flipped).verdict == "invalid"
+
+
+@given(st.lists(SEEDS, min_size=2, max_size=2, unique=True), st.data())
+def test_entries_of_two_matches_reordered_and_spliced_convict_nobody(seeds, data):
+    duels = [match(seed, data.draw(st.none() | st.integers(6, 30))) for seed in seeds]
+    one, other = (duel.raws for duel in duels)
+    cut = data.draw(st.integers(0, len(one)))
+    tail = data.draw(
+        st.lists(st.sampled_from(one + other), max_size=6)
+        | st.just(other[cut:])
+        | st.permutations(one[cut:])
+    )
+    for seat in Seat:
+        assert_not_framed(record_of(one[:cut] + tail), seat, duels)
+
+
+@settings(max_examples=200)
+@given(MATCHES, SEATS, st.randoms(use_true_random=False))
+def test_an_attacker_who_re_signs_anything_frames_nobody(duel, attacker, rng):
+    """It builds on any prefix, keeping whatever a referee will take, so that attempts run deep."""
+    other = match(12)
+    entries = duel.referee.chain.entries + other.referee.chain.entries
+    bodies = [entry.body for entry in entries] + [
+        encode(duel.seats[attacker].opening.reveal()),
+        encode(ProvedAnswer(0, (), ())),
+        *(encode(Shot((square,))) for square in SMALL.squares()),
+    ]
+    referee = Referee()
+    for raw in duel.raws[: rng.randint(1, len(duel.raws))]:
+        referee.take(raw)
+    for _ in range(25):
+        chain = referee.chain
+        previous = chain.head if rng.random() < 0.8 else rng.choice(chain.entries).hash
+        claimed = attacker if rng.random() < 0.8 else attacker.other
+        raw = rng.choice(
+            [
+                sign_entry(KEYS[attacker], claimed, previous, rng.choice(bodies)),
+                rng.choice(entries).raw,
+                duel.raws[min(len(chain), len(duel.raws) - 1)],
+            ]
+        )
+        try:
+            referee.take(raw)
+        except Unsound:
+            continue
+    record = record_of(entry.raw for entry in referee.chain.entries)
+    assert_not_framed(record, attacker.other, [duel, other])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_resignation_at_any_point_loses_for_whoever_signed_it(seed):
+    whole = match(seed)
+    for at in range(6, len(whole.raws) - 2):
+        resigner = read_entry(whole.raws[at]).seat
+        resigned = match(seed, at)
+        found = audit(resigned.record)
+        assert (found.verdict, found.winner) == ("fair", resigner.other)
+        # Its opponent's reveal cannot be moved to where it would read as a resignation.
+        moved = record_of([*resigned.raws[:at], resigned.raws[-1]])
+        assert (audit(moved).verdict, audit(moved).winner) == ("invalid", None)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_loser_gains_nothing_by_hanging_its_reveal_anywhere(seed):
+    duel = match(seed)
+    winner = duel.referee.victor
+    reveal = duel.seats[winner.other].opening.reveal()
+    for at in range(2, len(duel.raws)):
+        forged = duel.forge(winner.other, reveal, read_entry(duel.raws[at - 1]).hash)
+        for tail in ([], duel.raws[at:], duel.raws[-2:]):
+            assert_not_framed(record_of([*duel.raws[:at], forged, *tail]), winner, [duel])
+
+
+def forked(at):
+    """Two copies of a match, in which the host fired differently at entry `at + 1`."""
+    copies = [Duel(first=HOST).play(at) for _ in range(2)]
+    for duel, target in zip(copies, duel_targets(copies[0]), strict=False):
+        duel.seats[HOST].shoot((target,))
+    return copies
+
+
+def duel_targets(duel):
+    return duel.referee.battle.knowledge[HOST].unshot()
+
+
+def test_a_record_and_its_prefix_agree():
+    raws = match(0).raws
+    compared = compare([audit(record_of(raws[:cut])) for cut in (len(raws), 9)])
+    assert [(f.agrees, f.verdict) for f in compared] == [(True, "fair"), (True, "incomplete")]
+
+
+def test_records_of_different_matches_are_not_compared():
+    assert [f.agrees for f in compare([audit(match(s).record) for s in (0, 1)])] == [None, None]
+
+
+def test_two_copies_convict_the_seat_that_signed_two_versions():
+    alone = [audit(duel.play().record) for duel in forked(10)]
+    assert [found.verdict for found in alone] == ["fair", "fair"]
+    for found in compare(alone):
+        assert (found.agrees, found.verdict, found.winner) == (False, "cheated", GUEST)
+        assert [(v.by, v.kind) for v in found.violations] == [(HOST, "two-versions")]
+
+
+def test_nobody_wins_when_two_copies_convict_different_seats():
+    one, other = forked(6)
+    lying = one.record + one.forge(GUEST, Shot(squares("A1")))
+    for found in compare([audit(lying), audit(other.record)]):
+        assert (found.verdict, found.winner) == ("cheated", None)
+        assert {found.status(seat) for seat in Seat} == {"cheated"}

@@ -1,0 +1,205 @@
+"""The referee on honest play, and on what it must treat as noise."""
+
+from dataclasses import replace
+from random import Random
+
+import msgpack
+import pytest
+from msgspec.structs import replace as edit
+from spake2 import ed25519_basic as curve
+
+from protocol.encoding import encode
+from protocol.fairplay.bodies import Accept, Shot
+from protocol.fairplay.entries import MAX_ENTRY, NO_ENTRY, Unsound, sign_entry
+from protocol.fairplay.keys import public_key
+from protocol.fairplay.record import MAX_RECORD, audit, record_of
+from protocol.fairplay.referee import Phase, Referee
+from protocol.fairplay.seat import OwnMistake
+from protocol.game.answers import result_name
+from protocol.game.battle import Seat
+from protocol.game.presets import CLASSIC, PRESETS, name_ships
+from protocol.game.rules import Answers, Ship
+from tests.support.duel import GUEST, HOST, KEYS, SMALL, Duel, key_from, random_rules, squares
+from tests.support.naive import NaiveGame, is_legal
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_a_match_under_random_rules_follows_the_naive_rules(seed):
+    rules = random_rules(Random(seed))
+    duel = Duel(rules, seed).play()
+    found = audit(duel.record)
+    berths = {seat: duel.fleets[seat].berths for seat in Seat}
+    assert all(is_legal(rules, fleet) for fleet in berths.values())
+    naive = NaiveGame(rules, berths, found.referee.battle.first)
+    for turn in found.turns:
+        assert (turn.by, len(turn.salvo), None) == (naive.shooter, naive.allowance(), naive.winner)
+        answer = turn.answer
+        words = answer.results and [result_name(rules, result) for result in answer.results]
+        assert (answer.hits, words, list(answer.sunk)) == naive.fire(list(turn.salvo))
+    assert (found.verdict, found.winner) == ("fair", naive.winner)
+
+
+def test_the_last_salvo_is_the_squares_that_remain():
+    duel = Duel(replace(SMALL, shots=9), first=HOST)
+
+    def water_first(knowledge, allowance):
+        ships = duel.fleets[duel.referee.owed.other].ship_at
+        return tuple(sorted(knowledge.unshot(), key=lambda square: square in ships)[:allowance])
+
+    duel.aim = water_first
+    assert [len(turn.salvo) for turn in duel.play().referee.battle.turns] == [9, 9, 7]
+
+
+def test_the_toss_gives_either_seat_the_start():
+    starters = [Duel(seed=seed).play(6).referee.battle.first for seed in range(200)]
+    assert 75 <= starters.count(HOST) <= 125
+
+
+@pytest.mark.parametrize("first", Seat)
+def test_an_agreed_starter_overrides_the_toss(first):
+    assert {Duel(seed=s, first=first).play(6).referee.battle.first for s in range(12)} == {first}
+
+
+def test_a_win_counts_only_once_the_winner_has_revealed():
+    duel = Duel().play()
+    winner = duel.referee.battle.winner
+    sunk, revealed = (audit(record_of(duel.raws[:cut])) for cut in (-2, -1))
+    assert (sunk.verdict, sunk.winner, sunk.waiting_for) == ("incomplete", None, winner)
+    assert (revealed.verdict, revealed.winner) == ("incomplete", winner)
+    assert (revealed.status(winner), revealed.status(winner.other)) == ("honest", "unrevealed")
+
+
+@pytest.mark.parametrize(("answers", "unproved"), [("named", 0), ("plain", 1), ("count", 2)])
+def test_unproved_answers_are_counted(answers, unproved):
+    duel = Duel(replace(SMALL, answers=Answers(answers)), first=HOST)
+    ships = duel.fleets[GUEST].ship_at
+    water = [square for square in SMALL.squares() if square not in ships]
+    shots = iter([next(iter(ships)), water[0], water[0]])
+    duel.aim = lambda knowledge, allowance: (next(shots),)
+    assert audit(duel.play(12).record).unproved(GUEST) == unproved
+
+
+def test_a_seat_refuses_to_sign_its_own_illegal_move():
+    duel = Duel(first=HOST).play(6)
+    with pytest.raises(OwnMistake):
+        duel.seats[HOST].shoot(squares("A5"))
+
+
+def noise_for(duel):
+    shot = Shot(squares("A1"))
+    good = duel.forge(HOST, shot)
+    return {
+        "junk": b"junk",
+        "a repeat": duel.raws[-1],
+        "a flipped signature": good[:-1] + bytes([good[-1] ^ 1]),
+        "trailing bytes": good + b"\0",
+        "a longer envelope": b"\xdc\x00\x04" + good[1:],
+        "the other seat's key": sign_entry(
+            KEYS[GUEST], HOST, duel.referee.chain.head, encode(shot)
+        ),
+        "a move from another match": Duel(seed=9, first=HOST).play(7).raws[-1],
+        "a second accept": duel.forge(GUEST, b"", duel.referee.chain.entries[0].hash),
+        "a second offer": duel.forge(HOST, b"", NO_ENTRY),
+        "too large": duel.forge(HOST, bytes(MAX_ENTRY)),
+    }
+
+
+@pytest.mark.parametrize("what", noise_for(Duel(first=HOST).play(6)))
+def test_what_is_not_signed_and_chained_changes_nothing(what):
+    duel = Duel(first=HOST).play(6)
+    with pytest.raises(Unsound):
+        duel.referee.take(noise_for(duel)[what])
+    assert audit(duel.play().record).verdict == "fair"
+
+
+def test_damage_after_a_conviction_does_not_undo_it():
+    duel = Duel(first=HOST).play(6)
+    assert audit(duel.record + duel.forge(GUEST, b"") + b"\xc1 rubbish").verdict == "cheated"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"name": "\x1b[2J"},
+        {"name": "x" * 25},
+        {"name": "a\u202eb"},
+        {"time": 2**60},
+        {"version": 2},
+        {"key": key_from("other").public_key().public_bytes_raw()},
+    ],
+)
+def test_an_offer_outside_the_limits_opens_no_match(change):
+    offer = edit(Duel().referee.offer, **change)
+    found = audit(record_of([sign_entry(KEYS[HOST], HOST, NO_ENTRY, encode(offer))]))
+    assert (found.verdict, found.winner) == ("invalid", None)
+
+
+def small_order_keys():
+    rng, points = Random(0), set()
+    while len(points) < 8:
+        y = rng.randrange(curve.Q)
+        if curve.isoncurve(point := [curve.xrecover(y), y]):
+            extended = curve.xform_affine_to_extended(point)
+            torsion = curve.scalarmult_element_safe_slow(extended, curve.L)
+            points.add(curve.encodepoint(curve.xform_extended_to_affine(torsion)))
+    return points | {(curve.Q + y).to_bytes(32, "little") for y in (0, 1)}
+
+
+def test_every_key_of_small_order_is_refused():
+    assert [public_key(key) for key in small_order_keys()] == [None] * 10
+
+
+def test_a_guest_cannot_accept_with_a_key_that_anyone_can_sign_for():
+    identity = b"\x01" + bytes(31)
+    referee = Referee()
+    offer = referee.take(Duel().raws[0])
+    body = encode(Accept("Blue", identity, bytes(32)))
+    with pytest.raises(Unsound, match="anyone can sign"):
+        referee.take(msgpack.packb(["guest", offer.hash, body, identity + bytes(32)]))
+
+
+def test_both_seats_may_hold_one_key_and_one_name():
+    duel = Duel(keys=dict.fromkeys(Seat, KEYS[HOST]), names=dict.fromkeys(Seat, "Red")).play()
+    assert audit(duel.record).verdict == "fair"
+    assert [duel.referee.name(seat) for seat in Seat] == ["Red (host)", "Red (guest)"]
+
+
+def longest_match(rules):
+    duel = Duel(rules, first=HOST)
+    order = {
+        seat: sorted(rules.squares(), key=lambda s: s in duel.fleets[seat.other].ship_at)
+        for seat in Seat
+    }
+    duel.aim = lambda known, n: tuple(order[duel.referee.owed][len(known.shot) :][:n])
+    return duel.play()
+
+
+@pytest.mark.parametrize("shots", [1, 20])
+def test_the_largest_legal_match_is_within_the_size_limits(shots):
+    ships = tuple(Ship(chr(0x1F600 + n) * 24, 16) for n in range(20))
+    duel = longest_match(replace(CLASSIC, rows=26, columns=26, ships=ships, shots=shots))
+    assert len(duel.referee.battle.knowledge[HOST].shot) == 676
+    assert max(map(len, duel.raws)) < 7_800 < MAX_ENTRY
+    assert len(duel.record) < 900_000 < MAX_RECORD
+
+
+def test_the_presets_are_those_of_the_rules():
+    assert [(ship.name, ship.length) for ship in PRESETS["classic"].ships] == [
+        ("Carrier", 5), ("Battleship", 4), ("Cruiser", 3), ("Submarine", 3), ("Destroyer", 2),
+    ]  # fmt: skip
+    assert {
+        name: (r.rows, r.columns, r.touching, r.shots, r.extra_shot, r.answers)
+        for name, r in PRESETS.items()
+    } == {
+        "classic": (10, 10, True, 1, False, "named"),
+        "salvo": (10, 10, True, "per-ship", False, "named"),
+        "salvo-fixed": (10, 10, True, 5, False, "named"),
+        "salvo-advanced": (10, 10, True, 5, False, "count"),
+        "russian": (10, 10, False, 1, True, "plain"),
+    }
+    assert PRESETS["russian"].ships == name_ships([4, 3, 3, 2, 2, 2, 1, 1, 1, 1])
+
+
+def test_a_finished_match_owes_nothing():
+    referee = Duel().play().referee
+    assert (referee.phase, referee.owed) == (Phase.OVER, None)

@@ -1,0 +1,133 @@
+"""What is fuzzed. Each target takes any bytes, and raises only if it has found a fault."""
+
+import json
+from copy import deepcopy
+from dataclasses import replace
+from functools import cache
+
+from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+from msgspec.structs import astuple
+
+from p2pfleet.app.audits import audit_json
+from p2pfleet.ui.plain.verdicts import audit_lines
+from protocol.encoding import Malformed, decode, encode
+from protocol.fairplay.entries import NO_ENTRY, Unsound, read_entry, sign_entry
+from protocol.fairplay.messages import Chat, Message, Sync
+from protocol.fairplay.record import audit
+from protocol.fairplay.referee import Referee
+from protocol.fairplay.verdict import Audit
+from protocol.game.names import UNSAFE
+from protocol.game.presets import name_ships
+from protocol.game.rules import Answers
+from protocol.link import noise
+from protocol.link.connection import Connection
+from protocol.link.guest import GuestLink
+from protocol.link.host import HostLink
+from protocol.link.packets import MAX_DATAGRAM, Transport, read_packet
+from protocol.link.stream import Segment
+from tests.link.rig import CODE, GUEST_AT, HOST_AT, Rig
+from tests.support.duel import KEYS, SMALL, Duel
+
+
+def _shown(found):
+    json.dumps(audit_json("file", found))
+    for draws in (True, False):
+        assert not any(UNSAFE.search(line) for line in audit_lines(found, draws=draws))
+
+
+def record(data):
+    _shown(audit(data))
+
+
+@cache
+def _duels():
+    rules = replace(SMALL, ships=name_ships([2, 1]), shots=6)
+    return [Duel(replace(rules, answers=answers), 1).play() for answers in Answers]
+
+
+def record_seeds():
+    return [duel.record for duel in _duels()]
+
+
+@cache
+def _positions():
+    """A referee at every point of each match, with the entry that came next."""
+    positions = []
+    for duel in _duels():
+        referee = Referee()
+        for raw in duel.raws:
+            positions.append((deepcopy(referee), read_entry(raw)))
+            referee.take(raw)
+    return positions
+
+
+def entry(data):
+    """The first byte picks a point in a match. The rest is a body, correctly signed and chained."""
+    if not data:
+        return
+    before, honest = _positions()[data[0] % len(_positions())]
+    referee = deepcopy(before)
+    try:
+        referee.take(data[1:])  # as an envelope, it is almost surely noise
+    except Unsound:
+        try:
+            referee.take(sign_entry(KEYS[honest.seat], honest.seat, honest.previous, data[1:]))
+        except Unsound:
+            assert len(before.chain) < 2 or len(data) > 9_000
+    if referee.violation:
+        assert referee.violation.by is honest.seat
+    _shown(Audit(referee, None if referee.chain.entries else "empty"))
+
+
+def entry_seeds():
+    return [bytes([at]) + honest.body for at, (_, honest) in enumerate(_positions())]
+
+
+_KEYS = noise.Keys(bytes(32), bytes(32))
+
+
+def datagram(data):
+    """As a stranger's datagram to each end, as a peer's decrypted segment, and as a message."""
+    if packet := read_packet(data):
+        assert encode(packet) == data
+    for host in (HostLink(bytes, code=CODE), HostLink(bytes, secret=bytes(32))):
+        host.receive(data, GUEST_AT, 0)
+        replies = [reply for reply, _ in host.poll(0)]
+        assert len(replies) <= 1
+        assert sum(map(len, replies)) <= len(data)
+    for guest in (GuestLink(bytes, [HOST_AT]), GuestLink(bytes, [HOST_AT], secret=bytes(32))):
+        guest.poll(0)
+        guest.receive(data, HOST_AT, 0)
+        guest.poll(2)
+        assert guest.connection is None
+
+    connection = Connection(bytes(8), _KEYS, HOST_AT, 0)
+    connection.stream.send(bytes(3000))
+    for counter, segment in enumerate(data.split(b"\xc1")):  # a byte that msgpack never uses
+        sealed = ChaCha20Poly1305(_KEYS.receiving).encrypt(noise.nonce(counter), segment, None)
+        connection.receive(Transport(bytes(8), counter, sealed), HOST_AT, counter)
+        assert all(len(sent) <= MAX_DATAGRAM for sent, _ in connection.poll(counter))
+    try:
+        message = decode(data, Message)
+    except Malformed:
+        return
+    assert encode(message) == data
+
+
+def datagram_seeds():
+    rig = Rig()
+    rig.paired()
+    packets = [read_packet(sent) for *_, sent in rig.log]
+    segments = [Segment(1, 0, 5, True, 9, at, b"\0\3abc") for at in (5, 0)]
+    return [
+        *(encode(type(p)(bytes(8), *astuple(p)[1:])) for p in packets),
+        b"\xc1".join(map(encode, segments)),
+        *map(encode, [Sync(0, NO_ENTRY), Chat(1, "ahoy")]),
+    ]
+
+
+TARGETS = {
+    "record": (record, record_seeds),
+    "entry": (entry, entry_seeds),
+    "datagram": (datagram, datagram_seeds),
+}

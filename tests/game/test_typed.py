@@ -1,0 +1,163 @@
+"""What players type."""
+
+from dataclasses import replace
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from protocol.game import typed
+from protocol.game.answers import MISS, Answer
+from protocol.game.errors import GameError, IllegalName, IllegalSalvo, Unreadable
+from protocol.game.knowledge import Knowledge
+from protocol.game.names import UNSAFE
+from protocol.game.placing import random_fleet
+from protocol.game.presets import CLASSIC, PRESETS, name_ships
+from tests.support.duel import random_rules, squares
+
+FLEET = "A1 across, C1 down, E5 across, G5 across, J9 across"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["B7", "b7", "B-7", "b 7", "B,7", "7b", "B07", " b7\r\n", "B–7", "Ｂ７", "(b, 7)", "b7."],
+)
+def test_every_spelling_of_a_square_is_the_same(text):
+    assert typed.parse_square(CLASSIC, text) == (1, 6)
+
+
+def test_a10_is_never_a1():
+    assert typed.parse_square(CLASSIC, "A10") == (0, 9)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("A0", "A0 is off the grid: columns run from 1 to 10"),
+        ("A11", "columns run from 1 to 10"),
+        ("K1", "rows run from A to J"),
+        ("A", "no column"),
+        ("7", "no row"),
+        ("", "No square"),
+        ("AA1", '"AA" is neither a row'),
+        ("В7", "neither a row"),  # a Cyrillic letter
+        ("a1 b2", "2 squares"),
+        ("a" * 1001, "limit of 1,000"),
+    ],
+)
+def test_a_bad_square_gets_a_message_that_names_the_cause(text, cause):
+    with pytest.raises(Unreadable, match=cause):
+        typed.parse_square(CLASSIC, text)
+
+
+@pytest.mark.parametrize("text", ["a1 b2, C-3; d 4 e5", "a1b2c3d4e5", "1a,2b,c,3,4 d,E05,"])
+def test_a_salvo_pairs_letters_and_numbers_left_to_right(text):
+    assert typed.parse_salvo(Knowledge(CLASSIC), 5, text) == squares("A1 B2 C3 D4 E5")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a1 b2 c", "Row C has no column"),
+        ("a1 b2", "takes 3 squares, not 2"),
+        ("a1 b2 c3 d4", "takes 3 squares, not 4"),
+        ("a1 b2 A-1", "A1 is in the salvo twice"),
+        ("a1 b2 j10", "J10 was shot before"),
+    ],
+)
+def test_one_fault_refuses_the_whole_salvo(text, cause):
+    known = Knowledge(CLASSIC)
+    known.record(squares("J10"), Answer(0, (MISS,), ()))
+    with pytest.raises((Unreadable, IllegalSalvo), match=cause):
+        typed.parse_salvo(known, 3, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [FLEET, FLEET.upper() + "\r\n", "a1h;c1v;e5h;g5h;j9h;", "1a h, 1cv, e-5 across, g 5 h, J09 H"],
+)
+def test_every_spelling_of_a_fleet_is_the_same(text):
+    berths = ["A1 A2 A3 A4 A5", "C1 D1 E1 F1", "E5 E6 E7", "G5 G6 G7", "J9 J10"]
+    assert typed.parse_fleet(CLASSIC, text).berths == tuple(map(squares, berths))
+
+
+def test_the_square_is_read_before_the_direction():
+    rules = replace(CLASSIC, ships=name_ships([2, 2, 1]))
+    fleet = typed.parse_fleet(rules, "h1 h, d1 d, a1")
+    assert fleet.berths == tuple(map(squares, ["H1 H2", "D1 E1", "A1"]))
+
+
+@pytest.mark.parametrize("text", ["", " Random "])
+def test_a_fleet_can_be_left_to_chance(text):
+    assert typed.parse_fleet(CLASSIC, text) is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("J9", "J10", "The Destroyer runs off the grid"),
+        ("C1", "A3", "The Battleship overlaps the Carrier at A3"),
+        ("E5 across", "E5", "Cruiser: say across or down"),
+        ("E5 across", "E5 sideways", 'Cruiser: "sideways" is not a direction'),
+        ("A1", "A,1", "Carrier: Row A has no column"),
+        (", J9 across", "", "The Destroyer is not placed"),
+        ("J9 across", "J9 h, I1 h", "6 ships, but the fleet has 5"),
+        ("across, C1", "across C1", "put a comma between ships"),
+    ],
+)
+def test_a_bad_fleet_names_the_ship_and_the_rule(old, new, cause):
+    with pytest.raises(GameError, match=cause):
+        typed.parse_fleet(CLASSIC, FLEET.replace(old, new))
+
+
+def test_ships_that_meet_at_a_corner_touch():
+    rules = replace(PRESETS["russian"], ships=name_ships([2, 1]))
+    with pytest.raises(GameError, match="The Gunboat touches the Destroyer at A2"):
+        typed.parse_fleet(rules, "a1 h, b3")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_fleet_and_its_ships_read_back(seed):
+    rules = random_rules(Random(seed))
+    fleet = random_fleet(rules, Random(seed))
+    assert typed.parse_fleet(rules, typed.fleet_text(fleet)) == fleet
+    assert typed.parse_ships(typed.ships_text(rules.ships)) == rules.ships
+
+
+@pytest.mark.parametrize("text", ["8x12", "8 X 12", "8×12", " 8 by 12", "8,12"])
+def test_a_grid_is_rows_first(text):
+    assert typed.parse_grid(text) == (8, 12)
+
+
+def test_ships_given_by_length_get_names_of_their_own():
+    assert typed.parse_ships("5, 4,3 3;2,") == CLASSIC.ships
+    names = [ship.name for ship in typed.parse_ships("5,carrier:2,5,Patrol boat : 1")]
+    assert names == ["Carrier 2", "carrier", "Carrier 3", "Patrol boat"]
+
+
+@pytest.mark.parametrize("name", ["Zoë", "李雷", "می\u200cخواهم", "[/x]", "x" * 24])
+def test_a_name_may_be_in_any_script(name):
+    assert typed.parse_name(f" {name} ") == name
+
+
+@pytest.mark.parametrize("name", ["", "  ", "x" * 25, "a\x1b[31m", "a\u202eb", "a\x9b", "\udcff"])
+def test_a_name_that_could_disturb_a_screen_is_refused(name):
+    with pytest.raises(IllegalName):
+        typed.parse_name(name)
+
+
+@given(st.text() | st.text("abj019 ,;-:x\x1b²½", max_size=30))
+def test_any_text_is_read_or_refused_with_a_safe_message(text):
+    for parse in (typed.parse_grid, typed.parse_ships, typed.parse_shots, typed.parse_name):
+        assert not UNSAFE.search(message_of(parse, text))
+    for parse in (typed.parse_squares, typed.parse_fleet):
+        assert not UNSAFE.search(message_of(parse, CLASSIC, text))
+
+
+def message_of(parse, *arguments):
+    try:
+        parse(*arguments)
+    except GameError as error:
+        return str(error)
+    return ""

@@ -1,0 +1,164 @@
+"""A paired link under loss, strangers, silence and changes of address."""
+
+import gc
+import tracemalloc
+
+import pytest
+
+from protocol.encoding import encode
+from protocol.link.endpoint import Connected
+from protocol.link.host import HostLink
+from protocol.link.packets import MAX_DATAGRAM, Hello, Knock, Pair, Transport
+from protocol.link.stream import MAX_MESSAGE, Segment, Stream
+from tests.link.rig import GUEST_AT, HOST_AT, Rig
+
+ELSEWHERE = ("10.0.0.9", 9)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_messages_arrive_whole_once_and_in_order_through_loss_repeats_and_reordering(seed):
+    rig = Rig(seed=seed)
+    guest, rng, late = rig.paired(), rig.rng, {HOST_AT: [], GUEST_AT: []}
+
+    def rough(source, datagram):
+        late[source] += [datagram] * rng.choice([0, 0, 1, 1, 2])
+        rng.shuffle(late[source])
+        arriving, late[source] = late[source][2:], late[source][:2]
+        return arriving
+
+    rig.copies = rough
+    sent = [rng.randbytes(size) for size in [0, 1, 997, 998, 999, 7800, MAX_MESSAGE, 5]]
+    for message in sent:
+        guest.send(message)
+        rig.host.send(message[::-1])
+    rig.run(8)
+    assert rig.received(rig.host) == sent
+    assert rig.received(guest) == [message[::-1] for message in sent]
+    assert max(len(datagram) for *_, datagram in rig.log) <= MAX_DATAGRAM == 1100
+    assert not any(sent[2][:16] in datagram for *_, datagram in rig.log)
+
+
+def test_a_full_chunk_fits_a_datagram_whatever_its_counters():
+    big = 2**63 - 1
+    sealed = encode(Segment(big, big, big, True, big, big, bytes(1000))) + bytes(16)
+    assert len(encode(Transport(bytes(8), big, sealed))) <= MAX_DATAGRAM
+
+
+def test_a_message_past_the_limit_is_refused():
+    with pytest.raises(ValueError, match="at most"):
+        Stream(0).send(bytes(MAX_MESSAGE + 1))
+
+
+@pytest.mark.parametrize("cut", [False, True])
+def test_an_idle_or_cut_link_sends_at_most_two_datagrams_a_second_each_way(cut):
+    rig = Rig()
+    guest = rig.paired()
+    if cut:
+        rig.copies = lambda source, datagram: []
+        for end in (guest, rig.host):
+            end.send(bytes(5000))
+    rig.run(5)
+    rig.log.clear()
+    rig.run(30)
+    for end in (HOST_AT, GUEST_AT):
+        assert 30 <= sum(source == end for source, *_ in rig.log) <= 60
+
+
+def test_a_replay_from_elsewhere_moves_nothing_and_delivers_nothing():
+    rig = Rig()
+    rig.paired().send(b"once")
+    rig.run(1)
+    for source, _, datagram in list(rig.log):
+        if source == GUEST_AT:
+            rig.replies_to(datagram, ELSEWHERE)
+    rig.run(0.1)
+    assert (rig.received(rig.host), rig.host.connection.peer) == ([b"once"], GUEST_AT)
+    assert len(rig.events(rig.host, Connected)) == 1
+
+
+def test_a_replayed_knock_does_not_replace_the_live_connection():
+    rig = Rig()
+    guest = rig.paired()
+    old = [datagram for source, _, datagram in rig.log if source == GUEST_AT]
+    rig.copies = lambda source, datagram: []
+    rig.run(3)
+    rig.copies = lambda source, datagram: (
+        [datagram] if source == GUEST_AT or datagram[1] == 5 else []
+    )
+    rig.run(0.6)
+    rig.copies = lambda source, datagram: [datagram]
+    live = rig.host.connection
+    assert len(rig.events(rig.host, Connected)) == 2
+    for datagram in old:
+        rig.replies_to(datagram, ELSEWHERE)
+    guest.send(b"still here")
+    rig.run(1)
+    assert (rig.host.connection, rig.received(rig.host)) == (live, [b"still here"])
+
+
+@pytest.mark.parametrize("moved", [HOST_AT, GUEST_AT])
+def test_either_end_can_change_address(moved):
+    rig = Rig()
+    guest = rig.paired()
+    rig.ends[ELSEWHERE] = rig.ends.pop(moved)
+    guest.send(b"to host")
+    rig.host.send(b"to guest")
+    rig.run(1)
+    assert (rig.received(rig.host), rig.received(guest)) == ([b"to host"], [b"to guest"])
+
+
+def test_a_restarted_host_is_reached_again_and_told_what_it_may_have_missed():
+    rig = Rig()
+    guest = rig.paired()
+    rig.host = rig.ends[HOST_AT] = HostLink(rig.rng.randbytes, secret=guest.secret)
+    guest.send(b"lost")
+    rig.run(2.5)
+    assert rig.events(guest, Connected)[-1].unconfirmed == (b"lost",)
+    assert rig.host.connection
+
+
+def test_another_host_on_the_old_address_never_ends_the_match():
+    rig = Rig()
+    guest = rig.paired()
+    rig.ends[HOST_AT] = HostLink(rig.rng.randbytes, code="999999")
+    rig.run(10)
+    assert guest.turned_away
+    rig.ends[ELSEWHERE] = HostLink(rig.rng.randbytes, secret=guest.secret)
+    guest.also_try([ELSEWHERE])
+    rig.run(1)
+    assert (guest.connection.peer, guest.turned_away) == (ELSEWHERE, False)
+
+
+@pytest.mark.parametrize("playing", [False, True])
+def test_strangers_do_not_grow_memory(playing):
+    rig = Rig()
+    guest, rng = rig.paired() if playing else None, rig.rng
+    gate = Rig().host._gate if playing else rig.host._gate
+
+    def flood():
+        for _ in range(1200):
+            source, ticket = (
+                (f"10.6.{rng.randrange(256)}.{rng.randrange(256)}", 6),
+                rng.randbytes(8),
+            )
+            cookie = gate.cookie(ticket, source, rig.now).cookie
+            for packet in (
+                Hello(ticket, 1, bytes(32)),
+                Pair(ticket, cookie, b"A" * 33),
+                Knock(ticket, rng.randbytes(48)),
+                Transport(guest.connection.ticket if guest else ticket, 2**62, bytes(60)),
+            ):
+                rig.replies_to(encode(packet), source)
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        before, after = flood(), flood()
+    finally:
+        tracemalloc.stop()
+    assert after - before < 20_000
+    if guest:
+        guest.send(b"unharmed")
+        rig.run(0.1)
+        assert rig.received(rig.host) == [b"unharmed"]

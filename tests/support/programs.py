@@ -1,0 +1,111 @@
+"""The real command, in real processes."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+COMMAND = [sys.executable, "-m", "p2pfleet"]
+PATIENCE = 60  # seconds before a test gives up; none depends on being quick
+
+
+def require(available, reason):
+    """Skip for want of a tool, except under `.ci/run`, which installs them all."""
+    if not available:
+        (pytest.fail if os.environ.get("P2PFLEET_TEST_EVERYTHING") else pytest.skip)(reason)
+
+
+def require_program(name):
+    require(path := shutil.which(name), f"{name} is not installed")
+    return path
+
+
+def wait_until(condition, explain=lambda: ""):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting\n{explain()}"
+        time.sleep(0.02)
+    return result
+
+
+class Program:
+    """With `stdin=None` its input stays open, for `type`."""
+
+    running = []  # noqa: RUF012 - conftest ends whatever a test leaves
+
+    def __init__(self, *arguments, stdin="", home=None, prefix=(), env=None):
+        environment = os.environ | ({"P2PFLEET_HOME": str(home)} if home else {}) | (env or {})
+        self.process = subprocess.Popen(
+            [*prefix, *COMMAND, *map(str, arguments)],
+            env=environment,
+            **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
+        )
+        Program.running.append(self)
+        self.out = self.err = ""
+        self._readers = [threading.Thread(target=self._read, args=[n]) for n in ("out", "err")]
+        for reader in self._readers:
+            reader.start()
+        if stdin is not None:
+            self.type(stdin)
+            self.process.stdin.close()
+
+    def _read(self, name):
+        with getattr(self.process, f"std{name}") as stream:
+            for line in stream:
+                setattr(self, name, getattr(self, name) + line.decode())
+
+    def type(self, text):
+        self.process.stdin.write(text if isinstance(text, bytes) else text.encode())
+        self.process.stdin.flush()
+
+    def expect(self, pattern):
+        return wait_until(lambda: re.search(pattern, self.out), lambda: self.out + self.err)
+
+    def finish(self):
+        wait_until(lambda: self.process.poll() is not None, lambda: self.out[-2000:] + self.err)
+        for reader in self._readers:
+            reader.join()
+        assert "Traceback" not in self.err, self.err
+        return self.process.returncode
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.process.stdin.close()
+
+    @property
+    def join_arguments(self):
+        """What a host tells its guest to type, after `p2pfleet`."""
+        return self.expect(r"run: p2pfleet (.*)\n")[1].replace("'", "").split()
+
+    @property
+    def record(self):
+        return self.expect(r"Record: (.*)\n")[1]
+
+
+def run(*arguments, **options):
+    program = Program(*arguments, **options)
+    program.code = program.finish()
+    return program
+
+
+def verified(*records, **options):
+    program = run("verify", "--json", *records, **options)
+    return [json.loads(line) for line in program.out.splitlines()]
+
+
+def assert_fair_and_agreeing(*programs):
+    assert [program.finish() for program in programs] == [0] * len(programs)
+    found = verified(*(program.record for program in programs))
+    assert [(one["verdict"], one["agrees"]) for one in found] == [("fair", True)] * len(programs)
+    return found[0]
+
+
+def every_square(rows=10, columns=10):
+    return [f"{row}{column + 1}" for row in "ABCDEFGHIJ"[:rows] for column in range(columns)]
