@@ -1,7 +1,7 @@
 """Where a person or the computer meets a match: a player decides, and a view shows events."""
 
+import asyncio
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -138,8 +138,8 @@ class Controls:
 
     def __init__(self) -> None:
         self.pending: deque[Wish | Say] = deque()
-        self.wake: Callable[[], None] = lambda: None
+        self.woken = asyncio.Event()  # set by whatever gives the runner something to do
 
     def send(self, intention: Wish | Say) -> None:
         self.pending.append(intention)
-        self.wake()
+        self.woken.set()

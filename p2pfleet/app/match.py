@@ -70,8 +70,8 @@ class Match:
         self._seat = OwnSeat(table.seat, machine.store.identity(), table.referee)
         self._side = side
         self._send = send
-        self._placing = _Question[Fleet](side.controls.wake)
-        self._aiming = _Question[Salvo](side.controls.wake)
+        self._placing = _Question[Fleet](side.controls.woken.set)
+        self._aiming = _Question[Salvo](side.controls.woken.set)
 
     @property
     def begun(self) -> bool:

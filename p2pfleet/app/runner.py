@@ -46,8 +46,8 @@ class Outcome:
 class Runner:
     def __init__(self, machine: Machine, side: Side, channel: Channel, series: Series) -> None:
         self._machine, self._side, self._channel, self._series = machine, side, channel, series
-        self._woken = asyncio.Event()
-        channel.wake = side.controls.wake = self._woken.set
+        self._woken = side.controls.woken
+        channel.wake = self._woken.set
         series.send = self._send
 
         self._pairing: bytes | None = None
@@ -84,7 +84,7 @@ class Runner:
             match.resume()
         # Whoever resumes a finished match does so to deliver its end, however long that takes.
         delivering = bool(match and match.over)
-        while not self._refused:
+        while True:
             for event in self._channel.events():
                 self._on_event(event)
             while self._side.controls.pending:
@@ -93,7 +93,7 @@ class Runner:
             self._show_status()
             now, give_up_at = self._machine.now(), self._give_up_at()
             leave_at = self._leave_at(now, delivering)
-            if now >= min(leave_at, give_up_at):
+            if self._refused or now >= min(leave_at, give_up_at):
                 self._timed_out = now >= give_up_at
                 break
             await self._channel.flush()

@@ -31,7 +31,7 @@ def parse_address(text: str) -> Address:
     text = re.sub(r"\s*:\s*", ":", tidy(text)).removeprefix("udp://").rstrip("/")
     match = (
         re.fullmatch(r"\[([\w:.%-]+)\](?:[: ](.*))?", text)
-        or re.fullmatch(r"([\w.-]+)(?:[: ]+([^:]*))?", text)
+        or re.fullmatch(r"([\w.-]+)(?:(?::| +)([^:]*))?", text)
         or re.fullmatch(r"([\w.]*:[\w.]*:[\w:.]*(?:%[\w.-]+)?)()", text)
     )
     if not match:

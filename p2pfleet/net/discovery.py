@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from ipaddress import ip_address
 
 from zeroconf import (
@@ -32,24 +32,26 @@ logging.getLogger("zeroconf").setLevel(logging.CRITICAL)
 
 
 @asynccontextmanager
-async def _multicast(bind: IP | None) -> AsyncIterator[AsyncZeroconf]:
-    """On every usable interface, by name: a machine may have no default route."""
-    usable = interfaces(bind)
-    if not usable:
-        raise OSError("no interface")
-    version = usable[0].version
+async def _multicast(bind: IP | None) -> AsyncIterator[list[Zeroconf]]:
+    """One responder for each IP version in use, on interfaces named one by one.
+
+    Naming them works on a machine with no default route, and keeps to `bind`.
+    """
+    versions = {ip.version for ip in offered_addresses(bind)}
+    opened = []
+    for version in sorted(versions):
+        ips = [str(interface.ip) for interface in interfaces(bind) if interface.version == version]
+        only = IPVersion.V4Only if version == 4 else IPVersion.V6Only
+        with suppress(OSError, RuntimeError):  # the latter: an address went away meanwhile
+            opened.append(AsyncZeroconf(interfaces=ips, ip_version=only))
+    if not opened:
+        raise OSError("no interface can multicast")
     try:
-        zeroconf = AsyncZeroconf(
-            interfaces=[str(interface.ip) for interface in usable if interface.version == version],
-            ip_version=IPVersion.V4Only if version == 4 else IPVersion.V6Only,
-        )
-    except RuntimeError as error:  # an address went away meanwhile
-        raise OSError(str(error)) from error
-    try:
-        await zeroconf.zeroconf.async_wait_for_start()
-        yield zeroconf
+        for each in opened:
+            await each.zeroconf.async_wait_for_start()
+        yield [each.zeroconf for each in opened]
     finally:
-        await zeroconf.async_close()
+        await asyncio.gather(*(each.async_close() for each in opened))
 
 
 async def _until_addresses_change(bind: IP | None, known: list[Interface]) -> None:
@@ -73,36 +75,42 @@ async def announce(bind: IP | None, port: int, instance: str, listing: Listing |
             server=f"{instance}.local.",  # not the machine's name, which is nobody's business
             parsed_addresses=[str(ip) for ip in offered_addresses(bind)],
         )
-        async with _multicast(bind) as zeroconf:
+        async with _multicast(bind) as responders:
             # The instance name is random, so the 1.7 s of probing for a clash can be skipped.
-            repeats = await zeroconf.async_register_service(info, cooperating_responders=True)
+            repeats = [
+                await zeroconf.async_register_service(info, cooperating_responders=True)
+                for zeroconf in responders
+            ]
             try:
                 await _until_addresses_change(bind, known)
             finally:
-                asyncio.ensure_future(repeats).cancel()  # or one might follow the goodbye
+                for repeat in repeats:
+                    asyncio.ensure_future(repeat).cancel()  # or it might follow the goodbye
 
 
 async def locate(bind: IP | None, instance: str) -> list[Address]:
     """Where a started game is now. Each call starts afresh, so that nothing stale is believed."""
-    async with _multicast(bind) as zeroconf:
-        info = await _look_up(zeroconf.zeroconf, f"{instance}.{SERVICE}")
-    return _addresses(bind, info) if info else []
+    async with _multicast(bind) as responders:
+        name = f"{instance}.{SERVICE}"
+        found = await asyncio.gather(*(_look_up(zeroconf, name) for zeroconf in responders))
+    return [address for info in found if info for address in _addresses(bind, info)]
 
 
 async def browse(bind: IP | None, on_change: Callable[[list[FoundGame]], None]) -> None:
     """Report the waiting games whenever they change, until cancelled."""
     while True:
         known = interfaces(bind)
-        async with _multicast(bind) as zeroconf:
+        async with _multicast(bind) as responders:
             games = _Games(bind, on_change)
-            browser = AsyncServiceBrowser(
-                zeroconf.zeroconf, SERVICE, handlers=[games.changed], question_type=_BY_MULTICAST
-            )
+            browsers = [
+                AsyncServiceBrowser(zeroconf, SERVICE, [games.changed], question_type=_BY_MULTICAST)
+                for zeroconf in responders
+            ]
             try:
                 await _until_addresses_change(bind, known)
             finally:
-                await browser.async_cancel()
                 games.stop()
+                await asyncio.gather(*(browser.async_cancel() for browser in browsers))
         on_change([])
 
 
@@ -163,5 +171,5 @@ def _addresses(bind: IP | None, info: AsyncServiceInfo) -> list[Address]:
         if any(ip in interface.network for interface in ours)
     ]
     # Two machines often have the same address on a private bridge, such as Docker's.
-    near.sort(key=lambda ip: (ip.version, any(ip == interface.ip for interface in ours)))
+    near.sort(key=lambda ip: (any(ip == interface.ip for interface in ours), ip.version))
     return [(str(ip), info.port) for ip in near]

@@ -4,6 +4,7 @@ import getpass
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from platformdirs import user_data_path
@@ -23,8 +24,8 @@ _FILE = "settings.json"
 class Settings(msgspec.Struct, frozen=True):
     name: str | None = None
     rules: Rules = CLASSIC
-    level: str = "medium"
-    first: str = "toss"
+    level: Literal["easy", "medium", "hard"] = "medium"
+    first: Literal["toss", "host", "guest"] = "toss"
     open: bool = False
     address: str = ""
     light: bool = False

@@ -1,0 +1,159 @@
+"""Simulated machines, each with a disk that can crash and a person who always comes back."""
+
+import asyncio
+from random import Random
+
+from p2pfleet.app import lobby, saved
+from p2pfleet.app.context import Machine, Side, Terms
+from p2pfleet.net.addresses import DEFAULT_PORT
+from p2pfleet.player import Controls, Seated
+from p2pfleet.store.disk import Disk
+from p2pfleet.store.folder import Store
+from p2pfleet.store.records import read_record
+from protocol.fairplay.comparison import compare
+from protocol.fairplay.record import audit
+from protocol.game.placing import random_fleet
+from tests.simulation.network import Card, now
+from tests.support.duel import NEW_YEAR, hunt
+
+CODE = "123456"
+
+
+class PowerCut(Exception):
+    pass
+
+
+class FailingDisk(Disk):
+    """Calls `step` before, during and after each write. That may raise."""
+
+    def __init__(self, step):
+        self.step = step
+
+    def write(self, path, data):
+        self.step()
+        super().write(path, data)
+        self.step()
+
+    def rename(self, old, new):
+        super().rename(old, new)
+        self.step()
+
+    def remove(self, path):
+        self.step()
+        super().remove(path)
+
+    def append(self, path, data):
+        self.step()
+        for torn in (data[: len(data) // 2], data[:40] + bytes(len(data) - 40)):
+            try:
+                self.step()
+            except PowerCut:
+                super().append(path, torn)
+                raise
+        super().append(path, data)
+        self.step()
+
+
+class Person:
+    """A machine and its player. After a restart the player decides afresh, and so differently."""
+
+    def __init__(self, air, home, name, ip, crash_at=None):
+        self.name, self.rng = name, Random(air.rng.random())
+        self.steps, self.crash_at = 0, crash_at
+        self.card = Card(air, ip, self.step)
+        self.store = Store(home / name, FailingDisk(self.step))
+        self.machine = Machine(self.store, self.rng.randbytes, now, lambda: NEW_YEAR)
+        self.controls = Controls()
+        self.events = []
+        self.table = None
+        self.think = 0.0
+        self.on_event = lambda event: None
+        self.program = None
+
+    def step(self):
+        self.steps += 1
+        if self.steps == self.crash_at:
+            raise PowerCut
+
+    async def place(self, rules):
+        await asyncio.sleep(self.think * self.rng.random())
+        return random_fleet(rules, self.rng)
+
+    async def shoot(self, knowledge, allowance):
+        await asyncio.sleep(self.think * self.rng.random())
+        return hunt(knowledge, allowance, self.rng)
+
+    def show(self, event):
+        self.events.append(event)
+        if isinstance(event, Seated):
+            self.table = event.table
+        self.on_event(event)
+
+    def side(self, **options):
+        self.controls = Controls()
+        return Side(self.name, self, self, self.controls, **options)
+
+    def host(self, rules, first=None, **options):
+        terms = Terms(rules, first)
+        return lobby.host(self.machine, self.card, self.side(**options), terms, CODE, None)
+
+    def join(self, host, code=CODE, **options):
+        addresses = [(host.card.ip, DEFAULT_PORT)]
+        return lobby.join(self.machine, self.card, self.side(**options), addresses, code)
+
+    def resume(self, stem=None, address=None, **options):
+        stem = stem or saved.unfinished(self.store)[0].stem
+        return saved.resume(self.machine, self.card, self.side(**options), stem, address)
+
+    def audits(self):
+        return [audit(read_record(path)) for path in self.store.record_files()]
+
+    async def see_it_through(self, start, pause=lambda: 0.5):
+        """Start a match, and after every crash take it up again until nothing is left to do."""
+        while True:
+            try:
+                saved.unfinished(self.store)
+                if secrets := self.store.secret_files():
+                    self.program = asyncio.ensure_future(self.resume(secrets[0].stem))
+                elif self.store.record_files():
+                    return
+                else:
+                    self.program = asyncio.ensure_future(start())
+                await asyncio.wait([self.program])
+                if not self.program.cancelled():
+                    self.program.result()
+            except PowerCut:
+                pass
+            finally:
+                if self.program:
+                    self.program.cancel()
+            await asyncio.sleep(pause())
+
+    def kill(self):
+        """Nothing more is sent or written."""
+        if self.program:
+            self.program.cancel()
+
+
+async def play_out(host, guest, rules, pause=lambda: 0.5):
+    """Until each holds a whole record. One may go on offering an end that the other has already."""
+    lives = [
+        asyncio.ensure_future(host.see_it_through(lambda: host.host(rules), pause)),
+        asyncio.ensure_future(guest.see_it_through(lambda: guest.join(host), pause)),
+    ]
+    try:
+        while not _finished(host, guest):
+            await asyncio.sleep(5)
+            for life in filter(asyncio.Future.done, lives):
+                life.result()
+    finally:
+        for life in lives:
+            life.cancel()
+        await asyncio.wait(lives)
+    return compare([*host.audits(), *guest.audits()])
+
+
+def _finished(*people):
+    if not any(person.table and not person.table.referee.owed for person in people):
+        return False  # saves auditing the records at every look
+    return all(found.verdict in ("fair", "cheated") for p in people for found in p.audits())

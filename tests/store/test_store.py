@@ -1,0 +1,101 @@
+"""The identity key, journals and what is kept from earlier releases."""
+
+import shutil
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from p2pfleet.failure import Failure
+from p2pfleet.store.folder import Store
+from p2pfleet.store.journal import InUse, Secrets
+from p2pfleet.store.settings import Settings, load_settings, save_settings
+from protocol.fairplay.record import record_of
+from protocol.game.presets import PRESETS
+from tests.support.duel import HOST, Duel
+from tests.support.programs import run, verified
+
+
+def test_racing_programs_come_to_one_identity(home):
+    with ThreadPoolExecutor(8) as pool:
+        keys = pool.map(lambda _: Store(home).identity().private_bytes_raw(), range(8))
+    assert len(set(keys)) == 1
+
+
+def test_a_damaged_identity_is_never_overwritten(home):
+    Store(home).identity()
+    (home / "identity.key").write_bytes(b"short")
+    with pytest.raises(Failure, match="damaged"):
+        Store(home).identity()
+    assert (home / "identity.key").read_bytes() == b"short"
+
+
+@pytest.fixture
+def saved(home):
+    duel = Duel().play(12)
+    with closing(Store(home).journal("00-host")) as journal:
+        journal.save(Secrets(1, HOST, bytes(32), duel.secrets[HOST], None, ("", 19310)))
+        journal.begin(duel.referee, HOST)
+    return duel, journal.record
+
+
+def reopened(home, record):
+    with closing(Store(home).journal(record.stem)) as journal:
+        return len(journal.load()[1].chain)
+
+
+def test_keys_and_secrets_are_for_the_owner_only(home, saved):
+    Store(home).identity()
+    paths = [home / "identity.key", home / "unfinished", *Store(home).secret_files()]
+    assert [stat.S_IMODE(path.stat().st_mode) for path in paths] == [0o600, 0o700, 0o600]
+
+
+def test_a_seat_is_held_by_one_program(home, saved):
+    with closing(Store(home).journal(saved[1].stem)), pytest.raises(InUse):
+        Store(home).journal(saved[1].stem)
+
+
+def test_a_last_entry_torn_anywhere_is_dropped(home, saved):
+    duel, record = saved
+    whole, last = record_of(duel.raws[:-1]), duel.raws[-1]
+    for cut in range(0, len(last) - 1, 7):
+        for filler in (b"", bytes(len(last) - cut)):
+            record.write_bytes(whole + last[:cut] + filler)
+            assert (reopened(home, record), record.read_bytes()) == (11, whole)
+
+
+def test_damage_before_the_last_entry_is_never_cut_away(home, saved):
+    duel, record = saved
+    at = len(record_of(duel.raws[:-1])) - 1
+    damaged = duel.record[:at] + bytes([duel.record[at] ^ 1]) + duel.record[at + 1 :]
+    record.write_bytes(damaged)
+    with pytest.raises(Failure, match="would not be safe"):
+        reopened(home, record)
+    assert record.read_bytes() == damaged
+
+
+def test_settings_come_back_and_damaged_ones_give_the_defaults(home):
+    chosen = Settings(name="Zoë", rules=PRESETS["salvo"], level="hard")
+    save_settings(home, chosen)
+    assert load_settings(home) == chosen
+    text = (home / "settings.json").read_text(encoding="utf-8")
+    for damaged in (
+        "",
+        "[" * 9999,
+        text.replace('"rows": 10', '"rows": 99'),
+        text.replace("hard", "x"),
+    ):
+        (home / "settings.json").write_text(damaged, encoding="utf-8")
+        assert load_settings(home) == Settings()
+
+
+def test_a_data_folder_of_format_1_opens_whole(home):
+    """The folder is frozen. If this fails, write a migration; never remake the folder."""
+    shutil.copytree(Path(__file__).with_name("format-1"), home)
+    (before,) = verified("last")
+    resumed = run("resume", "--auto", "easy")
+    (after,) = verified(resumed.record)
+    assert (before["verdict"], after["verdict"]) == ("incomplete", "fair")
+    assert after["turns"][:4] == before["turns"]
