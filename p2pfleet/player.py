@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from protocol.fairplay.referee import Referee
-from protocol.game.battle import Seat, Turn
+from protocol.game.battle import Battle, Seat, Turn
 from protocol.game.fleet import Fleet
 from protocol.game.knowledge import Knowledge
 from protocol.game.rules import Rules
@@ -48,9 +48,13 @@ class Table:
     def opponent(self) -> str:
         return self.referee.name(self.seat.other)
 
+    @property
+    def battle(self) -> Battle:
+        """Before the toss, one with no turns."""
+        return self.referee.battle or Battle(self.rules, self.seat)
+
     def knowledge(self, shooter: Seat) -> Knowledge:
-        battle = self.referee.battle
-        return battle.knowledge[shooter] if battle else Knowledge(self.rules)
+        return self.battle.knowledge[shooter]
 
 
 @dataclass(frozen=True, slots=True)

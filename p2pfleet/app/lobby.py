@@ -24,6 +24,7 @@ from protocol.link.packets import VERSION, Address
 from protocol.link.pairing import OPEN_CODE
 
 JOIN_TIMEOUT = 10.0
+SETTLE = 0.25  # seconds for other hosts to answer, before the first found counts as the only one
 BY_ADDRESS = (
     "Some networks block the multicast that finds games; joining by address still works: "
     "type the command that the host's screen shows."

@@ -2,21 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from random import Random
 
+from p2pfleet.app.hints import open_chances
 from p2pfleet.app.sentences import counted
-from p2pfleet.computer.chances import chances
 from protocol.fairplay.verdict import Audit
 from protocol.game.battle import Seat, Turn
 from protocol.game.knowledge import Knowledge
-from protocol.game.squares import Salvo, Square, square_name, square_names
-
-
-def open_chances(knowledge: Knowledge) -> dict[Square, float]:
-    """The chance of a ship on each unshot square, the likeliest first. The same every time."""
-    grid = chances(knowledge, Random(len(knowledge.history)))
-    found = {square: float(grid[square]) for square in knowledge.unshot()}
-    return dict(sorted(found.items(), key=lambda item: -item[1]))
+from protocol.game.squares import Salvo, square_name, square_names
 
 
 @dataclass(frozen=True, slots=True)

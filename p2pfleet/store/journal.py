@@ -53,8 +53,7 @@ def read_saved(path: Path, records: Path) -> tuple[Secrets, Referee]:
     elif secrets.offer:
         data = record_of([secrets.offer])
     else:
-        error = Failure if secrets.berths else NeverBegan
-        raise error(f"The record {record} is missing.", hint)
+        raise (Failure if secrets.berths else NeverBegan)(f"The record {record} is missing.", hint)
     found = audit(data)
     whole = len(found.referee.chain) >= OPENING and is_torn(data[sound_length(found.referee) :])
     if found.damage and not whole:

@@ -39,11 +39,14 @@ class Battle:
 
     @property
     def allowance(self) -> int:
-        """How many squares the shooter's next salvo has."""
+        return self.allowance_of(self.shooter)
+
+    def allowance_of(self, seat: Seat) -> int:
+        """How many squares the seat's next salvo has, as things stand."""
         shots = self.rules.shots
         if shots == PER_SHIP:
-            shots = len(self.rules.ships) - len(self.knowledge[self.shooter.other].sunk)
-        return min(shots, self.rules.area - len(self.knowledge[self.shooter].shot))
+            shots = len(self.rules.ships) - len(self.knowledge[seat.other].sunk)
+        return min(shots, self.rules.area - len(self.knowledge[seat].shot))
 
     def record(self, salvo: Salvo, answer: Answer) -> None:
         """Play out the shooter's turn."""

@@ -4,6 +4,7 @@ import asyncio
 import errno
 import os
 from dataclasses import replace
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -93,7 +94,7 @@ async def test_the_loser_starts_the_rematch_and_each_match_has_its_own_record(sc
                 person.controls.send(Wish.REMATCH)
                 await asyncio.sleep(1)
     await scene.leave()
-    for before, after in zip(tables, tables[1:], strict=False):
+    for before, after in pairwise(tables):
         assert after.referee.battle.first is before.referee.victor.other
         assert after.referee.offer.previous == before.referee.chain.match
     assert tables[-1].score[HOST] == sum(table.referee.victor is HOST for table in tables)

@@ -5,6 +5,7 @@ from secrets import SystemRandom
 from typing import NoReturn
 
 from p2pfleet.app.background import in_background
+from p2pfleet.app.hints import open_chances
 from p2pfleet.app.sentences import ADVICE, describe_rules
 from p2pfleet.player import Controls, Say, Wish
 from p2pfleet.ui.plain.console import Console
@@ -98,7 +99,11 @@ class PlainPlayer:
                     raise Unreadable(f"Name a row from A to {rows[-1]}, as in: board C")
                 say(*one_row(table, rows.index(letter)))
             case ["hint"] if table.against_computer:
-                say(*self._hint(knowledge.rules, await in_background(lambda: _odds(knowledge))))
+                say(
+                    *self._hint(
+                        knowledge.rules, await in_background(lambda: open_chances(knowledge))
+                    )
+                )
             case ["hint"]:
                 say("Hints are for matches against the computer.")
             case ["resign"]:
@@ -117,9 +122,3 @@ class PlainPlayer:
         if self._console.draws:
             return ["The chance of a ship, in percent:", *grid_lines(rules, percent), words]
         return [words]
-
-
-def _odds(knowledge: Knowledge) -> dict[Square, float]:
-    from p2pfleet.app.review import open_chances  # loads NumPy
-
-    return open_chances(knowledge)

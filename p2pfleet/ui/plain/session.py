@@ -25,7 +25,6 @@ from p2pfleet.ui.plain.view import PlainView
 from protocol.game.errors import GameError
 
 UNATTENDED_TIMEOUT = 300.0
-_SETTLE = 0.3  # seconds for other hosts to answer after the first
 
 
 class PlainSession:
@@ -122,7 +121,7 @@ class PlainSession:
     async def _choose_game(self, plan: JoinPlan) -> JoinPlan:
         self._console.say("Looking for games.")
         patience = self._options.timeout or lobby.JOIN_TIMEOUT
-        games = await lobby.find_games(Lan(self._options.bind), patience, _SETTLE)
+        games = await lobby.find_games(Lan(self._options.bind), patience, lobby.SETTLE)
         if not games:
             raise Failure(f"No waiting game was found within {patience:g} s.", lobby.BY_ADDRESS)
         lines, chosen = list(map(game_line, games)), 0 if len(games) == 1 else None

@@ -1,0 +1,1 @@
+"""The full screen, built on Textual. Screens draw state and send intentions; nothing more."""

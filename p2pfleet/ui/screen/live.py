@@ -1,0 +1,156 @@
+"""The player and the view behind the screens: it holds what they draw, and what they decide."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from enum import Enum, auto
+
+from p2pfleet.app import narration
+from p2pfleet.app.sentences import play_sentences, rules_label
+from p2pfleet.player import (
+    Answered,
+    Chatted,
+    Contact,
+    Controls,
+    Event,
+    Hosting,
+    LinkStatus,
+    Notice,
+    Progress,
+    RematchWishes,
+    Seated,
+    Table,
+)
+from p2pfleet.ui.screen.aim import Aim
+from p2pfleet.ui.screen.widgets.log import Line, Tone
+from protocol.fairplay.defence import proved_on_arrival
+from protocol.game.battle import Turn
+from protocol.game.fleet import Fleet
+from protocol.game.knowledge import Knowledge
+from protocol.game.rules import Rules
+from protocol.game.squares import Salvo
+
+LONG_WAIT = 10.0  # seconds, after which the player has probably looked away
+_LOG_LINES = 2000
+
+
+class Stage(Enum):
+    LOBBY = auto()
+    PLACING = auto()
+    BATTLE = auto()
+    RESULT = auto()
+
+
+class Live:
+    table: Table  # these three from the first `Seated` on
+    aim: Aim
+    _fleet: asyncio.Future[Fleet]
+
+    def __init__(self, changed: Callable[[], None], ring: Callable[[], None], places: bool) -> None:
+        self.controls = Controls()
+        self.log: deque[Line] = deque(maxlen=_LOG_LINES)
+        self.hosting: Hosting | None = None
+        self.status = LinkStatus(Contact.WAITING)
+        self.wishes = RematchWishes(False, False)
+        self.our_turn = False
+        self.seated = False
+        self.leaving = False
+        self.fleet_hidden = False
+        self._places = places  # False while a fleet from the command line is expected
+        self._changed, self._ring = changed, ring
+        self._aimed = asyncio.Event()
+        self._waiting_since = asyncio.get_running_loop().time()
+
+    @property
+    def stage(self) -> Stage:
+        if not self.seated:
+            return Stage.LOBBY
+        if self.table.referee.victor or not self.table.referee.owed:
+            return Stage.RESULT
+        return Stage.PLACING if self._places and not self.placed else Stage.BATTLE
+
+    @property
+    def placed(self) -> Fleet | None:
+        """The fleet, even while a lost connection keeps the match from taking it."""
+        chosen = self._fleet.done() and not self._fleet.cancelled()
+        return self.table.fleet or (self._fleet.result() if chosen else None)
+
+    def set_fleet(self, fleet: Fleet) -> None:
+        if not self._fleet.done():
+            self._fleet.set_result(fleet)
+            self._wait_begins()
+
+    def aim_changed(self) -> None:
+        if self.aim.confirmed:
+            self._aimed.set()
+
+    async def place(self, rules: Rules) -> Fleet:
+        self._places = True
+        self._changed()
+        return await self._fleet
+
+    async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:
+        self._wait_ends()
+        self.our_turn = True
+        try:
+            while (salvo := self.aim.take()) is None:
+                self._changed()
+                self._aimed.clear()
+                await self._aimed.wait()
+            return salvo
+        finally:
+            self.our_turn = False
+            self._wait_begins()
+
+    def show(self, event: Event) -> None:
+        match event:
+            case Hosting():
+                self.hosting = event
+            case Notice(text, warning):
+                self.log.append(Line(text, "bad" if warning else "muted"))
+            case Seated():
+                self._seat(event)
+            case Answered(turn):
+                self.log.append(self._turn_line(turn))
+            case Progress.TOSSED if not self.table.referee.offer.first:
+                self.log.append(Line(narration.starter_text(self.table), "text"))
+            case Progress.FINISHED:
+                self._wait_ends()
+            case LinkStatus():
+                if event.contact is Contact.LEFT:
+                    self.log.append(Line(narration.status_text(self.table, event), "accent"))
+                self.status = event
+            case Chatted(by, text):
+                self.log.append(Line(f"{narration.who(self.table, by)}: {text}", "primary"))
+            case RematchWishes():
+                self.wishes = event
+        self._changed()
+
+    def _seat(self, seated: Seated) -> None:
+        self._wait_ends()
+        self.log.clear()
+        self.table = table = seated.table
+        self.seated, self.aim, self.wishes = True, Aim(table), RematchWishes(False, False)
+        self._fleet = asyncio.get_running_loop().create_future()
+        if not self._places:  # they will not see the rules beside the ships
+            rules = f"Rules: {rules_label(table.rules)}. {' '.join(play_sentences(table.rules))}"
+            self.log.append(Line(rules))
+        if table.referee.offer.first:
+            self.log.append(Line(narration.starter_text(table), "text"))
+        self.log.extend(map(self._turn_line, table.battle.turns))
+
+    def _turn_line(self, turn: Turn) -> Line:
+        tone: Tone = "text"
+        if turn.answer.hits:
+            tone = "good" if turn.by is self.table.seat else "bad"
+        proved = proved_on_arrival(self.table.rules, turn.answer)
+        return Line(narration.turn_text(self.table, turn), tone, turn.number, proved)
+
+    def _wait_begins(self) -> None:
+        self._waiting_since = asyncio.get_running_loop().time()
+        self._changed()
+
+    def _wait_ends(self) -> None:
+        if asyncio.get_running_loop().time() - self._waiting_since > LONG_WAIT:
+            self._ring()
+        self._wait_begins()

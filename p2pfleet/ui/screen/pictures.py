@@ -1,0 +1,54 @@
+"""The grids of a live match or an audited one, as pictures for a `Sea`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from p2pfleet.app.charts import Mark, chart, lies, shots_at
+from p2pfleet.player import Table
+from p2pfleet.ui.glyphs import GLYPHS
+from p2pfleet.ui.screen.aim import Aim
+from p2pfleet.ui.screen.widgets.tiles import Picture
+from protocol.fairplay.verdict import Audit
+from protocol.game.battle import Seat
+from protocol.game.fleet import Fleet
+from protocol.game.knowledge import Knowledge
+from protocol.game.rules import Answers
+from protocol.game.squares import Square
+
+
+def shots_picture(known: Knowledge, fleet: Fleet | None) -> Picture:
+    """Without the fleet, hits join into hulls only where the answers say that they are one ship."""
+    ships = {s: result.ship for s, result in known.results.items() if result.ship is not None}
+    if not known.rules.touching:
+        ships = {square: 0 for square, result in known.results.items() if result.hit}
+    marks, labels = chart(known, fleet), {}
+    if known.rules.answers is Answers.COUNT and not fleet:
+        for square, salvo in known.shot.items():
+            told = "" if marks[square] is Mark.UNTOLD else GLYPHS[marks[square]]
+            labels[square] = f"{told}{salvo + 1}"[-3:]
+    last = known.history[-1][0] if known.history else ()
+    return Picture(marks, fleet.ship_at if fleet else ships, labels, last=last)
+
+
+def aiming_picture(
+    shots: Picture, table: Table, aim: Aim, odds: Mapping[Square, float] | None
+) -> Picture:
+    labels, heat = dict(shots.labels), {}
+    if odds and (top := max(odds.values())):
+        labels |= {square: f"{min(chance, 0.99) * 100:.0f}" for square, chance in odds.items()}
+        heat = {square: round((chance / top) ** 2, 1) for square, chance in odds.items()}
+    for square, guess in aim.pencil.items():
+        if guess and shots.chart.get(square, Mark.WATER) in (Mark.WATER, Mark.UNTOLD):
+            labels[square] = (guess + shots.labels.get(square, ""))[:3]
+    in_flight = table.referee.salvo if table.battle.shooter is table.seat else ()
+    marked = {*aim.marks, *(aim.confirmed or ()), *in_flight}
+    return replace(shots, labels=labels, heat=heat, cursor=aim.cursor, marked=marked)
+
+
+def audited_picture(
+    found: Audit, seat: Seat, turns: int | None = None, fleet: Fleet | None = None
+) -> Picture:
+    """`fleet` stands in where the record has none, as for a player who never had to reveal."""
+    picture = shots_picture(shots_at(found, seat, turns), found.referee.revealed(seat) or fleet)
+    told = turns is None or any(v.turn and v.turn <= turns for v in found.violations)
+    return replace(picture, wrong=lies(found, seat) if told else ())

@@ -1,0 +1,95 @@
+"""What every screen has: a top bar, a bar of keys, help, and a notice for too small a terminal."""
+
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.geometry import Size
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from p2pfleet.failure import Failure
+from p2pfleet.ui.screen.palette import PALETTES, Palette
+from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from protocol.game.rules import Rules
+
+if TYPE_CHECKING:
+    from p2pfleet.ui.screen.app import FleetApp
+    from p2pfleet.ui.screen.live import Live
+
+LEAST_SIZE = Size(80, 24)
+
+
+class FleetScreen(Screen[None]):
+    HEADING = ""
+    MOUSE = ""  # a line for the help
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("question_mark", "help", "help", tooltip="this help"),
+        Binding("f1", "help", show=False),
+        Binding("escape", "back", "back", tooltip="go back"),
+    ]
+
+    @property
+    def game(self) -> "FleetApp":
+        return cast("FleetApp", self.app)
+
+    @property
+    def palette(self) -> Palette:
+        return PALETTES[self.app.theme]
+
+    @property
+    def rules(self) -> Rules:
+        """Those that the help describes."""
+        return self.game.settings.rules
+
+    def compose(self) -> ComposeResult:
+        yield TopBar(self.HEADING)
+        yield from self.body()
+        yield Footer(compact=True, show_command_palette=False)
+        yield Words(id="too-small")
+
+    def body(self) -> ComposeResult:
+        yield from ()
+
+    def on_mount(self) -> None:
+        self._adapt()
+
+    def on_resize(self) -> None:
+        self._adapt()
+
+    def _adapt(self) -> None:
+        (width, height), (least_width, least_height) = self.app.size, LEAST_SIZE
+        notice = self.query_one("#too-small", Words)
+        notice.display = width < least_width or height < least_height
+        notice.put(
+            f"Make the terminal at least {least_width}×{least_height}; it is {width}×{height}.\n"
+            "Nothing is lost meanwhile. Ctrl+Q leaves."
+        )
+        self.arrange_for(max(width, least_width), max(height, least_height))
+        self.draw()
+
+    def arrange_for(self, width: int, height: int) -> None:
+        """Size whatever depends on the terminal's size."""
+
+    def draw(self) -> None:
+        """Bring the widgets up to date."""
+
+    def take_failure(self, failure: Failure) -> bool:
+        """True if this screen shows the failure itself, so that the player can try again."""
+        return False
+
+    def action_help(self) -> None:
+        from p2pfleet.ui.screen.screens.help import HelpScreen
+
+        self.app.push_screen(HelpScreen(self))
+
+    def action_back(self) -> None:
+        self.app.call_later(self.game.back)
+
+
+class LiveScreen(FleetScreen):
+    """A screen of a sitting."""
+
+    def __init__(self, live: "Live") -> None:
+        super().__init__()
+        self.live = live

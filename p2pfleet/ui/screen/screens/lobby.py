@@ -1,0 +1,45 @@
+"""A host waiting for its guest: the code, and what to type on the other machine."""
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.widgets import Digits
+
+from p2pfleet.app.sentences import play_sentences, rules_label
+from p2pfleet.ui.screen.screens.base import LiveScreen
+from p2pfleet.ui.screen.widgets.bars import Words
+from protocol.game.rules import Rules
+
+_MOST_COMMANDS = 3
+
+
+class LobbyScreen(LiveScreen):
+    HEADING = "waiting for a guest"
+
+    @property
+    def rules(self) -> Rules:
+        assert self.live.hosting
+        return self.live.hosting.rules
+
+    def body(self) -> ComposeResult:
+        hosting = self.live.hosting
+        assert hosting
+        with Vertical(id="middle"):
+            yield Words("Tell your guest this code" if hosting.code else "This game is open")
+            if (
+                hosting.code
+                and hosting.code.isascii()
+                and hosting.code.replace("-", "").isdecimal()
+            ):
+                yield Digits(hosting.code.replace("-", " "))
+            else:
+                yield Words(hosting.code or "Anyone on the network may join", id="code")
+            yield Words("On the other machine, choose Join a game, or run", classes="spaced")
+            yield Words(hosting.commands[0], id="command")
+            if others := hosting.commands[1:_MOST_COMMANDS]:
+                yield Words("\n".join(["or, from another network:", *others]), classes="muted")
+            rules = f"{rules_label(self.rules)} rules\n{' '.join(play_sentences(self.rules))}"
+            yield Words(rules, classes="spaced muted")
+            yield Words(id="note", classes="problem")
+
+    def draw(self) -> None:
+        self.query_one("#note", Words).put(self.live.log[-1].text if self.live.log else "")

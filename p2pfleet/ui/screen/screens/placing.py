@@ -1,0 +1,147 @@
+"""Placing the fleet. It starts out random and legal, so Enter is enough."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Button
+
+from p2pfleet.app.charts import Mark
+from p2pfleet.app.narration import starter_text
+from p2pfleet.app.sentences import ADVICE, play_sentences
+from p2pfleet.ui.glyphs import GLYPHS, LIE
+from p2pfleet.ui.screen.draft import Draft
+from p2pfleet.ui.screen.live import Live
+from p2pfleet.ui.screen.screens.table import TableScreen
+from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.log import MatchLog
+from p2pfleet.ui.screen.widgets.sea import Sea
+from p2pfleet.ui.screen.widgets.tiles import Picture
+from protocol.game.fleet import direction_of
+from protocol.game.squares import square_name
+
+_PANEL_WIDTH, _BELOW = 42, 10
+_LISTED = 10
+
+
+class PlacingScreen(TableScreen):
+    MOUSE = "Drag a ship to move it. Click it again, or right-click it, to turn it."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left", "move(0, -1)", "move", key_display="←↑↓→", tooltip="move the ship"),
+        Binding("right", "move(0, 1)", show=False),
+        Binding("up", "move(-1, 0)", show=False),
+        Binding("down", "move(1, 0)", show=False),
+        Binding("tab", "pick(1)", "ship", tooltip="take the next ship"),
+        Binding("shift+tab", "pick(-1)", show=False),
+        Binding("space,r,R", "turn", "turn", tooltip="turn the ship"),
+        Binding("s,S", "shuffle", "shuffle", tooltip="a new random fleet"),
+        Binding("enter", "ready", "ready", tooltip="play with this fleet"),
+    ]
+
+    def __init__(self, live: Live) -> None:
+        super().__init__(live)
+        self.draft = Draft(self.rules)
+        self._grip: int | None = None  # which of the held ship's squares the mouse has
+        self._turn_on_release = False
+
+    def body(self) -> ComposeResult:
+        with Horizontal(id="seas"):
+            yield Sea(self.rules, "Place your fleet", "ours")
+            with Vertical(id="panel"):
+                yield Words(id="ships")
+                yield Words(id="opponent")
+        terms = [*play_sentences(self.rules), starter_text(self.table)]
+        yield Words(" ".join(terms), id="terms")
+        yield MatchLog(self.live.log)
+        with Horizontal(id="prompt-row"):
+            yield Words(id="prompt")
+            yield (ready := Button("Ready", compact=True, action="screen.ready"))
+        ready.can_focus = False
+
+    def arrange_for(self, width: int, height: int) -> None:
+        self.query_one(Sea).fit(width - _PANEL_WIDTH, height - _BELOW)
+
+    def draw(self) -> None:
+        super().draw()
+        draft, palette, faults = self.draft, self.palette, self.draft.faults()
+        ships = draft.fleet.ship_at | dict.fromkeys(draft.held, draft.selected)
+        culprit = draft.selected if draft.selected in faults else next(iter(faults), None)
+        picture = Picture(
+            chart=dict.fromkeys(ships, Mark.SHIP),
+            ships=ships,
+            labels=dict.fromkeys(draft.held, "◆"),
+            selected=draft.held,
+            wrong=() if culprit is None else draft.fleet.berths[culprit],
+        )
+        self.query_one(Sea).draw(picture, follow=draft.held[len(draft.held) // 2])
+        self.query_one("#ships", Words).put(self._ship_list(faults))
+        ready = self.table.opponent_ready
+        state = (
+            f"✓ {self.table.opponent} is ready" if ready else f"… {self.table.opponent} is placing"
+        )
+        self.query_one("#opponent", Words).put(
+            Text(state, palette.good if ready else palette.muted)
+        )
+        self.query_one("#prompt", Words).put(
+            Text(ADVICE[0].removeprefix("Placing: ").capitalize(), palette.muted)
+            if culprit is None
+            else Text(faults[culprit], f"bold {palette.bad}")
+        )
+        self.query_one(Button).disabled = bool(faults)
+
+    def _ship_list(self, faults: dict[int, str]) -> Text:
+        draft, lines = self.draft, []
+        first = max(draft.selected + 1 - _LISTED, 0)
+        for at, ship in list(enumerate(self.rules.ships))[first : first + _LISTED]:
+            berth, held = draft.fleet.berths[at], at == draft.selected
+            name = Text(ship.name)
+            name.truncate(14, overflow="ellipsis", pad=True)
+            hull = GLYPHS[Mark.SHIP] * ship.length if ship.length <= 6 else f"{ship.length} long"
+            where = f"{square_name(berth[0]):>3} {direction_of(berth) if berth[1:] else ''}"
+            sign = "▸" if held else LIE if at in faults else " "
+            ink = self.palette.bad if at in faults else self.palette.accent if held else ""
+            lines.append(Text.assemble(f"{sign} ", name, f" {hull:<8}{where}", style=ink))
+        return Text("\n").join(lines)
+
+    def action_move(self, rows: int, columns: int) -> None:
+        self.draft.move(rows, columns)
+        self.draw()
+
+    def action_pick(self, step: int) -> None:
+        self.draft.select(self.draft.selected + step)
+        self.draw()
+
+    def action_turn(self) -> None:
+        self.draft.turn()
+        self.draw()
+
+    def action_shuffle(self) -> None:
+        self.draft.shuffle()
+        self.draw()
+
+    def action_ready(self) -> None:
+        if not self.draft.faults():
+            self.live.set_fleet(self.draft.fleet)
+
+    def on_sea_pressed(self, event: Sea.Pressed) -> None:
+        draft, square = self.draft, event.square
+        self._turn_on_release = event.secondary or square in draft.held
+        if square not in draft.held and square in draft.fleet.ship_at:
+            draft.select(draft.fleet.ship_at[square])
+        elif square not in draft.held and not event.secondary:
+            draft.move(square.row - draft.held[0].row, square.column - draft.held[0].column)
+        self._grip = draft.held.index(square) if square in draft.held else None
+        self.draw()
+
+    def on_sea_dragged(self, event: Sea.Dragged) -> None:
+        if self._grip is not None and (gripped := self.draft.held[self._grip]) != event.square:
+            self._turn_on_release = False
+            self.action_move(event.square.row - gripped.row, event.square.column - gripped.column)
+
+    def on_sea_released(self) -> None:
+        if self._turn_on_release:
+            self.draft.turn(self._grip)
+            self.draw()
+        self._grip, self._turn_on_release = None, False

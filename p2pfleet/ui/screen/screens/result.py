@@ -1,0 +1,124 @@
+"""The result: who won, both fleets, and what the audit found of each player."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Button
+
+from p2pfleet.app.findings import standing, summary
+from p2pfleet.app.narration import decided_text, rematch_text, score_text, status_text
+from p2pfleet.player import Contact, Wish
+from p2pfleet.ui.screen.pictures import audited_picture
+from p2pfleet.ui.screen.screens.replay import ReplayScreen
+from p2pfleet.ui.screen.screens.table import TableScreen
+from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.log import MatchLog
+from p2pfleet.ui.screen.widgets.sea import Sea
+from protocol.fairplay.verdict import Audit, Status, Verdict
+
+_BELOW = 11  # lines that are not the grids'
+_SIGNS = {
+    Status.HONEST: ("✓", "good"),
+    Status.CHEATED: ("✖", "bad"),
+    Status.UNREVEALED: ("…", "muted"),
+}
+
+
+class ResultScreen(TableScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("r,R", "rematch", "rematch", tooltip="offer or accept a rematch; the loser starts"),
+        Binding("v,V", "replay", "replay", tooltip="step through the match, with a review"),
+        Binding("left", "pan(0, -3)", show=False, key_display="←↑↓→", tooltip="scroll large grids"),
+        Binding("right", "pan(0, 3)", show=False),
+        Binding("up", "pan(-3, 0)", show=False),
+        Binding("down", "pan(3, 0)", show=False),
+    ]
+
+    @property
+    def found(self) -> Audit:
+        return Audit(self.table.referee)
+
+    def body(self) -> ComposeResult:
+        yield Words(id="headline")
+        with Horizontal(id="seas"):
+            for side, title in (
+                ("theirs", f"{self.table.opponent}'s fleet"),
+                ("ours", "Your fleet"),
+            ):
+                with Vertical(classes="side"):
+                    yield Sea(self.rules, title, side)
+        yield Words(id="audit")
+        yield MatchLog(self.live.log)
+        with Horizontal(id="prompt-row"):
+            yield Words(id="prompt")
+            for label in ("Rematch", "Replay"):
+                action = label.lower()
+                yield (button := Button(label, compact=True, id=action, action=f"screen.{action}"))
+                button.can_focus = False
+
+    def arrange_for(self, width: int, height: int) -> None:
+        for sea in self.query(Sea):
+            sea.fit(width // 2, height - _BELOW)
+
+    def draw(self) -> None:
+        super().draw()
+        found, table = self.found, self.table
+        theirs = audited_picture(found, table.seat.other)
+        self.query_one("#theirs", Sea).draw(theirs, follow=min(theirs.wrong, default=None))
+        self.query_one("#ours", Sea).draw(audited_picture(found, table.seat, fleet=table.fleet))
+        self.query_one("#headline", Words).put(self._headline(found))
+        self.query_one("#audit", Words).put(self._audit(found))
+        self.query_one("#prompt", Words).put(self._prompt(found))
+        gone = self.live.status.contact is Contact.LEFT
+        self.query_one("#rematch").disabled = gone or found.verdict is not Verdict.FAIR
+
+    def _headline(self, found: Audit) -> Text:
+        table, palette = self.table, self.palette
+        if found.winner is None:
+            return Text(decided_text(table), "bold")
+        won = found.winner is table.seat
+        title = "You win" if won else f"{table.opponent} wins"
+        how = "by forfeit" if found.violations else f"on turn {len(found.turns)}"
+        if table.referee.resigned and not found.violations:
+            how = "by resignation"
+        return Text(f"{title} {how}", f"bold {palette.good if won else palette.bad}")
+
+    def _audit(self, found: Audit) -> Text:
+        table, lines = self.table, []
+        for seat in (table.seat.other, table.seat):
+            sign, ink = _SIGNS[found.status(seat)]
+            name = "You" if seat is table.seat else table.opponent
+            finding = standing(found, seat)
+            if seat is table.seat and found.violations and found.status(seat) is Status.UNREVEALED:
+                finding = "need not reveal, having caught a cheat"
+            lines.append(
+                Text.assemble((f"{sign} {name}: ", f"bold {getattr(self.palette, ink)}"), finding)
+            )
+        if found.violations:
+            lines.insert(0, Text(summary(found), f"bold {self.palette.bad}"))
+        return Text("\n").join([*lines, Text(f"Record: {table.record}", self.palette.muted)])
+
+    def _prompt(self, found: Audit) -> Text:
+        table, live = self.table, self.live
+        if live.status.contact is not Contact.CONNECTED:
+            news = status_text(table, live.status)
+        elif found.waiting_for:
+            news = f"Waiting for {table.opponent} to reveal."
+        else:
+            news = rematch_text(table, live.wishes)
+        return Text.assemble(
+            f"Series {score_text(table)}   ", (news, f"bold {self.palette.accent}")
+        )
+
+    def action_rematch(self) -> None:
+        self.live.controls.send(Wish.REMATCH)
+
+    def action_replay(self) -> None:
+        self.app.push_screen(ReplayScreen(self.found))
+
+    def action_pan(self, rows: int, columns: int) -> None:
+        for sea in self.query(Sea):
+            sea.pan(rows, columns)

@@ -1,0 +1,87 @@
+"""The unfinished matches, to continue or to discard."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.widgets import OptionList
+
+from p2pfleet.app import saved
+from p2pfleet.app.background import in_background
+from p2pfleet.app.plans import ResumePlan
+from p2pfleet.failure import Failure
+from p2pfleet.store.folder import Store
+from p2pfleet.ui.screen.screens.base import FleetScreen
+from p2pfleet.ui.screen.screens.question import Question
+from p2pfleet.ui.screen.widgets.bars import Words
+
+
+class ResumeScreen(FleetScreen):
+    HEADING = "resume"
+    AUTO_FOCUS = "OptionList"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "resume", "resume", priority=True),
+        Binding("d,delete", "discard", "discard", tooltip="give the match up; its record stays"),
+    ]
+
+    def __init__(self, given: ResumePlan | None = None) -> None:
+        super().__init__()
+        self._given = given
+        self._plan = given or ResumePlan()
+        self._saved: list[saved.Saved] = []
+
+    def body(self) -> ComposeResult:
+        with Vertical(id="middle"), Vertical(id="form"):
+            yield Words("Unfinished matches", classes="heading")
+            yield OptionList()
+            yield Words(id="message")
+
+    def on_mount(self) -> None:
+        self.run_worker(self._load())
+
+    async def _load(self) -> None:
+        store = Store(self.game.options.home)
+        try:
+            self._saved = await in_background(lambda: saved.candidates(store, self._plan.match))
+        except Failure as failure:
+            self._saved = []
+            self.query_one("#message", Words).put(failure.sentence)
+        choices = self.query_one(OptionList)
+        choices.set_options(Text(f" {one.description}") for one in self._saved)
+        choices.highlighted = 0 if self._saved else None
+        if len(self._saved) > 1:
+            self._given = None
+        elif self._given:
+            self.action_resume()
+
+    def _highlighted(self) -> saved.Saved | None:
+        at = self.query_one(OptionList).highlighted
+        return None if at is None else self._saved[at]
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_resume()
+
+    def action_resume(self) -> None:
+        if chosen := self._highlighted():
+            self.query_one("#message", Words).put("Resuming…")
+            self.game.begin(replace(self._plan, match=chosen.stem))
+
+    def action_discard(self) -> None:
+        def answered(yes: bool | None) -> None:
+            if yes and chosen:
+                try:
+                    saved.discard(Store(self.game.options.home), chosen.stem)
+                except Failure as failure:
+                    self.take_failure(failure)
+                self.run_worker(self._load())
+
+        if chosen := self._highlighted():
+            question = Question("Discard this match?", "It can never be resumed. Its record stays.")
+            self.app.push_screen(question, answered)
+
+    def take_failure(self, failure: Failure) -> bool:
+        self.query_one("#message", Words).put(Text(str(failure), self.palette.bad))
+        return self._given is None

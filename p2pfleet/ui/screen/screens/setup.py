@@ -1,0 +1,157 @@
+"""Choosing the rules, before hosting or playing the computer."""
+
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.widgets import Button
+
+from p2pfleet.app.codes import new_code
+from p2pfleet.app.plans import HostPlan, Plan, PlayPlan
+from p2pfleet.app.sentences import describe_rules
+from p2pfleet.computer.levels import Level
+from p2pfleet.failure import Failure
+from p2pfleet.ui.screen.screens.form import Field, FormScreen, row
+from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.choice import Choice
+from protocol.game.battle import Seat
+from protocol.game.errors import GameError
+from protocol.game.placing import find_fleet
+from protocol.game.presets import PRESETS, name_ships, rules_name
+from protocol.game.rules import MAX_SHOTS, PER_SHIP, Answers, Rules, check_rules
+from protocol.game.typed import parse_grid, parse_ships, ships_text
+
+_STARTERS = {"toss": "a coin toss", "host": "you", "guest": "your opponent"}
+_RULE_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
+    "touching": ("Touching", {True: "ships may touch", False: "ships keep apart"}),
+    "shots": (
+        "Shots",
+        {n: f"{n} a turn" for n in range(1, MAX_SHOTS + 1)} | {PER_SHIP: "one per ship afloat"},
+    ),
+    "extra_shot": ("Extra shot", {False: "no", True: "a hit keeps the turn"}),
+    "answers": (
+        "Answers",
+        {
+            Answers.NAMED: "name the ship hit",
+            Answers.PLAIN: "only hit or miss",
+            Answers.COUNT: "only how many hit",
+        },
+    ),
+}
+
+
+def _typed_fields(rules: Rules) -> dict[str, str]:
+    lengths = [ship.length for ship in rules.ships]
+    short = name_ships(lengths) == rules.ships
+    ships = ", ".join(map(str, lengths)) if short else ships_text(rules.ships)
+    return {"grid": f"{rules.rows}x{rules.columns}", "ships": ships}
+
+
+class _SetupScreen(FormScreen):
+    AUTO_FOCUS = "#preset"
+    MOUSE = "Click a value to change it."
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "start", "start", priority=True)]
+
+    def own_row(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def plan(self, rules: Rules, first: Seat | None) -> Plan:
+        raise NotImplementedError
+
+    @property
+    def rules(self) -> Rules:
+        try:
+            return self._chosen()
+        except GameError:
+            return super().rules
+
+    def body(self) -> ComposeResult:
+        settings = self.game.settings
+        rules, typed = settings.rules, _typed_fields(settings.rules)
+        with Vertical(id="middle"), Vertical(id="form"):
+            yield row("Your name", Field(self.game.player_name, "name"))
+            yield from self.own_row()
+            yield row("Who starts", Choice(_STARTERS, settings.first, "first"))
+            yield row(
+                "Rules", Choice({name: name for name in PRESETS}, rules_name(rules), "preset")
+            )
+            yield row("  Grid", Field(typed["grid"], "grid"))
+            yield row("  Ships", Field(typed["ships"], "ships"))
+            for field, (label, labels) in _RULE_CHOICES.items():
+                yield row(f"  {label}", Choice(labels, getattr(rules, field), field))
+            yield Words(id="message")
+            yield Button("Start", compact=True, action="screen.start")
+
+    def choice(self, id: str) -> Choice:
+        return self.query_one(f"#{id}", Choice)
+
+    def _chosen(self) -> Rules:
+        rules = Rules(
+            *parse_grid(self.field("grid").value),
+            parse_ships(self.field("ships").value),
+            **{field: self.choice(field).value for field in _RULE_CHOICES},
+        )
+        check_rules(rules)
+        return rules
+
+    def draw(self) -> None:
+        try:
+            rules = self._chosen()
+        except GameError as error:
+            self.choice("preset").put("custom")
+            self.tell(str(error), problem=True)
+        else:
+            self.choice("preset").put(rules_name(rules))
+            self.tell(" ".join(describe_rules(rules)))
+
+    def on_input_changed(self) -> None:
+        self.draw()
+
+    def on_choice_changed(self, event: Choice.Changed) -> None:
+        if event.choice.id == "preset":
+            rules = PRESETS[event.choice.value]
+            for field, text in _typed_fields(rules).items():
+                self.field(field).value = text
+            for field in _RULE_CHOICES:
+                self.choice(field).put(getattr(rules, field))
+        self.draw()
+
+    def action_start(self) -> None:
+        try:
+            find_fleet(rules := self._chosen())
+        except GameError as error:
+            self.tell(str(error), problem=True)
+            return
+        if self.keep_name():
+            first = self.choice("first").value
+            self.game.remember(rules=rules, first=first)
+            self.game.begin(self.plan(rules, None if first == "toss" else Seat(first)))
+
+    def take_failure(self, failure: Failure) -> bool:
+        self.tell(str(failure), problem=True)
+        return True
+
+
+class PlayScreen(_SetupScreen):
+    HEADING = "play the computer"
+
+    def own_row(self) -> ComposeResult:
+        levels = {level.value: level.value for level in Level}
+        yield row("Level", Choice(levels, self.game.settings.level, "level"))
+
+    def plan(self, rules: Rules, first: Seat | None) -> Plan:
+        self.game.remember(level=self.choice("level").value)
+        return PlayPlan(rules, first, Level(self.game.settings.level))
+
+
+class HostScreen(_SetupScreen):
+    HEADING = "host a game"
+
+    def own_row(self) -> ComposeResult:
+        labels = {False: "whoever has the code", True: "anyone"}
+        yield row("Who may join", Choice(labels, self.game.settings.open, "open"))
+
+    def plan(self, rules: Rules, first: Seat | None) -> Plan:
+        self.game.remember(open=self.choice("open").value)
+        return HostPlan(rules, first, None if self.game.settings.open else new_code())

@@ -1,0 +1,107 @@
+"""What the screens of a match share: who is playing, the link's state, the log and chat."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Input
+
+from p2pfleet.app.narration import score_text
+from p2pfleet.app.sentences import rules_label
+from p2pfleet.player import Contact, Say, Table
+from p2pfleet.ui.screen.screens.base import LiveScreen
+from p2pfleet.ui.screen.screens.question import Question
+from p2pfleet.ui.screen.widgets.bars import TopBar
+from p2pfleet.ui.screen.widgets.log import MatchLog
+from protocol.fairplay.messages import MAX_CHAT
+from protocol.game.names import printable
+from protocol.game.rules import Rules
+
+
+class TableScreen(LiveScreen):
+    AUTO_FOCUS = ""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("slash", "chat", "chat", tooltip="say something to your opponent"),
+        Binding(
+            "pageup", "page_log(3)", show=False, key_display="pgup pgdn", tooltip="read the log"
+        ),
+        Binding("pagedown", "page_log(-3)", show=False),
+        Binding("escape", "back", "leave", tooltip="leave; an unfinished match is kept"),
+    ]
+
+    @property
+    def table(self) -> Table:
+        return self.live.table
+
+    @property
+    def rules(self) -> Rules:
+        return self.table.rules
+
+    @property
+    def chatting(self) -> bool:
+        return isinstance(self.focused, Input)
+
+    def compose(self) -> ComposeResult:
+        yield from super().compose()
+        hint = "Say something: Enter sends, Esc cancels"
+        yield Input(placeholder=hint, id="chat", compact=True, max_length=MAX_CHAT, disabled=True)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self.chatting:
+            return action == "back"
+        return action != "chat" or not self.table.against_computer
+
+    def draw(self) -> None:
+        table = self.table
+        players = f"{table.referee.name(table.seat)} vs {table.opponent}"
+        series = f" · {score_text(table)}" if any(table.score.values()) else ""
+        self.query_one(TopBar).put(f"{players} · {rules_label(self.rules)}{series}", self._link())
+        self.query_one(MatchLog).catch_up()
+
+    def _link(self) -> Text:
+        status, palette = self.live.status, self.palette
+        if self.live.leaving:
+            return Text("leaving…", palette.muted)
+        if self.table.against_computer:
+            return Text()
+        trip = "" if status.milliseconds is None else f" {max(status.milliseconds, 1)} ms"
+        return {
+            Contact.WAITING: Text("○ waiting for them", palette.accent),
+            Contact.CONNECTED: Text(f"● connected{trip}", palette.good),
+            Contact.UNHEARD: Text(f"◐ not heard for {status.seconds} s", palette.accent),
+            Contact.SILENT: Text(f"○ hearing nothing for {status.seconds} s", palette.bad),
+            Contact.TURNED_AWAY: Text("○ looking for them", palette.accent),
+            Contact.LEFT: Text("✖ they left", palette.bad),
+        }[status.contact]
+
+    def action_page_log(self, lines: int) -> None:
+        self.query_one(MatchLog).go_back(lines)
+
+    def action_chat(self) -> None:
+        chat = self.query_one("#chat", Input)
+        chat.disabled = False
+        self.set_focus(chat)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        if text := printable(" ".join(event.value.split())):
+            self.live.controls.send(Say(text))
+        self._close_chat()
+
+    def _close_chat(self) -> None:
+        chat = self.query_one("#chat", Input)
+        self.set_focus(None)
+        chat.value, chat.disabled = "", True
+
+    def action_back(self) -> None:
+        if self.chatting:
+            self._close_chat()
+        elif self.table.referee.owed:
+            question = Question("Leave the match?", "It is kept, and you can resume it later.")
+            self.app.push_screen(question, lambda yes: self._leave() if yes else None)
+        else:
+            self._leave()
+
+    def _leave(self) -> None:
+        if self.game.sitting:
+            self.game.sitting.leave()

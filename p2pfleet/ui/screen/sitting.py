@@ -1,0 +1,67 @@
+"""One plan being carried out behind the screens: it starts the match and shows the right one."""
+
+from typing import TYPE_CHECKING
+
+from p2pfleet.app.context import Side
+from p2pfleet.app.launch import carry_out
+from p2pfleet.app.plans import Plan
+from p2pfleet.app.runner import Outcome
+from p2pfleet.player import Wish
+from p2pfleet.ui.screen.live import Live, Stage
+from p2pfleet.ui.screen.screens.base import LiveScreen
+from p2pfleet.ui.screen.screens.battle import BattleScreen
+from p2pfleet.ui.screen.screens.lobby import LobbyScreen
+from p2pfleet.ui.screen.screens.placing import PlacingScreen
+from p2pfleet.ui.screen.screens.result import ResultScreen
+
+if TYPE_CHECKING:
+    from p2pfleet.ui.screen.app import FleetApp
+
+COMPUTER_PAUSE = 0.45  # seconds: long enough to see one's own answer before the reply lands
+
+_SCREENS: dict[Stage, type[LiveScreen]] = {
+    Stage.LOBBY: LobbyScreen,
+    Stage.PLACING: PlacingScreen,
+    Stage.BATTLE: BattleScreen,
+    Stage.RESULT: ResultScreen,
+}
+
+
+class Sitting:
+    def __init__(self, app: "FleetApp") -> None:
+        self._app = app
+        self.live = Live(self._changed, app.bell, places=app.options.fleet is None)
+        self._screen: LiveScreen | None = None
+        self._showing: tuple[Stage, int] | None = None
+        self._stale = self._ended = False
+
+    async def run(self, plan: Plan) -> Outcome:
+        app, live = self._app, self.live
+        timeout = app.options.timeout
+        side = Side(app.player_name, live, live, live.controls, True, timeout, timeout)
+        try:
+            return await carry_out(plan, app.options, side, COMPUTER_PAUSE)
+        finally:
+            self._ended = True
+
+    def leave(self) -> None:
+        self.live.leaving = True
+        self.live.controls.send(Wish.LEAVE)
+        self._changed()
+
+    def _changed(self) -> None:
+        """However many events come at once, the screen is drawn once."""
+        if not self._stale:
+            self._stale = True
+            self._app.call_later(self._draw)
+
+    async def _draw(self) -> None:
+        self._stale, live = False, self.live
+        if self._ended or not (live.seated or live.hosting):
+            return  # until then, the screen that started this stays
+        showing = live.stage, id(live.table) if live.seated else 0
+        if showing != self._showing:
+            self._showing, self._screen = showing, _SCREENS[live.stage](live)
+            await self._app.show(self._screen)
+        elif self._screen and self._screen.is_mounted:
+            self._screen.draw()

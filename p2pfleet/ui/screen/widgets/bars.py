@@ -1,0 +1,39 @@
+"""The line at the top of a screen, and text that is repainted only when it changes."""
+
+from rich.text import Text
+from textual.widget import Widget
+
+
+class Words(Widget):
+    """Takes `Text` or a plain string, and never reads markup in either."""
+
+    def __init__(self, text: Text | str = "", *, id: str | None = None, classes: str = "") -> None:
+        super().__init__(id=id, classes=classes)
+        self.text = Text(text) if isinstance(text, str) else text
+
+    def put(self, text: Text | str) -> None:
+        text = Text(text) if isinstance(text, str) else text
+        if (text, text.style) != (self.text, self.text.style):
+            self.text = text
+            self.refresh(layout=self.styles.auto_dimensions)
+
+    def render(self) -> Text:
+        return self.text
+
+
+class TopBar(Widget):
+    def __init__(self, title: str = "") -> None:
+        super().__init__()
+        self._left, self._right = title, Text()
+
+    def put(self, left: str, right: Text) -> None:
+        if (left, right) != (self._left, self._right):
+            self._left, self._right = left, right
+            self.refresh()
+
+    def render(self) -> Text:
+        left = Text.assemble(("p2pfleet", "bold"), f" · {self._left}" if self._left else "")
+        left.truncate(
+            max(self.size.width - self._right.cell_len - 1, 1), overflow="ellipsis", pad=True
+        )
+        return Text.assemble(left, " ", self._right)

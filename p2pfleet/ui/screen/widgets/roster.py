@@ -1,0 +1,74 @@
+"""The state of each ship in a fleet, and the ledger of salvos under `count` answers."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from p2pfleet.app.charts import Mark, chart
+from p2pfleet.ui.glyphs import GLYPHS
+from p2pfleet.ui.screen.palette import Palette
+from protocol.game.fleet import Fleet
+from protocol.game.knowledge import Knowledge
+
+MAX_LINES = 4
+
+
+def ship_states(known: Knowledge, fleet: Fleet | None) -> list[list[Mark]]:
+    """Without the fleet, a ship shows only how many of its squares are known to be hit."""
+    if fleet:
+        marks = chart(known, fleet)
+        return [[marks[square] for square in berth] for berth in fleet.berths]
+    hits = Counter(result.ship for result in known.results.values())
+    return [
+        [Mark.SUNK] * ship.length
+        if index in known.sunk
+        else [Mark.HIT] * hits[index] + [Mark.SHIP] * (ship.length - hits[index])
+        for index, ship in enumerate(known.rules.ships)
+    ]
+
+
+def roster(known: Knowledge, fleet: Fleet | None, width: int, palette: Palette) -> list[Text]:
+    """With names if they fit, else hulls alone, else only the lengths still afloat."""
+    inks = {Mark.SHIP: palette.hull[0], Mark.HIT: palette.bad, Mark.SUNK: palette.muted}
+    hulls = [
+        Text.assemble(*((GLYPHS[mark], inks[mark]) for mark in state))
+        for state in ship_states(known, fleet)
+    ]
+    named = [
+        Text.assemble((ship.name, f"strike {palette.muted}" if at in known.sunk else ""), " ", hull)
+        for at, (ship, hull) in enumerate(zip(known.rules.ships, hulls, strict=True))
+    ]
+    for items in (named, hulls):
+        lines = _flow(items, width)
+        if len(lines) <= MAX_LINES and all(line.cell_len <= width for line in lines):
+            return lines
+    lengths = (Text(str(known.rules.ships[ship].length)) for ship in known.afloat())
+    return _flow([Text("Afloat:"), *lengths], width)
+
+
+def _flow(items: Sequence[Text], width: int) -> list[Text]:
+    lines = [items[0].copy()]
+    for item in items[1:]:
+        if lines[-1].cell_len + 2 + item.cell_len <= width:
+            lines[-1].append("  ").append(item)
+        else:
+            lines.append(item.copy())
+    return lines
+
+
+def ledger(known: Knowledge, width: int, current: int | None, palette: Palette) -> Text:
+    """As many salvos as fit, always including `current`, the one under the cursor."""
+    cell = max(len(str(len(known.history))), 2) + 1
+    room = max((width - 6) // cell, 1)
+    first = max(len(known.history) - room, 0)
+    first = first if current is None else min(first, current)
+    numbers, hits = Text("Salvo ", palette.muted), Text("Hits  ", palette.muted)
+    for index, (_, answer) in list(enumerate(known.history))[first : first + room]:
+        aimed = " reverse" if index == current else ""
+        count = f"{answer.hits}{GLYPHS[Mark.SUNK] if answer.sunk else ' '}"
+        numbers.append(f"{f'{index + 1} ':>{cell}}", palette.text + aimed)
+        hits.append(
+            f"{count:>{cell}}", f"bold {palette.bad if answer.hits else palette.muted}{aimed}"
+        )
+    return Text("\n").join([numbers, hits])

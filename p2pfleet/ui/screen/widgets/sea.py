@@ -1,0 +1,183 @@
+"""A grid. Its squares grow with the room; with too little, it scrolls and keeps its labels."""
+
+from dataclasses import dataclass
+
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.geometry import Region, clamp
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from p2pfleet.ui.screen.palette import PALETTES
+from p2pfleet.ui.screen.widgets.tiles import SIZES, Picture, Tile, tile_at, tile_line
+from protocol.game.rules import Rules
+from protocol.game.squares import ROW_LETTERS, Square
+
+_LABEL_WIDTH = 3
+_AROUND_WIDTH, _AROUND_HEIGHT = _LABEL_WIDTH + 3, 3  # labels, a margin and the border
+_RIGHT_BUTTON = 3
+
+
+class Sea(Widget):
+    ALLOW_SELECT = False
+
+    @dataclass
+    class Pressed(Message):
+        sea: "Sea"
+        square: Square
+        secondary: bool
+
+    @dataclass
+    class Dragged(Message):
+        square: Square
+
+    class Released(Message):
+        pass
+
+    def __init__(self, rules: Rules, title: str, id: str) -> None:
+        super().__init__(id=id)
+        self._title = ""
+        self.entitle(title)
+        self.tile_size = SIZES[-1]
+        self._rules = rules
+        self._picture = Picture()
+        self._rows, self._columns = range(rules.rows), range(rules.columns)  # those in sight
+        self._tiles: list[list[Tile]] = []
+        self._followed: Square | None = None
+
+    def entitle(self, title: str) -> None:
+        if title != self._title:
+            self._title, self.border_title = title, Text(title)
+
+    def fit(self, width: int, height: int) -> None:
+        """Take at most this much room."""
+        rules, width, height = self._rules, width - _AROUND_WIDTH, height - _AROUND_HEIGHT
+        fitting = (
+            size
+            for size in SIZES
+            if size.width * rules.columns <= width and size.height * rules.rows <= height
+        )
+        self.tile_size = size = next(fitting, SIZES[-1])
+        self._rows = range(clamp(height // size.height, 1, rules.rows))
+        self._columns = range(clamp(width // size.width, 1, rules.columns))
+        self.styles.width = len(self._columns) * size.width + _AROUND_WIDTH
+        self.styles.height = len(self._rows) * size.height + _AROUND_HEIGHT
+        followed, self._followed, self._tiles = self._followed, None, []
+        self.draw(self._picture, followed)
+
+    def draw(self, picture: Picture, follow: Square | None = None) -> None:
+        """Scrolls to `follow` when that has changed. Only the rows that differ are painted."""
+        before, self._picture = self._picture, picture
+        if follow and follow != self._followed:
+            self._followed = follow
+            self._scroll(_towards(self._rows, follow.row), _towards(self._columns, follow.column))
+        old, size, palette = self._tiles, self.tile_size, PALETTES[self.app.theme]
+        self._tiles = [
+            [tile_at(picture, Square(row, column), palette, size) for column in self._columns]
+            for row in self._rows
+        ]
+        if not old:
+            self._show_edges()
+            self.refresh()
+            return
+        lines = [Region(0, 0, self.size.width, 1)] if before.cursor != picture.cursor else []
+        for at, (was, now) in enumerate(zip(old, self._tiles, strict=True)):
+            if was != now:
+                lines.append(Region(0, 1 + at * size.height, self.size.width, size.height))
+        if lines:
+            self.refresh(*lines)
+
+    def pan(self, rows: int, columns: int) -> None:
+        self._scroll(rows, columns)
+        self.draw(self._picture)
+
+    def _scroll(self, rows: int, columns: int) -> None:
+        moved = (
+            _shifted(self._rows, rows, self._rules.rows),
+            _shifted(self._columns, columns, self._rules.columns),
+        )
+        if moved != (self._rows, self._columns):
+            (self._rows, self._columns), self._tiles = moved, []
+
+    def _show_edges(self) -> None:
+        more = {
+            "←": self._columns.start > 0,
+            "↑": self._rows.start > 0,
+            "↓": self._rows.stop < self._rules.rows,
+            "→": self._columns.stop < self._rules.columns,
+        }
+        arrows = " ".join(arrow for arrow, hidden in more.items() if hidden)
+        self.border_subtitle = f"more {arrows}" if arrows else ""
+
+    def render_line(self, y: int) -> Strip:
+        size, cursor = self.tile_size, self._picture.cursor
+        if y == 0:
+            numbers = [
+                self._label(f"{column + 1:^{size.width}}", bool(cursor and cursor.column == column))
+                for column in self._columns
+            ]
+            return Strip([self._label(" " * _LABEL_WIDTH), *numbers, self._label(" ")])
+        at, line = divmod(y - 1, size.height)
+        if at >= len(self._tiles):
+            return Strip.blank(self.size.width, self.rich_style)
+        row = self._rows[at]
+        letter = ROW_LETTERS[row] if line == (size.height - 1) // 2 else ""
+        label = self._label(f"{letter:^{_LABEL_WIDTH}}", bool(cursor and cursor.row == row))
+        tiles = (segment for tile in self._tiles[at] for segment in tile_line(tile, size, line))
+        return Strip([label, *tiles, self._label(" ")]).simplify()
+
+    def _label(self, text: str, aimed: bool = False) -> Segment:
+        palette = PALETTES[self.app.theme]
+        ink = palette.accent if aimed else palette.muted
+        return Segment(text, Style(color=ink, bgcolor=palette.background, bold=aimed))
+
+    def offset_of(self, square: Square) -> tuple[int, int]:
+        """Where a square in sight is drawn, from the widget's corner."""
+        size = self.tile_size
+        x = 1 + _LABEL_WIDTH + self._columns.index(square.column) * size.width
+        y = 2 + self._rows.index(square.row) * size.height
+        return x + (size.width - 1) // 2, y + (size.height - 1) // 2
+
+    def _square_under(self, event: events.MouseEvent) -> Square | None:
+        x, y = event.screen_offset - self.content_region.offset
+        column, row = (x - _LABEL_WIDTH) // self.tile_size.width, (y - 1) // self.tile_size.height
+        if 0 <= row < len(self._rows) and 0 <= column < len(self._columns):
+            return Square(self._rows[row], self._columns[column])
+        return None
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if square := self._square_under(event):
+            self._followed = square  # scrolling under a pressed button would move the target
+            self.post_message(self.Pressed(self, square, event.button == _RIGHT_BUTTON))
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button and (square := self._square_under(event)):
+            self.post_message(self.Dragged(square))
+
+    def on_mouse_up(self) -> None:
+        self.post_message(self.Released())
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self.pan(*((0, 1) if event.shift or event.ctrl else (1, 0)))
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self.pan(*((0, -1) if event.shift or event.ctrl else (-1, 0)))
+
+    def on_mouse_scroll_right(self) -> None:
+        self.pan(0, 1)
+
+    def on_mouse_scroll_left(self) -> None:
+        self.pan(0, -1)
+
+
+def _towards(sight: range, index: int) -> int:
+    """How far to scroll so that `index` is in sight, with one more square beyond it."""
+    return min(index - 1 - sight.start, 0) + max(index + 2 - sight.stop, 0)
+
+
+def _shifted(sight: range, by: int, limit: int) -> range:
+    start = clamp(sight.start + by, 0, limit - len(sight))
+    return range(start, start + len(sight))

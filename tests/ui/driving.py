@@ -1,0 +1,70 @@
+"""Driving the full screen as a player does, and reading what it shows."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+from ipaddress import ip_address
+
+from p2pfleet.app.plans import Options
+from p2pfleet.ui.screen.app import FleetApp
+from p2pfleet.ui.screen.widgets.sea import Sea
+from tests.support.programs import PATIENCE
+
+
+class Driver:
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    @property
+    def live(self):
+        return self.app.sitting.live
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    def shows(self, words):
+        """Even where they are wrapped."""
+        return words in " ".join(self.text.replace("│", " ").split())
+
+    async def until(self, condition):
+        """`condition` is a function, or words to wait for."""
+        deadline = time.monotonic() + PATIENCE
+        while not (self.shows(condition) if isinstance(condition, str) else condition()):
+            assert time.monotonic() < deadline, f"gave up waiting for {condition}\n{self.text}"
+            await asyncio.sleep(0.02)
+
+    async def reach(self, name):
+        await self.until(
+            lambda: type(self.app.screen).__name__ == name and self.app.screen.is_mounted
+        )
+        await self.pilot.pause()
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+
+    async def click(self, square, sea="#theirs", button=1):
+        widget = self.app.screen.query_one(sea, Sea)
+        await self.pilot.click(widget, widget.offset_of(square), button=button)
+
+    def glyph(self, square, sea="#theirs"):
+        """The three characters at the middle of a square."""
+        widget = self.app.screen.query_one(sea, Sea)
+        x, y = widget.region.offset + widget.offset_of(square)
+        return self.app.screen._compositor.render_strips()[y].crop(x - 1, x + 2).text
+
+    async def our_turn(self):
+        """False once the match is decided."""
+        await self.until(lambda: self.live.our_turn or self.live.table.referee.victor)
+        return self.live.our_turn
+
+
+@asynccontextmanager
+async def driving(home, start=None, size=(80, 24), **options):
+    app = FleetApp(Options(home, bind=ip_address("127.0.0.1"), **{"name": "Red", **options}), start)
+    async with app.run_test(size=size) as pilot:
+        yield Driver(app, pilot)
