@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from p2pfleet.computer.berths import TINY, Berths, Flags, Floats, normalised, per_ship
 from p2pfleet.computer.estimate import pulled_to_clues, room_left
 from p2pfleet.computer.evidence import Evidence
-from p2pfleet.computer.layouts import AT_LARGE, Layouts, list_layouts
+from p2pfleet.computer.layouts import AT_LARGE, Layouts, layout_limit, list_layouts
 from protocol.game.knowledge import Knowledge
 
 
@@ -22,10 +22,6 @@ class Effort(NamedTuple):
 
 # Right to a few thousandths, yet quick enough to run for every turn of a match under review.
 _HINT_EFFORT = Effort(work=600_000_000, rounds=6)
-# What sorting out one pair of a layout and a berth costs, besides the matrix product.
-_PAIR_WORK = 100
-# Bounds memory where so few berths are open that work alone would allow millions of layouts.
-_MOST_LAYOUTS = 30_000
 # Ships that may not touch crowd each other, and this many whole fleets then beat the estimate.
 _AMPLE_SAMPLE = 1_000
 # The rough estimate is taken to be as good as this many independent layouts.
@@ -44,7 +40,7 @@ def chances(knowledge: Knowledge, rng: Random) -> NDArray[np.float64]:
 def berth_chances(evidence: Evidence, effort: Effort, rng: Random) -> Floats:
     """The chance of each berth of each ship. Exact where the effort can list every fleet."""
     berths = evidence.berths
-    limit = _layout_limit(evidence, effort.work)
+    limit = layout_limit(evidence, effort.work)
     few_fleets = per_ship(evidence.open).prod() <= limit
     if few_fleets or (not evidence.rules.touching and limit >= _AMPLE_SAMPLE):
         at_large = np.zeros_like(evidence.open)
@@ -62,17 +58,9 @@ def berth_chances(evidence: Evidence, effort: Effort, rng: Random) -> Floats:
     tally, weights = _tally(berths, layouts, at_large, effort.rounds)
     if not weights.any():
         return estimate
-    if layouts.ancestors is None:
-        return tally
     # A sample that descends from a handful of layouts is too sure of itself.
-    families = np.bincount(layouts.ancestors, weights)
-    return normalised(tally / (families**2).sum() + _ESTIMATE_WORTH * estimate)
-
-
-def _layout_limit(evidence: Evidence, work: int) -> int:
-    """How many layouts this much work can carry through all the ships."""
-    per_pair = evidence.rules.area + 2 * evidence.clue_hits.sum() + _PAIR_WORK
-    return int(np.clip(work // (per_pair * evidence.open.sum() + 1), 1, _MOST_LAYOUTS))
+    doubt = _ESTIMATE_WORTH / (_ESTIMATE_WORTH + layouts.worth(weights))
+    return (1 - doubt) * tally + doubt * estimate
 
 
 def _tally(berths: Berths, layouts: Layouts, at_large: Flags, rounds: int) -> tuple[Floats, Floats]:

@@ -10,14 +10,15 @@ import numpy as np
 
 from p2pfleet.computer.berths import TINY, Berths, Flags, Floats, per_ship
 from p2pfleet.computer.chances import Effort, berth_chances
+from p2pfleet.computer.counting import telling_squares
 from p2pfleet.computer.evidence import Evidence
 from protocol.game.knowledge import Knowledge
 from protocol.game.rules import Answers
 from protocol.game.squares import Salvo, Square
 
-# On the classic grid, about a millisecond for a shot and some tens of them for a salvo.
+# On the classic grid, about a millisecond for a shot and at most some tens of them for a salvo.
 _SHOT_EFFORT = Effort(work=10_000_000, rounds=1)
-_SALVO_EFFORT = Effort(work=2_000_000_000, rounds=3)
+_SALVO_EFFORT = Effort(work=1_000_000_000, rounds=3)
 
 # Long ships turn up during the search for short ones, so a ship counts as 1 / length**2.
 _SHORT_SHIP_POWER = 2
@@ -35,30 +36,33 @@ _SEARCH_WORTH = 0.5
 _SEARCH_WORTH_OF_NAMED_SHOT = 0.9
 # Below this chance of a hit, a square is no way to follow up a damaged ship.
 _FAINTEST_LEAD = 0.01
-# After one guess at a damaged ship, more guesses in the same salvo are worth this much: next
-# turn they can be better aimed. A square with a better chance than _SURE is no guess.
+# Each guess at a damaged ship lowers the worth of more in the same salvo, since next turn they
+# can be better aimed. They keep the share that is its chance of being right, but at least this.
 _SECOND_GUESS = 0.4
-_SURE = 0.95
 # Scores this close are equal but for rounding, and the choice among them is left to chance.
 _TIE = 1e-9
 
 
 def hard_salvo(knowledge: Knowledge, allowance: int, rng: Random) -> Salvo:
     evidence = Evidence(knowledge)
+    counted = knowledge.rules.answers is Answers.COUNT and allowance > 1
+    if counted and (places := telling_squares(evidence, allowance, rng)):
+        return tuple(Square(*divmod(place, knowledge.rules.columns)) for place in places)
+
     berths = evidence.berths
     weights = berth_chances(evidence, _SHOT_EFFORT if allowance == 1 else _SALVO_EFFORT, rng)
     weights[~evidence.afloat] = 0
+    likely = berths.spread(weights).sum(axis=0)
     struck = berths.covered(~evidence.unshot) > 0
     damaged, unharmed = weights * struck, weights * ~struck
     free, possible = evidence.unshot.copy(), evidence.possible()
     salvo: list[Square] = []
     for _ in range(allowance):
-        if knowledge.rules.answers is Answers.COUNT and allowance > 1:
-            # A count says so little that nothing measured better than the likeliest squares.
-            scores = berths.spread(weights).sum(axis=0)
+        if counted:  # spreading the shots would only make the count harder to read
+            scores = likely
         else:
             if salvo:
-                damaged, unharmed = _after(berths, salvo[-1], damaged, unharmed)
+                damaged, unharmed = _after(berths, salvo[-1], likely[salvo[-1]], damaged, unharmed)
             scores = _scores(evidence, damaged, unharmed, alone=allowance == 1)
         salvo.append(_best(scores, free, possible, rng))
         free[salvo[-1]] = False
@@ -100,16 +104,15 @@ def _cheapest_diagonals(wanted: Flags, spacing: int) -> Flags:
 
 
 def _after(
-    berths: Berths, square: Square, damaged: Floats, unharmed: Floats
+    berths: Berths, square: Square, chance: float, damaged: Floats, unharmed: Floats
 ) -> tuple[Floats, Floats]:
     """What is left for the rest of a salvo to aim at, once it includes this square."""
     grid = np.zeros((berths.rules.rows, berths.rules.columns))
     grid[square] = 1
     through = berths.covered(grid) > 0
     aimed_at = per_ship(damaged * through)
-    # Judged by the ship's own berths, since earlier guesses may have scaled them all down.
-    if (aimed_at / (per_ship(damaged) + TINY)).sum() < _SURE:
-        damaged = damaged * (1 - (1 - _SECOND_GUESS) * aimed_at / (aimed_at.sum() + TINY))
+    whose = aimed_at / (aimed_at.sum() + TINY)
+    damaged = damaged * (1 - whose * (1 - max(chance, _SECOND_GUESS)))
     return damaged, unharmed * ~through
 
 

@@ -5,6 +5,7 @@ are few the list is complete. When there are too many it is thinned to a weighte
 favours those that the ships still to come are likely to complete.
 """
 
+import math
 from dataclasses import dataclass
 from random import Random
 
@@ -19,7 +20,12 @@ AT_LARGE = -1
 
 # Stands for log(0), since a matrix product would turn infinity times zero into NaN.
 _NEVER = -1e6
+# Each round hands on unused places. Stopping early leaves the sample smaller, but still fair.
 _THINNING_ROUNDS = 3
+# What sorting out one pair of a layout and a berth costs, besides the matrix product.
+_PAIR_WORK = 100
+# Bounds memory where so few berths are open that work alone would allow millions of layouts.
+_MOST_LAYOUTS = 30_000
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,12 @@ class Layouts:
     taken: Flags  # [layout, square]
     weights: Floats  # how many layouts each one stands for
     ancestors: Ints | None  # what each grew from at the first thinning; None if never thinned
+
+    def worth(self, chances: Floats) -> float:
+        """How many independent layouts these are worth, if each has this chance of being true."""
+        if self.ancestors is None:
+            return math.inf
+        return float(1 / (np.bincount(self.ancestors, chances) ** 2).sum())
 
 
 class _Choices:
@@ -51,6 +63,12 @@ class _Choices:
         self.hits = (self.covers @ evidence.clue_squares.T).astype(np.intp)  # [berth, clue]
         self.amounts = np.arange(self.hits.max(initial=0) + 1)
         self.gives = self.hits[:, :, None] == self.amounts  # [berth, clue, amount]
+
+
+def layout_limit(evidence: Evidence, work: int) -> int:
+    """How many layouts this much work can carry through all the ships."""
+    per_pair = evidence.rules.area + 2 * evidence.clue_hits.sum() + _PAIR_WORK
+    return int(np.clip(work // (per_pair * evidence.open.sum() + 1), 1, _MOST_LAYOUTS))
 
 
 def list_layouts(

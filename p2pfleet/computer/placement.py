@@ -12,25 +12,24 @@ from protocol.game.placing import random_fleet
 from protocol.game.rules import Rules
 from protocol.game.squares import Square, surroundings
 
-# About one classic fleet in ten follows the advice, so this many all but always include one.
-_MEDIUM_TRIES = 200
+# Moves of one ship. The classic fleet follows the advice after a few dozen; some never can.
+_MEDIUM_MOVES = 600
 # Enough for the ships to forget where they started.
 _HARD_SWEEPS = 10
-_SHYNESS = 3.0
+# How strongly ships shun the busy squares. More delays this program's shooter further, but gives
+# more away to a player who learns to search the edges first.
+_SHYNESS = 2.5
 
 
 def medium_fleet(rules: Rules, rng: Random) -> Fleet:
     """A fleet that follows the advice to players, or as much of it as the rules leave room for."""
-    fleets = _wander(rules, berths_for(rules).legal.astype(float), _MEDIUM_TRIES, rng)
-    best, fewest = None, 0
-    for fleet in fleets:
-        lapses = _lapses(rules, fleet)
-        if best is None or lapses < fewest:
-            best, fewest = fleet, lapses
-        if not lapses:
+    anywhere = berths_for(rules).legal.astype(float)
+    lapses: dict[Fleet, int] = {}
+    for fleet in _wander(rules, anywhere, _MEDIUM_MOVES // len(rules.ships), rng):
+        lapses[fleet] = _lapses(rules, fleet)
+        if not lapses[fleet]:
             break
-    assert best is not None
-    return best
+    return min(lapses, key=lapses.__getitem__)
 
 
 def hard_fleet(rules: Rules, rng: Random) -> Fleet:
