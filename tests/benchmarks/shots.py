@@ -73,7 +73,7 @@ def read_fleets(rules: Rules, file: TextIO) -> Iterator[Fleet | None]:
             try:
                 yield parse_fleet(rules, line)
             except GameError as error:
-                raise click.UsageError(f"{file.name}, line {number}: {error}") from error
+                raise click.UsageError(f"--fleets, line {number}: {error}") from error
 
 
 def summary(games: list[Game]) -> dict[str, object]:
@@ -128,7 +128,7 @@ def main(
         raise click.UsageError("Give --fleets or --placer, not both.")
     chosen: list[Fleet | None] = [None] * (games or DEFAULT_GAMES)
     if fleets and not (chosen := list(read_fleets(rules, fleets))[:games]):
-        raise click.UsageError(f"{fleets.name} holds no fleet.")
+        raise click.UsageError("The file given to --fleets holds no fleet.")
 
     # A worker has one core, and threads of its own would only fight the other workers for theirs.
     # NumPy reads this as it loads, which is why the workers are spawned and not forked.
