@@ -1,0 +1,18 @@
+"""The template engine, which escapes every value: players' text stays text."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from protocol.game.squares import ROW_LETTERS, square_name
+
+_ENVIRONMENT = Environment(
+    loader=PackageLoader("p2pfleet.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_ENVIRONMENT.globals.update(row_letters=ROW_LETTERS, square_name=square_name)
+
+
+def render(template: str, **values: object) -> str:
+    return _ENVIRONMENT.get_template(template).render(**values)
