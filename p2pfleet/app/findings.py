@@ -35,12 +35,12 @@ def _unfinished(found: Audit) -> str:
     assert referee.owed
     owing = referee.name(referee.owed)
     unproved = sum(map(found.unproved, Seat))
-    doubt = f"{counted(unproved, 'answer is', 'answers are')} unproved."
+    doubt = f" {counted(unproved, 'answer is', 'answers are')} unproved." if found.turns else ""
     if found.winner:
-        return f"{_victory(found)} {owing} has not revealed; {doubt}"
+        return f"{_victory(found)} {owing} has not revealed.{doubt}"
     when = f"after turn {len(found.turns)}" if found.turns else "before the first answer"
     entry = {Phase.COMMIT: "commitment"}.get(referee.phase, referee.phase)
-    return f"The record stops {when}: the next {entry} is owed by {owing}. {doubt}"
+    return f"The record stops {when}: the next {entry} is owed by {owing}.{doubt}"
 
 
 def standing(found: Audit, seat: Seat) -> str:
@@ -48,15 +48,14 @@ def standing(found: Audit, seat: Seat) -> str:
     answers = len(found.answers(seat))
     match found.status(seat):
         case Status.HONEST:
-            truth = "no answer was due" if not answers else f"{answers} of {answers} answers true"
-            return f"truthful: a legal fleet, the one committed to, and {truth}"
+            return f"truthful, with a legal fleet and {counted(answers, 'true answer')}"
         case Status.CHEATED:
             violation = next(v for v in found.violations if v.by is seat)
             where = "" if violation is found.referee.violation else " of the records together"
             return f"cheated, as their own signature on entry {violation.entry}{where} proves"
         case Status.UNREVEALED:
             unproved = f"{found.unproved(seat)} of {counted(answers, 'answer')} unproved"
-            return f"never revealed: the fleet is unchecked, with {unproved}"
+            return f"has not revealed, which leaves the fleet unchecked and {unproved}"
 
 
 def checks(found: Audit) -> list[str]:

@@ -25,11 +25,11 @@ class ShotReview:
     @property
     def sentence(self) -> str:
         if len(self.chances) == 1:
-            had, best = f"The shot had a {self.expected:.0%} chance", f"{self.best:.0%}"
+            had, best = f"Its chance was {self.expected:.0%}", f"{self.best:.0%}"
         else:
             each = zip(self.turn.salvo, self.chances, strict=True)
             odds = ", ".join(f"{square_name(square)} {chance:.0%}" for square, chance in each)
-            had, best = f"{self.expected:.1f} hits expected ({odds})", f"{self.best:.1f}"
+            had, best = f"It could expect {self.expected:.1f} hits ({odds})", f"{self.best:.1f}"
         if self.best - self.expected < 0.005 * len(self.chances):
             return f"{had}, the best on offer."
         return f"{had}; the best was {best}, at {square_names(self.best_salvo)}."

@@ -87,7 +87,7 @@ def _saved(store: Store, path: Path) -> Saved | None:
 def _describe(secrets: Secrets, referee: Referee) -> str:
     stage = f"turn {len(referee.battle.turns) + 1}" if referee.battle else "placing ships"
     return (
-        f"{date_text(referee.offer.time)}, against {referee.name(secrets.seat.other)}, "
+        f"{date_text(referee.offer.time)}, vs {referee.name(secrets.seat.other)}, "
         f"{rules_label(referee.rules)}, {stage}"
     )
 

@@ -42,7 +42,8 @@ def _cell(character, style):
     ink, paper = (paper, ink) if style.reverse else (ink, paper)
     css = f"width:{9 * cell_len(character)}px;color:{ink};background:"
     if character in _BLOCKS:
-        return f'<span style="{css}linear-gradient({ink},{ink}) {_BLOCKS[character]} no-repeat {paper}"></span>'
+        css += f"linear-gradient({ink},{ink}) {_BLOCKS[character]} no-repeat {paper}"
+        return f'<span style="{css}"></span>'
     css += paper + ";font-weight:bold" * bool(style.bold)
     css += ";text-decoration:line-through" * bool(style.strike)
     css += ";text-decoration:underline" * bool(style.underline)
@@ -66,7 +67,7 @@ async def fire(driver, turns, level=Level.MEDIUM):
         table = driver.live.table
         salvo = await player.shoot(table.knowledge(table.seat), table.battle.allowance)
         for character in ",".join(map(square_name, salvo)):
-            driver.app.screen._type(character)
+            driver.app.screen.take_character(character)
         await driver.press("enter")
     await driver.our_turn()
 
@@ -144,7 +145,7 @@ async def other_screens(home, size, shoot):
 async def take(target):
     pages, readme = {}, target.suffix == ".png"
     sitting.COMPUTER_PAUSE = 0
-    for size in [(120, 34)] if readme else [(80, 24), (140, 45)]:
+    for size in [(124, 43)] if readme else [(80, 24), (140, 45)]:
 
         async def shoot(name, driver, size=size):
             await driver.pilot.pause(0.1)
@@ -153,7 +154,7 @@ async def take(target):
         with tempfile.TemporaryDirectory() as home:
             for scenes in [network_match] if readme else [network_match, other_screens]:
                 await scenes(Path(home), size, shoot)
-    return {target: pages[target / "battle-120.png"]} if readme else pages
+    return {target: pages[target / "battle-124.png"]} if readme else pages
 
 
 if __name__ == "__main__":

@@ -78,7 +78,7 @@ class Aim:
             self.marks.append(self.cursor)
 
     def enter(self) -> None:
-        """A salvo picked by cursor takes one more Enter after its last mark; a typed one does not."""
+        """A salvo picked by cursor takes an Enter after its last mark; a typed one does not."""
         typed = bool(self.typed)
         if typed and not self._typed_square():
             self._explain_typed()

@@ -93,7 +93,7 @@ class FleetApp(App[None]):
         await (self.switch_screen if len(self.screen_stack) > 1 else self.push_screen)(screen)
 
     async def back(self) -> None:
-        """One step towards the menu, or out of the program if that is where the player came from."""
+        """One step towards the menu, or out of the program if the player came by a command."""
         if len(self.screen_stack) > 2:
             await self.pop_screen()
         elif self.sitting:
@@ -144,8 +144,12 @@ class FleetApp(App[None]):
                 screen.draw()
 
     async def on_event(self, event: events.Event) -> None:
-        """Behind the notice that the terminal is too small, nothing is fired blind."""
-        small = self.size.width < LEAST_SIZE.width or self.size.height < LEAST_SIZE.height
-        leaving = isinstance(event, events.Key) and event.key in _LEAVING_KEYS.split(",")
-        if not (small and isinstance(event, events.Key | events.Paste)) or leaving:
-            await super().on_event(event)
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            pressed = event.key if isinstance(event, events.Key) else None
+            small = self.size.width < LEAST_SIZE.width or self.size.height < LEAST_SIZE.height
+            if small and pressed not in _LEAVING_KEYS.split(","):
+                return  # behind the notice that the terminal is too small, nothing is fired blind
+            character = isinstance(event, events.Key) and event.is_printable and event.character
+            if character and isinstance(self.screen, FleetScreen):
+                self.screen.take_character(character)
+        await super().on_event(event)

@@ -52,13 +52,12 @@ class Live:
         self.hosting: Hosting | None = None
         self.status = LinkStatus(Contact.WAITING)
         self.wishes = RematchWishes(False, False)
-        self.our_turn = False
         self.seated = False
         self.leaving = False
         self.fleet_hidden = False
         self._places = places  # False while a fleet from the command line is expected
         self._changed, self._ring = changed, ring
-        self._aimed = asyncio.Event()
+        self._salvo: asyncio.Future[Salvo] | None = None
         self._waiting_since = asyncio.get_running_loop().time()
 
     @property
@@ -80,9 +79,14 @@ class Live:
             self._fleet.set_result(fleet)
             self._wait_begins()
 
-    def aim_changed(self) -> None:
-        if self.aim.confirmed:
-            self._aimed.set()
+    @property
+    def our_turn(self) -> bool:
+        return self._salvo is not None and not self._salvo.done()
+
+    def fire_if_confirmed(self) -> None:
+        if self._salvo and self.our_turn and (salvo := self.aim.take()):
+            self._salvo.set_result(salvo)
+            self._wait_begins()
 
     async def place(self, rules: Rules) -> Fleet:
         self._places = True
@@ -91,16 +95,9 @@ class Live:
 
     async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:
         self._wait_ends()
-        self.our_turn = True
-        try:
-            while (salvo := self.aim.take()) is None:
-                self._changed()
-                self._aimed.clear()
-                await self._aimed.wait()
-            return salvo
-        finally:
-            self.our_turn = False
-            self._wait_begins()
+        self._salvo = asyncio.get_running_loop().create_future()
+        self.fire_if_confirmed()
+        return await self._salvo
 
     def show(self, event: Event) -> None:
         match event:

@@ -42,8 +42,7 @@ class Palette:
             surface=self.background,
             panel=self.panel,
             variables={
-                "footer-background": self.panel,
-                "footer-key-foreground": self.accent,
+                "scrollbar-background": self.panel,
                 "block-cursor-background": self.primary,
                 "block-cursor-foreground": self.background,
             },

@@ -35,7 +35,11 @@ def aiming_picture(
 ) -> Picture:
     labels, heat = dict(shots.labels), {}
     if odds and (top := max(odds.values())):
-        labels |= {square: f"{min(chance, 0.99) * 100:.0f}" for square, chance in odds.items()}
+        labels |= {
+            square: f"{min(chance, 0.99) * 100:.0f}"
+            for square, chance in odds.items()
+            if square not in shots.chart
+        }
         heat = {square: round((chance / top) ** 2, 1) for square, chance in odds.items()}
     for square, guess in aim.pencil.items():
         if guess and shots.chart.get(square, Mark.WATER) in (Mark.WATER, Mark.UNTOLD):

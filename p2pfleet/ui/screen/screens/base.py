@@ -6,11 +6,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
 from textual.screen import Screen
-from textual.widgets import Footer
 
 from p2pfleet.failure import Failure
 from p2pfleet.ui.screen.palette import PALETTES, Palette
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from p2pfleet.ui.screen.widgets.keys import KeyBar
 from protocol.game.rules import Rules
 
 if TYPE_CHECKING:
@@ -24,8 +24,7 @@ class FleetScreen(Screen[None]):
     HEADING = ""
     MOUSE = ""  # a line for the help
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("question_mark", "help", "help", tooltip="this help"),
-        Binding("f1", "help", show=False),
+        Binding("question_mark,f1", "help", "help", tooltip="this help"),
         Binding("escape", "back", "back", tooltip="go back"),
     ]
 
@@ -45,7 +44,7 @@ class FleetScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield TopBar(self.HEADING)
         yield from self.body()
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar()
         yield Words(id="too-small")
 
     def body(self) -> ComposeResult:
@@ -73,6 +72,9 @@ class FleetScreen(Screen[None]):
 
     def draw(self) -> None:
         """Bring the widgets up to date."""
+
+    def take_character(self, character: str) -> None:
+        """Called at once for each printable key, before any binding."""
 
     def take_failure(self, failure: Failure) -> bool:
         """True if this screen shows the failure itself, so that the player can try again."""

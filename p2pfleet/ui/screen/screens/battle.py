@@ -5,7 +5,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Button
 
@@ -16,48 +16,49 @@ from p2pfleet.player import Contact, Wish
 from p2pfleet.ui.screen.live import Live
 from p2pfleet.ui.screen.pictures import aiming_picture, shots_picture
 from p2pfleet.ui.screen.screens.question import Question
-from p2pfleet.ui.screen.screens.table import TableScreen
+from p2pfleet.ui.screen.screens.table import TableScreen, key
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.log import MatchLog
-from p2pfleet.ui.screen.widgets.roster import ledger, roster
-from p2pfleet.ui.screen.widgets.sea import Sea
+from p2pfleet.ui.screen.widgets.roster import MAX_LINES, ledger, roster
+from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
 from p2pfleet.ui.screen.widgets.tiles import Picture
 from protocol.fairplay.referee import Phase
 from protocol.game.rules import Answers
 from protocol.game.squares import Square, square_name, square_names
 
 _BARS, _LEAST_LOG, _LEDGER = 3, 3, 2  # lines
+_LEAST_ROSTER = 37  # columns
 _MAX_PASTE = 200
 
 
 class BattleScreen(TableScreen):
     MOUSE = (
-        "Or type a square, such as B7. With the mouse: click to aim and again to fire.\n"
-        "In a salvo, click to mark or unmark, then click Fire. A right click pencils."
+        "Or type a square, such as B7. Or click to aim, and again to fire.\n"
+        "In a salvo a click marks or unmarks. A right click pencils a guess."
     )
     # Letters and digits name squares, so every command is another key.
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left", "aim(0, -1)", "aim", key_display="←↑↓→"),
-        Binding("right", "aim(0, 1)", show=False),
-        Binding("up", "aim(-1, 0)", show=False),
-        Binding("down", "aim(1, 0)", show=False),
-        Binding("space", "mark", "mark", tooltip="mark or unmark a square of the salvo"),
-        Binding("enter", "fire", "fire", tooltip="fire; out of turn, as soon as the turn comes"),
-        Binding("backspace", "erase", show=False),
-        Binding("plus,equals_sign", "pencil", "pencil", tooltip="pencil a guess: x ship, o water"),
-        Binding("asterisk", "hint", "hint", tooltip="show each square's chance, in percent"),
-        Binding("tab", "hide", "hide", tooltip="hide or show your own fleet"),
-        Binding("ctrl+r", "resign", "resign", show=False, tooltip="resign"),
-        Binding(
+        key("left", "aim(0, -1)", "aim", key_display="←↑↓→"),
+        key("right", "aim(0, 1)", show=False),
+        key("up", "aim(-1, 0)", show=False),
+        key("down", "aim(1, 0)", show=False),
+        key("space", "mark", "mark", tooltip="mark or unmark a square of the salvo"),
+        key("enter", "fire", "fire", tooltip="fire; out of turn, as soon as the turn comes"),
+        key("backspace", "erase", show=False),
+        key("plus,equals_sign", "pencil", "pencil", tooltip="pencil a guess: x ship, o water"),
+        key("asterisk", "hint", "hint", tooltip="show each square's chance, in percent"),
+        key("tab", "hide", "hide", tooltip="hide or show your own fleet"),
+        key("ctrl+r", "resign", "resign", show=False, tooltip="resign"),
+        key(
             "shift+left",
             "pan(0, -3)",
             show=False,
             key_display="shift ←↑↓→",
             tooltip="scroll your own grid",
         ),
-        Binding("shift+right", "pan(0, 3)", show=False),
-        Binding("shift+up", "pan(-3, 0)", show=False),
-        Binding("shift+down", "pan(3, 0)", show=False),
+        key("shift+right", "pan(0, 3)", show=False),
+        key("shift+up", "pan(-3, 0)", show=False),
+        key("shift+down", "pan(3, 0)", show=False),
     ]
 
     def __init__(self, live: Live) -> None:
@@ -77,7 +78,7 @@ class BattleScreen(TableScreen):
                     yield Sea(self.rules, title, side)
                     yield Words(id=f"{side}-roster", classes="roster")
         if self._counted:
-            yield Words(id="ledger")
+            yield Words(id="ledger", classes="below")
         yield MatchLog(self.live.log)
         with Horizontal(id="prompt-row"):
             yield Words(id="prompt")
@@ -95,15 +96,16 @@ class BattleScreen(TableScreen):
         return super().check_action(action, parameters) and offered.get(action, True)
 
     def arrange_for(self, width: int, height: int) -> None:
-        self._roster_width = min(width // 2 - 3, 66)
-        lines = len(
-            roster(self.table.knowledge(self.table.seat), None, self._roster_width, self.palette)
-        )
-        below = _BARS + lines + _LEAST_LOG + _LEDGER * self._counted
-        for sea in self.query(Sea):
-            sea.fit(width // 2, height - below)
-        for words in self.query(".roster"):
-            words.styles.width, words.styles.height = self._roster_width, lines
+        known = self.table.knowledge(self.table.seat)
+        for lines in range(1, MAX_LINES + 1):  # the rosters take as few lines as they can
+            below = _BARS + lines + _LEAST_LOG + _LEDGER * self._counted
+            taken = fit_seas(self, width, height - below)
+            self._roster_width = max(taken, _LEAST_ROSTER)
+            if len(roster(known, None, self._roster_width, self.palette)) <= lines:
+                break
+        for side in self.query(".side"):
+            side.styles.width = self._roster_width + 1
+            side.query_one(".roster").styles.height = lines
 
     def draw(self) -> None:
         super().draw()
@@ -125,16 +127,16 @@ class BattleScreen(TableScreen):
 
     def _draw_aim(self) -> None:
         """All that a key press changes, which is much less than an event may."""
+        self.live.fire_if_confirmed()
         aim, fired = self.aim, self.table.knowledge(self.table.seat)
         picture = aiming_picture(
             self._shots, self.table, aim, self._odds[1] if self._hinting else None
         )
         self.query_one("#theirs", Sea).draw(picture, follow=aim.cursor)
         if self._counted:
-            book = ledger(fired, self.app.size.width - 4, fired.shot.get(aim.cursor), self.palette)
+            book = ledger(fired, 2 * self._roster_width, fired.shot.get(aim.cursor), self.palette)
             self.query_one("#ledger", Words).put(book)
         self.query_one("#prompt", Words).put(self._prompt())
-        self.live.aim_changed()
 
     def _prompt(self) -> Text:
         aim, table, palette, status = self.aim, self.table, self.palette, self.live.status
@@ -165,15 +167,13 @@ class BattleScreen(TableScreen):
         self._odds = len(known.history), await in_background(lambda: open_chances(known))
         self._draw_aim()
 
-    def on_key(self, event: events.Key) -> None:
-        if not self.chatting and event.is_printable and event.character:
-            self._type(event.character)
-
     def on_paste(self, event: events.Paste) -> None:
         for character in event.text[:_MAX_PASTE]:
-            self._type("," if character.isspace() else character)
+            self.take_character("," if character.isspace() else character)
 
-    def _type(self, character: str) -> None:
+    def take_character(self, character: str) -> None:
+        if self.chatting:
+            return
         if character.isalnum():
             self.aim.type(character)
         elif character in ",;":

@@ -11,30 +11,28 @@ from p2pfleet.app.sentences import ADVICE, FAIRNESS, GOAL, describe_rules, rules
 from p2pfleet.ui.glyphs import GLYPHS, LIE, MEANINGS
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.keys import offered_keys
+
+_EVERYWHERE = {"ctrl+t": "light or dark", "ctrl+q": "quit; an unfinished match is kept"}
 
 
 class HelpScreen(FleetScreen):
     HEADING = "help"
     AUTO_FOCUS = "VerticalScroll"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,question_mark,f1,enter,q", "back", "close"),
         Binding("pagedown,space", "page", "more", key_display="↑↓"),
+        Binding("escape,enter,q", "back", "close"),
+        Binding("question_mark,f1", "back", show=False),
     ]
 
     def __init__(self, about: FleetScreen) -> None:
         super().__init__()
         self._about = about
-        self._keys = {
-            self.app.get_key_display(binding): binding.tooltip or binding.description
-            for binding in reversed([active.binding for active in about.active_bindings.values()])
-            if binding.tooltip or (binding.show and binding.description)
-        }
 
     def body(self) -> ComposeResult:
         rules, keys = self._about.rules, Text()
-        everywhere = {"^t": "light or dark", "^q": "quit; a match is kept (^ is Ctrl)"}
-        shown = {does: key for key, does in [*reversed(self._keys.items()), *everywhere.items()]}
-        for does, key in shown.items():
+        own = {key: b.tooltip or b.description for key, b in offered_keys(self._about).items()}
+        for key, does in (own | _EVERYWHERE).items():
             keys.append(f"{key:>10}  ", "bold").append(f"{does}\n")
         keys.append(self._about.MOUSE).rstrip()
         marks = [f"{GLYPHS[mark]} {MEANINGS[mark]}" for mark in list(MEANINGS)[:-1]]

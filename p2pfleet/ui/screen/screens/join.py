@@ -43,7 +43,7 @@ class JoinScreen(FormScreen):
     HEADING = "join a game"
     AUTO_FOCUS = "_Games"
     MOUSE = "Click a game to join it."
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "join", "join", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "join", "join")]
 
     def __init__(self, given: JoinPlan | None = None) -> None:
         super().__init__()
@@ -107,8 +107,11 @@ class JoinScreen(FormScreen):
         else:
             self._connect()
 
+    def on_input_submitted(self) -> None:
+        self.action_join()
+
     def action_join(self) -> None:
-        self._given, highlighted = None, self.query_one(_Games).highlighted
+        self._given = None
         try:
             match self.focused:
                 case Input(id="code", value=code):
@@ -118,8 +121,6 @@ class JoinScreen(FormScreen):
                     self._plan = JoinPlan((parse_address(address),))
                     self.game.remember(address=address_text(self._plan.addresses[0]))
                     self._connect()
-                case _Games() if highlighted is not None:
-                    self._choose(self._games[highlighted])
                 case _:
                     self.focus_next()
         except GameError as error:

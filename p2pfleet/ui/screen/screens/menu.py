@@ -48,7 +48,7 @@ class MenuScreen(FleetScreen):
         with Vertical(id="middle"):
             yield Words(_SHIP, id="ship")
             yield Words(_WAVES, id="waves")
-            yield Words("Battleship that nobody can cheat at", id="motto")
+            yield Words("Battleship in which no cheat can win", id="motto")
             with Center():
                 yield OptionList(
                     *(

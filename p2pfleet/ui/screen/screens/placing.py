@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Button
 
@@ -14,10 +14,10 @@ from p2pfleet.app.sentences import ADVICE, play_sentences
 from p2pfleet.ui.glyphs import GLYPHS, LIE
 from p2pfleet.ui.screen.draft import Draft
 from p2pfleet.ui.screen.live import Live
-from p2pfleet.ui.screen.screens.table import TableScreen
+from p2pfleet.ui.screen.screens.table import TableScreen, key
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.log import MatchLog
-from p2pfleet.ui.screen.widgets.sea import Sea
+from p2pfleet.ui.screen.widgets.sea import Sea, line_up
 from p2pfleet.ui.screen.widgets.tiles import Picture
 from protocol.game.fleet import direction_of
 from protocol.game.squares import square_name
@@ -29,15 +29,15 @@ _LISTED = 10
 class PlacingScreen(TableScreen):
     MOUSE = "Drag a ship to move it. Click it again, or right-click it, to turn it."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left", "move(0, -1)", "move", key_display="←↑↓→", tooltip="move the ship"),
-        Binding("right", "move(0, 1)", show=False),
-        Binding("up", "move(-1, 0)", show=False),
-        Binding("down", "move(1, 0)", show=False),
-        Binding("tab", "pick(1)", "ship", tooltip="take the next ship"),
-        Binding("shift+tab", "pick(-1)", show=False),
-        Binding("space,r,R", "turn", "turn", tooltip="turn the ship"),
-        Binding("s,S", "shuffle", "shuffle", tooltip="a new random fleet"),
-        Binding("enter", "ready", "ready", tooltip="play with this fleet"),
+        key("left", "move(0, -1)", "move", key_display="←↑↓→", tooltip="move the ship"),
+        key("right", "move(0, 1)", show=False),
+        key("up", "move(-1, 0)", show=False),
+        key("down", "move(1, 0)", show=False),
+        key("tab", "pick(1)", "ship", tooltip="take the next ship"),
+        key("shift+tab", "pick(-1)", show=False),
+        key("space,r,R", "turn", "turn", tooltip="turn the ship"),
+        key("s,S", "shuffle", "shuffle", tooltip="a new random fleet"),
+        key("enter", "ready", "ready", tooltip="play with this fleet"),
     ]
 
     def __init__(self, live: Live) -> None:
@@ -53,7 +53,7 @@ class PlacingScreen(TableScreen):
                 yield Words(id="ships")
                 yield Words(id="opponent")
         terms = [*play_sentences(self.rules), starter_text(self.table)]
-        yield Words(" ".join(terms), id="terms")
+        yield Words(f"{' '.join(terms)}\n{ADVICE[0]}", id="terms", classes="below")
         yield MatchLog(self.live.log)
         with Horizontal(id="prompt-row"):
             yield Words(id="prompt")
@@ -61,7 +61,8 @@ class PlacingScreen(TableScreen):
         ready.can_focus = False
 
     def arrange_for(self, width: int, height: int) -> None:
-        self.query_one(Sea).fit(width - _PANEL_WIDTH, height - _BELOW)
+        taken = self.query_one(Sea).fit(width - _PANEL_WIDTH, height - _BELOW)
+        line_up(self, width, taken + _PANEL_WIDTH)
 
     def draw(self) -> None:
         super().draw()
@@ -85,7 +86,7 @@ class PlacingScreen(TableScreen):
             Text(state, palette.good if ready else palette.muted)
         )
         self.query_one("#prompt", Words).put(
-            Text(ADVICE[0].removeprefix("Placing: ").capitalize(), palette.muted)
+            Text("Arrange your ships, or press Enter to play as they lie.", palette.accent)
             if culprit is None
             else Text(faults[culprit], f"bold {palette.bad}")
         )

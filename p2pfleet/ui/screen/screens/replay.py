@@ -7,7 +7,7 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 
 from p2pfleet.app.background import in_background
 from p2pfleet.app.findings import summary
@@ -17,7 +17,7 @@ from p2pfleet.ui.glyphs import LIE
 from p2pfleet.ui.screen.pictures import audited_picture
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
-from p2pfleet.ui.screen.widgets.sea import Sea
+from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
 from protocol.fairplay.verdict import Audit, Verdict
 from protocol.game.battle import Seat
 from protocol.game.rules import Rules
@@ -60,11 +60,10 @@ class ReplayScreen(FleetScreen):
         with Horizontal(id="seas"):
             for seat in Seat:
                 what = "fleet" if referee.revealed(seat) else "waters"
-                with Vertical(classes="side"):
-                    yield Sea(self.rules, f"{referee.name(seat)}'s {what}", seat.value)
+                yield Sea(self.rules, f"{referee.name(seat)}'s {what}", seat.value)
         yield Words(id="timeline")
-        yield Words(id="story")
-        yield Words(id="review")
+        yield Words(id="story", classes="below")
+        yield Words(id="review", classes="below")
 
     def on_mount(self) -> None:
         self.set_interval(_PLAY_EVERY, self._tick)
@@ -81,8 +80,7 @@ class ReplayScreen(FleetScreen):
         return action != "lie" or self._lie_at is not None
 
     def arrange_for(self, width: int, height: int) -> None:
-        for sea in self.query(Sea):
-            sea.fit(width // 2, height - _BELOW)
+        fit_seas(self, width, height - _BELOW)
 
     def draw(self) -> None:
         found, referee, at = self._found, self._found.referee, self.position

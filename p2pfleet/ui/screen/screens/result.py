@@ -2,22 +2,24 @@
 
 from typing import ClassVar
 
+from rich.cells import chop_cells
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
+from textual.binding import BindingType
+from textual.containers import Horizontal
 from textual.widgets import Button
 
-from p2pfleet.app.findings import standing, summary
+from p2pfleet.app.findings import standing
 from p2pfleet.app.narration import decided_text, rematch_text, score_text, status_text
 from p2pfleet.player import Contact, Wish
 from p2pfleet.ui.screen.pictures import audited_picture
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
-from p2pfleet.ui.screen.screens.table import TableScreen
+from p2pfleet.ui.screen.screens.table import TableScreen, key
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.log import MatchLog
-from p2pfleet.ui.screen.widgets.sea import Sea
+from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
 from protocol.fairplay.verdict import Audit, Status, Verdict
+from protocol.game.names import printable
 
 _BELOW = 11  # lines that are not the grids'
 _SIGNS = {
@@ -29,12 +31,12 @@ _SIGNS = {
 
 class ResultScreen(TableScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("r,R", "rematch", "rematch", tooltip="offer or accept a rematch; the loser starts"),
-        Binding("v,V", "replay", "replay", tooltip="step through the match, with a review"),
-        Binding("left", "pan(0, -3)", show=False, key_display="←↑↓→", tooltip="scroll large grids"),
-        Binding("right", "pan(0, 3)", show=False),
-        Binding("up", "pan(-3, 0)", show=False),
-        Binding("down", "pan(3, 0)", show=False),
+        key("r,R", "rematch", "rematch", tooltip="offer or accept a rematch; the loser starts"),
+        key("v,V", "replay", "replay", tooltip="step through the match, with a review"),
+        key("left", "pan(0, -3)", show=False, key_display="←↑↓→", tooltip="scroll large grids"),
+        key("right", "pan(0, 3)", show=False),
+        key("up", "pan(-3, 0)", show=False),
+        key("down", "pan(3, 0)", show=False),
     ]
 
     @property
@@ -48,9 +50,8 @@ class ResultScreen(TableScreen):
                 ("theirs", f"{self.table.opponent}'s fleet"),
                 ("ours", "Your fleet"),
             ):
-                with Vertical(classes="side"):
-                    yield Sea(self.rules, title, side)
-        yield Words(id="audit")
+                yield Sea(self.rules, title, side)
+        yield Words(id="audit", classes="below")
         yield MatchLog(self.live.log)
         with Horizontal(id="prompt-row"):
             yield Words(id="prompt")
@@ -60,8 +61,7 @@ class ResultScreen(TableScreen):
                 button.can_focus = False
 
     def arrange_for(self, width: int, height: int) -> None:
-        for sea in self.query(Sea):
-            sea.fit(width // 2, height - _BELOW)
+        fit_seas(self, width, height - _BELOW)
 
     def draw(self) -> None:
         super().draw()
@@ -92,14 +92,17 @@ class ResultScreen(TableScreen):
             sign, ink = _SIGNS[found.status(seat)]
             name = "You" if seat is table.seat else table.opponent
             finding = standing(found, seat)
-            if seat is table.seat and found.violations and found.status(seat) is Status.UNREVEALED:
+            if found.status(seat) is Status.CHEATED:
+                finding = f"cheated. {found.violations[0].message}"
+            elif found.violations and found.status(seat) is Status.UNREVEALED:
                 finding = "need not reveal, having caught a cheat"
             lines.append(
                 Text.assemble((f"{sign} {name}: ", f"bold {getattr(self.palette, ink)}"), finding)
             )
-        if found.violations:
-            lines.insert(0, Text(summary(found), f"bold {self.palette.bad}"))
-        return Text("\n").join([*lines, Text(f"Record: {table.record}", self.palette.muted)])
+        styles = self.query_one("#audit").styles
+        width = self.app.size.width - styles.gutter.width - styles.margin.width
+        record = chop_cells(printable(f"Record: {table.record}"), max(width, 20))
+        return Text("\n").join([*lines, Text("\n".join(record), self.palette.muted)])
 
     def _prompt(self, found: Audit) -> Text:
         table, live = self.table, self.live

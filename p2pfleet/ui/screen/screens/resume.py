@@ -50,7 +50,9 @@ class ResumeScreen(FleetScreen):
             self._saved = []
             self.query_one("#message", Words).put(failure.sentence)
         choices = self.query_one(OptionList)
-        choices.set_options(Text(f" {one.description}") for one in self._saved)
+        choices.set_options(
+            Text(one.description, no_wrap=True, overflow="ellipsis") for one in self._saved
+        )
         choices.highlighted = 0 if self._saved else None
         if len(self._saved) > 1:
             self._given = None

@@ -51,7 +51,11 @@ def _typed_fields(rules: Rules) -> dict[str, str]:
 class _SetupScreen(FormScreen):
     AUTO_FOCUS = "#preset"
     MOUSE = "Click a value to change it."
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "start", "start", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "start", "start"),
+        Binding("right", "step(1)", "change", key_display="←→", tooltip="change a value"),
+        Binding("left", "step(-1)", show=False),
+    ]
 
     def own_row(self) -> ComposeResult:
         raise NotImplementedError
@@ -108,6 +112,9 @@ class _SetupScreen(FormScreen):
     def on_input_changed(self) -> None:
         self.draw()
 
+    def on_input_submitted(self) -> None:
+        self.action_start()
+
     def on_choice_changed(self, event: Choice.Changed) -> None:
         if event.choice.id == "preset":
             rules = PRESETS[event.choice.value]
@@ -116,6 +123,10 @@ class _SetupScreen(FormScreen):
             for field in _RULE_CHOICES:
                 self.choice(field).put(getattr(rules, field))
         self.draw()
+
+    def action_step(self, by: int) -> None:
+        if isinstance(self.focused, Choice):
+            self.focused.step(by)
 
     def action_start(self) -> None:
         try:

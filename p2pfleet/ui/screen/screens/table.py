@@ -1,5 +1,6 @@
 """What the screens of a match share: who is playing, the link's state, the log and chat."""
 
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -18,16 +19,19 @@ from protocol.fairplay.messages import MAX_CHAT
 from protocol.game.names import printable
 from protocol.game.rules import Rules
 
+# Priority bindings, like `take_character`, act before the next key is read. Others wait their turn
+# in a queue, and a burst of keys could then fire at the wrong square.
+key = partial(Binding, priority=True)
+
 
 class TableScreen(LiveScreen):
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "chat", "chat", tooltip="say something to your opponent"),
-        Binding(
-            "pageup", "page_log(3)", show=False, key_display="pgup pgdn", tooltip="read the log"
-        ),
-        Binding("pagedown", "page_log(-3)", show=False),
-        Binding("escape", "back", "leave", tooltip="leave; an unfinished match is kept"),
+        key("slash", "chat", "chat", tooltip="say something to your opponent"),
+        key("pageup", "page_log(3)", show=False, key_display="pgup pgdn", tooltip="read the log"),
+        key("pagedown", "page_log(-3)", show=False),
+        key("question_mark,f1", "help", "help", tooltip="this help"),
+        key("escape", "back", "leave", tooltip="leave; an unfinished match is kept"),
     ]
 
     @property

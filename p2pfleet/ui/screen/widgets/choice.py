@@ -1,21 +1,16 @@
 """One line of a form: a few values, stepped through by arrows or clicks."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 from rich.text import Text
 from textual import events
-from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widget import Widget
 
 
 class Choice(Widget, can_focus=True):
     ALLOW_SELECT = False
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right,space", "step(1)", "change", key_display="←→"),
-        Binding("left", "step(-1)", show=False),
-    ]
 
     class Changed(Message):
         def __init__(self, choice: "Choice") -> None:
@@ -34,11 +29,11 @@ class Choice(Widget, can_focus=True):
     def render(self) -> Text:
         return Text(f"‹ {self._labels.get(self.value, self.value)} ›")
 
-    def action_step(self, by: int) -> None:
+    def step(self, by: int) -> None:
         values = list(self._labels)
         at = values.index(self.value) + by if self.value in values else 0
         self.put(values[at % len(values)])
         self.post_message(self.Changed(self))
 
     def on_click(self, event: events.Click) -> None:
-        self.action_step(-1 if event.x < 3 else 1)
+        self.step(-1 if event.x < 3 else 1)

@@ -55,7 +55,7 @@ class MatchLog(Widget):
     def _wrapped(self, line: Line) -> list[Text]:
         palette = PALETTES[self.app.theme]
         width = max(self.size.width - _MARGIN - (0 if line.proved is None else _NOTE), 10)
-        rows = []
+        rows: list[Text] = []
         for part in Text(line.text, getattr(palette, line.tone)).wrap(self.app.console, width):
             part.truncate(width, pad=True)
             number = "" if rows or line.turn is None else str(line.turn)

@@ -39,12 +39,18 @@ def roster(known: Knowledge, fleet: Fleet | None, width: int, palette: Palette) 
         Text.assemble((ship.name, f"strike {palette.muted}" if at in known.sunk else ""), " ", hull)
         for at, (ship, hull) in enumerate(zip(known.rules.ships, hulls, strict=True))
     ]
-    for items in (named, hulls):
-        lines = _flow(items, width)
+    for lines in (_columns(named, width), _flow(named, width), _flow(hulls, width)):
         if len(lines) <= MAX_LINES and all(line.cell_len <= width for line in lines):
             return lines
     lengths = (Text(str(known.rules.ships[ship].length)) for ship in known.afloat())
     return _flow([Text("Afloat:"), *lengths], width)
+
+
+def _columns(items: Sequence[Text], width: int) -> list[Text]:
+    widest = max(item.cell_len for item in items)
+    across = max((width + 2) // (widest + 2), 1)
+    padded = [item + " " * (widest - item.cell_len) for item in items]
+    return [Text("  ").join(padded[at : at + across]) for at in range(0, len(items), across)]
 
 
 def _flow(items: Sequence[Text], width: int) -> list[Text]:

@@ -19,6 +19,8 @@ from protocol.game.squares import ROW_LETTERS, Square
 _LABEL_WIDTH = 3
 _AROUND_WIDTH, _AROUND_HEIGHT = _LABEL_WIDTH + 3, 3  # labels, a margin and the border
 _RIGHT_BUTTON = 3
+_LEAST_TEXT_WIDTH = 100
+_BELOW = "MatchLog, #prompt-row, .below"
 
 
 class Sea(Widget):
@@ -52,8 +54,8 @@ class Sea(Widget):
         if title != self._title:
             self._title, self.border_title = title, Text(title)
 
-    def fit(self, width: int, height: int) -> None:
-        """Take at most this much room."""
+    def fit(self, width: int, height: int) -> int:
+        """Take at most this much room. Returns the width taken."""
         rules, width, height = self._rules, width - _AROUND_WIDTH, height - _AROUND_HEIGHT
         fitting = (
             size
@@ -63,10 +65,11 @@ class Sea(Widget):
         self.tile_size = size = next(fitting, SIZES[-1])
         self._rows = range(clamp(height // size.height, 1, rules.rows))
         self._columns = range(clamp(width // size.width, 1, rules.columns))
-        self.styles.width = len(self._columns) * size.width + _AROUND_WIDTH
+        self.styles.width = taken = len(self._columns) * size.width + _AROUND_WIDTH
         self.styles.height = len(self._rows) * size.height + _AROUND_HEIGHT
         followed, self._followed, self._tiles = self._followed, None, []
         self.draw(self._picture, followed)
+        return taken
 
     def draw(self, picture: Picture, follow: Square | None = None) -> None:
         """Scrolls to `follow` when that has changed. Only the rows that differ are painted."""
@@ -181,3 +184,17 @@ def _towards(sight: range, index: int) -> int:
 def _shifted(sight: range, by: int, limit: int) -> range:
     start = clamp(sight.start + by, 0, limit - len(sight))
     return range(start, start + len(sight))
+
+
+def fit_seas(screen: Widget, width: int, height: int) -> int:
+    """Give a screen's two grids half the width each. Returns the width that one takes."""
+    taken = max(sea.fit(width // 2 - 2, height) for sea in screen.query(Sea))
+    line_up(screen, width, 2 * taken)
+    return taken
+
+
+def line_up(screen: Widget, width: int, grids: int) -> None:
+    """On a wide terminal, keep the text below the grids to about their width."""
+    margin = max((width - max(grids + 4, _LEAST_TEXT_WIDTH)) // 2, 0)
+    for widget in screen.query(_BELOW):
+        widget.styles.margin = (0, margin)

@@ -23,8 +23,8 @@ class TileSize(NamedTuple):
     height: int
 
 
-SIZES = [TileSize(11, 5), TileSize(7, 3), TileSize(6, 3), TileSize(5, 2), TileSize(3, 1)]
-"""The largest first. Each is about twice as wide as high, which looks square."""
+SIZES = [TileSize(11, 5), TileSize(7, 3), TileSize(5, 3), TileSize(5, 2), TileSize(3, 1)]
+"""The largest first. Widths are odd, so that a glyph has a middle to stand in."""
 
 
 @dataclass(frozen=True, slots=True)
