@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: play test lint bench screenshot
+
+play: .venv/installed
+	$(BIN)/p2pfleet
+
+test: .venv/installed-dev
+	$(BIN)/pytest -q --numprocesses auto --dist worksteal
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-dev
+	$(BIN)/python -m tests.benchmarks
+
+screenshot: .venv/installed-dev
+	$(BIN)/python -m tests.ui.gallery docs/battle.png
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@

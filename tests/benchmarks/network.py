@@ -1,0 +1,208 @@
+"""How quick and how quiet the link is."""
+
+import asyncio
+import os
+import secrets
+import time
+from ipaddress import ip_address
+from random import Random
+from statistics import mean, median
+
+import asyncio_dgram
+
+from p2pfleet.app import lobby
+from p2pfleet.app.context import Machine, Side, Terms
+from p2pfleet.net.lan import Lan
+from p2pfleet.player import Answered, Controls, Hosting
+from p2pfleet.store.folder import Store
+from protocol.game.placing import random_fleet
+from protocol.game.presets import CLASSIC
+from tests.benchmarks.figures import figure
+from tests.benchmarks.processes import cpu_seconds
+from tests.simulation.network import Air, Weather, now, simulate
+from tests.simulation.people import CODE, Person
+from tests.support.duel import HOST, KEYS
+from tests.support.programs import Program
+
+
+class Stopwatch:
+    """A player who notes how long each shot takes to come back as a verified, stored answer."""
+
+    def __init__(self, clock, think):
+        self.times, self._clock, self._think, self._fired = [], clock, think, None
+        self.hosting = asyncio.Future()
+
+    async def place(self, rules):
+        return random_fleet(rules, Random(0))
+
+    async def shoot(self, knowledge, allowance):
+        salvo = (knowledge.unshot()[0],)
+        await asyncio.sleep(self._think)
+        self._fired = self._clock()
+        return salvo
+
+    def show(self, event):
+        if isinstance(event, Hosting):
+            self.hosting.set_result(event)
+        elif isinstance(event, Answered) and self._fired is not None:
+            self.times.append(self._clock() - self._fired)
+            self._fired = None
+
+    def side(self):
+        return Side("Stopwatch", self, self, Controls())
+
+
+async def _real_shots(folder):
+    lan, (red, blue) = (
+        Lan(ip_address("127.0.0.1")),
+        (Stopwatch(time.perf_counter, 0.003) for _ in "ab"),
+    )
+    machines = [Machine(Store(folder / name)) for name in ("red", "blue")]
+    hosting = asyncio.ensure_future(
+        lobby.host(machines[0], lan, red.side(), Terms(CLASSIC), CODE, 0)
+    )
+    port = int((await red.hosting).commands[0].split()[2].split(":")[1])
+    await asyncio.gather(
+        hosting, lobby.join(machines[1], lan, blue.side(), [("127.0.0.1", port)], CODE)
+    )
+    return red.times + blue.times
+
+
+async def _floor(folder):
+    """The work that no design could avoid, between two sockets on one loop, as above."""
+    one, other = [await asyncio_dgram.bind(("127.0.0.1", 0)) for _ in "ab"]
+    key, times = KEYS[HOST], []
+    public, file = (
+        key.public_key(),
+        os.open(folder / "floor", os.O_WRONLY | os.O_CREAT | os.O_APPEND),
+    )
+
+    def append(data):
+        os.write(file, data)
+        os.fsync(file)
+
+    async def send(socket, size, address):
+        append(entry := key.sign(bytes(size)) + bytes(size))
+        await socket.send(entry, address)
+
+    async def receive(socket):
+        entry, address = await socket.recv()
+        public.verify(entry[:64], entry[64:])
+        append(entry)
+        return address
+
+    async def answer():
+        while True:
+            await send(other, 330, await receive(other))
+
+    answering = asyncio.ensure_future(answer())
+    for _ in range(200):
+        await asyncio.sleep(0.003)
+        start = time.perf_counter()
+        await send(one, 50, other.sockname)
+        await receive(one)
+        times.append(time.perf_counter() - start)
+    answering.cancel()
+    os.close(file)
+    return times
+
+
+def _simulated_pair(air, folder, think):
+    people = [Person(air, folder, name, f"10.0.0.{n}") for n, name in enumerate("ab", 1)]
+    watches = [Stopwatch(now, think) for _ in people]
+    host, guest = ((p.machine, p.card, w.side()) for p, w in zip(people, watches, strict=True))
+    playing = asyncio.gather(
+        lobby.host(*host, Terms(CLASSIC), CODE, None),
+        lobby.join(*guest, [("10.0.0.1", 19310)], CODE),
+    )
+    return playing, watches
+
+
+async def _lossy_shots(folder, seed):
+    playing, watches = _simulated_pair(Air(Random(seed), Weather(0.29, 0.05)), folder, 2)
+    await playing
+    return watches[0].times + watches[1].times
+
+
+async def _outage(folder, seed):
+    air = Air(rng := Random(seed), Weather(delay=0.05))
+    playing, watches = _simulated_pair(air, folder, 0)
+    await asyncio.sleep(2 + rng.random())
+    air.cut = {"10.0.0.1", "10.0.0.2"}
+    await asyncio.sleep(60 + rng.random())
+    air.cut, ended, answers = set(), now(), sum(len(watch.times) for watch in watches)
+    while sum(len(watch.times) for watch in watches) == answers:
+        await asyncio.sleep(0.005)
+    playing.cancel()
+    waited = now() - ended
+    await asyncio.gather(playing, return_exceptions=True)
+    return waited
+
+
+async def _idle_datagrams(folder):
+    air = Air(Random(0))
+    playing, _ = _simulated_pair(air, folder, 1000)
+    await asyncio.sleep(5)
+    before = air.sent
+    await asyncio.sleep(100)
+    sent = air.sent - before
+    playing.cancel()
+    await asyncio.gather(playing, return_exceptions=True)
+    return sent / 100 / 2
+
+
+def time_to_join(**options):
+    """From starting `join` with no address: to finding the host, and to being seated."""
+    red = Program(
+        "host", "--port", 0, "--open", "--name", secrets.token_hex(4), stdin=None, **options
+    )
+    red.expect("Waiting")
+    time.sleep(2.5)  # past its first announcements, so that only a query finds it
+    start, blue = time.perf_counter(), Program("join", stdin=None, **options)
+    times = [blue.expect(words) and time.perf_counter() - start for words in ("Joining", "Match ")]
+    return red, blue, times
+
+
+def figures(folder):
+    shots, floor = [], []
+    for round_ in range(3):
+        shots += asyncio.run(_real_shots(folder / str(round_)))
+        floor += asyncio.run(_floor(folder))
+    detail = f"{median(shots) * 1e3:.2f} ms and {median(floor) * 1e3:.2f} ms"
+    yield figure(
+        "Shot to answer on loopback / floor, median", median(shots) / median(floor), "x", 3, detail
+    )
+
+    seeds = [secrets.randbits(32) for _ in range(40)]
+    lossy = [t for seed in seeds[:5] for t in simulate(_lossy_shots(folder / f"l{seed}", seed))]
+    yield figure(
+        "The same at 100 ms and 29% loss, mean", mean(lossy), "s", 0.2, f"{len(lossy)} shots"
+    )
+    waits = [simulate(_outage(folder / f"o{seed}", seed)) for seed in seeds]
+    yield figure(
+        "Next answer after a 60 s outage, worst of 40",
+        max(waits),
+        "s",
+        1,
+        f"mean {mean(waits):.2f} s",
+    )
+    yield figure(
+        "Datagrams a second each way, waiting", simulate(_idle_datagrams(folder / "idle")), "", 2
+    )
+
+    finds = []
+    for round_ in range(5):
+        red, blue, (found, _) = time_to_join()
+        finds.append(found)
+        if round_ == 0:
+            time.sleep(2)
+            before = [cpu_seconds(program.process.pid) for program in (red, blue)]
+            time.sleep(10)
+            used = [
+                cpu_seconds(p.process.pid) - was for p, was in zip((red, blue), before, strict=True)
+            ]
+            yield figure("Waiting in plain mode, share of a core", max(used) * 10, "%", 1)
+        red.kill(), blue.kill()
+    yield figure(
+        "join finds a waiting host, worst of 5", max(finds), "s", 1, f"median {median(finds):.2f} s"
+    )
