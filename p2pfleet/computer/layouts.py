@@ -78,6 +78,8 @@ def list_layouts(
 
     `estimate` and `pull`, from `pulled_to_clues`, only steer the thinning; the weights undo that.
     """
+    if evidence.clue_hits.sum() > evidence.rules.fleet_area:
+        return None  # a liar could otherwise make the work grow with the grid's area
     ships = [_Choices(evidence, n, at_large[n], estimate[n]) for n in range(len(estimate))]
     ships.sort(key=lambda choices: len(choices.berths))
 

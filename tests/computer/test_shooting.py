@@ -97,7 +97,7 @@ def test_a_hit_is_followed_along_its_row_or_column(level, answers):
 def test_medium_extends_a_line_of_hits_and_easy_does_not_see_it():
     knowledge = after(replace(CLASSIC, answers=Answers.PLAIN), FLEET, "E5", "E6")
     assert shots_from(Level.MEDIUM, knowledge) <= {"E4", "E7"}
-    assert shots_from(Level.EASY, knowledge) > {"E4", "E7"}
+    assert shots_from(Level.EASY, knowledge) & {"D5", "D6", "F5", "F6"}
 
 
 def test_medium_starts_away_from_the_edge_and_keeps_to_diagonals():
