@@ -54,8 +54,9 @@ def standing(found: Audit, seat: Seat) -> str:
             where = "" if violation is found.referee.violation else " of the records together"
             return f"cheated, as their own signature on entry {violation.entry}{where} proves"
         case Status.UNREVEALED:
-            unproved = f"{found.unproved(seat)} of {counted(answers, 'answer')} unproved"
-            return f"has not revealed, which leaves the fleet unchecked and {unproved}"
+            unproved = found.unproved(seat)
+            doubt = f" and {unproved} of {counted(answers, 'answer')} unproved" if unproved else ""
+            return f"has not revealed, which leaves the fleet unchecked{doubt}"
 
 
 def checks(found: Audit) -> list[str]:

@@ -48,6 +48,14 @@ async def test_every_screen_of_the_menu_has_help_and_a_way_back(home):
             await red.reach("MenuScreen")
 
 
+async def test_the_menu_and_the_bar_of_keys_take_clicks(home):
+    async with driving(home) as red:
+        await red.pilot.click("#items", (40, 1))
+        await red.reach("HostScreen")
+        await red.pilot.click("KeyBar", (red.lines[-1].index("esc"), 0))
+        await red.reach("MenuScreen")
+
+
 async def test_leaving_keeps_the_match_to_resume_or_discard(home):
     async with driving(home) as red:
         await red.press("1", "enter")

@@ -29,7 +29,7 @@ _LEAVING_KEYS = "ctrl+q,ctrl+c"
 class FleetApp(App[None]):
     """With no `start` it opens the menu and comes back to it. With one, it does that and exits."""
 
-    CSS_PATH = "style.tcss"
+    CSS_PATH = "menu.tcss"
     TITLE = "p2pfleet"
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -47,7 +47,11 @@ class FleetApp(App[None]):
         self._quitting = False
         for palette in (NIGHT, DAY):
             self.register_theme(palette.theme())
-        self.theme = (DAY if self.settings.light else NIGHT).name
+        # Assigning `theme` would parse every stylesheet a second time before the first frame.
+        palette = DAY if self.settings.light else NIGHT
+        self.set_reactive(App.theme, palette.name)
+        self.stylesheet.set_variables(self.get_css_variables())
+        self.update_classes({"-dark-mode": palette.dark, "-light-mode": not palette.dark}, False)
 
     async def sit(self) -> "Outcome | None":
         """Run until the player is done. Returns how the last sitting ended."""

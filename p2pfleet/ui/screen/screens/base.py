@@ -21,6 +21,7 @@ LEAST_SIZE = Size(80, 24)
 
 
 class FleetScreen(Screen[None]):
+    CSS_PATH: ClassVar[str | None] = "../screens.tcss"
     HEADING = ""
     MOUSE = ""  # a line for the help
     BINDINGS: ClassVar[list[BindingType]] = [
