@@ -8,6 +8,8 @@ from p2pfleet.player import Contact, LinkStatus
 from protocol.link.endpoint import Connected, LinkEvent, Received
 from protocol.link.packets import Address
 
+TROUBLE_AFTER = 4.0  # seconds; shorter gaps are ordinary on Wi-Fi and not worth a word
+
 
 class Channel(Protocol):
     """The runner takes `events`, acts, calls `flush`, then sleeps until `due` or until woken."""

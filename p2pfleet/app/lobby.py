@@ -87,7 +87,7 @@ async def join(
         return replace(outcome, failure=_refusal(outcome.refused, where))
     if outcome.timed_out and not outcome.table:
         failure = Failure(
-            f"No game answered at {where}, within {side.lobby_timeout:g} s.",
+            f"No game was offered at {where}, within {side.lobby_timeout:g} s.",
             "Check that the host is waiting, that the address is the one on its screen, that you "
             "are on the same network, and that its firewall lets that port in.",
         )
@@ -121,9 +121,12 @@ def _refusal(refused: Refused, where: str) -> Failure:
 async def find_games(network: Network, patience: float, settle: float) -> list[FoundGame]:
     """The games seen within `settle` seconds of the first, or none after `patience`."""
     games: list[FoundGame] = []
+    seen = False
 
     def changed(found: list[FoundGame]) -> None:
-        if found and not games:
+        nonlocal seen
+        if found and not seen:
+            seen = True
             limit.reschedule(asyncio.get_running_loop().time() + settle)
         games[:] = found
 

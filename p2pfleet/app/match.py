@@ -14,7 +14,7 @@ from protocol.fairplay.chain import OPENING
 from protocol.fairplay.entries import Entry, Unsound
 from protocol.fairplay.messages import Message, Ready, Signed, Stored
 from protocol.fairplay.referee import Phase, Referee
-from protocol.fairplay.seat import OwnMistake, OwnSeat
+from protocol.fairplay.seat import OwnSeat
 from protocol.fairplay.verdict import Audit
 from protocol.game.battle import Seat
 from protocol.game.fleet import Fleet
@@ -117,24 +117,23 @@ class Match:
         """Sign all that the seat owes and can give now."""
         if not self.begun or self.over:
             return
+        if not self._seat.can_open_its_commitment():
+            raise Failure(
+                "The saved fleet is not the one committed to in this match, so nothing was sent.",
+                "Was the data folder damaged, or restored from a copy? "
+                "`p2pfleet resume --discard` gives the match up.",
+            )
         if self.table.fleet is None and not self._place():
             return
-        try:
-            while True:
-                phase = self.referee.phase
-                if (entry := self._next_entry()) is None:
-                    return
-                self.journal.append(entry.raw)
-                self._send(Signed(entry.raw))
-                self._tell(entry, phase)
-        except OwnMistake as error:
-            raise Failure(
-                "The saved fleet or key does not belong to this match, so nothing more was sent.",
-                "Was the data folder restored from an older copy?",
-            ) from error
+        while True:
+            phase = self.referee.phase
+            if (entry := self._next_entry()) is None:
+                return
+            self.journal.append(entry.raw)
+            self._send(Signed(entry.raw))
+            self._tell(entry, phase)
 
     def restate(self) -> None:
-        """Say what a new connection may not know."""
         if self.over:
             self._send(Stored(self.referee.chain.head))
         elif self.table.fleet and self.referee.phase is Phase.COMMIT:

@@ -6,13 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
 
-from p2pfleet.app.channel import Channel
+from p2pfleet.app.catching_up import CatchingUp
+from p2pfleet.app.channel import TROUBLE_AFTER, Channel
 from p2pfleet.app.context import Machine, Side
 from p2pfleet.app.series import Declined, Series
 from p2pfleet.failure import Failure
 from p2pfleet.player import Chatted, Contact, LinkStatus, Notice, Say, Table, Wish
 from protocol.encoding import Malformed, decode, encode
-from protocol.fairplay.chain import Chain
+from protocol.fairplay.chain import OPENING, Chain
 from protocol.fairplay.messages import (
     MAX_CHAT,
     Chat,
@@ -51,10 +52,11 @@ class Runner:
         series.send = self._send
 
         self._pairing: bytes | None = None
-        self._peer: Sync | None = None  # where they stood when this connection began
-        self._behind: bytes | None = None  # their head, until our chain has reached it
+        self._paired_at = machine.now()
+        self._sync = CatchingUp(machine.now())
         self._peer_left = False
         self._status: LinkStatus | None = None
+        self._chats_held: list[Chat] = []  # until the entries that they may follow have been sent
         self._chats_seen: deque[int] = deque(maxlen=256)
 
         self._leaving = False
@@ -114,11 +116,8 @@ class Runner:
         self._channel.send(encode(message))
 
     def _advance(self) -> None:
-        """Nothing is signed until the seats have compared chains and this one has caught up."""
         series = self._series
-        if self._behind and self._chain().number(self._behind) is not None:
-            self._behind = None
-        if self._peer is None or self._behind or self._leaving:
+        if not self._sync.level(self._chain()) or self._leaving:
             return
         assert self._pairing
         if not self._peer_left:
@@ -148,22 +147,21 @@ class Runner:
         series = self._series
         if series.match and series.match.secrets.pairing != connected.secret:
             series.withdraw_offer()  # another guest has taken the seat of a silent one
-        self._pairing, self._peer, self._peer_left = connected.secret, None, False
+        if connected.secret != self._pairing:
+            self._pairing, self._paired_at = connected.secret, self._machine.now()
+        self._peer_left = False
+        self._sync.reconnected(self._machine.now())
         self._send(Sync(len(self._chain()), self._chain().head))
-        if series.match:
-            series.match.restate()
-        series.restate()
-        for data in connected.unconfirmed:
-            if isinstance(decode(data, Message), Chat):
-                self._channel.send(data)
+        unconfirmed = (decode(data, Message) for data in connected.unconfirmed)
+        self._chats_held[:0] = (message for message in unconfirmed if isinstance(message, Chat))
 
     def _on_message(self, message: Message) -> None:
         series, current, chain = self._series, self._series.match, self._chain()
         assert self._pairing
         match message:
-            case Sync() if self._peer is None:
+            case Sync() if self._sync.peer is None:
                 self._on_sync(message)
-            case Signed(raw) if self._peer and not (self._leaving and not series.latest):
+            case Signed(raw) if self._sync.peer and not (self._leaving and not series.latest):
                 series.receive(raw, self._pairing, self._channel.address())
                 if series.latest:
                     self._channel.seat_taken()
@@ -178,18 +176,23 @@ class Runner:
                 text = printable(message.text[:MAX_CHAT])
                 self._side.view.show(Chatted(series.latest.table.seat.other, text))
             case Goodbye(reason):
-                self._peer_left = True
-                series.withdraw_offer()
-                series.wish(ours=False, theirs=False)
-                if reason is Parting.DECLINED:
-                    self._side.view.show(Notice("The guest declined the offer.", warning=True))
+                self._on_goodbye(reason)
 
     def _on_sync(self, peer: Sync) -> None:
-        chain = self._chain()
-        self._peer = peer
-        self._behind = peer.head if chain.match and peer.count > len(chain) else None
-        for entry in lacking(chain, peer):
+        """Entries go first: the rest means nothing to a peer that lacks them."""
+        self._sync.peer = peer
+        for entry in lacking(self._chain(), peer):
             self._send(Signed(entry.raw))
+        self._series.restate()
+        while self._chats_held:
+            self._send(self._chats_held.pop(0))
+
+    def _on_goodbye(self, reason: Parting) -> None:
+        self._peer_left, series, peer = True, self._series, self._sync.peer
+        accepted = peer and peer.count == OPENING  # and left before it could send us the accept
+        if not accepted and series.withdraw_offer() and reason is Parting.DECLINED:
+            self._side.view.show(Notice("The guest declined the offer.", warning=True))
+        series.wish(ours=False, theirs=False)
 
     def _on_intention(self, intention: Wish | Say) -> None:
         match = self._series.latest
@@ -200,7 +203,8 @@ class Runner:
         elif match is None:
             return
         elif isinstance(intention, Say):
-            self._send(Chat(int.from_bytes(self._machine.entropy(7)), intention.text))
+            chat = Chat(int.from_bytes(self._machine.entropy(7)), intention.text)
+            (self._send if self._sync.peer else self._chats_held.append)(chat)
             self._side.view.show(Chatted(match.table.seat, intention.text))
         elif intention is Wish.RESIGN:
             match.resign()
@@ -208,16 +212,26 @@ class Runner:
             self._series.wish(ours=True)
 
     def _show_status(self) -> None:
-        status = LinkStatus(Contact.LEFT) if self._peer_left else self._channel.status()
+        status, waiting = self._channel.status(), self._sync.waiting_since
+        stalled = waiting is not None and self._machine.now() - waiting > TROUBLE_AFTER
+        if self._peer_left:
+            status = LinkStatus(Contact.LEFT)
+        elif stalled and status.contact is Contact.CONNECTED:
+            status = LinkStatus(Contact.WAITING)
         match = self._series.latest
         if match and status != self._status and (self._side.rematches or not match.confirmed):
             self._status = status
             self._side.view.show(status)
 
     def _give_up_at(self) -> float:
-        side = self._side
-        timeout = side.match_timeout if self._series.match else side.lobby_timeout
-        return inf if timeout is None else self._channel.heard_at() + timeout
+        """Heartbeats do not keep a seat waiting for an offer, an accept or a promised entry."""
+        if self._series.latest is None:
+            timeout, since = self._side.lobby_timeout, self._paired_at
+        else:
+            waiting = self._sync.waiting_since
+            timeout = self._side.match_timeout
+            since = self._channel.heard_at() if waiting is None else waiting
+        return inf if timeout is None else since + timeout
 
     def _leave_at(self, now: float, delivering: bool) -> float:
         match = self._series.match

@@ -1,7 +1,7 @@
 """Matches that can be taken up again: listing, choosing, resuming and discarding them."""
 
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from p2pfleet.app import solo
@@ -96,10 +96,7 @@ def discard(store: Store, stem: str) -> Path | None:
     """Give a match up for good. Returns its record, which stays."""
     with closing(store.journal(stem)) as journal:
         journal.forget()
-    computer, its_stem = store.computer(), stem.replace(Seat.HOST, Seat.GUEST)
-    if its_stem != stem and named_by(computer.secret_files(), its_stem):
-        discard(computer, its_stem)
-        solo.drop_finished(computer)
+    solo.tidy_up(store)
     return journal.record if journal.record.exists() else None
 
 
@@ -119,6 +116,7 @@ async def resume(
                 "This match was begun under another identity key.",
                 f"Put that key back in {machine.store.home}, or discard the match.",
             )
+        side = replace(side, lobby_timeout=side.match_timeout)  # a host may hold only its offer
         if secrets.level:
             return await solo.resume(machine, side, journal, secrets, referee, pause)
         assert secrets.address
@@ -127,7 +125,7 @@ async def resume(
             wire = Wire(machine, socket, HostLink(machine.entropy, secret=secrets.pairing))
             job, waiting = wire.stay_findable, f"Listening on UDP port {socket.port}."
         else:
-            addresses = await network.resolve(address) if address else [secrets.address]
+            addresses = await network.resolve(address or secrets.address)
             link = GuestLink(machine.entropy, addresses, secret=secrets.pairing)
             wire = Wire(machine, await network.open(0), link)
             job, waiting = wire.follow_host, "Trying {}, UDP port {}.".format(*addresses[0])

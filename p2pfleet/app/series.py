@@ -9,6 +9,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.player import RematchWishes, Table
 from p2pfleet.store.journal import Journal, Secrets
 from p2pfleet.store.records import SUFFIX, read_record, stem_of
+from p2pfleet.store.settings import LevelName
 from protocol.fairplay.commitments import SECRET_SIZE
 from protocol.fairplay.entries import Unsound
 from protocol.fairplay.messages import Message, Rematch, Signed
@@ -34,7 +35,7 @@ class Series:
     """The matches of one seat against one opponent. `terms` is None for a guest."""
 
     def __init__(
-        self, machine: Machine, side: Side, terms: Terms | None, level: str | None = None
+        self, machine: Machine, side: Side, terms: Terms | None, level: LevelName | None = None
     ) -> None:
         self.match: Match | None = None
         self.send: Callable[[Message], None] = lambda _: None
@@ -72,16 +73,21 @@ class Series:
 
     def receive(self, raw: bytes, pairing: bytes, address: Address | None) -> None:
         if self.match and not self.match.over:
-            self.match.receive(raw)
+            if self.match.begun or self._may_begin(self.match.referee, raw):
+                self.match.receive(raw)
         elif self._seat is Seat.GUEST and (self.match is None or self._wishes.ours):
             self._accept(raw, pairing, address)
 
-    def withdraw_offer(self) -> None:
-        """The guest has gone without accepting."""
-        if self.match and not self.match.begun:
-            self.match.journal.forget()
-            self.match.close()
-            self.match, self._last = self._last, None
+    def withdraw_offer(self) -> bool:
+        """The guest has gone without accepting. False if no offer was open."""
+        if self.match is None or self.match.begun:
+            return False
+        self.match.journal.forget()
+        self.match.close()
+        self.match, self._last = self._last, None
+        if self.match is None and self._terms is None:
+            raise Failure("The guest left without accepting this match.", "Host a new one.")
+        return True
 
     def wish(self, *, ours: bool | None = None, theirs: bool | None = None) -> None:
         """Ask for a rematch, or hear that they do or no longer do."""
@@ -96,6 +102,9 @@ class Series:
                 self.restate()
 
     def restate(self) -> None:
+        """Say what a new connection may not know."""
+        if self.match:
+            self.match.restate()
         if self._wishes.ours and self.match and self.match.referee.chain.match:
             self.send(Rematch(self.match.referee.chain.match))
 
@@ -105,6 +114,19 @@ class Series:
             return None
         assert found.winner
         return Terms(found.referee.rules, found.winner.other, found.referee.chain.match)
+
+    def _may_begin(self, offered: Referee, accept: bytes) -> bool:
+        """A guest chooses its key and, by its nonce, the start of the match id."""
+        trial = Referee()
+        try:
+            for raw in (offered.chain.entries[0].raw, accept):
+                trial.take(raw)
+        except Unsound:
+            return False
+        before = self._last.referee if self._last else trial
+        same_key = before.chain.players[Seat.GUEST].key == trial.chain.players[Seat.GUEST].key
+        record = self._machine.store.records / (stem_of(trial.chain.head, self._seat) + SUFFIX)
+        return same_key and not record.exists()
 
     def _accept(self, raw: bytes, pairing: bytes, address: Address | None) -> None:
         referee = Referee()

@@ -1,6 +1,7 @@
 """Playing the computer: two seats that exchange the same signed entries, in memory."""
 
 import asyncio
+from contextlib import closing
 from dataclasses import replace
 from secrets import SystemRandom
 
@@ -11,8 +12,8 @@ from p2pfleet.app.series import Series
 from p2pfleet.computer.levels import Level
 from p2pfleet.player import Controls, Event, Player, RematchWishes, Wish
 from p2pfleet.store.folder import Store
-from p2pfleet.store.journal import SECRETS_SUFFIX, Journal, Secrets
-from p2pfleet.store.records import SUFFIX, stem_of
+from p2pfleet.store.journal import Journal, Secrets
+from p2pfleet.store.records import ID_DIGITS, stem_of
 from protocol.fairplay.referee import Referee
 from protocol.game.battle import Seat
 from protocol.game.fleet import Fleet
@@ -55,7 +56,7 @@ async def play(
 ) -> Outcome:
     """`pause` is the least time that the computer takes over a shot, so a person can follow."""
     machine.store.identity()
-    series = Series(machine, side, terms, level)
+    series = Series(machine, side, terms, level.value)
     return await _run(machine, side, series, machine.entropy(32), level, pause, None)
 
 
@@ -80,7 +81,7 @@ async def _run(
     opponent = _Opponent(level, pause)
     its_machine = replace(machine, store=machine.store.computer())
     its_side = Side(f"Computer ({level})", opponent, opponent, opponent.controls, rematches=True)
-    its_series = Series(its_machine, its_side, None, level)
+    its_series = Series(its_machine, its_side, None, level.value)
     if resumed:
         journal = its_machine.store.journal(stem_of(resumed, Seat.GUEST))
         its_series.resume(journal, *journal.load())
@@ -92,12 +93,15 @@ async def _run(
     finally:
         opponent.controls.send(Wish.LEAVE)
         failure = (await computer).failure
-    drop_finished(its_machine.store)
+    tidy_up(machine.store)
     return replace(outcome, failure=outcome.failure or failure)
 
 
-def drop_finished(store: Store) -> None:
-    """The computer's copy of a record is of no use once it has no secrets for that match."""
-    for record in store.record_files():
-        if not (store.live / record.name.replace(SUFFIX, SECRETS_SUFFIX)).exists():
-            store.disk.remove(record)
+def tidy_up(store: Store) -> None:
+    """The computer keeps its side of a match only as long as the person can resume theirs."""
+    its, resumable = store.computer(), {path.stem[:ID_DIGITS] for path in store.secret_files()}
+    for stem in {path.stem for path in (*its.secret_files(), *its.record_files())}:
+        if stem[:ID_DIGITS] not in resumable and not its.in_use(stem):
+            with closing(its.journal(stem)) as journal:
+                journal.forget()
+                its.disk.remove(journal.record)

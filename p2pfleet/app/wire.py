@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from math import inf
 
+from p2pfleet.app.channel import TROUBLE_AFTER
 from p2pfleet.app.context import Machine
 from p2pfleet.net.lan import Network
 from p2pfleet.net.listing import Listing
@@ -17,7 +18,6 @@ from protocol.link.host import HostLink
 from protocol.link.packets import MAX_DATAGRAM, Address, Datagram
 from protocol.link.pairing import discovery_tag
 
-TROUBLE_AFTER = 4.0  # seconds; shorter gaps are ordinary on Wi-Fi and not worth a word
 _MAX_UNREAD = 256
 _RETRY_MULTICAST = 5.0
 _LOOK_EVERY, _LOOK_AT_LEAST_EVERY = 1.0, 10.0

@@ -32,10 +32,11 @@ logging.getLogger("zeroconf").setLevel(logging.CRITICAL)
 
 
 @asynccontextmanager
-async def _multicast(bind: IP | None) -> AsyncIterator[list[Zeroconf]]:
+async def _multicast(bind: IP | None, *, asking: bool = False) -> AsyncIterator[list[Zeroconf]]:
     """One responder for each IP version in use, on interfaces named one by one.
 
-    Naming them works on a machine with no default route, and keeps to `bind`.
+    Naming them works on a machine with no default route, and keeps to `bind`. For `asking`, each
+    has a twin on a port of its own: hosts answer that at once, where they ration multicast answers.
     """
     versions = {ip.version for ip in offered_addresses(bind)}
     opened = []
@@ -43,7 +44,8 @@ async def _multicast(bind: IP | None) -> AsyncIterator[list[Zeroconf]]:
         ips = [str(interface.ip) for interface in interfaces(bind) if interface.version == version]
         only = IPVersion.V4Only if version == 4 else IPVersion.V6Only
         with suppress(OSError, RuntimeError):  # the latter: an address went away meanwhile
-            opened.append(AsyncZeroconf(interfaces=ips, ip_version=only))
+            for unicast in (False, True) if asking else (False,):
+                opened.append(AsyncZeroconf(interfaces=ips, unicast=unicast, ip_version=only))
     if not opened:
         raise OSError("no interface can multicast")
     try:
@@ -100,7 +102,7 @@ async def browse(bind: IP | None, on_change: Callable[[list[FoundGame]], None]) 
     """Report the waiting games whenever they change, until cancelled."""
     while True:
         known = interfaces(bind)
-        async with _multicast(bind) as responders:
+        async with _multicast(bind, asking=True) as responders:
             games = _Games(bind, on_change)
             browsers = [
                 AsyncServiceBrowser(zeroconf, SERVICE, [games.changed], question_type=_BY_MULTICAST)
@@ -137,6 +139,9 @@ class _Games:
 
     async def _add(self, zeroconf: Zeroconf, name: str) -> None:
         info = await _look_up(zeroconf, name)
+        del self._lookups[name]
+        if len(self._games) >= _MAX_GAMES and name not in self._games:
+            return
         if info and (listing := _listing(info)) and (addresses := _addresses(self._bind, info)):
             self._games[name] = FoundGame(name, listing, tuple(addresses))
             self._on_change(list(self._games.values()))

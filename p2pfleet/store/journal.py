@@ -2,21 +2,27 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from filelock import FileLock, Timeout
+from msgspec import Meta
 
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk, saving
-from p2pfleet.store.records import SUFFIX, read_record, stem_of
+from p2pfleet.store.records import SUFFIX, read_record, seat_of, stem_of
+from p2pfleet.store.settings import LevelName
 from protocol.encoding import Bytes32, Fields, Malformed, decode, encode
 from protocol.fairplay.chain import OPENING
 from protocol.fairplay.record import audit, is_torn, record_of, sound_length
 from protocol.fairplay.referee import Referee
 from protocol.game.battle import Seat
+from protocol.game.errors import IllegalFleet
+from protocol.game.fleet import Fleet, check_fleet
 from protocol.game.squares import Square
 
 SECRETS_SUFFIX = ".secret"
+
+_Port = Annotated[int, Meta(ge=1, le=65535)]
 
 
 class Secrets(Fields, frozen=True):
@@ -26,8 +32,8 @@ class Secrets(Fields, frozen=True):
     seat: Seat
     pairing: Bytes32
     salts: Bytes32
-    level: str | None  # of the computer, in a match against it
-    address: tuple[str, int] | None  # the host's own port, or where the guest last heard the host
+    level: LevelName | None  # of the computer, in a match against it
+    address: tuple[str, _Port] | None  # the host's own port, or where the guest last heard the host
     offer: bytes | None = None  # the host's, until a record exists to hold it
     berths: tuple[tuple[Square, ...], ...] | None = None
 
@@ -43,10 +49,13 @@ class NeverBegan(Failure):
 def read_saved(path: Path, records: Path) -> tuple[Secrets, Referee]:
     """A seat's secrets, and its match without any torn last entry."""
     hint = f"`p2pfleet resume {path.stem} --discard` gives the match up."
+    damaged = Failure(f"The secrets in {path} are damaged.", hint)
     try:
         secrets: Secrets = decode(read_record(path), Secrets)
     except Malformed as error:
-        raise Failure(f"The secrets in {path} are damaged.", hint) from error
+        raise damaged from error
+    if secrets.seat is not seat_of(path) or not (secrets.level or secrets.address):
+        raise damaged
     record = records / (path.stem + SUFFIX)
     if record.exists():
         data = read_record(record)
@@ -58,6 +67,11 @@ def read_saved(path: Path, records: Path) -> tuple[Secrets, Referee]:
     whole = len(found.referee.chain) >= OPENING and is_torn(data[sound_length(found.referee) :])
     if found.damage and not whole:
         raise Failure(f"The record {record} is damaged, so going on would not be safe.", hint)
+    if secrets.berths:
+        try:
+            check_fleet(found.referee.rules, Fleet(secrets.berths))
+        except IllegalFleet as error:
+            raise damaged from error
     return secrets, found.referee
 
 

@@ -20,11 +20,13 @@ from protocol.game.typed import tidy_name
 
 _FILE = "settings.json"
 
+LevelName = Literal["easy", "medium", "hard"]
+
 
 class Settings(msgspec.Struct, frozen=True):
     name: str | None = None
     rules: Rules = CLASSIC
-    level: Literal["easy", "medium", "hard"] = "medium"
+    level: LevelName = "medium"
     first: Literal["toss", "host", "guest"] = "toss"
     open: bool = False
     address: str = ""

@@ -27,14 +27,14 @@ class Defence:
     def __init__(self, scope: Scope, commit: Commit) -> None:
         self._scope = scope
         self._rules = scope.rules
-        self._commit = commit
+        self.commit = commit
         self._results = results_by_mark(scope.rules)
         self._contradictions = Contradictions(scope.rules)
         self.fleet: Fleet | None = None  # once revealed, if it is legal and the one committed
         self.cleared = False  # the reveal checked out in full
 
     def check_toss(self, toss: Toss) -> None:
-        if self._scope.coin(toss) != self._commit.coin:
+        if self._scope.coin(toss) != self.commit.coin:
             raise Offence(Kind.FALSE_COIN, "tossed a coin other than the one they committed to.")
 
     def check_answer(self, battle: Battle, salvo: Salvo, body: ProvedAnswer) -> Answer:
@@ -65,7 +65,7 @@ class Defence:
         return results
 
     def _open_leaf(self, number: int, square: Square, proof: Proof) -> Result:
-        root = self._commit.squares
+        root = self.commit.squares
         if proof.mark >= len(self._results):
             deed = f"gave an answer at {square_name(square)} that the rules do not have."
             raise Offence(Kind.MALFORMED, deed, number, (square,))
@@ -82,7 +82,7 @@ class Defence:
     def check_reveal(self, turns: Iterable[Turn], reveal: Reveal) -> None:
         fleet = Fleet(reveal.berths)
         opened = Opening(self._scope, fleet, reveal.secret).commit
-        if opened.fleet != self._commit.fleet:
+        if opened.fleet != self.commit.fleet:
             raise Offence(
                 Kind.MOVED_FLEET, "revealed a fleet other than the one they committed to."
             )
@@ -96,7 +96,7 @@ class Defence:
             if turn.by is not self._scope.seat:
                 self._check_truth(fleet, turn, true_answer(self._rules, fleet, shot, turn.salvo))
                 shot.update(turn.salvo)
-        if opened != self._commit:
+        if opened != self.commit:
             deed = "made commitments that their revealed fleet and secret do not give."
             raise Offence(Kind.FALSE_COMMITMENT, deed)
         self.cleared = True

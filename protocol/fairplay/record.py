@@ -5,20 +5,17 @@ from itertools import islice
 
 import msgpack
 
-from protocol.encoding import encode
 from protocol.fairplay.bodies import FORMAT_VERSION
 from protocol.fairplay.chain import OPENING
 from protocol.fairplay.entries import MAX_ENTRY, Unsound, read_entry
 from protocol.fairplay.referee import Referee
 from protocol.fairplay.verdict import Audit
-from protocol.game.battle import Seat
 
 MAGIC = b"p2pfleet"
 HEADER = MAGIC + bytes([FORMAT_VERSION])
 MAX_RECORD = 2**20  # the longest legal match, every square of 26x26 shot singly, is under 0.9 MB
 
-# How an entry begins: an array of four, a seat, and the header of a 32-byte hash.
-_ENTRY_STARTS = [b"\x94" + encode(seat) + b"\xc4\x20" for seat in Seat]
+_ARRAY_OF_FOUR = 0x94  # how an entry begins
 
 
 def record_of(entries: Iterable[bytes]) -> bytes:
@@ -86,9 +83,24 @@ def sound_length(referee: Referee) -> int:
 
 
 def is_torn(tail: bytes) -> bool:
-    """Whether what follows the last sound entry can be a single interrupted write.
+    """Whether what follows the last sound entry is one interrupted write: short, or partly zeros.
 
-    Anything more is damage to entries that may have been sent. Dropping those would let an honest
+    Anything else is damage to entries that may have been sent. Dropping those would let an honest
     player sign a second version of one.
     """
-    return len(tail) <= MAX_ENTRY and not any(start in tail[1:] for start in _ENTRY_STARTS)
+    if len(tail) > MAX_ENTRY or any(_starts_whole(tail[at:]) for at in range(1, len(tail))):
+        return False
+    if tail.startswith(b"\0") or tail.endswith(b"\0\0") or bytes(16) in tail:
+        return True
+    try:
+        next(split_entries(HEADER + tail), None)
+    except Unsound as error:
+        return isinstance(error.__cause__, msgpack.OutOfData)
+    return False
+
+
+def _starts_whole(data: bytes) -> bool:
+    try:
+        return data[0] == _ARRAY_OF_FOUR and bool(read_entry(next(split_entries(HEADER + data))))
+    except Unsound:
+        return False

@@ -52,6 +52,11 @@ class OwnSeat:
         check_fleet(self.referee.rules, fleet)
         self.opening = Opening(self.referee.scope(self.seat), fleet, secret)
 
+    def can_open_its_commitment(self) -> bool:
+        """False if the seat has committed, but not to the fleet and secret that it now holds."""
+        made = self.referee.defences.get(self.seat)
+        return made is None or (self.opening is not None and self.opening.commit == made.commit)
+
     def shoot(self, salvo: Salvo) -> Entry:
         return self.sign(Shot(salvo))
 

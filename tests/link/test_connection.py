@@ -162,3 +162,23 @@ def test_strangers_do_not_grow_memory(playing):
         guest.send(b"unharmed")
         rig.run(0.1)
         assert rig.received(rig.host) == [b"unharmed"]
+
+
+def test_a_replay_is_not_taken_for_a_sign_of_life():
+    rig = Rig()
+    rig.paired()
+    rig.run(100, step=0.1)  # more packets than the replay window holds
+    replays = [datagram for source, _, datagram in rig.log if source == GUEST_AT]
+    del rig.ends[GUEST_AT]
+    heard_at = rig.host.connection.stream.heard_at
+    rig.run(1)
+    for datagram in replays:
+        rig.replies_to(datagram, GUEST_AT)
+    assert rig.host.connection.stream.heard_at == heard_at
+
+
+def test_a_peer_cannot_fill_memory_with_data_that_is_never_due():
+    stream = Stream(0)
+    for offset in range(1, 5000):
+        stream.receive(Segment(0, None, 0, False, 0, offset * 1000, bytes(1000)), 0)
+    assert sum(map(len, stream._early.values())) <= 64_000

@@ -1,8 +1,10 @@
 """Addresses as they are typed, and as a stranger announces them."""
 
+import asyncio
 from ipaddress import ip_address
 
 import pytest
+from zeroconf import ServiceStateChange
 from zeroconf.asyncio import AsyncServiceInfo
 
 from p2pfleet.net import discovery
@@ -62,3 +64,20 @@ def test_a_strangers_announcement_is_text_and_cannot_point_off_the_network():
     listing = discovery._listing(info)
     assert (listing.name, listing.rules) == ("\ufffd[2J\ufffd" + "x" * 19, "")
     assert discovery._addresses(LOOPBACK, info) == [("127.0.0.1", 9)]
+
+
+async def test_games_that_have_started_do_not_crowd_out_one_that_waits(monkeypatch):
+    async def look_up(zeroconf, name):
+        properties = {b"name": b"Red"} if name == "waiting" else {}
+        full = f"{name}.{discovery.SERVICE}"
+        return AsyncServiceInfo(
+            discovery.SERVICE, full, 9, properties=properties, parsed_addresses=["127.0.0.1"]
+        )
+
+    monkeypatch.setattr(discovery, "_look_up", look_up)
+    seen = []
+    games = discovery._Games(LOOPBACK, seen.extend)
+    for name in [*map(str, range(100)), "waiting"]:
+        games.changed(None, discovery.SERVICE, name, ServiceStateChange.Added)
+        await asyncio.sleep(0)
+    assert [game.listing.name for game in seen] == ["Red"]

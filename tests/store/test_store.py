@@ -1,5 +1,6 @@
 """The identity key, journals and what is kept from earlier releases."""
 
+import os
 import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -9,9 +10,12 @@ from pathlib import Path
 import pytest
 
 from p2pfleet.failure import Failure
+from p2pfleet.store import disk as disk_module
+from p2pfleet.store.disk import Disk
 from p2pfleet.store.folder import Store
 from p2pfleet.store.journal import InUse, Secrets
 from p2pfleet.store.settings import Settings, load_settings, save_settings
+from protocol.encoding import encode
 from protocol.fairplay.record import record_of
 from protocol.game.presets import PRESETS
 from tests.support.duel import HOST, Duel
@@ -99,3 +103,47 @@ def test_a_data_folder_of_format_1_opens_whole(home):
     (after,) = verified(resumed.record)
     assert (before["verdict"], after["verdict"]) == ("incomplete", "fair")
     assert after["turns"][:4] == before["turns"]
+
+
+def test_a_whole_last_entry_with_a_flipped_bit_is_not_taken_for_a_torn_one(home, saved):
+    duel, record = saved
+    record.write_bytes(duel.record[:-20] + bytes([duel.record[-20] ^ 1]) + duel.record[-19:])
+    with pytest.raises(Failure, match="would not be safe"):
+        reopened(home, record)
+
+
+def test_what_a_peer_writes_inside_an_entry_does_not_stop_its_tear_being_mended(home, saved):
+    duel, record = saved
+    record.write_bytes(duel.record + duel.forge(HOST, duel.raws[-1][:32])[:-5])
+    assert reopened(home, record) == 12
+
+
+def test_any_flipped_bit_of_the_secrets_gives_a_sentence_or_is_harmless_to_load(home, saved):
+    duel, record = saved
+    path, refused = Store(home).secret_files()[0], 0
+    good = encode(
+        Secrets(1, HOST, bytes(32), bytes(32), None, ("", 9), None, duel.fleets[HOST].berths)
+    )
+    for at in range(len(good)):
+        path.write_bytes(good[:at] + bytes([good[at] ^ 4]) + good[at + 1 :])
+        try:
+            reopened(home, record)
+        except Failure:
+            refused += 1
+    assert refused >= len(good) - 65  # the two secrets and the port can hold any value
+
+
+def test_every_write_is_synced_and_a_new_name_after_its_content(home, monkeypatch):
+    synced, disk, path = [], Disk(), home / "file"
+    disk.make_folder(home)
+
+    def note(descriptor):
+        is_folder = stat.S_ISDIR(os.fstat(descriptor).st_mode)
+        synced.append(("folder" if is_folder else os.fstat(descriptor).st_size, path.exists()))
+
+    monkeypatch.setattr(disk_module, "_sync", note)
+    disk.write(path, b"abc")
+    disk.append(path, b"de")
+    disk.cut(path, 1)
+    disk.rename(path, home / "other")
+    assert synced == [(3, False), ("folder", True), (5, True), (1, True), ("folder", False)]
