@@ -68,13 +68,14 @@ class Berths:
         grids: Floats = (self._rows.covers.mT @ weights @ self._columns.covers).sum(axis=1)
         return grids
 
-    def clashing(self, weights: Floats) -> Floats:
-        """For each berth and each other ship, the weight of that ship's berths in the way.
+    def clashing(self, ships: Ints, weights: Floats) -> Floats:
+        """For each berth of these ships and each other one, the weight of its berths in the way.
 
         `weights[a, b]` holds ship b's berths as ship a sees them. The result is indexed
         [ship, other ship, direction, row, column].
         """
-        met = self._rows.meets @ weights[:, None] @ self._columns.meets.mT
+        rows, columns = (axis.meets[ships][:, :, ships] for axis in (self._rows, self._columns))
+        met = rows @ weights[:, None] @ columns.mT
         totals: Floats = met.sum(axis=3).swapaxes(1, 2)
         return totals
 

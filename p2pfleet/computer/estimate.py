@@ -21,17 +21,20 @@ def room_left(berths: Berths, among: Flags, present: Floats, rounds: int) -> Flo
     Each ship lies on one of its berths in `among` with the chance `present[ship]`. This is belief
     propagation: a ship weighs its berths by the room that each other ship leaves them.
     """
-    ships = len(among)
-    others = (present * (1 - np.eye(ships)))[:, :, None, None, None]
-    room = np.ones((ships, *among.shape))  # [ship, other ship, direction, row, column]
+    # A ship with one berth matters little: if it must lie there, the evidence has cleared the way.
+    ships = np.flatnonzero(among.sum(axis=(1, 2, 3)) > 1)
+    left = among.astype(float)
+    choices = left[ships]
+    others = (present[ships] * (1 - np.eye(len(ships))))[:, :, None, None, None]
+    room = np.ones((len(ships), *choices.shape))  # [ship, other ship, direction, row, column]
     for done in range(rounds):
         # What b tells a must leave out what a told b, or a would be avoiding its own echo.
-        without_echo = (among * room.prod(axis=1))[:, None] / room
-        in_the_way = berths.clashing(normalised(without_echo).swapaxes(0, 1))
+        without_echo = (choices * room.prod(axis=1))[:, None] / room
+        in_the_way = berths.clashing(ships, normalised(without_echo).swapaxes(0, 1))
         latest = np.maximum(1 - others * in_the_way, _LEAST_ROOM)
         # On a crowded grid all ships would flee to the same corner and back, so go halfway.
         room = (room + latest) / 2 if done else latest
-    left: Floats = among * room.prod(axis=1)
+    left[ships] *= room.prod(axis=1)
     return left
 
 

@@ -38,8 +38,10 @@ def medium_salvo(knowledge: Knowledge, allowance: int, rng: Random) -> Salvo:
     evidence = Evidence(knowledge)
     possible = evidence.possible()
     leads = _leads(rules, evidence.hit_shares() * possible)
-    # Diagonals this far apart cross every ship afloat. The first shot decides which they are.
-    spacing = min((rules.ships[ship].length for ship in knowledge.afloat()), default=1)
+    # Diagonals this far apart cross every ship afloat, bar those of one square, which no pattern
+    # helps to find. The first shot decides which diagonals they are.
+    lengths = {rules.ships[ship].length for ship in knowledge.afloat()}
+    spacing = min(lengths - {1}, default=1)
     anchor = next(iter(knowledge.shot), None) or rng.choice(rules.squares())
 
     def appeal(square: Square) -> tuple[bool, float, bool, float]:
