@@ -31,7 +31,7 @@ def introduction(table: Table, matches: list[Past]) -> list[Notice]:
     if met is None:
         return [*notices, Notice(f"You have not met this key before: {fingerprint(them.key)}.")]
     alias = "" if met.names[0] == them.name else f", last as {met.names[0]}"
-    owing = f"; they left {met.left_owing} owing an entry" if met.left_owing else ""
+    owing = f"; {met.left_owing} stopped at their move" if met.left_owing else ""
     score = f"you won {met.won} and lost {met.lost}{owing}"
     text = f"You have met this key in {counted(met.played, 'match', 'matches')}{alias}: {score}."
     return [*notices, Notice(text)]

@@ -35,7 +35,7 @@ def _unfinished(found: Audit) -> str:
     assert referee.owed
     owing = referee.name(referee.owed)
     unproved = sum(map(found.unproved, Seat))
-    doubt = f" {counted(unproved, 'answer is', 'answers are')} unproved." if found.turns else ""
+    doubt = f" {counted(unproved, 'answer is', 'answers are')} unproved." if unproved else ""
     if found.winner:
         return f"{_victory(found)} {owing} has not revealed.{doubt}"
     when = f"after turn {len(found.turns)}" if found.turns else "before the first answer"

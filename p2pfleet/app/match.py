@@ -16,6 +16,7 @@ from protocol.fairplay.messages import Message, Ready, Signed, Stored
 from protocol.fairplay.referee import Phase, Referee
 from protocol.fairplay.seat import OwnSeat
 from protocol.fairplay.verdict import Audit
+from protocol.fairplay.violations import Kind
 from protocol.game.battle import Seat
 from protocol.game.fleet import Fleet
 from protocol.game.squares import Salvo
@@ -93,6 +94,7 @@ class Match:
         if self.secrets.berths:
             self._hide(Fleet(self.secrets.berths))
         self.table.record = self.journal.record
+        self.table.resigning = self.secrets.resigning
         self.table.opponent_ready = self.table.seat.other in self.referee.defences
         self._side.view.show(Seated(self.table, resumed=True))
         if self.over:
@@ -134,6 +136,10 @@ class Match:
             self._tell(entry, phase)
 
     def restate(self) -> None:
+        chain, violation = self.referee.chain, self.referee.violation
+        if violation and violation.kind is Kind.TWO_VERSIONS:
+            # The peer sent the second version, and may never have seen the first.
+            self._send(Signed(chain.entries[chain.number(chain.entries[-1].previous) or 0].raw))
         if self.over:
             self._send(Stored(self.referee.chain.head))
         elif self.table.fleet and self.referee.phase is Phase.COMMIT:
@@ -148,6 +154,7 @@ class Match:
     def resign(self) -> None:
         """Takes effect when the seat next owes a shot or an answer."""
         if not self.table.resigning and not self.referee.victor and not self.over:
+            self._save(replace(self.secrets, resigning=True))
             self.table.resigning = True
             self._side.view.show(Progress.RESIGNING)
 

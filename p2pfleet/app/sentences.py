@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from protocol.game.answers import Result
 from protocol.game.battle import Turn
 from protocol.game.presets import rules_name
-from protocol.game.rules import PER_SHIP, Answers, Rules
+from protocol.game.rules import MAX_SHOTS, PER_SHIP, Answers, Rules
 from protocol.game.squares import Salvo, square_name, square_names
 
 GOAL = (
@@ -92,8 +92,8 @@ def _salvo_text(rules: Rules, salvo: Salvo, results: tuple[Result, ...]) -> str:
     return f"hit {', '.join(hits)}" if hits else "all miss"
 
 
-def turn_sentence(rules: Rules, turn: Turn, shooter: str) -> str:
-    """`Bo fired at C5: hit, Cruiser. Cruiser sunk.`"""
+def turn_sentence(rules: Rules, turn: Turn, shooter: str, most: int = MAX_SHOTS) -> str:
+    """`Bo fired at C5: hit, Cruiser. Cruiser sunk.` More than `most` squares are only counted."""
     answer = turn.answer
     if answer.results is None:
         outcome = counted(answer.hits, "hit") if answer.hits else "no hits"
@@ -102,4 +102,6 @@ def turn_sentence(rules: Rules, turn: Turn, shooter: str) -> str:
     else:
         outcome = _salvo_text(rules, turn.salvo, answer.results)
     sunk = f" {ship_names(rules, answer.sunk)} sunk." if answer.sunk else ""
-    return f"{shooter} fired at {square_names(turn.salvo)}: {outcome}.{sunk}"
+    shots = len(turn.salvo)
+    target = f"at {square_names(turn.salvo)}" if shots <= most else f"{shots} shots"
+    return f"{shooter} fired {target}: {outcome}.{sunk}"

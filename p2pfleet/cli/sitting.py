@@ -7,8 +7,6 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import click
-
 from p2pfleet.app.plans import Options, Plan, ResumePlan
 from p2pfleet.cli.exits import ExitCode, complain
 from p2pfleet.cli.params import BIND
@@ -75,7 +73,9 @@ def _conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
             say(f"Gave up waiting for {outcome.table.opponent}.")
         if found.waiting_for or not told:
             say(verdict_line(found), f"Record: {path}")
-        if found.waiting_for:
+        if found.waiting_for and outcome.table.resigning and not found.referee.victor:
+            say(f"Your resignation waits for your move. To send it: p2pfleet resume {path.stem}")
+        elif found.waiting_for:
             say(f"To go on later: p2pfleet resume {path.stem}")
         elif outcome.undelivered:
             say(
@@ -93,5 +93,5 @@ def _write_copy(path: Path, data: bytes) -> ExitCode:
     except OSError as error:
         hint = "The record is safe in the data folder."
         return complain(Failure(f"Cannot write {path}: {error.strerror}.", hint))
-    click.echo(f"Also written to: {path}")
+    plain_console().say(f"Also written to: {path}")
     return ExitCode.FAIR

@@ -36,6 +36,7 @@ class Secrets(Fields, frozen=True):
     address: tuple[str, _Port] | None  # the host's own port, or where the guest last heard the host
     offer: bytes | None = None  # the host's, until a record exists to hold it
     berths: tuple[tuple[Square, ...], ...] | None = None
+    resigning: bool = False  # asked for out of turn, and waiting for the turn
 
 
 class InUse(Failure):
@@ -129,7 +130,9 @@ class Journal:
 
     def _take_lock(self, stem: str) -> FileLock:
         self._disk.make_folder(self._live)
-        lock = FileLock(self._live / f"{stem}.lock", timeout=self._wait, thread_local=False)
+        lock = FileLock(
+            self._live / f"{stem}.lock", timeout=self._wait, mode=0o600, thread_local=False
+        )
         with saving(self._live):
             try:
                 lock.acquire()

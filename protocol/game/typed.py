@@ -66,8 +66,10 @@ def parse_salvo(knowledge: Knowledge, allowance: int, text: str) -> Salvo:
 
 
 def _square(rules: Rules, pair: list[str]) -> Square:
+    # Beside a number, any letter is taken for a row, so that K1 is told which rows there are.
+    rows = ROW_LETTERS if any(map(str.isdecimal, pair)) else ROW_LETTERS[: rules.rows]
     for token in pair:
-        if not token.isdecimal() and (len(token) > 1 or token not in ROW_LETTERS):
+        if not token.isdecimal() and (len(token) > 1 or token not in rows):
             last = ROW_LETTERS[rules.rows - 1]
             raise Unreadable(
                 f"{quoted(token)} is neither a row (A to {last}) "

@@ -22,7 +22,7 @@ from protocol.fairplay.seat import OwnSeat
 from protocol.game.presets import CLASSIC
 from tests.app.scene import contacts, cut_off_whoever_finishes_first, of, scene_test, until
 from tests.simulation.network import now
-from tests.support.duel import HOST
+from tests.support.duel import GUEST, HOST
 
 
 @scene_test
@@ -249,3 +249,15 @@ async def test_a_match_is_not_resumed_under_another_key(scene):
     (scene.red.store.home / "identity.key").unlink()
     with pytest.raises(Failure, match="another identity key"):
         await scene.red.resume()
+
+
+@scene_test
+async def test_a_resignation_that_waits_for_the_turn_survives_leaving(scene):
+    scene.start(first=HOST)
+    scene.red.on_event = lambda e: setattr(scene.red, "think", 900 if e is Progress.TOSSED else 0)
+    await until(lambda: scene.blue.table and scene.blue.table.referee.battle)
+    scene.blue.controls.send(Wish.RESIGN)
+    await scene.leave()
+    scene.red.think = 0
+    await asyncio.gather(scene.red.resume(), scene.blue.resume())
+    assert scene.red.audits()[0].referee.resigned is GUEST

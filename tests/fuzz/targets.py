@@ -13,7 +13,7 @@ from p2pfleet.ui.plain.verdicts import audit_lines
 from protocol.encoding import Malformed, decode, encode
 from protocol.fairplay.entries import NO_ENTRY, Unsound, read_entry, sign_entry
 from protocol.fairplay.messages import Chat, Message, Sync
-from protocol.fairplay.record import audit
+from protocol.fairplay.record import audit, claimed_match, is_torn, sound_length
 from protocol.fairplay.referee import Referee
 from protocol.fairplay.verdict import Audit
 from protocol.game.names import UNSAFE
@@ -36,7 +36,9 @@ def _shown(found):
 
 
 def record(data):
-    _shown(audit(data))
+    _shown(found := audit(data))
+    assert found.referee.chain.match in (None, claimed_match(data))
+    is_torn(data[sound_length(found.referee) :])
 
 
 @cache

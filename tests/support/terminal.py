@@ -28,6 +28,9 @@ class Terminal:
     def press(self, *keys):
         self._run("send-keys", "-t", self._name, *keys)
 
+    def close(self):
+        self._run("kill-session", "-t", self._name)
+
     def expect(self, *choices):
         """Wait for any of these words, and return the first that is there."""
         return wait_until(

@@ -2,12 +2,15 @@
 
 import secrets
 import shutil
+from dataclasses import replace
 
 from p2pfleet.app.plans import HostPlan, JoinPlan
-from p2pfleet.player import Seated, Table
+from p2pfleet.net.addresses import parse_address
+from p2pfleet.player import Seated, Table, Wish
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.screen.screens.result import ResultScreen
 from protocol.fairplay.record import audit
+from protocol.game.rules import Answers
 from protocol.game.squares import Square
 from tests.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, SMALL
@@ -149,3 +152,26 @@ async def test_the_result_counts_the_answers_of_someone_who_never_revealed(home)
         assert red.shows(
             f"Blue: has not revealed, which leaves the fleet unchecked and {answers} of"
         )
+
+
+async def test_a_half_typed_chat_and_an_open_help_outlast_the_end_of_the_match(home):
+    rules = replace(SMALL, answers=Answers.COUNT)
+    async with driving(home / "red", HostPlan(rules, HOST, None, 0), fleet="random") as red:
+        await red.until("p2pfleet join")
+        address = parse_address(red.live.hosting.commands[0].split()[-1])
+        async with driving(
+            home / "blue", JoinPlan((address,)), name="Blue", fleet="random"
+        ) as blue:
+            await red.until("Your turn")
+            await red.press("enter")
+            await blue.until("at reveal")
+            await red.press("/", *"a lu")
+            await blue.press("?")
+            blue.live.controls.send(Wish.RESIGN)
+            await red.reach("ResultScreen")
+            await red.press(*"cky start", "enter")
+            await blue.until(lambda: blue.live.log[-1].text == "Red: a lucky start")
+            assert blue.shows("Keys")
+            await blue.press("escape")
+            await blue.until("Red wins by resignation")
+            assert (blue.live.wishes.theirs, blue.shows("at reveal")) == (False, False)

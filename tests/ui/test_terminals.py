@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.fairplay.make_vectors import VECTORS
-from tests.support.programs import verified
+from tests.support.programs import verified, wait_until
 from tests.support.terminal import terminals
 
 TINY = ["--grid", "4x4", "--ships", "2", "--first", "host"]
@@ -48,6 +48,23 @@ def test_a_burst_of_keys_is_taken_in_order(terminal):
     red.expect("You fired at D4, E5, F6")
 
 
+def test_closing_the_terminal_says_goodbye_and_writes_the_record(terminal, tmp_path):
+    red = terminal("host", "--open", "--port", 0, "--record", copy := tmp_path / "copy.fleet")
+    red.expect("p2pfleet join")
+    blue = terminal("join", re.search(r"p2pfleet join (\S+)", red.text)[1])
+    red.expect("Place your fleet")
+    red.close()
+    blue.expect("they left")
+    wait_until(copy.exists)
+
+
+def test_two_quick_enters_fire_the_first_shot(terminal):
+    red = terminal("play")
+    red.expect("Place your fleet")
+    red.press("Enter", "Enter")
+    red.expect("You fired at E5")
+
+
 def test_the_bare_command_opens_the_menu_and_ctrl_c_keeps_a_match(terminal):
     red = terminal()
     red.expect("Play the computer")
@@ -67,7 +84,8 @@ def test_plain_mode_on_a_terminal_draws_asks_before_resigning_and_offers_a_remat
     assert "A  ·  ·  ·  ·" in red.text
     red.press("resign", "Enter", "no", "Enter", "resign", "Enter", "yes", "Enter")
     red.expect("Rematch?")
-    red.press("y", "Enter")
+    red.press("say gg", "Enter", "y", "Enter")
+    red.expect('You said: "gg"')
     red.expect("The series stands at 0–1")
     red.press("C-c")
     red.expect("exit code 3")

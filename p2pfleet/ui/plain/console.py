@@ -9,6 +9,7 @@ from p2pfleet.app.background import in_background
 from protocol.game.typed import MAX_TYPED
 
 _MAX_LINE = 4 * MAX_TYPED + 8  # bytes: enough for any line within the limit, and to see one past it
+YES_OR_NO = {"y": True, "yes": True, "n": False, "no": False}
 
 
 class Console:
@@ -35,14 +36,18 @@ class Console:
 
     async def confirm(self, question: str) -> bool:
         while (line := await self.ask(f"{question} (yes or no)")) is not None:
-            if line.lower() in ("y", "yes", "n", "no"):
-                return line.lower().startswith("y")
+            if line.lower() in YES_OR_NO:
+                return YES_OR_NO[line.lower()]
         return False
 
-    async def choose(self, question: str, choices: list[str]) -> int | None:
+    async def choose(
+        self, question: str, choices: list[str], default: int | None = None
+    ) -> int | None:
         self.say(*(f"{number}. {choice}" for number, choice in enumerate(choices, 1)))
         numbers = [str(number) for number in range(1, len(choices) + 1)]
         while (line := await self.ask(f"{question} (1 to {len(choices)})")) is not None:
+            if not line and default is not None:
+                return default
             if line.rstrip(".") in numbers:
                 return numbers.index(line.rstrip("."))
             self.say("That is not a number on the list.")

@@ -40,13 +40,13 @@ async def choose_plan(console: Console, options: Options) -> Plan | None:
 
 async def _rules(console: Console) -> Rules | None:
     choices = [f"{name}: {' '.join(play_sentences(rules))}" for name, rules in PRESETS.items()]
-    chosen = await console.choose("Which rules?", choices)
+    chosen = await console.choose("Which rules?", choices, default=0)
     return None if chosen is None else list(PRESETS.values())[chosen]
 
 
 async def _play(console: Console) -> PlayPlan | None:
     if rules := await _rules(console):
-        level = await console.choose("Which level?", list(Level))
+        level = await console.choose("Which level?", list(Level), default=1)
         return None if level is None else PlayPlan(rules, None, list(Level)[level])
     return None
 

@@ -8,7 +8,7 @@ from p2pfleet.app.background import in_background
 from p2pfleet.app.hints import open_chances
 from p2pfleet.app.sentences import ADVICE, describe_rules
 from p2pfleet.player import Controls, Say, Wish
-from p2pfleet.ui.plain.console import Console
+from p2pfleet.ui.plain.console import YES_OR_NO, Console
 from p2pfleet.ui.plain.grids import grid_lines
 from p2pfleet.ui.plain.view import PlainView
 from p2pfleet.ui.plain.words import board_words, one_row
@@ -45,6 +45,8 @@ class PlainPlayer:
             try:
                 if line.lower() in ("help", "?"):
                     self._console.say(*describe_rules(rules), example, ADVICE[0])
+                elif line.lower() in ("board", "hint", "resign"):
+                    self._console.say("That works once your fleet is placed.")
                 elif not self._chat(line):
                     return parse_fleet(rules, line) or random_fleet(rules, SystemRandom())
             except GameError as error:
@@ -61,6 +63,14 @@ class PlainPlayer:
                     return parse_salvo(knowledge, allowance, line)
             except GameError as error:
                 self._console.say(str(error))
+
+    async def wants_rematch(self) -> bool:
+        while (line := await self._line("Rematch? (yes or no)")).lower() not in YES_OR_NO:
+            try:
+                self._chat(line)
+            except GameError as error:
+                self._console.say(str(error))
+        return YES_OR_NO[line.lower()]
 
     async def _line(self, prompt: str) -> str:
         while self._controls.pending:

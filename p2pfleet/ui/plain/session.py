@@ -1,9 +1,6 @@
 """A whole sitting in plain mode: the questions before a match, the match, and rematches."""
 
 import asyncio
-import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 from p2pfleet.app import lobby, saved
@@ -22,6 +19,7 @@ from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.lists import game_line
 from p2pfleet.ui.plain.player import PlainPlayer
 from p2pfleet.ui.plain.view import PlainView
+from p2pfleet.ui.signals import on_signals
 from protocol.game.errors import GameError
 
 UNATTENDED_TIMEOUT = 300.0
@@ -32,6 +30,7 @@ class PlainSession:
         self._console, self._options = console, options
         self._controls = Controls()
         self._view = PlainView(console)
+        self._person = PlainPlayer(console, self._view, self._controls)
         self._attended = console.interactive and not options.auto
         self._playing = False
         self._asking: asyncio.Task[None] | None = None
@@ -46,7 +45,7 @@ class PlainSession:
             else:
                 task.cancel()
 
-        with _on_signals(interrupt):
+        with on_signals(interrupt):
             try:
                 return await self._run(plan)
             except asyncio.CancelledError:
@@ -73,9 +72,7 @@ class PlainSession:
         unattended = None if self._console.interactive else UNATTENDED_TIMEOUT
         side = Side(
             name=options.name or load_settings(options.home).player_name,
-            player=computer_player(options.auto)
-            if options.auto
-            else PlainPlayer(self._console, self._view, self._controls),
+            player=computer_player(options.auto) if options.auto else self._person,
             view=self,
             controls=self._controls,
             rematches=self._attended,
@@ -102,7 +99,7 @@ class PlainSession:
             self._controls.send(Wish.LEAVE)
 
     async def _offer_rematch(self) -> None:
-        again = not self._view.table.referee.violation and await self._console.confirm("Rematch?")
+        again = not self._view.table.referee.violation and await self._person.wants_rematch()
         self._controls.send(Wish.REMATCH if again else Wish.LEAVE)
 
     async def choose_match(self, text: str | None) -> str:
@@ -143,17 +140,3 @@ class PlainSession:
             except GameError as error:
                 why = str(error)
         return None
-
-
-@contextmanager
-def _on_signals(handler: Callable[[], None]) -> Iterator[None]:
-    """Ctrl-C, `kill` and a closed terminal all mean: say goodbye and leave."""
-    loop = asyncio.get_running_loop()
-    numbers = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
-    numbers = [n for n in numbers if n == signal.SIGINT or signal.getsignal(n) != signal.SIG_IGN]
-    before = [signal.signal(n, lambda *_: loop.call_soon_threadsafe(handler)) for n in numbers]
-    try:
-        yield
-    finally:
-        for number, old in zip(numbers, before, strict=True):
-            signal.signal(number, old)

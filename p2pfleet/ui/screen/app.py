@@ -17,6 +17,7 @@ from p2pfleet.store.settings import load_settings, save_settings
 from p2pfleet.ui.screen.palette import DAY, NIGHT
 from p2pfleet.ui.screen.screens.base import LEAST_SIZE, FleetScreen
 from p2pfleet.ui.screen.screens.menu import MenuScreen
+from p2pfleet.ui.signals import on_signals
 
 if TYPE_CHECKING:
     from p2pfleet.app.runner import Outcome
@@ -55,7 +56,8 @@ class FleetApp(App[None]):
 
     async def sit(self) -> "Outcome | None":
         """Run until the player is done. Returns how the last sitting ended."""
-        await self.run_async()
+        with on_signals(self._quit):
+            await self.run_async()
         if self.return_code:
             raise SystemExit(self.return_code)
         return self.outcome
@@ -133,6 +135,9 @@ class FleetApp(App[None]):
             await self.show(MenuScreen(note, failed=bool(failure)))
 
     async def action_quit(self) -> None:
+        self._quit()
+
+    def _quit(self) -> None:
         """Leaving says goodbye first, and keeps the match."""
         self._quitting = True
         if self.sitting:

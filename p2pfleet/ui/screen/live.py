@@ -6,7 +6,7 @@ from collections.abc import Callable
 from enum import Enum, auto
 
 from p2pfleet.app import narration
-from p2pfleet.app.sentences import play_sentences, rules_label
+from p2pfleet.app.sentences import play_sentences, rules_label, turn_sentence
 from p2pfleet.player import (
     Answered,
     Chatted,
@@ -32,6 +32,7 @@ from protocol.game.squares import Salvo
 
 LONG_WAIT = 10.0  # seconds, after which the player has probably looked away
 _LOG_LINES = 2000
+_SQUARES_LOGGED = 5  # a longer list would push the turn before out of sight
 
 
 class Stage(Enum):
@@ -56,7 +57,7 @@ class Live:
         self.leaving = False
         self.fleet_hidden = False
         self._places = places  # False while a fleet from the command line is expected
-        self._changed, self._ring = changed, ring
+        self.changed, self._ring = changed, ring
         self._salvo: asyncio.Future[Salvo] | None = None
         self._waiting_since = asyncio.get_running_loop().time()
 
@@ -90,7 +91,7 @@ class Live:
 
     async def place(self, rules: Rules) -> Fleet:
         self._places = True
-        self._changed()
+        self.changed()
         return await self._fleet
 
     async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:
@@ -112,6 +113,7 @@ class Live:
             case Progress.TOSSED if not self.table.referee.offer.first:
                 self.log.append(Line(narration.starter_text(self.table), "text"))
             case Progress.FINISHED:
+                self._note_reveals()
                 self._wait_ends()
             case LinkStatus():
                 if event.contact is Contact.LEFT:
@@ -121,7 +123,7 @@ class Live:
                 self.log.append(Line(f"{narration.who(self.table, by)}: {text}", "primary"))
             case RematchWishes():
                 self.wishes = event
-        self._changed()
+        self.changed()
 
     def _seat(self, seated: Seated) -> None:
         self._wait_ends()
@@ -140,12 +142,19 @@ class Live:
         tone: Tone = "text"
         if turn.answer.hits:
             tone = "good" if turn.by is self.table.seat else "bad"
-        proved = proved_on_arrival(self.table.rules, turn.answer)
-        return Line(narration.turn_text(self.table, turn), tone, turn.number, proved)
+        table = self.table
+        proved = proved_on_arrival(table.rules, turn.answer) or table.referee.cleared(turn.by.other)
+        text = turn_sentence(table.rules, turn, narration.who(table, turn.by), _SQUARES_LOGGED)
+        return Line(text, tone, turn.number, proved)
+
+    def _note_reveals(self) -> None:
+        turns, lines = self.table.battle.turns, list(self.log)
+        self.log.clear()
+        self.log.extend(self._turn_line(turns[old.turn - 1]) if old.turn else old for old in lines)
 
     def _wait_begins(self) -> None:
         self._waiting_since = asyncio.get_running_loop().time()
-        self._changed()
+        self.changed()
 
     def _wait_ends(self) -> None:
         if asyncio.get_running_loop().time() - self._waiting_since > LONG_WAIT:

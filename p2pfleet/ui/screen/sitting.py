@@ -13,6 +13,7 @@ from p2pfleet.ui.screen.screens.battle import BattleScreen
 from p2pfleet.ui.screen.screens.lobby import LobbyScreen
 from p2pfleet.ui.screen.screens.placing import PlacingScreen
 from p2pfleet.ui.screen.screens.result import ResultScreen
+from p2pfleet.ui.screen.screens.table import TableScreen
 
 if TYPE_CHECKING:
     from p2pfleet.ui.screen.app import FleetApp
@@ -61,7 +62,13 @@ class Sitting:
             return  # until then, the screen that started this stays
         showing = live.stage, id(live.table) if live.seated else 0
         if showing != self._showing:
-            self._showing, self._screen = showing, _SCREENS[live.stage](live)
-            await self._app.show(self._screen)
+            if self._screen and len(self._app.screen_stack) > 2:
+                return  # keys meant for a help or a question must not land on a new screen
+            old, new = self._screen, _SCREENS[live.stage](live)
+            draft = old.chat_draft if isinstance(old, TableScreen) else None
+            self._showing, self._screen = showing, new
+            await self._app.show(new)
+            if draft is not None and isinstance(new, TableScreen):
+                new.action_chat(draft)
         elif self._screen and self._screen.is_mounted:
             self._screen.draw()

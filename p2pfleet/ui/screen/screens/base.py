@@ -96,3 +96,6 @@ class LiveScreen(FleetScreen):
     def __init__(self, live: "Live") -> None:
         super().__init__()
         self.live = live
+
+    def on_screen_resume(self) -> None:
+        self.live.changed()  # the match may have moved on behind a help or a question

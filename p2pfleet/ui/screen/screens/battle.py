@@ -136,7 +136,7 @@ class BattleScreen(TableScreen):
         if self._counted:
             book = ledger(fired, 2 * self._roster_width, fired.shot.get(aim.cursor), self.palette)
             self.query_one("#ledger", Words).put(book)
-        self.query_one("#prompt", Words).put(self._prompt())
+        self.query_one("#prompt", Words).put(self.brief(self._prompt()))
 
     def _prompt(self) -> Text:
         aim, table, palette, status = self.aim, self.table, self.palette, self.live.status
@@ -227,7 +227,10 @@ class BattleScreen(TableScreen):
         self.query_one("#ours", Sea).pan(rows, columns)
 
     def action_resign(self) -> None:
-        question = Question("Resign?", f"{self.table.opponent} wins, and both fleets are revealed.")
+        later = "" if self.live.our_turn else " It takes effect once they have moved."
+        question = Question(
+            "Resign?", f"{self.table.opponent} wins, and both fleets are revealed.{later}"
+        )
         self.app.push_screen(
             question, lambda yes: self.live.controls.send(Wish.RESIGN) if yes else None
         )

@@ -12,7 +12,13 @@ from p2pfleet.ui.glyphs import GLYPHS, LIE, MEANINGS
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.keys import offered_keys
+from protocol.game.rules import Answers
 
+_FRAMES = f"[ ] aim   ◆ in the salvo   ( ) last shot   {LIE} a lie"
+_COUNT_MARKS = (
+    "\n3 shot in salvo 3   ○3 all of it missed   ✖3 all of it hit   x3, o3 your guess"
+    "\nIn the ledger, 2# is two hits and a sinking."
+)
 _EVERYWHERE = {"ctrl+t": "light or dark", "ctrl+q": "quit; an unfinished match is kept"}
 
 
@@ -36,10 +42,11 @@ class HelpScreen(FleetScreen):
             keys.append(f"{key:>10}  ", "bold").append(f"{does}\n")
         keys.append(self._about.MOUSE).rstrip()
         marks = [f"{GLYPHS[mark]} {MEANINGS[mark]}" for mark in list(MEANINGS)[:-1]]
+        counts = _COUNT_MARKS if rules.answers is Answers.COUNT else ""
         sections: dict[str, Text | str] = {
             "Keys": keys,
             f"Rules: {rules_label(rules)}": " ".join([GOAL, *describe_rules(rules)]),
-            "Marks": f"{'   '.join(marks)}\n[ ] aim   ◆ in the salvo   ( ) last shot   {LIE} a lie",
+            "Marks": f"{'   '.join(marks)}\n{_FRAMES}{counts}",
             "Advice": "\n".join(ADVICE),
             "How it stays fair": "\n".join(FAIRNESS),
         }

@@ -52,7 +52,9 @@ class PlacingScreen(TableScreen):
             with Vertical(id="panel"):
                 yield Words(id="ships")
                 yield Words(id="opponent")
-        terms = [*play_sentences(self.rules), starter_text(self.table)]
+        terms = play_sentences(self.rules)
+        if not self.table.referee.offer.first:  # an agreed starter is in the log
+            terms.append(starter_text(self.table))
         yield Words(f"{' '.join(terms)}\n{ADVICE[0]}", id="terms", classes="below")
         yield MatchLog(self.live.log)
         with Horizontal(id="prompt-row"):
@@ -123,7 +125,9 @@ class PlacingScreen(TableScreen):
         self.draw()
 
     def action_ready(self) -> None:
-        if not self.draft.faults():
+        if self.live.placed:  # a second Enter, before the battle is on the screen
+            self.live.aim.enter()
+        elif not self.draft.faults():
             self.live.set_fleet(self.draft.fleet)
 
     def on_sea_pressed(self, event: Sea.Pressed) -> None:

@@ -71,7 +71,7 @@ class ResultScreen(TableScreen):
         self.query_one("#ours", Sea).draw(audited_picture(found, table.seat, fleet=table.fleet))
         self.query_one("#headline", Words).put(self._headline(found))
         self.query_one("#audit", Words).put(self._audit(found))
-        self.query_one("#prompt", Words).put(self._prompt(found))
+        self.query_one("#prompt", Words).put(self.brief(self._prompt(found)))
         gone = self.live.status.contact is Contact.LEFT
         self.query_one("#rematch").disabled = gone or found.verdict is not Verdict.FAIR
 

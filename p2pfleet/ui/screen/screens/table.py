@@ -23,6 +23,8 @@ from protocol.game.rules import Rules
 # in a queue, and a burst of keys could then fire at the wrong square.
 key = partial(Binding, priority=True)
 
+_BRIEF_NAME = 18  # columns
+
 
 class TableScreen(LiveScreen):
     AUTO_FOCUS = ""
@@ -46,10 +48,29 @@ class TableScreen(LiveScreen):
     def chatting(self) -> bool:
         return isinstance(self.focused, Input)
 
+    @property
+    def chat_draft(self) -> str | None:
+        return self.focused.value if isinstance(self.focused, Input) else None
+
+    def brief(self, text: Text) -> Text:
+        """For a single line: a long name gives way, so that the rest of the sentence shows."""
+        name = Text(self.table.opponent)
+        name.truncate(_BRIEF_NAME, overflow="ellipsis")
+        if name.plain == self.table.opponent:
+            return text
+        return Text(name.plain, text.style).join(text.split(self.table.opponent, allow_blank=True))
+
     def compose(self) -> ComposeResult:
         yield from super().compose()
         hint = "Say something: Enter sends, Esc cancels"
-        yield Input(placeholder=hint, id="chat", compact=True, max_length=MAX_CHAT, disabled=True)
+        yield Input(
+            placeholder=hint,
+            id="chat",
+            compact=True,
+            max_length=MAX_CHAT,
+            select_on_focus=False,
+            disabled=True,
+        )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.chatting:
@@ -82,9 +103,10 @@ class TableScreen(LiveScreen):
     def action_page_log(self, lines: int) -> None:
         self.query_one(MatchLog).go_back(lines)
 
-    def action_chat(self) -> None:
+    def action_chat(self, draft: str = "") -> None:
         chat = self.query_one("#chat", Input)
         chat.disabled = False
+        chat.insert_text_at_cursor(draft)
         self.set_focus(chat)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:

@@ -11,6 +11,7 @@ from p2pfleet.ui.screen.palette import PALETTES
 
 Tone = Literal["text", "muted", "primary", "accent", "good", "bad"]
 _MARGIN, _NOTE = 5, 12
+_WATCHED = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +27,11 @@ class MatchLog(Widget):
         super().__init__()
         self._lines = lines
         self._back = 0
-        self._newest: Line | None = None
+        self._newest: list[Line] = []
 
     def catch_up(self) -> None:
-        if self._lines and self._lines[-1] is not self._newest:
-            self._newest, self._back = self._lines[-1], 0
+        if (newest := list(self._lines)[-_WATCHED:]) != self._newest:
+            self._newest, self._back = newest, 0
             self.refresh()
 
     def go_back(self, lines: int) -> None:

@@ -18,6 +18,7 @@ from protocol.game.squares import ROW_LETTERS, Square
 
 _LABEL_WIDTH = 3
 _AROUND_WIDTH, _AROUND_HEIGHT = _LABEL_WIDTH + 3, 3  # labels, a margin and the border
+_LEAST_WIDTH = 34  # for the title
 _RIGHT_BUTTON = 3
 _LEAST_TEXT_WIDTH = 100
 _BELOW = "MatchLog, #prompt-row, .below"
@@ -65,7 +66,10 @@ class Sea(Widget):
         self.tile_size = size = next(fitting, SIZES[-1])
         self._rows = range(clamp(height // size.height, 1, rules.rows))
         self._columns = range(clamp(width // size.width, 1, rules.columns))
-        self.styles.width = taken = len(self._columns) * size.width + _AROUND_WIDTH
+        grid = len(self._columns) * size.width
+        self.styles.width = taken = max(grid + _AROUND_WIDTH, _LEAST_WIDTH)
+        spare = taken - grid - _AROUND_WIDTH
+        self.styles.padding = (0, spare - spare // 2, 0, spare // 2)
         self.styles.height = len(self._rows) * size.height + _AROUND_HEIGHT
         followed, self._followed, self._tiles = self._followed, None, []
         self.draw(self._picture, followed)
@@ -140,7 +144,7 @@ class Sea(Widget):
     def offset_of(self, square: Square) -> tuple[int, int]:
         """Where a square in sight is drawn, from the widget's corner."""
         size = self.tile_size
-        x = 1 + _LABEL_WIDTH + self._columns.index(square.column) * size.width
+        x = self.gutter.left + _LABEL_WIDTH + self._columns.index(square.column) * size.width
         y = 2 + self._rows.index(square.row) * size.height
         return x + (size.width - 1) // 2, y + (size.height - 1) // 2
 

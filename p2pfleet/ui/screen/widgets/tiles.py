@@ -57,6 +57,8 @@ def tile_at(picture: Picture, square: Square, palette: Palette, size: TileSize) 
     row, column = square
     water = palette.water[(row + column) % 2 if size.height > 1 else 0]
     text = picture.labels.get(square, GLYPHS[mark])
+    if mark is Mark.MISS and len(text) >= size.width:
+        text = text[1:]  # a row of `○10○10` cannot be read, and the ledger says the same
     ink = palette.ripple if mark in (Mark.WATER, Mark.DEAD) else palette.miss
     hull = None
     if mark is Mark.SHIP:
