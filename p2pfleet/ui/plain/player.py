@@ -125,7 +125,7 @@ class PlainPlayer:
 
     def _hint(self, rules: Rules, odds: dict[Square, float]) -> list[str]:
         def percent(square: Square) -> str:
-            return f"{min(odds[square], 0.99) * 100:.0f}" if square in odds else "·"
+            return f"{odds[square] * 100:.0f}" if square in odds else "·"
 
         best = (f"{square_name(square)} {odds[square]:.0%}" for square in list(odds)[:_HINTS])
         words = f"The likeliest squares: {', '.join(best)}."

@@ -36,7 +36,7 @@ def aiming_picture(
     labels, heat = dict(shots.labels), {}
     if odds and (top := max(odds.values())):
         labels |= {
-            square: f"{min(chance, 0.99) * 100:.0f}"
+            square: f"{chance * 100:.0f}"
             for square, chance in odds.items()
             if square not in shots.chart
         }
