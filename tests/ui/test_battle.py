@@ -133,11 +133,11 @@ async def test_everything_fits_at_80_by_24_and_each_square_shows_the_truth(home,
 
 
 async def test_count_answers_get_numbers_a_ledger_and_a_pencil(home):
-    rules = replace(SMALL, ships=name_ships([4]), shots=4, answers=Answers.COUNT)
+    rules = replace(SMALL, ships=name_ships([4, 4]), shots=4, answers=Answers.COUNT)
     async with driving(home, plan(rules)) as red:
         await to_battle(red)
-        await fire_at(red, squares("A1 B2 C3 D4"))  # a diagonal crosses the ship exactly once
-        assert (red.shows("Salvo 1 Hits 1"), red.glyph(Square(0, 0))) == (True, "(1)")
+        await fire_at(red, squares("A1 B2 C3 D4"))  # a diagonal crosses each ship exactly once
+        assert (red.shows("Salvo 1 Hits 2"), red.glyph(Square(0, 0))) == (True, "(1)")
         await red.press("+")
         await red.click(Square(1, 1), button=3)
         await red.click(Square(1, 1), button=3)
@@ -145,7 +145,7 @@ async def test_count_answers_get_numbers_a_ledger_and_a_pencil(home):
 
 
 async def test_dead_water_is_marked_and_a_repeated_shot_costs_nothing(home):
-    rules = replace(SMALL, ships=name_ships([4, 4]), touching=False, extra_shot=True)
+    rules = replace(SMALL, ships=name_ships([4, 4]), touching=False)
     async with driving(home, plan(rules)) as red:
         await to_battle(red)
         known = red.live.table.knowledge(HOST)
