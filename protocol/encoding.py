@@ -1,5 +1,7 @@
 """The one msgpack encoding of every value that is signed, hashed, stored or sent."""
 
+from collections.abc import Hashable
+from functools import cache
 from hashlib import sha256
 from typing import Annotated, Any
 
@@ -27,17 +29,23 @@ def encode(value: object) -> bytes:
     return packed
 
 
-def decode(data: bytes, expected: object) -> Any:
+def decode(data: bytes, expected: Hashable) -> Any:
     """The value of type `expected` that `data` encodes. Raises `Malformed`."""
     try:
         plain = msgpack.unpackb(data, max_array_len=_MAX_ARRAY, max_map_len=0, max_ext_len=0)
-        value = msgspec.convert(plain, expected, builtin_types=(bytes,))
+        value = msgspec.convert([plain], _holder(expected), builtin_types=(bytes,)).value
     except (ValueError, msgpack.UnpackException, msgspec.ValidationError) as error:
         raise Malformed("not a value of the expected form") from error
     # msgpack has five ways to write 1, and msgspec forgives spare fields. Neither survives this.
     if encode(value) != data:
         raise Malformed("not the shortest encoding")
     return value
+
+
+@cache
+def _holder(expected: Any) -> Any:
+    """msgspec analyses a union anew at every call, but a struct's fields only once."""
+    return msgspec.defstruct("Holder", [("value", expected)], array_like=True)
 
 
 def labelled(label: str, *fields: object) -> bytes:

@@ -19,6 +19,7 @@ from protocol.game.names import printable
 
 _CACHE = "history-1.cache"  # the number changes whenever what is derived does
 _SAVE_EVERY = 200  # audits, so that an interrupted first listing is not wasted
+_SITTING = 10  # matches; any more wait for the next listing
 
 
 class Past(msgspec.Struct, frozen=True, array_like=True):
@@ -76,16 +77,23 @@ def past_matches(
                 cache[path.name] = known
             else:
                 stale[path] = stamp
-    for count, path in enumerate(track(list(stale)), 1):
+    for count, path in enumerate(track(sorted(stale, key=lambda path: -stale[path][1])), 1):
         cache[path.name] = (*stale[path], _derive(path, stale[path][1] // 10**9))
-        if count % _SAVE_EVERY == 0 or count == len(stale):
+        if count % _SAVE_EVERY == 0:
             _save(store, cache)
+    if cache != old:
+        _save(store, cache)
     once: dict[str, Past] = {}
     for *_, past in sorted(
         cache.values(), key=lambda row: (-row[3].entries, row[3].seat != "host")
     ):
         once.setdefault(past.match if past.match and past.result != "damaged" else past.file, past)
     return sorted(once.values(), key=lambda past: (past.time, cache[past.file][1]), reverse=True)
+
+
+def audit_the_latest(store: Store) -> None:
+    """After a sitting, so that a listing never finds many records still to audit."""
+    past_matches(store, lambda newest_first: newest_first[:_SITTING])
 
 
 def opponents(matches: Iterable[Past]) -> list[Opponent]:

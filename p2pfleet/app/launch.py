@@ -6,7 +6,9 @@ from secrets import SystemRandom
 
 from p2pfleet.app import lobby, saved, solo
 from p2pfleet.app.acquaintance import Introducing
+from p2pfleet.app.background import in_background
 from p2pfleet.app.context import Machine, Side, Terms
+from p2pfleet.app.history import audit_the_latest
 from p2pfleet.app.plans import HostPlan, JoinPlan, Options, Plan, PlayPlan, ResumePlan
 from p2pfleet.app.runner import Outcome
 from p2pfleet.failure import Failure, Misuse
@@ -24,7 +26,17 @@ from protocol.game.typed import parse_fleet
 
 async def carry_out(plan: Plan, options: Options, side: Side, pause: float = 0) -> Outcome:
     """Every choice in `plan` must have been made: a host to join, a match to resume."""
-    machine, lan = Machine(Store(options.home)), Lan(options.bind)
+    machine = Machine(Store(options.home))
+    outcome = await _carry_out(plan, machine, options, side, pause)
+    if outcome.table:
+        await in_background(lambda: audit_the_latest(machine.store))
+    return outcome
+
+
+async def _carry_out(
+    plan: Plan, machine: Machine, options: Options, side: Side, pause: float
+) -> Outcome:
+    lan = Lan(options.bind)
     if options.fleet is not None:
         side = replace(side, player=_Preplaced(side, options.fleet))
     try:

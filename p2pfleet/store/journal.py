@@ -81,18 +81,14 @@ class Journal:
 
     def __init__(self, disk: Disk, live: Path, records: Path, stem: str, wait: float) -> None:
         self._disk, self._live, self._records = disk, live, records
-        self._stem = stem
+        self._name(stem)
         self._wait = wait
         self._lock = self._take_lock(stem)
         self._forgotten = False
 
-    @property
-    def record(self) -> Path:
-        return self._records / (self._stem + SUFFIX)
-
-    @property
-    def _secrets(self) -> Path:
-        return self._live / (self._stem + SECRETS_SUFFIX)
+    def _name(self, stem: str) -> None:
+        self.record = self._records / (stem + SUFFIX)
+        self._secrets = self._live / (stem + SECRETS_SUFFIX)
 
     def load(self) -> tuple[Secrets, Referee]:
         secrets, referee = read_saved(self._secrets, self._records)
@@ -107,9 +103,10 @@ class Journal:
     def begin(self, referee: Referee, seat: Seat) -> None:
         """Create the record from the offer and accept. A host's files now take the match's name."""
         assert referee.chain.match
-        if (stem := stem_of(referee.chain.match, seat)) != self._stem:
+        if (stem := stem_of(referee.chain.match, seat)) != self.record.stem:
             old_secrets, old_lock = self._secrets, self._lock
-            self._lock, self._stem = self._take_lock(stem), stem
+            self._lock = self._take_lock(stem)
+            self._name(stem)
             try:
                 self._disk.rename(old_secrets, self._secrets)
             finally:

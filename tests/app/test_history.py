@@ -114,3 +114,8 @@ def test_the_review_gives_the_chances_that_counting_gives():
     ]
     red = review_player(reviews, HOST)
     assert (red.accuracy, red.luck) == pytest.approx((14 / 16, 2 - 14 / 24), abs=0.02)
+
+
+def test_a_played_match_is_in_the_cache_before_anyone_lists_it(home):
+    run("play", stdin="\nresign\n")
+    assert len(history.past_matches(Store(home), track=lambda stale: [])) == 1

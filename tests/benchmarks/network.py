@@ -36,8 +36,8 @@ class Stopwatch:
         return random_fleet(rules, Random(0))
 
     async def shoot(self, knowledge, allowance):
+        await asyncio.sleep(self._think)  # first, or choosing would delay the other seat's answer
         salvo = (knowledge.unshot()[0],)
-        await asyncio.sleep(self._think)
         self._fired = self._clock()
         return salvo
 
