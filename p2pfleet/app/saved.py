@@ -35,12 +35,6 @@ class Saved:
     finished: bool = False  # kept only so that its last entry can still be delivered
 
 
-def unfinished(store: Store) -> list[Saved]:
-    """The latest first. One that is open in another program is left out."""
-    saved = _look_at(store, store.secret_files())
-    return [one for one in saved if not one.finished and not one.in_use]
-
-
 def candidates(store: Store, text: str | None) -> list[Saved]:
     """What `resume [MATCH]` could mean: at least one. Raises `Failure` if nothing."""
     paths = store.secret_files()

@@ -84,7 +84,7 @@ async def test_an_unconfirmed_last_entry_can_be_delivered_but_is_not_offered(sce
     loser, winner, at = first[0], ({scene.red, scene.blue} - {first[0]}).pop(), now()
     assert (await loser.program).undelivered
     assert now() - at < 7
-    assert saved.unfinished(loser.store) == []
+    assert loser.unfinished() == []
     scene.air.cut = set()
     stem = saved.candidates(loser.store, loser.table.record.stem[:6])[0].stem
     await asyncio.gather(loser.resume(stem), winner.program)
@@ -97,8 +97,8 @@ async def test_a_discarded_match_keeps_its_record(scene):
     scene.start(think=1)
     await until(lambda: of(scene.blue, Answered))
     await scene.leave()
-    record = saved.discard(scene.red.store, saved.unfinished(scene.red.store)[0].stem)
-    assert (saved.unfinished(scene.red.store), scene.red.store.record_files()) == ([], [record])
+    record = saved.discard(scene.red.store, scene.red.unfinished()[0].stem)
+    assert (scene.red.unfinished(), scene.red.store.record_files()) == ([], [record])
 
 
 @scene_test

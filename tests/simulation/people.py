@@ -5,6 +5,7 @@ from random import Random
 
 from p2pfleet.app import lobby, saved
 from p2pfleet.app.context import Machine, Side, Terms
+from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import DEFAULT_PORT
 from p2pfleet.player import Controls, Seated
 from p2pfleet.store.disk import Disk
@@ -102,8 +103,14 @@ class Person:
         return lobby.join(self.machine, self.card, self.side(**options), addresses, code)
 
     def resume(self, stem=None, address=None, **options):
-        stem = stem or saved.unfinished(self.store)[0].stem
+        stem = stem or self.unfinished()[0].stem
         return saved.resume(self.machine, self.card, self.side(**options), stem, address)
+
+    def unfinished(self):
+        try:
+            return saved.candidates(self.store, None)
+        except Failure:
+            return []
 
     def audits(self):
         return [audit(read_record(path)) for path in self.store.record_files()]
@@ -112,7 +119,7 @@ class Person:
         """Start a match, and after every crash take it up again until nothing is left to do."""
         while True:
             try:
-                saved.unfinished(self.store)
+                self.unfinished()  # looking also clears away what a crash left half made
                 if secrets := self.store.secret_files():
                     self.program = asyncio.ensure_future(self.resume(secrets[0].stem))
                 elif self.store.record_files():

@@ -13,7 +13,7 @@ from protocol.game.presets import CLASSIC, PRESETS, name_ships
 from protocol.game.rules import Answers, Ship
 from protocol.game.squares import Square, square_name
 from tests.support.duel import GUEST, HOST, SMALL, squares
-from tests.ui.driving import driving
+from tests.ui.driving import driving, offset_of
 
 
 def plan(rules=SMALL, first=HOST):
@@ -103,9 +103,9 @@ async def test_ships_move_by_keyboard_and_mouse_and_a_bad_position_shows_at_once
         assert red.glyph(Square(0, 0), "#ours") == "!◆!"
         await red.press("enter")
         assert red.app.screen is screen
-        await red.pilot.mouse_down(sea, sea.offset_of(Square(0, 2)))
+        await red.pilot.mouse_down(sea, offset_of(sea, Square(0, 2)))
         sea.post_message(sea.Dragged(Square(2, 3)))
-        await red.pilot.mouse_up(sea, sea.offset_of(Square(2, 3)))
+        await red.pilot.mouse_up(sea, offset_of(sea, Square(2, 3)))
         assert screen.draft.held == squares("C2 C3 C4")
         await red.click(Square(2, 3), "#ours", button=3)
         await red.press("enter")

@@ -141,13 +141,6 @@ class Sea(Widget):
         ink = palette.accent if aimed else palette.muted
         return Segment(text, Style(color=ink, bgcolor=palette.background, bold=aimed))
 
-    def offset_of(self, square: Square) -> tuple[int, int]:
-        """Where a square in sight is drawn, from the widget's corner."""
-        size = self.tile_size
-        x = self.gutter.left + _LABEL_WIDTH + self._columns.index(square.column) * size.width
-        y = 2 + self._rows.index(square.row) * size.height
-        return x + (size.width - 1) // 2, y + (size.height - 1) // 2
-
     def _square_under(self, event: events.MouseEvent) -> Square | None:
         x, y = event.screen_offset - self.content_region.offset
         column, row = (x - _LABEL_WIDTH) // self.tile_size.width, (y - 1) // self.tile_size.height
