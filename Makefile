@@ -7,6 +7,7 @@ play: .venv/installed
 	$(BIN)/p2pfleet
 
 test: .venv/installed-dev
+	$(BIN)/python -m compileall -q p2pfleet protocol
 	$(BIN)/pytest -q --numprocesses auto --dist worksteal
 
 lint: .venv/installed-dev

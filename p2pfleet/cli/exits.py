@@ -5,7 +5,7 @@ from enum import IntEnum
 import click
 
 from p2pfleet.failure import Failure, Misuse
-from protocol.game.names import printable
+from p2pfleet_protocol.game.names import printable
 
 
 class ExitCode(IntEnum):

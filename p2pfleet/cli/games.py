@@ -4,11 +4,11 @@ import json
 
 import click
 
-from p2pfleet.app.lobby import BY_ADDRESS, find_games
 from p2pfleet.cli.params import bind_option, json_option
 from p2pfleet.cli.terminal import run
 from p2pfleet.net.addresses import IP, address_text
 from p2pfleet.net.lan import Lan
+from p2pfleet.start.joining import BY_ADDRESS, find_games
 from p2pfleet.ui.plain.lists import game_line
 
 # Seconds. A host that has just answered someone else waits up to 1.2 s before it answers again.

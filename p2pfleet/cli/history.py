@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import click
 
-from p2pfleet.app.history import opponents, past_matches
+from p2pfleet.analysis.history import opponents, past_matches
 from p2pfleet.cli.params import json_option
 from p2pfleet.cli.terminal import progress
 from p2pfleet.store.folder import Store

@@ -2,13 +2,13 @@
 
 import click
 
-from p2pfleet.app.codes import new_code, parse_code
-from p2pfleet.app.plans import HostPlan
 from p2pfleet.cli.params import Typed, bind_option
 from p2pfleet.cli.player_options import first_option, player_options
 from p2pfleet.cli.rules_options import rules_options
-from protocol.game.battle import Seat
-from protocol.game.rules import Rules
+from p2pfleet.start.codes import new_code, parse_code
+from p2pfleet.start.plans import HostPlan
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.rules import Rules
 
 
 @click.command("host")

@@ -4,7 +4,7 @@ import click
 
 from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import data_folder, load_settings
-from protocol.fairplay.keys import fingerprint
+from p2pfleet_protocol.fairplay.keys import fingerprint
 
 
 @click.command("id")

@@ -2,11 +2,11 @@
 
 import click
 
-from p2pfleet.app.codes import parse_code
-from p2pfleet.app.plans import JoinPlan
 from p2pfleet.cli.params import Typed, bind_option
 from p2pfleet.cli.player_options import player_options
 from p2pfleet.net.addresses import parse_address
+from p2pfleet.start.codes import parse_code
+from p2pfleet.start.plans import JoinPlan
 
 
 @click.command("join")

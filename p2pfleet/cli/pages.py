@@ -6,7 +6,7 @@ import click
 
 from p2pfleet.failure import Failure, Misuse
 from p2pfleet.store.records import read_record
-from protocol.fairplay.record import MAGIC
+from p2pfleet_protocol.fairplay.record import MAGIC
 
 
 def write_page(path: Path, page: str) -> None:

@@ -9,7 +9,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from p2pfleet.store.settings import data_folder
-from protocol.game.errors import GameError
+from p2pfleet_protocol.game.errors import GameError
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -2,12 +2,12 @@
 
 import click
 
-from p2pfleet.app.plans import PlayPlan
 from p2pfleet.cli.player_options import LEVEL, first_option, player_options
 from p2pfleet.cli.rules_options import rules_options
 from p2pfleet.computer.levels import Level
-from protocol.game.battle import Seat
-from protocol.game.rules import Rules
+from p2pfleet.start.plans import PlayPlan
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.rules import Rules
 
 
 @click.command("play")

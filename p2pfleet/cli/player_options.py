@@ -8,14 +8,14 @@ from typing import Any
 
 import click
 
-from p2pfleet.app.plans import Options, Plan
 from p2pfleet.cli.params import OutputFile, Typed, Word, all_of
 from p2pfleet.cli.sitting import sit
 from p2pfleet.computer.levels import Level
+from p2pfleet.start.plans import Options, Plan
 from p2pfleet.store.settings import data_folder
-from protocol.game.battle import Seat
-from protocol.game.errors import GameError, Unreadable
-from protocol.game.typed import parse_fleet, parse_name, quoted, tidy
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.errors import GameError, Unreadable
+from p2pfleet_protocol.game.typed import parse_fleet, parse_name, quoted, tidy
 
 LEVEL = Word([level.value for level in Level])
 

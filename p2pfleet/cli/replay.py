@@ -2,11 +2,11 @@
 
 import click
 
-from p2pfleet.app.plans import Options
 from p2pfleet.cli.params import complete_record
 from p2pfleet.cli.readable import readable_record
 from p2pfleet.cli.sitting import plain_console
 from p2pfleet.cli.terminal import full_screen, progress, run
+from p2pfleet.start.plans import Options
 from p2pfleet.store.settings import data_folder
 
 
@@ -18,14 +18,14 @@ def command(record: str, plain: bool) -> None:
 
     RECORD is a path, the start of a match id, or "last".
     """
-    _, found = readable_record(record)
+    _, audit = readable_record(record)
     if full_screen(plain):
         from p2pfleet.ui.screen.app import FleetApp
 
-        run(FleetApp(Options(data_folder()), found).sit())
+        run(FleetApp(Options(data_folder()), audit).sit())
     else:
-        from p2pfleet.app.review import review_turns
+        from p2pfleet.analysis.review import review_turns
         from p2pfleet.ui.plain.replay import replay
 
-        reviews = list(progress(review_turns(found), len(found.turns), "Reviewing", least=10))
-        run(replay(plain_console(), found, reviews))
+        reviews = list(progress(review_turns(audit), len(audit.turns), "Reviewing", least=10))
+        run(replay(plain_console(), audit, reviews))

@@ -19,9 +19,9 @@ def command(record: str, output: Path) -> None:
 
     RECORD is a path, the start of a match id, or "last".
     """
-    from p2pfleet.app.review import review_turns
+    from p2pfleet.analysis.review import review_turns
     from p2pfleet.report.match_page import match_page
 
-    path, found = readable_record(record)
-    reviews = list(progress(review_turns(found), len(found.turns), "Reviewing", least=10))
-    write_page(output, match_page(found, reviews, read_record(path)))
+    path, audit = readable_record(record)
+    reviews = list(progress(review_turns(audit), len(audit.turns), "Reviewing", least=10))
+    write_page(output, match_page(audit, reviews, read_record(path)))

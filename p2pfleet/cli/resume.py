@@ -2,16 +2,16 @@
 
 import click
 
-from p2pfleet.app.plans import Options, ResumePlan
-from p2pfleet.app.saved import discard
 from p2pfleet.cli.params import Typed, bind_option
 from p2pfleet.cli.player_options import player_options
 from p2pfleet.cli.sitting import plain_console
 from p2pfleet.cli.terminal import run
 from p2pfleet.net.addresses import parse_address
+from p2pfleet.start.plans import Options, ResumePlan
+from p2pfleet.start.saved import discard
 from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import data_folder
-from p2pfleet.ui.plain.session import PlainSession
+from p2pfleet.ui.plain.sitting import PlainSitting
 
 
 def _complete(_: click.Context, __: click.Parameter, start: str) -> list[str]:
@@ -34,7 +34,7 @@ def command(match: str | None, address: tuple[str, int] | None, give_up: bool) -
     if not give_up:
         return ResumePlan(match, address)
     home = data_folder()
-    stem = run(PlainSession(plain_console(), Options(home)).choose_match(match))
+    stem = run(PlainSitting(plain_console(), Options(home)).choose_match(match))
     record = discard(Store(home), stem)
     click.echo(f"Discarded {stem}." + (f" Its record stays: {record}" if record else ""))
     return 0

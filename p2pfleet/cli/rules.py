@@ -2,9 +2,9 @@
 
 import click
 
-from p2pfleet.app.sentences import ADVICE, GOAL, describe_rules
 from p2pfleet.cli.params import Word
-from protocol.game.presets import PRESETS
+from p2pfleet.present.sentences import ADVICE, GOAL, describe_rules
+from p2pfleet_protocol.game.presets import PRESETS
 
 
 @click.command("rules")

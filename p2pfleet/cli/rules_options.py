@@ -8,11 +8,11 @@ from typing import Any
 import click
 
 from p2pfleet.cli.params import Typed, Word, all_of
-from protocol.game.errors import IllegalRules
-from protocol.game.placing import find_fleet
-from protocol.game.presets import PRESETS
-from protocol.game.rules import Answers
-from protocol.game.typed import parse_grid, parse_ships, parse_shots
+from p2pfleet_protocol.game.errors import IllegalRules
+from p2pfleet_protocol.game.placing import find_fleet
+from p2pfleet_protocol.game.presets import PRESETS
+from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.typed import parse_grid, parse_ships, parse_shots
 
 _FIELDS = ("ships", "touching", "shots", "extra_shot")
 

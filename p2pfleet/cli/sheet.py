@@ -7,7 +7,7 @@ import click
 from p2pfleet.cli.pages import write_page
 from p2pfleet.cli.params import output_option
 from p2pfleet.cli.rules_options import rules_options
-from protocol.game.rules import Rules
+from p2pfleet_protocol.game.rules import Rules
 
 
 @click.command("sheet")

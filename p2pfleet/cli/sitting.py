@@ -7,15 +7,15 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from p2pfleet.app.plans import Options, Plan, ResumePlan
 from p2pfleet.cli.exits import ExitCode, complain
 from p2pfleet.cli.params import BIND
 from p2pfleet.cli.terminal import full_screen, on_terminal, run, words_only
 from p2pfleet.failure import Failure
+from p2pfleet.start.plans import Options, Plan, ResumePlan
 from p2pfleet.store.settings import data_folder
 
 if TYPE_CHECKING:
-    from p2pfleet.app.runner import Outcome
+    from p2pfleet.play.runner import Outcome
     from p2pfleet.ui.plain.console import Console
 
 
@@ -47,13 +47,13 @@ def sit(plan: Plan, options: Options, plain: bool, record: Path | None) -> int:
             _check_resumable(plan, options)
         outcome = run(FleetApp(options, plan).sit())
         return _conclude(outcome, record, told=False) if outcome else ExitCode.INCOMPLETE
-    from p2pfleet.ui.plain.session import PlainSession
+    from p2pfleet.ui.plain.sitting import PlainSitting
 
-    return _conclude(run(PlainSession(plain_console(), options).run(plan)), record, told=True)
+    return _conclude(run(PlainSitting(plain_console(), options).run(plan)), record, told=True)
 
 
 def _check_resumable(plan: ResumePlan, options: Options) -> None:
-    from p2pfleet.app.saved import candidates
+    from p2pfleet.start.saved import candidates
     from p2pfleet.store.folder import Store
 
     candidates(Store(options.home), plan.match)
@@ -63,19 +63,19 @@ def _conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
     """`told`: a final verdict is on the screen already. The code depends on the record alone."""
     from p2pfleet.store.records import read_record
     from p2pfleet.ui.plain.verdicts import verdict_line
-    from protocol.fairplay.record import audit
+    from p2pfleet_protocol.fairplay.record import audit
 
     code, say = ExitCode.INCOMPLETE, plain_console().say
     if outcome.table and (path := outcome.table.record):
-        found = audit(data := read_record(path))
-        code = ExitCode[found.verdict.name]
-        if outcome.timed_out and found.waiting_for:
+        audited = audit(data := read_record(path))
+        code = ExitCode[audited.verdict.name]
+        if outcome.timed_out and audited.waiting_for:
             say(f"Gave up waiting for {outcome.table.opponent}.")
-        if found.waiting_for or not told:
-            say(verdict_line(found), f"Record: {path}")
-        if found.waiting_for and outcome.table.resigning and not found.referee.victor:
+        if audited.waiting_for or not told:
+            say(verdict_line(audited), f"Record: {path}")
+        if audited.waiting_for and outcome.table.resigning and not audited.victor:
             say(f"Your resignation waits for your move. To send it: p2pfleet resume {path.stem}")
-        elif found.waiting_for:
+        elif audited.waiting_for:
             say(f"To go on later: p2pfleet resume {path.stem}")
         elif outcome.undelivered:
             say(

@@ -5,7 +5,7 @@ from collections import Counter
 
 import click
 
-from p2pfleet.app.audits import audit_json, audit_together
+from p2pfleet.analysis.audits import audit_json, audit_together
 from p2pfleet.cli.exits import ExitCode, complain
 from p2pfleet.cli.params import complete_record, json_option
 from p2pfleet.cli.terminal import progress, words_only
@@ -13,8 +13,8 @@ from p2pfleet.failure import Failure
 from p2pfleet.store.records import find_record, read_record
 from p2pfleet.store.settings import data_folder
 from p2pfleet.ui.plain.verdicts import audit_lines
-from protocol.fairplay.verdict import Verdict
-from protocol.game.names import printable
+from p2pfleet_protocol.fairplay.verdict import Verdict
+from p2pfleet_protocol.game.names import printable
 
 
 @click.command("verify")
@@ -38,13 +38,13 @@ def command(names: tuple[str, ...], as_json: bool) -> int:
             code = complain(failure)
 
     texts, verdicts = {}, Counter[Verdict]()
-    for position, found in progress(audit_together(records), len(records), "Verifying", least=20):
-        code = max(code, ExitCode[found.verdict.name])
-        verdicts[found.verdict] += 1
+    for position, audit in progress(audit_together(records), len(records), "Verifying", least=20):
+        code = max(code, ExitCode[audit.verdict.name])
+        verdicts[audit.verdict] += 1
         if as_json:
-            texts[position] = json.dumps(audit_json(files[position], found))
+            texts[position] = json.dumps(audit_json(files[position], audit))
         else:
-            lines = audit_lines(found, draws=not words_only())
+            lines = audit_lines(audit, draws=not words_only())
             texts[position] = "\n".join([printable(files[position]), *lines])
     if texts:
         click.echo(("\n" if as_json else "\n\n").join(texts[at] for at in sorted(texts)))

@@ -10,9 +10,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from protocol.game.fleet import Berth, Direction, berth
-from protocol.game.rules import Rules
-from protocol.game.squares import Square
+from p2pfleet_protocol.game.fleet import Berth, Direction, berth
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import Square
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]

@@ -10,7 +10,7 @@ from p2pfleet.computer.berths import TINY, Berths, Flags, Floats, normalised, pe
 from p2pfleet.computer.estimate import pulled_to_clues, room_left
 from p2pfleet.computer.evidence import Evidence
 from p2pfleet.computer.layouts import AT_LARGE, Layouts, layout_limit, list_layouts
-from protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.knowledge import Knowledge
 
 
 class Effort(NamedTuple):

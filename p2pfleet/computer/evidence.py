@@ -3,8 +3,8 @@
 import numpy as np
 
 from p2pfleet.computer.berths import Flags, Floats, berths_for, per_ship
-from protocol.game.knowledge import Knowledge
-from protocol.game.rules import Answers
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.rules import Answers
 
 
 class Evidence:

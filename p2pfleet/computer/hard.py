@@ -12,9 +12,9 @@ from p2pfleet.computer.berths import TINY, Berths, Flags, Floats, per_ship
 from p2pfleet.computer.chances import Effort, berth_chances
 from p2pfleet.computer.counting import telling_squares
 from p2pfleet.computer.evidence import Evidence
-from protocol.game.knowledge import Knowledge
-from protocol.game.rules import Answers
-from protocol.game.squares import Salvo, Square
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.squares import Salvo, Square
 
 # On the classic grid, about a millisecond for a shot and at most some tens of them for a salvo.
 _SHOT_EFFORT = Effort(work=10_000_000, rounds=1)

@@ -7,10 +7,10 @@ from random import Random
 import numpy as np
 
 from p2pfleet.computer.berths import Berths, Floats, berths_for, normalised
-from protocol.game.fleet import Fleet
-from protocol.game.placing import random_fleet
-from protocol.game.rules import Rules
-from protocol.game.squares import Square, surroundings
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.placing import random_fleet
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import Square, surroundings
 
 # Moves of one ship. The classic fleet follows the advice after a few dozen; some never can.
 _MEDIUM_MOVES = 600

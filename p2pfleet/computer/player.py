@@ -8,11 +8,11 @@ from p2pfleet.computer.hard import hard_salvo
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.placement import hard_fleet, medium_fleet
 from p2pfleet.computer.simple import easy_salvo, medium_salvo
-from protocol.game.fleet import Fleet
-from protocol.game.knowledge import Knowledge
-from protocol.game.placing import random_fleet
-from protocol.game.rules import Rules
-from protocol.game.squares import Salvo
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.placing import random_fleet
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import Salvo
 
 PLACERS: dict[Level, Callable[[Rules, Random], Fleet]] = {
     Level.EASY: random_fleet,

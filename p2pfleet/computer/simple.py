@@ -7,9 +7,9 @@ import numpy as np
 
 from p2pfleet.computer.berths import Floats
 from p2pfleet.computer.evidence import Evidence
-from protocol.game.knowledge import Knowledge
-from protocol.game.rules import Rules
-from protocol.game.squares import Salvo, Square
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import Salvo, Square
 
 # Like a beginner, the easy level bunches its shots, which leaves much of the grid unsearched.
 _EASY_HUDDLE = 0.1

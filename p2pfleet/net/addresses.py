@@ -16,9 +16,9 @@ from typing import Any
 import ifaddr
 
 from p2pfleet.failure import Failure
-from protocol.game.errors import Unreadable
-from protocol.game.typed import quoted, tidy
-from protocol.link.packets import Address
+from p2pfleet_protocol.game.errors import Unreadable
+from p2pfleet_protocol.game.typed import quoted, tidy
+from p2pfleet_protocol.link.packets import Address
 
 DEFAULT_PORT = 19310
 

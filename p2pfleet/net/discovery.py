@@ -17,8 +17,8 @@ from zeroconf.asyncio import AsyncServiceBrowser, AsyncServiceInfo, AsyncZerocon
 
 from p2pfleet.net.addresses import IP, Interface, interfaces, offered_addresses
 from p2pfleet.net.listing import FoundGame, Listing
-from protocol.game.names import MAX_NAME, printable
-from protocol.link.packets import Address
+from p2pfleet_protocol.game.names import MAX_NAME, printable
+from p2pfleet_protocol.link.packets import Address
 
 SERVICE = "_p2pfleet._udp.local."
 _WATCH_EVERY = 1.0  # seconds between looks at this machine's addresses

@@ -7,7 +7,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import IP, offered_addresses, parse_ip, resolve
 from p2pfleet.net.listing import FoundGame, Listing
 from p2pfleet.net.udp import Socket, UdpSocket
-from protocol.link.packets import Address
+from p2pfleet_protocol.link.packets import Address
 
 
 class Network(Protocol):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from protocol.link.packets import Address
+from p2pfleet_protocol.link.packets import Address
 
 
 @dataclass(frozen=True, slots=True)

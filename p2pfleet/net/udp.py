@@ -9,7 +9,7 @@ import asyncio_dgram
 
 from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import IP, from_sockaddr
-from protocol.link.packets import Address, Datagram
+from p2pfleet_protocol.link.packets import Address, Datagram
 
 
 class Socket(Protocol):

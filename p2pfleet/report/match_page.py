@@ -3,16 +3,16 @@
 from base64 import b64encode
 from dataclasses import dataclass
 
-from p2pfleet.app.charts import Mark, chart, lies, shots_at
-from p2pfleet.app.findings import checks, standing, summary
-from p2pfleet.app.review import PlayerReview, ShotReview, review_player
-from p2pfleet.app.sentences import date_text, describe_rules, rules_label, turn_sentence
+from p2pfleet.analysis.review import PlayerReview, ShotReview, review_player
+from p2pfleet.present.charts import Mark, chart, lies, shots_at
+from p2pfleet.present.findings import checks, standing, summary
+from p2pfleet.present.sentences import date_text, describe_rules, rules_label, turn_sentence
 from p2pfleet.report.rendering import render
-from protocol.fairplay.keys import fingerprint
-from protocol.fairplay.verdict import Audit, Status
-from protocol.game.battle import Seat
-from protocol.game.fleet import Berth
-from protocol.game.squares import Square
+from p2pfleet_protocol.fairplay.keys import fingerprint
+from p2pfleet_protocol.fairplay.verdict import Audit, Status
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.fleet import Berth
+from p2pfleet_protocol.game.squares import Square
 
 _SHAPES = {Mark.MISS: "miss", Mark.HIT: "hit", Mark.SUNK: "hit", Mark.UNTOLD: "untold"}
 
@@ -33,13 +33,13 @@ class _Side:
     race: list[tuple[int, int, float]]  # after each own turn: its number, hits, expected hits
 
 
-def _side(found: Audit, reviews: list[ShotReview], seat: Seat) -> _Side:
-    referee, fleet = found.referee, found.referee.revealed(seat)
-    marks = chart(shots_at(found, seat), fleet)
-    turn_of = {square: turn.number for turn in found.answers(seat) for square in turn.salvo}
+def _side(audit: Audit, reviews: list[ShotReview], seat: Seat) -> _Side:
+    fleet = audit.revealed(seat)
+    marks = chart(shots_at(audit, seat), fleet)
+    turn_of = {square: turn.number for turn in audit.answers(seat) for square in turn.salvo}
     ships = [
         (ship.name, berth, max(map(turn_of.__getitem__, berth)) if sunk else None)
-        for ship, berth in zip(referee.rules.ships, fleet.berths if fleet else (), strict=False)
+        for ship, berth in zip(audit.rules.ships, fleet.berths if fleet else (), strict=False)
         for sunk in [marks[berth[0]] is Mark.SUNK]
     ]
     race = [(0, 0, 0.0)]
@@ -50,36 +50,35 @@ def _side(found: Audit, reviews: list[ShotReview], seat: Seat) -> _Side:
             )
     return _Side(
         seat,
-        referee.name(seat),
-        fingerprint(referee.chain.players[seat].key),
-        found.status(seat),
-        standing(found, seat),
+        audit.name(seat),
+        fingerprint(audit.players[seat].key),
+        audit.status(seat),
+        standing(audit, seat),
         ships,
         [(square, number, _SHAPES[marks[square]]) for square, number in turn_of.items()],
-        lies(found, seat),
+        lies(audit, seat),
         review_player(reviews, seat),
         race,
     )
 
 
-def match_page(found: Audit, reviews: list[ShotReview], record: bytes) -> str:
+def match_page(audit: Audit, reviews: list[ShotReview], record: bytes) -> str:
     """The page carries the record, so that its reader need not take the page's word."""
-    referee = found.referee
-    assert referee.chain.match
-    lie = found.violations[0].turn if found.violations else None
+    assert audit.match
+    lie = audit.violations[0].turn if audit.violations else None
     return render(
         "match.html",
-        verdict=found.verdict,
-        summary=summary(found),
-        checks=checks(found),
-        rules=referee.rules,
-        label=rules_label(referee.rules),
-        how=" ".join(describe_rules(referee.rules)),
-        date=date_text(referee.offer.time),
-        match=referee.chain.match.hex(),
-        sides=[_side(found, reviews, seat) for seat in Seat],
+        verdict=audit.verdict,
+        summary=summary(audit),
+        checks=checks(audit),
+        rules=audit.rules,
+        label=rules_label(audit.rules),
+        how=" ".join(describe_rules(audit.rules)),
+        date=date_text(audit.offer.time),
+        match=audit.match.hex(),
+        sides=[_side(audit, reviews, seat) for seat in Seat],
         turns=[
-            (review, turn_sentence(referee.rules, review.turn, referee.name(review.turn.by)))
+            (review, turn_sentence(audit.rules, review.turn, audit.name(review.turn.by)))
             for review in reviews
         ],
         lie=lie and min(lie, len(reviews)),

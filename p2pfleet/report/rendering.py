@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from protocol.game.squares import ROW_LETTERS, square_name
+from p2pfleet_protocol.game.squares import ROW_LETTERS, square_name
 
 _ENVIRONMENT = Environment(
     loader=PackageLoader("p2pfleet.report"),

@@ -2,9 +2,9 @@
 
 from math import ceil
 
-from p2pfleet.app.sentences import play_sentences, rules_label
+from p2pfleet.present.sentences import play_sentences, rules_label
 from p2pfleet.report.rendering import render
-from protocol.game.rules import PER_SHIP, Rules
+from p2pfleet_protocol.game.rules import PER_SHIP, Rules
 
 # Beyond these, a grid on half a page has squares too small to write in.
 _HALF_PAGE_SIDE, _HALF_PAGE_FLEET = 15, 130

@@ -8,7 +8,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk
-from p2pfleet.store.journal import SECRETS_SUFFIX, InUse, Journal
+from p2pfleet.store.journal import SECRETS_SUFFIX, Journal
+from p2pfleet.store.locks import InUse
 from p2pfleet.store.records import FOLDER, read_record, stored_records
 
 _KEY_SIZE = 32

@@ -1,24 +1,23 @@
 """One seat's files for one match: its record, which only grows, and its secrets, kept apart."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
-from filelock import FileLock, Timeout
 from msgspec import Meta
 
 from p2pfleet.failure import Failure
-from p2pfleet.store.disk import Disk, saving
+from p2pfleet.store.disk import Disk
+from p2pfleet.store.locks import Lock
 from p2pfleet.store.records import SUFFIX, read_record, seat_of, stem_of
 from p2pfleet.store.settings import LevelName
-from protocol.encoding import Bytes32, Fields, Malformed, decode, encode
-from protocol.fairplay.chain import OPENING
-from protocol.fairplay.record import audit, is_torn, record_of, sound_length
-from protocol.fairplay.referee import Referee
-from protocol.game.battle import Seat
-from protocol.game.errors import IllegalFleet
-from protocol.game.fleet import Fleet, check_fleet
-from protocol.game.squares import Square
+from p2pfleet_protocol.encoding import Bytes32, Fields, Malformed, decode, encode
+from p2pfleet_protocol.fairplay.chain import OPENING
+from p2pfleet_protocol.fairplay.record import audit, is_torn, record_of, sound_length
+from p2pfleet_protocol.fairplay.referee import Referee
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.errors import IllegalFleet
+from p2pfleet_protocol.game.fleet import Fleet, check_fleet
+from p2pfleet_protocol.game.squares import Square
 
 SECRETS_SUFFIX = ".secret"
 
@@ -31,16 +30,12 @@ class Secrets(Fields, frozen=True):
     version: Literal[1]
     seat: Seat
     pairing: Bytes32
-    salts: Bytes32
+    secret: Bytes32
     level: LevelName | None  # of the computer, in a match against it
     address: tuple[str, _Port] | None  # the host's own port, or where the guest last heard the host
     offer: bytes | None = None  # the host's, until a record exists to hold it
     berths: tuple[tuple[Square, ...], ...] | None = None
     resigning: bool = False  # asked for out of turn, and waiting for the turn
-
-
-class InUse(Failure):
-    pass
 
 
 class NeverBegan(Failure):
@@ -110,7 +105,7 @@ class Journal:
             try:
                 self._disk.rename(old_secrets, self._secrets)
             finally:
-                _release(old_lock, delete=True)
+                old_lock.release(delete=True)
         self._disk.write(self.record, record_of(entry.raw for entry in referee.chain.entries))
 
     def append(self, entry: bytes) -> None:
@@ -123,26 +118,8 @@ class Journal:
         self._forgotten = True
 
     def close(self) -> None:
-        _release(self._lock, delete=self._forgotten)
+        self._lock.release(delete=self._forgotten)
 
-    def _take_lock(self, stem: str) -> FileLock:
+    def _take_lock(self, stem: str) -> Lock:
         self._disk.make_folder(self._live)
-        lock = FileLock(
-            self._live / f"{stem}.lock", timeout=self._wait, mode=0o600, thread_local=False
-        )
-        with saving(self._live):
-            try:
-                lock.acquire()
-            except Timeout:
-                raise InUse(
-                    f"Match {stem} is open in another p2pfleet.", "Close that one first."
-                ) from None
-        return lock
-
-
-def _release(lock: FileLock, delete: bool) -> None:
-    """Deleting a lock file is safe only once the secrets that it guarded are gone."""
-    lock.release()
-    if delete:
-        with suppress(OSError):
-            Path(lock.lock_file).unlink()
+        return Lock(self._live / f"{stem}.lock", self._wait)

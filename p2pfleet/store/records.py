@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from p2pfleet.failure import Failure
-from protocol.fairplay.record import MAX_RECORD
-from protocol.game.battle import Seat
+from p2pfleet_protocol.fairplay.record import MAX_RECORD
+from p2pfleet_protocol.game.battle import Seat
 
 FOLDER, SUFFIX = "records", ".fleet"
 ID_DIGITS = 16  # of a match id, in file names

@@ -11,12 +11,12 @@ from platformdirs import user_data_path
 
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk
-from protocol.game.errors import GameError
-from protocol.game.names import MAX_NAME, check_name
-from protocol.game.placing import find_fleet
-from protocol.game.presets import CLASSIC
-from protocol.game.rules import Rules
-from protocol.game.typed import tidy_name
+from p2pfleet_protocol.game.errors import GameError
+from p2pfleet_protocol.game.names import MAX_NAME, check_name
+from p2pfleet_protocol.game.placing import find_fleet
+from p2pfleet_protocol.game.presets import CLASSIC
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.typed import tidy_name
 
 _FILE = "settings.json"
 

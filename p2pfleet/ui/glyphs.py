@@ -1,6 +1,6 @@
 """The shape of each mark, so that nothing depends on colour."""
 
-from p2pfleet.app.charts import Mark
+from p2pfleet.present.charts import Mark
 
 GLYPHS = {
     Mark.WATER: "·",

@@ -1,15 +1,15 @@
 """The columns of the history, for both kinds of screen."""
 
-from p2pfleet.app.history import Opponent, Past
-from p2pfleet.app.sentences import date_text
-from protocol.fairplay.keys import fingerprint
-from protocol.game.names import printable
+from p2pfleet.analysis.history import Opponent, Summary
+from p2pfleet.present.sentences import date_text
+from p2pfleet_protocol.fairplay.keys import fingerprint
+from p2pfleet_protocol.game.names import printable
 
 MATCH_COLUMNS = ("Date", "Match", "Opponent", "Rules", "Result", "Verdict")
 OPPONENT_COLUMNS = ("Opponent", "Key", "Won", "Lost", "Left owing", "Cheated")
 
 
-def match_row(past: Past) -> tuple[str, ...]:
+def match_row(past: Summary) -> tuple[str, ...]:
     match = (past.match or "")[:8]
     who = past.opponent or printable(past.file)
     return date_text(past.time), match, who, past.rules or "", past.result, past.verdict.value

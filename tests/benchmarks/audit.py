@@ -3,9 +3,9 @@
 import time
 from dataclasses import replace
 
-from protocol.encoding import labelled
-from protocol.fairplay.record import HEADER, MAX_RECORD, audit
-from protocol.game.presets import CLASSIC
+from p2pfleet_protocol.encoding import labelled
+from p2pfleet_protocol.fairplay.record import HEADER, MAX_RECORD, audit
+from p2pfleet_protocol.game.presets import CLASSIC
 from tests.benchmarks.figures import best_time, figure
 from tests.benchmarks.processes import peak_mib
 from tests.fairplay.test_referee import longest_match

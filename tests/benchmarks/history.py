@@ -5,7 +5,7 @@ from multiprocessing import Pool
 from statistics import median
 
 from p2pfleet.store.records import stem_of
-from protocol.game.presets import CLASSIC
+from p2pfleet_protocol.game.presets import CLASSIC
 from tests.benchmarks.figures import best_time, figure
 from tests.benchmarks.network import time_to_join
 from tests.support.duel import GUEST, HOST, KEYS, NEW_YEAR, Duel, key_from

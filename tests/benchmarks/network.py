@@ -10,13 +10,15 @@ from statistics import mean, median
 
 import asyncio_dgram
 
-from p2pfleet.app import lobby
-from p2pfleet.app.context import Machine, Side, Terms
 from p2pfleet.net.lan import Lan
-from p2pfleet.player import Answered, Controls, Hosting
+from p2pfleet.play.context import Machine, Side, Terms
+from p2pfleet.play.controls import Controls
+from p2pfleet.play.events import Answered, Hosting
+from p2pfleet.start import hosting, joining
+from p2pfleet.start.plans import JoinPlan
 from p2pfleet.store.folder import Store
-from protocol.game.placing import random_fleet
-from protocol.game.presets import CLASSIC
+from p2pfleet_protocol.game.placing import random_fleet
+from p2pfleet_protocol.game.presets import CLASSIC
 from tests.benchmarks.figures import figure
 from tests.benchmarks.processes import cpu_seconds
 from tests.simulation.network import Air, Weather, now, simulate
@@ -58,12 +60,12 @@ async def _real_shots(folder):
         (Stopwatch(time.perf_counter, 0.003) for _ in "ab"),
     )
     machines = [Machine(Store(folder / name)) for name in ("red", "blue")]
-    hosting = asyncio.ensure_future(
-        lobby.host(machines[0], lan, red.side(), Terms(CLASSIC), CODE, 0)
+    waiting = asyncio.ensure_future(
+        hosting.host(machines[0], lan, red.side(), Terms(CLASSIC), CODE, 0)
     )
     port = int((await red.hosting).commands[0].split()[2].split(":")[1])
     await asyncio.gather(
-        hosting, lobby.join(machines[1], lan, blue.side(), [("127.0.0.1", port)], CODE)
+        waiting, joining.join(machines[1], lan, blue.side(), JoinPlan((("127.0.0.1", port),), CODE))
     )
     return red.times + blue.times
 
@@ -112,8 +114,8 @@ def _simulated_pair(air, folder, think):
     watches = [Stopwatch(now, think) for _ in people]
     host, guest = ((p.machine, p.card, w.side()) for p, w in zip(people, watches, strict=True))
     playing = asyncio.gather(
-        lobby.host(*host, Terms(CLASSIC), CODE, None),
-        lobby.join(*guest, [("10.0.0.1", 19310)], CODE),
+        hosting.host(*host, Terms(CLASSIC), CODE, None),
+        joining.join(*guest, JoinPlan((("10.0.0.1", 19310),), CODE)),
     )
     return playing, watches
 

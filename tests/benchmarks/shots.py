@@ -19,13 +19,13 @@ import click
 from p2pfleet.cli.rules_options import rules_options
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import PLACERS, SHOOTERS
-from protocol.game.answers import true_answer
-from protocol.game.errors import GameError
-from protocol.game.fleet import Fleet
-from protocol.game.knowledge import Knowledge
-from protocol.game.placing import random_fleet
-from protocol.game.rules import PER_SHIP, Rules
-from protocol.game.typed import parse_fleet
+from p2pfleet_protocol.game.answers import true_answer
+from p2pfleet_protocol.game.errors import GameError
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.placing import random_fleet
+from p2pfleet_protocol.game.rules import PER_SHIP, Rules
+from p2pfleet_protocol.game.typed import parse_fleet
 
 LEVELS = [level.value for level in Level]
 DEFAULT_GAMES = 1000

@@ -8,16 +8,16 @@ from secrets import token_bytes
 import pytest
 
 from p2pfleet.net.addresses import parse_address
-from protocol.encoding import decode, encode
-from protocol.fairplay.entries import NO_ENTRY
-from protocol.fairplay.messages import Goodbye, Message, Signed, Sync
-from protocol.fairplay.referee import Phase, Referee
-from protocol.fairplay.seat import OwnSeat
-from protocol.game.battle import Seat
-from protocol.link.endpoint import Connected, Received
-from protocol.link.guest import GuestLink
-from protocol.link.host import HostLink
-from protocol.link.pairing import pairing_tag
+from p2pfleet_protocol.encoding import decode, encode
+from p2pfleet_protocol.fairplay.entries import NO_ENTRY
+from p2pfleet_protocol.fairplay.referee import Phase, Referee
+from p2pfleet_protocol.fairplay.signer import Signer
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.link.endpoint import Connected, Received
+from p2pfleet_protocol.link.guest import GuestLink
+from p2pfleet_protocol.link.host import HostLink
+from p2pfleet_protocol.link.pairing import pairing_tag
+from p2pfleet_protocol.session.messages import Goodbye, Message, Signed, Sync
 from tests.support.cheats import BY_NAME, VICTIM_FLEET, VICTIM_SHOTS, Cheat, Rogue
 from tests.support.duel import GUEST, HOST, KEYS, NEW_YEAR
 from tests.support.programs import PATIENCE, Program, run, verified
@@ -41,7 +41,7 @@ def play_against_the_command(cheat, seat, answers, noise=()):
             victim = Program("host", *terms, stdin=LINES)
             link = GuestLink(token_bytes, [parse_address(victim.join_arguments[1])], code=CODE)
         referee, deadline, parted = Referee(), time.monotonic() + PATIENCE, False
-        own, rogue = OwnSeat(seat, KEYS[seat], referee), None
+        own, rogue = Signer(seat, KEYS[seat], referee), None
         while not parted and victim.process.poll() is None and time.monotonic() < deadline:
             with suppress(TimeoutError):
                 link.receive(*sock.recvfrom(2000), time.monotonic())

@@ -10,8 +10,8 @@ from random import Random
 import pytest
 
 from p2pfleet.store.journal import Secrets
-from protocol.encoding import decode
-from protocol.game.presets import PRESETS
+from p2pfleet_protocol.encoding import decode
+from p2pfleet_protocol.game.presets import PRESETS
 from tests.support.programs import (
     Program,
     assert_fair_and_agreeing,
@@ -127,7 +127,7 @@ def test_a_stopped_player_resumes_the_same_match(stopped, stop, home):
     told = "".join(program.out + program.err for program in [*earlier, *players.values()])
     assert len(secrets) == 2
     for secret in secrets:
-        assert secret.salts.hex()[:16] not in told
+        assert secret.secret.hex()[:16] not in told
         assert secret.pairing not in Path(players["host"].record).read_bytes()
 
 

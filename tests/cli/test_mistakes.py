@@ -7,8 +7,8 @@ import threading
 import pytest
 
 from p2pfleet.cli.main import main
-from protocol.encoding import encode
-from protocol.link.packets import Reason, Refusal, Step, read_packet
+from p2pfleet_protocol.encoding import encode
+from p2pfleet_protocol.link.packets import Reason, Refusal, Step, read_packet
 from tests.fairplay.make_vectors import VECTORS
 from tests.support.programs import Program, run, verified
 

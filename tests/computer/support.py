@@ -6,14 +6,14 @@ from random import Random
 
 import numpy as np
 
-from protocol.game.answers import true_answer
-from protocol.game.fleet import Direction, Fleet, berth
-from protocol.game.knowledge import Knowledge
-from protocol.game.placing import random_fleet
-from protocol.game.presets import name_ships
-from protocol.game.rules import Answers, Rules
-from protocol.game.squares import surroundings
-from protocol.game.typed import parse_fleet, parse_squares
+from p2pfleet_protocol.game.answers import true_answer
+from p2pfleet_protocol.game.fleet import Direction, Fleet, berth
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.placing import random_fleet
+from p2pfleet_protocol.game.presets import name_ships
+from p2pfleet_protocol.game.rules import Answers, Rules
+from p2pfleet_protocol.game.squares import surroundings
+from p2pfleet_protocol.game.typed import parse_fleet, parse_squares
 from tests.benchmarks.shots import allowance
 
 

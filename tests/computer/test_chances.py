@@ -9,9 +9,9 @@ from p2pfleet.computer.chances import Effort, berth_chances, chances
 from p2pfleet.computer.estimate import pulled_to_clues
 from p2pfleet.computer.evidence import Evidence
 from p2pfleet.computer.layouts import list_layouts
-from protocol.game.knowledge import Knowledge
-from protocol.game.presets import CLASSIC, PRESETS
-from protocol.game.rules import Answers
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
+from p2pfleet_protocol.game.rules import Answers
 from tests.computer.support import after, custom, every_fleet, fitting, positions, share_with_a_ship
 
 FLEET = "A1 across, C1 down, E5 across, G5 across, J9 across"

@@ -6,9 +6,9 @@ import pytest
 
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import PLACERS
-from protocol.game.fleet import check_fleet
-from protocol.game.presets import CLASSIC, PRESETS
-from protocol.game.squares import surroundings
+from p2pfleet_protocol.game.fleet import check_fleet
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
+from p2pfleet_protocol.game.squares import surroundings
 from tests.computer.support import custom, share_with_a_ship
 
 

@@ -10,9 +10,9 @@ import pytest
 
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import ComputerPlayer
-from protocol.game.answers import true_answer
-from protocol.game.knowledge import Knowledge
-from protocol.game.presets import CLASSIC, PRESETS
+from p2pfleet_protocol.game.answers import true_answer
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
 from tests.benchmarks.shots import allowance
 from tests.computer.support import custom, positions
 

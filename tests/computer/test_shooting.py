@@ -8,11 +8,11 @@ import pytest
 from p2pfleet.computer.chances import chances
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import SHOOTERS
-from protocol.game.answers import HIT, MISS, Answer
-from protocol.game.knowledge import Knowledge
-from protocol.game.presets import CLASSIC, PRESETS
-from protocol.game.rules import Answers
-from protocol.game.squares import square_name
+from p2pfleet_protocol.game.answers import HIT, MISS, Answer
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
+from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.squares import square_name
 from tests.benchmarks.shots import allowance, play, sink
 from tests.computer.support import after, berths_of, custom, every_fleet, positions
 

@@ -6,8 +6,8 @@ A vector that exists is never rewritten. Records like it are on users' disks.
 import json
 from pathlib import Path
 
-from protocol.fairplay.violations import Kind
-from protocol.game.presets import PRESETS
+from p2pfleet_protocol.fairplay.violations import Kind
+from p2pfleet_protocol.game.presets import PRESETS
 from tests.support.cheats import CHEATS, run, stonewall
 from tests.support.duel import GUEST, HOST, SMALL, Duel
 from tests.support.naive import NaiveGame

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from protocol.fairplay.record import audit
-from protocol.fairplay.referee import Phase
-from protocol.fairplay.violations import Kind
-from protocol.game.battle import Seat
-from protocol.game.fleet import Fleet
-from protocol.game.presets import PRESETS
-from protocol.game.rules import Answers
+from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.fairplay.referee import Phase
+from p2pfleet_protocol.fairplay.violations import Kind
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.presets import PRESETS
+from p2pfleet_protocol.game.rules import Answers
 from tests.support.cheats import BY_NAME, CHEATS, FLEET, REVEAL, Cheat, Rogue, run, stonewall
 from tests.support.duel import GUEST, HOST, SMALL, Duel, squares
 

@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from protocol.encoding import encode
-from protocol.fairplay.bodies import ProvedAnswer, Shot
-from protocol.fairplay.comparison import compare
-from protocol.fairplay.entries import Unsound, read_entry, sign_entry
-from protocol.fairplay.record import audit, record_of
-from protocol.fairplay.referee import Phase, Referee
-from protocol.game.battle import Seat
-from protocol.game.rules import Answers
+from p2pfleet_protocol.encoding import encode
+from p2pfleet_protocol.fairplay.bodies import ProvedAnswer, Shot
+from p2pfleet_protocol.fairplay.comparison import compare
+from p2pfleet_protocol.fairplay.entries import Unsound, read_entry, sign_entry
+from p2pfleet_protocol.fairplay.record import audit, record_of
+from p2pfleet_protocol.fairplay.referee import Phase, Referee
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.rules import Answers
 from tests.support.duel import GUEST, HOST, KEYS, SMALL, Duel, squares
 
 SEEDS = st.integers(0, 11)

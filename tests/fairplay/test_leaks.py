@@ -6,12 +6,12 @@ from random import Random
 import msgpack
 import pytest
 
-from protocol.fairplay.entries import read_entry
-from protocol.game.answers import true_answer
-from protocol.game.fleet import Fleet
-from protocol.game.placing import random_fleet
-from protocol.game.presets import CLASSIC
-from protocol.game.rules import Answers
+from p2pfleet_protocol.fairplay.entries import read_entry
+from p2pfleet_protocol.game.answers import true_answer
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.placing import random_fleet
+from p2pfleet_protocol.game.presets import CLASSIC
+from p2pfleet_protocol.game.rules import Answers
 from tests.support.duel import GUEST, HOST, SMALL, Duel, squares
 
 

@@ -4,8 +4,8 @@ from hashlib import sha256
 
 import pytest
 
-from protocol.encoding import digest
-from protocol.fairplay.merkle import MerkleTree, root_from_path
+from p2pfleet_protocol.encoding import digest
+from p2pfleet_protocol.fairplay.merkle import MerkleTree, root_from_path
 
 
 def tree_hash(leaves):

@@ -8,17 +8,17 @@ import pytest
 from msgspec.structs import replace as edit
 from spake2 import ed25519_basic as curve
 
-from protocol.encoding import encode
-from protocol.fairplay.bodies import Accept, Shot
-from protocol.fairplay.entries import MAX_ENTRY, NO_ENTRY, Unsound, sign_entry
-from protocol.fairplay.keys import public_key
-from protocol.fairplay.record import MAX_RECORD, audit, record_of
-from protocol.fairplay.referee import Phase, Referee
-from protocol.fairplay.seat import OwnMistake
-from protocol.game.answers import result_name
-from protocol.game.battle import Seat
-from protocol.game.presets import CLASSIC, PRESETS, name_ships
-from protocol.game.rules import Answers, Ship
+from p2pfleet_protocol.encoding import encode
+from p2pfleet_protocol.fairplay.bodies import Accept, Shot
+from p2pfleet_protocol.fairplay.entries import MAX_ENTRY, NO_ENTRY, Unsound, sign_entry
+from p2pfleet_protocol.fairplay.keys import public_key
+from p2pfleet_protocol.fairplay.record import MAX_RECORD, audit, record_of
+from p2pfleet_protocol.fairplay.referee import Phase, Referee
+from p2pfleet_protocol.fairplay.signer import OwnMistake
+from p2pfleet_protocol.game.answers import result_name
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
+from p2pfleet_protocol.game.rules import Answers, Ship
 from tests.support.duel import GUEST, HOST, KEYS, SMALL, Duel, key_from, random_rules, squares
 from tests.support.naive import NaiveGame, is_legal
 

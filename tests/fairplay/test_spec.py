@@ -7,7 +7,7 @@ from hashlib import sha256
 import msgpack
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-from protocol.fairplay.violations import Kind
+from p2pfleet_protocol.fairplay.violations import Kind
 from tests.fairplay.make_vectors import VECTORS
 
 SPEC = (VECTORS.parent / "SPEC.md").read_text(encoding="utf-8")

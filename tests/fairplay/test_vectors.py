@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from protocol.fairplay.record import audit
-from protocol.fairplay.violations import Kind
-from protocol.game.presets import PRESETS
+from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.fairplay.violations import Kind
+from p2pfleet_protocol.game.presets import PRESETS
 from tests.fairplay.make_vectors import EXPECTED, VECTORS
 
 TABLE = json.loads(EXPECTED.read_text())

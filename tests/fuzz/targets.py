@@ -8,23 +8,23 @@ from functools import cache
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from msgspec.structs import astuple
 
-from p2pfleet.app.audits import audit_json
+from p2pfleet.analysis.audits import audit_json
 from p2pfleet.ui.plain.verdicts import audit_lines
-from protocol.encoding import Malformed, decode, encode
-from protocol.fairplay.entries import NO_ENTRY, Unsound, read_entry, sign_entry
-from protocol.fairplay.messages import Chat, Message, Sync
-from protocol.fairplay.record import audit, claimed_match, is_torn, sound_length
-from protocol.fairplay.referee import Referee
-from protocol.fairplay.verdict import Audit
-from protocol.game.names import UNSAFE
-from protocol.game.presets import name_ships
-from protocol.game.rules import Answers
-from protocol.link import noise
-from protocol.link.connection import Connection
-from protocol.link.guest import GuestLink
-from protocol.link.host import HostLink
-from protocol.link.packets import MAX_DATAGRAM, Transport, read_packet
-from protocol.link.stream import Segment
+from p2pfleet_protocol.encoding import Malformed, decode, encode
+from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Unsound, read_entry, sign_entry
+from p2pfleet_protocol.fairplay.record import audit, claimed_match, is_torn, sound_length
+from p2pfleet_protocol.fairplay.referee import Referee
+from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.game.names import UNSAFE
+from p2pfleet_protocol.game.presets import name_ships
+from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.link import noise
+from p2pfleet_protocol.link.connection import Connection
+from p2pfleet_protocol.link.guest import GuestLink
+from p2pfleet_protocol.link.host import HostLink
+from p2pfleet_protocol.link.packets import MAX_DATAGRAM, Transport, read_packet
+from p2pfleet_protocol.link.stream import Segment
+from p2pfleet_protocol.session.messages import Chat, Message, Sync
 from tests.link.rig import CODE, GUEST_AT, HOST_AT, Rig
 from tests.support.duel import KEYS, SMALL, Duel
 

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from p2pfleet.store.records import read_record
-from protocol.fairplay.record import HEADER, MAX_RECORD, audit
-from protocol.link.packets import read_packet
+from p2pfleet_protocol.fairplay.record import HEADER, MAX_RECORD, audit
+from p2pfleet_protocol.link.packets import read_packet
 from tests.fuzz.targets import TARGETS
 
 SEEDS = {name: seeds() for name, (_, seeds) in TARGETS.items()}

@@ -5,12 +5,12 @@ from random import Random
 
 import pytest
 
-from protocol.game.answers import true_answer
-from protocol.game.fleet import Fleet
-from protocol.game.knowledge import Knowledge
-from protocol.game.placing import random_fleet
-from protocol.game.presets import CLASSIC, PRESETS, name_ships
-from protocol.game.rules import Answers
+from p2pfleet_protocol.game.answers import true_answer
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.placing import random_fleet
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
+from p2pfleet_protocol.game.rules import Answers
 from tests.support.duel import hunt, random_rules, squares
 
 

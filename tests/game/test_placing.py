@@ -6,12 +6,12 @@ from random import Random
 
 import pytest
 
-from protocol.game.errors import IllegalFleet, IllegalRules
-from protocol.game.fleet import Direction, Fleet, berth, check_fleet
-from protocol.game.placing import find_fleet, random_fleet
-from protocol.game.presets import CLASSIC, PRESETS, name_ships
-from protocol.game.rules import Ship
-from protocol.game.squares import Square
+from p2pfleet_protocol.game.errors import IllegalFleet, IllegalRules
+from p2pfleet_protocol.game.fleet import Direction, Fleet, berth, check_fleet
+from p2pfleet_protocol.game.placing import find_fleet, random_fleet
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
+from p2pfleet_protocol.game.rules import Ship
+from p2pfleet_protocol.game.squares import Square
 from tests.support.duel import SMALL, random_rules
 from tests.support.naive import is_legal
 

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.game import typed
-from protocol.game.answers import MISS, Answer
-from protocol.game.errors import GameError, IllegalName, IllegalSalvo, Unreadable
-from protocol.game.knowledge import Knowledge
-from protocol.game.names import UNSAFE
-from protocol.game.placing import random_fleet
-from protocol.game.presets import CLASSIC, PRESETS, name_ships
+from p2pfleet_protocol.game import typed
+from p2pfleet_protocol.game.answers import MISS, Answer
+from p2pfleet_protocol.game.errors import GameError, IllegalName, IllegalSalvo, Unreadable
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.names import UNSAFE
+from p2pfleet_protocol.game.placing import random_fleet
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from tests.support.duel import random_rules, squares
 
 FLEET = "A1 across, C1 down, E5 across, G5 across, J9 across"

@@ -2,9 +2,9 @@
 
 from random import Random
 
-from protocol.link.endpoint import Received
-from protocol.link.guest import GuestLink
-from protocol.link.host import HostLink
+from p2pfleet_protocol.link.endpoint import Received
+from p2pfleet_protocol.link.guest import GuestLink
+from p2pfleet_protocol.link.host import HostLink
 
 CODE = "123456"
 HOST_AT = ("10.0.0.1", 19310)

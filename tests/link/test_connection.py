@@ -5,11 +5,11 @@ import tracemalloc
 
 import pytest
 
-from protocol.encoding import encode
-from protocol.link.endpoint import Connected
-from protocol.link.host import HostLink
-from protocol.link.packets import MAX_DATAGRAM, Hello, Knock, Pair, Transport
-from protocol.link.stream import MAX_MESSAGE, Segment, Stream
+from p2pfleet_protocol.encoding import encode
+from p2pfleet_protocol.link.endpoint import Connected
+from p2pfleet_protocol.link.host import HostLink
+from p2pfleet_protocol.link.packets import MAX_DATAGRAM, Hello, Knock, Pair, Transport
+from p2pfleet_protocol.link.stream import MAX_MESSAGE, Segment, Stream
 from tests.link.rig import GUEST_AT, HOST_AT, Rig
 
 ELSEWHERE = ("10.0.0.9", 9)

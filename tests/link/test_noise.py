@@ -4,7 +4,7 @@ import pytest
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from noise.connection import NoiseConnection
 
-from protocol.link import noise
+from p2pfleet_protocol.link import noise
 
 PSK, PROLOGUE, EPHEMERAL = bytes(range(32)), b"prologue", bytes(range(32, 64))
 

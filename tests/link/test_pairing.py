@@ -2,10 +2,10 @@
 
 import pytest
 
-from protocol.encoding import encode
-from protocol.link.endpoint import Connected, GuessFailed, Obstacle, Refused
-from protocol.link.guest import MAX_EXCHANGES
-from protocol.link.packets import (
+from p2pfleet_protocol.encoding import encode
+from p2pfleet_protocol.link.endpoint import Connected, GuessFailed, Obstacle, Refused
+from p2pfleet_protocol.link.guest import MAX_EXCHANGES
+from p2pfleet_protocol.link.packets import (
     Hello,
     Pair,
     Paired,
@@ -15,7 +15,7 @@ from protocol.link.packets import (
     Transport,
     read_packet,
 )
-from protocol.link.pairing import OPEN_CODE, Exchange
+from p2pfleet_protocol.link.pairing import OPEN_CODE, Exchange
 from tests.link.rig import CODE, GUEST_AT, HOST_AT, Rig
 
 OTHER_AT = ("10.0.0.3", 5000)

@@ -10,7 +10,7 @@ from zeroconf.asyncio import AsyncServiceInfo
 from p2pfleet.net import discovery
 from p2pfleet.net.addresses import address_text, from_sockaddr, parse_address
 from p2pfleet.net.udp import UdpSocket
-from protocol.game.errors import Unreadable
+from p2pfleet_protocol.game.errors import Unreadable
 
 LOOPBACK = ip_address("127.0.0.1")
 

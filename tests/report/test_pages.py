@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from p2pfleet.app.review import review_turns
+from p2pfleet.analysis.review import review_turns
 from p2pfleet.report.match_page import match_page
 from p2pfleet.report.sheet_page import sheet_page
-from protocol.fairplay.record import audit
-from protocol.game.presets import CLASSIC, PRESETS, name_ships
-from protocol.game.rules import Ship
+from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
+from p2pfleet_protocol.game.rules import Ship
 from tests.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, SMALL, Duel
 from tests.support.programs import require_program, run

@@ -3,17 +3,19 @@
 import asyncio
 from random import Random
 
-from p2pfleet.app import lobby, saved
-from p2pfleet.app.context import Machine, Side, Terms
 from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import DEFAULT_PORT
-from p2pfleet.player import Controls, Seated
+from p2pfleet.play.context import Machine, Side, Terms
+from p2pfleet.play.controls import Controls
+from p2pfleet.play.events import Seated
+from p2pfleet.start import hosting, joining, saved
+from p2pfleet.start.plans import JoinPlan
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.folder import Store
 from p2pfleet.store.records import read_record
-from protocol.fairplay.comparison import compare
-from protocol.fairplay.record import audit
-from protocol.game.placing import random_fleet
+from p2pfleet_protocol.fairplay.comparison import compare
+from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.game.placing import random_fleet
 from tests.simulation.network import Card, now
 from tests.support.duel import NEW_YEAR, hunt
 
@@ -96,11 +98,11 @@ class Person:
 
     def host(self, rules, first=None, **options):
         terms = Terms(rules, first)
-        return lobby.host(self.machine, self.card, self.side(**options), terms, CODE, None)
+        return hosting.host(self.machine, self.card, self.side(**options), terms, CODE, None)
 
     def join(self, host, code=CODE, **options):
-        addresses = [(host.card.ip, DEFAULT_PORT)]
-        return lobby.join(self.machine, self.card, self.side(**options), addresses, code)
+        plan = JoinPlan(((host.card.ip, DEFAULT_PORT),), code)
+        return joining.join(self.machine, self.card, self.side(**options), plan)
 
     def resume(self, stem=None, address=None, **options):
         stem = stem or self.unfinished()[0].stem

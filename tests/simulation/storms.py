@@ -9,7 +9,7 @@ from multiprocessing import Pool
 from pathlib import Path
 from random import Random
 
-from protocol.game.presets import PRESETS
+from p2pfleet_protocol.game.presets import PRESETS
 from tests.simulation.network import Air, Weather, simulate
 from tests.simulation.people import Person, play_out
 from tests.support.duel import random_rules

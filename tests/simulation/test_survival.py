@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from protocol.game.battle import Seat
-from protocol.game.presets import name_ships
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.presets import name_ships
 from tests.simulation.network import Air, simulate
 from tests.simulation.people import Person, play_out
 from tests.simulation.storms import storm

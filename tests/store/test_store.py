@@ -13,11 +13,12 @@ from p2pfleet.failure import Failure
 from p2pfleet.store import disk as disk_module
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.folder import Store
-from p2pfleet.store.journal import InUse, Secrets
+from p2pfleet.store.journal import Secrets
+from p2pfleet.store.locks import InUse
 from p2pfleet.store.settings import Settings, load_settings, save_settings
-from protocol.encoding import encode
-from protocol.fairplay.record import record_of
-from protocol.game.presets import PRESETS
+from p2pfleet_protocol.encoding import encode
+from p2pfleet_protocol.fairplay.record import record_of
+from p2pfleet_protocol.game.presets import PRESETS
 from tests.support.duel import HOST, Duel
 from tests.support.programs import run, verified
 

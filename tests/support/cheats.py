@@ -17,16 +17,16 @@ from random import Random
 import msgpack
 from msgspec.structs import replace as edit
 
-from protocol.encoding import decode, encode
-from protocol.fairplay.bodies import Body, Commit, ProvedAnswer, Reveal, Shot, Toss
-from protocol.fairplay.commitments import Opening, Scope
-from protocol.fairplay.entries import read_entry, sign_entry
-from protocol.fairplay.referee import Phase
-from protocol.fairplay.seat import OwnSeat
-from protocol.game.fleet import Fleet
-from protocol.game.presets import CLASSIC
-from protocol.game.rules import Answers
-from protocol.game.squares import Square
+from p2pfleet_protocol.encoding import decode, encode
+from p2pfleet_protocol.fairplay.bodies import Body, Commit, ProvedAnswer, Reveal, Shot, Toss
+from p2pfleet_protocol.fairplay.commitments import Commitments, Scope
+from p2pfleet_protocol.fairplay.entries import read_entry, sign_entry
+from p2pfleet_protocol.fairplay.referee import Phase
+from p2pfleet_protocol.fairplay.signer import Signer
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.presets import CLASSIC
+from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.squares import Square
 from tests.support.duel import GUEST, HOST, KEYS, Duel, squares
 
 CARRIER, BATTLESHIP, CRUISER, SUBMARINE, DESTROYER = range(5)
@@ -51,11 +51,11 @@ class Rogue:
     def __init__(self, cheat, seat, referee, key=None):
         self.cheat, self.seat, self.referee = cheat, seat, referee
         self.key = key or KEYS[seat]
-        self.honest = OwnSeat(seat, self.key, referee)
+        self.honest = Signer(seat, self.key, referee)
         self.honest.opening = self.opening(cheat.fleet)
 
     def opening(self, fleet, scope=None):
-        return Opening(scope or self.referee.scope(self.seat), fleet, SECRET)
+        return Commitments(scope or self.referee.scope(self.seat), fleet, SECRET)
 
     def sign(self, body, previous=None):
         data = body if isinstance(body, bytes) else encode(body)

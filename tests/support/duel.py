@@ -5,17 +5,17 @@ from random import Random
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from protocol.encoding import encode
-from protocol.fairplay.entries import sign_entry
-from protocol.fairplay.record import record_of
-from protocol.fairplay.referee import Phase, Referee
-from protocol.fairplay.seat import OwnSeat
-from protocol.game.battle import Seat
-from protocol.game.errors import IllegalRules
-from protocol.game.placing import find_fleet, random_fleet
-from protocol.game.presets import CLASSIC, name_ships
-from protocol.game.rules import PER_SHIP, Answers
-from protocol.game.squares import ROW_LETTERS, Square
+from p2pfleet_protocol.encoding import encode
+from p2pfleet_protocol.fairplay.entries import sign_entry
+from p2pfleet_protocol.fairplay.record import record_of
+from p2pfleet_protocol.fairplay.referee import Phase, Referee
+from p2pfleet_protocol.fairplay.signer import Signer
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.errors import IllegalRules
+from p2pfleet_protocol.game.placing import find_fleet, random_fleet
+from p2pfleet_protocol.game.presets import CLASSIC, name_ships
+from p2pfleet_protocol.game.rules import PER_SHIP, Answers
+from p2pfleet_protocol.game.squares import ROW_LETTERS, Square
 
 HOST, GUEST = Seat.HOST, Seat.GUEST
 NAMES = {HOST: "Red", GUEST: "Blue"}
@@ -73,7 +73,7 @@ class Duel:
         self.rng = rng = Random(seed)
         self.keys = keys
         self.referee = Referee()
-        self.seats = {seat: OwnSeat(seat, keys[seat], self.referee) for seat in Seat}
+        self.seats = {seat: Signer(seat, keys[seat], self.referee) for seat in Seat}
         offer = {"nonce": rng.randbytes(32), "time": NEW_YEAR, "pairing": bytes(32), **offer}
         self.seats[HOST].offer(rules, names[HOST], first=first, **offer)
         self.seats[GUEST].accept(names[GUEST], rng.randbytes(32))

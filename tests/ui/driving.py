@@ -5,7 +5,7 @@ import time
 from contextlib import asynccontextmanager
 from ipaddress import ip_address
 
-from p2pfleet.app.plans import Options
+from p2pfleet.start.plans import Options
 from p2pfleet.ui.screen.app import FleetApp
 from p2pfleet.ui.screen.widgets.sea import Sea
 from tests.support.programs import PATIENCE
@@ -67,7 +67,7 @@ class Driver:
 
     async def our_turn(self):
         """False once the match is decided."""
-        await self.until(lambda: self.live.our_turn or self.live.table.referee.victor)
+        await self.until(lambda: self.live.our_turn or self.live.table.audit.victor)
         return self.live.our_turn
 
 

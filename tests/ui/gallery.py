@@ -16,14 +16,14 @@ from random import Random
 from playwright.sync_api import sync_playwright
 from rich.cells import cell_len
 
-from p2pfleet.app.plans import HostPlan, PlayPlan
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import ComputerPlayer
+from p2pfleet.start.plans import HostPlan, PlayPlan
 from p2pfleet.ui.screen import sitting
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
-from protocol.fairplay.record import audit
-from protocol.game.presets import CLASSIC, PRESETS, name_ships
-from protocol.game.squares import square_name
+from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
+from p2pfleet_protocol.game.squares import square_name
 from tests.fairplay.make_vectors import VECTORS
 from tests.support.duel import HOST
 from tests.ui.driving import driving

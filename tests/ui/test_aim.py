@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from p2pfleet.player import Table
+from p2pfleet.play.table import Table
 from p2pfleet.ui.screen.aim import Aim
 from p2pfleet.ui.screen.draft import Draft
-from protocol.game.presets import CLASSIC, PRESETS, name_ships
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from tests.support.duel import HOST, Duel, squares
 
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from p2pfleet.app.plans import PlayPlan
 from p2pfleet.computer.levels import Level
+from p2pfleet.start.plans import PlayPlan
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.screen import live
-from protocol.fairplay.record import audit
-from protocol.game.presets import CLASSIC, PRESETS, name_ships
-from protocol.game.rules import Answers, Ship
-from protocol.game.squares import Square, square_name
+from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
+from p2pfleet_protocol.game.rules import Answers, Ship
+from p2pfleet_protocol.game.squares import Square, square_name
 from tests.support.duel import GUEST, HOST, SMALL, squares
 from tests.ui.driving import driving, offset_of
 
@@ -51,8 +51,8 @@ async def test_a_whole_match_and_a_rematch_by_keyboard(home):
         await red.reach("ResultScreen")
         await red.until("You: truthful")
         table = red.live.table
-        assert red.shows("You win" if table.referee.victor is HOST else "Computer (easy) wins")
-        for ship_square in table.referee.revealed(GUEST).ship_at:
+        assert red.shows("You win" if table.audit.victor is HOST else "Computer (easy) wins")
+        for ship_square in table.audit.revealed(GUEST).ship_at:
             assert red.glyph(ship_square)[1] in "■✖#"
         assert table.record.name in "".join(red.text.split())
         await red.press("r")

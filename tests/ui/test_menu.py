@@ -4,14 +4,16 @@ import secrets
 import shutil
 from dataclasses import replace
 
-from p2pfleet.app.plans import HostPlan, JoinPlan
 from p2pfleet.net.addresses import parse_address
-from p2pfleet.player import Seated, Table, Wish
+from p2pfleet.play.controls import Wish
+from p2pfleet.play.events import Seated
+from p2pfleet.play.table import Table
+from p2pfleet.start.plans import HostPlan, JoinPlan
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.screen.screens.result import ResultScreen
-from protocol.fairplay.record import audit
-from protocol.game.rules import Answers
-from protocol.game.squares import Square
+from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.squares import Square
 from tests.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, SMALL
 from tests.ui.driving import driving

@@ -5,8 +5,8 @@ import os
 import sys
 from typing import BinaryIO
 
-from p2pfleet.app.background import in_background
-from protocol.game.typed import MAX_TYPED
+from p2pfleet.background import in_background
+from p2pfleet_protocol.game.typed import MAX_TYPED
 
 _MAX_LINE = 4 * MAX_TYPED + 8  # bytes: enough for any line within the limit, and to see one past it
 YES_OR_NO = {"y": True, "yes": True, "n": False, "no": False}

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from p2pfleet.app.charts import Chart, Mark
+from p2pfleet.present.charts import Chart, Mark
 from p2pfleet.ui.glyphs import GLYPHS, LIE, MEANINGS
-from protocol.game.rules import Rules
-from protocol.game.squares import ROW_LETTERS, Square
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import ROW_LETTERS, Square
 
 _WIDTH, _GAP = 80, 6
 

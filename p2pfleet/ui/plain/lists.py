@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from p2pfleet.app.history import Opponent, Past
+from p2pfleet.analysis.history import Opponent, Summary
 from p2pfleet.net.addresses import address_text
 from p2pfleet.net.listing import FoundGame
 from p2pfleet.ui.rows import MATCH_COLUMNS, OPPONENT_COLUMNS, match_row, opponent_row
@@ -16,7 +16,7 @@ def game_line(game: FoundGame) -> str:
     return f"{listing.name} at {address_text(game.addresses[0])}: {listing.rules}, {code}."
 
 
-def history_lines(matches: list[Past], opponents: list[Opponent]) -> list[str]:
+def history_lines(matches: list[Summary], opponents: list[Opponent]) -> list[str]:
     """The oldest match first, so that the latest is nearest the prompt."""
     if not matches:
         return ["No match has been played yet."]

@@ -1,17 +1,17 @@
 """The menu in lines."""
 
-from p2pfleet.app.codes import new_code
-from p2pfleet.app.history import opponents, past_matches
-from p2pfleet.app.plans import HostPlan, JoinPlan, Options, Plan, PlayPlan, ResumePlan
-from p2pfleet.app.sentences import ADVICE, FAIRNESS, GOAL, describe_rules, play_sentences
+from p2pfleet.analysis.history import opponents, past_matches
 from p2pfleet.computer.levels import Level
 from p2pfleet.net.addresses import parse_address
+from p2pfleet.present.sentences import ADVICE, FAIRNESS, GOAL, describe_rules, play_sentences
+from p2pfleet.start.codes import new_code
+from p2pfleet.start.plans import HostPlan, JoinPlan, Options, Plan, PlayPlan, ResumePlan
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.lists import history_lines
-from protocol.game.errors import GameError
-from protocol.game.presets import CLASSIC, PRESETS
-from protocol.game.rules import Rules
+from p2pfleet_protocol.game.errors import GameError
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
+from p2pfleet_protocol.game.rules import Rules
 
 _CHOICES = ["Play the computer", "Host a game", "Join a game", "Resume", "History", "How to play"]
 

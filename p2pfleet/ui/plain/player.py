@@ -4,23 +4,23 @@ import asyncio
 from secrets import SystemRandom
 from typing import NoReturn
 
-from p2pfleet.app.background import in_background
-from p2pfleet.app.hints import open_chances
-from p2pfleet.app.sentences import ADVICE, describe_rules
-from p2pfleet.player import Controls, Say, Wish
+from p2pfleet.analysis.hints import open_chances
+from p2pfleet.background import in_background
+from p2pfleet.play.controls import Controls, Say, Wish
+from p2pfleet.present.sentences import ADVICE, describe_rules
 from p2pfleet.ui.plain.console import YES_OR_NO, Console
 from p2pfleet.ui.plain.grids import grid_lines
 from p2pfleet.ui.plain.view import PlainView
 from p2pfleet.ui.plain.words import board_words, one_row
-from protocol.fairplay.messages import MAX_CHAT
-from protocol.game.errors import GameError, Unreadable
-from protocol.game.fleet import Fleet
-from protocol.game.knowledge import Knowledge
-from protocol.game.names import check_text
-from protocol.game.placing import random_fleet
-from protocol.game.rules import Rules
-from protocol.game.squares import ROW_LETTERS, Salvo, Square, square_name
-from protocol.game.typed import fleet_text, parse_fleet, parse_salvo, tidy
+from p2pfleet_protocol.game.errors import GameError, Unreadable
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.names import check_text
+from p2pfleet_protocol.game.placing import random_fleet
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import ROW_LETTERS, Salvo, Square, square_name
+from p2pfleet_protocol.game.typed import fleet_text, parse_fleet, parse_salvo, tidy
+from p2pfleet_protocol.session.messages import MAX_CHAT
 
 _WORDS = (
     "board: both grids in words. board C: row C alone. say TEXT: chat. resign: give the match up. "

@@ -1,7 +1,7 @@
 """A replay in lines: all at once into a pipe, or a step at a time for a person."""
 
-from p2pfleet.app.review import ShotReview, review_player
-from p2pfleet.app.sentences import turn_sentence
+from p2pfleet.analysis.review import ShotReview, review_player
+from p2pfleet.present.sentences import turn_sentence
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.verdicts import (
     fleet_line,
@@ -10,32 +10,32 @@ from p2pfleet.ui.plain.verdicts import (
     heading,
     verdict_line,
 )
-from protocol.fairplay.verdict import Audit
-from protocol.game.battle import Seat
+from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.game.battle import Seat
 
 _KEYS = "Enter: next. back, a turn's number, lie, board, end or quit."
 
 
-async def replay(console: Console, found: Audit, reviews: list[ShotReview]) -> None:
-    console.say(heading(found), *(fleet_line(found, seat) for seat in Seat))
+async def replay(console: Console, audit: Audit, reviews: list[ShotReview]) -> None:
+    console.say(heading(audit), *(fleet_line(audit, seat) for seat in Seat))
     if console.interactive:
-        await _step_through(console, found, reviews)
+        await _step_through(console, audit, reviews)
     else:
         for review in reviews:
-            console.say(_turn_line(found, review))
+            console.say(_turn_line(audit, review))
     for seat in Seat:
-        console.say(f"{found.referee.name(seat)}: {review_player(reviews, seat).sentence}.")
-    console.say(verdict_line(found))
+        console.say(f"{audit.name(seat)}: {review_player(reviews, seat).sentence}.")
+    console.say(verdict_line(audit))
 
 
-def _turn_line(found: Audit, review: ShotReview) -> str:
-    turn, referee = review.turn, found.referee
-    sentence = turn_sentence(referee.rules, turn, referee.name(turn.by))
-    lie = " This answer was a lie." if any(v.turn == turn.number for v in found.violations) else ""
+def _turn_line(audit: Audit, review: ShotReview) -> str:
+    turn = review.turn
+    sentence = turn_sentence(audit.rules, turn, audit.name(turn.by))
+    lie = " This answer was a lie." if any(v.turn == turn.number for v in audit.violations) else ""
     return f"Turn {turn.number}: {sentence} {review.sentence}{lie}"
 
 
-async def _step_through(console: Console, found: Audit, reviews: list[ShotReview]) -> None:
+async def _step_through(console: Console, audit: Audit, reviews: list[ShotReview]) -> None:
     at, prompt = 0, _KEYS
     while (line := await console.ask(prompt)) is not None:
         match line.lower():
@@ -45,19 +45,19 @@ async def _step_through(console: Console, found: Audit, reviews: list[ShotReview
                 return
             case "back" | "b":
                 at = max(at - 1, 0)
-            case "lie" if not found.violations:
+            case "lie" if not audit.violations:
                 prompt = "No lie was found in this match."
                 continue
             case "lie":
-                at = min(found.violations[0].turn or len(reviews), len(reviews))
-                console.say(found.violations[0].message)
+                at = min(audit.violations[0].turn or len(reviews), len(reviews))
+                console.say(audit.violations[0].message)
             case "board":
-                console.say(*fleets_spoken(found, at))
+                console.say(*fleets_spoken(audit, at))
             case number if number.isdecimal() and len(number) < 5 and int(number) <= len(reviews):
                 at = int(number)
             case _:
                 prompt = f"There are {len(reviews)} turns. {_KEYS}"
                 continue
         if console.draws:
-            console.say(*fleets_drawn(found, at))
-        prompt = _turn_line(found, reviews[at - 1]) if at else "Before the first turn."
+            console.say(*fleets_drawn(audit, at))
+        prompt = _turn_line(audit, reviews[at - 1]) if at else "Before the first turn."

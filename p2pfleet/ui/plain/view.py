@@ -1,9 +1,6 @@
 """Tells each event of a match in a line."""
 
-from p2pfleet.app import narration
-from p2pfleet.app.charts import chart
-from p2pfleet.app.sentences import describe_rules, rules_label
-from p2pfleet.player import (
+from p2pfleet.play.events import (
     Answered,
     Chatted,
     Contact,
@@ -14,13 +11,15 @@ from p2pfleet.player import (
     Progress,
     RematchWishes,
     Seated,
-    Table,
 )
+from p2pfleet.play.table import Table
+from p2pfleet.present import narration
+from p2pfleet.present.charts import chart
+from p2pfleet.present.sentences import describe_rules, rules_label
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.grids import Drawing, two_grids
 from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn, verdict_line
 from p2pfleet.ui.plain.words import fleet_words
-from protocol.fairplay.verdict import Audit
 
 _REMIND_EVERY = 30  # seconds of silence between reminders
 
@@ -71,20 +70,21 @@ class PlainView:
                 return [f'{narration.who(self.table, by)} said: "{text}"']
             case RematchWishes():
                 return [narration.rematch_text(self.table, event)]
+        return []
 
     def _seated(self, resumed: bool) -> list[str]:
-        table, referee = self.table, self.table.referee
-        assert referee.chain.match
+        table, audit = self.table, self.table.audit
+        assert audit.match
         series = f" The series stands at {narration.score_text(table)}."
         lines = [
-            f"{'Resuming match' if resumed else 'Match'} {referee.chain.match.hex()[:16]} "
+            f"{'Resuming match' if resumed else 'Match'} {audit.match.hex()[:16]} "
             f"against {table.opponent}.{series if any(table.score.values()) else ''}",
             f"Rules: {rules_label(table.rules)}. {' '.join(describe_rules(table.rules))}",
             narration.starter_text(table),
         ]
         if table.fleet:
             lines.append(self._own_fleet())
-        for turn in referee.battle.turns[-2:] if referee.battle else ():
+        for turn in audit.battle.turns[-2:] if audit.battle else ():
             lines += self._lines(Answered(turn))
         return lines
 
@@ -97,20 +97,19 @@ class PlainView:
             case Progress.OPPONENT_READY:
                 return [f"{table.opponent} is ready."]
             case Progress.TOSSED:
-                return [] if table.referee.offer.first else [narration.starter_text(table)]
-            case Progress.FIRED | Progress.RESIGNING:
-                return []
+                return [] if table.audit.offer.first else [narration.starter_text(table)]
             case Progress.DECIDED:
                 return [narration.decided_text(table)]
             case Progress.FINISHED:
-                found = Audit(table.referee)
-                drawn = fleets_drawn(found) if self._console.draws else []
+                audit = table.audit
+                drawn = fleets_drawn(audit) if self._console.draws else []
                 return [
                     *drawn,
-                    fleet_line(found, table.seat.other),
-                    verdict_line(found),
+                    fleet_line(audit, table.seat.other),
+                    verdict_line(audit),
                     f"Record: {table.record}",
                 ]
+        return []
 
     def _own_fleet(self) -> str:
         assert self.table.fleet

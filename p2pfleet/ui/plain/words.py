@@ -1,12 +1,12 @@
 """Grids spoken in words, for those who cannot see one."""
 
-from p2pfleet.app.charts import Chart, Mark, chart
-from p2pfleet.app.sentences import counted, ship_names
-from p2pfleet.player import Table
-from protocol.game.fleet import Fleet, direction_of
-from protocol.game.knowledge import Knowledge
-from protocol.game.rules import Rules
-from protocol.game.squares import ROW_LETTERS, Square, square_name, square_names
+from p2pfleet.play.table import Table
+from p2pfleet.present.charts import Chart, Mark, chart
+from p2pfleet.present.sentences import counted, ship_names
+from p2pfleet_protocol.game.fleet import Fleet, direction_of
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import ROW_LETTERS, Square, square_name, square_names
 
 _WORDS = {
     Mark.HIT: "hit at",

@@ -1,10 +1,10 @@
 """Choosing a shot or salvo by arrows, mouse or typing. It knows nothing of how it is drawn."""
 
-from p2pfleet.app.sentences import counted
-from p2pfleet.player import Table
-from protocol.game.errors import GameError
-from protocol.game.squares import Salvo, Square, square_name
-from protocol.game.typed import parse_square
+from p2pfleet.play.table import Table
+from p2pfleet.present.sentences import counted
+from p2pfleet_protocol.game.errors import GameError
+from p2pfleet_protocol.game.squares import Salvo, Square, square_name
+from p2pfleet_protocol.game.typed import parse_square
 
 _MAX_TYPED = 4
 PENCIL = ("", "x", "o")  # no guess, a ship, water
@@ -109,7 +109,7 @@ class Aim:
 
     def _may_fire(self, salvo: Salvo, allowance: int) -> bool:
         table = self._table
-        in_flight = table.referee.salvo if table.battle.shooter is table.seat else ()
+        in_flight = table.audit.salvo if table.battle.shooter is table.seat else ()
         self.problem = next(
             (f"{square_name(s)} was just shot." for s in salvo if s in in_flight), ""
         )

@@ -12,7 +12,7 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from p2pfleet.app.plans import JoinPlan, Options, Plan, ResumePlan
+from p2pfleet.start.plans import JoinPlan, Options, Plan, ResumePlan
 from p2pfleet.store.settings import load_settings, save_settings
 from p2pfleet.ui.screen.palette import DAY, NIGHT
 from p2pfleet.ui.screen.screens.base import LEAST_SIZE, FleetScreen
@@ -20,9 +20,9 @@ from p2pfleet.ui.screen.screens.menu import MenuScreen
 from p2pfleet.ui.signals import on_signals
 
 if TYPE_CHECKING:
-    from p2pfleet.app.runner import Outcome
-    from p2pfleet.ui.screen.sitting import Sitting
-    from protocol.fairplay.verdict import Audit
+    from p2pfleet.play.runner import Outcome
+    from p2pfleet.ui.screen.sitting import ScreenSitting
+    from p2pfleet_protocol.fairplay.verdict import Audit
 
 _LEAVING_KEYS = "ctrl+q,ctrl+c"
 
@@ -43,7 +43,7 @@ class FleetApp(App[None]):
         self.options = options
         self.settings = load_settings(options.home)
         self.outcome: Outcome | None = None
-        self.sitting: Sitting | None = None
+        self.sitting: ScreenSitting | None = None
         self._start = start
         self._quitting = False
         for palette in (NIGHT, DAY):
@@ -110,13 +110,13 @@ class FleetApp(App[None]):
             self.exit()
 
     def begin(self, plan: Plan) -> None:
-        from p2pfleet.ui.screen.sitting import Sitting
+        from p2pfleet.ui.screen.sitting import ScreenSitting
 
         if self.sitting is None:
-            self.sitting = Sitting(self)
+            self.sitting = ScreenSitting(self)
             self.run_worker(self._see_through(self.sitting, plan))
 
-    async def _see_through(self, sitting: "Sitting", plan: Plan) -> None:
+    async def _see_through(self, sitting: "ScreenSitting", plan: Plan) -> None:
         outcome = await sitting.run(plan)
         self.call_later(self._ended, outcome, sitting.live.seated or sitting.live.leaving)
 
@@ -130,7 +130,7 @@ class FleetApp(App[None]):
         if self._start or self._quitting:
             self.exit()
         else:
-            kept = outcome.table and outcome.table.referee.owed
+            kept = outcome.table and not outcome.table.audit.over
             note = str(failure or ("The match is kept: Resume continues it." if kept else ""))
             await self.show(MenuScreen(note, failed=bool(failure)))
 

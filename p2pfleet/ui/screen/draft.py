@@ -2,10 +2,10 @@
 
 from secrets import SystemRandom
 
-from protocol.game.fleet import Berth, Direction, Fleet, berth, direction_of, ship_faults
-from protocol.game.placing import random_fleet
-from protocol.game.rules import Rules
-from protocol.game.squares import Square
+from p2pfleet_protocol.game.fleet import Berth, Direction, Fleet, berth, direction_of, ship_faults
+from p2pfleet_protocol.game.placing import random_fleet
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import Square
 
 
 class Draft:

@@ -5,13 +5,11 @@ from collections import deque
 from collections.abc import Callable
 from enum import Enum, auto
 
-from p2pfleet.app import narration
-from p2pfleet.app.sentences import play_sentences, rules_label, turn_sentence
-from p2pfleet.player import (
+from p2pfleet.play.controls import Controls
+from p2pfleet.play.events import (
     Answered,
     Chatted,
     Contact,
-    Controls,
     Event,
     Hosting,
     LinkStatus,
@@ -19,16 +17,18 @@ from p2pfleet.player import (
     Progress,
     RematchWishes,
     Seated,
-    Table,
 )
+from p2pfleet.play.table import Table
+from p2pfleet.present import narration
+from p2pfleet.present.sentences import play_sentences, rules_label, turn_sentence
 from p2pfleet.ui.screen.aim import Aim
 from p2pfleet.ui.screen.widgets.log import Line, Tone
-from protocol.fairplay.defence import proved_on_arrival
-from protocol.game.battle import Turn
-from protocol.game.fleet import Fleet
-from protocol.game.knowledge import Knowledge
-from protocol.game.rules import Rules
-from protocol.game.squares import Salvo
+from p2pfleet_protocol.fairplay.defence import proved_on_arrival
+from p2pfleet_protocol.game.battle import Turn
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import Salvo
 
 LONG_WAIT = 10.0  # seconds, after which the player has probably looked away
 _LOG_LINES = 2000
@@ -65,7 +65,7 @@ class Live:
     def stage(self) -> Stage:
         if not self.seated:
             return Stage.LOBBY
-        if self.table.referee.victor or not self.table.referee.owed:
+        if self.table.audit.victor or self.table.audit.over:
             return Stage.RESULT
         return Stage.PLACING if self._places and not self.placed else Stage.BATTLE
 
@@ -110,7 +110,7 @@ class Live:
                 self._seat(event)
             case Answered(turn):
                 self.log.append(self._turn_line(turn))
-            case Progress.TOSSED if not self.table.referee.offer.first:
+            case Progress.TOSSED if not self.table.audit.offer.first:
                 self.log.append(Line(narration.starter_text(self.table), "text"))
             case Progress.FINISHED:
                 self._note_reveals()
@@ -134,7 +134,7 @@ class Live:
         if not self._places:  # they will not see the rules beside the ships
             rules = f"Rules: {rules_label(table.rules)}. {' '.join(play_sentences(table.rules))}"
             self.log.append(Line(rules))
-        if table.referee.offer.first:
+        if table.audit.offer.first:
             self.log.append(Line(narration.starter_text(table), "text"))
         self.log.extend(map(self._turn_line, table.battle.turns))
 
@@ -143,7 +143,7 @@ class Live:
         if turn.answer.hits:
             tone = "good" if turn.by is self.table.seat else "bad"
         table = self.table
-        proved = proved_on_arrival(table.rules, turn.answer) or table.referee.cleared(turn.by.other)
+        proved = proved_on_arrival(table.rules, turn.answer) or table.audit.cleared(turn.by.other)
         text = turn_sentence(table.rules, turn, narration.who(table, turn.by), _SQUARES_LOGGED)
         return Line(text, tone, turn.number, proved)
 

@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from p2pfleet.app.charts import Mark, chart, lies, shots_at
-from p2pfleet.player import Table
+from p2pfleet.play.table import Table
+from p2pfleet.present.charts import Mark, chart, lies, shots_at
 from p2pfleet.ui.glyphs import GLYPHS
 from p2pfleet.ui.screen.aim import Aim
 from p2pfleet.ui.screen.widgets.tiles import Picture
-from protocol.fairplay.verdict import Audit
-from protocol.game.battle import Seat
-from protocol.game.fleet import Fleet
-from protocol.game.knowledge import Knowledge
-from protocol.game.rules import Answers
-from protocol.game.squares import Square
+from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.squares import Square
 
 
 def shots_picture(known: Knowledge, fleet: Fleet | None) -> Picture:
@@ -44,15 +44,15 @@ def aiming_picture(
     for square, guess in aim.pencil.items():
         if guess and shots.chart.get(square, Mark.WATER) in (Mark.WATER, Mark.UNTOLD):
             labels[square] = (guess + shots.labels.get(square, ""))[:3]
-    in_flight = table.referee.salvo if table.battle.shooter is table.seat else ()
+    in_flight = table.audit.salvo if table.battle.shooter is table.seat else ()
     marked = {*aim.marks, *(aim.confirmed or ()), *in_flight}
     return replace(shots, labels=labels, heat=heat, cursor=aim.cursor, marked=marked)
 
 
 def audited_picture(
-    found: Audit, seat: Seat, turns: int | None = None, fleet: Fleet | None = None
+    audit: Audit, seat: Seat, turns: int | None = None, fleet: Fleet | None = None
 ) -> Picture:
     """`fleet` stands in where the record has none, as for a player who never had to reveal."""
-    picture = shots_picture(shots_at(found, seat, turns), found.referee.revealed(seat) or fleet)
-    told = turns is None or any(v.turn and v.turn <= turns for v in found.violations)
-    return replace(picture, wrong=lies(found, seat) if told else ())
+    picture = shots_picture(shots_at(audit, seat, turns), audit.revealed(seat) or fleet)
+    told = turns is None or any(v.turn and v.turn <= turns for v in audit.violations)
+    return replace(picture, wrong=lies(audit, seat) if told else ())

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from p2pfleet.app.context import Side
-from p2pfleet.app.launch import carry_out
-from p2pfleet.app.plans import Plan
-from p2pfleet.app.runner import Outcome
-from p2pfleet.player import Wish
+from p2pfleet.play.context import Side
+from p2pfleet.play.controls import Wish
+from p2pfleet.play.runner import Outcome
+from p2pfleet.start.launch import carry_out
+from p2pfleet.start.plans import Plan
 from p2pfleet.ui.screen.live import Live, Stage
 from p2pfleet.ui.screen.screens.base import LiveScreen
 from p2pfleet.ui.screen.screens.battle import BattleScreen
@@ -28,7 +28,7 @@ _SCREENS: dict[Stage, type[LiveScreen]] = {
 }
 
 
-class Sitting:
+class ScreenSitting:
     def __init__(self, app: "FleetApp") -> None:
         self._app = app
         self.live = Live(self._changed, app.bell, places=app.options.fleet is None)

@@ -11,7 +11,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.ui.screen.palette import PALETTES, Palette
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.keys import KeyBar
-from protocol.game.rules import Rules
+from p2pfleet_protocol.game.rules import Rules
 
 if TYPE_CHECKING:
     from p2pfleet.ui.screen.app import FleetApp

@@ -9,10 +9,11 @@ from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Button
 
-from p2pfleet.app.background import in_background
-from p2pfleet.app.hints import open_chances
-from p2pfleet.app.narration import status_text
-from p2pfleet.player import Contact, Wish
+from p2pfleet.analysis.hints import open_chances
+from p2pfleet.background import in_background
+from p2pfleet.play.controls import Wish
+from p2pfleet.play.events import Contact
+from p2pfleet.present.narration import status_text
 from p2pfleet.ui.screen.live import Live
 from p2pfleet.ui.screen.pictures import aiming_picture, shots_picture
 from p2pfleet.ui.screen.screens.question import Question
@@ -22,9 +23,9 @@ from p2pfleet.ui.screen.widgets.log import MatchLog
 from p2pfleet.ui.screen.widgets.roster import MAX_LINES, ledger, roster
 from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
 from p2pfleet.ui.screen.widgets.tiles import Picture
-from protocol.fairplay.referee import Phase
-from protocol.game.rules import Answers
-from protocol.game.squares import Square, square_name, square_names
+from p2pfleet_protocol.fairplay.referee import Phase
+from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.squares import Square, square_name, square_names
 
 _BARS, _LEAST_LOG, _LEDGER = 3, 3, 2  # lines
 _LEAST_ROSTER = 37  # columns
@@ -157,9 +158,7 @@ class BattleScreen(TableScreen):
         if status.contact is not Contact.CONNECTED:
             return Text(status_text(table, status), palette.accent)
         waiting = {Phase.SHOT: f"{table.opponent}'s turn", Phase.ANSWER: "Waiting for the answer"}
-        text = waiting.get(
-            table.referee.phase, f"Waiting for {table.opponent} to place their ships"
-        )
+        text = waiting.get(table.audit.phase, f"Waiting for {table.opponent} to place their ships")
         return Text(f"{text} ▹ {target}", palette.muted)
 
     async def _find_odds(self) -> None:

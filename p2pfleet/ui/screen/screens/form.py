@@ -9,8 +9,8 @@ from textual.widgets import Input
 
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import Words
-from protocol.game.errors import GameError
-from protocol.game.typed import MAX_TYPED, parse_name
+from p2pfleet_protocol.game.errors import GameError
+from p2pfleet_protocol.game.typed import MAX_TYPED, parse_name
 
 
 class Field(Input):

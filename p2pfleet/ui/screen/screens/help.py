@@ -7,12 +7,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 
-from p2pfleet.app.sentences import ADVICE, FAIRNESS, GOAL, describe_rules, rules_label
+from p2pfleet.present.sentences import ADVICE, FAIRNESS, GOAL, describe_rules, rules_label
 from p2pfleet.ui.glyphs import GLYPHS, LIE, MEANINGS
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.keys import offered_keys
-from protocol.game.rules import Answers
+from p2pfleet_protocol.game.rules import Answers
 
 _FRAMES = f"[ ] aim   ◆ in the salvo   ( ) last shot   {LIE} a lie"
 _COUNT_MARKS = (

@@ -9,8 +9,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import DataTable
 
-from p2pfleet.app.background import in_background
-from p2pfleet.app.history import Past, opponents, past_matches
+from p2pfleet.analysis.history import Summary, opponents, past_matches
+from p2pfleet.background import in_background
 from p2pfleet.failure import Failure
 from p2pfleet.store.folder import Store
 from p2pfleet.store.records import read_record
@@ -18,7 +18,7 @@ from p2pfleet.ui.rows import MATCH_COLUMNS, OPPONENT_COLUMNS, match_row, opponen
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
 from p2pfleet.ui.screen.widgets.bars import Words
-from protocol.fairplay.record import audit
+from p2pfleet_protocol.fairplay.record import audit
 
 
 class HistoryScreen(FleetScreen):
@@ -31,7 +31,7 @@ class HistoryScreen(FleetScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self._matches: list[Past] = []
+        self._matches: list[Summary] = []
         self._progress = "Reading the records…"
 
     def body(self) -> ComposeResult:
@@ -82,11 +82,11 @@ class HistoryScreen(FleetScreen):
             return
         past = self._matches[self.query_one("#matches", DataTable).cursor_row]
         try:
-            found = past.match and audit(
+            audited = past.match and audit(
                 read_record(Store(self.game.options.home).records / past.file)
             )
         except Failure as failure:
             self.query_one("#summary", Words).put(failure.sentence)
         else:
-            if found and found.referee.chain.match:
-                self.app.push_screen(ReplayScreen(found))
+            if audited and audited.match:
+                self.app.push_screen(ReplayScreen(audited))

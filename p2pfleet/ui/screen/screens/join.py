@@ -8,16 +8,16 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import Input, OptionList
 
-from p2pfleet.app.codes import parse_code
-from p2pfleet.app.lobby import BY_ADDRESS, SETTLE, CodeWanted
-from p2pfleet.app.plans import JoinPlan
 from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import address_text, parse_address
 from p2pfleet.net.lan import Lan
 from p2pfleet.net.listing import FoundGame
+from p2pfleet.start.codes import parse_code
+from p2pfleet.start.joining import BY_ADDRESS, SETTLE, CodeWanted
+from p2pfleet.start.plans import JoinPlan
 from p2pfleet.ui.screen.screens.form import Field, FormScreen, row
 from p2pfleet.ui.screen.widgets.bars import Words
-from protocol.game.errors import GameError
+from p2pfleet_protocol.game.errors import GameError
 
 _LOOKING = "Looking for games on this network…"
 _ADVISE_AFTER = 3.0  # seconds

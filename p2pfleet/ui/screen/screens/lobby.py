@@ -4,10 +4,10 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Digits
 
-from p2pfleet.app.sentences import play_sentences, rules_label
+from p2pfleet.present.sentences import play_sentences, rules_label
 from p2pfleet.ui.screen.screens.base import LiveScreen
 from p2pfleet.ui.screen.widgets.bars import Words
-from protocol.game.rules import Rules
+from p2pfleet_protocol.game.rules import Rules
 
 _MOST_COMMANDS = 3
 

@@ -8,9 +8,9 @@ from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Button
 
-from p2pfleet.app.charts import Mark
-from p2pfleet.app.narration import starter_text
-from p2pfleet.app.sentences import ADVICE, play_sentences
+from p2pfleet.present.charts import Mark
+from p2pfleet.present.narration import starter_text
+from p2pfleet.present.sentences import ADVICE, play_sentences
 from p2pfleet.ui.glyphs import GLYPHS, LIE
 from p2pfleet.ui.screen.draft import Draft
 from p2pfleet.ui.screen.live import Live
@@ -19,8 +19,8 @@ from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.log import MatchLog
 from p2pfleet.ui.screen.widgets.sea import Sea, line_up
 from p2pfleet.ui.screen.widgets.tiles import Picture
-from protocol.game.fleet import direction_of
-from protocol.game.squares import square_name
+from p2pfleet_protocol.game.fleet import direction_of
+from p2pfleet_protocol.game.squares import square_name
 
 _PANEL_WIDTH, _BELOW = 42, 10
 _LISTED = 10
@@ -53,7 +53,7 @@ class PlacingScreen(TableScreen):
                 yield Words(id="ships")
                 yield Words(id="opponent")
         terms = play_sentences(self.rules)
-        if not self.table.referee.offer.first:  # an agreed starter is in the log
+        if not self.table.audit.offer.first:  # an agreed starter is in the log
             terms.append(starter_text(self.table))
         yield Words(f"{' '.join(terms)}\n{ADVICE[0]}", id="terms", classes="below")
         yield MatchLog(self.live.log)

@@ -9,18 +9,18 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from p2pfleet.app.background import in_background
-from p2pfleet.app.findings import summary
-from p2pfleet.app.review import ShotReview, review_player, review_turns
-from p2pfleet.app.sentences import date_text, rules_label, turn_sentence
+from p2pfleet.analysis.review import ShotReview, review_player, review_turns
+from p2pfleet.background import in_background
+from p2pfleet.present.findings import summary
+from p2pfleet.present.sentences import date_text, rules_label, turn_sentence
 from p2pfleet.ui.glyphs import LIE
 from p2pfleet.ui.screen.pictures import audited_picture
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
-from protocol.fairplay.verdict import Audit, Verdict
-from protocol.game.battle import Seat
-from protocol.game.rules import Rules
+from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.rules import Rules
 
 _BELOW = 11  # lines that are not the grids'
 _PLAY_EVERY = 0.5  # seconds
@@ -41,26 +41,26 @@ class ReplayScreen(FleetScreen):
         Binding("l,L", "lie", "the lie", tooltip="jump to the lie"),
     ]
 
-    def __init__(self, found: Audit) -> None:
+    def __init__(self, audit: Audit) -> None:
         super().__init__()
         self.position = 0
-        self._found = found
-        self._end = len(found.turns) + 1
+        self._audit = audit
+        self._end = len(audit.turns) + 1
         self._reviews: list[ShotReview] = []
         self._playing = False
-        violation = found.violations[0] if found.violations else None
+        violation = audit.violations[0] if audit.violations else None
         self._lie_at = min(violation.turn or self._end, self._end) if violation else None
 
     @property
     def rules(self) -> Rules:
-        return self._found.referee.rules
+        return self._audit.rules
 
     def body(self) -> ComposeResult:
-        referee = self._found.referee
+        audit = self._audit
         with Horizontal(id="seas"):
             for seat in Seat:
-                what = "fleet" if referee.revealed(seat) else "waters"
-                yield Sea(self.rules, f"{referee.name(seat)}'s {what}", seat.value)
+                what = "fleet" if audit.revealed(seat) else "waters"
+                yield Sea(self.rules, f"{audit.name(seat)}'s {what}", seat.value)
         yield Words(id="timeline")
         yield Words(id="story", classes="below")
         yield Words(id="review", classes="below")
@@ -70,10 +70,10 @@ class ReplayScreen(FleetScreen):
         self.run_worker(self._review())
 
     async def _review(self) -> None:
-        turns = review_turns(self._found)
+        turns = review_turns(self._audit)
         while review := await in_background(lambda: next(turns, None)):
             self._reviews.append(review)
-            if review.turn.number in (self.position, len(self._found.turns)):
+            if review.turn.number in (self.position, len(self._audit.turns)):
                 self.draw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -83,14 +83,14 @@ class ReplayScreen(FleetScreen):
         fit_seas(self, width, height - _BELOW)
 
     def draw(self) -> None:
-        found, referee, at = self._found, self._found.referee, self.position
-        turn = found.turns[at - 1] if 0 < at < self._end else None
-        players = " vs ".join(map(referee.name, Seat))
-        where = f"turn {at} of {self._end - 1}" if at < self._end else f"verdict: {found.verdict}"
-        title = f"{players} · {rules_label(self.rules)} · {date_text(referee.offer.time)}"
+        audit, at = self._audit, self.position
+        turn = audit.turns[at - 1] if 0 < at < self._end else None
+        players = " vs ".join(map(audit.name, Seat))
+        where = f"turn {at} of {self._end - 1}" if at < self._end else f"verdict: {audit.verdict}"
+        title = f"{players} · {rules_label(self.rules)} · {date_text(audit.offer.time)}"
         self.query_one(TopBar).put(title, Text(where, "bold"))
         for seat in Seat:
-            picture = audited_picture(found, seat, at if at < self._end else None)
+            picture = audited_picture(audit, seat, at if at < self._end else None)
             shot = turn.salvo if turn and turn.by is not seat else ()
             follow = min(
                 picture.wrong if at == self._lie_at else (), default=min(shot, default=None)
@@ -118,23 +118,23 @@ class ReplayScreen(FleetScreen):
         return Text.assemble(*cells)
 
     def _story(self) -> Text:
-        found, at, palette = self._found, self.position, self.palette
+        audit, at, palette = self._audit, self.position, self.palette
         if at == self._end:
             ink = {Verdict.FAIR: palette.good, Verdict.INCOMPLETE: palette.text}
-            return Text(summary(found), f"bold {ink.get(found.verdict, palette.bad)}")
+            return Text(summary(audit), f"bold {ink.get(audit.verdict, palette.bad)}")
         if at == 0:
             return Text("Before the first shot. → steps, space plays.", palette.muted)
-        turn = found.turns[at - 1]
-        lines = [Text(turn_sentence(self.rules, turn, found.referee.name(turn.by)), "bold")]
+        turn = audit.turns[at - 1]
+        lines = [Text(turn_sentence(self.rules, turn, audit.name(turn.by)), "bold")]
         if at == self._lie_at:
-            lines.append(Text(found.violations[0].message, f"bold {palette.bad}"))
+            lines.append(Text(audit.violations[0].message, f"bold {palette.bad}"))
         lines.append(Text(self._reviews[at - 1].sentence if at <= len(self._reviews) else "…"))
         return Text("\n").join(lines)
 
     def _players(self) -> Text:
-        if len(self._reviews) < len(self._found.turns):
+        if len(self._reviews) < len(self._audit.turns):
             return Text("Reviewing the shots…")
-        name, reviews = self._found.referee.name, self._reviews
+        name, reviews = self._audit.name, self._reviews
         return Text("\n".join(f"{name(s)}: {review_player(reviews, s).sentence}" for s in Seat))
 
     def _go(self, position: int) -> None:

@@ -9,17 +9,18 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.widgets import Button
 
-from p2pfleet.app.findings import standing
-from p2pfleet.app.narration import decided_text, rematch_text, score_text, status_text
-from p2pfleet.player import Contact, Wish
+from p2pfleet.play.controls import Wish
+from p2pfleet.play.events import Contact
+from p2pfleet.present.findings import standing
+from p2pfleet.present.narration import decided_text, rematch_text, score_text, status_text
 from p2pfleet.ui.screen.pictures import audited_picture
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
 from p2pfleet.ui.screen.screens.table import TableScreen, key
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.log import MatchLog
 from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
-from protocol.fairplay.verdict import Audit, Status, Verdict
-from protocol.game.names import printable
+from p2pfleet_protocol.fairplay.verdict import Audit, Status, Verdict
+from p2pfleet_protocol.game.names import printable
 
 _BELOW = 11  # lines that are not the grids'
 _SIGNS = {
@@ -40,8 +41,8 @@ class ResultScreen(TableScreen):
     ]
 
     @property
-    def found(self) -> Audit:
-        return Audit(self.table.referee)
+    def audit(self) -> Audit:
+        return self.table.audit
 
     def body(self) -> ComposeResult:
         yield Words(id="headline")
@@ -65,36 +66,36 @@ class ResultScreen(TableScreen):
 
     def draw(self) -> None:
         super().draw()
-        found, table = self.found, self.table
-        theirs = audited_picture(found, table.seat.other)
+        audit, table = self.audit, self.table
+        theirs = audited_picture(audit, table.seat.other)
         self.query_one("#theirs", Sea).draw(theirs, follow=min(theirs.wrong, default=None))
-        self.query_one("#ours", Sea).draw(audited_picture(found, table.seat, fleet=table.fleet))
-        self.query_one("#headline", Words).put(self._headline(found))
-        self.query_one("#audit", Words).put(self._audit(found))
-        self.query_one("#prompt", Words).put(self.brief(self._prompt(found)))
+        self.query_one("#ours", Sea).draw(audited_picture(audit, table.seat, fleet=table.fleet))
+        self.query_one("#headline", Words).put(self._headline(audit))
+        self.query_one("#audit", Words).put(self._audit(audit))
+        self.query_one("#prompt", Words).put(self.brief(self._prompt(audit)))
         gone = self.live.status.contact is Contact.LEFT
-        self.query_one("#rematch").disabled = gone or found.verdict is not Verdict.FAIR
+        self.query_one("#rematch").disabled = gone or audit.verdict is not Verdict.FAIR
 
-    def _headline(self, found: Audit) -> Text:
+    def _headline(self, audit: Audit) -> Text:
         table, palette = self.table, self.palette
-        if found.winner is None:
+        if audit.winner is None:
             return Text(decided_text(table), "bold")
-        won = found.winner is table.seat
+        won = audit.winner is table.seat
         title = "You win" if won else f"{table.opponent} wins"
-        how = "by forfeit" if found.violations else f"on turn {len(found.turns)}"
-        if table.referee.resigned and not found.violations:
+        how = "by forfeit" if audit.violations else f"on turn {len(audit.turns)}"
+        if table.audit.resigned and not audit.violations:
             how = "by resignation"
         return Text(f"{title} {how}", f"bold {palette.good if won else palette.bad}")
 
-    def _audit(self, found: Audit) -> Text:
+    def _audit(self, audit: Audit) -> Text:
         table, lines = self.table, []
         for seat in (table.seat.other, table.seat):
-            sign, ink = _SIGNS[found.status(seat)]
+            sign, ink = _SIGNS[audit.status(seat)]
             name = "You" if seat is table.seat else table.opponent
-            finding = standing(found, seat)
-            if found.status(seat) is Status.CHEATED:
-                finding = f"cheated. {found.violations[0].message}"
-            elif found.violations and found.status(seat) is Status.UNREVEALED:
+            finding = standing(audit, seat)
+            if audit.status(seat) is Status.CHEATED:
+                finding = f"cheated. {audit.violations[0].message}"
+            elif audit.violations and audit.status(seat) is Status.UNREVEALED:
                 finding = "need not reveal, having caught a cheat"
             lines.append(
                 Text.assemble((f"{sign} {name}: ", f"bold {getattr(self.palette, ink)}"), finding)
@@ -104,11 +105,11 @@ class ResultScreen(TableScreen):
         record = chop_cells(printable(f"Record: {table.record}"), max(width, 20))
         return Text("\n").join([*lines, Text("\n".join(record), self.palette.muted)])
 
-    def _prompt(self, found: Audit) -> Text:
+    def _prompt(self, audit: Audit) -> Text:
         table, live = self.table, self.live
         if live.status.contact is not Contact.CONNECTED:
             news = status_text(table, live.status)
-        elif found.waiting_for:
+        elif audit.waiting_for:
             news = f"Waiting for {table.opponent} to reveal."
         else:
             news = rematch_text(table, live.wishes)
@@ -120,7 +121,7 @@ class ResultScreen(TableScreen):
         self.live.controls.send(Wish.REMATCH)
 
     def action_replay(self) -> None:
-        self.app.push_screen(ReplayScreen(self.found))
+        self.app.push_screen(ReplayScreen(self.audit))
 
     def action_pan(self, rows: int, columns: int) -> None:
         for sea in self.query(Sea):

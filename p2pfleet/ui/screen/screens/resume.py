@@ -9,10 +9,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import OptionList
 
-from p2pfleet.app import saved
-from p2pfleet.app.background import in_background
-from p2pfleet.app.plans import ResumePlan
+from p2pfleet.background import in_background
 from p2pfleet.failure import Failure
+from p2pfleet.start import saved
+from p2pfleet.start.plans import ResumePlan
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.screens.question import Question

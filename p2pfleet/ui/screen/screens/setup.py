@@ -7,20 +7,20 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import Button
 
-from p2pfleet.app.codes import new_code
-from p2pfleet.app.plans import HostPlan, Plan, PlayPlan
-from p2pfleet.app.sentences import describe_rules
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Failure
+from p2pfleet.present.sentences import describe_rules
+from p2pfleet.start.codes import new_code
+from p2pfleet.start.plans import HostPlan, Plan, PlayPlan
 from p2pfleet.ui.screen.screens.form import Field, FormScreen, row
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.choice import Choice
-from protocol.game.battle import Seat
-from protocol.game.errors import GameError
-from protocol.game.placing import find_fleet
-from protocol.game.presets import PRESETS, name_ships, rules_name
-from protocol.game.rules import MAX_SHOTS, PER_SHIP, Answers, Rules, check_rules
-from protocol.game.typed import parse_grid, parse_ships, ships_text
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.errors import GameError
+from p2pfleet_protocol.game.placing import find_fleet
+from p2pfleet_protocol.game.presets import PRESETS, name_ships, rules_name
+from p2pfleet_protocol.game.rules import MAX_SHOTS, PER_SHIP, Answers, Rules, check_rules
+from p2pfleet_protocol.game.typed import parse_grid, parse_ships, ships_text
 
 _STARTERS = {"toss": "a coin toss", "host": "you", "guest": "your opponent"}
 _RULE_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {

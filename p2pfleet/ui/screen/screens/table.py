@@ -8,16 +8,18 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
-from p2pfleet.app.narration import score_text
-from p2pfleet.app.sentences import rules_label
-from p2pfleet.player import Contact, Say, Table
+from p2pfleet.play.controls import Say
+from p2pfleet.play.events import Contact
+from p2pfleet.play.table import Table
+from p2pfleet.present.narration import score_text
+from p2pfleet.present.sentences import rules_label
 from p2pfleet.ui.screen.screens.base import LiveScreen
 from p2pfleet.ui.screen.screens.question import Question
 from p2pfleet.ui.screen.widgets.bars import TopBar
 from p2pfleet.ui.screen.widgets.log import MatchLog
-from protocol.fairplay.messages import MAX_CHAT
-from protocol.game.names import printable
-from protocol.game.rules import Rules
+from p2pfleet_protocol.game.names import printable
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.session.messages import MAX_CHAT
 
 # Priority bindings, like `take_character`, act before the next key is read. Others wait their turn
 # in a queue, and a burst of keys could then fire at the wrong square.
@@ -79,7 +81,7 @@ class TableScreen(LiveScreen):
 
     def draw(self) -> None:
         table = self.table
-        players = f"{table.referee.name(table.seat)} vs {table.opponent}"
+        players = f"{table.audit.name(table.seat)} vs {table.opponent}"
         series = f" · {score_text(table)}" if any(table.score.values()) else ""
         self.query_one(TopBar).put(f"{players} · {rules_label(self.rules)}{series}", self._link())
         self.query_one(MatchLog).catch_up()
@@ -122,7 +124,7 @@ class TableScreen(LiveScreen):
     def action_back(self) -> None:
         if self.chatting:
             self._close_chat()
-        elif self.table.referee.owed:
+        elif not self.table.audit.over:
             question = Question("Leave the match?", "It is kept, and you can resume it later.")
             self.app.push_screen(question, lambda yes: self._leave() if yes else None)
         else:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from p2pfleet.app.charts import Mark, chart
+from p2pfleet.present.charts import Mark, chart
 from p2pfleet.ui.glyphs import GLYPHS
 from p2pfleet.ui.screen.palette import Palette
-from protocol.game.fleet import Fleet
-from protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.knowledge import Knowledge
 
 MAX_LINES = 4
 

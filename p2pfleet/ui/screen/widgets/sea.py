@@ -13,8 +13,8 @@ from textual.widget import Widget
 
 from p2pfleet.ui.screen.palette import PALETTES
 from p2pfleet.ui.screen.widgets.tiles import SIZES, Picture, Tile, tile_at, tile_line
-from protocol.game.rules import Rules
-from protocol.game.squares import ROW_LETTERS, Square
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import ROW_LETTERS, Square
 
 _LABEL_WIDTH = 3
 _AROUND_WIDTH, _AROUND_HEIGHT = _LABEL_WIDTH + 3, 3  # labels, a margin and the border

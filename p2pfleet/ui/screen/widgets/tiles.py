@@ -9,10 +9,10 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.color import Color
 
-from p2pfleet.app.charts import Chart, Mark
+from p2pfleet.present.charts import Chart, Mark
 from p2pfleet.ui.glyphs import GLYPHS, LIE
 from p2pfleet.ui.screen.palette import Palette
-from protocol.game.squares import Square
+from p2pfleet_protocol.game.squares import Square
 
 MARKED = "◆"
 _ON_A_SHIP = (Mark.SHIP, Mark.HIT, Mark.SUNK)

@@ -1,0 +1,1 @@
+"""What records tell: history, acquaintance, review and standings."""

@@ -1,1 +1,0 @@
-"""What the program does, with no screen."""

@@ -1,0 +1,1 @@
+"""The wording and pictures that the screens and pages share."""

@@ -1,0 +1,107 @@
+"""The words for rules and play, shared by plain mode, the full screen and the report."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from p2pfleet_protocol.game.answers import Result
+from p2pfleet_protocol.game.battle import Turn
+from p2pfleet_protocol.game.presets import rules_name
+from p2pfleet_protocol.game.rules import MAX_SHOTS, PER_SHIP, Answers, Rules
+from p2pfleet_protocol.game.squares import Salvo, square_name, square_names
+
+GOAL = (
+    "Hide your ships on your grid, then take turns firing at your opponent's. "
+    "The first to sink the whole enemy fleet wins."
+)
+
+ADVICE = (
+    "Placing: keep your ships apart, put one but not all on an edge, and avoid symmetry.",
+    "Shooting: start near the centre, spread shots over the grid along diagonals, "
+    "and follow a hit along its row or column.",
+)
+
+FAIRNESS = (
+    "Before the first shot, each of you seals your fleet in a salted hash.",
+    "The seal shows nothing of the fleet, and fits no other fleet.",
+    "Every move is signed, and answers carry a proof where the rules allow one.",
+    "At the end you both open your seals, and every answer is checked.",
+    "A lie is proved by the liar's own signature, to anyone who has the record.",
+)
+
+_ANSWERS = {
+    Answers.NAMED: "A hit names the ship, and a sinking is announced.",
+    Answers.PLAIN: "A hit does not name the ship, but a sinking is announced by name.",
+    Answers.COUNT: "You learn how many shots hit and which ships sank, but not which squares hit.",
+}
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(words: Iterable[str]) -> str:
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def date_text(seconds: int) -> str:
+    return datetime.fromtimestamp(max(seconds, 86400), UTC).astimezone().strftime("%Y-%m-%d %H:%M")
+
+
+def rules_label(rules: Rules) -> str:
+    name = rules_name(rules)
+    return f"custom {rules.rows}x{rules.columns}" if name == "custom" else name
+
+
+def fleet_sentence(rules: Rules) -> str:
+    return f"Ships: {', '.join(f'{ship.name} ({ship.length})' for ship in rules.ships)}."
+
+
+def play_sentences(rules: Rules) -> list[str]:
+    if rules.shots == PER_SHIP:
+        shots = "Each turn is a salvo of one shot for each of your ships afloat."
+    elif rules.shots != 1:
+        shots = f"Each turn is a salvo of {rules.shots} shots."
+    else:
+        shots = f"One shot a turn{'; a hit earns another' if rules.extra_shot else ''}."
+    touching = "Ships may touch." if rules.touching else "Ships may not touch, even at corners."
+    return [touching, shots, _ANSWERS[rules.answers]]
+
+
+def describe_rules(rules: Rules) -> list[str]:
+    grid = f"The grid has {rules.rows} rows and {rules.columns} columns."
+    return [grid, fleet_sentence(rules), *play_sentences(rules)]
+
+
+def ship_names(rules: Rules, ships: Iterable[int]) -> str:
+    return listed(rules.ships[ship].name for ship in ships)
+
+
+def _result_text(rules: Rules, result: Result) -> str:
+    if result.ship is not None:
+        return f"hit, {rules.ships[result.ship].name}"
+    return "hit" if result.hit else "miss"
+
+
+def _salvo_text(rules: Rules, salvo: Salvo, results: tuple[Result, ...]) -> str:
+    hits = [
+        square_name(square) + ("" if result.ship is None else f" {rules.ships[result.ship].name}")
+        for square, result in zip(salvo, results, strict=True)
+        if result.hit
+    ]
+    return f"hit {', '.join(hits)}" if hits else "all miss"
+
+
+def turn_sentence(rules: Rules, turn: Turn, shooter: str, most: int = MAX_SHOTS) -> str:
+    """`Bo fired at C5: hit, Cruiser. Cruiser sunk.` More than `most` squares are only counted."""
+    answer = turn.answer
+    if answer.results is None:
+        outcome = counted(answer.hits, "hit") if answer.hits else "no hits"
+    elif len(turn.salvo) == 1:
+        outcome = _result_text(rules, answer.results[0])
+    else:
+        outcome = _salvo_text(rules, turn.salvo, answer.results)
+    sunk = f" {ship_names(rules, answer.sunk)} sunk." if answer.sunk else ""
+    shots = len(turn.salvo)
+    target = f"at {square_names(turn.salvo)}" if shots <= most else f"{shots} shots"
+    return f"{shooter} fired {target}: {outcome}.{sunk}"

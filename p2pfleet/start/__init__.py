@@ -1,0 +1,1 @@
+"""Getting to a match: hosting, joining, playing on one machine, and resuming."""

@@ -1,0 +1,70 @@
+"""What a person has asked for, as plain values. Light, so that a menu can load at once."""
+
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv6Address
+from pathlib import Path
+
+from p2pfleet.computer.levels import Level
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.rules import Rules
+
+
+@dataclass(frozen=True, slots=True)
+class HostPlan:
+    rules: Rules
+    first: Seat | None
+    code: str | None  # None: open to anyone
+    port: int | None = None
+    clock: int | None = None  # seconds for a turn
+    watchers: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class JoinPlan:
+    addresses: tuple[tuple[str, int], ...] = ()  # of one host; none: look for games
+    code: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PlayPlan:
+    rules: Rules
+    first: Seat | None
+    level: Level
+    clock: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class FriendPlan:
+    """Two people at one keyboard. The friend is the guest."""
+
+    rules: Rules
+    first: Seat | None
+    friend: str
+    clock: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ResumePlan:
+    match: str | None = None
+    address: tuple[str, int] | None = None
+
+
+Plan = HostPlan | JoinPlan | PlayPlan | FriendPlan | ResumePlan
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """The player options of the command line, and where things are."""
+
+    home: Path
+    name: str | None = None  # None: the remembered name, or the login name
+    fleet: str | None = None
+    auto: Level | None = None
+    timeout: float | None = None
+    bind: IPv4Address | IPv6Address | None = None
+    bot: str | None = None  # a command
+
+    @property
+    def unattended(self) -> bool:
+        """A program plays in the person's place."""
+        return bool(self.auto or self.bot)

@@ -1,0 +1,34 @@
+"""What a player has noted about a match, which no record can hold. It is kept beside the record."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from p2pfleet.failure import Failure
+from p2pfleet.store.disk import Disk
+
+
+class Notes(msgspec.Struct, frozen=True, omit_defaults=True):
+    pencil: dict[str, str] = {}  # guesses, by the square's name
+    saw_leave: bool = False  # the player stopped waiting for an opponent who was overdue
+
+
+def notes_file(record: Path) -> Path:
+    return record.with_suffix(".notes")
+
+
+def load_notes(record: Path) -> Notes:
+    """These prove nothing, so a missing or damaged file means none."""
+    try:
+        return msgspec.json.decode(notes_file(record).read_bytes(), type=Notes)
+    except (OSError, ValueError, RecursionError, msgspec.MsgspecError):
+        return Notes()
+
+
+def save_notes(record: Path, notes: Notes) -> None:
+    with suppress(Failure):  # the next entry reports a full disk
+        if notes == Notes():
+            Disk().remove(notes_file(record))
+        else:
+            Disk().write(notes_file(record), msgspec.json.encode(notes))

@@ -1,0 +1,67 @@
+"""The signed envelope that links a body into the chain of a match."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from msgspec import Meta
+
+from p2pfleet_protocol.encoding import Bytes32, Fields, Malformed, decode, digest, encode, labelled
+from p2pfleet_protocol.game.battle import Seat
+
+MAX_ENTRY = 10_000  # the largest honest entry, twenty proofs on a 26x26 grid, is under 7,800 bytes
+NO_ENTRY = bytes(32)  # what the offer follows
+
+
+class Unsound(ValueError):
+    """Bytes that are not a signed next link of this chain. Anyone could have made them.
+
+    The message completes "entry 7 ...".
+    """
+
+
+class _Envelope(Fields, frozen=True):
+    seat: Seat
+    previous: Bytes32
+    body: bytes
+    signature: Annotated[bytes, Meta(min_length=64, max_length=64)]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    raw: bytes  # as sent and stored
+    seat: Seat
+    previous: bytes
+    body: bytes  # not yet decoded: a signature over garbage must still convict
+    signature: bytes
+    hash: bytes  # leaves out the signature, so a second signature makes no second version
+
+    def is_signed_by(self, key: Ed25519PublicKey) -> bool:
+        try:
+            key.verify(self.signature, _signed_bytes(self.seat, self.previous, self.body))
+        except InvalidSignature:
+            return False
+        return True
+
+
+def _signed_bytes(seat: Seat, previous: bytes, body: bytes) -> bytes:
+    return labelled("signature", seat.value, previous, body)
+
+
+def sign_entry(key: Ed25519PrivateKey, seat: Seat, previous: bytes, body: bytes) -> bytes:
+    return encode(_Envelope(seat, previous, body, key.sign(_signed_bytes(seat, previous, body))))
+
+
+def read_entry(raw: bytes) -> Entry:
+    """Open the envelope, checking its form alone. Raises `Unsound`."""
+    if len(raw) > MAX_ENTRY:
+        raise Unsound("is larger than any entry can be")
+    try:
+        envelope: _Envelope = decode(raw, _Envelope)
+    except Malformed as error:
+        raise Unsound("is not in the form of an entry") from error
+    seat, previous, body = envelope.seat, envelope.previous, envelope.body
+    return Entry(
+        raw, seat, previous, body, envelope.signature, digest("entry", seat.value, previous, body)
+    )

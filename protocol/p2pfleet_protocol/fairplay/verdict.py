@@ -1,0 +1,153 @@
+"""What the referee's state amounts to: the verdict, the winner and each seat's standing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from p2pfleet_protocol.fairplay.bodies import Accept, Offer
+from p2pfleet_protocol.fairplay.defence import proved_on_arrival
+from p2pfleet_protocol.fairplay.entries import Entry
+from p2pfleet_protocol.fairplay.referee import Phase, Referee
+from p2pfleet_protocol.fairplay.violations import Violation
+from p2pfleet_protocol.game.battle import Battle, Seat, Turn
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import Salvo
+
+
+class Verdict(StrEnum):
+    FAIR = "fair"
+    CHEATED = "cheated"
+    INCOMPLETE = "incomplete"
+    INVALID = "invalid"
+
+
+class Status(StrEnum):
+    HONEST = "honest"
+    CHEATED = "cheated"
+    UNREVEALED = "unrevealed"
+
+
+@dataclass(frozen=True, slots=True)
+class Audit:
+    """The finding on one record. It reads the referee, so it is as current as that is."""
+
+    referee: Referee  # for `fairplay` and `session`; everything else reads the properties
+    damage: str | None = None  # why the record cannot be read to its end
+    elsewhere: tuple[Violation, ...] = ()  # convictions that another record of the match brings
+    agrees: bool | None = None  # with the other records of the match, if any were given
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        """Those that are signed and chained, a convicting one included."""
+        return self.referee.chain.entries
+
+    @property
+    def match(self) -> bytes | None:
+        """The match id, once there is an accept."""
+        return self.referee.chain.match
+
+    @property
+    def offer(self) -> Offer:
+        """Like `rules`, only if there is an entry."""
+        return self.referee.offer
+
+    @property
+    def rules(self) -> Rules:
+        return self.referee.rules
+
+    @property
+    def players(self) -> Mapping[Seat, Offer | Accept]:
+        """Each one's `name` and `key`."""
+        return self.referee.chain.players
+
+    @property
+    def phase(self) -> Phase:
+        return self.referee.phase
+
+    @property
+    def over(self) -> bool:
+        """Both have revealed, or one is convicted: no entry can follow."""
+        return self.referee.phase is Phase.OVER
+
+    @property
+    def battle(self) -> Battle | None:
+        """From the toss on."""
+        return self.referee.battle
+
+    @property
+    def salvo(self) -> Salvo:
+        """Fired and not yet answered."""
+        return self.referee.salvo
+
+    @property
+    def victor(self) -> Seat | None:
+        """By play or resignation. Only a `winner` has also revealed."""
+        return self.referee.victor
+
+    @property
+    def resigned(self) -> Seat | None:
+        return self.referee.resigned
+
+    @property
+    def violation(self) -> Violation | None:
+        """The conviction that this record brings by itself."""
+        return self.referee.violation
+
+    def name(self, seat: Seat) -> str:
+        return self.referee.name(seat)
+
+    def revealed(self, seat: Seat) -> Fleet | None:
+        """The seat's fleet, if it is revealed, legal and the one committed to."""
+        return self.referee.revealed(seat)
+
+    def cleared(self, seat: Seat) -> bool:
+        """Whether the seat has revealed and all that it said was true."""
+        return self.referee.cleared(seat)
+
+    @property
+    def violations(self) -> tuple[Violation, ...]:
+        """At most one for each seat, this record's own first."""
+        own = self.referee.violation
+        first: dict[Seat, Violation] = {}
+        for violation in (own, *self.elsewhere) if own else self.elsewhere:
+            first.setdefault(violation.by, violation)
+        return tuple(first.values())
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.violations:
+            return Verdict.CHEATED
+        if self.damage:
+            return Verdict.INVALID
+        return Verdict.FAIR if self.over else Verdict.INCOMPLETE
+
+    @property
+    def winner(self) -> Seat | None:
+        if violations := self.violations:
+            return violations[0].by.other if len(violations) == 1 else None
+        victor = self.referee.victor
+        return victor if victor and self.referee.cleared(victor) and not self.damage else None
+
+    @property
+    def waiting_for(self) -> Seat | None:
+        return self.referee.owed if self.verdict is Verdict.INCOMPLETE else None
+
+    @property
+    def turns(self) -> list[Turn]:
+        return self.referee.battle.turns if self.referee.battle else []
+
+    def status(self, seat: Seat) -> Status:
+        if any(violation.by is seat for violation in self.violations):
+            return Status.CHEATED
+        return Status.HONEST if self.referee.cleared(seat) else Status.UNREVEALED
+
+    def answers(self, seat: Seat) -> list[Turn]:
+        """The turns that this seat answered."""
+        return [turn for turn in self.turns if turn.by is not seat]
+
+    def unproved(self, seat: Seat) -> int:
+        """How many of the seat's answers only its reveal can prove."""
+        if self.referee.cleared(seat):
+            return 0
+        return sum(not proved_on_arrival(self.referee.rules, t.answer) for t in self.answers(seat))

@@ -1,0 +1,51 @@
+"""The ways to cheat, and the finding that the referee makes of one."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.squares import Square
+
+
+class Kind(StrEnum):
+    MALFORMED = "malformed"
+    OUT_OF_TURN = "out-of-turn"
+    WRONG_ENTRY = "wrong-entry"
+    TWO_VERSIONS = "two-versions"
+    FALSE_COIN = "false-coin"
+    SHOT_OFF_GRID = "shot-off-grid"
+    SHOT_REPEATED = "shot-repeated"
+    SHOT_COUNT = "shot-count"
+    BAD_PROOF = "bad-proof"
+    FALSE_ANSWER = "false-answer"
+    FALSE_SINKING = "false-sinking"
+    IMPOSSIBLE_ANSWER = "impossible-answer"
+    MOVED_FLEET = "moved-fleet"
+    ILLEGAL_FLEET = "illegal-fleet"
+    FALSE_COMMITMENT = "false-commitment"
+
+
+class Offence(Exception):
+    """Raised by a check inside the referee, which adds who did it and in which entry.
+
+    `deed` completes a sentence that begins with the offender's name.
+    """
+
+    def __init__(
+        self, kind: Kind, deed: str, turn: int | None = None, squares: tuple[Square, ...] = ()
+    ) -> None:
+        super().__init__(deed)
+        self.kind = kind
+        self.deed = deed
+        self.turn = turn
+        self.squares = squares
+
+
+@dataclass(frozen=True, slots=True)
+class Violation:
+    by: Seat
+    kind: Kind
+    entry: int  # from 1: the entry that convicts, which for an unproved lie is the reveal
+    message: str
+    turn: int | None  # the turn of the lie or illegal shot
+    squares: tuple[Square, ...]  # where on the offender's grid the lie was told

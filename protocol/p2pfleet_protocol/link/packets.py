@@ -1,0 +1,99 @@
+"""Every datagram. Each class is a wire format: its tag, then its fields in order.
+
+`Hello` and `Refusal` keep their form in every version, so that any two can tell that they differ.
+"""
+
+from enum import IntEnum
+from typing import Annotated
+
+from msgspec import Meta
+
+from p2pfleet_protocol.encoding import Fields, Malformed, Natural, decode
+
+VERSION = 1
+MAX_DATAGRAM = 1100  # passes through VPNs that drop larger ones
+TICKET_SIZE, COOKIE_SIZE, PADDING_SIZE = 8, 16, 32
+
+Address = tuple[str, int]
+Datagram = tuple[bytes, Address]
+
+Ticket = Annotated[bytes, Meta(min_length=TICKET_SIZE, max_length=TICKET_SIZE)]
+"""Random, chosen by the guest. Replies repeat it, so only someone on the path can forge one."""
+_Cookie = Annotated[bytes, Meta(min_length=COOKIE_SIZE, max_length=COOKIE_SIZE)]
+_Spake = Annotated[bytes, Meta(min_length=33, max_length=33)]
+_Noise = Annotated[bytes, Meta(min_length=48, max_length=48)]
+
+
+class Step(IntEnum):
+    """The guest's three requests, by their tags."""
+
+    HELLO = 0
+    PAIR = 2
+    KNOCK = 4
+
+
+class Reason(IntEnum):
+    VERSION = 0
+    FULL = 1
+    WRONG_CODE = 2
+    UNKNOWN = 3  # the host has no such exchange or pairing
+
+
+class Hello(Fields, tag=0, frozen=True):
+    ticket: Ticket
+    version: Natural
+    padding: Annotated[bytes, Meta(min_length=PADDING_SIZE)]  # so that no reply is larger
+
+
+class Cookie(Fields, tag=1, frozen=True):
+    ticket: Ticket
+    cookie: _Cookie
+    open: bool
+
+
+class Pair(Fields, tag=2, frozen=True):
+    ticket: Ticket
+    cookie: _Cookie
+    spake: _Spake
+
+
+class Paired(Fields, tag=3, frozen=True):
+    ticket: Ticket
+    spake: _Spake
+
+
+class Knock(Fields, tag=4, frozen=True):
+    ticket: Ticket
+    noise: _Noise
+
+
+class Welcome(Fields, tag=5, frozen=True):
+    ticket: Ticket
+    noise: _Noise
+
+
+class Transport(Fields, tag=6, frozen=True):
+    ticket: Ticket
+    counter: Annotated[int, Meta(ge=0, le=2**63 - 1)]
+    sealed: bytes
+
+
+class Refusal(Fields, tag=7, frozen=True):
+    ticket: Ticket
+    step: Step
+    reason: Reason
+    version: Natural = VERSION
+
+
+Packet = Hello | Cookie | Pair | Paired | Knock | Welcome | Transport | Refusal
+
+
+def read_packet(datagram: bytes) -> Packet | None:
+    """None for junk."""
+    if len(datagram) > MAX_DATAGRAM:
+        return None
+    try:
+        packet: Packet = decode(datagram, Packet)
+    except Malformed:
+        return None
+    return packet

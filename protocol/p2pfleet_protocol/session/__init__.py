@@ -1,0 +1,1 @@
+"""What two seats say to each other, and what each signs next."""

@@ -1,0 +1,67 @@
+"""Two people on the simulated network, for tests that script what they do."""
+
+import asyncio
+from random import Random
+
+from p2pfleet.play.controls import Wish
+from p2pfleet.play.events import LinkStatus, Progress
+from tests.simulation.network import Air, simulate
+from tests.simulation.people import Person
+from tests.support.duel import SMALL
+
+
+class Scene:
+    def __init__(self, home):
+        self.air = Air(Random(0))
+        self.red = Person(self.air, home, "Red", "10.0.0.1")
+        self.blue = Person(self.air, home, "Blue", "10.0.0.2")
+
+    def start(self, rules=SMALL, first=None, think=0.0, **options):
+        self.red.think = self.blue.think = think
+        self.red.program = asyncio.ensure_future(self.red.host(rules, first, **options))
+        self.blue.program = asyncio.ensure_future(self.blue.join(self.red, **options))
+
+    async def outcomes(self):
+        return await asyncio.gather(self.red.program, self.blue.program)
+
+    async def leave(self):
+        for person in (self.red, self.blue):
+            person.controls.send(Wish.LEAVE)
+        return await self.outcomes()
+
+
+def scene_test(test):
+    def run(tmp_path, monkeypatch):
+        arguments = [Scene(tmp_path), monkeypatch][: test.__code__.co_argcount]
+        simulate(test(*arguments), limit=3000)
+
+    run.__name__ = test.__name__
+    return run
+
+
+async def until(condition):
+    while not condition():
+        await asyncio.sleep(0.01)
+
+
+def of(person, kind):
+    return [event for event in person.events if isinstance(event, kind)]
+
+
+def contacts(person):
+    seen = [status.contact for status in of(person, LinkStatus)]
+    return [contact for at, contact in enumerate(seen) if seen[at - 1 : at] != [contact]]
+
+
+def cut_off_whoever_finishes_first(scene):
+    """So that the last entry is stored, but not delivered. Returns a list that gets that person."""
+    first = []
+    for person in (scene.red, scene.blue):
+
+        def on_event(event, person=person):
+            if event is Progress.FINISHED and not first:
+                first.append(person)
+                scene.air.cut = {scene.red.card.ip, scene.blue.card.ip}
+
+        person.on_event = on_event
+    return first

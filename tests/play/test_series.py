@@ -1,0 +1,158 @@
+"""Offers, accepts and rematches, on the simulated network."""
+
+import asyncio
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+
+from p2pfleet.play import series
+from p2pfleet.play.context import Terms
+from p2pfleet.play.controls import Wish
+from p2pfleet.play.events import Contact, Progress, RematchWishes
+from p2pfleet.store import records
+from p2pfleet_protocol.game.presets import name_ships
+from tests.play.scene import Scene, contacts, cut_off_whoever_finishes_first, of, scene_test, until
+from tests.simulation.network import simulate
+from tests.support.duel import HOST, SMALL
+
+
+@scene_test
+async def test_the_loser_starts_the_rematch_and_each_match_has_its_own_record(scene):
+    scene.start(rematches=True)
+    tables = []
+    for played in (1, 2, 3):
+        await until(lambda n=played: scene.blue.events.count(Progress.FINISHED) == n)
+        await asyncio.sleep(1)
+        tables.append(scene.blue.table)
+        if played < 3:
+            for person in (scene.red, scene.blue)[:: (-1) ** played]:
+                person.controls.send(Wish.REMATCH)
+                await asyncio.sleep(1)
+    await scene.leave()
+    for before, after in pairwise(tables):
+        assert after.referee.battle.first is before.referee.victor.other
+        assert after.referee.offer.previous == before.referee.chain.match
+    assert tables[-1].score[HOST] == sum(table.referee.victor is HOST for table in tables)
+    assert sum(tables[-1].score.values()) == 3
+    assert [found.verdict for found in scene.red.audits()] == ["fair"] * 3
+
+
+@scene_test
+async def test_leaving_withdraws_an_offer_of_a_rematch_at_once(scene):
+    scene.start(rematches=True)
+    await until(lambda: Progress.FINISHED in scene.blue.events)
+    await asyncio.sleep(1)
+    scene.red.controls.send(Wish.REMATCH)
+    await asyncio.sleep(0.1)
+    scene.red.controls.send(Wish.LEAVE)
+    await asyncio.sleep(0.1)
+    assert of(scene.blue, RematchWishes) == [
+        RematchWishes(False, True),
+        RematchWishes(False, False),
+    ]
+    assert contacts(scene.blue)[-1] is Contact.LEFT
+    await scene.leave()
+
+
+UNPLAYABLE = replace(SMALL, ships=name_ships([1] * 5), touching=False)
+
+
+@pytest.mark.parametrize(
+    ("terms", "tag", "reason"),
+    [
+        (Terms(UNPLAYABLE), None, "without touching"),
+        (Terms(SMALL, previous=bytes(32)), None, "was not just played"),
+        (Terms(SMALL), bytes(32), "another guest"),
+    ],
+)
+def test_a_guest_declines_a_bad_offer_and_the_host_keeps_waiting(
+    tmp_path, monkeypatch, terms, tag, reason
+):
+    monkeypatch.setattr("tests.simulation.people.Terms", lambda *_: terms)
+    if tag:
+        tags = iter([tag, b"what the guest derives"])
+        monkeypatch.setattr(series, "pairing_tag", lambda _: next(tags))
+
+    async def offer(scene):
+        scene.start()
+        failure = (await scene.blue.program).failure
+        await asyncio.sleep(1)
+        assert not scene.red.program.done()
+        await scene.leave()
+        return failure, scene.red.store.secret_files() + scene.blue.store.record_files()
+
+    failure, files = simulate(offer(Scene(tmp_path)))
+    assert (reason in failure.sentence, files) == (True, [])
+
+
+@scene_test
+async def test_a_guest_declines_a_rematch_that_the_winner_would_start(scene, monkeypatch):
+    honest = series.Series._rematch_terms
+
+    def crooked(self):
+        terms = honest(self)
+        return replace(terms, first=terms.first.other) if terms and self._seat is HOST else terms
+
+    monkeypatch.setattr(series.Series, "_rematch_terms", crooked)
+    scene.start(rematches=True)
+    await until(lambda: all(Progress.FINISHED in p.events for p in (scene.red, scene.blue)))
+    for person in (scene.red, scene.blue):
+        person.controls.send(Wish.REMATCH)
+    assert "the loser starts" in (await scene.blue.program).failure.sentence
+    await scene.leave()
+
+
+@scene_test
+async def test_a_rematch_asked_for_during_an_outage_is_not_lost(scene):
+    first = cut_off_whoever_finishes_first(scene)
+    scene.start(rematches=True)
+    await until(lambda: first)
+    table = first[0].table
+    first[0].controls.send(Wish.REMATCH)
+    await asyncio.sleep(10)
+    scene.air.cut = set()
+    await asyncio.sleep(2)
+    ({scene.red, scene.blue} - {first[0]}).pop().controls.send(Wish.REMATCH)
+    await until(lambda: first[0].table is not table)
+    await scene.leave()
+
+
+@scene_test
+async def test_a_guest_that_never_accepts_loses_the_seat_to_one_that_does(scene, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(series.Series, "_accept", lambda *_: None)
+        scene.start()
+        await asyncio.sleep(1)
+    scene.blue.kill()
+    await asyncio.sleep(4)
+    await asyncio.gather(scene.blue.join(scene.red), scene.red.program)
+    assert ([found.verdict for found in scene.red.audits()], scene.red.store.secret_files()) == (
+        ["fair"],
+        [],
+    )
+
+
+@pytest.mark.parametrize("changer", ["red", "blue"])
+def test_a_rematch_under_another_key_does_not_begin(tmp_path, changer):
+    async def swap(scene):
+        scene.start(rematches=True)
+        await until(lambda: all(Progress.FINISHED in p.events for p in (scene.red, scene.blue)))
+        (getattr(scene, changer).store.home / "identity.key").unlink()
+        for person in (scene.red, scene.blue):
+            person.controls.send(Wish.REMATCH)
+        await asyncio.sleep(5)
+        await scene.leave()
+        return len((scene.blue if changer == "red" else scene.red).audits())
+
+    assert simulate(swap(Scene(tmp_path))) == 1
+
+
+@scene_test
+async def test_an_accept_whose_name_is_taken_never_overwrites_a_record(scene, monkeypatch):
+    monkeypatch.setattr(records, "ID_DIGITS", 0)  # as if the guest had ground out a collision
+    scene.red.store.disk.write(taken := scene.red.store.records / "-host.fleet", b"an older match")
+    scene.start()
+    await asyncio.sleep(5)
+    await scene.leave()
+    assert (scene.red.table, taken.read_bytes()) == (None, b"an older match")
