@@ -1,7 +1,10 @@
 """The data folder: where each thing is kept, and the identity key."""
 
+import hashlib
 import os
+import re
 import secrets
+import unicodedata
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -12,7 +15,8 @@ from p2pfleet.store.journal import SECRETS_SUFFIX, Journal
 from p2pfleet.store.locks import InUse
 from p2pfleet.store.records import FOLDER, read_record, stored_records
 
-_KEY_SIZE = 32
+_FRIENDS = "friends"
+_KEY_FILE, _KEY_SIZE = "identity.key", 32
 _LOCK_WAIT = 0.2  # seconds; another program may be holding the lock just to look
 
 
@@ -25,7 +29,7 @@ class Store:
 
     def identity(self) -> Ed25519PrivateKey:
         """Made on first use, and never replaced: it is how opponents know this player."""
-        path = self.home / "identity.key"
+        path = self.home / _KEY_FILE
         if not os.path.lexists(path):
             self.disk.write_once(path, secrets.token_bytes(_KEY_SIZE))
         if len(seed := read_record(path)) != _KEY_SIZE:
@@ -38,6 +42,15 @@ class Store:
     def computer(self) -> "Store":
         """The computer keeps its own key and secrets, as any opponent does."""
         return Store(self.home / "computer", self.disk)
+
+    def friend(self, name: str) -> "Store":
+        """So does each named person who plays at this keyboard."""
+        return Store(self.home / _FRIENDS / _folder_for(name), self.disk)
+
+    def friends(self) -> list["Store"]:
+        """Those who have played."""
+        keys = sorted((self.home / _FRIENDS).glob(f"*/{_KEY_FILE}"))
+        return [Store(key.parent, self.disk) for key in keys]
 
     def check_writable(self) -> None:
         """Fail now rather than with a guest at the door."""
@@ -60,3 +73,14 @@ class Store:
 
     def secret_files(self) -> list[Path]:
         return sorted(self.live.glob(f"*{SECRETS_SUFFIX}"))
+
+
+def _folder_for(name: str) -> str:
+    """A stored format. The letters are for a person who looks; the hash tells names apart.
+
+    Whatever the name, the result is short, lower-case ASCII, and no device of Windows such as CON.
+    """
+    folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", name).casefold())
+    folded = "".join(folded.split())
+    letters = re.sub(r"[^a-z0-9]", "", folded)[:12] or "friend"
+    return f"{letters}-{hashlib.sha256(folded.encode()).hexdigest()[:16]}"
