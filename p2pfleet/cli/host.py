@@ -3,7 +3,7 @@
 import click
 
 from p2pfleet.cli.params import Typed, bind_option
-from p2pfleet.cli.player_options import first_option, player_options
+from p2pfleet.cli.player_options import clock_option, first_option, player_options, refuse_together
 from p2pfleet.cli.rules_options import rules_options
 from p2pfleet.start.codes import new_code, parse_code
 from p2pfleet.start.plans import HostPlan
@@ -23,11 +23,18 @@ from p2pfleet_protocol.game.rules import Rules
 @click.option("--code", type=Typed("code", parse_code), help="Default: six random digits.")
 @click.option("--open", "is_open", is_flag=True, help="Let anyone join, with no code.")
 @first_option
+@clock_option
+@click.option("--watchers", is_flag=True, help="Let anyone on the network watch.")
 @bind_option
 def command(
-    rules: Rules, port: int | None, code: str | None, is_open: bool, first: Seat | None
+    rules: Rules,
+    port: int | None,
+    code: str | None,
+    is_open: bool,
+    first: Seat | None,
+    clock: int | None,
+    watchers: bool,
 ) -> HostPlan:
     """Wait for a guest on the local network."""
-    if code and is_open:
-        raise click.UsageError("An open game has no code: give --code or --open, not both.")
-    return HostPlan(rules, first, None if is_open else code or new_code(), port)
+    refuse_together("--code", ["--open"], "An open game has no code")
+    return HostPlan(rules, first, None if is_open else code or new_code(), port, clock, watchers)

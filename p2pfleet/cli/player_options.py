@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from p2pfleet.cli.params import OutputFile, Typed, Word, all_of
 from p2pfleet.cli.sitting import sit
@@ -16,6 +17,7 @@ from p2pfleet.store.settings import data_folder
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError, Unreadable
 from p2pfleet_protocol.game.typed import parse_fleet, parse_name, quoted, tidy
+from p2pfleet_protocol.session.clock import MAX_CLOCK, MIN_CLOCK
 
 LEVEL = Word([level.value for level in Level])
 
@@ -38,7 +40,41 @@ def _parse_seconds(text: str) -> float:
     return seconds
 
 
+def _parse_clock(text: str) -> int:
+    seconds = _parse_seconds(text)
+    if not (seconds.is_integer() and MIN_CLOCK <= seconds <= MAX_CLOCK):
+        raise Unreadable(
+            f"A clock gives a turn {MIN_CLOCK} to {MAX_CLOCK} whole seconds, not {seconds:g}."
+        )
+    return int(seconds)
+
+
+def _parse_command(text: str) -> str:
+    if not text.strip():
+        raise Unreadable('Give the command that starts the bot, as in "python bot.py".')
+    return text
+
+
 SECONDS = Typed("seconds", _parse_seconds)
+
+clock_option = click.option(
+    "--clock",
+    type=Typed("seconds", _parse_clock),
+    help=f"The time for each turn: {MIN_CLOCK} to {MAX_CLOCK}. Default: no limit.",
+)
+
+
+def refuse_together(option: str, others: list[str], reason: str) -> None:
+    """Refuse `option` beside any of `others`. A default does not count as given."""
+    context = click.get_current_context()
+    given = {
+        parameter.opts[0]
+        for parameter in context.command.params
+        if context.get_parameter_source(parameter.name or "") is ParameterSource.COMMANDLINE
+    }
+    for other in others:
+        if {option, other} <= given:
+            raise click.UsageError(f"{reason}: give {option} or {other}, not both.")
 
 
 def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
@@ -49,8 +85,13 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
         click.option("--fleet", help='"A1 across, C1 down, …" or "random". Skips placing.'),
         click.option("--plain", is_flag=True, help="Lines of text in place of the full screen."),
         click.option("--auto", type=LEVEL, help="The computer plays one match for you."),
+        click.option(
+            "--bot",
+            type=Typed("command", _parse_command),
+            help="That program plays one match for you. It is not sandboxed.",
+        ),
         click.option("--record", type=OutputFile(), help="Also write the record to this file."),
-        click.option("--timeout", type=SECONDS, help="Give up after this much silence."),
+        click.option("--timeout", type=SECONDS, help="Give up after waiting this long."),
     )
     @wraps(function)
     def playing(
@@ -58,10 +99,12 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
         fleet: str | None,
         plain: bool,
         auto: str | None,
+        bot: str | None,
         record: Path | None,
         timeout: float | None,
         **others: Any,
     ) -> int:
+        refuse_together("--bot", ["--auto"], "Only one program can play for you")
         level, bind = Level(auto) if auto else None, others.pop("bind", None)
         if fleet is not None and "rules" in others:
             try:
@@ -71,6 +114,7 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
         plan = function(**others)
         if isinstance(plan, int):
             return plan
-        return sit(plan, Options(data_folder(), name, fleet, level, timeout, bind), plain, record)
+        options = Options(data_folder(), name, fleet, level, timeout, bind, bot)
+        return sit(plan, options, plain, record)
 
     return playing

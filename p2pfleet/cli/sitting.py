@@ -40,7 +40,7 @@ def open_menu() -> int:
 
 
 def sit(plan: Plan, options: Options, plain: bool, record: Path | None) -> int:
-    if full_screen(plain) and not options.auto:
+    if full_screen(plain) and not options.unattended:
         from p2pfleet.ui.screen.app import FleetApp
 
         if isinstance(plan, ResumePlan):

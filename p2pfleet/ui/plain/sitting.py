@@ -31,7 +31,7 @@ class PlainSitting:
         self._controls = Controls()
         self._view = PlainView(console)
         self._person = PlainPlayer(console, self._view, self._controls)
-        self._attended = console.interactive and not options.auto
+        self._attended = console.interactive and not options.unattended
         self._playing = False
         self._asking: asyncio.Task[None] | None = None
 
@@ -118,7 +118,7 @@ class PlainSitting:
         if not games:
             raise Failure(f"No waiting game was found within {patience:g} s.", joining.BY_ADDRESS)
         lines, chosen = list(map(game_line, games)), 0 if len(games) == 1 else None
-        if chosen is None and self._options.auto:
+        if chosen is None and self._options.unattended:
             self._console.say(*lines)
         elif chosen is None:
             chosen = await self._console.choose("Which game?", lines)
@@ -128,7 +128,7 @@ class PlainSitting:
         return replace(plan, addresses=games[chosen].addresses)
 
     async def _ask_code(self, why: str) -> str | None:
-        while not self._options.auto:
+        while not self._options.unattended:
             if (line := await self._console.ask(f"{why} Type the host's code.")) is None:
                 break
             try:

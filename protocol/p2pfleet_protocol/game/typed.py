@@ -19,6 +19,7 @@ _DIRECTIONS = {
     **dict.fromkeys(["ACROSS", "A", "H", "HORIZONTAL", "HORIZONTALLY", "RIGHT"], Direction.ACROSS),
     **dict.fromkeys(["DOWN", "D", "V", "VERTICAL", "VERTICALLY"], Direction.DOWN),
 }
+_SCRIPTS = ("CYRILLIC", "GREEK", "HEBREW", "ARABIC", "ARMENIAN", "GEORGIAN", "THAI", "HANGUL")
 
 
 def tidy(text: str) -> str:
@@ -41,6 +42,18 @@ def parse_name(text: str) -> str:
 def quoted(text: str) -> str:
     """Something typed, made fit to repeat in a message."""
     return f'"{printable(text[:30])}{"…" if len(text) > 30 else ""}"'
+
+
+def layout_hint(text: str) -> str | None:
+    """A sentence on the keyboard layout, if `text` has a letter outside A to Z."""
+    letter = next((c for c in text if c.isalpha() and not tidy(c).upper().isascii()), None)
+    if letter is None:
+        return None
+    script = unicodedata.name(letter, "").partition(" ")[0]
+    if script == "LATIN":  # French and Czech keyboards have these where others have digits
+        return f'"{letter}" is not A to Z: in this keyboard layout, digits may need Shift.'
+    what = f"{script.title()}, not Latin" if script in _SCRIPTS else "not a Latin letter"
+    return f'"{letter}" is {what}: switch your keyboard layout to English.'
 
 
 def parse_square(rules: Rules, text: str) -> Square:
