@@ -30,7 +30,11 @@ class Settings(msgspec.Struct, frozen=True):
     first: Literal["toss", "host", "guest"] = "toss"
     open: bool = False
     address: str = ""
-    light: bool = False
+    light: bool | None = None  # None: as the terminal is
+    effects: bool = True
+    clock: int | None = None  # seconds for a turn
+    watchers: bool = False
+    friend: str = ""  # who last shared the keyboard
 
     @property
     def player_name(self) -> str:
@@ -63,6 +67,6 @@ def _login_name() -> str:
     try:
         name = tidy_name(getpass.getuser())[:MAX_NAME].strip()
         check_name(name)
-    except (KeyError, OSError, GameError):  # containers often run as a user with no name
+    except (ImportError, KeyError, OSError, GameError):  # how each Python says "no name"
         return "Player"
     return name
