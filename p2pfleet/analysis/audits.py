@@ -2,17 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from p2pfleet.present.findings import summary
+from p2pfleet.present.json_forms import fleet_json, rules_json, turn_json
 from p2pfleet_protocol.fairplay.comparison import compare
 from p2pfleet_protocol.fairplay.record import audit, claimed_match, header_fault
 from p2pfleet_protocol.fairplay.verdict import Audit
-from p2pfleet_protocol.game.answers import result_name
-from p2pfleet_protocol.game.battle import Seat, Turn
-from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.game.squares import square_name
+from p2pfleet_protocol.game.battle import Seat
 
 
 def audit_together(records: Sequence[bytes]) -> Iterator[tuple[int, Audit]]:
@@ -34,9 +31,9 @@ def audit_json(file: str, audited: Audit) -> dict[str, Any]:
         "winner": audited.winner,
         "first": first,
         "summary": summary(audited),
-        "rules": asdict(audited.rules) if audited.entries else None,
+        "rules": rules_json(audited.rules) if audited.entries else None,
         "players": {seat: _player_json(audited, seat) for seat in Seat},
-        "turns": [_turn_json(audited.rules, turn) for turn in audited.turns],
+        "turns": [turn_json(audited.rules, turn) for turn in audited.turns],
         "waiting_for": audited.waiting_for,
         "violation": violation
         and {
@@ -57,21 +54,6 @@ def _player_json(audited: Audit, seat: Seat) -> dict[str, Any]:
         "name": player.name if player else None,
         "key": player.key.hex() if player else None,
         "status": audited.status(seat) if player else None,
-        "fleet": fleet
-        and [
-            {"name": ship.name, "squares": list(map(square_name, berth))}
-            for ship, berth in zip(audited.rules.ships, fleet.berths, strict=True)
-        ],
+        "fleet": fleet and fleet_json(audited.rules, fleet),
         "unproved": audited.unproved(seat) if player else None,
-    }
-
-
-def _turn_json(rules: Rules, turn: Turn) -> dict[str, Any]:
-    results = turn.answer.results
-    return {
-        "by": turn.by,
-        "squares": list(map(square_name, turn.salvo)),
-        "hits": turn.answer.hits,
-        "results": results and [result_name(rules, result) for result in results],
-        "sunk": [rules.ships[ship].name for ship in turn.answer.sunk],
     }

@@ -20,13 +20,14 @@ def history_lines(matches: list[Summary], opponents: list[Opponent]) -> list[str
     """The oldest match first, so that the latest is nearest the prompt."""
     if not matches:
         return ["No match has been played yet."]
-    lines = _table([MATCH_COLUMNS, *map(match_row, reversed(matches))])
+    lines = table_lines([MATCH_COLUMNS, *map(match_row, reversed(matches))])
     if opponents:
-        lines += ["", *_table([OPPONENT_COLUMNS, *map(opponent_row, opponents)])]
+        lines += ["", *table_lines([OPPONENT_COLUMNS, *map(opponent_row, opponents)])]
     return lines
 
 
-def _table(rows: list[Sequence[str]]) -> list[str]:
+def table_lines(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Columns lined up, whatever the script."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join(
