@@ -10,6 +10,7 @@ from p2pfleet_protocol.game.rules import Answers, Rules, Ship, Shots
 from p2pfleet_protocol.game.squares import Square
 
 FORMAT_VERSION = 1
+MIN_CLOCK, MAX_CLOCK = 5, 600  # seconds for a turn
 
 _YEAR_9999 = 253_370_764_800  # any time up to this can be shown as a date
 

@@ -21,6 +21,10 @@ class Unsound(ValueError):
     """
 
 
+class Newer(Unsound):
+    """An offer in a format that only a later release can read."""
+
+
 class _Envelope(Fields, frozen=True):
     seat: Seat
     previous: Bytes32

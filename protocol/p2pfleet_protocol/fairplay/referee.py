@@ -81,6 +81,13 @@ class Referee:
             return f"the {seat}"
         return f"{names[seat]} ({seat})" if names[seat] == names.get(seat.other) else names[seat]
 
+    def name_and_seat(self, seat: Seat) -> str:
+        """For blame, since a name can be made to look like the opponent's."""
+        return f"{self.chain.players[seat].name} ({seat})"
+
+    def committed(self, seat: Seat) -> bool:
+        return seat in self.defences
+
     def scope(self, seat: Seat) -> Scope:
         assert self.chain.match is not None
         return Scope(self.rules, self.chain.match, seat)

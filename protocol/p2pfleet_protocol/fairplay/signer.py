@@ -40,6 +40,8 @@ class Signer:
         pairing: bytes,
         first: Seat | None = None,
         previous: bytes | None = None,
+        clock: int | None = None,
+        watchers: bool = False,
     ) -> Entry:
         key = self._key.public_key().public_bytes_raw()
         fields = RulesFields.of(rules)

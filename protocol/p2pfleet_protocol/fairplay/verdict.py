@@ -36,6 +36,9 @@ class Audit:
     damage: str | None = None  # why the record cannot be read to its end
     elsewhere: tuple[Violation, ...] = ()  # convictions that another record of the match brings
     agrees: bool | None = None  # with the other records of the match, if any were given
+    newer: bool = False  # the damage is only that a later release wrote it
+    parts_at: int | None = None  # the first entry on which those records differ
+    agrees_until: int | None = None  # if they agree but one is damaged: its last sound entry
 
     @property
     def entries(self) -> Sequence[Entry]:
@@ -55,6 +58,21 @@ class Audit:
     @property
     def rules(self) -> Rules:
         return self.referee.rules
+
+    @property
+    def format(self) -> int | None:
+        """None if there is no entry."""
+        return self.offer.version if self.entries else None
+
+    @property
+    def clock(self) -> int | None:
+        """The seconds for a turn, if the offer sets any."""
+        return None
+
+    @property
+    def watchers(self) -> bool:
+        """Whether the offer lets others watch."""
+        return False
 
     @property
     def players(self) -> Mapping[Seat, Offer | Accept]:
@@ -97,6 +115,13 @@ class Audit:
     def name(self, seat: Seat) -> str:
         return self.referee.name(seat)
 
+    def name_and_seat(self, seat: Seat) -> str:
+        """For blame and forfeit, since a name can be made to look like the opponent's."""
+        return self.referee.name_and_seat(seat)
+
+    def committed(self, seat: Seat) -> bool:
+        return self.referee.committed(seat)
+
     def revealed(self, seat: Seat) -> Fleet | None:
         """The seat's fleet, if it is revealed, legal and the one committed to."""
         return self.referee.revealed(seat)
@@ -130,6 +155,11 @@ class Audit:
         return victor if victor and self.referee.cleared(victor) and not self.damage else None
 
     @property
+    def own_winner(self) -> Seat | None:
+        """The winner by this record alone."""
+        return Audit(self.referee, self.damage).winner
+
+    @property
     def waiting_for(self) -> Seat | None:
         return self.referee.owed if self.verdict is Verdict.INCOMPLETE else None
 
@@ -145,6 +175,14 @@ class Audit:
     def answers(self, seat: Seat) -> list[Turn]:
         """The turns that this seat answered."""
         return [turn for turn in self.turns if turn.by is not seat]
+
+    def hits(self, seat: Seat) -> int:
+        """How many hits the seat has made."""
+        return self.battle.knowledge[seat].hits if self.battle else 0
+
+    def proved(self, turn: Turn) -> bool:
+        """Whether all of a turn's answer is proved."""
+        return self.cleared(turn.by.other) or proved_on_arrival(self.rules, turn.answer)
 
     def unproved(self, seat: Seat) -> int:
         """How many of the seat's answers only its reveal can prove."""

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from p2pfleet_protocol.game.answers import Answer
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.game.squares import Square
+from p2pfleet_protocol.game.squares import Salvo, Square
 
 
 class Kind(StrEnum):
@@ -49,3 +50,7 @@ class Violation:
     message: str
     turn: int | None  # the turn of the lie or illegal shot
     squares: tuple[Square, ...]  # where on the offender's grid the lie was told
+    # That turn as it was signed, even if it convicted at once and so is not in the battle.
+    shooter: Seat | None = None
+    salvo: Salvo = ()  # an illegal one may be empty, repeat a square or leave the grid
+    claim: Answer | None = None  # None for an illegal shot, or an answer that means nothing
