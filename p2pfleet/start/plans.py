@@ -23,6 +23,13 @@ class HostPlan:
 class JoinPlan:
     addresses: tuple[tuple[str, int], ...] = ()  # of one host; none: look for games
     code: str | None = None
+    name: str | None = None  # of a game, if there is one; if not, `addresses` has it as a machine
+    game: bytes | None = None  # the id of a game that was found: no other may answer
+
+    @property
+    def chosen(self) -> bool:
+        """Nothing is left to look for."""
+        return bool(self.addresses) and self.name is None
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ import pytest
 from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.link.endpoint import Connected
 from p2pfleet_protocol.link.host import HostLink
-from p2pfleet_protocol.link.packets import MAX_DATAGRAM, Hello, Knock, Pair, Transport
-from p2pfleet_protocol.link.stream import MAX_MESSAGE, Segment, Stream
+from p2pfleet_protocol.link.packets import MAX_DATAGRAM, VERSION, Hello, Knock, Pair, Transport
+from p2pfleet_protocol.link.stream import CHUNK, MAX_MESSAGE, Segment, Stream
 from tests.link.rig import GUEST_AT, HOST_AT, Rig
 
 ELSEWHERE = ("10.0.0.9", 9)
@@ -27,7 +27,7 @@ def test_messages_arrive_whole_once_and_in_order_through_loss_repeats_and_reorde
         return arriving
 
     rig.copies = rough
-    sent = [rng.randbytes(size) for size in [0, 1, 997, 998, 999, 7800, MAX_MESSAGE, 5]]
+    sent = [rng.randbytes(size) for size in [0, 1, 986, 987, 988, 7800, 70_000, 5]]
     for message in sent:
         guest.send(message)
         rig.host.send(message[::-1])
@@ -40,7 +40,7 @@ def test_messages_arrive_whole_once_and_in_order_through_loss_repeats_and_reorde
 
 def test_a_full_chunk_fits_a_datagram_whatever_its_counters():
     big = 2**63 - 1
-    sealed = encode(Segment(big, big, big, True, big, big, bytes(1000))) + bytes(16)
+    sealed = encode(Segment(big, big, big, True, big, big, big, bytes(CHUNK))) + bytes(16)
     assert len(encode(Transport(bytes(8), big, sealed))) <= MAX_DATAGRAM
 
 
@@ -143,7 +143,7 @@ def test_strangers_do_not_grow_memory(playing):
             )
             cookie = gate.cookie(ticket, source, rig.now).cookie
             for packet in (
-                Hello(ticket, 1, bytes(32)),
+                Hello(ticket, VERSION, bytes(32)),
                 Pair(ticket, cookie, b"A" * 33),
                 Knock(ticket, rng.randbytes(48)),
                 Transport(guest.connection.ticket if guest else ticket, 2**62, bytes(60)),
@@ -177,8 +177,35 @@ def test_a_replay_is_not_taken_for_a_sign_of_life():
     assert rig.host.connection.stream.heard_at == heard_at
 
 
-def test_a_peer_cannot_fill_memory_with_data_that_is_never_due():
+def chunk(number, data):
+    return Segment(0, None, 0, False, 0, 0, number, data)
+
+
+@pytest.mark.parametrize("first", [0, 1], ids=["an endless message", "chunks that are never due"])
+def test_a_peer_cannot_fill_memory(first):
     stream = Stream(0)
-    for offset in range(1, 5000):
-        stream.receive(Segment(0, None, 0, False, 0, offset * 1000, bytes(1000)), 0)
-    assert sum(map(len, stream._early.values())) <= 64_000
+    tracemalloc.start()
+    try:
+        for number in range(first, 2000):
+            assert stream.receive(chunk(number, bytes([255] * CHUNK)), 0) == []
+        assert tracemalloc.get_traced_memory()[1] < 100_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_message_that_is_too_long_is_skipped_and_the_next_is_read():
+    stream = Stream(0, longest=4)
+    assert stream.receive(chunk(0, b"\0\0\4four\0\0\5fi"), 0) == [b"four"]
+    assert stream.receive(chunk(1, b"ve!\0\0\2ok"), 0) == [b"ok"]
+
+
+@pytest.mark.parametrize(("loss", "seconds", "copies"), [(0, 0.02, 1.05), (0.3, 0.3, 2.6)])
+def test_the_largest_message_crosses_quickly_with_little_waste(loss, seconds, copies):
+    rig = Rig()
+    guest, message = rig.paired(), rig.rng.randbytes(MAX_MESSAGE)
+    rig.copies = lambda source, datagram: [datagram] * (rig.rng.random() >= loss)
+    rig.log.clear()
+    guest.send(message)
+    rig.run(seconds, step=0.002)
+    assert rig.received(rig.host) == [message]
+    assert sum(source == GUEST_AT for source, *_ in rig.log) < copies * MAX_MESSAGE / CHUNK

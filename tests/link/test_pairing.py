@@ -6,6 +6,7 @@ from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.link.endpoint import Connected, GuessFailed, Obstacle, Refused
 from p2pfleet_protocol.link.guest import MAX_EXCHANGES
 from p2pfleet_protocol.link.packets import (
+    VERSION,
     Hello,
     Pair,
     Paired,
@@ -88,9 +89,9 @@ def test_until_the_code_is_spent_only_a_silent_guest_loses_the_seat():
 
 
 def test_another_version_is_told_so_by_a_reply_no_larger_than_its_hello():
-    hello = encode(Hello(bytes(8), 2, bytes(32)))
+    hello = encode(Hello(bytes(8), VERSION - 1, bytes(32)))
     (reply,) = Rig().replies_to(hello)
-    assert read_packet(reply) == Refusal(bytes(8), Step.HELLO, Reason.VERSION, 1)
+    assert read_packet(reply) == Refusal(bytes(8), Step.HELLO, Reason.VERSION, 2)
     assert len(reply) <= len(hello)
 
 
@@ -169,7 +170,7 @@ def test_a_guesser_with_a_few_addresses_cannot_keep_the_guest_out():
 def test_an_address_that_cannot_receive_gets_no_exchange():
     rig = Rig()
     spake = Exchange(CODE, rig.rng.randbytes, guest=True).message
-    cookie = read_packet(*rig.replies_to(encode(Hello(bytes(8), 1, bytes(32))))).cookie
+    cookie = read_packet(*rig.replies_to(encode(Hello(bytes(8), VERSION, bytes(32))))).cookie
     rig.replies_to(encode(Pair(bytes(8), cookie, spake)), OTHER_AT)
     rig.run(2)
     assert rig.log == []

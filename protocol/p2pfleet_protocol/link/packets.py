@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from p2pfleet_protocol.encoding import Fields, Malformed, Natural, decode
 
-VERSION = 1
+VERSION = 2
 MAX_DATAGRAM = 1100  # passes through VPNs that drop larger ones
 TICKET_SIZE, COOKIE_SIZE, PADDING_SIZE = 8, 16, 32
 
