@@ -1,9 +1,12 @@
 """Driving the full screen as a player does, and reading what it shows."""
 
 import asyncio
+import re
 import time
 from contextlib import asynccontextmanager
 from ipaddress import ip_address
+
+from rich.cells import cell_len
 
 from p2pfleet.start.plans import Options
 from p2pfleet.ui.screen.app import FleetApp
@@ -28,8 +31,13 @@ class Driver:
         return self.app.sitting.live
 
     @property
+    def strips(self):
+        """Textual's only public picture of a screen is an SVG, too slow to poll."""
+        return self.app.screen._compositor.render_strips()
+
+    @property
     def lines(self):
-        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+        return [strip.text for strip in self.strips]
 
     @property
     def text(self):
@@ -55,6 +63,17 @@ class Driver:
     async def press(self, *keys):
         await self.pilot.press(*keys)
 
+    async def click_on(self, words):
+        """Click the last place where the screen shows them."""
+        await self.until(lambda: words in self.text)
+        y, line = [(y, line) for y, line in enumerate(self.lines) if words in line][-1]
+        await self.pilot.click(offset=(cell_len(line[: line.index(words)]), y))
+
+    async def choose(self, label):
+        """A line of the menu, by its number."""
+        await self.reach("MenuScreen")
+        await self.press(re.search(rf"(\d)  {label}", self.text)[1])
+
     async def click(self, square, sea="#theirs", button=1):
         widget = self.app.screen.query_one(sea, Sea)
         await self.pilot.click(widget, offset_of(widget, square), button=button)
@@ -63,7 +82,7 @@ class Driver:
         """The three characters at the middle of a square."""
         widget = self.app.screen.query_one(sea, Sea)
         x, y = widget.region.offset + offset_of(widget, square)
-        return self.app.screen._compositor.render_strips()[y].crop(x - 1, x + 2).text
+        return self.strips[y].crop(x - 1, x + 2).text
 
     async def our_turn(self):
         """False once the match is decided."""

@@ -47,17 +47,17 @@ async def test_every_screen_of_the_menu_has_help_and_a_way_back(home):
             await red.press("?")
             await red.reach("HelpScreen")
             assert red.shows("ctrl+q quit")
-            await red.press("end")
-            await red.until("the liar's own signature")
+            await red.press("left")
+            await red.until("salted hash")
             await red.press("escape", "escape")
             await red.reach("MenuScreen")
 
 
 async def test_the_menu_and_the_bar_of_keys_take_clicks(home):
     async with driving(home) as red:
-        await red.pilot.click("#items", (40, 1))
+        await red.click_on("Host a game")
         await red.reach("HostScreen")
-        await red.pilot.click("KeyBar", (red.lines[-1].index("esc"), 0))
+        await red.click_on("esc back")
         await red.reach("MenuScreen")
 
 

@@ -4,20 +4,20 @@ Other screens, and all cryptography, load when first needed, so that the menu co
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
-import msgspec
+from rich.console import Console
 from textual import events
-from textual.app import App
 from textual.binding import Binding, BindingType
-from textual.screen import Screen
+from textual.worker import WorkerFailed
 
 from p2pfleet.start.plans import JoinPlan, Options, Plan, ResumePlan
-from p2pfleet.store.settings import load_settings, save_settings
-from p2pfleet.ui.screen.palette import DAY, NIGHT
+from p2pfleet.ui.screen.game import Game
+from p2pfleet.ui.screen.keyboard import as_main_key
 from p2pfleet.ui.screen.screens.base import LEAST_SIZE, FleetScreen
 from p2pfleet.ui.screen.screens.menu import MenuScreen
 from p2pfleet.ui.signals import on_signals
+from p2pfleet_protocol.game.typed import layout_hint
 
 if TYPE_CHECKING:
     from p2pfleet.play.runner import Outcome
@@ -27,50 +27,44 @@ if TYPE_CHECKING:
 _LEAVING_KEYS = "ctrl+q,ctrl+c"
 
 
-class FleetApp(App[None]):
+class FleetApp(Game):
     """With no `start` it opens the menu and comes back to it. With one, it does that and exits."""
 
     CSS_PATH = "menu.tcss"
     TITLE = "p2pfleet"
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(_LEAVING_KEYS, "quit", "quit", priority=True, show=False),
-        Binding("ctrl+t", "switch_theme", "light or dark", priority=True, show=False),
+        Binding("ctrl+t", "switch_theme", show=False, priority=True, tooltip="light or dark"),
+        Binding(
+            _LEAVING_KEYS,
+            "quit",
+            show=False,
+            priority=True,
+            tooltip="quit; an unfinished match is kept",
+        ),
     ]
 
     def __init__(self, options: Options, start: "Plan | Audit | None" = None) -> None:
-        super().__init__()
-        self.options = options
-        self.settings = load_settings(options.home)
+        super().__init__(options)
         self.outcome: Outcome | None = None
-        self.sitting: ScreenSitting | None = None
         self._start = start
         self._quitting = False
-        for palette in (NIGHT, DAY):
-            self.register_theme(palette.theme())
-        # Assigning `theme` would parse every stylesheet a second time before the first frame.
-        palette = DAY if self.settings.light else NIGHT
-        self.set_reactive(App.theme, palette.name)
-        self.stylesheet.set_variables(self.get_css_variables())
-        self.update_classes({"-dark-mode": palette.dark, "-light-mode": not palette.dark}, False)
+        # Textual reports a crash with every local variable, and those hold the fleet and its keys.
+        self.error_console = Console(quiet=True)
 
     async def sit(self) -> "Outcome | None":
-        """Run until the player is done. Returns how the last sitting ended."""
+        """Run until the player is done. Returns how the last sitting ended.
+
+        An unexpected exception comes out of here, once the terminal is as it was.
+        """
         with on_signals(self._quit):
             await self.run_async()
-        if self.return_code:
-            raise SystemExit(self.return_code)
+        if error := self._exception:  # Textual has no public way to hand it over
+            raise error.error if isinstance(error, WorkerFailed) else error
         return self.outcome
 
-    @property
-    def player_name(self) -> str:
-        return self.options.name or self.settings.player_name
-
-    def remember(self, **choices: Any) -> None:
-        if "name" in choices and self.options.name:
-            self.options = replace(self.options, name=choices.pop("name"))
-        self.settings = msgspec.structs.replace(self.settings, **choices)
-        save_settings(self.options.home, self.settings)
+    def get_key_display(self, binding: Binding) -> str:
+        return super().get_key_display(binding).replace("^", "ctrl+").replace("⏎", "enter")
 
     async def on_mount(self) -> None:
         match start := self._start:
@@ -92,14 +86,7 @@ class FleetApp(App[None]):
 
                 await self.show(ReplayScreen(start))
 
-    async def show(self, screen: Screen[Any]) -> None:
-        """In place of the current screen, and of any help or question that lies over it."""
-        while len(self.screen_stack) > 2:
-            await self.pop_screen()
-        await (self.switch_screen if len(self.screen_stack) > 1 else self.push_screen)(screen)
-
     async def back(self) -> None:
-        """One step towards the menu, or out of the program if the player came by a command."""
         if len(self.screen_stack) > 2:
             await self.pop_screen()
         elif self.sitting:
@@ -109,12 +96,18 @@ class FleetApp(App[None]):
         else:
             self.exit()
 
+    def show_help(self) -> None:
+        from p2pfleet.ui.screen.screens.help import HelpScreen
+
+        if isinstance(self.screen, FleetScreen):
+            self.push_screen(HelpScreen(self.screen))
+
     def begin(self, plan: Plan) -> None:
         from p2pfleet.ui.screen.sitting import ScreenSitting
 
         if self.sitting is None:
-            self.sitting = ScreenSitting(self)
-            self.run_worker(self._see_through(self.sitting, plan))
+            self.sitting = sitting = ScreenSitting(self)
+            self.run_worker(self._see_through(sitting, plan))
 
     async def _see_through(self, sitting: "ScreenSitting", plan: Plan) -> None:
         outcome = await sitting.run(plan)
@@ -146,11 +139,7 @@ class FleetApp(App[None]):
             self.exit()
 
     def action_switch_theme(self) -> None:
-        self.remember(light=not self.settings.light)
-        self.theme = (DAY if self.settings.light else NIGHT).name
-        for screen in self.screen_stack:
-            if isinstance(screen, FleetScreen):
-                screen.draw()
+        self.remember(light=self.palette.dark)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
@@ -158,7 +147,16 @@ class FleetApp(App[None]):
             small = self.size.width < LEAST_SIZE.width or self.size.height < LEAST_SIZE.height
             if small and pressed not in _LEAVING_KEYS.split(","):
                 return  # behind the notice that the terminal is too small, nothing is fired blind
-            character = isinstance(event, events.Key) and event.is_printable and event.character
-            if character and isinstance(self.screen, FleetScreen):
-                self.screen.take_character(character)
+            if isinstance(event, events.Key):
+                self._take_character(event := as_main_key(event))
         await super().on_event(event)
+
+    def _take_character(self, event: events.Key) -> None:
+        if not (event.is_printable and event.character):
+            return
+        typing = self.focused and self.focused.check_consume_key(event.key, event.character)
+        if not typing and (hint := layout_hint(event.character)):
+            self.clear_notifications()
+            self.notify(f"{hint} F1 lists every action.", severity="warning", markup=False)
+        if isinstance(self.screen, FleetScreen):
+            self.screen.take_character(event.character)

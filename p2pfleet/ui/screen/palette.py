@@ -1,14 +1,22 @@
-"""The two colour schemes. Colour only ever repeats what a shape or a word already says."""
+"""The colour schemes: dark and light, for terminals with every colour, with 256 and with 16.
 
-from dataclasses import dataclass
+Colour only ever repeats what a shape or a word already says. A terminal with few colours is sent
+the nearest that it has, so the smaller palettes hold only colours that it has exactly.
+"""
+
+import os
+from dataclasses import dataclass, replace
 
 from textual.theme import Theme
+
+_EVERY_COLOUR = 1 << 24
 
 
 @dataclass(frozen=True, slots=True)
 class Palette:
     name: str
     dark: bool
+    colours: int  # that the terminal needs
     background: str
     panel: str
     text: str
@@ -26,6 +34,9 @@ class Palette:
     wreck: str
     on_strong: str  # on `hit` and `wreck`
     heat: str
+    heats: tuple[str, ...]  # backgrounds for `text`, from cool to hot
+    flame: str  # on water and on `hit`
+    pencil: str  # guesses, on water
 
     def theme(self) -> Theme:
         return Theme(
@@ -45,6 +56,9 @@ class Palette:
                 "scrollbar-background": self.panel,
                 "block-cursor-background": self.primary,
                 "block-cursor-foreground": self.background,
+                "block-cursor-text-style": "none",
+                "footer-key-foreground": self.accent,
+                "footer-background": self.panel,
             },
         )
 
@@ -52,6 +66,7 @@ class Palette:
 NIGHT = Palette(
     name="night",
     dark=True,
+    colours=_EVERY_COLOUR,
     background="#0b1420",
     panel="#172638",
     text="#dbe5ef",
@@ -69,11 +84,15 @@ NIGHT = Palette(
     wreck="#6b2d35",
     on_strong="#fff4ec",
     heat="#b8531a",
+    heats=("#1d4468", "#4b4a66", "#83503c", "#b04d14"),
+    flame="#ffd23f",
+    pencil="#d2a2ff",
 )
 
 DAY = Palette(
     name="day",
     dark=False,
+    colours=_EVERY_COLOUR,
     background="#f8f6f0",
     panel="#e3e6e6",
     text="#1b2836",
@@ -91,6 +110,127 @@ DAY = Palette(
     wreck="#5d2a30",
     on_strong="#ffffff",
     heat="#ffa24d",
+    heats=("#e6e9d8", "#f8e0a8", "#fcc477", "#ffa24d"),
+    flame="#f59300",
+    pencil="#7a2fb8",
 )
 
-PALETTES = {palette.name: palette for palette in (NIGHT, DAY)}
+NIGHT_256 = replace(
+    NIGHT,
+    name="night-256",
+    colours=256,
+    background="#121212",
+    panel="#303030",
+    text="#e4e4e4",
+    muted="#949494",
+    primary="#5fafd7",
+    accent="#ffd75f",
+    good="#5fd787",
+    bad="#ff8787",
+    water=("#00005f", "#00005f"),  # no second blue is near enough to be a calm chequer
+    ripple="#5f87af",
+    miss="#afd7ff",
+    hull=("#b2b2b2", "#8a8a8a"),
+    porthole="#444444",
+    hit="#d70000",
+    wreck="#5f0000",
+    on_strong="#ffffff",
+    heat="#af5f00",
+    heats=("#005f87", "#5f5f87", "#875f5f", "#af5f00"),
+    flame="#ffd700",
+    pencil="#d7afff",
+)
+
+DAY_256 = replace(
+    DAY,
+    name="day-256",
+    colours=256,
+    background="#ffffff",
+    panel="#e4e4e4",
+    text="#262626",
+    muted="#626262",
+    primary="#005faf",
+    accent="#875f00",
+    good="#005f00",
+    bad="#af0000",
+    water=("#afd7ff", "#afd7ff"),
+    ripple="#5f87af",
+    miss="#00005f",
+    hull=("#585858", "#767676"),
+    porthole="#e4e4e4",
+    hit="#d70000",
+    wreck="#5f0000",
+    heat="#ffaf5f",
+    heats=("#d7d7d7", "#ffffaf", "#ffd787", "#ffaf5f"),
+    flame="#ff8700",
+    pencil="#8700af",
+)
+
+# The sixteen, as Rich knows them. Each terminal has shades of its own, so these palettes put
+# text only on black or white, where every terminal's shades are meant to be read.
+_BLACK, _GREY, _SILVER, _WHITE = "#000000", "#555555", "#aaaaaa", "#ffffff"
+_RED, _GREEN, _BLUE, _MAGENTA, _CYAN = "#aa0000", "#00aa00", "#0000aa", "#aa00aa", "#00aaaa"
+_BRIGHT_RED, _BRIGHT_GREEN, _YELLOW, _BRIGHT_CYAN = "#ff5555", "#55ff55", "#ffff55", "#55ffff"
+_PINK = "#ff55ff"
+
+NIGHT_16 = replace(
+    NIGHT,
+    name="night-16",
+    colours=16,
+    background=_BLACK,
+    panel=_BLACK,
+    text=_WHITE,
+    muted=_SILVER,
+    primary=_CYAN,
+    accent=_YELLOW,
+    good=_BRIGHT_GREEN,
+    bad=_BRIGHT_RED,
+    water=(_BLACK, _BLACK),
+    ripple=_CYAN,
+    miss=_BRIGHT_CYAN,
+    hull=(_SILVER, _WHITE),
+    porthole=_BLACK,
+    hit=_RED,
+    wreck=_GREY,
+    on_strong=_WHITE,
+    heat=_RED,
+    heats=(_BLACK, _BLUE, _MAGENTA, _RED),
+    flame=_YELLOW,
+    pencil=_PINK,
+)
+
+DAY_16 = replace(
+    DAY,
+    name="day-16",
+    colours=16,
+    background=_WHITE,
+    panel=_WHITE,
+    text=_BLACK,
+    muted=_GREY,
+    primary=_BLUE,
+    accent=_MAGENTA,
+    good=_GREEN,
+    bad=_RED,
+    water=(_WHITE, _WHITE),
+    ripple=_BLUE,
+    miss=_BLUE,
+    hull=(_GREY, _BLUE),
+    porthole=_WHITE,
+    hit=_RED,
+    wreck=_BLACK,
+    heat=_YELLOW,
+    heats=(_WHITE, _BRIGHT_CYAN, _YELLOW, _BRIGHT_RED),
+    flame=_PINK,
+    pencil=_MAGENTA,
+)
+
+PALETTES = {one.name: one for one in (NIGHT, DAY, NIGHT_256, DAY_256, NIGHT_16, DAY_16)}
+
+
+def palette_for(colour_system: str | None, light: bool | None) -> Palette:
+    """`colour_system` is Rich's name for what the terminal has. With no choice, follow its own."""
+    colours = {"standard": 16, "windows": 16, "256": 256}.get(colour_system or "", _EVERY_COLOUR)
+    if light is None:  # COLORFGBG ends with the background's number: 7 and 9 to 15 are pale
+        background = os.environ.get("COLORFGBG", "").rpartition(";")[2].strip()
+        light = background in map(str, (7, *range(9, 16)))
+    return next(one for one in PALETTES.values() if (one.colours, one.dark) == (colours, not light))

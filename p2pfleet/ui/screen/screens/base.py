@@ -1,23 +1,26 @@
-"""What every screen has: a top bar, a bar of keys, help, and a notice for too small a terminal."""
+"""What every screen has: a top bar, a bar of keys, help, and a notice for too small a terminal.
+
+A binding that is shown goes in the bar. One that is shown or has a tooltip goes in the help.
+"""
 
 from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import ActiveBinding, Binding, BindingType
 from textual.geometry import Size
 from textual.screen import Screen
 
 from p2pfleet.failure import Failure
-from p2pfleet.ui.screen.palette import PALETTES, Palette
-from p2pfleet.ui.screen.widgets.bars import TopBar, Words
-from p2pfleet.ui.screen.widgets.keys import KeyBar
+from p2pfleet.ui.screen.game import Game
+from p2pfleet.ui.screen.palette import Palette
+from p2pfleet.ui.screen.widgets.bars import KeyBar, TopBar, Words
 from p2pfleet_protocol.game.rules import Rules
 
 if TYPE_CHECKING:
-    from p2pfleet.ui.screen.app import FleetApp
     from p2pfleet.ui.screen.live import Live
 
 LEAST_SIZE = Size(80, 24)
+_LAST_ACTIONS = {"chat": 1, "help": 2, "back": 3}
 
 
 class FleetScreen(Screen[None]):
@@ -30,17 +33,23 @@ class FleetScreen(Screen[None]):
     ]
 
     @property
-    def game(self) -> "FleetApp":
-        return cast("FleetApp", self.app)
+    def game(self) -> Game:
+        return cast(Game, self.app)
 
     @property
     def palette(self) -> Palette:
-        return PALETTES[self.app.theme]
+        return self.game.palette
 
     @property
     def rules(self) -> Rules:
         """Those that the help describes."""
         return self.game.settings.rules
+
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        """Textual puts inherited keys first. The bar and the help end with those."""
+        keys = super().active_bindings.items()
+        return dict(sorted(keys, key=lambda key: _LAST_ACTIONS.get(key[1].binding.action, 0)))
 
     def compose(self) -> ComposeResult:
         yield TopBar(self.HEADING)
@@ -52,6 +61,7 @@ class FleetScreen(Screen[None]):
         yield from ()
 
     def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.draw())
         self._adapt()
 
     def on_resize(self) -> None:
@@ -82,9 +92,7 @@ class FleetScreen(Screen[None]):
         return False
 
     def action_help(self) -> None:
-        from p2pfleet.ui.screen.screens.help import HelpScreen
-
-        self.app.push_screen(HelpScreen(self))
+        self.game.show_help()
 
     def action_back(self) -> None:
         self.app.call_later(self.game.back)

@@ -32,7 +32,7 @@ class FormScreen(FleetScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "app.focus_next", "move", key_display="↑↓", tooltip="move between rows"),
         Binding("up", "app.focus_previous", show=False),
-        Binding("question_mark", "help", "help", tooltip="this help", priority=True),
+        Binding("question_mark,f1", "help", "help", tooltip="this help", priority=True),
     ]
 
     def field(self, id: str) -> Field:

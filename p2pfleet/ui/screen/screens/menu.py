@@ -1,13 +1,17 @@
-"""The menu."""
+"""The menu. To add a line, add a function that opens its screen, and a row of `_LINES`.
 
-from importlib import import_module
+Each screen loads when it is chosen, so that the first frame waits for none of them.
+"""
+
+from collections.abc import Callable
 from textwrap import indent
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.containers import Center
+from textual.widgets import OptionList
 
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import Words
@@ -19,47 +23,79 @@ _SHIP = """\
   ▀▀████████████████████████████████████████▀
       ▀▀██████████████████████████████████▀    """
 _WAVES = "~ ~~  ~~~ ~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~ ~~~  ~~ ~"
-
-# The label, what it does, and the screen that it opens.
-_ITEMS = [
-    ("Play the computer", "three levels, any rules", "setup.PlayScreen"),
-    ("Host a game", "a friend joins with a code", "setup.HostScreen"),
-    ("Join a game", "on this network", "join.JoinScreen"),
-    ("Resume", "an unfinished match", "resume.ResumeScreen"),
-    ("History", "scores, replays and reviews", "history.HistoryScreen"),
-    ("How to play", "rules, advice and fairness", "help"),
-    ("Quit", "", "quit"),
-]
 _WIDTH = 52
 
 
-class MenuScreen(FleetScreen):
-    """Drawn as plain text, since every widget adds to the wait for the first frame."""
+def _play() -> FleetScreen:
+    from p2pfleet.ui.screen.screens.setup import PlayScreen
 
+    return PlayScreen()
+
+
+def _host() -> FleetScreen:
+    from p2pfleet.ui.screen.screens.setup import HostScreen
+
+    return HostScreen()
+
+
+def _join() -> FleetScreen:
+    from p2pfleet.ui.screen.screens.join import JoinScreen
+
+    return JoinScreen()
+
+
+def _resume() -> FleetScreen:
+    from p2pfleet.ui.screen.screens.resume import ResumeScreen
+
+    return ResumeScreen()
+
+
+def _history() -> FleetScreen:
+    from p2pfleet.ui.screen.screens.history import HistoryScreen
+
+    return HistoryScreen()
+
+
+class _Line(NamedTuple):
+    label: str
+    does: str
+    screen: Callable[[], FleetScreen]
+
+
+_LINES = [
+    _Line("Play the computer", "three levels, any rules", _play),
+    _Line("Host a game", "a friend joins with a code", _host),
+    _Line("Join a game", "on this network", _join),
+    _Line("Resume", "an unfinished match", _resume),
+    _Line("History", "scores, replays and reviews", _history),
+]
+
+
+class MenuScreen(FleetScreen):
     CSS_PATH = None
     MOUSE = "Click a line, or press its number."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "move(1)", "choose", key_display="↑↓"),
-        Binding("up", "move(-1)", show=False),
-        Binding("enter", "open_chosen", "open"),
-        *(Binding(str(at + 1), f"open({at})", show=False) for at in range(len(_ITEMS))),
-        Binding("ctrl+t", "app.switch_theme", "light or dark"),
+        Binding("down", "down", "choose", key_display="↑↓", priority=True),
+        Binding("enter", "select", "open", priority=True),
+        *(Binding(str(at + 1), f"open({at})", show=False) for at in range(len(_LINES))),
         Binding("escape,q", "back", "quit"),
     ]
 
     def __init__(self, note: str = "", failed: bool = False) -> None:
         super().__init__()
         self._note, self._failed = note, failed
-        self._chosen = 0
 
     def body(self) -> ComposeResult:
         yield Words(self._banner(), id="banner")
-        yield Words(self._items(), id="items")
+        with Center():
+            yield OptionList(
+                *(Text(f" {at}  {line.label:<21}{line.does}") for at, line in enumerate(_LINES, 1)),
+                id="lines",
+            )
         yield Words(self._note, id="note", classes="problem" if self._failed else "")
 
     def draw(self) -> None:
         self.query_one("#banner", Words).put(self._banner())
-        self.query_one("#items", Words).put(self._items())
 
     def _banner(self) -> Text:
         return Text.assemble(
@@ -68,44 +104,14 @@ class MenuScreen(FleetScreen):
             (f"{'Battleship in which no cheat can win':^{_WIDTH}}", "bold"),
         )
 
-    def _items(self) -> Text:
-        palette, lines = self.palette, []
-        for at, (label, does, _) in enumerate(_ITEMS):
-            chosen = at == self._chosen
-            line = Text.assemble(
-                f"{'▸' if chosen else ' '} {at + 1}  ",
-                (f"{label:<19}", "bold"),
-                (f"{does:<{_WIDTH - 24}}", "" if chosen else palette.muted),
-            )
-            line.stylize(f"{palette.background} on {palette.primary}" if chosen else "")
-            lines.append(line)
-        return Text("\n").join(lines)
+    def action_down(self) -> None:
+        self.query_one(OptionList).action_cursor_down()
 
-    def _item_under(self, event: events.MouseEvent) -> int | None:
-        items = self.query_one("#items").content_region
-        return event.screen_y - items.y if items.contains_point(event.screen_offset) else None
+    def action_select(self) -> None:
+        self.query_one(OptionList).action_select()
 
-    def on_mouse_move(self, event: events.MouseMove) -> None:
-        if (item := self._item_under(event)) is not None:
-            self.action_move(item - self._chosen)
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.action_open(event.option_index)
 
-    def on_click(self, event: events.Click) -> None:
-        if (item := self._item_under(event)) is not None:
-            self.action_open(item)
-
-    def action_move(self, by: int) -> None:
-        self._chosen = (self._chosen + by) % len(_ITEMS)
-        self.draw()
-
-    def action_open_chosen(self) -> None:
-        self.action_open(self._chosen)
-
-    def action_open(self, item: int) -> None:
-        match _ITEMS[item][2].split("."):
-            case ["help"]:
-                self.action_help()
-            case ["quit"]:
-                self.action_back()
-            case [module, name]:
-                screen = getattr(import_module(f"{__package__}.{module}"), name)
-                self.app.call_later(self.game.show, screen())
+    def action_open(self, line: int) -> None:
+        self.app.call_later(self.game.show, _LINES[line].screen())

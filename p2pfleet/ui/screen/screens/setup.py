@@ -52,7 +52,7 @@ class _SetupScreen(FormScreen):
     AUTO_FOCUS = "#preset"
     MOUSE = "Click a value to change it."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "start", "start"),
+        Binding("enter", "start", "start", priority=True),
         Binding("right", "step(1)", "change", key_display="←→", tooltip="change a value"),
         Binding("left", "step(-1)", show=False),
     ]
@@ -111,9 +111,6 @@ class _SetupScreen(FormScreen):
 
     def on_input_changed(self) -> None:
         self.draw()
-
-    def on_input_submitted(self) -> None:
-        self.action_start()
 
     def on_choice_changed(self, event: Choice.Changed) -> None:
         if event.choice.id == "preset":

@@ -1,7 +1,11 @@
-"""The line at the top of a screen, and text that is repainted only when it changes."""
+"""The lines at the top and bottom of a screen, and text that is repainted only when it changes."""
+
+from typing import Any
 
 from rich.text import Text
+from textual.screen import Screen
 from textual.widget import Widget
+from textual.widgets import Footer
 
 
 class Words(Widget):
@@ -37,3 +41,18 @@ class TopBar(Widget):
             max(self.size.width - self._right.cell_len - 1, 1), overflow="ellipsis", pad=True
         )
         return Text.assemble(left, " ", self._right)
+
+
+class KeyBar(Footer):
+    """Textual's footer, rebuilt only when its keys change and not at each move of the focus."""
+
+    def __init__(self) -> None:
+        super().__init__(compact=True)
+        self._shown: list[object] = []
+
+    def bindings_changed(self, screen: Screen[Any]) -> None:
+        keys = screen.active_bindings.values()
+        shown: list[object] = [(key.binding, key.enabled) for key in keys if key.binding.show]
+        if shown != self._shown and self.app.app_focus:  # a window in the background is not rebuilt
+            self._shown = shown
+            super().bindings_changed(screen)
