@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: play test lint bench screenshot
+.PHONY: play test lint bench animation
 
 play: .venv/installed
 	$(BIN)/p2pfleet
@@ -19,8 +19,8 @@ lint: .venv/installed-dev
 bench: .venv/installed-dev
 	$(BIN)/python -m tests.benchmarks
 
-screenshot: .venv/installed-dev
-	$(BIN)/python -m tests.ui.gallery docs/battle.png
+animation: .venv/installed-dev
+	$(BIN)/python -m tests.ui.film docs/play.gif
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,8 +1,12 @@
 """Every test gets a data folder of its own, and stays on loopback."""
 
+import os
+from contextlib import nullcontext
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.isolation import enter_own_network, turn
 from tests.support.programs import Program
 
 settings.register_profile(
@@ -14,18 +18,23 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+TAKING_TURNS = not enter_own_network() and "PYTEST_XDIST_WORKER" in os.environ
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("P2PFLEET_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("P2PFLEET_BIND", "127.0.0.1")
+    monkeypatch.setenv("P2PFLEET_TRACEBACK", "1")
     for name in ("P2PFLEET_PLAIN", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
     return tmp_path / "home"
 
 
 @pytest.fixture(autouse=True)
-def no_program_outlives_its_test():
-    yield
-    while Program.running:
-        Program.running.pop().kill()
+def no_program_outlives_its_turn(request, tmp_path_factory):
+    alone = request.node.get_closest_marker("discovery")
+    with turn(tmp_path_factory.getbasetemp().parent, alone) if TAKING_TURNS else nullcontext():
+        yield
+        while Program.running:
+            Program.running.pop().kill()

@@ -3,6 +3,7 @@
 import io
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 
 import click
 
@@ -13,8 +14,10 @@ from p2pfleet.failure import Failure, Misuse
 _COMMANDS = [
     *("play", "host", "join", "games", "resume"),
     *("verify", "history", "replay", "report"),
+    *("watch", "standings", "arena"),
     *("rules", "sheet", "id", "completion"),
 ]
+_COMMANDS = [name for name in _COMMANDS if find_spec(f"p2pfleet.cli.{name}")]
 
 
 class _LazyGroup(click.Group):
@@ -59,7 +62,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name must not fail on a narrow encoding
     try:
-        code = cli.main(prog_name="p2pfleet", standalone_mode=False)
+        code = cli.main(prog_name="p2pfleet", standalone_mode=False, windows_expand_args=False)
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "p2pfleet"
         code = complain(Misuse(error.format_message(), f"See `{command} --help`."))

@@ -2,7 +2,6 @@
 
 import json
 import re
-import signal
 import socket
 from pathlib import Path
 from random import Random
@@ -101,7 +100,7 @@ def test_chat_and_resignation_cross_the_link(tmp_path):
     assert copy.read_bytes() == Path(blue.record).read_bytes()
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [Program.interrupt, Program.kill])
 @pytest.mark.parametrize("stopped", ["host", "guest", "both"])
 def test_a_stopped_player_resumes_the_same_match(stopped, stop, home):
     red = host(*SMALL, "--first", "host", stdin=None)
@@ -114,8 +113,8 @@ def test_a_stopped_player_resumes_the_same_match(stopped, stop, home):
     earlier = list(players.values())
     for seat in players:
         if stopped in (seat, "both"):
-            players[seat].process.send_signal(stop)
-            assert players[seat].finish() == (3 if stop == signal.SIGINT else -stop)
+            stop(players[seat])
+            assert (players[seat].finish() == 3) == (stop is Program.interrupt)
     for seat in players:
         if stopped in (seat, "both"):
             which = [f"{match[:6]}-{seat}"] if stopped == "both" else []
@@ -140,6 +139,7 @@ def test_silence_past_the_timeout_leaves_an_incomplete_record():
     assert "Gave up waiting" in blue.out
 
 
+@pytest.mark.discovery
 def test_games_are_listed_until_they_start_and_joined_without_an_address():
     def listed():
         lines = run("games", "--json").out.splitlines()

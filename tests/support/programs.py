@@ -4,15 +4,22 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 
 import pytest
 
 COMMAND = [sys.executable, "-m", "p2pfleet"]
-PATIENCE = 60  # seconds before a test gives up; none depends on being quick
+# Seconds before a test gives up. None depends on being quick, but an emulator needs longer.
+PATIENCE = int(os.environ.get("P2PFLEET_TEST_PATIENCE", 60))
+WINDOWS = sys.platform == "win32"
+
+posix_only = pytest.mark.skipif(WINDOWS, reason="Windows has no such thing")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has such a thing")
 
 
 def require(available, reason):
@@ -35,20 +42,25 @@ def wait_until(condition, explain=lambda: ""):
 
 
 class Program:
-    """With `stdin=None` its input stays open, for `type`."""
+    """With `stdin=None` its input stays open, for `type`. Its lines end in \\n on any system."""
 
     running = []  # noqa: RUF012 - conftest ends whatever a test leaves
 
-    def __init__(self, *arguments, stdin="", home=None, prefix=(), env=None):
-        environment = os.environ | ({"P2PFLEET_HOME": str(home)} if home else {}) | (env or {})
+    def __init__(self, *arguments, stdin="", home=None, prefix=(), env=None, command=COMMAND):
+        environment = os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {})
+        environment |= {"P2PFLEET_HOME": str(home)} if home else {}
+        self._encoding = environment["PYTHONIOENCODING"]
         self.process = subprocess.Popen(
-            [*prefix, *COMMAND, *map(str, arguments)],
+            [*prefix, *command, *map(str, arguments)],
             env=environment,
+            creationflags=subprocess.CREATE_NEW_PROCESS_GROUP if WINDOWS else 0,  # for `interrupt`
             **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
         )
         Program.running.append(self)
         self.out = self.err = ""
-        self._readers = [threading.Thread(target=self._read, args=[n]) for n in ("out", "err")]
+        self._readers = [
+            threading.Thread(target=self._read, args=[n], daemon=True) for n in ("out", "err")
+        ]
         for reader in self._readers:
             reader.start()
         if stdin is not None:
@@ -58,7 +70,8 @@ class Program:
     def _read(self, name):
         with getattr(self.process, f"std{name}") as stream:
             for line in stream:
-                setattr(self, name, getattr(self, name) + line.decode())
+                text = line.decode(self._encoding).replace("\r\n", "\n")
+                setattr(self, name, getattr(self, name) + text)
 
     def type(self, text):
         self.process.stdin.write(text if isinstance(text, bytes) else text.encode())
@@ -74,15 +87,20 @@ class Program:
         assert "Traceback" not in self.err, self.err
         return self.process.returncode
 
+    def interrupt(self):
+        """Ctrl-C. Windows can aim only Ctrl-Break at one program."""
+        self.process.send_signal(signal.CTRL_BREAK_EVENT if WINDOWS else signal.SIGINT)
+
     def kill(self):
         self.process.kill()
         self.process.wait()
-        self.process.stdin.close()
+        with suppress(OSError):  # what it never read
+            self.process.stdin.close()
 
     @property
     def join_arguments(self):
         """What a host tells its guest to type, after `p2pfleet`."""
-        return self.expect(r"run: p2pfleet (.*)\n")[1].replace("'", "").split()
+        return self.expect(r"run: p2pfleet (.*)\n")[1].replace("'", "").replace('"', "").split()
 
     @property
     def record(self):
