@@ -1,94 +1,63 @@
-"""Past matches and opponents, derived from the records. The cache only saves time."""
+"""The matches in a data folder, from the point of view of the keys that it holds."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
+from p2pfleet.analysis.cache import Cache
+from p2pfleet.analysis.cores import on_all_cores
+from p2pfleet.analysis.opponents import Opponent, Pair, in_trends, opponents, pairs
+from p2pfleet.analysis.review import review_player, review_seat
+from p2pfleet.analysis.summaries import Summary, summarise, summarise_file
+from p2pfleet.analysis.tendencies import Tendencies, tendencies
 from p2pfleet.failure import Failure
-from p2pfleet.present.findings import summary
-from p2pfleet.present.sentences import rules_label
 from p2pfleet.store.folder import Store
-from p2pfleet.store.records import read_record, seat_of
-from p2pfleet_protocol.fairplay.record import audit
-from p2pfleet_protocol.fairplay.verdict import Verdict
+from p2pfleet.store.notes import load_notes
+from p2pfleet.store.records import read_record
+from p2pfleet_protocol.fairplay.record import record_of
+from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.game.names import printable
 
-_CACHE = "history-1.cache"  # the number changes whenever what is derived does
-_SAVE_EVERY = 200  # audits, so that an interrupted first listing is not wasted
+__all__ = ["Opponent", "Summary", "opponents"]
+
 _SITTING = 10  # matches; any more wait for the next listing
 
-
-class Summary(msgspec.Struct, frozen=True, array_like=True):
-    """One record, from the point of view of the seat whose copy it is."""
-
-    file: str
-    verdict: Verdict
-    summary: str
-    time: int
-    match: str | None = None
-    entries: int = 0
-    seat: Seat | None = None  # None for a record that was not played from this folder
-    opponent: str | None = None
-    key: str | None = None  # the opponent's; None if both seats had one key
-    rules: str | None = None
-    winner: Seat | None = None
-    waiting_for: Seat | None = None
-    cheat: Seat | None = None
-
-    @property
-    def result(self) -> str:
-        if self.verdict is Verdict.INVALID:
-            return "damaged"
-        if self.winner is None:
-            return "unfinished"
-        if self.seat is None or self.key is None:
-            return f"{self.winner} won"
-        return "won" if self.winner is self.seat else "lost"
+Tracker = Callable[[Iterable[Any], int, str], Iterable[Any]]
+"""Passes results through while it shows how far they are. It is told their number, and a label."""
 
 
-@dataclass(slots=True)
-class Opponent:
-    key: str
-    names: list[str] = field(default_factory=list)  # the latest first
-    played: int = 0
-    won: int = 0  # by this player, against them
-    lost: int = 0
-    left_owing: int = 0
-    cheated: int = 0
+@dataclass(frozen=True, slots=True)
+class History:
+    matches: list[Summary]  # the latest first
+    opponents: list[Opponent]
+    pairs: list[Pair]  # who played at one keyboard
+    tendencies: Tendencies | None
 
 
-_Cache = dict[str, tuple[int, int, int, Summary]]
+def read_history(store: Store, track: Tracker = lambda results, *_: results) -> History:
+    """All that `history` shows. What the cache lacks is worked out on all cores."""
+    cache = Cache(store)
+    stale = cache.stale()
+    cache.add(track(on_all_cores(summarise_file, stale), len(stale), "Auditing"))
+    matches = listing(store, cache.summaries())
+    if due := [past for past in in_trends(matches) if past.accuracy is None]:
+        cache.add(track(on_all_cores(_reviewed, due), len(due), "Reviewing"))
+        matches = listing(store, cache.summaries())
+    return History(matches, opponents(matches), pairs(matches), tendencies(matches))
 
 
 def past_matches(
     store: Store, track: Callable[[list[Path]], Iterable[Path]] = lambda paths: paths
 ) -> list[Summary]:
-    """Each match once, the latest first. `track` wraps the records that must be audited anew."""
-    old, cache, stale = _load(store), _Cache(), {}
-    for path in store.record_files():
-        with suppress(FileNotFoundError):
-            stat = path.stat() if path.exists() else path.lstat()
-            stamp = stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
-            if (known := old.get(path.name)) and known[:3] == stamp:
-                cache[path.name] = known
-            else:
-                stale[path] = stamp
-    for count, path in enumerate(track(sorted(stale, key=lambda path: -stale[path][1])), 1):
-        cache[path.name] = (*stale[path], _derive(path, stale[path][1] // 10**9))
-        if count % _SAVE_EVERY == 0:
-            _save(store, cache)
-    if cache != old:
-        _save(store, cache)
-    once: dict[str, Summary] = {}
-    for *_, past in sorted(
-        cache.values(), key=lambda row: (-row[3].entries, row[3].seat != "host")
-    ):
-        once.setdefault(past.match if past.match and past.result != "damaged" else past.file, past)
-    return sorted(once.values(), key=lambda past: (past.time, cache[past.file][1]), reverse=True)
+    """Only the matches, on one core. `track` chooses among the records still to be audited."""
+    cache = Cache(store)
+    cache.add(map(summarise_file, track(cache.stale())))
+    return listing(store, cache.summaries())
 
 
 def audit_the_latest(store: Store) -> None:
@@ -96,58 +65,61 @@ def audit_the_latest(store: Store) -> None:
     past_matches(store, lambda newest_first: newest_first[:_SITTING])
 
 
-def opponents(matches: Iterable[Summary]) -> list[Opponent]:
-    """Told apart by key, the most recently met first."""
-    by_key: dict[str, Opponent] = {}
-    for past in matches:
-        if past.seat and past.key and past.opponent and past.verdict is not Verdict.INVALID:
-            opponent = by_key.setdefault(past.key, Opponent(past.key))
-            if past.opponent not in opponent.names:
-                opponent.names.append(past.opponent)
-            opponent.played += 1
-            opponent.won += past.winner is past.seat
-            opponent.lost += past.winner is past.seat.other
-            opponent.left_owing += past.waiting_for is past.seat.other
-            opponent.cheated += past.cheat is past.seat.other
-    return list(by_key.values())
+def remember(
+    store: Store, record: Path, audit: Audit, accuracies: Mapping[Seat, float] | None = None
+) -> None:
+    """Summarise a match from its live audit, if the file holds just what that has judged."""
+    cache = Cache(store)
+    if cache.get(record.name) and not accuracies:
+        return
+    with suppress(Failure):
+        if read_record(record) == record_of(entry.raw for entry in audit.entries):
+            cache.add([summarise(record.name, audit).with_accuracy(accuracies or {})])
 
 
-def _derive(path: Path, modified: int) -> Summary:
-    try:
-        if not path.is_file():
-            raise Failure("This is not a file.")
-        audited = audit(read_record(path))
-    except Failure as failure:
-        return Summary(path.name, Verdict.INVALID, printable(failure.sentence), modified)
-    seat = seat_of(path)
-    if not audited.match:
-        return Summary(path.name, audited.verdict, summary(audited), modified)
-    host, guest = (audited.players[each] for each in Seat)
-    other = audited.players[seat.other] if seat and host.key != guest.key else None
-    return Summary(
-        file=path.name,
-        verdict=audited.verdict,
-        summary=summary(audited),
-        time=audited.offer.time,
-        match=audited.match.hex(),
-        entries=len(audited.entries),
+def listing(store: Store, summaries: Iterable[Summary]) -> list[Summary]:
+    """Each match once, the latest first by this machine's clock: an offer can bear any date."""
+    copies: dict[str, list[Summary]] = defaultdict(list)
+    for summary in summaries:
+        sound = summary.verdict is not Verdict.INVALID
+        copies[(sound and summary.match) or summary.file].append(summary)
+    own = _public_key(store.home)
+    kept = {own, *map(_public_key, (store.home / "friends").glob("*/"))}
+    matches = [_as_seen(store, own, kept, group) for group in copies.values()]
+    return sorted(matches, key=lambda past: (past.saved, past.time, past.file), reverse=True)
+
+
+def _as_seen(
+    store: Store, own: str | None, kept: set[str | None], copies: list[Summary]
+) -> Summary:
+    past = max(copies, key=_worth)
+    keys = {player.key for player in past.seats.values()}
+    seats = [seat for seat, player in past.seats.items() if player.key == own]
+    seat = seats[0] if len(seats) == 1 else None
+    abandoned = seat is not None and past.verdict is Verdict.INCOMPLETE
+    return replace(
+        past,
         seat=seat,
-        opponent=other.name if other else f"{host.name} vs {guest.name}",
-        key=other.key.hex() if other else None,
-        rules=rules_label(audited.rules),
-        winner=audited.winner,
-        waiting_for=audited.waiting_for,
-        cheat=audited.violation.by if audited.violation else None,
+        friends=len(keys & kept) == len(Seat),
+        saw_leave=abandoned and any(load_notes(store.records / c.file).saw_leave for c in copies),
     )
 
 
-def _load(store: Store) -> _Cache:
-    try:
-        return msgspec.msgpack.decode((store.home / _CACHE).read_bytes(), type=_Cache)
-    except (OSError, ValueError, msgspec.MsgspecError):
-        return {}
+def _worth(copy: Summary) -> tuple[bool, int, str]:
+    """Of several copies, one that convicts says most, and then the longest."""
+    return copy.verdict is Verdict.CHEATED, copy.entries, copy.file
 
 
-def _save(store: Store, cache: _Cache) -> None:
-    with suppress(Failure, UnicodeError):  # without a cache the next listing is only slower
-        store.disk.write(store.home / _CACHE, msgspec.msgpack.encode(cache))
+def _public_key(home: Path) -> str | None:
+    """Looking at the history must not make a key."""
+    with suppress(Failure):
+        if (home / "identity.key").exists():
+            return Store(home).identity().public_key().public_bytes_raw().hex()
+    return None
+
+
+def _reviewed(past: Summary) -> Summary:
+    assert past.seat
+    play = past.play()
+    reviews = list(review_seat(play.rules, play.turns, past.seat))
+    return past.with_accuracy({past.seat: review_player(reviews, past.seat).accuracy})

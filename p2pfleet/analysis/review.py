@@ -1,14 +1,22 @@
 """How well each shot was chosen, judged by what its shooter could know at the time."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from p2pfleet.analysis.cores import apart, on_all_cores
 from p2pfleet.analysis.hints import open_chances
 from p2pfleet.present.sentences import counted
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Salvo, square_name, square_names
+
+_NEGLIGIBLE = 0.005  # of a chance
+_COSTLIEST = 3
+_BATCH = 8  # turns for one process at a time
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +31,12 @@ class ShotReview:
         return sum(self.chances)
 
     @property
+    def cost(self) -> float:
+        """The hits to expect that were given up. Nothing, if the review cannot tell so little."""
+        cost = self.best - self.expected
+        return cost if cost >= _NEGLIGIBLE * len(self.chances) else 0
+
+    @property
     def sentence(self) -> str:
         if len(self.chances) == 1:
             had, best = f"Its chance was {self.expected:.0%}", f"{self.best:.0%}"
@@ -30,7 +44,7 @@ class ShotReview:
             each = zip(self.turn.salvo, self.chances, strict=True)
             odds = ", ".join(f"{square_name(square)} {chance:.0%}" for square, chance in each)
             had, best = f"It could expect {self.expected:.1f} hits ({odds})", f"{self.best:.1f}"
-        if self.best - self.expected < 0.005 * len(self.chances):
+        if not self.cost:
             return f"{had}, the best on offer."
         return f"{had}; the best was {best}, at {square_names(self.best_salvo)}."
 
@@ -56,19 +70,57 @@ class PlayerReview:
         if not self.shots:
             return "no shots"
         return (
-            f"accuracy {self.accuracy:.0%}, luck {self.luck:+.1f} "
+            f"accuracy {self.accuracy:.0%}, luck {self.luck:+z.1f} "
             f"({counted(self.hits, 'hit')}, {self.expected:.1f} expected)"
         )
 
 
 def review_turns(audit: Audit) -> Iterator[ShotReview]:
-    known = {seat: Knowledge(audit.rules) for seat in Seat}
-    for turn in audit.turns:
-        odds = open_chances(known[turn.by])
-        best = tuple(odds)[: len(turn.salvo)]
-        taken = tuple(odds[square] for square in turn.salvo)
-        yield ShotReview(turn, taken, best, sum(odds[square] for square in best))
+    """Every turn in order, on one core."""
+    return _review(audit.rules, audit.turns, audit.turns)
+
+
+def review_seat(rules: Rules, turns: Sequence[Turn], seat: Seat) -> Iterator[ShotReview]:
+    return _review(rules, turns, [turn for turn in turns if turn.by is seat])
+
+
+def review_match(audit: Audit) -> Iterator[ShotReview]:
+    """The same as `review_turns`, on all cores if the match is long."""
+    turns = list(audit.turns)
+    batches = [turns[start : start + _BATCH] for start in range(0, len(turns), _BATCH)]
+    for reviews in on_all_cores(partial(_review_batch, audit.rules, turns), batches):
+        yield from reviews
+
+
+def review_apart(audit: Audit, seat: Seat | None = None) -> list[ShotReview]:
+    """A seat's turns, or all, without loading NumPy here: a network match does without it."""
+    turns = list(audit.turns)
+    chosen = [turn for turn in turns if seat in (None, turn.by)]
+    work = partial(_review_batch, audit.rules, turns, chosen)
+    return work() if not chosen or "numpy" in sys.modules else apart(work)
+
+
+def _review_batch(rules: Rules, turns: Sequence[Turn], batch: Sequence[Turn]) -> list[ShotReview]:
+    return list(_review(rules, turns, batch))
+
+
+def _review(rules: Rules, turns: Sequence[Turn], chosen: Sequence[Turn]) -> Iterator[ShotReview]:
+    """The chosen ones among all of a match's turns."""
+    numbers = {turn.number for turn in chosen}
+    known = {seat: Knowledge(rules) for seat in Seat}
+    for turn in turns[: max(numbers, default=0)]:
+        if turn.number in numbers:
+            odds = open_chances(known[turn.by])
+            best = tuple(odds)[: len(turn.salvo)]
+            taken = tuple(odds[square] for square in turn.salvo)
+            yield ShotReview(turn, taken, best, sum(odds[square] for square in best))
         known[turn.by].record(turn.salvo, turn.answer)
+
+
+def costliest(reviews: Sequence[ShotReview], seat: Seat | None = None) -> list[ShotReview]:
+    """The three turns of a seat, or of either, that gave up most. The worst is first."""
+    costly = [review for review in reviews if review.cost and seat in (None, review.turn.by)]
+    return sorted(costly, key=lambda review: -review.cost)[:_COSTLIEST]
 
 
 def review_player(reviews: Sequence[ShotReview], seat: Seat) -> PlayerReview:

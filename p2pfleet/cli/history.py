@@ -2,13 +2,14 @@
 
 import json
 from dataclasses import asdict
-from datetime import UTC, datetime
+from functools import partial
 
 import click
 
-from p2pfleet.analysis.history import opponents, past_matches
+from p2pfleet.analysis.history import opponents, read_history
 from p2pfleet.cli.params import json_option
 from p2pfleet.cli.terminal import progress
+from p2pfleet.present.sentences import moment
 from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import data_folder
 from p2pfleet.ui.plain.lists import history_lines
@@ -19,7 +20,7 @@ from p2pfleet.ui.plain.lists import history_lines
 def command(as_json: bool) -> None:
     """List past matches, and the score against each opponent."""
     store = Store(data_folder())
-    matches = past_matches(store, lambda new: progress(new, len(new), "Auditing", least=20))
+    matches = read_history(store, partial(progress, least=20)).matches
     if not as_json:
         click.echo("\n".join(history_lines(matches, opponents(matches))))
         return
@@ -27,7 +28,7 @@ def command(as_json: bool) -> None:
         {
             "file": str(store.records / past.file),
             "match": past.match,
-            "date": datetime.fromtimestamp(past.time, UTC).isoformat(),
+            "date": moment(past.time).isoformat(),
             "seat": past.seat,
             "opponent": past.opponent,
             "key": past.key,

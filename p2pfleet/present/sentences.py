@@ -1,8 +1,10 @@
 """The words for rules and play, shared by plain mode, the full screen and the report."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 
+from p2pfleet.computer.levels import Level
 from p2pfleet_protocol.game.answers import Result
 from p2pfleet_protocol.game.battle import Turn
 from p2pfleet_protocol.game.presets import rules_name
@@ -44,8 +46,22 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def moment(seconds: int) -> datetime:
+    """By arithmetic, since `fromtimestamp` fails on Windows after the year 3000."""
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
+
+
 def date_text(seconds: int) -> str:
-    return datetime.fromtimestamp(max(seconds, 86400), UTC).astimezone().strftime("%Y-%m-%d %H:%M")
+    """In local time, or in UTC for a date too far off for the system to know the time zone."""
+    when = moment(seconds)
+    with suppress(OSError, OverflowError, ValueError):
+        when = when.astimezone()
+    return when.replace(tzinfo=None).isoformat(" ", "minutes")
+
+
+def computer_name(level: Level) -> str:
+    """What the computer signs as. The history knows each level by it."""
+    return f"Computer ({level})"
 
 
 def rules_label(rules: Rules) -> str:

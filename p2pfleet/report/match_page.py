@@ -1,6 +1,7 @@
 """The report of one match."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from p2pfleet.analysis.review import PlayerReview, ShotReview, review_player
@@ -9,6 +10,7 @@ from p2pfleet.present.findings import checks, standing, summary
 from p2pfleet.present.sentences import date_text, describe_rules, rules_label, turn_sentence
 from p2pfleet.report.rendering import render
 from p2pfleet_protocol.fairplay.keys import fingerprint
+from p2pfleet_protocol.fairplay.record import record_of
 from p2pfleet_protocol.fairplay.verdict import Audit, Status
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Berth
@@ -33,7 +35,7 @@ class _Side:
     race: list[tuple[int, int, float]]  # after each own turn: its number, hits, expected hits
 
 
-def _side(audit: Audit, reviews: list[ShotReview], seat: Seat) -> _Side:
+def _side(audit: Audit, reviews: Sequence[ShotReview], seat: Seat) -> _Side:
     fleet = audit.revealed(seat)
     marks = chart(shots_at(audit, seat), fleet)
     turn_of = {square: turn.number for turn in audit.answers(seat) for square in turn.salvo}
@@ -62,7 +64,7 @@ def _side(audit: Audit, reviews: list[ShotReview], seat: Seat) -> _Side:
     )
 
 
-def match_page(audit: Audit, reviews: list[ShotReview], record: bytes) -> str:
+def match_page(audit: Audit, reviews: Sequence[ShotReview], record: bytes = b"") -> str:
     """The page carries the record, so that its reader need not take the page's word."""
     assert audit.match
     lie = audit.violations[0].turn if audit.violations else None
@@ -82,5 +84,5 @@ def match_page(audit: Audit, reviews: list[ShotReview], record: bytes) -> str:
             for review in reviews
         ],
         lie=lie and min(lie, len(reviews)),
-        record=b64encode(record).decode(),
+        record=b64encode(record or record_of(entry.raw for entry in audit.entries)).decode(),
     )

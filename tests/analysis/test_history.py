@@ -1,6 +1,7 @@
 """History, introductions and the review, all derived from records."""
 
 import json
+import os
 from dataclasses import replace
 
 import pytest
@@ -24,6 +25,8 @@ def keep(home, duel, seat=HOST, tail=b""):
     (home / "records").mkdir(parents=True, exist_ok=True)
     path = home / "records" / f"{stem_of(duel.referee.chain.match, seat)}.fleet"
     path.write_bytes(duel.record + tail)
+    os.utime(path, (duel.referee.offer.time,) * 2)
+    (home / "identity.key").write_bytes(KEYS[HOST].private_bytes_raw())
     return path
 
 
@@ -64,7 +67,7 @@ def test_a_damaged_file_is_listed_as_such_and_hides_nothing(store):
     (store.records / "junk\x1b.fleet").write_text("junk")
     (store.records / "folder.fleet").mkdir()
     (store.records / "dangling.fleet").symlink_to("nowhere")
-    (store.home / "history-1.cache").write_text("junk")
+    (store.home / "history-2.cache").write_text("junk")
     out = run("history").out
     assert (out.count("damaged"), out.count("custom 4x4"), "\x1b" in out) == (3, 5, False)
     listed = json.loads(run("history", "--json").out)

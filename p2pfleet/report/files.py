@@ -1,0 +1,51 @@
+"""Saving a report when nobody has said where."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from p2pfleet.analysis.review import ShotReview, review_apart
+from p2pfleet.failure import Failure
+from p2pfleet_protocol.fairplay.verdict import Audit
+
+
+def save_report(audit: Audit, home: Path, reviews: Sequence[ShotReview] | None = None) -> Path:
+    """In the current folder, or the data folder if that cannot be written. Replaces no file."""
+    from p2pfleet.report.match_page import match_page  # Jinja loads only for those who ask
+
+    page = match_page(audit, review_apart(audit) if reviews is None else reviews)
+    with suppress(OSError):
+        return _write_new(Path.cwd(), _stem(audit), page)
+    folder = home / "reports"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        return _write_new(folder, _stem(audit), page)
+    except OSError as error:
+        hint = "`p2pfleet report last -o FILE.html` writes it elsewhere."
+        raise Failure(f"Cannot write the report in {folder}: {error.strerror}.", hint) from error
+
+
+def _stem(audit: Audit) -> str:
+    """Names are other people's text, so only their letters and digits reach a path."""
+    assert audit.match
+    names = (re.sub(r"\W+", "-", player.name).strip("-") for player in audit.players.values())
+    return "-".join(filter(None, ["battleship", "-vs-".join(names), audit.match.hex()[:8]]))
+
+
+def _write_new(folder: Path, stem: str, page: str) -> Path:
+    for number in count(1):
+        path = folder / (f"{stem}.html" if number == 1 else f"{stem}-{number}.html")
+        try:
+            file = path.open("x", encoding="utf-8")
+        except FileExistsError:
+            continue
+        try:
+            with file:
+                file.write(page)
+        except OSError:
+            path.unlink()
+            raise
+        break
+    return path
