@@ -1,12 +1,11 @@
 """One plan being carried out behind the screens: it starts the match and shows the right one."""
 
-from typing import TYPE_CHECKING
-
 from p2pfleet.play.context import Side
 from p2pfleet.play.controls import Wish
 from p2pfleet.play.runner import Outcome
 from p2pfleet.start.launch import carry_out
 from p2pfleet.start.plans import Plan
+from p2pfleet.ui.screen.game import Game
 from p2pfleet.ui.screen.live import Live, Stage
 from p2pfleet.ui.screen.screens.base import LiveScreen
 from p2pfleet.ui.screen.screens.battle import BattleScreen
@@ -14,9 +13,6 @@ from p2pfleet.ui.screen.screens.lobby import LobbyScreen
 from p2pfleet.ui.screen.screens.placing import PlacingScreen
 from p2pfleet.ui.screen.screens.result import ResultScreen
 from p2pfleet.ui.screen.screens.table import TableScreen
-
-if TYPE_CHECKING:
-    from p2pfleet.ui.screen.app import FleetApp
 
 COMPUTER_PAUSE = 0.45  # seconds: long enough to see one's own answer before the reply lands
 
@@ -29,7 +25,7 @@ _SCREENS: dict[Stage, type[LiveScreen]] = {
 
 
 class ScreenSitting:
-    def __init__(self, app: "FleetApp") -> None:
+    def __init__(self, app: Game) -> None:
         self._app = app
         self.live = Live(self._changed, app.bell, places=app.options.fleet is None)
         self._screen: LiveScreen | None = None
