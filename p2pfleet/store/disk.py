@@ -1,42 +1,55 @@
 """Every write that a match depends on. Each is on the disk, synced, when it returns."""
 
+import errno
 import os
+import secrets
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from p2pfleet.failure import Failure
+from p2pfleet.store.errors import UNSUPPORTED, patiently, saving
 
-
-@contextmanager
-def saving(path: Path) -> Iterator[None]:
-    """Turn a full or read-only disk into a sentence."""
-    try:
-        yield
-    except OSError as error:
-        raise Failure(
-            f"Cannot save to {path}: {error.strerror or error}.",
-            "Nothing unsaved was sent. Free some space or make the folder writable; "
-            "`p2pfleet resume` then continues any match that had begun.",
-        ) from error
+_LOCK_WAIT = 30  # seconds; the holder has only one small file to write
 
 
 class Disk:
     """New files are readable by their owner only, and appear whole or not at all."""
 
     def write(self, path: Path, data: bytes) -> None:
-        with self._draft(path, data) as draft:
-            draft.replace(path)
+        draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+        with saving(path):
+            _make_folder(path.parent)
+            try:
+                # Not `tempfile`, which on Windows tries for ever in a folder it may not write to.
+                with open(draft, "xb", opener=_for_the_owner) as file:
+                    file.write(data)
+                    file.flush()
+                    _sync(file.fileno())
+                patiently(lambda: draft.replace(path))
+            except BaseException:
+                _remove(draft)
+                raise
+            _sync_folder(path.parent)
 
     def write_once(self, path: Path, data: bytes) -> None:
-        """Keep the file that is there, even if another process has only just made it."""
-        with self._draft(path, data) as draft, suppress(FileExistsError):
-            path.hardlink_to(draft)
+        """Keep the file that is there, even if another process has only just made it.
+
+        A hard link would need no lock, but FAT and Android have none.
+        """
+        from p2pfleet.store.locks import Lock  # slow to load, and the menu does without it
+
+        with saving(path):
+            _make_folder(path.parent)
+        lock = Lock(path.with_name(f".{path.name}-lock"), _LOCK_WAIT)
+        try:
+            if not os.path.lexists(path):
+                self.write(path, data)
+        finally:
+            lock.release(delete=os.path.lexists(path))
 
     def append(self, path: Path, data: bytes) -> None:
-        with saving(path), path.open("r+b", buffering=0) as file:
+        with saving(path), patiently(lambda: path.open("r+b", buffering=0)) as file:
             size = file.seek(0, os.SEEK_END)
             try:
                 while data:
@@ -47,56 +60,68 @@ class Disk:
                 raise
 
     def cut(self, path: Path, size: int) -> None:
-        with saving(path), path.open("r+b") as file:
-            file.truncate(size)
+        with saving(path), patiently(lambda: path.open("r+b")) as file:
+            patiently(lambda: file.truncate(size))
             _sync(file.fileno())
 
     def rename(self, old: Path, new: Path) -> None:
         with saving(new):
-            old.replace(new)
+            patiently(lambda: old.replace(new))
             _sync_folder(new.parent)
 
     def remove(self, path: Path) -> None:
-        with saving(path):
-            path.unlink(missing_ok=True)
+        """No match depends on a file being gone, so one that cannot be deleted stays."""
+        _remove(path)
 
     def make_folder(self, folder: Path) -> None:
         with saving(folder):
-            if not folder.is_dir():
-                self.make_folder(folder.parent)
-                folder.mkdir(mode=0o700, exist_ok=True)
-                _sync_folder(folder.parent)
+            _make_folder(folder)
 
-    @contextmanager
-    def _draft(self, path: Path, data: bytes) -> Iterator[Path]:
-        self.make_folder(path.parent)
-        with saving(path):
-            descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-            try:
-                with os.fdopen(descriptor, "wb") as file:
-                    file.write(data)
-                    file.flush()
-                    _sync(descriptor)
-                yield Path(name)
-                _sync_folder(path.parent)
-            finally:
-                Path(name).unlink(missing_ok=True)
+
+def _for_the_owner(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        patiently(path.unlink)
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        if folder.parent != folder:  # a missing drive is its own parent
+            _make_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        _sync_folder(folder.parent)
 
 
 def _sync(descriptor: int) -> None:
+    """As far as the file system can: network and FUSE ones lack one call or both."""
     if sys.platform == "darwin":
         import fcntl
 
-        fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)  # there, fsync stops at the drive's cache
-    else:
+        with _if_supported():
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)  # there, fsync stops at the drive's cache
+            return
+    with _if_supported():
         os.fsync(descriptor)
 
 
 def _sync_folder(folder: Path) -> None:
     """A new name is durable only once its folder is synced. Windows cannot open a folder."""
     if sys.platform != "win32":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            _sync(descriptor)
-        finally:
-            os.close(descriptor)
+        with _if_supported(errno.EACCES, errno.EBADF):  # nor can some shared drives
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                _sync(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+@contextmanager
+def _if_supported(*other_refusals: int) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (*UNSUPPORTED, *other_refusals):
+            raise

@@ -1,12 +1,15 @@
 """The lock that keeps a seat to one program."""
 
+import errno
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from p2pfleet.failure import Failure
-from p2pfleet.store.disk import saving
+from p2pfleet.store.errors import UNSUPPORTED, saving
+
+_HOLDER = ".holder"
 
 
 class InUse(Failure):
@@ -18,18 +21,36 @@ class Lock:
 
     def __init__(self, path: Path, wait: float) -> None:
         self._path = path
-        self._lock = FileLock(path, timeout=wait, mode=0o600, thread_local=False)
-        with saving(path.parent):
+        with saving(path):
             try:
-                self._lock.acquire()
-            except Timeout:
-                raise InUse(
-                    f"Match {path.stem} is open in another p2pfleet.", "Close that one first."
-                ) from None
+                self._lock = _acquire(path, wait)
+            except Timeout as timeout:
+                hint = "Close that one first."
+                if timeout.lock_file.endswith(_HOLDER):
+                    hint += f" If there is none, on any machine, delete {timeout.lock_file}."
+                raise InUse(f"Match {path.stem} is open in another p2pfleet.", hint) from None
 
     def release(self, delete: bool) -> None:
         """Deleting a lock file is safe only once the secrets that it guarded are gone."""
-        self._lock.release()
-        if delete:
-            with suppress(OSError):
+        with suppress(OSError):  # its drive has gone, and the lock with it
+            self._lock.release()
+            if delete:
                 self._path.unlink()
+
+
+def _acquire(path: Path, wait: float) -> BaseFileLock:
+    """The system's lock, or where the file system has none, a file that names its holder.
+
+    Such a file outlives a holder that is killed. The next program on that machine breaks it.
+    """
+    lock: BaseFileLock = FileLock(path, wait, 0o600, thread_local=False, fallback_to_soft=False)
+    try:
+        lock.acquire()
+    except OSError as error:
+        if error.errno not in (*UNSUPPORTED, errno.ENOLCK):
+            raise
+        from filelock import SoftFileLock
+
+        lock = SoftFileLock(f"{path}{_HOLDER}", wait, 0o600, thread_local=False)
+        lock.acquire()
+    return lock
