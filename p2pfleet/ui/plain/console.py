@@ -2,13 +2,17 @@
 
 import asyncio
 import os
+import re
 import sys
 from typing import BinaryIO
 
 from p2pfleet.background import in_background
+from p2pfleet.failure import Failure
 from p2pfleet_protocol.game.typed import MAX_TYPED
 
 _MAX_LINE = 4 * MAX_TYPED + 8  # bytes: enough for any line within the limit, and to see one past it
+_UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_ASCII_IN_UTF_16 = re.compile(rb"\0?([ -~\r]\0){2}")
 YES_OR_NO = {"y": True, "yes": True, "n": False, "no": False}
 
 
@@ -17,7 +21,9 @@ class Console:
         self.interactive = interactive  # a person is at a terminal
         self.draws = draws  # grids may be drawn
         self._reading: asyncio.Future[str | None] | None = None
+        self._at_start = True
         self._mid_line = False
+        self._after_cr = False
 
     def say(self, *lines: str) -> None:
         try:
@@ -27,8 +33,11 @@ class Console:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
     async def ask(self, prompt: str) -> str | None:
-        """The next line, or None at the end of input. A line is never lost to a cancelled ask."""
         self.say(prompt)
+        return await self.read()
+
+    async def read(self) -> str | None:
+        """The next line, or None at the end of input. A line is never lost to a cancelled read."""
         self._reading = self._reading or in_background(self._read)
         line = await asyncio.shield(self._reading)
         self._reading = None
@@ -54,13 +63,35 @@ class Console:
         return None
 
     def _read(self) -> str | None:
-        """Unbuffered: a buffer would take lines not asked for, and its lock block the exit."""
         try:
-            stdin: BinaryIO = sys.stdin.buffer.raw  # type: ignore[union-attr]
-            while self._mid_line and (rest := stdin.readline(_MAX_LINE)):
-                self._mid_line = not rest.endswith(b"\n")
-            line = stdin.readline(_MAX_LINE)
+            while self._mid_line:  # the rest of a line that was refused for its length
+                self._next_line()
+            line = self._next_line()
         except (OSError, AttributeError):  # a terminal that hung up; no standard input at all
             return None
-        self._mid_line = len(line) == _MAX_LINE and not line.endswith(b"\n")
-        return line.decode("utf-8-sig", "replace").strip() if line else None
+        marked, self._at_start = self._at_start and line.startswith(_UTF_16_MARKS), False
+        if marked or _ASCII_IN_UTF_16.match(line):
+            raise Failure(
+                "The input is in UTF-16, which PowerShell's > and Notepad's \"Unicode\" write.",
+                "Save it as UTF-8.",
+            )
+        encoding = sys.stdin.encoding if self.interactive else "utf-8-sig"
+        return line.decode(encoding, "replace").strip() if line else None
+
+    def _next_line(self) -> bytes:
+        """Up to LF, CR or both. Unbuffered: a buffer would take lines not asked for, and its lock
+        block the exit.
+        """
+        stdin: BinaryIO = sys.stdin.buffer.raw  # type: ignore[union-attr]
+        line, self._mid_line = b"", False
+        while byte := stdin.read(1):
+            second_half, self._after_cr = self._after_cr and byte == b"\n", byte == b"\r"
+            if second_half:
+                continue
+            line += byte
+            if byte in b"\r\n":
+                break
+            if len(line) == _MAX_LINE:
+                self._mid_line = True
+                break
+        return line
