@@ -8,7 +8,7 @@ import pytest
 
 from p2pfleet_protocol.game.errors import IllegalFleet, IllegalRules
 from p2pfleet_protocol.game.fleet import Direction, Fleet, berth, check_fleet
-from p2pfleet_protocol.game.placing import find_fleet, random_fleet
+from p2pfleet_protocol.game.placing import find_fleet, finish_fleet, random_fleet
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import Ship
 from p2pfleet_protocol.game.squares import Square
@@ -80,3 +80,18 @@ def test_even_the_tightest_rules_give_legal_and_varied_fleets(rules):
     fleets = {random_fleet(rules, Random(seed)) for seed in range(3)}
     assert len(fleets) == 3
     assert all(is_legal(rules, fleet.berths) for fleet in fleets)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_fleet_is_finished_around_the_ships_already_placed(seed):
+    rules, rng = PRESETS["russian"], Random(seed)
+    placed = dict(rng.sample(list(enumerate(random_fleet(rules, rng).berths)), seed))
+    berths = finish_fleet(rules, placed, rng).berths
+    assert is_legal(rules, berths)
+    assert {ship: berths[ship] for ship in placed} == placed
+
+
+def test_a_fleet_that_leaves_no_room_cannot_be_finished():
+    rules = replace(SMALL, ships=name_ships([4, 1, 1]), touching=False)
+    placed = {1: (Square(1, 1),), 2: (Square(3, 3),)}
+    assert finish_fleet(rules, placed, Random(0)) is None

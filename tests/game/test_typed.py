@@ -1,27 +1,39 @@
 """What players type."""
 
-from dataclasses import replace
 from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from p2pfleet.present.sentences import fleet_sentence
 from p2pfleet_protocol.game import typed
 from p2pfleet_protocol.game.answers import MISS, Answer
 from p2pfleet_protocol.game.errors import GameError, IllegalName, IllegalSalvo, Unreadable
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.names import UNSAFE
-from p2pfleet_protocol.game.placing import random_fleet
-from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
+from p2pfleet_protocol.game.presets import CLASSIC
 from tests.support.duel import random_rules, squares
-
-FLEET = "A1 across, C1 down, E5 across, G5 across, J9 across"
 
 
 @pytest.mark.parametrize(
     "text",
-    ["B7", "b7", "B-7", "b 7", "B,7", "7b", "B07", " b7\r\n", "B–7", "Ｂ７", "(b, 7)", "b7."],
+    [
+        "B7",
+        "b7",
+        "B-7",
+        "b 7",
+        "B,7",
+        "7b",
+        "B07",
+        " b7\r\n",
+        "B–7",
+        "Ｂ７",
+        "(b, 7)",
+        "b7.",
+        "\u200eB7\u200b",
+        "B٧",
+    ],
 )
 def test_every_spelling_of_a_square_is_the_same(text):
     assert typed.parse_square(CLASSIC, text) == (1, 6)
@@ -41,7 +53,12 @@ def test_a10_is_never_a1():
         ("7", "no row"),
         ("", "No square"),
         ("AA1", '"AA" is neither a row'),
-        ("В7", "neither a row"),  # a Cyrillic letter
+        ("А1", '"А" is Cyrillic, not Latin: switch your keyboard layout'),
+        ("г4", '"г" is Cyrillic'),
+        ("4β", '"β" is Greek'),
+        ("ש1", "Hebrew"),
+        ("あ1", "not a Latin letter: switch your keyboard layout"),
+        ("Bé", "keyboard layout, digits may need Shift"),
         ("a1 b2", "2 squares"),
         ("a" * 1001, "limit of 1,000"),
     ],
@@ -73,59 +90,14 @@ def test_one_fault_refuses_the_whole_salvo(text, cause):
         typed.parse_salvo(known, 3, text)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [FLEET, FLEET.upper() + "\r\n", "a1h;c1v;e5h;g5h;j9h;", "1a h, 1cv, e-5 across, g 5 h, J09 H"],
-)
-def test_every_spelling_of_a_fleet_is_the_same(text):
-    berths = ["A1 A2 A3 A4 A5", "C1 D1 E1 F1", "E5 E6 E7", "G5 G6 G7", "J9 J10"]
-    assert typed.parse_fleet(CLASSIC, text).berths == tuple(map(squares, berths))
-
-
-def test_the_square_is_read_before_the_direction():
-    rules = replace(CLASSIC, ships=name_ships([2, 2, 1]))
-    fleet = typed.parse_fleet(rules, "h1 h, d1 d, a1")
-    assert fleet.berths == tuple(map(squares, ["H1 H2", "D1 E1", "A1"]))
-
-
-@pytest.mark.parametrize("text", ["", " Random "])
-def test_a_fleet_can_be_left_to_chance(text):
-    assert typed.parse_fleet(CLASSIC, text) is None
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "cause"),
-    [
-        ("J9", "J10", "The Destroyer runs off the grid"),
-        ("C1", "A3", "The Battleship overlaps the Carrier at A3"),
-        ("E5 across", "E5", "Cruiser: say across or down"),
-        ("E5 across", "E5 sideways", 'Cruiser: "sideways" is not a direction'),
-        ("A1", "A,1", "Carrier: Row A has no column"),
-        (", J9 across", "", "The Destroyer is not placed"),
-        ("J9 across", "J9 h, I1 h", "6 ships, but the fleet has 5"),
-        ("across, C1", "across C1", "put a comma between ships"),
-    ],
-)
-def test_a_bad_fleet_names_the_ship_and_the_rule(old, new, cause):
-    with pytest.raises(GameError, match=cause):
-        typed.parse_fleet(CLASSIC, FLEET.replace(old, new))
-
-
-def test_ships_that_meet_at_a_corner_touch():
-    rules = replace(PRESETS["russian"], ships=name_ships([2, 1]))
-    with pytest.raises(GameError, match="The Gunboat touches the Destroyer at A2"):
-        typed.parse_fleet(rules, "a1 h, b3")
-
-
 @pytest.mark.parametrize("seed", range(20))
-def test_a_fleet_and_its_ships_read_back(seed):
+def test_ships_read_back_as_they_are_printed(seed):
     rules = random_rules(Random(seed))
-    fleet = random_fleet(rules, Random(seed))
-    assert typed.parse_fleet(rules, typed.fleet_text(fleet)) == fleet
-    assert typed.parse_ships(typed.ships_text(rules.ships)) == rules.ships
+    for text in (typed.ships_text(rules.ships), fleet_sentence(rules)):
+        assert typed.parse_ships(text) == rules.ships
 
 
-@pytest.mark.parametrize("text", ["8x12", "8 X 12", "8×12", " 8 by 12", "8,12"])
+@pytest.mark.parametrize("text", ["8x12", "8 X 12", "8×12", " 8 by 12", "8,12", "8х12"])
 def test_a_grid_is_rows_first(text):
     assert typed.parse_grid(text) == (8, 12)
 

@@ -3,10 +3,10 @@
 from p2pfleet.play.table import Table
 from p2pfleet.present.charts import Chart, Mark, chart
 from p2pfleet.present.sentences import counted, ship_names
-from p2pfleet_protocol.game.fleet import Fleet, direction_of
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import ROW_LETTERS, Square, square_name, square_names
+from p2pfleet_protocol.game.typed import fleet_words as fleet_words
 
 _WORDS = {
     Mark.HIT: "hit at",
@@ -16,13 +16,6 @@ _WORDS = {
     Mark.DEAD: "no ship possible at",
     Mark.SHIP: "unhit ship at",
 }
-
-
-def fleet_words(rules: Rules, fleet: Fleet) -> str:
-    return ", ".join(
-        f"{ship.name} {square_name(berth[0])}" + (f" {direction_of(berth)}" if berth[1:] else "")
-        for ship, berth in zip(rules.ships, fleet.berths, strict=True)
-    )
 
 
 def row_words(marks: Chart, row: int) -> str:

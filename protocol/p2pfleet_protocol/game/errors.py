@@ -11,6 +11,10 @@ class Unreadable(GameError):
     """Text that does not say a square, a fleet or a rule."""
 
 
+class UnknownWord(Unreadable):
+    """Text with a word that has no meaning there, and so may have been meant as a command."""
+
+
 class IllegalName(GameError):
     """A name for a player or ship, or a line of chat, that is outside the limits."""
 

@@ -1,6 +1,6 @@
 """Where a player's ships lie, and whether they may."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -50,7 +50,7 @@ def check_fleet(rules: Rules, fleet: Fleet) -> None:
             raise IllegalFleet(fault)
 
 
-def ship_faults(rules: Rules, fleet: Fleet, ship: int, others: range) -> Iterator[str]:
+def ship_faults(rules: Rules, fleet: Fleet, ship: int, others: Iterable[int]) -> Iterator[str]:
     """Each rule that one ship breaks, by itself or against the ships in `others`."""
     name, length = rules.ships[ship].name, rules.ships[ship].length
     squares = fleet.berths[ship]

@@ -6,11 +6,13 @@ are integers, a bit per square in reading order.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import product
 from random import Random
 
 from p2pfleet_protocol.game.errors import IllegalRules
+from p2pfleet_protocol.game.first_turn import check_first_turn
 from p2pfleet_protocol.game.fleet import Berth, Direction, Fleet, berth
 from p2pfleet_protocol.game.rules import Rules, check_rules
 from p2pfleet_protocol.game.squares import Square
@@ -20,6 +22,7 @@ _SEARCH_STEPS = 60_000
 _UNIFORM_DRAWS = 40_000
 _SHUFFLED_SEARCHES, _SHUFFLED_STEPS = 40, 1_000
 _STIRS = 10
+_FINISHING_TRIES = 200
 
 _Spot = tuple[int, Berth]
 """What a ship takes up, margin included, and the squares that it lies on."""
@@ -65,6 +68,9 @@ class _Packing:
         return drawn
 
     def search(self, steps: int, rng: Random | None) -> list[_Spot] | None:
+        return next(self.packings(steps, rng), None)
+
+    def packings(self, steps: int, rng: Random | None) -> Iterator[list[_Spot]]:
         """Backtrack in reading order: at the first free square start a ship, or leave it empty."""
         left = Counter(sorted(self.lengths, reverse=True))
 
@@ -99,11 +105,11 @@ class _Packing:
                     break
                 path.pop()
                 continue
-            path.append(choice[2])
-            if not left.total():
-                return self._in_fleet_order([spot for spot in path if spot], rng)
-            stack.append(choices(choice[0], choice[1]))
-        return None
+            if left.total():
+                path.append(choice[2])
+                stack.append(choices(choice[0], choice[1]))
+            else:
+                yield self._in_fleet_order([spot for spot in (*path, choice[2]) if spot], rng)
 
     def _in_fleet_order(self, spots: list[_Spot], rng: Random | None) -> list[_Spot]:
         if rng:
@@ -117,6 +123,17 @@ class _Packing:
         tries = (self.search(_SHUFFLED_STEPS, rng) for _ in range(_SHUFFLED_SEARCHES))
         return next(filter(None, tries), None)
 
+    def fitting(self, length: int, taken: int) -> list[_Spot]:
+        return [spot for spot in self.spots[length] if not taken & spot[0]]
+
+    def moves(self, spots: list[_Spot]) -> Iterator[list[_Spot]]:
+        """Every packing that differs from this one in one ship."""
+        taken = sum(spot[0] for spot in spots)
+        for ship, lifted in enumerate(spots):
+            for spot in self.fitting(len(lifted[1]), taken ^ lifted[0]):
+                if spot != lifted:
+                    yield [*spots[:ship], spot, *spots[ship + 1 :]]
+
     def stir(self, spots: list[_Spot], rng: Random) -> list[_Spot]:
         """Lift each ship in turn and put it down anywhere that it fits."""
         spots = self._in_fleet_order(list(spots), rng)
@@ -124,7 +141,7 @@ class _Packing:
         for _ in range(_STIRS):
             for ship, length in enumerate(self.lengths):
                 taken ^= spots[ship][0]
-                spots[ship] = rng.choice([s for s in self.spots[length] if not taken & s[0]])
+                spots[ship] = rng.choice(self.fitting(length, taken))
                 taken |= spots[ship][0]
         return spots
 
@@ -145,8 +162,22 @@ def _solve(rules: Rules) -> tuple[_Packing, list[_Spot]]:
 
 
 def find_fleet(rules: Rules) -> Fleet:
-    """Some legal fleet. Raises `IllegalRules` if the rules are out of range or none is found."""
-    return Fleet(tuple(squares for _, squares in _solve(rules)[1]))
+    """Some legal fleet, which shows that a new match may have these rules.
+
+    Raises `IllegalRules` if they are out of range, no fleet is found, or whoever starts must win.
+    """
+    known = _fleet(_solve(rules)[1])
+    check_first_turn(rules, _legal_fleets(rules))
+    return known
+
+
+def _legal_fleets(rules: Rules) -> Iterator[Fleet]:
+    """All that the search finds, apart from swaps of equal ships. The cheapest come first."""
+    packing, known = _solve(rules)
+    for flips in product((False, True), repeat=3):
+        yield _mirrored(rules, _fleet(known), *flips)
+    yield from map(_fleet, packing.moves(known))
+    yield from map(_fleet, packing.packings(_SEARCH_STEPS, None))
 
 
 def random_fleet(rules: Rules, rng: Random) -> Fleet:
@@ -154,15 +185,41 @@ def random_fleet(rules: Rules, rng: Random) -> Fleet:
     packing, known = _solve(rules)
     for _ in range(_UNIFORM_DRAWS):
         if spots := packing.draw(rng):
-            return Fleet(tuple(squares for _, squares in spots))
+            return _fleet(spots)
     spots = packing.stir(packing.shuffled_search(rng) or known, rng)
-    return _mirrored(rules, [squares for _, squares in spots], rng)
+    # The search favours the top left; a random symmetry of the grid hides which corner that is.
+    return _mirrored(rules, _fleet(spots), *(bool(rng.getrandbits(1)) for _ in range(3)))
 
 
-def _mirrored(rules: Rules, berths: list[Berth], rng: Random) -> Fleet:
-    """The search favours the top left; a random symmetry of the grid hides which corner that is."""
-    flip_rows, flip_columns, transpose = (rng.getrandbits(1) for _ in range(3))
+def finish_fleet(rules: Rules, placed: Mapping[int, Berth], rng: Random) -> Fleet | None:
+    """These legally placed ships, and the rest at random. None if no room is found for them."""
+    if not placed:
+        return random_fleet(rules, rng)
+    packing, _ = _solve(rules)
+    kept = {
+        ship: next(spot for spot in packing.spots[len(squares)] if spot[1] == squares)
+        for ship, squares in placed.items()
+    }
+    rest = [ship for ship in range(len(rules.ships)) if ship not in placed]
+    for _ in range(_FINISHING_TRIES):
+        spots = dict(kept)
+        for ship in sorted(rest, key=lambda ship: -packing.lengths[ship]):
+            taken = sum(spot[0] for spot in spots.values())
+            if not (fitting := packing.fitting(packing.lengths[ship], taken)):
+                break
+            spots[ship] = rng.choice(fitting)
+        else:
+            return _fleet([spots[ship] for ship in sorted(spots)])
+    return None
 
+
+def _fleet(spots: list[_Spot]) -> Fleet:
+    return Fleet(tuple(squares for _, squares in spots))
+
+
+def _mirrored(
+    rules: Rules, fleet: Fleet, flip_rows: bool, flip_columns: bool, transpose: bool
+) -> Fleet:
     def image(square: Square) -> Square:
         row = rules.rows - 1 - square.row if flip_rows else square.row
         column = rules.columns - 1 - square.column if flip_columns else square.column
@@ -170,4 +227,4 @@ def _mirrored(rules: Rules, berths: list[Berth], rng: Random) -> Fleet:
             return Square(column, row)
         return Square(row, column)
 
-    return Fleet(tuple(tuple(sorted(map(image, squares))) for squares in berths))
+    return Fleet(tuple(tuple(sorted(map(image, squares))) for squares in fleet.berths))
