@@ -1,13 +1,16 @@
 """The `p2pfleet` command. Each subcommand's module loads only when it is used."""
 
-import io
+import signal
 import sys
 from importlib import import_module
 from importlib.util import find_spec
 
 import click
 
+from p2pfleet.cli.arguments import as_typed, hide_arguments
+from p2pfleet.cli.crash import CrashGuard
 from p2pfleet.cli.exits import ExitCode, complain
+from p2pfleet.cli.output import respell_what_cannot_be_written
 from p2pfleet.cli.terminal import on_terminal
 from p2pfleet.failure import Failure, Misuse
 
@@ -29,6 +32,10 @@ class _LazyGroup(click.Group):
             return None
         command: click.Command = import_module(f"p2pfleet.cli.{cmd_name}").command
         return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        command = self.get_command(ctx, args[0].lower()) if args else None
+        return super().parse_args(ctx, as_typed(args, command or self))
 
 
 @click.group(
@@ -59,18 +66,26 @@ def cli(context: click.Context) -> int | None:
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a name must not fail on a narrow encoding
+    sys.exit(CrashGuard().run(_run_command))
+
+
+def _run_command() -> int:
+    if arguments := sys.argv[1:]:
+        command = arguments[0].lower()
+        hide_arguments(f"p2pfleet {command}" if command in _COMMANDS else "p2pfleet")
+    respell_what_cannot_be_written()
+    if sys.platform == "win32":
+        signal.signal(signal.SIGBREAK, signal.default_int_handler)
     try:
-        code = cli.main(prog_name="p2pfleet", standalone_mode=False, windows_expand_args=False)
+        # Given the arguments, click does not expand them on Windows, where `*` may be a name.
+        return int(cli.main(arguments, "p2pfleet", standalone_mode=False) or 0)
     except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else "p2pfleet"
-        code = complain(Misuse(error.format_message(), f"See `{command} --help`."))
+        path = error.ctx.command_path if error.ctx else "p2pfleet"
+        return complain(Misuse(error.format_message(), f"See `{path} --help`."))
     except Failure as failure:
-        code = complain(failure)
+        return complain(failure)
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
-        code = complain(Failure(f"The system refused: {error.strerror or error}{where}."))
+        return complain(Failure(f"The system refused: {error.strerror or error}{where}."))
     except click.Abort:
-        code = ExitCode.INCOMPLETE
-    sys.exit(int(code or 0))
+        return ExitCode.INCOMPLETE

@@ -1,6 +1,6 @@
 """What kind of screen there is, and progress on it."""
 
-import asyncio
+import codecs
 import os
 import sys
 from collections.abc import Coroutine, Iterable, Iterator
@@ -27,12 +27,15 @@ def words_only() -> bool:
 
 
 def full_screen(plain: bool) -> bool:
-    return on_terminal() and not plain and not words_only() and os.environ.get("TERM") != "dumb"
+    if plain or words_only() or not on_terminal() or os.environ.get("TERM") == "dumb":
+        return False
+    canvas = sys.stdout if sys.platform == "win32" else sys.stderr  # where Textual draws
+    return bool(canvas) and canvas.isatty() and codecs.lookup(canvas.encoding).name == "utf-8"
 
 
 def progress(items: Iterable[T], length: int, label: str, least: int) -> Iterator[T]:
     """A bar on standard error, if that is a terminal and there are at least `least` items."""
-    hidden = length < least or not sys.stderr.isatty() or words_only()
+    hidden = length < least or not (sys.stderr and sys.stderr.isatty()) or words_only()
     with click.progressbar(
         items, length, label, hidden=hidden, show_pos=True, file=sys.stderr
     ) as tracked:
@@ -41,5 +44,10 @@ def progress(items: Iterable[T], length: int, label: str, least: int) -> Iterato
 
 def run(work: Coroutine[Any, Any, T]) -> T:
     """On the selector loop: Windows' default one stops reading UDP after one error."""
-    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+    import asyncio
+
+    from p2pfleet.ui.signals import woken_by_signals
+
+    runner = asyncio.Runner(loop_factory=asyncio.SelectorEventLoop)
+    with runner, woken_by_signals(runner.get_loop()):
         return runner.run(work)

@@ -6,14 +6,16 @@ import shlex
 import subprocess
 from contextlib import contextmanager
 
-from tests.support.programs import COMMAND, require_program, wait_until
+import pytest
+
+from tests.support.programs import COMMAND, WINDOWS, require_program, wait_until
 
 
 class Terminal:
-    def __init__(self, tmux, name, arguments, size, env):
+    def __init__(self, tmux, name, command, size, env):
         self._tmux, self._name = tmux, name
         settings = [f"{key}={value}" for key, value in env.items()]
-        line = shlex.join(["env", *settings, *COMMAND, *map(str, arguments)])
+        line = shlex.join(["env", *settings, *map(str, command)])
         script = f"trap : INT; {line}; echo exit code $?; sleep 600"
         self._run("new-session", "-d", "-s", name, "-x", size[0], "-y", size[1], "sh", "-c", script)
 
@@ -41,6 +43,8 @@ class Terminal:
 @contextmanager
 def terminals():
     """Yields a function that opens one. They run on a tmux server of their own."""
+    if WINDOWS:
+        pytest.skip("Windows has no tmux")
     tmux = [
         require_program("tmux"),
         "-u",
@@ -51,8 +55,8 @@ def terminals():
     ]
     opened = []
 
-    def start(*arguments, size=(80, 24), **env):
-        opened.append(Terminal(tmux, f"t{len(opened)}", arguments, size, env))
+    def start(*arguments, size=(80, 24), command=COMMAND, **env):
+        opened.append(Terminal(tmux, f"t{len(opened)}", [*command, *arguments], size, env))
         return opened[-1]
 
     try:
