@@ -1,13 +1,23 @@
-"""A live match in sentences, as told to the player at the table."""
+"""A live match in sentences, as told to the player at the table, or to the two who share it."""
 
-from p2pfleet.play.events import Contact, LinkStatus, RematchWishes
+from p2pfleet.play.events import Contact, LinkStatus, Progress, RematchWishes
 from p2pfleet.play.table import Table
-from p2pfleet.present.sentences import turn_sentence
+from p2pfleet.present.sentences import counted, turn_sentence
+from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat, Turn
 
 
+def is_you(table: Table, seat: Seat) -> bool:
+    """Where two share the keyboard, neither is "you"."""
+    return seat is table.seat and not table.friend
+
+
 def who(table: Table, seat: Seat) -> str:
-    return "You" if seat is table.seat else table.opponent
+    return "You" if is_you(table, seat) else table.audit.name(seat)
+
+
+def whose(table: Table, seat: Seat) -> str:
+    return "Your" if is_you(table, seat) else f"{table.audit.name(seat)}'s"
 
 
 def turn_text(table: Table, turn: Turn) -> str:
@@ -20,7 +30,7 @@ def starter_text(table: Table) -> str:
     first = battle.first if battle else agreed
     if first is None:
         return "A coin toss decides who starts."
-    starts = "You start" if first is table.seat else f"{table.opponent} starts"
+    starts = "You start" if is_you(table, first) else f"{who(table, first)} starts"
     if agreed is None:
         return f"{starts}, by the toss."
     if table.audit.offer.previous:
@@ -28,13 +38,55 @@ def starter_text(table: Table) -> str:
     return f"{starts}, as the host chose."
 
 
+def terms_text(table: Table) -> str:
+    """The clock and watchers, which a player should know of before placing. It may be empty."""
+    audit, terms = table.audit, []
+    if audit.clock:
+        terms.append(f"The clock gives {counted(audit.clock, 'second')} a turn.")
+    if audit.watchers:
+        terms.append("Anyone on the network may watch the shots.")
+    elif not (table.against_computer or table.friend):
+        terms.append("Nobody may watch.")
+    return " ".join(terms)
+
+
+def progress_text(table: Table, progress: Progress) -> str:
+    """For a wait or a deed of the program's own; empty for any other step."""
+    return {
+        Progress.PROVING: "Proving that the fleet is legal, without showing it…",
+        Progress.CHECKING: f"Checking the proof of {table.opponent}'s fleet…",
+        Progress.TIME_UP: "Time is up, so the program chose.",
+        Progress.OVERDUE: f"{table.opponent} is overdue.",
+    }.get(progress, "")
+
+
+def proof_text(audit: Audit) -> str:
+    """What is certain once both fleets are committed."""
+    if audit.format == 1:
+        return "This match began in an older release, so the fleets are checked only at the end."
+    return "Both fleets are proved legal, and every answer comes with its proof."
+
+
 def decided_text(table: Table) -> str:
     audit = table.audit
     if audit.resigned:
         return f"{who(table, audit.resigned)} resigned."
+    if table.friend and audit.victor:
+        return f"{who(table, audit.victor)} has sunk the whole fleet."
     if audit.victor is table.seat:
         return "You have sunk the whole fleet."
     return "Your whole fleet is sunk."
+
+
+def result_text(table: Table) -> str:
+    """Who won and how, as a headline. Until the winner has revealed, only what happened."""
+    audit = table.audit
+    if (winner := audit.winner) is None:
+        return "Nobody wins" if audit.violations else decided_text(table)
+    wins = "You win" if is_you(table, winner) else f"{who(table, winner)} wins"
+    if audit.violations:
+        return f"{wins} by forfeit"
+    return f"{wins} by resignation" if audit.resigned else f"{wins} on turn {len(audit.turns)}"
 
 
 def status_text(table: Table, status: LinkStatus) -> str:
@@ -65,4 +117,5 @@ def rematch_text(table: Table, wishes: RematchWishes) -> str:
 
 
 def score_text(table: Table) -> str:
-    return f"{table.score[table.seat]}–{table.score[table.seat.other]}"
+    score = f"{table.score[table.seat]}–{table.score[table.seat.other]}"
+    return f"{table.audit.name(table.seat)} {score} {table.opponent}" if table.friend else score
