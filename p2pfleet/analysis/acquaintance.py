@@ -1,68 +1,163 @@
 """Telling a player, before a match, what their records say of the opponent's key."""
 
 import asyncio
-import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
-from p2pfleet.analysis.history import Summary, opponents, past_matches
+from p2pfleet.analysis.cache import Cache
+from p2pfleet.analysis.history import listing, past_matches
+from p2pfleet.analysis.opponents import opponent
+from p2pfleet.analysis.summaries import Summary, summarise
 from p2pfleet.background import in_background
+from p2pfleet.failure import Failure
 from p2pfleet.play.events import Event, Notice, Seated, View
 from p2pfleet.play.table import Table
-from p2pfleet.present.sentences import counted
+from p2pfleet.present.sentences import counted, folded_name
 from p2pfleet.store.folder import Store
-from p2pfleet_protocol.fairplay.keys import fingerprint
+from p2pfleet.store.records import reading
+from p2pfleet_protocol.fairplay.chain import OPENING
+from p2pfleet_protocol.fairplay.entries import Unsound
+from p2pfleet_protocol.fairplay.record import audit, split_entries
+from p2pfleet_protocol.fairplay.verdict import Verdict
+
+T = TypeVar("T")
+
+_OPENING_BYTES = 8192  # more than the longest offer and accept
 
 
 def introduction(table: Table, matches: list[Summary]) -> list[Notice]:
-    audit = table.audit
-    assert audit.match
-    them = audit.players[table.seat.other]
-    if them.key == audit.players[table.seat].key:
-        return [Notice(f"{table.opponent} has your own key: you share a data folder.")]
-    known = opponents(past for past in matches if past.match != audit.match.hex())
-    met = next((opponent for opponent in known if opponent.key == them.key.hex()), None)
-    name, notices = _folded(them.name), []
-    if met and met.cheated:
-        times = counted(met.cheated, "time")
-        notices.append(Notice(f"Warning: this key has cheated against you {times}.", warning=True))
-    if any(name in map(_folded, other.names) for other in known) and not (
-        met and name in map(_folded, met.names)
-    ):
+    return [*_cheating(table, matches), *_impostor(table, matches), _greeting(table, matches)]
+
+
+def _earlier(table: Table, matches: list[Summary]) -> list[Summary]:
+    assert table.audit.match
+    this = table.audit.match.hex()
+    return [p for p in matches if p.seat and p.match != this and p.verdict is not Verdict.INVALID]
+
+
+def _met(table: Table, matches: list[Summary]) -> list[Summary]:
+    key = table.audit.players[table.seat.other].key.hex()
+    return [past for past in _earlier(table, matches) if past.key == key]
+
+
+def _cheating(table: Table, matches: list[Summary]) -> list[Notice]:
+    if (met := _met(table, matches)) and (times := opponent(met).cheated):
+        text = f"Warning: this key has cheated against you {counted(times, 'time')}."
+        return [Notice(text, warning=True)]
+    return []
+
+
+def _impostor(table: Table, matches: list[Summary]) -> list[Notice]:
+    them = table.audit.players[table.seat.other]
+    name = folded_name(them.name)
+    keys = {p.key for p in _earlier(table, matches) if folded_name(p.opponent or "") == name}
+    if keys and them.key.hex() not in keys:
         text = f"Warning: the {them.name} that you played before had another key."
-        notices.append(Notice(text, warning=True))
-    if met is None:
-        return [*notices, Notice(f"You have not met this key before: {fingerprint(them.key)}.")]
-    alias = "" if met.names[0] == them.name else f", last as {met.names[0]}"
-    owing = f"; {met.left_owing} stopped at their move" if met.left_owing else ""
-    score = f"you won {met.won} and lost {met.lost}{owing}"
-    text = f"You have met this key in {counted(met.played, 'match', 'matches')}{alias}: {score}."
-    return [*notices, Notice(text)]
+        return [Notice(text, warning=True)]
+    return []
 
 
-def _folded(name: str) -> str:
-    """Names that differ only in case, width, accents or invisible characters count as one."""
-    letters = unicodedata.normalize("NFKD", name).casefold()
-    return "".join(c for c in letters if unicodedata.category(c)[0] not in "CMZ")
+def _greeting(table: Table, matches: list[Summary], *, scored: bool = True) -> Notice:
+    players = table.audit.players
+    name = players[table.seat.other].name
+    if players[table.seat].key == players[table.seat.other].key:
+        return Notice(f"{table.opponent} has your own key: you share a data folder.")
+    if not (met := _met(table, matches)):
+        return Notice(
+            f"You have not played {'this ' * bool(_impostor(table, matches))}{name} before."
+        )
+    known = opponent(met)
+    alias = "" if known.names[0] == name else f", last as {known.names[0]}"
+    owing = f"; {known.left_owing} stopped at their move" if known.left_owing else ""
+    score = f": you won {known.won} and lost {known.lost}{owing}" if scored else ""
+    return Notice(f"You have played {name} {counted(known.played, 'time')}{alias}{score}.")
+
+
+def _score(table: Table, matches: list[Summary]) -> list[Notice]:
+    if not (met := _met(table, matches)):
+        return []
+    known = opponent(met)
+    return [Notice(f"Against {table.opponent} you have won {known.won} and lost {known.lost}.")]
+
+
+class _Glance(NamedTuple):
+    """The history without an audit. Of a record that the cache lacks it knows only who played."""
+
+    matches: list[Summary]
+    unaudited: list[Summary]
+
+
+def _glance(store: Store) -> _Glance:
+    cache = Cache(store)
+    unaudited = [cache.dated(past) for past in map(_opening, cache.stale()) if past]
+    return _Glance(listing(store, [*cache.summaries(), *unaudited]), unaudited)
+
+
+def _opening(path: Path) -> Summary | None:
+    with suppress(Failure, Unsound):
+        if path.is_file():
+            with reading(path) as file:
+                start = file.read(_OPENING_BYTES)
+            entries = list(islice(split_entries(start), OPENING))
+            if entries:
+                end = start.index(entries[-1]) + len(entries[-1])
+                return summarise(path.name, audit(start[:end]))
+    return None
 
 
 class Introducing:
-    """A view that adds the introduction. It reads the history aside, and never holds play up."""
+    """A view that adds the introduction. It reads the history aside, and never holds play up.
+
+    Auditing a long history takes minutes, so it audits only this opponent's matches, and if there
+    are any it says first what it can tell without them.
+    """
 
     def __init__(self, view: View, store: Store) -> None:
         self._view = view
-        self._history = in_background(lambda: past_matches(store))
+        self._store = store
+        self._glance = in_background(lambda: _glance(store))
+        self._closed = False
 
     def show(self, event: Event) -> None:
         self._view.show(event)
         if isinstance(event, Seated) and not event.resumed and not event.table.audit.offer.previous:
-            if self._history.done():
-                self._introduce(event.table, self._history)
-            else:
-                self._history.add_done_callback(lambda done: self._introduce(event.table, done))
+            self._after(self._glance, lambda glance: self._introduce(event.table, glance))
 
     def close(self) -> None:
-        self._history.cancel()
+        self._closed = True
 
-    def _introduce(self, table: Table, history: asyncio.Future[list[Summary]]) -> None:
-        if not history.cancelled():
-            for notice in introduction(table, history.result()):
-                self._view.show(notice)
+    def _introduce(self, table: Table, glance: _Glance) -> None:
+        unaudited = {past.file for past in glance.unaudited}
+        if not (due := {past.file for past in _met(table, glance.matches)} & unaudited):
+            self._say(introduction(table, glance.matches))
+            return
+        self._say(
+            [*_impostor(table, glance.matches), _greeting(table, glance.matches, scored=False)]
+        )
+
+        def audited() -> list[Summary]:
+            return past_matches(
+                self._store, lambda stale: (p for p in stale if p.name in due and not self._closed)
+            )
+
+        self._after(
+            in_background(audited),
+            lambda matches: self._say([*_cheating(table, matches), *_score(table, matches)]),
+        )
+
+    def _say(self, notices: list[Notice]) -> None:
+        for notice in notices:
+            self._view.show(notice)
+
+    def _after(self, future: asyncio.Future[T], then: Callable[[T], None]) -> None:
+        def done(_: Any) -> None:
+            if not self._closed:
+                then(future.result())
+
+        if future.done():
+            done(future)
+        else:
+            future.add_done_callback(done)

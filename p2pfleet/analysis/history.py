@@ -83,8 +83,8 @@ def listing(store: Store, summaries: Iterable[Summary]) -> list[Summary]:
     for summary in summaries:
         sound = summary.verdict is not Verdict.INVALID
         copies[(sound and summary.match) or summary.file].append(summary)
-    own = _public_key(store.home)
-    kept = {own, *map(_public_key, (store.home / "friends").glob("*/"))}
+    own = _public_key(store)
+    kept = {own, *map(_public_key, store.friends())}
     matches = [_as_seen(store, own, kept, group) for group in copies.values()]
     return sorted(matches, key=lambda past: (past.saved, past.time, past.file), reverse=True)
 
@@ -110,11 +110,19 @@ def _worth(copy: Summary) -> tuple[bool, int, str]:
     return copy.verdict is Verdict.CHEATED, copy.entries, copy.file
 
 
-def _public_key(home: Path) -> str | None:
+def own_seat(store: Store, audit: Audit) -> Seat | None:
+    """None for other people's matches, and for two at one keyboard."""
+    own, friends = _public_key(store), set(map(_public_key, store.friends()))
+    keys = {seat: player.key.hex() for seat, player in audit.players.items()}
+    seats = [seat for seat, key in keys.items() if key == own]
+    return seats[0] if len(seats) == 1 and friends.isdisjoint(keys.values()) else None
+
+
+def _public_key(store: Store) -> str | None:
     """Looking at the history must not make a key."""
     with suppress(Failure):
-        if (home / "identity.key").exists():
-            return Store(home).identity().public_key().public_bytes_raw().hex()
+        if (store.home / "identity.key").exists():
+            return store.identity().public_key().public_bytes_raw().hex()
     return None
 
 

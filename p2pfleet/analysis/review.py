@@ -48,6 +48,14 @@ class ShotReview:
             return f"{had}, the best on offer."
         return f"{had}; the best was {best}, at {square_names(self.best_salvo)}."
 
+    @property
+    def comparison(self) -> str:
+        """The shot beside the best on offer, for a list that does not tell the whole turn."""
+        fired, best = square_names(self.turn.salvo), square_names(self.best_salvo)
+        if len(self.chances) == 1:
+            return f"{fired} had a chance of {self.expected:.0%}, and {best} had {self.best:.0%}."
+        return f"{fired} could expect {self.expected:.1f} hits, against {self.best:.1f} at {best}."
+
 
 @dataclass(frozen=True, slots=True)
 class PlayerReview:

@@ -60,6 +60,8 @@ class Standing:
 
 
 COLUMNS = ("Player", "Played", "Won", "Lost", "Shots to win")
+SELF, BEGUN, NOT_MET = "\\", "?", "."  # in the cross table
+CROSS_KEY = f"The row's wins come first. {BEGUN} is unfinished, and {NOT_MET} is yet to meet."
 
 
 class Standings:
@@ -120,6 +122,3 @@ class Standings:
         if score := self.score(player, other):
             return f"{score[0]}-{score[1]}"
         return BEGUN if frozenset((player, other)) in self._begun else NOT_MET
-
-
-SELF, BEGUN, NOT_MET = "\\", "?", "."

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from p2pfleet.failure import Failure
 from p2pfleet.present import findings
 from p2pfleet.present.sentences import rules_label
-from p2pfleet.store.records import read_record
+from p2pfleet.store.record_inputs import open_record
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.game.answers import Answer, Result
@@ -136,7 +136,7 @@ def summarise_file(path: Path) -> Summary:
     try:
         if not path.is_file():
             raise Failure("This is not a file.")
-        return summarise(path.name, audit(read_record(path)))
+        return summarise(path.name, audit(open_record(path).record))
     except Failure as failure:
         return Summary(path.name, Verdict.INVALID, printable(failure.sentence), 0)
 

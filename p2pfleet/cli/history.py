@@ -3,40 +3,66 @@
 import json
 from dataclasses import asdict
 from functools import partial
+from typing import Any
 
 import click
 
-from p2pfleet.analysis.history import opponents, read_history
+from p2pfleet.analysis.history import read_history
+from p2pfleet.analysis.summaries import Summary
+from p2pfleet.analysis.tendencies import HeatMap, Tendencies
 from p2pfleet.cli.params import json_option
-from p2pfleet.cli.terminal import progress
+from p2pfleet.cli.terminal import progress, words_only
 from p2pfleet.present.sentences import moment
 from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import data_folder
-from p2pfleet.ui.plain.lists import history_lines
+from p2pfleet.ui.plain.history import history_lines
+from p2pfleet_protocol.game.squares import square_name
 
 
 @click.command("history")
 @json_option
 def command(as_json: bool) -> None:
-    """List past matches, and the score against each opponent."""
+    """List past matches, your scores, and how you are coming on."""
     store = Store(data_folder())
-    matches = read_history(store, partial(progress, least=20)).matches
+    history = read_history(store, partial(progress, least=5))
     if not as_json:
-        click.echo("\n".join(history_lines(matches, opponents(matches))))
+        click.echo("\n".join(history_lines(history, draws=not words_only())))
         return
-    rows = [
-        {
-            "file": str(store.records / past.file),
-            "match": past.match,
-            "date": moment(past.time).isoformat(),
-            "seat": past.seat,
-            "opponent": past.opponent,
-            "key": past.key,
-            "rules": past.rules,
-            "result": past.result,
-            "verdict": past.verdict,
-            "summary": past.summary,
-        }
-        for past in matches
-    ]
-    click.echo(json.dumps({"matches": rows, "opponents": list(map(asdict, opponents(matches)))}))
+    whole = {
+        "matches": [_match_json(store, past) for past in history.matches],
+        "opponents": list(map(asdict, history.opponents)),
+        "pairs": list(map(asdict, history.pairs)),
+        "tendencies": history.tendencies and _tendencies_json(history.tendencies),
+    }
+    click.echo(json.dumps(whole))
+
+
+def _match_json(store: Store, past: Summary) -> dict[str, Any]:
+    return {
+        "file": str(store.records / past.file),
+        "match": past.match,
+        "date": moment(past.time).isoformat(),
+        "seat": past.seat,
+        "opponent": past.opponent,
+        "key": past.key,
+        "rules": past.rules,
+        "result": past.result,
+        "verdict": past.verdict,
+        "summary": past.summary,
+        "shots": past.shooting.shots if past.seat else None,
+        "hits": past.shooting.hits if past.seat else None,
+        "saw_leave": past.saw_leave,
+    }
+
+
+def _tendencies_json(tendencies: Tendencies) -> dict[str, Any]:
+    def shares(heat: HeatMap) -> dict[str, float]:
+        return {square_name(s): round(share, 3) for s, share in sorted(heat.shares.items())}
+
+    return {
+        "rows": tendencies.rows,
+        "columns": tendencies.columns,
+        "matches": tendencies.matches,
+        "ships": shares(tendencies.ships),
+        "first_shots": shares(tendencies.first_shots),
+    }

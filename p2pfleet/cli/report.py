@@ -4,24 +4,26 @@ from pathlib import Path
 
 import click
 
-from p2pfleet.cli.pages import write_page
-from p2pfleet.cli.params import complete_record, output_option
-from p2pfleet.cli.readable import readable_record
+from p2pfleet.cli.pages import page_option, write_page
+from p2pfleet.cli.params import complete_record
+from p2pfleet.cli.record_arguments import RECORD_HELP, one_match
 from p2pfleet.cli.terminal import progress
-from p2pfleet.store.records import read_record
+from p2pfleet.store.settings import data_folder
 
 
-@click.command("report")
-@click.argument("record", shell_complete=complete_record)
-@output_option
-def command(record: str, output: Path) -> None:
-    """Write one self-contained web page about a match.
-
-    RECORD is a path, the start of a match id, or "last".
-    """
-    from p2pfleet.analysis.review import review_turns
+@click.command("report", epilog=RECORD_HELP)
+@click.argument("names", metavar="RECORD", nargs=-1, required=True, shell_complete=complete_record)
+@page_option("The HTML file to write. Default: a new one in this folder, named after the players.")
+def command(names: tuple[str, ...], output: Path | None) -> None:
+    """Write one self-contained web page about a match."""
+    from p2pfleet.analysis.review import review_match
+    from p2pfleet.report.files import save_page
     from p2pfleet.report.match_page import match_page
 
-    path, audit = readable_record(record)
-    reviews = list(progress(review_turns(audit), len(audit.turns), "Reviewing", least=10))
-    write_page(output, match_page(audit, reviews, read_record(path)))
+    record, audit = one_match(names)
+    reviews = list(progress(review_match(audit), len(audit.turns), "Reviewing", least=10))
+    page = match_page(audit, reviews, record)
+    if output:
+        write_page(output, page)
+    else:
+        click.echo(f"Wrote {save_page(audit, data_folder(), page)}")

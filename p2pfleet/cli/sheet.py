@@ -4,15 +4,14 @@ from pathlib import Path
 
 import click
 
-from p2pfleet.cli.pages import write_page
-from p2pfleet.cli.params import output_option
+from p2pfleet.cli.pages import page_option, write_page
 from p2pfleet.cli.rules_options import rules_options
 from p2pfleet_protocol.game.rules import Rules
 
 
 @click.command("sheet")
 @rules_options
-@output_option
+@page_option("The HTML file to write.", required=True)
 def command(rules: Rules, output: Path) -> None:
     """Write grids to print, for play on paper."""
     from p2pfleet.report.sheet_page import sheet_page

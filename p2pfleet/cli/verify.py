@@ -2,22 +2,23 @@
 
 import json
 from collections import Counter
+from functools import partial
+from itertools import chain
 
 import click
 
-from p2pfleet.analysis.audits import audit_json, audit_together
-from p2pfleet.cli.exits import ExitCode, complain
+from p2pfleet.analysis.audits import audit_copies, audit_json, by_match
+from p2pfleet.analysis.cores import on_all_cores
+from p2pfleet.cli.exits import ExitCode
 from p2pfleet.cli.params import complete_record, json_option
+from p2pfleet.cli.record_arguments import RECORD_HELP, all_records
 from p2pfleet.cli.terminal import progress, words_only
-from p2pfleet.failure import Failure
-from p2pfleet.store.records import find_record, read_record
-from p2pfleet.store.settings import data_folder
-from p2pfleet.ui.plain.verdicts import audit_lines
+from p2pfleet.store.record_inputs import GivenRecord
+from p2pfleet.ui.plain.verdicts import audit_lines, source_lines
 from p2pfleet_protocol.fairplay.verdict import Verdict
-from p2pfleet_protocol.game.names import printable
 
 
-@click.command("verify")
+@click.command("verify", epilog=RECORD_HELP)
 @click.argument(
     "names", metavar="RECORD...", nargs=-1, required=True, shell_complete=complete_record
 )
@@ -25,30 +26,31 @@ from p2pfleet_protocol.game.names import printable
 def command(names: tuple[str, ...], as_json: bool) -> int:
     """Check that both players of a match told the truth.
 
-    A RECORD is a path, the start of a match id, or "last". Two records of one match are also
-    compared. Exit code: 0 fair, 3 incomplete, 4 invalid, 5 cheated; with several, the highest.
+    Two records of one match are also compared. Exit code: 0 fair, 3 incomplete, 4 invalid,
+    5 cheated; with several, the highest.
     """
-    code, files, records = ExitCode.FAIR, [], []
-    for name in names:
-        try:
-            path = find_record(data_folder(), name)
-            records.append(read_record(path))
-            files.append(str(path))
-        except Failure as failure:
-            code = complain(failure)
-
-    texts, verdicts = {}, Counter[Verdict]()
-    for position, audit in progress(audit_together(records), len(records), "Verifying", least=20):
-        code = max(code, ExitCode[audit.verdict.name])
-        verdicts[audit.verdict] += 1
-        if as_json:
-            texts[position] = json.dumps(audit_json(files[position], audit))
-        else:
-            lines = audit_lines(audit, draws=not words_only())
-            texts[position] = "\n".join([printable(files[position]), *lines])
-    if texts:
-        click.echo(("\n" if as_json else "\n\n").join(texts[at] for at in sorted(texts)))
-    if len(texts) > 1 and not as_json:
+    records, code = all_records(names)
+    positions = by_match(records)
+    groups = [[records[at] for at in group] for group in positions]
+    judged = chain.from_iterable(on_all_cores(partial(_judge, as_json, not words_only()), groups))
+    tracked = progress(judged, len(records), "Verifying", least=5)
+    found = dict(zip(chain(*positions), tracked, strict=True))
+    if found:
+        click.echo(("\n" if as_json else "\n\n").join(found[at][1] for at in sorted(found)))
+    verdicts = Counter(verdict for verdict, _ in found.values())
+    if len(found) > 1 and not as_json:
         tally = ", ".join(f"{verdicts[one]} {one}" for one in Verdict if verdicts[one])
-        click.echo(f"\n{len(texts)} records: {tally}.")
-    return code
+        click.echo(f"\n{len(found)} records: {tally}.")
+    return max([code, *(ExitCode[verdict.name] for verdict in verdicts)])
+
+
+def _judge(as_json: bool, draws: bool, copies: list[GivenRecord]) -> list[tuple[Verdict, str]]:
+    """It may run in another process, and text is far cheaper to send back than an audit."""
+    found = []
+    for given, audit in zip(copies, audit_copies(copies), strict=True):
+        if as_json:
+            text = json.dumps(audit_json(given.file, audit, given.wrapping))
+        else:
+            text = "\n".join([*source_lines(given), *audit_lines(audit, draws=draws)])
+        found.append((audit.verdict, text))
+    return found

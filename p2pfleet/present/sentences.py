@@ -1,5 +1,6 @@
 """The words for rules and play, shared by plain mode, the full screen and the report."""
 
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -25,9 +26,9 @@ ADVICE = (
 FAIRNESS = (
     "Before the first shot, each of you seals your fleet in a salted hash.",
     "The seal shows nothing of the fleet, and fits no other fleet.",
-    "Every move is signed, and answers carry a proof where the rules allow one.",
-    "At the end you both open your seals, and every answer is checked.",
-    "A lie is proved by the liar's own signature, to anyone who has the record.",
+    "You each prove at once that your fleet is legal, and then that every answer is true.",
+    "The proofs show nothing else. At the end you both open your seals, and all is checked again.",
+    "Every move is signed, so a lie is caught as it is told, and the record proves it to anyone.",
 )
 
 _ANSWERS = {
@@ -44,6 +45,12 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def listed(words: Iterable[str]) -> str:
     *first, last = words
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def folded_name(name: str) -> str:
+    """Names that differ only in case, width, accents or invisible characters count as one."""
+    letters = unicodedata.normalize("NFKD", name).casefold()
+    return "".join(c for c in letters if unicodedata.category(c)[0] not in "CMZ")
 
 
 def moment(seconds: int) -> datetime:

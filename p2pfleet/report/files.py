@@ -1,21 +1,24 @@
 """Saving a report when nobody has said where."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from p2pfleet.analysis.review import ShotReview, review_apart
+from p2pfleet.analysis.review import review_apart
 from p2pfleet.failure import Failure
 from p2pfleet_protocol.fairplay.verdict import Audit
 
 
-def save_report(audit: Audit, home: Path, reviews: Sequence[ShotReview] | None = None) -> Path:
-    """In the current folder, or the data folder if that cannot be written. Replaces no file."""
+def save_report(audit: Audit, home: Path) -> Path:
+    """Review a match and save its page. Slow."""
     from p2pfleet.report.match_page import match_page  # Jinja loads only for those who ask
 
-    page = match_page(audit, review_apart(audit) if reviews is None else reviews)
+    return save_page(audit, home, match_page(audit, review_apart(audit)))
+
+
+def save_page(audit: Audit, home: Path, page: str) -> Path:
+    """In the current folder, or the data folder if that cannot be written. Replaces no file."""
     with suppress(OSError):
         return _write_new(Path.cwd(), _stem(audit), page)
     folder = home / "reports"

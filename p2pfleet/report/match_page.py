@@ -4,10 +4,12 @@ from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from p2pfleet.analysis.review import PlayerReview, ShotReview, review_player
-from p2pfleet.present.charts import Mark, chart, lies, shots_at
+from p2pfleet.analysis.review import PlayerReview, ShotReview, costliest, review_player
+from p2pfleet.analysis.summaries import Shooting
+from p2pfleet.present.charts import Chart, Mark
 from p2pfleet.present.findings import checks, standing, summary
-from p2pfleet.present.sentences import date_text, describe_rules, rules_label, turn_sentence
+from p2pfleet.present.sentences import date_text, describe_rules, rules_label
+from p2pfleet.present.timeline import Timeline
 from p2pfleet.report.rendering import render
 from p2pfleet_protocol.fairplay.keys import fingerprint
 from p2pfleet_protocol.fairplay.record import record_of
@@ -16,7 +18,25 @@ from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Berth
 from p2pfleet_protocol.game.squares import Square
 
-_SHAPES = {Mark.MISS: "miss", Mark.HIT: "hit", Mark.SUNK: "hit", Mark.UNTOLD: "untold"}
+_KEY = {
+    "miss": "miss",
+    "hit": "hit",
+    "sunk": "sunk",
+    "untold": "shot, but not told",
+    "dead": "no ship can lie here",
+    "aimed": "this turn's shot",
+    "lie": "the lie",
+}
+
+
+@dataclass(slots=True)
+class _Shape:
+    """What is drawn on a square from one step of the timeline, until another if it gives way."""
+
+    name: str  # in `_KEY`
+    square: Square
+    start: int
+    stop: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,28 +48,44 @@ class _Side:
     fingerprint: str
     status: Status
     standing: str
-    ships: list[tuple[str, Berth, int | None]]  # each with the turn on which it sank
-    shots: list[tuple[Square, int, str]]  # each with its turn and its shape
-    lies: set[Square]
+    ships: list[tuple[str, Berth, int | None]]  # each with the step at which it sank
+    shapes: list[_Shape]
     review: PlayerReview
+    streak: int
+    costliest: list[ShotReview]
     race: list[tuple[int, int, float]]  # after each own turn: its number, hits, expected hits
 
 
-def _side(audit: Audit, reviews: Sequence[ShotReview], seat: Seat) -> _Side:
+def _shapes(timeline: Timeline, seat: Seat) -> list[_Shape]:
+    shapes: list[_Shape] = []
+    showing: dict[Square, _Shape] = {}
+    before: Chart = {}
+    for at, marks in enumerate(timeline.charts(seat)):
+        for square in sorted({square for square, _ in marks.items() ^ before.items()}):
+            if old := showing.pop(square, None):
+                old.stop = at
+            if (mark := marks.get(square, Mark.WATER)) not in (Mark.WATER, Mark.SHIP):
+                showing[square] = _Shape(mark.name.lower(), square, at)
+                shapes.append(showing[square])
+        shapes += [_Shape("aimed", square, at, at + 1) for square in timeline.aimed(seat, at)]
+        before = marks
+    lies = sorted(timeline.lies(seat, timeline.end))
+    return shapes + [_Shape("lie", square, timeline.offence_at or 0) for square in lies]
+
+
+def _side(timeline: Timeline, reviews: Sequence[ShotReview], seat: Seat) -> _Side:
+    audit, shapes = timeline.audit, _shapes(timeline, seat)
+    sank = {shape.square: shape.start for shape in shapes if shape.name == "sunk"}
     fleet = audit.revealed(seat)
-    marks = chart(shots_at(audit, seat), fleet)
-    turn_of = {square: turn.number for turn in audit.answers(seat) for square in turn.salvo}
     ships = [
-        (ship.name, berth, max(map(turn_of.__getitem__, berth)) if sunk else None)
+        (ship.name, berth, sank.get(berth[0]))
         for ship, berth in zip(audit.rules.ships, fleet.berths if fleet else (), strict=False)
-        for sunk in [marks[berth[0]] is Mark.SUNK]
     ]
     race = [(0, 0, 0.0)]
     for review in reviews:
         if (turn := review.turn).by is seat:
-            race.append(
-                (turn.number, race[-1][1] + turn.answer.hits, race[-1][2] + review.expected)
-            )
+            _, hits, expected = race[-1]
+            race.append((turn.number, hits + turn.answer.hits, expected + review.expected))
     return _Side(
         seat,
         audit.name(seat),
@@ -57,17 +93,24 @@ def _side(audit: Audit, reviews: Sequence[ShotReview], seat: Seat) -> _Side:
         audit.status(seat),
         standing(audit, seat),
         ships,
-        [(square, number, _SHAPES[marks[square]]) for square, number in turn_of.items()],
-        lies(audit, seat),
+        shapes,
         review_player(reviews, seat),
+        Shooting.of(audit.turns, seat).streak,
+        costliest(reviews, seat),
         race,
     )
 
 
 def match_page(audit: Audit, reviews: Sequence[ShotReview], record: bytes = b"") -> str:
-    """The page carries the record, so that its reader need not take the page's word."""
+    """The page carries the record, so that its reader need not take the page's word.
+
+    Give the `record` if it may be damaged; otherwise the audit's entries are the whole of it.
+    """
     assert audit.match
-    lie = audit.violations[0].turn if audit.violations else None
+    timeline = Timeline(audit)
+    sides = [_side(timeline, reviews, seat) for seat in Seat]
+    shapes = [shape for side in sides for shape in side.shapes]
+    ever, at_the_end = {s.name for s in shapes}, {s.name for s in shapes if s.stop is None}
     return render(
         "match.html",
         verdict=audit.verdict,
@@ -78,11 +121,9 @@ def match_page(audit: Audit, reviews: Sequence[ShotReview], record: bytes = b"")
         how=" ".join(describe_rules(audit.rules)),
         date=date_text(audit.offer.time),
         match=audit.match.hex(),
-        sides=[_side(audit, reviews, seat) for seat in Seat],
-        turns=[
-            (review, turn_sentence(audit.rules, review.turn, audit.name(review.turn.by)))
-            for review in reviews
-        ],
-        lie=lie and min(lie, len(reviews)),
+        sides=sides,
+        key=[(name, words, name in at_the_end) for name, words in _KEY.items() if name in ever],
+        timeline=timeline,
+        reviews=reviews,
         record=b64encode(record or record_of(entry.raw for entry in audit.entries)).decode(),
     )

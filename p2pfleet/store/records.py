@@ -1,10 +1,13 @@
-"""Reading record files, and finding the one that a person means."""
+"""Where records are kept, what they are called, and reading one."""
 
-import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from p2pfleet.failure import Failure
+from p2pfleet.store.errors import patiently
 from p2pfleet_protocol.fairplay.record import MAX_RECORD
 from p2pfleet_protocol.game.battle import Seat
 
@@ -21,13 +24,19 @@ def seat_of(path: Path) -> Seat | None:
     return next((seat for seat in Seat if path.stem.endswith(f"-{seat}")), None)
 
 
-def read_record(path: Path) -> bytes:
-    """At most one byte more than a record can hold, so that a huge file costs nothing."""
+@contextmanager
+def reading(path: Path) -> Iterator[BinaryIO]:
     try:
-        with path.open("rb") as file:
-            return file.read(MAX_RECORD + 1)
+        with patiently(lambda: path.open("rb")) as file:
+            yield file
     except OSError as error:
         raise Failure(f"Cannot read {path}: {error.strerror}.", "Check the path.") from error
+
+
+def read_record(path: Path) -> bytes:
+    """At most one byte more than a record can hold, so that a huge file costs nothing."""
+    with reading(path) as file:
+        return file.read(MAX_RECORD + 1)
 
 
 def named_by(paths: list[Path], text: str) -> list[Path]:
@@ -47,20 +56,3 @@ def named_by(paths: list[Path], text: str) -> list[Path]:
 
 def stored_records(home: Path) -> list[Path]:
     return sorted((home / FOLDER).glob(f"*{SUFFIX}"))
-
-
-def find_record(home: Path, text: str) -> Path:
-    """A path, the start of a match id, or `last`."""
-    if os.path.lexists(text):
-        return Path(text)
-    stored = stored_records(home)
-    if text.strip().lower() == "last":
-        if not stored:
-            raise Failure("No match has been played yet.", "Try `p2pfleet play`.")
-        return max(stored, key=lambda path: path.stat().st_mtime_ns)
-    if copies := named_by(stored, text):
-        return max(copies, key=lambda path: path.stat().st_size)
-    raise Failure(
-        f"There is no file or match called {text[:200]}.",
-        "Give a path, the start of a match id from `p2pfleet history`, or `last`.",
-    )

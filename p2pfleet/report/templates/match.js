@@ -1,26 +1,39 @@
-// The page is complete without this. It only winds the pictures back to an earlier turn.
+// The page is complete without this. It only winds the pictures back to an earlier step.
 const byId = (id) => document.getElementById(id);
 const slider = byId("slider");
-const rows = document.querySelectorAll("tbody tr");
+const end = Number(slider.max);
 
 function show(wanted) {
   slider.value = wanted;
-  const turn = Number(slider.value);
-  for (const mark of document.querySelectorAll("[data-turn]")) {
-    mark.classList.toggle("later", Number(mark.dataset.turn) > turn);
-    mark.classList.toggle("latest", Number(mark.dataset.turn) === turn);
+  const step = Number(slider.value);
+  for (const shape of document.querySelectorAll("[data-start]")) {
+    const { start, stop = Infinity } = shape.dataset;
+    shape.classList.toggle("off", step < Number(start) || step >= Number(stop));
   }
-  const row = rows[turn - 1];
-  byId("story").textContent = row
-    ? `Turn ${turn}: ${row.cells[1].textContent} ${row.dataset.review}`
-    : "Before the first shot.";
-  byId("now").setAttribute("transform", `translate(${560 * (turn / rows.length - 1)})`);
+  for (const item of byId("key").children) {
+    item.classList.toggle("off", !document.querySelector(`.grid .${item.dataset.shape}:not(.off)`));
+  }
+  const row = byId(`step-${step}`);
+  const story = byId("story");
+  story.textContent = row
+    ? `${row.dataset.title}: ${row.cells[1].textContent} ${row.dataset.review}`
+    : story.dataset[step ? "last" : "first"];
+  story.classList.toggle("offence", Boolean(row?.classList.contains("offence")));
+  const now = byId("now");
+  now?.setAttribute("transform", `translate(${560 * Math.min(step / now.dataset.turns - 1, 0)})`);
 }
 
 slider.addEventListener("input", () => show(slider.value));
 byId("back").addEventListener("click", () => show(Number(slider.value) - 1));
 byId("next").addEventListener("click", () => show(Number(slider.value) + 1));
-byId("to-lie")?.addEventListener("click", (event) => show(event.target.value));
-addEventListener("beforeprint", () => show(rows.length));
+for (const link of document.querySelectorAll("[data-step]")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    show(link.dataset.step);
+    byId("replay").scrollIntoView({ block: "nearest" });
+    slider.focus({ preventScroll: true });
+  });
+}
+addEventListener("beforeprint", () => show(end));
 byId("controls").hidden = false;
-show(rows.length);
+show(end);

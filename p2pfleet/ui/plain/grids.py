@@ -1,7 +1,6 @@
 """Grids drawn in characters."""
 
 from collections.abc import Callable, Collection
-from itertools import zip_longest
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -21,14 +20,26 @@ class Drawing(NamedTuple):
 
 
 def grid_lines(rules: Rules, text_at: Callable[[Square], str]) -> list[str]:
-    columns = range(rules.columns)
+    return labelled_grid(rules.rows, rules.columns, text_at)
+
+
+def labelled_grid(rows: int, columns: int, text_at: Callable[[Square], str]) -> list[str]:
+    across = range(columns)
     return [
-        " " + "".join(f"{column + 1:>3}" for column in columns),
+        " " + "".join(f"{column + 1:>3}" for column in across),
         *(
-            ROW_LETTERS[row] + "".join(f"{text_at(Square(row, column)):>3}" for column in columns)
-            for row in range(rules.rows)
+            ROW_LETTERS[row] + "".join(f"{text_at(Square(row, column)):>3}" for column in across)
+            for row in range(rows)
         ),
     ]
+
+
+def side_by_side(one: list[str], other: list[str]) -> list[str]:
+    """Or one above the other, if they do not fit."""
+    width = max(map(cell_len, one)) + _GAP
+    if width + max(map(cell_len, other)) > _WIDTH:
+        return [*one, "", *other]
+    return [a + " " * (width - cell_len(a)) + b for a, b in zip(one, other, strict=True)]
 
 
 def _drawn(rules: Rules, drawing: Drawing) -> list[str]:
@@ -40,13 +51,8 @@ def _drawn(rules: Rules, drawing: Drawing) -> list[str]:
 
 
 def two_grids(rules: Rules, left: Drawing, right: Drawing) -> list[str]:
-    """Side by side where they fit, with a key to the marks in use."""
-    one, other = _drawn(rules, left), _drawn(rules, right)
-    width = max(map(cell_len, one)) + _GAP
-    if width + max(map(cell_len, other)) > _WIDTH:
-        lines = [*one, "", *other]
-    else:
-        lines = [a + " " * (width - cell_len(a)) + b for a, b in zip_longest(one, other)]
+    """With a key to the marks in use."""
+    lines = side_by_side(_drawn(rules, left), _drawn(rules, right))
     used = {*left.chart.values(), *right.chart.values()}
     key = [f"{GLYPHS[mark]} {meaning}" for mark, meaning in MEANINGS.items() if mark in used]
     if left.lies or right.lies:

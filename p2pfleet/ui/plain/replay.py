@@ -1,63 +1,72 @@
 """A replay in lines: all at once into a pipe, or a step at a time for a person."""
 
-from p2pfleet.analysis.review import ShotReview, review_player
-from p2pfleet.present.sentences import turn_sentence
+from collections.abc import Iterator, Sequence
+
+from p2pfleet.analysis.review import ShotReview, costliest, review_player
+from p2pfleet.present.timeline import Timeline
 from p2pfleet.ui.plain.console import Console
-from p2pfleet.ui.plain.verdicts import (
-    fleet_line,
-    fleets_drawn,
-    fleets_spoken,
-    heading,
-    verdict_line,
-)
+from p2pfleet.ui.plain.verdicts import fleet_line, heading, step_drawn, step_spoken, verdict_line
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
 
 _KEYS = "Enter: next. back, a turn's number, lie, board, end or quit."
 
 
-async def replay(console: Console, audit: Audit, reviews: list[ShotReview]) -> None:
+async def replay(console: Console, audit: Audit, reviews: Sequence[ShotReview]) -> None:
+    timeline = Timeline(audit)
     console.say(heading(audit), *(fleet_line(audit, seat) for seat in Seat))
+    for line in _costliest_lines(audit, reviews):
+        console.say(line)
     if console.interactive:
-        await _step_through(console, audit, reviews)
+        await _step_through(console, timeline, reviews)
     else:
-        for review in reviews:
-            console.say(_turn_line(audit, review))
+        for at in range(1, timeline.end):
+            console.say(_step_line(timeline, reviews, at))
     for seat in Seat:
         console.say(f"{audit.name(seat)}: {review_player(reviews, seat).sentence}.")
     console.say(verdict_line(audit))
 
 
-def _turn_line(audit: Audit, review: ShotReview) -> str:
-    turn = review.turn
-    sentence = turn_sentence(audit.rules, turn, audit.name(turn.by))
-    lie = " This answer was a lie." if any(v.turn == turn.number for v in audit.violations) else ""
-    return f"Turn {turn.number}: {sentence} {review.sentence}{lie}"
+def _costliest_lines(audit: Audit, reviews: Sequence[ShotReview]) -> Iterator[str]:
+    for seat in Seat:
+        if worst := costliest(reviews, seat):
+            yield f"{audit.name(seat)}'s costliest shots:"
+            yield from (f"  On turn {review.turn.number}, {review.comparison}" for review in worst)
 
 
-async def _step_through(console: Console, audit: Audit, reviews: list[ShotReview]) -> None:
-    at, prompt = 0, _KEYS
+def _step_line(timeline: Timeline, reviews: Sequence[ShotReview], at: int) -> str:
+    step = timeline.steps[at]
+    if not at:
+        return step.text
+    review = reviews[step.turn.number - 1].sentence if step.turn else ""
+    return " ".join(filter(None, [f"{step.title}:", step.text, review, step.offence]))
+
+
+async def _step_through(
+    console: Console, timeline: Timeline, reviews: Sequence[ShotReview]
+) -> None:
+    at, last, prompt = 0, timeline.end - 1, _KEYS
     while (line := await console.ask(prompt)) is not None:
-        match line.lower():
-            case "" | "next" | "n" if at < len(reviews):
+        word = line.lower().removeprefix("turn").strip()
+        match word:
+            case "" | "next" | "n" if at < last:
                 at += 1
             case "" | "next" | "n" | "end" | "quit" | "q":
                 return
             case "back" | "b":
                 at = max(at - 1, 0)
-            case "lie" if not audit.violations:
+            case "lie" if timeline.offence_at:
+                at = timeline.offence_at
+            case "lie":
                 prompt = "No lie was found in this match."
                 continue
-            case "lie":
-                at = min(audit.violations[0].turn or len(reviews), len(reviews))
-                console.say(audit.violations[0].message)
             case "board":
-                console.say(*fleets_spoken(audit, at))
-            case number if number.isdecimal() and len(number) < 5 and int(number) <= len(reviews):
-                at = int(number)
+                console.say(*step_spoken(timeline, at))
+            case _ if word.isdecimal() and len(word) < 5 and int(word) <= last:
+                at = int(word)
             case _:
-                prompt = f"There are {len(reviews)} turns. {_KEYS}"
+                prompt = f"The steps run from 0 to {last}. {_KEYS}"
                 continue
         if console.draws:
-            console.say(*fleets_drawn(audit, at))
-        prompt = _turn_line(audit, reviews[at - 1]) if at else "Before the first turn."
+            console.say(*step_drawn(timeline, at))
+        prompt = _step_line(timeline, reviews, at)

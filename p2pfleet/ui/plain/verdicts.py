@@ -1,13 +1,20 @@
 """An audit as lines of text."""
 
-from p2pfleet.present.charts import chart, lies, shots_at
-from p2pfleet.present.findings import agreement, checks, standing, summary
+from p2pfleet.present.findings import agreement, checks, hits, standing, summary
 from p2pfleet.present.sentences import date_text, rules_label
+from p2pfleet.present.timeline import Timeline
+from p2pfleet.store.record_inputs import STDIN, GivenRecord, Wrapping
 from p2pfleet.ui.plain.grids import Drawing, two_grids
 from p2pfleet.ui.plain.words import fleet_words, rows_words
 from p2pfleet_protocol.fairplay.keys import fingerprint
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.names import printable
+
+_UNWRAPPED = {
+    Wrapping.PAGE: "This checks the signed record inside the page, not what the page says.",
+    Wrapping.WHITE_SPACE: "White space after the last entry was left out.",
+}
 
 
 def verdict_line(audit: Audit) -> str:
@@ -22,12 +29,24 @@ def heading(audit: Audit) -> str:
     )
 
 
-def fleets_drawn(audit: Audit, turns: int | None = None) -> list[str]:
+def source_lines(given: GivenRecord) -> list[str]:
+    name = "Standard input" if given.file == STDIN else printable(given.file)
+    return [name, _UNWRAPPED[given.wrapping]] if given.wrapping else [name]
+
+
+def fleets_drawn(audit: Audit) -> list[str]:
+    timeline = Timeline(audit)
+    return step_drawn(timeline, timeline.end)
+
+
+def step_drawn(timeline: Timeline, at: int) -> list[str]:
+    audit = timeline.audit
+
     def drawing(seat: Seat) -> Drawing:
-        fleet = audit.revealed(seat)
-        title = f"{audit.name(seat)}'s {'fleet' if fleet else 'waters (not revealed)'}"
-        marks = chart(shots_at(audit, seat, turns), fleet)
-        return Drawing(title, marks, lies(audit, seat) if turns is None else ())
+        title = (
+            f"{audit.name(seat)}'s {'fleet' if audit.revealed(seat) else 'waters (not revealed)'}"
+        )
+        return Drawing(title, timeline.chart(seat, at), timeline.lies(seat, at))
 
     return two_grids(audit.rules, *map(drawing, Seat))
 
@@ -38,11 +57,10 @@ def fleet_line(audit: Audit, seat: Seat) -> str:
     return f"{name}'s fleet: {words}."
 
 
-def fleets_spoken(audit: Audit, turns: int | None = None) -> list[str]:
-    lines = []
+def step_spoken(timeline: Timeline, at: int) -> list[str]:
+    audit, lines = timeline.audit, []
     for seat in Seat:
-        marks = chart(shots_at(audit, seat, turns), audit.revealed(seat))
-        lines += [fleet_line(audit, seat), *rows_words(audit.rules, marks)]
+        lines += [fleet_line(audit, seat), *rows_words(audit.rules, timeline.chart(seat, at))]
     return lines
 
 
@@ -51,7 +69,8 @@ def audit_lines(audit: Audit, *, draws: bool) -> list[str]:
         return [verdict_line(audit)]
     lines = [heading(audit), ""]
     if audit.battle:
-        lines += [*(fleets_drawn(audit) if draws else fleets_spoken(audit)), ""]
+        timeline = Timeline(audit)
+        lines += [*(step_drawn if draws else step_spoken)(timeline, timeline.end), hits(audit), ""]
     lines += ["Checked:", *(f"  {check}" for check in checks(audit)), ""]
     for seat, player in audit.players.items():
         lines += [

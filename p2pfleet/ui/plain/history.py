@@ -1,0 +1,55 @@
+"""The history as lines of text."""
+
+from p2pfleet.analysis.history import History
+from p2pfleet.analysis.tendencies import HeatMap, Tendencies
+from p2pfleet.ui import rows
+from p2pfleet.ui.plain.grids import labelled_grid, side_by_side
+from p2pfleet.ui.plain.lists import table_lines
+from p2pfleet_protocol.game.names import printable
+
+
+def history_lines(history: History, *, draws: bool) -> list[str]:
+    """The oldest match first, so that the latest is nearest the prompt."""
+    if not history.matches:
+        return ["No match has been played yet."]
+    matches = history.matches[::-1]
+    parts = [
+        table_lines([rows.MATCH_COLUMNS, *map(rows.match_row, matches)]),
+        [f"{printable(past.file)}: {past.summary}" for past in matches if past.newer],
+        [
+            f"{(past.match or '')[:8]}: {rows.match_sentence(past)}"
+            for past in matches
+            if past.saw_leave
+        ],
+        *_opponents(history, draws),
+        list(map(rows.pair_sentence, history.pairs)),
+        _tendencies(history.tendencies, draws) if history.tendencies else [],
+    ]
+    return [line for part in parts if part for line in ("", *part)][1:]
+
+
+def _opponents(history: History, draws: bool) -> list[list[str]]:
+    if not history.opponents:
+        return []
+    scores = table_lines([rows.OPPONENT_COLUMNS, *map(rows.opponent_row, history.opponents)])
+    if not (finished := [opponent for opponent in history.opponents if opponent.rules]):
+        return [scores]
+    if not draws:
+        return [scores, list(map(rows.progress_sentence, finished))]
+    progress = table_lines([rows.PROGRESS_COLUMNS, *map(rows.progress_row, finished)])
+    return [scores, [*progress, rows.PROGRESS_KEY]]
+
+
+def _tendencies(tendencies: Tendencies, draws: bool) -> list[str]:
+    maps = tendencies.ships, tendencies.first_shots
+    if not draws:
+        return [tendencies.basis, *(heat.sentence for heat in maps)]
+
+    def drawn(heat: HeatMap) -> list[str]:
+        shades = [rows.SHADES[0], *(2 * shade for shade in rows.SHADES[1:])]
+        size = tendencies.rows, tendencies.columns
+        grid = labelled_grid(*size, lambda square: shades[heat.shade(square, len(shades))])
+        return [f"   {heat.title}", *grid]
+
+    key = f"   never {' '.join(rows.SHADES)} most often. {tendencies.basis}"
+    return [*side_by_side(*map(drawn, maps)), key]
