@@ -5,7 +5,7 @@ from hashlib import sha256
 import pytest
 
 from p2pfleet_protocol.encoding import digest
-from p2pfleet_protocol.fairplay.merkle import MerkleTree, root_from_path
+from p2pfleet_protocol.fairplay.format1.merkle import MerkleTree, root_from_path
 
 
 def tree_hash(leaves):

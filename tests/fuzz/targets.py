@@ -120,7 +120,7 @@ def datagram_seeds():
     rig = Rig()
     rig.paired()
     packets = [read_packet(sent) for *_, sent in rig.log]
-    segments = [Segment(1, 0, 5, True, 9, at, b"\0\3abc") for at in (5, 0)]
+    segments = [Segment(1, 0, 5, True, 9, 2, at, b"\0\0\3abc") for at in (1, 0)]
     return [
         *(encode(type(p)(bytes(8), *astuple(p)[1:])) for p in packets),
         b"\xc1".join(map(encode, segments)),

@@ -1,12 +1,14 @@
 """Matches played in memory, from a seed."""
 
 from dataclasses import replace
+from functools import lru_cache
 from random import Random
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from p2pfleet_protocol.encoding import encode
-from p2pfleet_protocol.fairplay.entries import sign_entry
+from p2pfleet_protocol.fairplay.bodies import Offer, RulesFields
+from p2pfleet_protocol.fairplay.entries import NO_ENTRY, sign_entry
+from p2pfleet_protocol.fairplay.formats import FORMATS
 from p2pfleet_protocol.fairplay.record import record_of
 from p2pfleet_protocol.fairplay.referee import Phase, Referee
 from p2pfleet_protocol.fairplay.signer import Signer
@@ -64,23 +66,53 @@ def hunt(knowledge, allowance, rng):
     return tuple(sorted(unshot, key=lambda square: square not in near)[:allowance])
 
 
+@lru_cache(maxsize=64)
+def hide(kind, scope, fleet, secret):
+    """Proving a fleet is slow and always gives the same, and many tests open the same match."""
+    return kind(scope, fleet, secret)
+
+
+def offer_in_format_1(key, rules, name, *, nonce, time, pairing, first=None, previous=None):
+    """The offer that 0.1.0 would sign. A seat that takes it plays the match in format 1."""
+    public = key.public_key().public_bytes_raw()
+    fields = RulesFields.of(rules), name, public, nonce, time, pairing, first, previous
+    return sign_entry(key, HOST, NO_ENTRY, FORMATS[1].write(Offer(1, *fields, None, False)))
+
+
 class Duel:
-    """Two honest seats and one referee, opened and with both fleets placed."""
+    """Two honest seats and one referee, opened and with both fleets placed.
+
+    Each seat trusts its own entries, so nothing is checked until `audit(duel.record)`.
+    """
 
     def __init__(
-        self, rules=SMALL, seed=0, *, first=None, fleets=None, names=NAMES, keys=KEYS, **offer
+        self,
+        rules=SMALL,
+        seed=0,
+        *,
+        first=None,
+        fleets=None,
+        names=NAMES,
+        keys=KEYS,
+        format=2,
+        **offer,
     ):
         self.rng = rng = Random(seed)
         self.keys = keys
         self.referee = Referee()
         self.seats = {seat: Signer(seat, keys[seat], self.referee) for seat in Seat}
         offer = {"nonce": rng.randbytes(32), "time": NEW_YEAR, "pairing": bytes(32), **offer}
-        self.seats[HOST].offer(rules, names[HOST], first=first, **offer)
+        if format == 1:
+            opening = offer_in_format_1(keys[HOST], rules, names[HOST], first=first, **offer)
+            self.referee.take(opening)
+        else:
+            self.seats[HOST].offer(rules, names[HOST], first=first, **offer)
         self.seats[GUEST].accept(names[GUEST], rng.randbytes(32))
         self.secrets = {seat: rng.randbytes(32) for seat in Seat}
         self.fleets = {seat: random_fleet(rules, rng) for seat in Seat} | (fleets or {})
         for seat in Seat:
-            self.seats[seat].place(self.fleets[seat], self.secrets[seat])
+            held = self.referee.scope(seat), self.fleets[seat], self.secrets[seat]
+            self.seats[seat].hidden = hide(self.referee.chain.format.hidden, *held)
         self.aim = lambda knowledge, allowance: hunt(knowledge, allowance, rng)
 
     def step(self):
@@ -96,7 +128,7 @@ class Duel:
 
     def forge(self, seat, body, previous=None):
         """An entry that no referee has seen."""
-        data = body if isinstance(body, bytes) else encode(body)
+        data = body if isinstance(body, bytes) else self.referee.chain.format.write(body)
         return sign_entry(self.keys[seat], seat, previous or self.referee.chain.head, data)
 
     @property

@@ -1,18 +1,21 @@
 """What an entry can say. Each class is a wire format: its tag, then its fields in order."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
-from p2pfleet_protocol.encoding import Bytes32, Fields, Natural
+from p2pfleet_protocol.encoding import Bytes32, Fields, Natural, decode
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Answers, Rules, Ship, Shots
 from p2pfleet_protocol.game.squares import Square
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MIN_CLOCK, MAX_CLOCK = 5, 600  # seconds for a turn
 
 _YEAR_9999 = 253_370_764_800  # any time up to this can be shown as a date
+
+Time = Annotated[int, Meta(ge=0, le=_YEAR_9999)]  # seconds since 1970
+Clock = Annotated[int, Meta(ge=MIN_CLOCK, le=MAX_CLOCK)]
 
 
 class RulesFields(Fields, frozen=True):
@@ -44,15 +47,17 @@ class RulesFields(Fields, frozen=True):
 
 
 class Offer(Fields, tag="offer", frozen=True):
-    version: Literal[1]
+    version: Natural  # the format of the whole record
     rules: RulesFields
     name: str
     key: Bytes32
     nonce: Bytes32
-    time: Annotated[int, Meta(ge=0, le=_YEAR_9999)]  # seconds since 1970, by the host's word
+    time: Time  # by the host's word
     pairing: Bytes32  # ties the offer to one pairing without disclosing its secret
     first: Seat | None  # None: the toss decides
     previous: Bytes32 | None  # the match that this is a rematch of
+    clock: Clock | None  # time cannot be proved, so the referee never reads this
+    watchers: bool  # whether others may follow the match
 
 
 class Accept(Fields, tag="accept", frozen=True):
@@ -62,9 +67,9 @@ class Accept(Fields, tag="accept", frozen=True):
 
 
 class Commit(Fields, tag="commit", frozen=True):
-    squares: Bytes32
-    fleet: Bytes32
-    coin: Bytes32
+    fleet: Bytes32  # a salted hash, opened by the reveal
+    coin: Bytes32  # a salted hash, opened by the toss
+    proof: bytes  # a sealed board, and that it holds a legal fleet
 
 
 class Toss(Fields, tag="toss", frozen=True):
@@ -76,18 +81,11 @@ class Shot(Fields, tag="shot", frozen=True):
     squares: tuple[Square, ...]
 
 
-class Proof(Fields, frozen=True):
-    """Opens one leaf of the squares commitment."""
-
-    mark: Natural
-    salt: Bytes32
-    path: tuple[Bytes32, ...]
-
-
 class ProvedAnswer(Fields, tag="answer", frozen=True):
     hits: Natural
     sunk: tuple[Natural, ...]
-    proofs: tuple[Proof, ...]  # one per square shot; none under `count` answers
+    marks: tuple[Natural, ...]  # one per square shot; none under `count` answers
+    proof: bytes  # that all of this is true of the sealed board
 
 
 class Reveal(Fields, tag="reveal", frozen=True):
@@ -96,3 +94,8 @@ class Reveal(Fields, tag="reveal", frozen=True):
 
 
 Body = Offer | Accept | Commit | Toss | Shot | ProvedAnswer | Reveal
+
+
+def read_body(data: bytes) -> Body:
+    body: Body = decode(data, Body)
+    return body

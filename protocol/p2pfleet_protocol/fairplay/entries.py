@@ -10,7 +10,7 @@ from msgspec import Meta
 from p2pfleet_protocol.encoding import Bytes32, Fields, Malformed, decode, digest, encode, labelled
 from p2pfleet_protocol.game.battle import Seat
 
-MAX_ENTRY = 10_000  # the largest honest entry, twenty proofs on a 26x26 grid, is under 7,800 bytes
+MAX_ENTRY = 176_000  # the largest honest entry, a commit to 20 ships on 26x26, is under 175,300
 NO_ENTRY = bytes(32)  # what the offer follows
 
 

@@ -1,25 +1,36 @@
 """The record of a match: a header, then the entries as signed. Any bytes get a verdict."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import msgpack
 
-from p2pfleet_protocol.fairplay.bodies import FORMAT_VERSION
 from p2pfleet_protocol.fairplay.chain import OPENING
 from p2pfleet_protocol.fairplay.entries import MAX_ENTRY, Unsound, read_entry
+from p2pfleet_protocol.fairplay.formats import CURRENT, FORMATS, offered_version
 from p2pfleet_protocol.fairplay.referee import Referee
 from p2pfleet_protocol.fairplay.verdict import Audit
 
 MAGIC = b"p2pfleet"
-HEADER = MAGIC + bytes([FORMAT_VERSION])
-MAX_RECORD = 2**20  # the longest legal match, every square of 26x26 shot singly, is under 0.9 MB
+HEADER = MAGIC + bytes([CURRENT.version])
+MAX_RECORD = CURRENT.max_record
 
-_ARRAY_OF_FOUR = 0x94  # how an entry begins
+_ENTRY_START = re.compile(rb"\x94(?:\xa4host|\xa5guest)\xc4\x20")
 
 
 def record_of(entries: Iterable[bytes]) -> bytes:
-    return HEADER + b"".join(entries)
+    """The header names the format that the offer does."""
+    raws = list(entries)
+    version = _version_offered_in(raws[0]) if raws else None
+    return b"".join([MAGIC, bytes([version or CURRENT.version]), *raws])
+
+
+def _version_offered_in(raw: bytes) -> int | None:
+    try:
+        return offered_version(read_entry(raw).body)
+    except Unsound:
+        return None
 
 
 def split_entries(record: bytes) -> Iterator[bytes]:
@@ -37,29 +48,36 @@ def split_entries(record: bytes) -> Iterator[bytes]:
         yield body[start : unpacker.tell()]
 
 
+def _version(record: bytes) -> int:
+    """0 for what is not a record."""
+    return record[len(MAGIC)] if record.startswith(MAGIC) and len(record) > len(MAGIC) else 0
+
+
 def header_fault(record: bytes) -> str | None:
-    """Why these bytes are not a record at all, if so."""
-    if not record.startswith(MAGIC) or len(record) == len(MAGIC):
+    """Why these bytes cannot be read as a record at all, if so."""
+    if not (version := _version(record)):
         return "This is not a p2pfleet record."
-    if not record.startswith(HEADER):
+    if version > CURRENT.version:
         return (
-            f"This record has format version {record[len(MAGIC)]}, "
-            f"and this release of p2pfleet reads version {FORMAT_VERSION}."
+            f"This record is newer than this release of p2pfleet: it has format {version}, "
+            f"and this release reads up to format {CURRENT.version}. Upgrade p2pfleet to read it."
         )
-    if len(record) > MAX_RECORD:
-        return f"This file is larger than any record can be ({MAX_RECORD // 2**20} MiB)."
-    if record == HEADER:
+    if len(record) > (limit := FORMATS[version].max_record):
+        return f"This file is larger than any record can be ({limit // 2**20} MiB)."
+    if len(record) == len(HEADER):
         return "This record holds no entries."
     return None
 
 
 def audit(record: bytes) -> Audit:
     """Judge a record. Whoever reads a file need read only `MAX_RECORD + 1` bytes of it."""
-    referee = Referee()
+    referee, version = Referee(), _version(record)
     if fault := header_fault(record):
-        return Audit(referee, fault)
+        return Audit(referee, fault, newer=version > CURRENT.version)
     try:
         for raw in split_entries(record):
+            if not referee.chain and _version_offered_in(raw) not in (None, version):
+                raise Unsound("is an offer in another format than the header names")
             referee.take(raw)
             if referee.violation:
                 break  # what comes after a conviction cannot undo it
@@ -85,10 +103,11 @@ def sound_length(referee: Referee) -> int:
 def is_torn(tail: bytes) -> bool:
     """Whether what follows the last sound entry is one interrupted write: short, or partly zeros.
 
-    Anything else is damage to entries that may have been sent. Dropping those would let an honest
-    player sign a second version of one.
+    Anything else is damage to entries that may have been sent, and a seat that dropped those could
+    play their turns again.
     """
-    if len(tail) > MAX_ENTRY or any(_starts_whole(tail[at:]) for at in range(1, len(tail))):
+    later = (start.start() for start in _ENTRY_START.finditer(tail, 1))
+    if len(tail) > MAX_ENTRY or any(_starts_whole(tail[at:]) for at in later):
         return False
     if tail.startswith(b"\0") or tail.endswith(b"\0\0") or bytes(16) in tail:
         return True
@@ -101,6 +120,6 @@ def is_torn(tail: bytes) -> bool:
 
 def _starts_whole(data: bytes) -> bool:
     try:
-        return data[0] == _ARRAY_OF_FOUR and bool(read_entry(next(split_entries(HEADER + data))))
+        return bool(read_entry(next(split_entries(HEADER + data))))
     except Unsound:
         return False

@@ -4,15 +4,18 @@ It checks a player's own entry before it is sent and the opponent's as it arrive
 on resume, and audits a record. It has no clock and no randomness, and holds no secret.
 """
 
+from contextlib import suppress
 from enum import StrEnum
 
-from p2pfleet_protocol.encoding import Malformed, decode
+from p2pfleet_protocol.encoding import Malformed
 from p2pfleet_protocol.fairplay.bodies import Body, Commit, Offer, ProvedAnswer, Reveal, Shot, Toss
 from p2pfleet_protocol.fairplay.chain import OPENING, Chain
-from p2pfleet_protocol.fairplay.commitments import Scope, toss_winner
-from p2pfleet_protocol.fairplay.defence import Defence
+from p2pfleet_protocol.fairplay.claims import read_claim
+from p2pfleet_protocol.fairplay.commitments import Commitments, toss_winner
 from p2pfleet_protocol.fairplay.entries import Entry, Unsound
+from p2pfleet_protocol.fairplay.scope import Asked, Scope
 from p2pfleet_protocol.fairplay.violations import Kind, Offence, Violation
+from p2pfleet_protocol.game.answers import Answer
 from p2pfleet_protocol.game.battle import Battle, Seat
 from p2pfleet_protocol.game.errors import IllegalSalvo, SalvoFault
 from p2pfleet_protocol.game.fleet import Fleet
@@ -48,7 +51,8 @@ class Referee:
         self.chain = Chain()
         self.phase = Phase.OFFER
         self.owed: Seat | None = Seat.HOST
-        self.defences: dict[Seat, Defence] = {}
+        self.commitments: dict[Seat, Commitments] = {}
+        self.defences = self.commitments
         self.battle: Battle | None = None  # from the toss on
         self.salvo: Salvo = ()  # fired and not answered
         self.victor: Seat | None = None  # by play or resignation; counts once they are cleared
@@ -56,23 +60,33 @@ class Referee:
         self.violation: Violation | None = None
         self._host_toss: Toss | None = None
 
-    def take(self, raw: bytes) -> Entry:
+    def take(self, raw: bytes, *, trusted: bool = False) -> Entry:
         """Judge the next entry. One that convicts is kept as evidence, and ends the match.
 
-        Raises `Unsound`, changing nothing, for bytes that are not signed and chained.
+        Raises `Unsound`, changing nothing, for bytes that are not signed and chained. `trusted`
+        skips the signature and the proof, of an entry that this program made or has judged before.
         """
         if self.violation:
             raise Unsound("comes after a conviction")
-        entry, rival = self.chain.admit(raw)
+        entry, rival = self.chain.admit(raw, trusted=trusted)
+        if len(self.chain) <= OPENING:
+            self._open()
+            return entry
+        body = None
         try:
-            if len(self.chain) <= OPENING:
-                self._open()
-            else:
-                self._check_turn(entry, rival)
-                self._judge(entry.seat, _body(entry))
+            self._check_turn(entry, rival)
+            body = self._read(entry)
+            self._judge(entry, body, trusted)
         except Offence as offence:
-            self._convict(entry.seat, offence)
+            self._convict(entry, body, offence)
         return entry
+
+    def rewound(self, count: int) -> "Referee":
+        """A new referee that has taken only the first `count` entries."""
+        earlier, convicting = Referee(), self.violation and self.violation.entry
+        for number, entry in enumerate(self.chain.entries[:count], 1):
+            earlier.take(entry.raw, trusted=number != convicting)
+        return earlier
 
     def name(self, seat: Seat) -> str:
         """What to call a seat's player, even if both took one name."""
@@ -86,18 +100,24 @@ class Referee:
         return f"{self.chain.players[seat].name} ({seat})"
 
     def committed(self, seat: Seat) -> bool:
-        return seat in self.defences
+        return seat in self.commitments
 
     def scope(self, seat: Seat) -> Scope:
         assert self.chain.match is not None
         return Scope(self.rules, self.chain.match, seat)
 
+    def asked(self, shot: bytes) -> Asked:
+        """What the seat that owes an answer was asked, by the entry with this hash."""
+        assert self.battle
+        known = self.battle.knowledge[self.battle.shooter]
+        return Asked(shot, len(self.battle.turns) + 1, self.salvo, known)
+
     def revealed(self, seat: Seat) -> Fleet | None:
-        return self.defences[seat].fleet if seat in self.defences else None
+        return self.commitments[seat].fleet if seat in self.commitments else None
 
     def cleared(self, seat: Seat) -> bool:
         """Whether the seat has revealed and all that it said was true."""
-        return seat in self.defences and self.defences[seat].cleared
+        return seat in self.commitments and self.commitments[seat].cleared
 
     def _open(self) -> None:
         if self.phase is Phase.OFFER:
@@ -115,25 +135,39 @@ class Referee:
         if rival or entry.seat is not self.owed:
             raise Offence(Kind.OUT_OF_TURN, "signed an entry out of turn.")
 
-    def _judge(self, seat: Seat, body: Body) -> None:
+    def _read(self, entry: Entry) -> Body:
+        try:
+            return self.chain.format.read(entry.body)
+        except Malformed as error:
+            deed = "signed an entry that the protocol does not have."
+            raise Offence(Kind.MALFORMED, deed) from error
+
+    def _judge(self, entry: Entry, body: Body, trusted: bool) -> None:
+        seat = entry.seat
         match self.phase, body:
             case Phase.COMMIT, Commit():
-                self.defences[seat] = Defence(self.scope(seat), body)
-                self._expect(Phase.COMMIT if seat is Seat.HOST else Phase.TOSS, seat.other)
+                self._commit(seat, body, trusted)
             case Phase.TOSS, Toss():
                 self._toss(seat, body)
             case Phase.SHOT, Shot():
                 self._shot(seat, body)
             case Phase.ANSWER, ProvedAnswer():
-                self._answer(seat, body)
+                self._answer(entry, body, trusted)
             case Phase.SHOT | Phase.ANSWER | Phase.REVEAL, Reveal():
                 self._reveal(seat, body)
             case _:
                 deed = f'sent "{body.__struct_config__.tag}" where their {self.phase} was due.'
                 raise Offence(Kind.WRONG_ENTRY, deed)
 
+    def _commit(self, seat: Seat, commit: Commit, trusted: bool) -> None:
+        commitments = self.chain.format.commitments(self.scope(seat), commit)
+        if not trusted:
+            commitments.check_fleet()
+        self.commitments[seat] = commitments
+        self._expect(Phase.COMMIT if seat is Seat.HOST else Phase.TOSS, seat.other)
+
     def _toss(self, seat: Seat, toss: Toss) -> None:
-        self.defences[seat].check_toss(toss)
+        self.commitments[seat].check_toss(toss)
         if self._host_toss is None:
             self._host_toss = toss
             self._expect(Phase.TOSS, Seat.GUEST)
@@ -151,9 +185,11 @@ class Referee:
         self.salvo = shot.squares
         self._expect(Phase.ANSWER, seat.other)
 
-    def _answer(self, seat: Seat, body: ProvedAnswer) -> None:
+    def _answer(self, entry: Entry, body: ProvedAnswer, trusted: bool) -> None:
         assert self.battle
-        answer = self.defences[seat].check_answer(self.battle, self.salvo, body)
+        answer = self.commitments[entry.seat].check_answer(
+            self.asked(entry.previous), body, trusted
+        )
         self.battle.record(self.salvo, answer)
         self.salvo, self.victor = (), self.battle.winner
         if self.victor:
@@ -163,7 +199,7 @@ class Referee:
 
     def _reveal(self, seat: Seat, reveal: Reveal) -> None:
         assert self.battle
-        self.defences[seat].check_reveal(self.battle.turns, reveal)
+        self.commitments[seat].check_reveal(self.battle.turns, reveal)
         if self.phase is not Phase.REVEAL:
             self.resigned, self.victor = seat, seat.other
         if self.cleared(seat.other):
@@ -174,18 +210,32 @@ class Referee:
     def _expect(self, phase: Phase, seat: Seat | None) -> None:
         self.phase, self.owed = phase, seat
 
-    def _convict(self, seat: Seat, offence: Offence) -> None:
+    def _convict(self, entry: Entry, body: Body | None, offence: Offence) -> None:
         when = f"Turn {offence.turn}: " if offence.turn else ""
-        message = f"{when}{self.name(seat)} {offence.deed}"
+        message = f"{when}{self.name_and_seat(entry.seat)} {offence.deed}"
+        disputed = self._disputed(entry, body, offence.turn) if offence.turn else (None, (), None)
         self.violation = Violation(
-            seat, offence.kind, len(self.chain), message, offence.turn, offence.squares
+            entry.seat,
+            offence.kind,
+            len(self.chain),
+            message,
+            offence.turn,
+            offence.squares,
+            *disputed,
         )
         self._expect(Phase.OVER, None)
 
-
-def _body(entry: Entry) -> Body:
-    try:
-        body: Body = decode(entry.body, Body)
-    except Malformed as error:
-        raise Offence(Kind.MALFORMED, "signed an entry that the protocol does not have.") from error
-    return body
+    def _disputed(
+        self, entry: Entry, body: Body | None, number: int
+    ) -> tuple[Seat, Salvo, Answer | None]:
+        """Who shot in the turn of an offence, where, and what they were told."""
+        assert self.battle
+        if isinstance(body, Shot):
+            return entry.seat, body.squares, None
+        if isinstance(body, ProvedAnswer):
+            claim = None
+            with suppress(Offence):
+                claim = read_claim(self.rules, self.asked(entry.previous), body)
+            return entry.seat.other, self.salvo, claim
+        turn = self.battle.turns[number - 1]
+        return turn.by, turn.salvo, turn.answer

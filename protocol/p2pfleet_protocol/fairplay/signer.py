@@ -2,15 +2,13 @@
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from p2pfleet_protocol.encoding import encode
-from p2pfleet_protocol.fairplay.bodies import Accept, Body, Offer, ProvedAnswer, RulesFields, Shot
-from p2pfleet_protocol.fairplay.commitments import Commitments
+from p2pfleet_protocol.fairplay.bodies import FORMAT_VERSION, Accept, Body, Offer, RulesFields, Shot
 from p2pfleet_protocol.fairplay.entries import Entry, sign_entry
+from p2pfleet_protocol.fairplay.hidden import HiddenFleet
 from p2pfleet_protocol.fairplay.referee import Phase, Referee
-from p2pfleet_protocol.game.answers import true_answer
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Fleet, check_fleet
-from p2pfleet_protocol.game.rules import Answers, Rules
+from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Salvo
 
 
@@ -24,8 +22,9 @@ class Signer:
     def __init__(self, seat: Seat, key: Ed25519PrivateKey, referee: Referee) -> None:
         self.seat = seat
         self.referee = referee
-        self.opening: Commitments | None = None  # once the fleet is placed
+        self.hidden: HiddenFleet | None = None  # once the fleet is placed
         self._key = key
+        self._public_key = key.public_key().public_bytes_raw()
 
     def owes(self, *phases: Phase) -> bool:
         return self.referee.owed is self.seat and self.referee.phase in phases
@@ -43,56 +42,62 @@ class Signer:
         clock: int | None = None,
         watchers: bool = False,
     ) -> Entry:
-        key = self._key.public_key().public_bytes_raw()
-        fields = RulesFields.of(rules)
-        return self.sign(Offer(1, fields, name, key, nonce, time, pairing, first, previous))
+        """Every new match is in the current format."""
+        fields, key = RulesFields.of(rules), self._public_key
+        terms = first, previous, clock, watchers
+        return self.sign(Offer(FORMAT_VERSION, fields, name, key, nonce, time, pairing, *terms))
 
     def accept(self, name: str, nonce: bytes) -> Entry:
-        return self.sign(Accept(name, self._key.public_key().public_bytes_raw(), nonce))
+        return self.sign(Accept(name, self._public_key, nonce))
 
     def place(self, fleet: Fleet, secret: bytes) -> None:
+        """Prove the fleet, which can take a second. It changes nothing in the referee."""
         check_fleet(self.referee.rules, fleet)
-        self.opening = Commitments(self.referee.scope(self.seat), fleet, secret)
+        self.hidden = self.referee.chain.format.hidden(self.referee.scope(self.seat), fleet, secret)
 
     def can_open_its_commitment(self) -> bool:
         """False if the seat has committed, but not to the fleet and secret that it now holds."""
-        made = self.referee.defences.get(self.seat)
-        return made is None or (self.opening is not None and self.opening.commit == made.commit)
+        made = self.referee.commitments.get(self.seat)
+        return made is None or (self.hidden is not None and self.hidden.commit == made.commit)
 
     def shoot(self, salvo: Salvo) -> Entry:
+        """Raises `IllegalSalvo`, with nothing signed, for squares that may not be fired at."""
+        battle = self.referee.battle
+        assert battle
+        battle.knowledge[self.seat].check_salvo(salvo, battle.allowance_of(self.seat))
         return self.sign(Shot(salvo))
 
     def resign(self) -> Entry:
         """Reveal in place of the shot or answer that is owed."""
-        assert self.opening
-        return self.sign(self.opening.reveal())
+        assert self.hidden
+        return self.sign(self.hidden.reveal)
 
     def routine(self) -> Body | None:
         """What the seat owes now, if it takes no decision: a commit, toss, answer or reveal."""
-        if self.opening is None or self.referee.owed is not self.seat:
+        if self.hidden is None or self.referee.owed is not self.seat:
             return None
         match self.referee.phase:
             case Phase.COMMIT:
-                return self.opening.commit
+                return self.hidden.commit
             case Phase.TOSS:
-                return self.opening.toss
+                return self.hidden.toss
             case Phase.ANSWER:
-                return self._answer(self.opening)
+                return self.hidden.answer(self.referee.asked(self.referee.chain.head))
             case Phase.REVEAL:
-                return self.opening.reveal()
+                return self.hidden.reveal
             case _:
                 return None
 
-    def _answer(self, opening: Commitments) -> ProvedAnswer:
-        rules, salvo, battle = self.referee.rules, self.referee.salvo, self.referee.battle
-        assert battle
-        answer = true_answer(rules, opening.fleet, battle.knowledge[battle.shooter].shot, salvo)
-        proofs = () if rules.answers is Answers.COUNT else tuple(map(opening.prove, salvo))
-        return ProvedAnswer(answer.hits, answer.sunk, proofs)
-
     def sign(self, body: Body) -> Entry:
-        raw = sign_entry(self._key, self.seat, self.referee.chain.head, encode(body))
-        entry = self.referee.take(raw)
+        chain = self.referee.chain
+        raw = sign_entry(self._key, self.seat, chain.head, chain.format.write(body))
+        entry = self.referee.take(raw, trusted=self._is_whom_the_record_names())
         if self.referee.violation:
             raise OwnMistake(self.referee.violation.message)
         return entry
+
+    def _is_whom_the_record_names(self) -> bool:
+        """With the key and the fleet that it began with, a seat's signatures and proofs hold."""
+        player = self.referee.chain.players.get(self.seat)
+        same_key = player is not None and player.key == self._public_key
+        return same_key and self.can_open_its_commitment()

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from p2pfleet_protocol.fairplay.bodies import Accept, Offer
-from p2pfleet_protocol.fairplay.defence import proved_on_arrival
 from p2pfleet_protocol.fairplay.entries import Entry
 from p2pfleet_protocol.fairplay.referee import Phase, Referee
 from p2pfleet_protocol.fairplay.violations import Violation
@@ -34,11 +33,13 @@ class Audit:
 
     referee: Referee  # for `fairplay` and `session`; everything else reads the properties
     damage: str | None = None  # why the record cannot be read to its end
-    elsewhere: tuple[Violation, ...] = ()  # convictions that another record of the match brings
-    agrees: bool | None = None  # with the other records of the match, if any were given
     newer: bool = False  # the damage is only that a later release wrote it
-    parts_at: int | None = None  # the first entry on which those records differ
+    # The rest comes from `compare`, and is about the other records of the match.
+    agrees: bool | None = None  # None if there are none
     agrees_until: int | None = None  # if they agree but one is damaged: its last sound entry
+    parts_at: int | None = None  # the first entry on which they differ
+    elsewhere: tuple[Violation, ...] = ()  # if they part: the convictions in any of them
+    winners: frozenset[Seat] | None = None  # if they part: who wins in any of them
 
     @property
     def entries(self) -> Sequence[Entry]:
@@ -67,12 +68,12 @@ class Audit:
     @property
     def clock(self) -> int | None:
         """The seconds for a turn, if the offer sets any."""
-        return None
+        return self.offer.clock if self.entries else None
 
     @property
     def watchers(self) -> bool:
         """Whether the offer lets others watch."""
-        return False
+        return bool(self.entries) and self.offer.watchers
 
     @property
     def players(self) -> Mapping[Seat, Offer | Accept]:
@@ -149,15 +150,22 @@ class Audit:
 
     @property
     def winner(self) -> Seat | None:
-        if violations := self.violations:
-            return violations[0].by.other if len(violations) == 1 else None
-        victor = self.referee.victor
-        return victor if victor and self.referee.cleared(victor) and not self.damage else None
+        """Of the match. Where records part, a seat must win in one, and its opponent in none."""
+        if self.violations:
+            winners = frozenset(violation.by.other for violation in self.violations)
+        elif self.winners is None or self.damage:
+            return self.own_winner
+        else:
+            winners = self.winners
+        return next(iter(winners)) if len(winners) == 1 else None
 
     @property
     def own_winner(self) -> Seat | None:
-        """The winner by this record alone."""
-        return Audit(self.referee, self.damage).winner
+        """By this record alone."""
+        if self.violation:
+            return self.violation.by.other
+        victor = self.referee.victor
+        return victor if victor and self.referee.cleared(victor) and not self.damage else None
 
     @property
     def waiting_for(self) -> Seat | None:
@@ -182,10 +190,9 @@ class Audit:
 
     def proved(self, turn: Turn) -> bool:
         """Whether all of a turn's answer is proved."""
-        return self.cleared(turn.by.other) or proved_on_arrival(self.rules, turn.answer)
+        commitments = self.referee.commitments[turn.by.other]
+        return commitments.cleared or commitments.proves(turn.answer)
 
     def unproved(self, seat: Seat) -> int:
-        """How many of the seat's answers only its reveal can prove."""
-        if self.referee.cleared(seat):
-            return 0
-        return sum(not proved_on_arrival(self.referee.rules, t.answer) for t in self.answers(seat))
+        """How many of the seat's answers only its reveal can prove. None do, but in format 1."""
+        return sum(not self.proved(turn) for turn in self.answers(seat))

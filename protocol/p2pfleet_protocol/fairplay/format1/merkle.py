@@ -35,6 +35,8 @@ class MerkleTree:
 
 def root_from_path(leaf: bytes, index: int, size: int, path: Sequence[bytes]) -> bytes | None:
     """The root that a path leads to; None unless its length is exactly right for that index."""
+    if not 0 <= index < size:
+        return None
     node, used = _leaf_hash(leaf), 0
     while size > 1:
         if index ^ 1 < size:

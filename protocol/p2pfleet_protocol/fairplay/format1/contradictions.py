@@ -1,11 +1,12 @@
 """Answers that no legal fleet could give, found without search.
 
-A proof shows that an answer matches a commitment, not that a legal fleet is behind it. These
+A leaf shows that an answer matches a commitment, not that a legal fleet is behind it. These
 checks are what makes a match end against a player who committed to an empty sea.
 """
 
 from collections import Counter
 
+from p2pfleet_protocol.fairplay.lies import check_sinkings
 from p2pfleet_protocol.fairplay.violations import Kind, Offence
 from p2pfleet_protocol.game.answers import Answer
 from p2pfleet_protocol.game.battle import Turn
@@ -47,10 +48,6 @@ class Contradictions:
 
     def check(self, known: Knowledge, turn: Turn) -> None:
         """Raise `Offence` if this turn cannot follow what the shooter knew before it."""
-        for ship in turn.answer.sunk:
-            if ship in known.sunk:
-                deed = f"announced a second time that their {self._rules.ships[ship].name} sank."
-                raise Offence(Kind.FALSE_SINKING, deed, turn.number, turn.salvo)
         if self._rules.answers is Answers.NAMED:
             self._check_named(turn)
         if reason := self._impossible(known, turn.answer, len(turn.salvo)):
@@ -89,19 +86,3 @@ class Contradictions:
 def _impossible_answer(turn: Turn, reason: str) -> Offence:
     deed = f"gave an answer that no fleet could give: {reason}."
     return Offence(Kind.IMPOSSIBLE_ANSWER, deed, turn.number, turn.salvo)
-
-
-def check_sinkings(rules: Rules, turn: Turn, truly_sunk: tuple[int, ...]) -> None:
-    """Raise `Offence` unless the turn announced exactly the ships that sank in it."""
-    said = turn.answer.sunk
-    if said == truly_sunk:
-        return
-    hidden = [rules.ships[ship].name for ship in truly_sunk if ship not in said]
-    invented = [rules.ships[ship].name for ship in said if ship not in truly_sunk]
-    if hidden and invented:
-        deed = f"announced that their {invented[0]} sank, but it was their {hidden[0]}."
-    elif hidden:
-        deed = f"did not announce that their {hidden[0]} sank."
-    else:
-        deed = f"announced that their {invented[0]} sank, but it was still afloat."
-    raise Offence(Kind.FALSE_SINKING, deed, turn.number, turn.salvo)

@@ -1,0 +1,49 @@
+"""The record formats that this release reads, and all that differs between them."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from p2pfleet_protocol.encoding import encode
+from p2pfleet_protocol.fairplay.bodies import FORMAT_VERSION, Body, read_body
+from p2pfleet_protocol.fairplay.commitments import Commitments
+from p2pfleet_protocol.fairplay.entries import MAX_ENTRY
+from p2pfleet_protocol.fairplay.format1 import bodies, tree
+from p2pfleet_protocol.fairplay.hidden import HiddenFleet
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    version: int
+    max_entry: int
+    max_record: int
+    read: Callable[[bytes], Body]  # raises `Malformed`
+    write: Callable[[Body], bytes]
+    hidden: type[HiddenFleet]
+    commitments: type[Commitments]
+    second_version_convicts: bool
+
+
+# The longest legal match, every square of 26x26 shot singly at 20 ships, is under 1.4 MB.
+CURRENT = Format(
+    FORMAT_VERSION, MAX_ENTRY, 2**21, read_body, encode, HiddenFleet, Commitments, False
+)
+_FIRST = Format(
+    1,
+    10_000,
+    2**20,
+    bodies.read_body,
+    bodies.write_body,
+    tree.TreeFleet,
+    tree.TreeCommitments,
+    True,
+)
+FORMATS = {known.version: known for known in (_FIRST, CURRENT)}
+
+# How the offer of every format begins: an array, "offer", and a version below 128.
+_OFFER = re.compile(rb"(?:[\x92-\x9f]|\xdc..)\xa5offer([\x01-\x7f])", re.DOTALL)
+
+
+def offered_version(body: bytes) -> int | None:
+    """The format that an offer names, even a later one whose other fields cannot be read."""
+    return start[1][0] if (start := _OFFER.match(body)) else None
