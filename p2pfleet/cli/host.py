@@ -3,7 +3,13 @@
 import click
 
 from p2pfleet.cli.params import Typed, bind_option
-from p2pfleet.cli.player_options import clock_option, first_option, player_options, refuse_together
+from p2pfleet.cli.player_options import (
+    PLAYING,
+    clock_option,
+    first_option,
+    player_options,
+    refuse_together,
+)
 from p2pfleet.cli.rules_options import rules_options
 from p2pfleet.start.codes import new_code, parse_code
 from p2pfleet.start.plans import HostPlan
@@ -11,7 +17,7 @@ from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
 
 
-@click.command("host")
+@click.command("host", context_settings=PLAYING)
 @rules_options
 @player_options
 @click.option(

@@ -1,7 +1,10 @@
 """Kinds of option and argument that several commands share."""
 
 import os
+import re
 from collections.abc import Callable
+from contextlib import suppress
+from math import isfinite
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,7 +12,8 @@ import click
 from click.shell_completion import CompletionItem
 
 from p2pfleet.store.settings import data_folder
-from p2pfleet_protocol.game.errors import GameError
+from p2pfleet_protocol.game.errors import GameError, Unreadable
+from p2pfleet_protocol.game.typed import quoted, tidy
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -57,6 +61,22 @@ def all_of(*options: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
+def parse_seconds(text: str) -> float:
+    """`90`, `90s`, `1.5 min` or `1:30`."""
+    seconds, typed = 0.0, tidy(text).lower()
+    if match := re.fullmatch(r"(\d+):([0-5]\d)", typed):
+        seconds = 60 * float(match[1]) + float(match[2])
+    elif match := re.fullmatch(r"(.+?) *(?:s|secs?|seconds?|(m|mins?|minutes?))?", typed):
+        with suppress(ValueError):
+            seconds = float(match[1]) * (60 if match[2] else 1)
+    if seconds <= 0 or not isfinite(seconds):
+        raise Unreadable(f"{quoted(text)} is not a number of seconds above zero.")
+    return seconds
+
+
+SECONDS = Typed("seconds", parse_seconds)
+
+
 def _bind_address(text: str) -> object:
     from p2pfleet.net.addresses import parse_ip
 
@@ -72,9 +92,6 @@ bind_option = click.option(
     help="Keep all traffic, discovery included, to this address of this machine.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
-output_option = click.option(
-    "-o", "--output", type=OutputFile(), required=True, help="The HTML file to write."
-)
 
 
 def complete_record(_: click.Context, __: click.Parameter, start: str) -> list[CompletionItem]:

@@ -5,6 +5,7 @@ import click
 from p2pfleet.cli.params import Typed
 from p2pfleet.cli.player_options import (
     LEVEL,
+    PLAYING,
     clock_option,
     first_option,
     player_options,
@@ -18,7 +19,7 @@ from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.typed import parse_name
 
 
-@click.command("play")
+@click.command("play", context_settings=PLAYING)
 @rules_options
 @player_options
 @click.option("--level", type=LEVEL, default="medium", help="How well it plays. Default: medium.")

@@ -2,23 +2,24 @@
 
 from collections.abc import Callable
 from functools import wraps
-from math import isfinite
 from pathlib import Path
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from p2pfleet.cli.params import OutputFile, Typed, Word, all_of
+from p2pfleet.cli.fleet_option import fleet_or_file
+from p2pfleet.cli.params import SECONDS, OutputFile, Typed, Word, all_of, parse_seconds
 from p2pfleet.cli.sitting import sit
 from p2pfleet.computer.levels import Level
 from p2pfleet.start.plans import Options, Plan
 from p2pfleet.store.settings import data_folder
+from p2pfleet_protocol.fairplay.bodies import MAX_CLOCK, MIN_CLOCK
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError, Unreadable
-from p2pfleet_protocol.game.typed import parse_fleet, parse_name, quoted, tidy
-from p2pfleet_protocol.session.clock import MAX_CLOCK, MIN_CLOCK
+from p2pfleet_protocol.game.typed import parse_fleet, parse_name
 
+PLAYING = {"allow_extra_args": True}  # a command's settings, so that `player_options` refuses them
 LEVEL = Word([level.value for level in Level])
 
 first_option = click.option(
@@ -30,18 +31,8 @@ first_option = click.option(
 )
 
 
-def _parse_seconds(text: str) -> float:
-    try:
-        seconds = float(tidy(text).lower().removesuffix("s"))
-    except ValueError:
-        seconds = 0
-    if seconds <= 0 or not isfinite(seconds):
-        raise Unreadable(f"{quoted(text)} is not a number of seconds above zero.")
-    return seconds
-
-
 def _parse_clock(text: str) -> int:
-    seconds = _parse_seconds(text)
+    seconds = parse_seconds(text)
     if not (seconds.is_integer() and MIN_CLOCK <= seconds <= MAX_CLOCK):
         raise Unreadable(
             f"A clock gives a turn {MIN_CLOCK} to {MAX_CLOCK} whole seconds, not {seconds:g}."
@@ -54,8 +45,6 @@ def _parse_command(text: str) -> str:
         raise Unreadable('Give the command that starts the bot, as in "python bot.py".')
     return text
 
-
-SECONDS = Typed("seconds", _parse_seconds)
 
 clock_option = click.option(
     "--clock",
@@ -82,7 +71,11 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
 
     @all_of(
         click.option("--name", type=Typed("name", parse_name), help="Default: your login name."),
-        click.option("--fleet", help='"A1 across, C1 down, …" or "random". Skips placing.'),
+        click.option(
+            "--fleet",
+            type=Typed("text|file", fleet_or_file),
+            help='"A1 across, C1 down, …", a file that holds that, or "random". Skips placing.',
+        ),
         click.option("--plain", is_flag=True, help="Lines of text in place of the full screen."),
         click.option("--auto", type=LEVEL, help="The computer plays one match for you."),
         click.option(
@@ -104,6 +97,11 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
         timeout: float | None,
         **others: Any,
     ) -> int:
+        if click.get_current_context().args:  # not repeated: they may be a fleet or a code
+            raise click.UsageError(
+                "There are more words than this command takes. "
+                "Put quotes around a fleet, name, code or command that has spaces."
+            )
         refuse_together("--bot", ["--auto"], "Only one program can play for you")
         level, bind = Level(auto) if auto else None, others.pop("bind", None)
         if fleet is not None and "rules" in others:

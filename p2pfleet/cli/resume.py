@@ -3,7 +3,7 @@
 import click
 
 from p2pfleet.cli.params import Typed, bind_option
-from p2pfleet.cli.player_options import player_options
+from p2pfleet.cli.player_options import PLAYING, player_options
 from p2pfleet.cli.sitting import plain_console
 from p2pfleet.cli.terminal import run
 from p2pfleet.net.addresses import parse_address
@@ -20,7 +20,7 @@ def _complete(_: click.Context, __: click.Parameter, start: str) -> list[str]:
     ]
 
 
-@click.command("resume")
+@click.command("resume", context_settings=PLAYING)
 @click.argument("match", required=False, shell_complete=_complete)
 @player_options
 @click.option("--address", type=Typed("address", parse_address), help="Where the host is now.")

@@ -67,7 +67,8 @@ def _conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
 
     code, say = ExitCode.INCOMPLETE, plain_console().say
     if outcome.table and (path := outcome.table.record):
-        audited = audit(data := read_record(path))
+        # After a failure the disk may hold less than the table saw.
+        audited = audit(read_record(path)) if outcome.failure else outcome.table.audit
         code = ExitCode[audited.verdict.name]
         if outcome.timed_out and audited.waiting_for:
             say(f"Gave up waiting for {outcome.table.opponent}.")
@@ -83,7 +84,7 @@ def _conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
                 f"To deliver it when they resume: p2pfleet resume {path.stem}"
             )
         if copy:
-            code = max(code, _write_copy(copy, data))
+            code = max(code, _write_copy(copy, read_record(path)))
     return complain(outcome.failure) if outcome.failure else code
 
 
