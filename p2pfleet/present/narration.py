@@ -16,6 +16,11 @@ def who(table: Table, seat: Seat) -> str:
     return "You" if is_you(table, seat) else table.audit.name(seat)
 
 
+def short_name(table: Table, seat: Seat) -> str:
+    """For where there is no room for the computer's level."""
+    return "Computer" if table.against_computer and seat is not table.seat else who(table, seat)
+
+
 def whose(table: Table, seat: Seat) -> str:
     return "Your" if is_you(table, seat) else f"{table.audit.name(seat)}'s"
 

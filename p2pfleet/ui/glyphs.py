@@ -12,6 +12,7 @@ GLYPHS = {
     Mark.UNTOLD: "?",
 }
 LIE = "!"
+GUESSES = {"ship": "s", "water": "w"}  # letters, so that no guess looks like a fact
 
 MEANINGS = {
     Mark.SHIP: "ship",

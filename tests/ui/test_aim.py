@@ -13,7 +13,7 @@ from tests.support.duel import HOST, Duel, squares
 
 def typing(text, rules=CLASSIC):
     duel = Duel(rules, first=HOST).play(6)
-    aim = Aim(Table(HOST, duel.referee))
+    aim = Aim(Table(HOST, duel.referee), HOST)
     for key in text:
         {" ": aim.space, ",": aim.separate, "\n": aim.enter, "\b": aim.erase}.get(
             key, lambda key=key: aim.type(key)

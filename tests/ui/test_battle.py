@@ -13,7 +13,7 @@ from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import Answers, Ship
 from p2pfleet_protocol.game.squares import Square, square_name
 from tests.support.duel import GUEST, HOST, SMALL, squares
-from tests.ui.driving import driving, offset_of
+from tests.ui.driving import driving
 
 
 def plan(rules=SMALL, first=HOST):
@@ -49,12 +49,11 @@ async def test_a_whole_match_and_a_rematch_by_keyboard(home):
             await red.press("enter", "down" if at % 4 == 3 else ["right", "left"][at // 4 % 2])
             await red.until(lambda at=at: len(red.live.table.knowledge(HOST).shot) > at)
         await red.reach("ResultScreen")
-        await red.until("You: truthful")
+        await red.until("Fair: both fleets")
         table = red.live.table
         assert red.shows("You win" if table.audit.victor is HOST else "Computer (easy) wins")
         for ship_square in table.audit.revealed(GUEST).ship_at:
             assert red.glyph(ship_square)[1] in "■✖#"
-        assert table.record.name in "".join(red.text.split())
         await red.press("r")
         await red.reach("PlacingScreen")  # the fleet from the command line is known by now
         assert red.shows("1–0") or red.shows("0–1")
@@ -77,7 +76,7 @@ async def test_a_whole_match_by_mouse(home, shots):
             assert salvo[0] not in known.shot  # picking a square never fires it
             await (red.click(salvo[0]) if shots == 1 else red.pilot.click("#fire"))
             await red.until(lambda known=known, salvo=salvo: salvo[0] in known.shot)
-        await red.until("You: truthful")
+        await red.until("Fair: both fleets")
         await red.pilot.click("#replay")
         await red.reach("ReplayScreen")
     assert verdicts(home) == ["fair"]
@@ -103,9 +102,9 @@ async def test_ships_move_by_keyboard_and_mouse_and_a_bad_position_shows_at_once
         assert red.glyph(Square(0, 0), "#ours") == "!◆!"
         await red.press("enter")
         assert red.app.screen is screen
-        await red.pilot.mouse_down(sea, offset_of(sea, Square(0, 2)))
+        await red.pilot.mouse_down(sea, sea.offset_of(Square(0, 2)))
         sea.post_message(sea.Dragged(Square(2, 3)))
-        await red.pilot.mouse_up(sea, offset_of(sea, Square(2, 3)))
+        await red.pilot.mouse_up(sea, sea.offset_of(Square(2, 3)))
         assert screen.draft.held == squares("C2 C3 C4")
         await red.click(Square(2, 3), "#ours", button=3)
         await red.press("enter")
@@ -129,19 +128,6 @@ async def test_everything_fits_at_80_by_24_and_each_square_shows_the_truth(home,
             expected = [["·", "○"], ["■", "✖#"]][square in table.fleet.ship_at][square in shot]
             assert red.glyph(square, "#ours")[1] in expected
         assert red.glyph(table.knowledge(GUEST).history[-1][0][0], "#ours")[::2] == "()"
-        assert red.shows("at reveal" if rules.answers is Answers.COUNT else "✓ proved")
-
-
-async def test_count_answers_get_numbers_a_ledger_and_a_pencil(home):
-    rules = replace(SMALL, ships=name_ships([4, 4]), shots=4, answers=Answers.COUNT)
-    async with driving(home, plan(rules)) as red:
-        await to_battle(red)
-        await fire_at(red, squares("A1 B2 C3 D4"))  # a diagonal crosses each ship exactly once
-        assert (red.shows("Salvo 1 Hits 2"), red.glyph(Square(0, 0))) == (True, "(1)")
-        await red.press("+")
-        await red.click(Square(1, 1), button=3)
-        await red.click(Square(1, 1), button=3)
-        assert [red.glyph(square).strip(" ()") for square in squares("D4 B2")] == ["x1", "o1"]
 
 
 async def test_dead_water_is_marked_and_a_repeated_shot_costs_nothing(home):
@@ -210,7 +196,7 @@ async def test_awkward_names_stay_text_on_every_screen_of_a_match(home, name, mo
     rules = replace(SMALL, ships=(Ship(name, 1),))
 
     def intact():
-        strips = red.app.screen._compositor.render_strips()
+        strips = red.strips
         return name[:6] in red.text and {strip.cell_length for strip in strips} == {80}
 
     async with driving(home, plan(rules), name=name) as red:

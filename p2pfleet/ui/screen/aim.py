@@ -2,37 +2,62 @@
 
 from p2pfleet.play.table import Table
 from p2pfleet.present.sentences import counted
+from p2pfleet.ui.screen.notepad import Notepad
+from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.squares import Salvo, Square, square_name
 from p2pfleet_protocol.game.typed import parse_square
 
 _MAX_TYPED = 4
-PENCIL = ("", "x", "o")  # no guess, a ship, water
 
 
 class Aim:
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, table: Table, seat: Seat) -> None:
+        self._table, self._seat = table, seat
         self.cursor = Square((table.rules.rows - 1) // 2, (table.rules.columns - 1) // 2)
         self.typed = ""
         self.marks: list[Square] = []
         self.confirmed: Salvo | None = None  # fires as soon as the turn comes
-        self.pencil: dict[Square, str] = {}
+        self.notepad = Notepad(table, seat)
         self.problem = ""
         self._just_separated = False
 
     @property
     def allowance(self) -> int:
-        return self._table.battle.allowance_of(self._table.seat)
+        return self._table.battle.allowance_of(self._seat)
 
     @property
     def salvos(self) -> bool:
         return self._table.rules.shots != 1
 
+    @property
+    def in_flight(self) -> Salvo:
+        """Fired, and not yet answered."""
+        return self._table.audit.salvo if self._table.battle.shooter is self._seat else ()
+
+    @property
+    def turn_under_cursor(self) -> Turn | None:
+        at = self._table.knowledge(self._seat).shot.get(self.cursor)
+        return None if at is None else self._table.audit.answers(self._seat.other)[at]
+
     def point(self, square: Square) -> None:
         if self._table.rules.contains(square):
             self.cursor = square
         self.typed, self.problem, self._just_separated = "", "", False
+
+    def move(self, rows: int, columns: int) -> None:
+        self.point(Square(self.cursor.row + rows, self.cursor.column + columns))
+
+    def click(self, square: Square, secondary: bool) -> None:
+        """A single shot takes a second click on its square. In a salvo, a click only marks."""
+        again = square == self.cursor
+        self.point(square)
+        if secondary:
+            self.guess()
+        elif self.salvos:
+            self.toggle()
+        elif again:
+            self.enter()
 
     def type(self, character: str) -> None:
         """The cursor follows. Starting on the next square of a salvo marks the one before."""
@@ -78,18 +103,25 @@ class Aim:
             self.marks.append(self.cursor)
 
     def enter(self) -> None:
-        """A salvo picked by cursor takes an Enter after its last mark; a typed one does not."""
+        """A salvo picked by cursor takes an Enter after its last mark; a typed one does not.
+
+        Enter never unmarks.
+        """
         typed = bool(self.typed)
         if typed and not self._typed_square():
             self._explain_typed()
         elif not self.salvos:
             self.typed = ""
             self._confirm((self.cursor,))
-        elif typed or len(self.marks) < self.allowance:
+        elif self.cursor in self.marks and (short := self.allowance - len(self.marks)) > 0:
+            self.typed = ""
+            self.problem = f"Not yet: mark {'one' if short == 1 else short} more."
+        elif self.cursor not in self.marks and (typed or len(self.marks) < self.allowance):
             self.toggle()
             if typed and not self.problem and len(self.marks) == self.allowance:
                 self._confirm(tuple(self.marks))
         else:
+            self.typed = ""
             self._confirm(tuple(self.marks))
 
     def take(self) -> Salvo | None:
@@ -100,24 +132,31 @@ class Aim:
             return salvo
         return None
 
+    def in_hand(self) -> Salvo:
+        """What to fire if the clock runs out: the marks, or for a single shot, the cursor."""
+        shot = self._table.knowledge(self._seat).shot
+        chosen = self.marks if self.salvos else [self.cursor]
+        return tuple(square for square in chosen if square not in shot)[: self.allowance]
+
+    def forget(self, fired: Salvo) -> None:
+        """The clock may have fired squares that are still marked."""
+        self.marks = [square for square in self.marks if square not in fired]
+
     def guess(self) -> None:
-        now = self.pencil.get(self.cursor, "")
-        self.pencil[self.cursor] = PENCIL[(PENCIL.index(now) + 1) % len(PENCIL)]
+        self.problem = ""
+        self.notepad.guess(self.cursor)
 
     def _confirm(self, salvo: Salvo) -> None:
         self.confirmed = salvo if self._may_fire(salvo, self.allowance) else None
 
     def _may_fire(self, salvo: Salvo, allowance: int) -> bool:
-        table = self._table
-        in_flight = table.audit.salvo if table.battle.shooter is table.seat else ()
-        self.problem = next(
-            (f"{square_name(s)} was just shot." for s in salvo if s in in_flight), ""
-        )
+        flying = [square for square in salvo if square in self.in_flight]
+        self.problem = f"{square_name(flying[0])} was just shot." if flying else ""
         if len(salvo) > allowance:
             self.problem = f"You now have {counted(allowance, 'shot')}: unmark a square."
         elif not self.problem:
             try:
-                table.knowledge(table.seat).check_salvo(salvo, allowance)
+                self._table.knowledge(self._seat).check_salvo(salvo, allowance)
             except GameError as error:
                 self.problem = str(error)
         return not self.problem

@@ -11,6 +11,7 @@ from p2pfleet.play.events import (
     Chatted,
     Contact,
     Event,
+    Handover,
     Hosting,
     LinkStatus,
     Notice,
@@ -20,11 +21,12 @@ from p2pfleet.play.events import (
 )
 from p2pfleet.play.table import Table
 from p2pfleet.present import narration
-from p2pfleet.present.sentences import play_sentences, rules_label, turn_sentence
+from p2pfleet.present.sentences import play_sentences, rules_label
 from p2pfleet.ui.screen.aim import Aim
-from p2pfleet.ui.screen.widgets.log import Line, Tone
-from p2pfleet_protocol.fairplay.defence import proved_on_arrival
-from p2pfleet_protocol.game.battle import Turn
+from p2pfleet.ui.screen.draft import Draft
+from p2pfleet.ui.screen.widgets.log import Line, turn_line
+from p2pfleet_protocol.fairplay.verdict import Verdict
+from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.rules import Rules
@@ -32,72 +34,113 @@ from p2pfleet_protocol.game.squares import Salvo
 
 LONG_WAIT = 10.0  # seconds, after which the player has probably looked away
 _LOG_LINES = 2000
-_SQUARES_LOGGED = 5  # a longer list would push the turn before out of sight
+_FAIR = "Fair: both fleets were legal, and every answer true."
 
 
 class Stage(Enum):
     LOBBY = auto()
+    HANDOVER = auto()
     PLACING = auto()
     BATTLE = auto()
     RESULT = auto()
 
 
 class Live:
-    table: Table  # these three from the first `Seated` on
-    aim: Aim
+    table: Table  # these from the first `Seated` on
+    seat: Seat  # whoever has the keyboard
+    draft: Draft
+    _aims: dict[Seat, Aim]
     _fleet: asyncio.Future[Fleet]
 
     def __init__(self, changed: Callable[[], None], ring: Callable[[], None], places: bool) -> None:
         self.controls = Controls()
+        self.controls.in_hand = self._in_hand
         self.log: deque[Line] = deque(maxlen=_LOG_LINES)
         self.hosting: Hosting | None = None
         self.status = LinkStatus(Contact.WAITING)
         self.wishes = RematchWishes(False, False)
-        self.seated = False
+        self.working: Progress | None = None  # on a proof
+        self.seatings = 0
         self.leaving = False
         self.fleet_hidden = False
+        self.fleet_wanted = False
+        self._uncovered = False  # the one who is to place has said that the other is not looking
         self._places = places  # False while a fleet from the command line is expected
         self.changed, self._ring = changed, ring
         self._salvo: asyncio.Future[Salvo] | None = None
+        self._ahead: deque[Callable[[Aim], object]] = deque()
+        self._notices: list[Line] = []  # since the last turn
         self._waiting_since = asyncio.get_running_loop().time()
+
+    @property
+    def seated(self) -> bool:
+        return self.seatings > 0
 
     @property
     def stage(self) -> Stage:
         if not self.seated:
             return Stage.LOBBY
-        if self.table.audit.victor or self.table.audit.over:
+        audit = self.table.audit
+        if audit.victor or audit.over:
             return Stage.RESULT
-        return Stage.PLACING if self._places and not self.placed else Stage.BATTLE
+        if self.table.friend and not audit.battle:
+            return Stage.PLACING if self._uncovered and not self._fleet.done() else Stage.HANDOVER
+        placing = self._places and not (self.placed or audit.battle)
+        return Stage.PLACING if placing else Stage.BATTLE
+
+    @property
+    def aim(self) -> Aim:
+        return self._aims[self.seat]
 
     @property
     def placed(self) -> Fleet | None:
-        """The fleet, even while a lost connection keeps the match from taking it."""
-        chosen = self._fleet.done() and not self._fleet.cancelled()
-        return self.table.fleet or (self._fleet.result() if chosen else None)
+        """The fleet, even while a lost connection keeps the match from taking it.
+
+        Where two share the screen, there is none that it may show.
+        """
+        if self.table.friend:
+            return None
+        return self.table.fleet or (self._fleet.result() if self._fleet.done() else None)
+
+    @property
+    def our_turn(self) -> bool:
+        return self._salvo is not None and not self._salvo.done()
+
+    def uncover(self) -> None:
+        self._uncovered = self.fleet_wanted
+        self.changed()
 
     def set_fleet(self, fleet: Fleet) -> None:
         if not self._fleet.done():
             self._fleet.set_result(fleet)
             self._wait_begins()
 
-    @property
-    def our_turn(self) -> bool:
-        return self._salvo is not None and not self._salvo.done()
+    def steer(self, move: Callable[[Aim], object]) -> None:
+        """Apply a key or a click to the aim, and fire if that confirms a salvo that is due.
 
-    def fire_if_confirmed(self) -> None:
-        if self._salvo and self.our_turn and (salvo := self.aim.take()):
-            self._salvo.set_result(salvo)
-            self._wait_begins()
+        Between the turns of two at one keyboard it waits, since whose it is depends on the answer.
+        """
+        if self.table.friend and not self.our_turn:
+            self._ahead.append(move)
+            return
+        move(self.aim)
+        self._fire_if_confirmed()
 
     async def place(self, rules: Rules) -> Fleet:
-        self._places = True
+        self._places = self.fleet_wanted = True
         self.changed()
-        return await self._fleet
+        try:
+            return await asyncio.shield(self._fleet)
+        finally:
+            self.fleet_wanted = self._uncovered = False
+            self.changed()
 
     async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:
         self._wait_ends()
         self._salvo = asyncio.get_running_loop().create_future()
-        self.fire_if_confirmed()
+        self._fire_if_confirmed()
+        while self._ahead and self.our_turn:
+            self.steer(self._ahead.popleft())
         return await self._salvo
 
     def show(self, event: Event) -> None:
@@ -105,16 +148,21 @@ class Live:
             case Hosting():
                 self.hosting = event
             case Notice(text, warning):
-                self.log.append(Line(text, "bad" if warning else "muted"))
+                self._notices.append(Line(text, "bad" if warning else "muted", loud=warning))
+                self.log.append(self._notices[-1])
             case Seated():
-                self._seat(event)
+                self._sit(event)
+            case Handover(seat):
+                self.seat = seat
+                if not self.table.audit.battle:
+                    self._start_placing()
             case Answered(turn):
+                self._notices.clear()
                 self.log.append(self._turn_line(turn))
-            case Progress.TOSSED if not self.table.audit.offer.first:
-                self.log.append(Line(narration.starter_text(self.table), "text"))
-            case Progress.FINISHED:
-                self._note_reveals()
-                self._wait_ends()
+                if turn.by in self._aims:
+                    self._aims[turn.by].forget(turn.salvo)
+            case Progress():
+                self._progress(event)
             case LinkStatus():
                 if event.contact is Contact.LEFT:
                     self.log.append(Line(narration.status_text(self.table, event), "accent"))
@@ -125,32 +173,68 @@ class Live:
                 self.wishes = event
         self.changed()
 
-    def _seat(self, seated: Seated) -> None:
+    def _sit(self, seated: Seated) -> None:
         self._wait_ends()
-        self.log.clear()
         self.table = table = seated.table
-        self.seated, self.aim, self.wishes = True, Aim(table), RematchWishes(False, False)
-        self._fleet = asyncio.get_running_loop().create_future()
-        if not self._places:  # they will not see the rules beside the ships
-            rules = f"Rules: {rules_label(table.rules)}. {' '.join(play_sentences(table.rules))}"
-            self.log.append(Line(rules))
+        self.seatings += 1
+        self.seat, self.wishes, self.working = table.seat, RematchWishes(False, False), None
+        self._aims = {seat: Aim(table, seat) for seat in Seat if table.friend or seat is table.seat}
+        self._ahead.clear()
+        self._start_placing()
+        self.log.clear()
+        if not self._places or table.fleet:  # they will not see the rules beside the ships
+            terms = " ".join([*play_sentences(table.rules), narration.terms_text(table)])
+            self.log.append(Line(f"Rules: {rules_label(table.rules)}. {terms}"))
         if table.audit.offer.first:
             self.log.append(Line(narration.starter_text(table), "text"))
+        if table.audit.battle:
+            self._note_start()
         self.log.extend(map(self._turn_line, table.battle.turns))
+        self.log.extend(self._notices if seated.resumed else ())
+        self._notices.clear()
+
+    def _start_placing(self) -> None:
+        self.draft, self._uncovered = Draft(self.table.rules), False
+        self._fleet = asyncio.get_running_loop().create_future()
+
+    def _progress(self, progress: Progress) -> None:
+        if progress in (Progress.PROVING, Progress.CHECKING):
+            self.working = progress
+        elif (self.working, progress) != (Progress.PROVING, Progress.OPPONENT_READY):
+            self.working = None
+        match progress:
+            case Progress.TOSSED:
+                self._note_start()
+            case Progress.TIME_UP | Progress.OVERDUE:
+                self.log.append(Line(narration.progress_text(self.table, progress), "accent"))
+                self._wait_ends()
+            case Progress.FINISHED:
+                if self.table.audit.verdict is Verdict.FAIR:
+                    self.log.append(Line(_FAIR))
+                for aim in self._aims.values():
+                    aim.notepad.tear_up()
+                self._wait_ends()
+
+    def _note_start(self) -> None:
+        audit = self.table.audit
+        self.log.append(Line(f"{narration.proof_text(audit)} (#)"))
+        if not audit.offer.first:
+            self.log.append(Line(narration.starter_text(self.table), "text"))
 
     def _turn_line(self, turn: Turn) -> Line:
-        tone: Tone = "text"
-        if turn.answer.hits:
-            tone = "good" if turn.by is self.table.seat else "bad"
         table = self.table
-        proved = proved_on_arrival(table.rules, turn.answer) or table.audit.cleared(turn.by.other)
-        text = turn_sentence(table.rules, turn, narration.who(table, turn.by), _SQUARES_LOGGED)
-        return Line(text, tone, turn.number, proved)
+        against_us = turn.by is not table.seat and not table.friend
+        return turn_line(table.rules, turn, narration.who(table, turn.by), against_us)
 
-    def _note_reveals(self) -> None:
-        turns, lines = self.table.battle.turns, list(self.log)
-        self.log.clear()
-        self.log.extend(self._turn_line(turns[old.turn - 1]) if old.turn else old for old in lines)
+    def _fire_if_confirmed(self) -> None:
+        if self._salvo and self.our_turn and (salvo := self.aim.take()):
+            self._salvo.set_result(salvo)
+            self._wait_begins()
+
+    def _in_hand(self) -> Fleet | Salvo | None:
+        if self.stage is Stage.PLACING:
+            return None if self.draft.faults() else self.draft.fleet
+        return self.aim.in_hand() if self.stage is Stage.BATTLE else None
 
     def _wait_begins(self) -> None:
         self._waiting_since = asyncio.get_running_loop().time()

@@ -3,36 +3,45 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from p2pfleet.play.table import Table
 from p2pfleet.present.charts import Mark, chart, lies, shots_at
-from p2pfleet.ui.glyphs import GLYPHS
+from p2pfleet.present.sentences import ship_names
+from p2pfleet.present.timeline import Timeline
+from p2pfleet.ui.glyphs import GLYPHS, GUESSES
 from p2pfleet.ui.screen.aim import Aim
 from p2pfleet.ui.screen.widgets.tiles import Picture
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Fleet
-from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import Square
 
 
-def shots_picture(known: Knowledge, fleet: Fleet | None) -> Picture:
-    """Without the fleet, hits join into hulls only where the answers say that they are one ship."""
+def shots_picture(
+    audit: Audit, seat: Seat, fleet: Fleet | None = None, turns: int | None = None
+) -> Picture:
+    """A seat's grid, after that many turns or after all. Without `fleet` it holds no secret.
+
+    Hits then join into hulls only where the answers say that they are one ship.
+    """
+    rules, known = audit.rules, shots_at(audit, seat, turns)
     ships = {s: result.ship for s, result in known.results.items() if result.ship is not None}
-    if not known.rules.touching:
+    if not rules.touching:
         ships = {square: 0 for square, result in known.results.items() if result.hit}
     marks, labels = chart(known, fleet), {}
-    if known.rules.answers is Answers.COUNT and not fleet:
+    if rules.answers is Answers.COUNT and not fleet:
+        answered = audit.answers(seat)
         for square, salvo in known.shot.items():
             told = "" if marks[square] is Mark.UNTOLD else GLYPHS[marks[square]]
-            labels[square] = f"{told}{salvo + 1}"[-3:]
-    last = known.history[-1][0] if known.history else ()
-    return Picture(marks, fleet.ship_at if fleet else ships, labels, last=last)
+            labels[square] = f"{told}{answered[salvo].number}"[:3]
+    picture = Picture(marks, fleet.ship_at if fleet else ships, labels, fleet_shown=bool(fleet))
+    if not known.history:
+        return picture
+    last, answer = known.history[-1]
+    caption = f"{ship_names(rules, answer.sunk)} sunk!" if answer.sunk else ""
+    return replace(picture, last=last, caption=caption)
 
 
-def aiming_picture(
-    shots: Picture, table: Table, aim: Aim, odds: Mapping[Square, float] | None
-) -> Picture:
+def aiming_picture(shots: Picture, aim: Aim, odds: Mapping[Square, float] | None) -> Picture:
     labels, heat = dict(shots.labels), {}
     if odds and (top := max(odds.values())):
         labels |= {
@@ -40,19 +49,32 @@ def aiming_picture(
             for square, chance in odds.items()
             if square not in shots.chart
         }
-        heat = {square: round((chance / top) ** 2, 1) for square, chance in odds.items()}
-    for square, guess in aim.pencil.items():
-        if guess and shots.chart.get(square, Mark.WATER) in (Mark.WATER, Mark.UNTOLD):
-            labels[square] = (guess + shots.labels.get(square, ""))[:3]
-    in_flight = table.audit.salvo if table.battle.shooter is table.seat else ()
-    marked = {*aim.marks, *(aim.confirmed or ()), *in_flight}
-    return replace(shots, labels=labels, heat=heat, cursor=aim.cursor, marked=marked)
+        heat = {square: (chance / top) ** 2 for square, chance in odds.items()}
+    guesses, pointed = aim.notepad.guesses, aim.turn_under_cursor
+    for square, guess in guesses.items():
+        labels[square] = (GUESSES[guess] + shots.labels.get(square, ""))[:3]
+    return replace(
+        shots,
+        labels=labels,
+        heat=heat,
+        cursor=aim.cursor,
+        selected=pointed.salvo if pointed and pointed.answer.results is None else (),
+        marked={*aim.marks, *(aim.confirmed or ()), *aim.in_flight},
+        guessed=guesses.keys(),
+        doubted={square for turn in aim.notepad.contradictions() for square in turn.salvo},
+    )
 
 
-def audited_picture(
-    audit: Audit, seat: Seat, turns: int | None = None, fleet: Fleet | None = None
-) -> Picture:
+def step_picture(timeline: Timeline, seat: Seat, at: int, fleet: Fleet | None = None) -> Picture:
     """`fleet` stands in where the record has none, as for a player who never had to reveal."""
-    picture = shots_picture(shots_at(audit, seat, turns), audit.revealed(seat) or fleet)
+    audit, last = timeline.audit, timeline.aimed(seat, at)
+    turns = at if at < len(audit.turns) else None
+    picture = shots_picture(audit, seat, audit.revealed(seat) or fleet, turns)
+    caption = picture.caption if last == picture.last else ""
+    return replace(picture, last=last, wrong=timeline.lies(seat, at), caption=caption)
+
+
+def audited_picture(audit: Audit, seat: Seat, turns: int | None = None) -> Picture:
+    picture = shots_picture(audit, seat, audit.revealed(seat), turns)
     told = turns is None or any(v.turn and v.turn <= turns for v in audit.violations)
     return replace(picture, wrong=lies(audit, seat) if told else ())

@@ -9,15 +9,17 @@ from p2pfleet.ui.screen.game import Game
 from p2pfleet.ui.screen.live import Live, Stage
 from p2pfleet.ui.screen.screens.base import LiveScreen
 from p2pfleet.ui.screen.screens.battle import BattleScreen
+from p2pfleet.ui.screen.screens.handover import HandoverScreen
 from p2pfleet.ui.screen.screens.lobby import LobbyScreen
 from p2pfleet.ui.screen.screens.placing import PlacingScreen
 from p2pfleet.ui.screen.screens.result import ResultScreen
 from p2pfleet.ui.screen.screens.table import TableScreen
 
-COMPUTER_PAUSE = 0.45  # seconds: long enough to see one's own answer before the reply lands
+COMPUTER_PAUSE = 0.6  # seconds: long enough to see one's own shot land before the reply does
 
 _SCREENS: dict[Stage, type[LiveScreen]] = {
     Stage.LOBBY: LobbyScreen,
+    Stage.HANDOVER: HandoverScreen,
     Stage.PLACING: PlacingScreen,
     Stage.BATTLE: BattleScreen,
     Stage.RESULT: ResultScreen,
@@ -29,7 +31,7 @@ class ScreenSitting:
         self._app = app
         self.live = Live(self._changed, app.bell, places=app.options.fleet is None)
         self._screen: LiveScreen | None = None
-        self._showing: tuple[Stage, int] | None = None
+        self._showing: tuple[Stage | None, int] = None, 0
         self._stale = self._ended = False
 
     async def run(self, plan: Plan) -> Outcome:
@@ -56,15 +58,16 @@ class ScreenSitting:
         self._stale, live = False, self.live
         if self._ended or not (live.seated or live.hosting):
             return  # until then, the screen that started this stays
-        showing = live.stage, id(live.table) if live.seated else 0
-        if showing != self._showing:
-            if self._screen and len(self._app.screen_stack) > 2:
-                return  # keys meant for a help or a question must not land on a new screen
-            old, new = self._screen, _SCREENS[live.stage](live)
-            draft = old.chat_draft if isinstance(old, TableScreen) else None
-            self._showing, self._screen = showing, new
-            await self._app.show(new)
-            if draft is not None and isinstance(new, TableScreen):
-                new.action_chat(draft)
-        elif self._screen and self._screen.is_mounted:
-            self._screen.draw()
+        old, showing = self._screen, (live.stage, live.seatings)
+        if old and old.is_mounted and self._showing[1] == live.seatings:
+            old.draw()
+            if isinstance(old, BattleScreen) and old.lingering:
+                return  # the last ship is going down
+        if showing == self._showing or (old and len(self._app.screen_stack) > 2):
+            return  # keys meant for a help or a question must not land on a new screen
+        new = _SCREENS[live.stage](live)
+        draft = old.chat_draft if isinstance(old, TableScreen) else None
+        self._showing, self._screen = showing, new
+        await self._app.show(new)
+        if draft is not None and isinstance(new, TableScreen):
+            new.action_chat(draft)

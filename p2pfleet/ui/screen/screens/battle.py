@@ -1,5 +1,7 @@
 """The battle: both grids, both fleets' state, the log, and the next shot."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -7,27 +9,29 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
-from textual.widgets import Button
 
 from p2pfleet.analysis.hints import open_chances
 from p2pfleet.background import in_background
 from p2pfleet.play.controls import Wish
 from p2pfleet.play.events import Contact
-from p2pfleet.present.narration import status_text
-from p2pfleet.ui.screen.live import Live
+from p2pfleet.present import narration
+from p2pfleet.ui.screen import effects
+from p2pfleet.ui.screen.aim import Aim
+from p2pfleet.ui.screen.live import Live, Stage
 from p2pfleet.ui.screen.pictures import aiming_picture, shots_picture
 from p2pfleet.ui.screen.screens.question import Question
 from p2pfleet.ui.screen.screens.table import TableScreen, key
 from p2pfleet.ui.screen.widgets.bars import Words
-from p2pfleet.ui.screen.widgets.log import MatchLog
-from p2pfleet.ui.screen.widgets.roster import MAX_LINES, ledger, roster
+from p2pfleet.ui.screen.widgets.ledger import ledger
+from p2pfleet.ui.screen.widgets.roster import MAX_LINES, roster
 from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
 from p2pfleet.ui.screen.widgets.tiles import Picture
 from p2pfleet_protocol.fairplay.referee import Phase
+from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import Square, square_name, square_names
 
-_BARS, _LEAST_LOG, _LEDGER = 3, 3, 2  # lines
+_BARS, _LEAST_LOG, _LEDGER = 3, 2, 2  # lines
 _LEAST_ROSTER = 37  # columns
 _MAX_PASTE = 200
 
@@ -46,7 +50,7 @@ class BattleScreen(TableScreen):
         key("space", "mark", "mark", tooltip="mark or unmark a square of the salvo"),
         key("enter", "fire", "fire", tooltip="fire; out of turn, as soon as the turn comes"),
         key("backspace", "erase", show=False),
-        key("plus,equals_sign", "pencil", "pencil", tooltip="pencil a guess: x ship, o water"),
+        key("plus,equals_sign", "pencil", "pencil", tooltip="pencil a guess: s ship, w water"),
         key("asterisk", "hint", "hint", tooltip="show each square's chance, in percent"),
         key("tab", "hide", "hide", tooltip="hide or show your own fleet"),
         key("ctrl+r", "resign", "resign", show=False, tooltip="resign"),
@@ -64,35 +68,41 @@ class BattleScreen(TableScreen):
 
     def __init__(self, live: Live) -> None:
         super().__init__(live)
-        self.aim = live.aim
         self._counted = self.rules.answers is Answers.COUNT
-        self._shots = Picture()
+        self._sides = {self.table.seat.other: "theirs", self.table.seat: "ours"}  # by whose grid
+        self._shots = dict.fromkeys(Seat, Picture())
+        self._landed = len(self.table.audit.turns)  # turns that need no film
+        self._tossed = bool(self._landed or self.table.audit.offer.first)
         self._roster_width = 0
         self._hinting = False
         self._odds: tuple[int, dict[Square, float] | None] = (-1, None)  # after that many salvos
 
+    @property
+    def aim(self) -> Aim:
+        return self.live.aim
+
+    @property
+    def lingering(self) -> bool:
+        """The match is decided, and its last shot is still being seen."""
+        return self.live.stage is Stage.RESULT and any(sea.playing for sea in self.query(Sea))
+
     def body(self) -> ComposeResult:
-        titles = {"theirs": f"{self.table.opponent}'s waters", "ours": "Your fleet"}
         with Horizontal(id="seas"):
-            for side, title in titles.items():
+            for seat, side in self._sides.items():
                 with Vertical(classes="side"):
-                    yield Sea(self.rules, title, side)
+                    yield Sea(self.rules, self._title(seat), side)
                     yield Words(id=f"{side}-roster", classes="roster")
         if self._counted:
             yield Words(id="ledger", classes="below")
-        yield MatchLog(self.live.log)
-        with Horizontal(id="prompt-row"):
-            yield Words(id="prompt")
-            for label in ("Fire", "Resign"):
-                action = label.lower()
-                yield (button := Button(label, compact=True, id=action, action=f"screen.{action}"))
-                button.can_focus = False
+        yield from self.log_row()
+        yield from self.prompt_row("Fire", "Resign")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         offered = {
             "mark": self.aim.salvos,
             "pencil": self._counted,
             "hint": self.table.against_computer,
+            "hide": not self.table.friend,
         }
         return super().check_action(action, parameters) and offered.get(action, True)
 
@@ -110,53 +120,86 @@ class BattleScreen(TableScreen):
 
     def draw(self) -> None:
         super().draw()
-        table, hidden = self.table, self.live.fleet_hidden
-        fired, taken = table.knowledge(table.seat), table.knowledge(table.seat.other)
-        own = None if hidden else self.live.placed
-        self._shots, ours = shots_picture(fired, None), shots_picture(taken, own)
-        sea = self.query_one("#ours", Sea)
-        sea.draw(ours, follow=taken.history[-1][0][0] if taken.history else None)
-        sea.entitle("Your fleet (hidden)" if hidden else "Your fleet")
-        for side, known, fleet in (("theirs", fired, None), ("ours", taken, own)):
-            lines = roster(known, fleet, self._roster_width, self.palette)
+        table, live = self.table, self.live
+        for seat, side in self._sides.items():
+            fleet = live.placed if seat is table.seat and not live.fleet_hidden else None
+            self._shots[seat] = shots = shots_picture(table.audit, seat, fleet)
+            sea, target = self._sea(seat), seat is not live.seat
+            sea.entitle(self._title(seat))
+            sea.set_class(target and (live.our_turn or table.friend), "active")
+            if not target:
+                sea.draw(shots, follow=next(iter(shots.last), None))
+            lines = roster(table.knowledge(seat.other), fleet, self._roster_width, self.palette)
             self.query_one(f"#{side}-roster", Words).put(Text("\n").join(lines))
-        self.query_one("#theirs").set_class(self.live.our_turn, "active")
-        if self._hinting and self._odds[0] != len(fired.history):
-            self._odds = len(fired.history), None
+        if self._hinting and self._odds[0] != (fired := len(table.knowledge(table.seat).history)):
+            self._odds = fired, None
             self.run_worker(self._find_odds(), exclusive=True)
         self._draw_aim()
+        self._show_moments()
+
+    def _sea(self, seat: Seat) -> Sea:
+        return self.query_one(f"#{self._sides[seat]}", Sea)
+
+    def _title(self, seat: Seat) -> str:
+        if not narration.is_you(self.table, seat):
+            return f"{narration.whose(self.table, seat)} waters"
+        return "Your fleet (hidden)" if self.live.fleet_hidden else "Your fleet"
+
+    def _show_moments(self) -> None:
+        audit = self.table.audit
+        news, self._landed = audit.turns[self._landed :], len(audit.turns)
+        tossed, self._tossed = self._tossed, self._tossed or audit.battle is not None
+        if not self.game.effects:
+            return
+        for seat in {turn.by.other for turn in news}:
+            self._sea(seat).play(effects.landing(self._shots[seat]))
+        if audit.battle and not (tossed or news):
+            first = audit.battle.first
+            faces = (narration.short_name(self.table, seat) for seat in (first, first.other))
+            self._sea(self.live.seat.other).play(effects.toss(*faces))
+
+    def on_sea_still(self) -> None:
+        if self.live.stage is Stage.RESULT:
+            self.live.changed()
 
     def _draw_aim(self) -> None:
         """All that a key press changes, which is much less than an event may."""
-        self.live.fire_if_confirmed()
-        aim, fired = self.aim, self.table.knowledge(self.table.seat)
-        picture = aiming_picture(
-            self._shots, self.table, aim, self._odds[1] if self._hinting else None
-        )
-        self.query_one("#theirs", Sea).draw(picture, follow=aim.cursor)
+        aim, target = self.aim, self.live.seat.other
+        picture = aiming_picture(self._shots[target], aim, self._odds[1] if self._hinting else None)
+        self._sea(target).draw(picture, follow=aim.cursor)
         if self._counted:
-            book = ledger(fired, 2 * self._roster_width, fired.shot.get(aim.cursor), self.palette)
+            turns, doubted = self.table.audit.answers(target), aim.notepad.contradictions()
+            width, current = 2 * self._roster_width, aim.turn_under_cursor
+            book = ledger(self.rules, turns, width, self.palette, current, doubted)
             self.query_one("#ledger", Words).put(book)
-        self.query_one("#prompt", Words).put(self.brief(self._prompt()))
+        self.prompt(self._prompt())
 
     def _prompt(self) -> Text:
-        aim, table, palette, status = self.aim, self.table, self.palette, self.live.status
+        aim, table, palette, live = self.aim, self.table, self.palette, self.live
+        if live.stage is Stage.RESULT:
+            return Text(narration.result_text(table), f"bold {palette.accent}")
         target = f"{aim.typed}▏" if aim.typed else square_name(aim.cursor)
         if aim.salvos:
             target += f"   {len(aim.marks)} of {aim.allowance} marked"
             target += ": Enter fires" if len(aim.marks) == aim.allowance else ""
-        if aim.problem:
-            return Text(aim.problem, f"bold {palette.bad}")
+        pointed = None if aim.typed else aim.turn_under_cursor
+        if problem := aim.problem or (pointed and aim.notepad.contradictions().get(pointed)):
+            return Text(problem, f"bold {palette.bad}")
+        if self.overdue:
+            return Text(self.overdue_text, f"bold {palette.accent}")
         if table.resigning:
             return Text("You resign as soon as it is your move.", palette.accent)
-        if self.live.our_turn:
-            return Text(f"Your turn ▸ {target}", f"bold {palette.accent}")
+        if live.our_turn or table.friend:
+            turn = f"{narration.whose(table, live.seat)} turn"
+            return Text(f"{turn} ▸ {target}", f"bold {palette.accent}")
+        if live.working:
+            return Text(narration.progress_text(table, live.working), palette.primary)
         if aim.confirmed:
             return Text(
                 f"Next you fire at {square_names(aim.confirmed)}. Esc cancels.", palette.accent
             )
-        if status.contact is not Contact.CONNECTED:
-            return Text(status_text(table, status), palette.accent)
+        if live.status.contact is not Contact.CONNECTED:
+            return Text(narration.status_text(table, live.status), palette.accent)
         waiting = {Phase.SHOT: f"{table.opponent}'s turn", Phase.ANSWER: "Waiting for the answer"}
         text = waiting.get(table.audit.phase, f"Waiting for {table.opponent} to place their ships")
         return Text(f"{text} ▹ {target}", palette.muted)
@@ -170,49 +213,40 @@ class BattleScreen(TableScreen):
         for character in event.text[:_MAX_PASTE]:
             self.take_character("," if character.isspace() else character)
 
+    def _steer(self, move: Callable[[Aim], object]) -> None:
+        if self.live.stage is Stage.RESULT:  # nothing is left to aim at, so on to the result
+            for sea in self.query(Sea):
+                sea.play(())
+        else:
+            self.live.steer(move)
+            self._draw_aim()
+
     def take_character(self, character: str) -> None:
         if self.chatting:
             return
         if character.isalnum():
-            self.aim.type(character)
+            self._steer(partial(Aim.type, character=character))
         elif character in ",;":
-            self.aim.separate()
-        else:
-            return
-        self._draw_aim()
+            self._steer(Aim.separate)
 
     def on_sea_pressed(self, event: Sea.Pressed) -> None:
-        if event.sea.id != "theirs":
-            return
-        again = event.square == self.aim.cursor
-        self.aim.point(event.square)
-        if event.secondary:
-            self.aim.guess()
-        elif self.aim.salvos:
-            self.aim.toggle()
-        elif again:
-            self.aim.enter()
-        self._draw_aim()
+        if event.sea is self._sea(self.live.seat.other):
+            self._steer(partial(Aim.click, square=event.square, secondary=event.secondary))
 
     def action_aim(self, rows: int, columns: int) -> None:
-        self.aim.point(Square(self.aim.cursor.row + rows, self.aim.cursor.column + columns))
-        self._draw_aim()
+        self._steer(partial(Aim.move, rows=rows, columns=columns))
 
     def action_mark(self) -> None:
-        self.aim.space()
-        self._draw_aim()
+        self._steer(Aim.space)
 
     def action_fire(self) -> None:
-        self.aim.enter()
-        self._draw_aim()
+        self._steer(Aim.enter)
 
     def action_erase(self) -> None:
-        self.aim.erase()
-        self._draw_aim()
+        self._steer(Aim.erase)
 
     def action_pencil(self) -> None:
-        self.aim.guess()
-        self._draw_aim()
+        self._steer(Aim.guess)
 
     def action_hint(self) -> None:
         self._hinting = not self._hinting
@@ -223,12 +257,14 @@ class BattleScreen(TableScreen):
         self.draw()
 
     def action_pan(self, rows: int, columns: int) -> None:
-        self.query_one("#ours", Sea).pan(rows, columns)
+        self._sea(self.live.seat).pan(rows, columns)
 
     def action_resign(self) -> None:
+        table, seat = self.table, self.live.seat
         later = "" if self.live.our_turn else " It takes effect once they have moved."
         question = Question(
-            "Resign?", f"{self.table.opponent} wins, and both fleets are revealed.{later}"
+            f"{table.audit.name(seat)}, resign?" if table.friend else "Resign?",
+            f"{table.audit.name(seat.other)} wins, and both fleets are revealed.{later}",
         )
         self.app.push_screen(
             question, lambda yes: self.live.controls.send(Wish.RESIGN) if yes else None

@@ -9,14 +9,13 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Button
 
 from p2pfleet.present.charts import Mark
-from p2pfleet.present.narration import starter_text
+from p2pfleet.present.narration import progress_text, starter_text, terms_text
 from p2pfleet.present.sentences import ADVICE, play_sentences
 from p2pfleet.ui.glyphs import GLYPHS, LIE
-from p2pfleet.ui.screen.draft import Draft
-from p2pfleet.ui.screen.live import Live
+from p2pfleet.ui.screen.aim import Aim
+from p2pfleet.ui.screen.live import Live, Stage
 from p2pfleet.ui.screen.screens.table import TableScreen, key
 from p2pfleet.ui.screen.widgets.bars import Words
-from p2pfleet.ui.screen.widgets.log import MatchLog
 from p2pfleet.ui.screen.widgets.sea import Sea, line_up
 from p2pfleet.ui.screen.widgets.tiles import Picture
 from p2pfleet_protocol.game.fleet import direction_of
@@ -42,25 +41,25 @@ class PlacingScreen(TableScreen):
 
     def __init__(self, live: Live) -> None:
         super().__init__(live)
-        self.draft = Draft(self.rules)
+        self.draft = live.draft
         self._grip: int | None = None  # which of the held ship's squares the mouse has
         self._turn_on_release = False
 
     def body(self) -> ComposeResult:
+        placer = self.table.audit.name(self.live.seat)
+        title = f"{placer}, place your fleet" if self.table.friend else "Place your fleet"
         with Horizontal(id="seas"):
-            yield Sea(self.rules, "Place your fleet", "ours")
+            yield Sea(self.rules, title, "ours")
             with Vertical(id="panel"):
                 yield Words(id="ships")
                 yield Words(id="opponent")
+                yield Words(terms_text(self.table), id="offered")
         terms = play_sentences(self.rules)
         if not self.table.audit.offer.first:  # an agreed starter is in the log
             terms.append(starter_text(self.table))
         yield Words(f"{' '.join(terms)}\n{ADVICE[0]}", id="terms", classes="below")
-        yield MatchLog(self.live.log)
-        with Horizontal(id="prompt-row"):
-            yield Words(id="prompt")
-            yield (ready := Button("Ready", compact=True, action="screen.ready"))
-        ready.can_focus = False
+        yield from self.log_row()
+        yield from self.prompt_row("Ready")
 
     def arrange_for(self, width: int, height: int) -> None:
         taken = self.query_one(Sea).fit(width - _PANEL_WIDTH, height - _BELOW)
@@ -68,6 +67,9 @@ class PlacingScreen(TableScreen):
 
     def draw(self) -> None:
         super().draw()
+        if self.table.friend and self.live.stage is not Stage.PLACING:
+            self.query_one("#seas").visible = False  # at once, even beneath a help or a question
+            return
         draft, palette, faults = self.draft, self.palette, self.draft.faults()
         ships = draft.fleet.ship_at | dict.fromkeys(draft.held, draft.selected)
         culprit = draft.selected if draft.selected in faults else next(iter(faults), None)
@@ -75,24 +77,29 @@ class PlacingScreen(TableScreen):
             chart=dict.fromkeys(ships, Mark.SHIP),
             ships=ships,
             labels=dict.fromkeys(draft.held, "◆"),
+            fleet_shown=True,
             selected=draft.held,
             wrong=() if culprit is None else draft.fleet.berths[culprit],
         )
         self.query_one(Sea).draw(picture, follow=draft.held[len(draft.held) // 2])
         self.query_one("#ships", Words).put(self._ship_list(faults))
-        ready = self.table.opponent_ready
-        state = (
-            f"✓ {self.table.opponent} is ready" if ready else f"… {self.table.opponent} is placing"
-        )
-        self.query_one("#opponent", Words).put(
-            Text(state, palette.good if ready else palette.muted)
-        )
-        self.query_one("#prompt", Words).put(
+        self.query_one("#opponent", Words).put(self._opponent())
+        self.prompt(
             Text("Arrange your ships, or press Enter to play as they lie.", palette.accent)
             if culprit is None
             else Text(faults[culprit], f"bold {palette.bad}")
         )
         self.query_one(Button).disabled = bool(faults)
+
+    def _opponent(self) -> Text:
+        table, palette = self.table, self.palette
+        if table.friend:
+            return Text()
+        if self.live.working:
+            return Text(progress_text(table, self.live.working), palette.muted)
+        if table.opponent_ready:
+            return Text(f"✓ {table.opponent} is ready", palette.good)
+        return Text(f"… {table.opponent} is placing", palette.muted)
 
     def _ship_list(self, faults: dict[int, str]) -> Text:
         draft, lines = self.draft, []
@@ -126,8 +133,8 @@ class PlacingScreen(TableScreen):
 
     def action_ready(self) -> None:
         if self.live.placed:  # a second Enter, before the battle is on the screen
-            self.live.aim.enter()
-        elif not self.draft.faults():
+            self.live.steer(Aim.enter)
+        elif self.live.stage is Stage.PLACING and not self.draft.faults():
             self.live.set_fleet(self.draft.fleet)
 
     def on_sea_pressed(self, event: Sea.Pressed) -> None:

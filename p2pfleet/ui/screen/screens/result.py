@@ -1,127 +1,217 @@
-"""The result: who won, both fleets, and what the audit found of each player."""
+"""The ending: who won, how each played, and both fleets."""
 
+from collections.abc import Mapping
+from functools import partial
+from time import monotonic
 from typing import ClassVar
 
-from rich.cells import chop_cells
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
-from textual.widgets import Button
+from textual.timer import Timer
 
+from p2pfleet.analysis.figures import Figures, match_figures
+from p2pfleet.background import in_background
+from p2pfleet.failure import Failure
 from p2pfleet.play.controls import Wish
 from p2pfleet.play.events import Contact
-from p2pfleet.present.findings import standing
-from p2pfleet.present.narration import decided_text, rematch_text, score_text, status_text
-from p2pfleet.ui.screen.pictures import audited_picture
+from p2pfleet.present import narration
+from p2pfleet.present.timeline import Timeline
+from p2pfleet.report.files import save_report
+from p2pfleet.ui.screen.live import Live
+from p2pfleet.ui.screen.pictures import step_picture
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
 from p2pfleet.ui.screen.screens.table import TableScreen, key
 from p2pfleet.ui.screen.widgets.bars import Words
-from p2pfleet.ui.screen.widgets.log import MatchLog
+from p2pfleet.ui.screen.widgets.log import Line
 from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
-from p2pfleet_protocol.fairplay.verdict import Audit, Status, Verdict
+from p2pfleet_protocol.fairplay.verdict import Verdict
+from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.names import printable
 
-_BELOW = 11  # lines that are not the grids'
-_SIGNS = {
-    Status.HONEST: ("✓", "good"),
-    Status.CHEATED: ("✖", "bad"),
-    Status.UNREVEALED: ("…", "muted"),
-}
+# A letter is a command only when it stands alone, so that "great game" offers no rematch.
+QUIET_BEFORE, QUIET_AFTER = 2.0, 0.5  # seconds
+_BELOW = 10  # lines that are not the grids'
+_VICTORY = """\
+█ █ ▀█▀ █▀▀ ▀█▀ █▀█ █▀█ █ █
+█ █  █  █    █  █ █ █▀▄ ▀█▀
+ ▀  ▀▀▀ ▀▀▀  ▀  ▀▀▀ ▀ ▀  ▀"""
+_DEFEAT = """\
+█▀▄ █▀▀ █▀▀ █▀▀ ▄▀▄ ▀█▀
+█ █ █▀  █▀  █▀  █▀█  █
+▀▀  ▀▀▀ ▀   ▀▀▀ ▀ ▀  ▀"""
 
 
 class ResultScreen(TableScreen):
+    MOUSE = "A letter acts only when typed by itself, so a word typed by mistake does nothing."
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("r,R", "rematch", "rematch", tooltip="offer or accept a rematch; the loser starts"),
-        key("v,V", "replay", "replay", tooltip="step through the match, with a review"),
+        key("r,R", "alone('rematch')", "rematch", tooltip="offer or accept one; the loser starts"),
+        key("v,V", "alone('replay')", "replay", tooltip="step through the match, with a review"),
+        key("p,P", "alone('report')", "report", tooltip="save the match as a page to share"),
+        key("number_sign", "details", "proofs", tooltip="the proofs, the keys and the record"),
         key("left", "pan(0, -3)", show=False, key_display="←↑↓→", tooltip="scroll large grids"),
         key("right", "pan(0, 3)", show=False),
         key("up", "pan(-3, 0)", show=False),
         key("down", "pan(3, 0)", show=False),
     ]
 
-    @property
-    def audit(self) -> Audit:
-        return self.table.audit
+    def __init__(self, live: Live) -> None:
+        super().__init__(live)
+        seats = self.table.seat, self.table.seat.other
+        self.figures = {seat: Figures.at_once(self.table.audit, seat) for seat in seats}
+        self._reviewed: bool | None = None  # whether the match was over when the review began
+        self._typed, self._typed_at = "", 0.0
+        self._command: Timer | None = None
+        self._reported = False
 
     def body(self) -> ComposeResult:
+        table = self.table
         yield Words(id="headline")
+        with Horizontal(id="ending"):
+            yield Words(id="outcome")
+            yield Words(id="figures")
+        yield Words(id="bests")
+        yield Words(id="conviction", classes="below")
         with Horizontal(id="seas"):
-            for side, title in (
-                ("theirs", f"{self.table.opponent}'s fleet"),
-                ("ours", "Your fleet"),
-            ):
-                yield Sea(self.rules, title, side)
-        yield Words(id="audit", classes="below")
-        yield MatchLog(self.live.log)
-        with Horizontal(id="prompt-row"):
-            yield Words(id="prompt")
-            for label in ("Rematch", "Replay"):
-                action = label.lower()
-                yield (button := Button(label, compact=True, id=action, action=f"screen.{action}"))
-                button.can_focus = False
+            for side, seat in ("theirs", table.seat.other), ("ours", table.seat):
+                yield Sea(self.rules, f"{narration.whose(table, seat)} fleet", side)
+        yield from self.log_row()
+        yield from self.prompt_row("Rematch", "Replay")
 
     def arrange_for(self, width: int, height: int) -> None:
         fit_seas(self, width, height - _BELOW)
 
     def draw(self) -> None:
         super().draw()
-        audit, table = self.audit, self.table
-        theirs = audited_picture(audit, table.seat.other)
+        table, audit, contact = self.table, self.table.audit, self.live.status.contact
+        timeline = Timeline(audit)
+        theirs = step_picture(timeline, table.seat.other, timeline.end)
         self.query_one("#theirs", Sea).draw(theirs, follow=min(theirs.wrong, default=None))
-        self.query_one("#ours", Sea).draw(audited_picture(audit, table.seat, fleet=table.fleet))
-        self.query_one("#headline", Words).put(self._headline(audit))
-        self.query_one("#audit", Words).put(self._audit(audit))
-        self.query_one("#prompt", Words).put(self.brief(self._prompt(audit)))
-        gone = self.live.status.contact is Contact.LEFT
+        ours = step_picture(timeline, table.seat, timeline.end, self.live.placed)
+        self.query_one("#ours", Sea).draw(ours)
+        self._draw_ending()
+        self._draw_prompt()
+        gone = contact is Contact.LEFT
         self.query_one("#rematch").disabled = gone or audit.verdict is not Verdict.FAIR
+        settled = audit.over or contact is not Contact.CONNECTED
+        if settled and self._reviewed != audit.over and not audit.violations:
+            self._reviewed = audit.over
+            self.run_worker(self._review(), group="review", exclusive=True)
 
-    def _headline(self, audit: Audit) -> Text:
-        table, palette = self.table, self.palette
-        if audit.winner is None:
-            return Text(decided_text(table), "bold")
-        won = audit.winner is table.seat
-        title = "You win" if won else f"{table.opponent} wins"
-        how = "by forfeit" if audit.violations else f"on turn {len(audit.turns)}"
-        if table.audit.resigned and not audit.violations:
-            how = "by resignation"
-        return Text(f"{title} {how}", f"bold {palette.good if won else palette.bad}")
-
-    def _audit(self, audit: Audit) -> Text:
-        table, lines = self.table, []
-        for seat in (table.seat.other, table.seat):
-            sign, ink = _SIGNS[audit.status(seat)]
-            name = "You" if seat is table.seat else table.opponent
-            finding = standing(audit, seat)
-            if audit.status(seat) is Status.CHEATED:
-                finding = f"cheated. {audit.violations[0].message}"
-            elif audit.violations and audit.status(seat) is Status.UNREVEALED:
-                finding = "need not reveal, having caught a cheat"
-            lines.append(
-                Text.assemble((f"{sign} {name}: ", f"bold {getattr(self.palette, ink)}"), finding)
-            )
-        styles = self.query_one("#audit").styles
-        width = self.app.size.width - styles.gutter.width - styles.margin.width
-        record = chop_cells(printable(f"Record: {table.record}"), max(width, 20))
-        return Text("\n").join([*lines, Text("\n".join(record), self.palette.muted)])
-
-    def _prompt(self, audit: Audit) -> Text:
-        table, live = self.table, self.live
-        if live.status.contact is not Contact.CONNECTED:
-            news = status_text(table, live.status)
-        elif audit.waiting_for:
-            news = f"Waiting for {table.opponent} to reveal."
-        else:
-            news = rematch_text(table, live.wishes)
-        return Text.assemble(
-            f"Series {score_text(table)}   ", (news, f"bold {self.palette.accent}")
+    def _draw_ending(self) -> None:
+        table, audit, palette = self.table, self.table.audit, self.palette
+        won = table.friend or (audit.winner or audit.victor) is table.seat
+        ink = f"bold {palette.good if won else palette.bad}" if audit.winner else "bold"
+        self.query_one("#headline", Words).put(Text(narration.result_text(table), ink))
+        self.set_class(bool(audit.violations), "convicted")
+        convictions = (f"✖ {violation.message}" for violation in audit.violations)
+        self.query_one("#conviction", Words).put("\n".join(convictions))
+        outcome = Text((_VICTORY if won else _DEFEAT) if audit.winner else "", ink)
+        self.query_one("#outcome", Words).put(outcome)
+        self.query_one("#figures", Words).put(self._figure_table(self.figures))
+        bests = (
+            f"★ {audit.name(seat)}: {best}" if table.friend else f"★ {best}"
+            for seat, figures in self.figures.items()
+            for best in figures.bests
         )
+        self.query_one("#bests", Words).put("  ".join(bests))
+
+    def _figure_table(self, figures: Mapping[Seat, Figures]) -> Text:
+        table, values = self.table, {seat: dict(one.labelled) for seat, one in figures.items()}
+        labels = max(values.values(), key=len)
+        gap = 1 if self.app.size.width < 100 else 3
+        heading = "".join(" " * gap + label for label in labels)
+        names = {seat: Text(narration.short_name(table, seat)) for seat in figures}
+        room = self.app.size.width - len(heading) - _VICTORY.index("\n") - 4
+        room = min(room, max(name.cell_len for name in names.values()))
+        lines = [Text(" " * room + heading, self.palette.muted)]
+        for seat, name in names.items():
+            name.truncate(room, overflow="ellipsis", pad=True)
+            cells = (values[seat].get(at, "").rjust(len(at) + gap) for at in labels)
+            lines.append(Text.assemble(name, *cells, style="bold" * (seat is table.audit.winner)))
+        return Text("\n").join(lines)
+
+    def _draw_prompt(self) -> None:
+        table, live = self.table, self.live
+        if self.overdue:
+            news = self.overdue_text
+        elif live.status.contact is not Contact.CONNECTED and self.remote:
+            news = narration.status_text(table, live.status)
+        elif table.audit.waiting_for:
+            news = f"Waiting for {table.audit.name(table.audit.waiting_for)} to reveal."
+        else:
+            news = narration.rematch_text(table, live.wishes)
+        if not news and len(self._typed) > 1:
+            news = "Press / to say that." if self.remote else "Commands are single letters."
+        score = f"Series {narration.score_text(table)}   "
+        self.prompt(Text.assemble(score, (news, f"bold {self.palette.accent}")))
+
+    async def _review(self) -> None:
+        table = self.table
+        for seat in self.figures:
+            record = table.record if seat is table.seat else None
+            try:
+                figures = await in_background(partial(match_figures, table.audit, seat, record))
+            except Failure as failure:
+                self._log(Line(failure.sentence, "bad"))
+                return
+            self.figures[seat] = figures
+            self._draw_ending()
+
+    def take_character(self, character: str) -> None:
+        if self.chatting or character == "/":
+            return
+        if self._command:
+            self._command.stop()
+        if monotonic() - self._typed_at > QUIET_BEFORE:
+            self._typed = ""
+        self._typed, self._typed_at = self._typed + character, monotonic()
+        self._draw_prompt()
+
+    def on_screen_resume(self) -> None:
+        self._typed = ""  # what was typed before the help has no bearing on what is chosen in it
+
+    def action_alone(self, action: str) -> None:
+        if len(set(self._typed.lower())) <= 1:
+            self._command = self.set_timer(QUIET_AFTER, partial(self._obey, action))
+
+    async def _obey(self, action: str) -> None:
+        self._typed = ""
+        if self.is_active and not self.chatting:
+            await self.run_action(action)
+
+    def action_chat(self, draft: str = "") -> None:
+        typed, self._typed = self._typed, ""
+        super().action_chat(draft or (typed if len(typed) > 1 else ""))
+        self._draw_prompt()
 
     def action_rematch(self) -> None:
         self.live.controls.send(Wish.REMATCH)
 
     def action_replay(self) -> None:
-        self.app.push_screen(ReplayScreen(self.audit))
+        self.app.push_screen(ReplayScreen(self.table.audit))
+
+    def action_report(self) -> None:
+        if not self._reported:
+            self._reported = True
+            self._log(Line("Writing the report…"))
+            self.app.run_worker(self._write_report())  # a rematch must not cut it short
+
+    async def _write_report(self) -> None:
+        audit, home = self.table.audit, self.game.options.home
+        try:
+            path = await in_background(partial(save_report, audit, home))
+        except Failure as failure:
+            self._reported = False
+            self._log(Line(str(failure), "bad"))
+        else:
+            self._reported = audit.over
+            self._log(Line(printable(f"The report is in {path}"), "accent"))
+
+    def _log(self, line: Line) -> None:
+        self.live.log.append(line)
+        self.live.changed()
 
     def action_pan(self, rows: int, columns: int) -> None:
         for sea in self.query(Sea):

@@ -1,4 +1,4 @@
-"""What the screens of a match share: who is playing, the link's state, the log and chat."""
+"""What the screens of a match share: who is playing, the link, the clock, the log and chat."""
 
 from functools import partial
 from typing import ClassVar
@@ -6,19 +6,24 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Input
+from textual.containers import Horizontal
+from textual.widgets import Button, Input
 
-from p2pfleet.play.controls import Say
+from p2pfleet.play.controls import Say, Wish
 from p2pfleet.play.events import Contact
-from p2pfleet.play.table import Table
 from p2pfleet.present.narration import score_text
 from p2pfleet.present.sentences import rules_label
+from p2pfleet.ui.screen.live import Live
 from p2pfleet.ui.screen.screens.base import LiveScreen
+from p2pfleet.ui.screen.screens.fairness import FairnessScreen
 from p2pfleet.ui.screen.screens.question import Question
-from p2pfleet.ui.screen.widgets.bars import TopBar
+from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from p2pfleet.ui.screen.widgets.clock import TurnClock
 from p2pfleet.ui.screen.widgets.log import MatchLog
+from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.session.clock import Reading
 from p2pfleet_protocol.session.messages import MAX_CHAT
 
 # Priority bindings, like `take_character`, act before the next key is read. Others wait their turn
@@ -28,23 +33,46 @@ key = partial(Binding, priority=True)
 _BRIEF_NAME = 18  # columns
 
 
+def action_button(label: str, action: str) -> Button:
+    """For the mouse only, so that it never takes Enter or Space from the screen."""
+    button = Button(label, compact=True, id=action, action=f"screen.{action}")
+    button.can_focus = False
+    return button
+
+
 class TableScreen(LiveScreen):
+    CSS_PATH = ["../screens.tcss", "../match.tcss"]  # type: ignore[assignment,unused-ignore]  # noqa
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         key("slash", "chat", "chat", tooltip="say something to your opponent"),
+        key("number_sign", "details", show=False, tooltip="the proofs, the keys and the record"),
+        key("exclamation_mark", "stop_waiting", show=False, tooltip="stop waiting for them"),
         key("pageup", "page_log(3)", show=False, key_display="pgup pgdn", tooltip="read the log"),
         key("pagedown", "page_log(-3)", show=False),
         key("question_mark,f1", "help", "help", tooltip="this help"),
         key("escape", "back", "leave", tooltip="leave; an unfinished match is kept"),
     ]
 
-    @property
-    def table(self) -> Table:
-        return self.live.table
+    def __init__(self, live: Live) -> None:
+        super().__init__(live)
+        self.table = live.table
 
     @property
     def rules(self) -> Rules:
         return self.table.rules
+
+    @property
+    def remote(self) -> bool:
+        """The opponent is at another machine."""
+        return not (self.table.against_computer or self.table.friend)
+
+    @property
+    def overdue(self) -> bool:
+        return bool((reading := self.table.clock()) and reading.overdue)
+
+    @property
+    def overdue_text(self) -> str:
+        return f"{self.table.opponent} is overdue: press ! to stop waiting."
 
     @property
     def chatting(self) -> bool:
@@ -54,13 +82,21 @@ class TableScreen(LiveScreen):
     def chat_draft(self) -> str | None:
         return self.focused.value if isinstance(self.focused, Input) else None
 
-    def brief(self, text: Text) -> Text:
-        """For a single line: a long name gives way, so that the rest of the sentence shows."""
-        name = Text(self.table.opponent)
-        name.truncate(_BRIEF_NAME, overflow="ellipsis")
-        if name.plain == self.table.opponent:
-            return text
-        return Text(name.plain, text.style).join(text.split(self.table.opponent, allow_blank=True))
+    def log_row(self) -> ComposeResult:
+        yield Horizontal(MatchLog(self.live.log), TurnClock(self._reading), id="log-row")
+
+    def prompt_row(self, *labels: str) -> ComposeResult:
+        buttons = (action_button(label, label.lower()) for label in labels)
+        yield Horizontal(Words(id="prompt"), *buttons, id="prompt-row")
+
+    def prompt(self, text: Text) -> None:
+        """A long name gives way, so that the rest of the sentence shows."""
+        for player in self.table.audit.players.values():
+            name = Text(player.name)
+            name.truncate(_BRIEF_NAME, overflow="ellipsis")
+            if name.plain != player.name:
+                text = Text(name.plain, text.style).join(text.split(player.name, allow_blank=True))
+        self.query_one("#prompt", Words).put(text)
 
     def compose(self) -> ComposeResult:
         yield from super().compose()
@@ -77,20 +113,44 @@ class TableScreen(LiveScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.chatting:
             return action == "back"
-        return action != "chat" or not self.table.against_computer
+        if action == "stop_waiting":
+            return self.overdue
+        return action != "chat" or self.remote
 
     def draw(self) -> None:
         table = self.table
         players = f"{table.audit.name(table.seat)} vs {table.opponent}"
         series = f" · {score_text(table)}" if any(table.score.values()) else ""
-        self.query_one(TopBar).put(f"{players} · {rules_label(self.rules)}{series}", self._link())
+        if table.friend and series:
+            players, series = score_text(table), ""
+        state = Text("  ").join(part for part in (self._proof(), self._link()) if part)
+        self.query_one(TopBar).put(f"{players} · {rules_label(self.rules)}{series}", state)
         self.query_one(MatchLog).catch_up()
+        self.query_one(TurnClock).set_going(working=self.live.working is not None)
+
+    def _reading(self) -> Reading | None:
+        """Without a limit, only an opponent who cannot be seen is worth timing."""
+        reading = self.table.clock()
+        timed = reading and (reading.limit or (self.remote and reading.seat is not self.table.seat))
+        return reading if timed else None
+
+    def _proof(self) -> Text:
+        audit, palette = self.table.audit, self.palette
+        if audit.violations:
+            return Text("✖ cheating proved", f"bold {palette.bad}")
+        if audit.verdict is Verdict.FAIR:
+            return Text("✓ fair", palette.good)
+        if not audit.battle:
+            return Text()
+        if audit.format == 1:
+            return Text("… checked at the end", palette.muted)
+        return Text("✓ all proved", palette.good)
 
     def _link(self) -> Text:
         status, palette = self.live.status, self.palette
         if self.live.leaving:
             return Text("leaving…", palette.muted)
-        if self.table.against_computer:
+        if not self.remote:
             return Text()
         trip = "" if status.milliseconds is None else f" {max(status.milliseconds, 1)} ms"
         return {
@@ -101,6 +161,12 @@ class TableScreen(LiveScreen):
             Contact.TURNED_AWAY: Text("○ looking for them", palette.accent),
             Contact.LEFT: Text("✖ they left", palette.bad),
         }[status.contact]
+
+    def action_details(self) -> None:
+        self.app.push_screen(FairnessScreen(self.table.audit, self.table.record))
+
+    def action_stop_waiting(self) -> None:
+        self.live.controls.send(Wish.STOP_WAITING)
 
     def action_page_log(self, lines: int) -> None:
         self.query_one(MatchLog).go_back(lines)

@@ -7,10 +7,14 @@ from typing import Literal
 from rich.text import Text
 from textual.widget import Widget
 
+from p2pfleet.present.sentences import turn_sentence
 from p2pfleet.ui.screen.palette import PALETTES
+from p2pfleet_protocol.game.battle import Turn
+from p2pfleet_protocol.game.rules import Rules
 
 Tone = Literal["text", "muted", "primary", "accent", "good", "bad"]
-_MARGIN, _NOTE = 5, 12
+_MARGIN = 5
+_SQUARES_LOGGED = 5  # a longer list would push the turn before out of sight
 _WATCHED = 50
 
 
@@ -19,10 +23,18 @@ class Line:
     text: str
     tone: Tone = "muted"
     turn: int | None = None
-    proved: bool | None = None
+    loud: bool = False
+
+
+def turn_line(rules: Rules, turn: Turn, shooter: str, against_us: bool = False) -> Line:
+    tone: Tone = "text" if not turn.answer.hits else "bad" if against_us else "good"
+    text = turn_sentence(rules, turn, shooter, _SQUARES_LOGGED)
+    return Line(text, tone, turn.number, loud=bool(turn.answer.sunk))
 
 
 class MatchLog(Widget):
+    DEFAULT_CSS = "MatchLog { width: 1fr; height: 1fr; content-align: left bottom; }"
+
     def __init__(self, lines: Sequence[Line]) -> None:
         super().__init__()
         self._lines = lines
@@ -55,14 +67,9 @@ class MatchLog(Widget):
 
     def _wrapped(self, line: Line) -> list[Text]:
         palette = PALETTES[self.app.theme]
-        width = max(self.size.width - _MARGIN - (0 if line.proved is None else _NOTE), 10)
+        text = Text(line.text, getattr(palette, line.tone) + " bold" * line.loud)
         rows: list[Text] = []
-        for part in Text(line.text, getattr(palette, line.tone)).wrap(self.app.console, width):
-            part.truncate(width, pad=True)
+        for part in text.wrap(self.app.console, max(self.size.width - _MARGIN, 10)):
             number = "" if rows or line.turn is None else str(line.turn)
-            row = Text.assemble((f"{number:>{_MARGIN - 1}} ", palette.muted), part)
-            if line.proved is not None and not rows:
-                note = ("✓ proved", palette.good) if line.proved else ("… at reveal", palette.muted)
-                row.append(f"{note[0]:>{_NOTE}}", note[1])
-            rows.append(row)
+            rows.append(Text.assemble((f"{number:>{_MARGIN - 1}} ", palette.muted), part))
         return rows

@@ -1,4 +1,4 @@
-"""The state of each ship in a fleet, and the ledger of salvos under `count` answers."""
+"""The state of each ship in a fleet."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -61,20 +61,3 @@ def _flow(items: Sequence[Text], width: int) -> list[Text]:
         else:
             lines.append(item.copy())
     return lines
-
-
-def ledger(known: Knowledge, width: int, current: int | None, palette: Palette) -> Text:
-    """As many salvos as fit, always including `current`, the one under the cursor."""
-    cell = max(len(str(len(known.history))), 2) + 1
-    room = max((width - 6) // cell, 1)
-    first = max(len(known.history) - room, 0)
-    first = first if current is None else min(first, current)
-    numbers, hits = Text("Salvo ", palette.muted), Text("Hits  ", palette.muted)
-    for index, (_, answer) in list(enumerate(known.history))[first : first + room]:
-        aimed = " reverse" if index == current else ""
-        count = f"{answer.hits}{GLYPHS[Mark.SUNK] if answer.sunk else ' '}"
-        numbers.append(f"{f'{index + 1} ':>{cell}}", palette.text + aimed)
-        hits.append(
-            f"{count:>{cell}}", f"bold {palette.bad if answer.hits else palette.muted}{aimed}"
-        )
-    return Text("\n").join([numbers, hits])

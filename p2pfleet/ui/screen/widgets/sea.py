@@ -1,7 +1,10 @@
 """A grid. Its squares grow with the room; with too little, it scrolls and keeps its labels."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from time import monotonic
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
@@ -9,9 +12,12 @@ from textual import events
 from textual.geometry import Region, clamp
 from textual.message import Message
 from textual.strip import Strip
+from textual.timer import Timer
 from textual.widget import Widget
 
+from p2pfleet.ui.screen.effects import FRAMES_A_SECOND, Film, Frame
 from p2pfleet.ui.screen.palette import PALETTES
+from p2pfleet.ui.screen.widgets.effects import Stamp, coin_stamps, sprite_stamps
 from p2pfleet.ui.screen.widgets.tiles import SIZES, Picture, Tile, tile_at, tile_line
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import ROW_LETTERS, Square
@@ -21,11 +27,22 @@ _AROUND_WIDTH, _AROUND_HEIGHT = _LABEL_WIDTH + 3, 3  # labels, a margin and the 
 _LEAST_WIDTH = 34  # for the title
 _RIGHT_BUTTON = 3
 _LEAST_TEXT_WIDTH = 100
-_BELOW = "MatchLog, #prompt-row, .below"
+_BELOW = "#log-row, #prompt-row, .below"
 
 
 class Sea(Widget):
     ALLOW_SELECT = False
+    DEFAULT_CSS = """
+    Sea {
+        border: round $secondary;
+        border-title-color: $foreground;
+        border-title-style: bold;
+        border-title-align: center;
+        border-subtitle-color: $secondary;
+        border-subtitle-align: center;
+        &.active { border: heavy $accent; border-title-color: $accent; }
+    }
+    """
 
     @dataclass
     class Pressed(Message):
@@ -40,6 +57,9 @@ class Sea(Widget):
     class Released(Message):
         pass
 
+    class Still(Message):
+        """A film has ended."""
+
     def __init__(self, rules: Rules, title: str, id: str) -> None:
         super().__init__(id=id)
         self._title = ""
@@ -50,6 +70,12 @@ class Sea(Widget):
         self._rows, self._columns = range(rules.rows), range(rules.columns)  # those in sight
         self._tiles: list[list[Tile]] = []
         self._followed: Square | None = None
+        self._footing: tuple[str, ...] = ()
+        self._film: Film = ()
+        self._frame: Frame | None = None
+        self._stamps: dict[int, list[Stamp]] = {}  # by line
+        self._timer: Timer | None = None
+        self._began = 0.0
 
     def entitle(self, title: str) -> None:
         if title != self._title:
@@ -82,20 +108,72 @@ class Sea(Widget):
             self._followed = follow
             self._scroll(_towards(self._rows, follow.row), _towards(self._columns, follow.column))
         old, size, palette = self._tiles, self.tile_size, PALETTES[self.app.theme]
+        shown = self._frame.veil(picture) if self._frame else picture
         self._tiles = [
-            [tile_at(picture, Square(row, column), palette, size) for column in self._columns]
+            [tile_at(shown, Square(row, column), palette, size) for column in self._columns]
             for row in self._rows
         ]
+        stamped, self._stamps = self._stamps, self._place_stamps()
+        self._put_footing(shown.caption)
         if not old:
-            self._show_edges()
             self.refresh()
             return
-        lines = [Region(0, 0, self.size.width, 1)] if before.cursor != picture.cursor else []
+        lines = {y for y in {*stamped, *self._stamps} if stamped.get(y) != self._stamps.get(y)}
+        if before.cursor != picture.cursor:
+            lines.add(0)
         for at, (was, now) in enumerate(zip(old, self._tiles, strict=True)):
             if was != now:
-                lines.append(Region(0, 1 + at * size.height, self.size.width, size.height))
+                lines.update(range(1 + at * size.height, 1 + (at + 1) * size.height))
         if lines:
-            self.refresh(*lines)
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in lines))
+
+    def play(self, film: Film) -> None:
+        """In place of any that is running. A timer runs only while there are frames to show."""
+        if self._timer:
+            self._timer.stop()
+        self._film, self._began = film, monotonic()
+        self._timer = self.set_interval(1 / FRAMES_A_SECOND, self._roll) if film else None
+        self.show_frame(film[0] if film else None)
+        if not film:
+            self.post_message(self.Still())
+
+    @property
+    def playing(self) -> bool:
+        return self._timer is not None
+
+    def show_frame(self, frame: Frame | None) -> None:
+        self._frame = frame
+        self.draw(self._picture)
+
+    def _roll(self) -> None:
+        """By the clock, so that a slow terminal skips frames and still ends on time."""
+        at = round((monotonic() - self._began) * FRAMES_A_SECOND)
+        if at < len(self._film):
+            self.show_frame(self._film[at])
+        else:
+            self.play(())
+
+    def _place_stamps(self) -> dict[int, list[Stamp]]:
+        if self._frame is None:
+            return {}
+        size, palette, placed = self.tile_size, PALETTES[self.app.theme], defaultdict(list)
+        width, height = len(self._columns) * size.width, len(self._rows) * size.height
+        groups = [
+            (
+                (column - self._columns.start) * size.width + size.middle[0],
+                (row - self._rows.start) * size.height + size.middle[1],
+                sprite_stamps(sprite, age, size, palette),
+            )
+            for (row, column), (sprite, age) in self._frame.sprites.items()
+        ]
+        if self._frame.coin:
+            groups.append((width // 2, height // 2, coin_stamps(self._frame.coin, palette)))
+        for x, y, stamps in groups:
+            for stamp in stamps:
+                left = x + stamp.x
+                if 0 <= y + stamp.y < height and 0 <= left <= width - cell_len(stamp.text):
+                    placed[1 + y + stamp.y].append(stamp._replace(x=left))
+        return dict(placed)
 
     def pan(self, rows: int, columns: int) -> None:
         self._scroll(rows, columns)
@@ -109,7 +187,7 @@ class Sea(Widget):
         if moved != (self._rows, self._columns):
             (self._rows, self._columns), self._tiles = moved, []
 
-    def _show_edges(self) -> None:
+    def _put_footing(self, caption: str) -> None:
         more = {
             "←": self._columns.start > 0,
             "↑": self._rows.start > 0,
@@ -117,7 +195,12 @@ class Sea(Widget):
             "→": self._columns.stop < self._rules.columns,
         }
         arrows = " ".join(arrow for arrow, hidden in more.items() if hidden)
-        self.border_subtitle = f"more {arrows}" if arrows else ""
+        if (footing := (caption, arrows, self.app.theme)) != self._footing:
+            self._footing = footing
+            called = Text(f" {caption} " if caption else "", "bold reverse")
+            called.stylize(PALETTES[self.app.theme].accent)
+            parts = called, Text(f"more {arrows}" if arrows else "")
+            self.border_subtitle = Text(" ").join(part for part in parts if part)
 
     def render_line(self, y: int) -> Strip:
         size, cursor = self.tile_size, self._picture.cursor
@@ -131,15 +214,24 @@ class Sea(Widget):
         if at >= len(self._tiles):
             return Strip.blank(self.size.width, self.rich_style)
         row = self._rows[at]
-        letter = ROW_LETTERS[row] if line == (size.height - 1) // 2 else ""
+        letter = ROW_LETTERS[row] if line == size.middle[1] else ""
         label = self._label(f"{letter:^{_LABEL_WIDTH}}", bool(cursor and cursor.row == row))
-        tiles = (segment for tile in self._tiles[at] for segment in tile_line(tile, size, line))
-        return Strip([label, *tiles, self._label(" ")]).simplify()
+        cells = [cell for tile in self._tiles[at] for cell in tile_line(tile, size, line)]
+        for stamp in self._stamps.get(y, ()):
+            _stamp(cells, stamp)
+        return Strip([label, *cells, self._label(" ")]).simplify()
 
     def _label(self, text: str, aimed: bool = False) -> Segment:
         palette = PALETTES[self.app.theme]
         ink = palette.accent if aimed else palette.muted
         return Segment(text, Style(color=ink, bgcolor=palette.background, bold=aimed))
+
+    def offset_of(self, square: Square) -> tuple[int, int]:
+        """The middle of a square in sight, from the widget's corner."""
+        size, (x, y) = self.tile_size, self.tile_size.middle
+        x += _LABEL_WIDTH + self._columns.index(square.column) * size.width
+        y += 1 + self._rows.index(square.row) * size.height
+        return self.gutter.left + x, self.gutter.top + y
 
     def _square_under(self, event: events.MouseEvent) -> Square | None:
         x, y = event.screen_offset - self.content_region.offset
@@ -171,6 +263,14 @@ class Sea(Widget):
 
     def on_mouse_scroll_left(self) -> None:
         self.pan(0, -1)
+
+
+def _stamp(cells: list[Segment], stamp: Stamp) -> None:
+    under, width = cells[stamp.x].style, cell_len(stamp.text)
+    assert under
+    paper = stamp.paper or (under.color if under.reverse else under.bgcolor)
+    style = Style(color=stamp.ink, bgcolor=paper, bold=True)
+    cells[stamp.x : stamp.x + width] = Segment(stamp.text, style), *[Segment("")] * (width - 1)
 
 
 def _towards(sight: range, index: int) -> int:

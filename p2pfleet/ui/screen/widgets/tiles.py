@@ -1,26 +1,33 @@
 """How one square looks, at each size."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
 from rich.segment import Segment
 from rich.style import Style
-from textual.color import Color
 
 from p2pfleet.present.charts import Chart, Mark
 from p2pfleet.ui.glyphs import GLYPHS, LIE
 from p2pfleet.ui.screen.palette import Palette
+from p2pfleet.ui.screen.widgets.hull import Block, Part, outline
 from p2pfleet_protocol.game.squares import Square
 
 MARKED = "◆"
-_ON_A_SHIP = (Mark.SHIP, Mark.HIT, Mark.SUNK)
+_AIM = "[]"
+_ALONE = Part(across=True, bow=True, stern=True, whole=False)
+_SOLID = Block(" ", inverse=True)
 
 
 class TileSize(NamedTuple):
     width: int
     height: int
+
+    @property
+    def middle(self) -> tuple[int, int]:
+        """The column and the line in which the glyph stands."""
+        return self.width // 2, (self.height - 1) // 2
 
 
 SIZES = [TileSize(11, 5), TileSize(7, 3), TileSize(5, 3), TileSize(5, 2), TileSize(3, 1)]
@@ -35,11 +42,15 @@ class Picture:
     ships: Mapping[Square, int] = field(default_factory=dict)  # joins squares into hulls
     labels: Mapping[Square, str] = field(default_factory=dict)  # in place of the glyph
     heat: Mapping[Square, float] = field(default_factory=dict)  # from 0 to 1
+    fleet_shown: bool = False  # otherwise only a wreck's bow and stern are known
     cursor: Square | None = None
-    selected: Collection[Square] = ()
+    selected: Collection[Square] = ()  # the ship in hand, or the salvo under the cursor
     marked: Collection[Square] = ()
+    guessed: Collection[Square] = ()
+    doubted: Collection[Square] = ()  # guesses that cannot all be right
     last: Collection[Square] = ()
     wrong: Collection[Square] = ()  # a lie, or a ship that may not lie there
+    caption: str = ""
 
 
 class Tile(NamedTuple):
@@ -47,94 +58,131 @@ class Tile(NamedTuple):
     ink: str
     water: str
     hull: str | None
-    joins: tuple[bool, ...]  # up, down, left, right
+    part: Part
     frame: str  # the pair of brackets round it, if any
     frame_ink: str
+    pencil: bool
 
 
 def tile_at(picture: Picture, square: Square, palette: Palette, size: TileSize) -> Tile:
-    mark, ship = picture.chart.get(square, Mark.WATER), picture.ships.get(square)
-    row, column = square
-    water = palette.water[(row + column) % 2 if size.height > 1 else 0]
+    mark = picture.chart.get(square, Mark.WATER)
+    water = palette.water[sum(square) % 2 if size.height > 1 else 0]
+    if heat := picture.heat.get(square):
+        water = (water, *palette.heats)[round(heat * len(palette.heats))]
     text = picture.labels.get(square, GLYPHS[mark])
-    if mark is Mark.MISS and len(text) >= size.width:
-        text = text[1:]  # a row of `○10○10` cannot be read, and the ledger says the same
-    ink = palette.ripple if mark in (Mark.WATER, Mark.DEAD) else palette.miss
-    hull = None
-    if mark is Mark.SHIP:
-        ink, hull = palette.porthole, palette.hull[(ship or 0) % 2]
-        if square in picture.selected:
-            ink, hull = palette.background, palette.accent
-    elif mark in _ON_A_SHIP:
-        ink, hull = palette.on_strong, palette.hit if mark is Mark.HIT else palette.wreck
-    elif square in picture.labels:
-        ink = palette.muted if mark is Mark.MISS else palette.text
-    if square in picture.heat:
-        water = Color.parse(water).blend(Color.parse(palette.heat), picture.heat[square]).hex
+    if mark in (Mark.MISS, Mark.HIT) and len(text) >= size.width:
+        text = GLYPHS[mark]  # a row of `○11○11` cannot be read, and the fact matters more
+    ink, hull = _colours(picture, square, mark, palette)
     if square in picture.marked:
-        text, ink = MARKED, palette.accent
+        text, ink = MARKED, palette.on_strong if hull else palette.accent
 
     frame, frame_ink = "", palette.accent
     if square in picture.wrong:
         frame, frame_ink = LIE * 2, palette.bad
-        if mark is Mark.SHIP:
-            ink, hull = palette.on_strong, palette.hit
     elif square == picture.cursor:
-        frame = "[]"
+        frame = _AIM
     elif square in picture.last:
         frame, frame_ink = "()", palette.text
-    neighbours = (row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)
-    joins = tuple(ship is not None and picture.ships.get(Square(*n)) == ship for n in neighbours)
-    return Tile(text, ink, water, hull, joins, frame, frame_ink)
+    part = _part(picture, square, mark) if hull else _ALONE
+    return Tile(text, ink, water, hull, part, frame, frame_ink, square in picture.guessed)
+
+
+def _colours(
+    picture: Picture, square: Square, mark: Mark, palette: Palette
+) -> tuple[str, str | None]:
+    """Of the glyph, and of the hull if there is one."""
+    if mark is Mark.SUNK:
+        return palette.on_strong, palette.wreck
+    if mark is Mark.HIT or (mark is Mark.SHIP and square in picture.wrong):
+        return palette.on_strong, palette.hit
+    if mark is Mark.SHIP and square in picture.selected:
+        return palette.background, palette.accent
+    if mark is Mark.SHIP:
+        return palette.porthole, palette.hull[picture.ships.get(square, 0) % 2]
+    if square in picture.guessed:
+        return palette.bad if square in picture.doubted else palette.pencil, None
+    if square in picture.selected:
+        return palette.accent, None
+    if square in picture.labels:
+        return palette.muted if mark is Mark.MISS else palette.text, None
+    return palette.ripple if mark in (Mark.WATER, Mark.DEAD) else palette.miss, None
+
+
+def _part(picture: Picture, square: Square, mark: Mark) -> Part:
+    (row, column), ship = square, picture.ships.get(square)
+    up, down, left, right = (
+        ship is not None and picture.ships.get(Square(*beside)) == ship
+        for beside in ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1))
+    )
+    whole = picture.fleet_shown or mark is Mark.SUNK
+    if up or down:
+        return Part(False, not up, not down, whole)
+    return Part(True, not right, not left, whole)
 
 
 @lru_cache(maxsize=2048)
 def tile_line(tile: Tile, size: TileSize, line: int) -> tuple[Segment, ...]:
-    """One line of a tile. A hull stops half a character short of any side that it does not join."""
-    up, down, left, right = tile.joins
-    middle = (size.height - 1) // 2
+    """One line of a tile, with a segment for each character."""
     sea = Style(color=tile.hull or tile.ink, bgcolor=tile.water)
+    cells = [
+        Segment(character, sea + Style(reverse=inverse))
+        for character, inverse in _silhouette(tile, size, line)
+    ]
+    if tile.part.whole and size.height > 1 and tile.text != GLYPHS[Mark.SUNK]:
+        _deck(cells, tile, size, line)
     aimed = Style(color=tile.frame_ink, bgcolor=tile.water, bold=True)
-    if line == middle:
-        return _glyph_line(tile, size, sea, aimed)
-
-    edge = (line == 0 and not up) or (line == size.height - 1 and not down)
-    fill = " "
-    if tile.hull and not (edge and size.height == 2):
-        fill = ("▄" if line == 0 else "▀") if edge else "█"
-    ends = [Segment(fill if joined else " ", sea) for joined in (left, right)]
-    if tile.frame == "[]" and size.height > 2 and line in (0, size.height - 1):
-        ends = [Segment(corner, aimed) for corner in ("┏┓" if line == 0 else "┗┛")]
-    if fill == "█":  # a background has no seams between lines, whatever the font
-        solid = Style(bgcolor=tile.hull)
-        ends = [Segment(" ", solid) if end.text == fill else end for end in ends]
-        return ends[0], Segment(" " * (size.width - 2), solid), ends[1]
-    return ends[0], Segment(fill * (size.width - 2), sea), ends[1]
+    if line == size.middle[1]:
+        _letter(cells, tile, size, aimed)
+    elif tile.frame == _AIM and size.height > 2 and line in (0, size.height - 1):
+        cells[0], cells[-1] = (Segment(corner, aimed) for corner in ("┏┓" if line == 0 else "┗┛"))
+    return tuple(cells)
 
 
-def _glyph_line(tile: Tile, size: TileSize, sea: Style, aimed: Style) -> tuple[Segment, ...]:
-    *_, left, right = tile.joins
-    body = Style(color=tile.ink, bgcolor=tile.hull or tile.water, bold=tile.text != "·")
-    text = tile.text
-    if size.height == 1:
-        if tile.frame == "[]":
-            body = Style(color=tile.water, bgcolor=tile.frame_ink, bold=True)
-        if tile.frame and len(text) == 1:
-            rim = body if tile.hull or tile.frame == "[]" else aimed
-            return Segment(tile.frame[0], rim), Segment(text, body), Segment(tile.frame[1], rim)
-        if len(text) > 1 or not tile.hull:
-            return (Segment(f"{text:^3}", body + Style(underline=bool(tile.frame))),)
-        ends = ("▐", left), ("▌", right)
-        before, after = (Segment(" ", body) if joined else Segment(c, sea) for c, joined in ends)
-        return before, Segment(text, body), after
+def _silhouette(tile: Tile, size: TileSize, line: int) -> Sequence[Block]:
+    part = tile.part
+    if not tile.hull:
+        return [Block(" ", False)] * size.width
+    if size.height > 1:
+        return outline(part, *size)[line]
+    left = _SOLID if part.across and not part.stern else Block("▐", False)
+    tip = "►" if part.across and part.whole else "▌"
+    return left, _SOLID, _SOLID if part.across and not part.bow else Block(tip, False)
 
-    if tile.frame and len(text) + 4 <= size.width and (tile.frame != "[]" or size.height == 2):
-        text = tile.frame[0] + text + tile.frame[1]
-    if tile.frame == "[]" and not tile.hull:
-        body = aimed
-    elif tile.frame == LIE * 2 and not tile.hull:
-        body = aimed + Style(reverse=True)
-    before, after = (
-        Segment(" ", body if tile.hull and joined else sea) for joined in (left, right)
+
+def _deck(cells: list[Segment], tile: Tile, size: TileSize, line: int) -> None:
+    """A line along the keel from one square's glyph to the next, and a gun at the bow."""
+    (x, y), part, ink = size.middle, tile.part, Style(color=tile.ink, bgcolor=tile.hull)
+    if part.across and line == y:
+        aft, fore = range(0 if part.stern else x), range(x + 1, x + 2 if part.bow else size.width)
+        for at in *aft, *fore:
+            cells[at] = Segment("═" if at == x + 1 else "─", ink)
+    elif not part.across and not (part.bow if line < y else part.stern):
+        cells[x] = Segment("║" if line == y - 1 else "│", ink)
+
+
+def _letter(cells: list[Segment], tile: Tile, size: TileSize, aimed: Style) -> None:
+    """Write the glyph or label, and its frame, over the middle of a line."""
+    text, frame = tile.text, tile.frame
+    body = Style(
+        color=tile.ink,
+        bgcolor=tile.hull or tile.water,
+        bold=text != GLYPHS[Mark.WATER] and not tile.pencil,
+        italic=tile.pencil,
     )
-    return before, Segment(f"{text:^{size.width - 2}}", body), after
+    rim = body if tile.hull else aimed
+    if frame == _AIM and size.height == 1:
+        body = rim = aimed + Style(reverse=True, italic=tile.pencil)
+        text = text if len(text) == 1 else f"{text:^3}"
+    elif frame == LIE * 2 and not tile.hull:
+        body = rim = aimed + Style(reverse=True)
+    elif frame == _AIM and not (tile.hull or tile.pencil):
+        body = aimed
+    if frame == _AIM and size.height > 2:
+        frame = ""  # its corners are on the other lines
+    written = [Segment(character, body) for character in text]
+    if frame and len(text) + 2 <= size.width:
+        written = [Segment(frame[0], rim), *written, Segment(frame[1], rim)]
+    elif frame:
+        written = [Segment(character, body + Style(underline=True)) for character in text]
+    start = (size.width - len(written)) // 2
+    cells[start : start + len(written)] = written

@@ -1,0 +1,79 @@
+"""The outline of a ship, seen from above, in block characters.
+
+A hull is a curve. Each character takes the block, or the inverse of one, that covers it best.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+# Points within a character, eight to a side because the finest blocks are eighths.
+_SAMPLES = [((x + 0.5) / 8, (y + 0.5) / 8) for y in range(8) for x in range(8)]
+_BEAM = 0.36  # half the ship's width, in squares
+_BOW, _STERN = 0.85, 0.35  # how far each tapers, in squares
+_CUT = 0.5 - _BEAM
+_CLEAR = 0.08  # water left beyond each end, so that ships which touch stay apart
+
+
+class Part(NamedTuple):
+    """One square of a ship, which heads right or up."""
+
+    across: bool
+    bow: bool
+    stern: bool
+    whole: bool = True  # if not, `bow` and `stern` are only where the known hits end
+
+
+class Block(NamedTuple):
+    character: str
+    inverse: bool
+
+
+def _mask(covered: Iterable[bool]) -> int:
+    return sum(bit << at for at, bit in enumerate(covered))
+
+
+@cache
+def _blocks() -> dict[Block, int]:
+    masks = {" ": 0}
+    for eighths, (lower, left) in enumerate(zip("▁▂▃▄▅▆▇", "▏▎▍▌▋▊▉", strict=True), 1):
+        masks[lower] = _mask(y > 1 - eighths / 8 for _, y in _SAMPLES)
+        masks[left] = _mask(x < eighths / 8 for x, _ in _SAMPLES)
+    for corner, right, low in ("▘", 0, 0), ("▝", 1, 0), ("▖", 0, 1), ("▗", 1, 1):
+        masks[corner] = _mask((round(x), round(y)) == (right, low) for x, y in _SAMPLES)
+    full = _mask(True for _ in _SAMPLES)
+    return {
+        Block(character, inverse): full ^ mask if inverse else mask
+        for inverse in (False, True)
+        for character, mask in masks.items()
+    }
+
+
+def _half_width(part: Part, along: float) -> float:
+    """`along` runs from 0 at the square's stern side to 1 at its bow side."""
+    if not part.whole:
+        return 0 if (part.bow and along > 1 - _CUT) or (part.stern and along < _CUT) else _BEAM
+    width = _BEAM
+    if part.bow:
+        taper = _BOW / 2 if part.stern else _BOW
+        width *= 1 - (max(along - 1 + taper, 0) / taper) ** 2
+    if part.stern:
+        width *= 1 - (max(_STERN + _CLEAR - along, 0) / _STERN) ** 2 / 2 if along > _CLEAR else 0
+    return width
+
+
+@cache
+def outline(part: Part, width: int, height: int) -> tuple[tuple[Block, ...], ...]:
+    """For a tile of that size, line by line. The keel runs through the middle character."""
+    keel = ((height - 1) // 2 + 0.5) / height
+
+    def block(column: int, line: int) -> Block:
+        def covers(x: float, y: float) -> bool:
+            x, y = (column + x) / width, (line + y) / height
+            along, off = (x, y - keel) if part.across else (1 - y, x - 0.5)
+            return abs(off) < _half_width(part, along)
+
+        wanted, blocks = _mask(covers(x, y) for x, y in _SAMPLES), _blocks()
+        return min(blocks, key=lambda block: (blocks[block] ^ wanted).bit_count())
+
+    return tuple(tuple(block(column, line) for column in range(width)) for line in range(height))
