@@ -76,6 +76,7 @@ async def test_a_whole_match_by_mouse(home, shots):
             assert salvo[0] not in known.shot  # picking a square never fires it
             await (red.click(salvo[0]) if shots == 1 else red.pilot.click("#fire"))
             await red.until(lambda known=known, salvo=salvo: salvo[0] in known.shot)
+        await red.reach("ResultScreen")
         await red.until("Fair: both fleets")
         await red.pilot.click("#replay")
         await red.reach("ReplayScreen")

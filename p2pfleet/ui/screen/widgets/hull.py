@@ -10,13 +10,13 @@ from typing import NamedTuple
 # Points within a character, eight to a side because the finest blocks are eighths.
 _SAMPLES = [((x + 0.5) / 8, (y + 0.5) / 8) for y in range(8) for x in range(8)]
 _BEAM = 0.36  # half the ship's width, in squares
-_BOW, _STERN = 0.85, 0.35  # how far each tapers, in squares
+_BOW, _STERN = 0.95, 0.3  # how far each tapers, in squares
 _CUT = 0.5 - _BEAM
-_CLEAR = 0.08  # water left beyond each end, so that ships which touch stay apart
+_CLEAR = 0.1  # water left beyond each end, so that ships which touch stay apart
 
 
 class Part(NamedTuple):
-    """One square of a ship, which heads right or up."""
+    """One square of a ship, which heads right or down."""
 
     across: bool
     bow: bool
@@ -58,7 +58,7 @@ def _half_width(part: Part, along: float) -> float:
         taper = _BOW / 2 if part.stern else _BOW
         width *= 1 - (max(along - 1 + taper, 0) / taper) ** 2
     if part.stern:
-        width *= 1 - (max(_STERN + _CLEAR - along, 0) / _STERN) ** 2 / 2 if along > _CLEAR else 0
+        width *= 1 - (max(_STERN + _CLEAR - along, 0) / _STERN) ** 2 / 3 if along > _CLEAR else 0
     return width
 
 
@@ -70,7 +70,7 @@ def outline(part: Part, width: int, height: int) -> tuple[tuple[Block, ...], ...
     def block(column: int, line: int) -> Block:
         def covers(x: float, y: float) -> bool:
             x, y = (column + x) / width, (line + y) / height
-            along, off = (x, y - keel) if part.across else (1 - y, x - 0.5)
+            along, off = (x, y - keel) if part.across else (y, x - 0.5)
             return abs(off) < _half_width(part, along)
 
         wanted, blocks = _mask(covers(x, y) for x, y in _SAMPLES), _blocks()

@@ -116,7 +116,7 @@ def _part(picture: Picture, square: Square, mark: Mark) -> Part:
     )
     whole = picture.fleet_shown or mark is Mark.SUNK
     if up or down:
-        return Part(False, not up, not down, whole)
+        return Part(False, not down, not up, whole)
     return Part(True, not right, not left, whole)
 
 
@@ -150,14 +150,14 @@ def _silhouette(tile: Tile, size: TileSize, line: int) -> Sequence[Block]:
 
 
 def _deck(cells: list[Segment], tile: Tile, size: TileSize, line: int) -> None:
-    """A line along the keel from one square's glyph to the next, and a gun at the bow."""
+    """A line along the keel from one square's glyph to the next, with a gun on each."""
     (x, y), part, ink = size.middle, tile.part, Style(color=tile.ink, bgcolor=tile.hull)
     if part.across and line == y:
         aft, fore = range(0 if part.stern else x), range(x + 1, x + 2 if part.bow else size.width)
         for at in *aft, *fore:
             cells[at] = Segment("═" if at == x + 1 else "─", ink)
-    elif not part.across and not (part.bow if line < y else part.stern):
-        cells[x] = Segment("║" if line == y - 1 else "│", ink)
+    elif not part.across and not (part.stern if line < y else part.bow):
+        cells[x] = Segment("║" if line == y + 1 else "│", ink)
 
 
 def _letter(cells: list[Segment], tile: Tile, size: TileSize, aimed: Style) -> None:
