@@ -10,7 +10,7 @@ from p2pfleet.store.folder import Store
 from p2pfleet.ui.screen import live
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
-from p2pfleet_protocol.game.rules import Answers, Ship
+from p2pfleet_protocol.game.rules import Ship
 from p2pfleet_protocol.game.squares import Square, square_name
 from tests.support.duel import GUEST, HOST, SMALL, squares
 from tests.ui.driving import driving
@@ -20,7 +20,8 @@ def plan(rules=SMALL, first=HOST):
     return PlayPlan(rules, first, Level.EASY)
 
 
-async def to_battle(red):
+async def to_battle(red, effects=False):
+    red.app.remember(effects=effects)
     await red.reach("PlacingScreen")
     await red.press("enter")
     await red.reach("BattleScreen")

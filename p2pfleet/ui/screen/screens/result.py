@@ -17,6 +17,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.play.controls import Wish
 from p2pfleet.play.events import Contact
 from p2pfleet.present import narration
+from p2pfleet.present.findings import standing
 from p2pfleet.present.timeline import Timeline
 from p2pfleet.report.files import save_report
 from p2pfleet.ui.screen.live import Live
@@ -115,7 +116,9 @@ class ResultScreen(TableScreen):
             for seat, figures in self.figures.items()
             for best in figures.bests
         )
-        self.query_one("#bests", Words).put("  ".join(bests))
+        owing = audit.waiting_for if audit.waiting_for is not table.seat else None
+        doubt = f"{audit.name(owing)} {standing(audit, owing)}." if owing else ""
+        self.query_one("#bests", Words).put(doubt or "  ".join(bests))
 
     def _figure_table(self, figures: Mapping[Seat, Figures]) -> Text:
         table, values = self.table, {seat: dict(one.labelled) for seat, one in figures.items()}
