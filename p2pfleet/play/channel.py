@@ -1,6 +1,8 @@
 """How messages reach the other seat: the interface, and the kind that stays in memory."""
 
+import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from math import inf
 from typing import Protocol
 
@@ -9,10 +11,11 @@ from p2pfleet_protocol.link.endpoint import Connected, LinkEvent, Received
 from p2pfleet_protocol.link.packets import Address
 
 TROUBLE_AFTER = 4.0  # seconds; shorter gaps are ordinary on Wi-Fi and not worth a word
+_SHORTEST_SLEEP = 0.001
 
 
 class Channel(Protocol):
-    """The runner takes `events`, acts, calls `flush`, then sleeps until `due` or until woken."""
+    """Its driver takes `events`, acts on them, and then calls `rest`."""
 
     wake: Callable[[], None]
 
@@ -36,6 +39,21 @@ class Channel(Protocol):
 
     def seat_taken(self) -> None:
         """An accept is stored: nobody else may join."""
+
+
+async def rest(
+    channel: Channel, woken: asyncio.Event, until: float, now: Callable[[], float]
+) -> None:
+    """Send what is ready, then sleep until then, until the channel is due, or until woken."""
+    await channel.flush()
+    delay = min(until, channel.due()) - now()
+    if delay <= 0 or woken.is_set():
+        await asyncio.sleep(0)  # the screen and the socket get their turn even in a flood
+    else:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None if delay == inf else max(delay, _SHORTEST_SLEEP)):
+                await woken.wait()
+    woken.clear()
 
 
 class LocalChannel:

@@ -1,18 +1,21 @@
-"""What a match is given to run with: a machine, someone to play, and the host's terms."""
+"""What a match is given to run with: a machine, and someone to play."""
 
 import asyncio
 import secrets
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from p2pfleet.background import in_background
 from p2pfleet.play.controls import Controls
 from p2pfleet.play.events import View
 from p2pfleet.play.player import Player
 from p2pfleet.store.folder import Store
-from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.link.pairing import Entropy
+from p2pfleet_protocol.session.offers import Terms as Terms
 
 
 def _loop_time() -> float:
@@ -25,6 +28,7 @@ class Machine:
     entropy: Entropy = secrets.token_bytes
     now: Callable[[], float] = _loop_time
     date: Callable[[], float] = time.time
+    aside: Callable[[Callable[[], Any]], asyncio.Future[Any]] = in_background  # runs slow work
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,12 +38,7 @@ class Side:
     view: View
     controls: Controls
     rematches: bool = False  # stay connected after a match, until told to leave
-    lobby_timeout: float | None = None  # seconds of silence before a match begins
-    match_timeout: float | None = None  # and during one
-
-
-@dataclass(frozen=True, slots=True)
-class Terms:
-    rules: Rules
-    first: Seat | None = None  # None: the toss decides
-    previous: bytes | None = None
+    lobby_timeout: float | None = None  # seconds to wait for a match to begin
+    match_timeout: float | None = None  # and, during one, for any word or for an entry that is owed
+    attended: bool = False  # a person is there to answer questions and to stop waiting
+    key: Ed25519PrivateKey | None = None  # None: the identity in the machine's store

@@ -5,8 +5,12 @@ from enum import Enum, auto
 from typing import Protocol
 
 from p2pfleet.play.table import Table
-from p2pfleet_protocol.game.battle import Seat, Turn
+from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.session.effects import Answered as Answered
+from p2pfleet_protocol.session.effects import Chatted as Chatted
+from p2pfleet_protocol.session.effects import Progress as Progress
+from p2pfleet_protocol.session.effects import RematchWishes as RematchWishes
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +18,8 @@ class Hosting:
     rules: Rules
     code: str | None
     commands: tuple[str, ...]  # to type on the other machine: one for each address of this one
+    clock: int | None = None
+    watchers: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,31 +30,10 @@ class Notice:
 
 @dataclass(frozen=True, slots=True)
 class Seated:
-    """A match has begun or been resumed. Later events are about this table."""
+    """Later events are about this table. It comes again if the seat gives way to its own copy."""
 
     table: Table
     resumed: bool
-
-
-class Progress(Enum):
-    """The table has changed in a way that needs no more data."""
-
-    PROVING = auto()  # the fleet is chosen; on a large grid its proof takes a second or so
-    PLACED = auto()
-    CHECKING = auto()  # their commitment has come, and its proof takes as long
-    OPPONENT_READY = auto()
-    TOSSED = auto()
-    FIRED = auto()
-    RESIGNING = auto()
-    TIME_UP = auto()  # the clock has run out, and the program decides for the player
-    OVERDUE = auto()  # from now on `Wish.STOP_WAITING` works
-    DECIDED = auto()  # a fleet is sunk or a seat has resigned; the reveals are to come
-    FINISHED = auto()
-
-
-@dataclass(frozen=True, slots=True)
-class Answered:
-    turn: Turn
 
 
 class Contact(Enum):
@@ -65,18 +50,6 @@ class LinkStatus:
     contact: Contact
     seconds: int = 0  # how long the trouble has lasted
     milliseconds: int | None = None  # the round trip
-
-
-@dataclass(frozen=True, slots=True)
-class Chatted:
-    by: Seat
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
-class RematchWishes:
-    ours: bool
-    theirs: bool
 
 
 @dataclass(frozen=True, slots=True)

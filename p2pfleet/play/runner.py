@@ -1,40 +1,47 @@
-"""The match runner: the one loop in which a channel, a player's wishes and the matches meet."""
+"""Runs a session: the one loop in which a channel, a disk, a player, a view and a clock meet."""
 
-import asyncio
 from collections import deque
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
+from random import Random
+
+import msgspec
 
 from p2pfleet.failure import Failure
-from p2pfleet.play.catching_up import CatchingUp
-from p2pfleet.play.channel import TROUBLE_AFTER, Channel
+from p2pfleet.play.asking import Asking
+from p2pfleet.play.channel import Channel, rest
 from p2pfleet.play.context import Machine, Side
 from p2pfleet.play.controls import Say, Wish
-from p2pfleet.play.events import Chatted, Contact, LinkStatus, Notice
-from p2pfleet.play.series import Declined, Series
+from p2pfleet.play.events import Contact, LinkStatus, Notice, Seated
+from p2pfleet.play.keeper import Keeper, Resumption
+from p2pfleet.play.patience import Patience
 from p2pfleet.play.table import Table
-from p2pfleet_protocol.encoding import Malformed, decode, encode
-from p2pfleet_protocol.fairplay.chain import OPENING, Chain
-from p2pfleet_protocol.game.names import printable
+from p2pfleet.play.troubles import TORN, failure_of, notice_of
+from p2pfleet.store.notes import load_notes, save_notes
+from p2pfleet.store.secrets_file import Company
+from p2pfleet_protocol.fairplay.referee import Phase
+from p2pfleet_protocol.game.errors import IllegalFleet, IllegalSalvo
+from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.link.endpoint import Connected, GuessFailed, LinkEvent, Received, Refused
-from p2pfleet_protocol.session.messages import (
-    MAX_CHAT,
-    Chat,
-    Goodbye,
-    Message,
-    Parting,
-    Ready,
-    Rematch,
-    Signed,
-    Stored,
-    Sync,
-    lacking,
+from p2pfleet_protocol.session.clock import TurnClock
+from p2pfleet_protocol.session.effects import (
+    Began,
+    Effect,
+    Incident,
+    PlaceFleet,
+    Progress,
+    Send,
+    Shoot,
+    Stopped,
+    Storing,
 )
+from p2pfleet_protocol.session.offers import Terms
+from p2pfleet_protocol.session.session import Session
 
-CONFIRM_WAIT = 5.0  # seconds that a finished seat waits to hear that its last entry arrived
-GOODBYE_WAIT = 1.0
-_SHORTEST_SLEEP = 0.001
+GOODBYE_WAIT = 1.0  # seconds
+_HOLDS_A_PROOF = 1000  # bytes: before the toss, only a commitment is a message this long
+_ON_THE_NETWORK = Company()
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,24 +54,36 @@ class Outcome:
 
 
 class Runner:
-    def __init__(self, machine: Machine, side: Side, channel: Channel, series: Series) -> None:
-        self._machine, self._side, self._channel, self._series = machine, side, channel, series
-        self._woken = side.controls.woken
-        channel.wake = self._woken.set
-        series.send = self._send
+    """`start` is a host's terms, a match to take up again, or None for a guest."""
 
-        self._pairing: bytes | None = None
-        self._paired_at = machine.now()
-        self._sync = CatchingUp(machine.now())
-        self._peer_left = False
+    def __init__(
+        self,
+        machine: Machine,
+        side: Side,
+        channel: Channel,
+        start: Terms | Resumption | None,
+        company: Company = _ON_THE_NETWORK,
+    ) -> None:
+        self._machine, self._side, self._channel = machine, side, channel
+        self._resumption = start if isinstance(start, Resumption) else None
+        self._keeper = Keeper(machine.store, company, self._resumption)
+        self._session = Session(
+            side.name,
+            side.key or machine.store.identity(),
+            start if isinstance(start, Terms) else None,
+            entropy=machine.entropy,
+            date=machine.date,
+            taken=self._keeper.is_taken,
+        )
+        self._asking = Asking(side)
+        self._patience = Patience(side, channel, self._session, machine.now())
+        self._unread: deque[LinkEvent] = deque()
+        self._table: Table | None = None
+        self._clock: TurnClock | None = None
         self._status: LinkStatus | None = None
-        self._chats_held: list[Chat] = []  # until the entries that they may follow have been sent
-        self._chats_seen: deque[int] = deque(maxlen=256)
-
-        self._leaving = False
-        self._leave_by: float | None = None
         self._refused: Refused | None = None
-        self._timed_out = False
+        self._overdue = self._timed_out = False
+        channel.wake = side.controls.woken.set
 
     async def run(self) -> Outcome:
         failure = None
@@ -73,194 +92,199 @@ class Runner:
                 await self._play()
             except Failure as error:
                 failure = error
-                self._part(Parting.DECLINED if isinstance(error, Declined) else Parting.LEFT)
+            self._carry_out(self._session.leave())
             await self._see_goodbye_off()
         finally:
-            if self._series.match:
-                self._series.match.close()
-        match = self._series.latest
-        undelivered = bool(match and match.over and not match.confirmed)
-        table = match.table if match else None
-        return Outcome(table, failure, self._refused, self._timed_out, undelivered)
+            self._asking.ask(None)
+            self._keeper.close()
+        match = self._session.match
+        undelivered = bool(match and match.audit.over and not match.confirmed)
+        return Outcome(self._table, failure, self._refused, self._timed_out, undelivered)
 
     async def _play(self) -> None:
-        if match := self._series.match:
-            match.resume()
-        # Whoever resumes a finished match does so to deliver its end, however long that takes.
-        delivering = bool(match and match.over)
+        if self._resumption:
+            await self._resume(self._resumption)
         while True:
-            for event in self._channel.events():
-                self._on_event(event)
+            self._unread += self._channel.events()
+            while self._unread:
+                await self._on_link(self._unread.popleft())
             while self._side.controls.pending:
                 self._on_intention(self._side.controls.pending.popleft())
-            self._advance()
-            self._show_status()
-            now, give_up_at = self._machine.now(), self._give_up_at()
-            leave_at = self._leave_at(now, delivering)
-            if self._refused or now >= min(leave_at, give_up_at):
-                self._timed_out = now >= give_up_at
-                break
-            await self._channel.flush()
-            await self._sleep(min(leave_at, give_up_at))
-        self._part(Parting.LEFT)
+            await self._take_decision()
+            now = self._machine.now()
+            clock_at = self._keep_time(now)
+            give_up_at = self._patience.give_up_at(None if self._local else self._clock)
+            leave_at = self._patience.leave_at(now)
+            self._timed_out |= now >= give_up_at
+            if self._refused or self._timed_out or now >= leave_at:
+                return
+            await self._rest(-inf if self._unread else min(leave_at, give_up_at, clock_at))
 
-    async def _sleep(self, until: float) -> None:
-        delay = min(until, self._channel.due()) - self._machine.now()
-        if delay <= 0 or self._woken.is_set():
-            await asyncio.sleep(0)  # the screen and the socket get their turn even in a flood
-        else:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(None if delay == inf else max(delay, _SHORTEST_SLEEP)):
-                    await self._woken.wait()
-        self._woken.clear()
+    @property
+    def _local(self) -> bool:
+        """An opponent on this machine is never given up on."""
+        return self._keeper.company.local
 
-    def _send(self, message: Message) -> None:
-        self._channel.send(encode(message))
+    async def _rest(self, until: float) -> None:
+        await rest(self._channel, self._side.controls.woken, until, self._machine.now)
 
-    def _advance(self) -> None:
-        series = self._series
-        if not self._sync.level(self._chain()) or self._leaving:
-            return
-        assert self._pairing
-        if not self._peer_left:
-            series.offer_if_due(self._pairing, self._channel.address())
-        if series.match and series.match.begun:
-            if address := self._channel.address():
-                series.match.remember(address)
-            series.match.advance()
+    async def _aside(self, slow: Callable[[], list[Effect]]) -> None:
+        """Proving or checking a fleet can take seconds, and the link must not fall silent."""
+        job = self._machine.aside(slow)
+        job.add_done_callback(lambda _: self._side.controls.woken.set())
+        while not job.done():
+            self._unread += self._channel.events()
+            await self._rest(inf)
+        self._side.controls.woken.set()  # for whatever else woke the loop meanwhile
+        self._carry_out(job.result())
 
-    def _chain(self) -> Chain:
-        return self._series.match.referee.chain if self._series.match else Chain()
+    async def _resume(self, resumption: Resumption) -> None:
+        stored, keeper = resumption.stored, self._keeper
+        secrets = stored.file.secrets
+        await self._aside(
+            lambda: self._session.resume(stored.audit, secrets, keeper.score_before(stored))
+        )
+        self._patience.delivering = stored.audit.over
+        if stored.torn:
+            self._side.view.show(TORN)
 
-    def _on_event(self, event: LinkEvent) -> None:
+    async def _on_link(self, event: LinkEvent) -> None:
+        session = self._session
+        self._keeper.remember(self._channel.address())
         match event:
-            case Connected():
-                self._on_connected(event)
-            case Received(data):
-                with suppress(Malformed):
-                    self._on_message(decode(data, Message))
+            case Connected(pairing, unconfirmed):
+                self._patience.connected(pairing, self._machine.now())
+                self._carry_out(session.connect(pairing, unconfirmed))
+            case Received(message):
+                committing = session.match and session.match.audit.phase is Phase.COMMIT
+                if committing and len(message) > _HOLDS_A_PROOF:
+                    self._side.view.show(Progress.CHECKING)
+                    await self._aside(lambda: session.receive(message))
+                else:
+                    self._carry_out(session.receive(message))
             case GuessFailed(total):
                 tries = "1 try" if total == 1 else f"{total} tries"
                 self._side.view.show(Notice(f"{tries} with a wrong code so far.", warning=True))
             case Refused():
                 self._refused = event
 
-    def _on_connected(self, connected: Connected) -> None:
-        series = self._series
-        if series.match and series.match.secrets.pairing != connected.secret:
-            series.withdraw_offer()  # another guest has taken the seat of a silent one
-        if connected.secret != self._pairing:
-            self._pairing, self._paired_at = connected.secret, self._machine.now()
-        self._peer_left = False
-        self._sync.reconnected(self._machine.now())
-        self._send(Sync(len(self._chain()), self._chain().head))
-        unconfirmed = (decode(data, Message) for data in connected.unconfirmed)
-        self._chats_held[:0] = (message for message in unconfirmed if isinstance(message, Chat))
-
-    def _on_message(self, message: Message) -> None:
-        series, current, chain = self._series, self._series.match, self._chain()
-        assert self._pairing
-        match message:
-            case Sync() if self._sync.peer is None:
-                self._on_sync(message)
-            case Signed(raw) if self._sync.peer and not (self._leaving and not series.latest):
-                series.receive(raw, self._pairing, self._channel.address())
-                if series.latest:
-                    self._channel.seat_taken()
-            case Ready(match_id) if current and match_id == chain.match:
-                current.opponent_is_ready()
-            case Stored(head) if current and current.over and head == chain.head:
-                current.confirm()
-            case Rematch(match_id) if match_id == chain.match:
-                series.wish(theirs=True)
-            case Chat() if series.latest and message.id not in self._chats_seen:
-                self._chats_seen.append(message.id)
-                text = printable(message.text[:MAX_CHAT])
-                self._side.view.show(Chatted(series.latest.table.seat.other, text))
-            case Goodbye(reason):
-                self._on_goodbye(reason)
-
-    def _on_sync(self, peer: Sync) -> None:
-        """Entries go first: the rest means nothing to a peer that lacks them."""
-        self._sync.peer = peer
-        for entry in lacking(self._chain(), peer):
-            self._send(Signed(entry.raw))
-        self._series.restate()
-        while self._chats_held:
-            self._send(self._chats_held.pop(0))
-
-    def _on_goodbye(self, reason: Parting) -> None:
-        self._peer_left, series, peer = True, self._series, self._sync.peer
-        accepted = peer and peer.count == OPENING  # and left before it could send us the accept
-        if not accepted and series.withdraw_offer() and reason is Parting.DECLINED:
-            self._side.view.show(Notice("The guest declined the offer.", warning=True))
-        series.wish(ours=False, theirs=False)
-
     def _on_intention(self, intention: Wish | Say) -> None:
-        match = self._series.latest
-        if intention is Wish.LEAVE:
-            if self._leaving:
-                self._leave_by = -inf  # asked twice: wait for nothing
-            self._leaving = True
-        elif match is None:
-            return
-        elif isinstance(intention, Say):
-            chat = Chat(int.from_bytes(self._machine.entropy(7)), intention.text)
-            (self._send if self._sync.peer else self._chats_held.append)(chat)
-            self._side.view.show(Chatted(match.table.seat, intention.text))
-        elif intention is Wish.RESIGN:
-            match.resign()
-        elif not self._peer_left:
-            self._series.wish(ours=True)
+        match intention:
+            case Say(text):
+                self._carry_out(self._session.say(text))
+            case Wish.RESIGN:
+                self._carry_out(self._session.resign())
+            case Wish.REMATCH:
+                self._carry_out(self._session.rematch())
+            case Wish.STOP_WAITING if self._overdue:
+                self._stop_waiting()
+            case Wish.LEAVE:
+                self._patience.leave()
+                self._carry_out(self._session.rematch(wanted=False))
 
-    def _show_status(self) -> None:
-        status, waiting = self._channel.status(), self._sync.waiting_since
-        stalled = waiting is not None and self._machine.now() - waiting > TROUBLE_AFTER
-        if self._peer_left:
-            status = LinkStatus(Contact.LEFT)
-        elif stalled and status.contact is Contact.CONNECTED:
-            status = LinkStatus(Contact.WAITING)
-        match = self._series.latest
-        if match and status != self._status and (self._side.rematches or not match.confirmed):
+    async def _take_decision(self) -> None:
+        session, decision = self._session, self._asking.decision()
+        if decision is None and session.question and self._machine.now() >= self._clock_due():
+            decision = self._asking.forced_decision(Random(self._machine.entropy(32)))
+            self._side.view.show(Progress.TIME_UP)
+        try:
+            if isinstance(decision, Fleet):
+                self._side.view.show(Progress.PROVING)
+                await self._aside(lambda: session.place(decision))
+            elif decision is not None:
+                self._carry_out(session.shoot(decision))
+        except (IllegalFleet, IllegalSalvo) as error:
+            hint = "Nothing was signed; `p2pfleet resume` continues the match."
+            raise Failure(f"The player's move was refused. {error}", hint) from error
+
+    def _carry_out(self, effects: list[Effect]) -> None:
+        show = self._side.view.show
+        self._update_table()
+        for effect in effects:
+            match effect:
+                case Send(message):
+                    self._channel.send(message)
+                case Began(resumed):
+                    self._channel.seat_taken()
+                    show(Seated(self._new_table(), resumed))
+                case Incident():
+                    show(notice_of(effect))
+                case Stopped():
+                    raise failure_of(effect)
+                case PlaceFleet() | Shoot():
+                    pass  # asked below, where one that is no longer wanted is also withdrawn
+                case _ if isinstance(effect, Storing):
+                    self._keeper.store(effect)
+                case _:
+                    show(effect)
+        self._asking.ask(self._session.question)
+
+    def _new_table(self) -> Table:
+        match, company = self._session.match, self._keeper.company
+        assert match
+        self._clock = clock = TurnClock(match.seat)
+        self._table = Table(
+            match.seat,
+            match.audit.referee,
+            against_computer=bool(company.level),
+            friend=bool(company.friend),
+            record=self._keeper.record,
+            clock=lambda: clock.read(self._machine.now()),
+        )
+        self._update_table()
+        return self._table
+
+    def _update_table(self) -> None:
+        table, match = self._table, self._session.match
+        if table and match and table.referee is match.audit.referee:
+            table.fleet, table.score = match.fleet, match.score
+            table.opponent_ready, table.resigning = match.opponent_ready, match.secrets.resigning
+            self._follow_clock(self._machine.now())
+
+    def _follow_clock(self, now: float) -> None:
+        session = self._session
+        assert self._clock
+        assert session.match
+        audit = session.match.audit
+        up = session.level and self._patience.status(now).contact is Contact.CONNECTED
+        taking_turns_to_place = bool(self._keeper.company.friend) and audit.battle is None
+        running = up and not taking_turns_to_place
+        self._clock.follow(audit, now, deciding=bool(session.question), connected=running)
+
+    def _clock_due(self) -> float:
+        return self._clock.due() if self._clock else inf
+
+    def _keep_time(self, now: float) -> float:
+        """Show the link's state and an overdue opponent. Returns when to look again."""
+        match, status = self._session.match, self._patience.status(now)
+        if match is None:
+            return inf
+        self._keeper.remember(self._channel.address())
+        self._follow_clock(now)
+        if status != self._status and (self._side.rematches or not match.confirmed):
             self._status = status
             self._side.view.show(status)
+        if self._session.question:
+            return self._clock_due()
+        due = inf if self._local else self._clock_due()
+        was_overdue, self._overdue = self._overdue, now >= due
+        if self._overdue and not was_overdue:
+            self._side.view.show(Progress.OVERDUE)
+            if not self._side.attended:
+                self._stop_waiting()
+        return inf if self._overdue else due
 
-    def _give_up_at(self) -> float:
-        """Heartbeats do not keep a seat waiting for an offer, an accept or a promised entry."""
-        if self._series.latest is None:
-            timeout, since = self._side.lobby_timeout, self._paired_at
-        else:
-            waiting = self._sync.waiting_since
-            timeout = self._side.match_timeout
-            since = self._channel.heard_at() if waiting is None else waiting
-        return inf if timeout is None else since + timeout
-
-    def _leave_at(self, now: float, delivering: bool) -> float:
-        match = self._series.match
-        if match is None or not match.over:
-            return now if self._leaving else inf
-        if delivering and not match.confirmed:
-            return now if self._leaving else inf
-        if self._side.rematches and not self._leaving:
-            return inf
-        if match.confirmed or self._peer_left:
-            return now
-        if self._leave_by is None:
-            self._leave_by = now + CONFIRM_WAIT
-        return self._leave_by
-
-    def _part(self, reason: Parting) -> None:
-        if self._series.match:
-            self._series.match.stop_asking()
-        self._send(Goodbye(reason))
+    def _stop_waiting(self) -> None:
+        record = self._keeper.record
+        save_notes(record, msgspec.structs.replace(load_notes(record), saw_leave=True))
+        self._timed_out = True
 
     async def _see_goodbye_off(self) -> None:
         """Stay a moment so that the last words arrive, unless nobody is listening."""
-        listening = not self._peer_left and self._channel.status().contact is Contact.CONNECTED
+        listening = self._patience.status(self._machine.now()).contact is Contact.CONNECTED
         until = self._machine.now() + (GOODBYE_WAIT if listening else 0)
-        while True:
+        await self._channel.flush()
+        while not self._channel.delivered() and self._machine.now() < until:
+            await self._rest(until)
             self._channel.events()
-            await self._channel.flush()
-            if self._channel.delivered() or self._machine.now() >= until:
-                return
-            await self._sleep(until)
+        await self._channel.flush()

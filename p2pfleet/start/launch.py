@@ -4,46 +4,78 @@ from contextlib import closing
 from dataclasses import replace
 
 from p2pfleet.analysis.acquaintance import Introducing
-from p2pfleet.analysis.history import audit_the_latest
+from p2pfleet.analysis.history import remember
 from p2pfleet.background import in_background
+from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Failure
 from p2pfleet.net.lan import Lan
-from p2pfleet.play.context import Machine, Side, Terms
+from p2pfleet.play.context import Machine, Side
+from p2pfleet.play.events import Event, Seated, View
 from p2pfleet.play.runner import Outcome
-from p2pfleet.start import hosting, joining, saved, solo
+from p2pfleet.play.table import Table
+from p2pfleet.start import friend, hosting, joining, resuming, saved, solo
 from p2pfleet.start.plans import FriendPlan, JoinPlan, Options, Plan, PlayPlan, ResumePlan
 from p2pfleet.start.preplaced import Preplaced
 from p2pfleet.start.stand_ins import standing_in
 from p2pfleet.store.folder import Store
+from p2pfleet_protocol.session.offers import Terms
+
+
+class _Remembering:
+    """A view that keeps every table, so that the history need not audit those matches again."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self.tables: list[Table] = []
+
+    def show(self, event: Event) -> None:
+        if isinstance(event, Seated):
+            self.tables.append(event.table)
+        self._view.show(event)
+
+
+def _tidy(store: Store, played: list[Table]) -> None:
+    for table in played:
+        assert table.record
+        remember(store, table.record, table.audit)
+    saved.clear_leftovers(store)
 
 
 async def carry_out(plan: Plan, options: Options, side: Side, pause: float = 0) -> Outcome:
     """Every choice in `plan` must have been made: a host to join, a match to resume."""
-    machine = Machine(Store(options.home))
+    machine, view = Machine(Store(options.home)), _Remembering(side.view)
     try:
-        async with standing_in(side, options, machine.store) as side:
-            if options.fleet is not None:
-                side = replace(side, player=Preplaced(side, options.fleet))
-            outcome = await _start(plan, machine, Lan(options.bind), side, pause)
+        async with standing_in(replace(side, view=view), options, machine.store) as side:
+            outcome = await _start(plan, options, machine, side, pause)
     except Failure as failure:
         return Outcome(None, failure)
-    if outcome.table:
-        await in_background(lambda: audit_the_latest(machine.store))
+    await in_background(lambda: _tidy(machine.store, view.tables))
     return outcome
 
 
-async def _start(plan: Plan, machine: Machine, lan: Lan, side: Side, pause: float) -> Outcome:
+async def _start(
+    plan: Plan, options: Options, machine: Machine, side: Side, pause: float
+) -> Outcome:
+    lan, person = Lan(options.bind), side.player
+    if options.fleet is not None:
+        side = replace(side, player=Preplaced(side, options.fleet))
     match plan:
-        case PlayPlan():
-            return await solo.play(machine, side, Terms(plan.rules, plan.first), plan.level, pause)
-        case FriendPlan():
-            raise NotImplementedError
-        case ResumePlan():
-            assert plan.match
-            return await saved.resume(machine, lan, side, plan.match, plan.address, pause)
+        case PlayPlan(rules, first, level, clock):
+            return await solo.play(machine, side, Terms(rules, first, clock), level, pause)
+        case FriendPlan(rules, first, name, clock):
+            return await friend.play(machine, side, Terms(rules, first, clock), name, person)
+        case ResumePlan(stem, address):
+            assert stem
+            async with resuming.loaded(machine, stem) as match:
+                company = match.stored.file.company
+                if company.level:
+                    return await solo.play(machine, side, match, Level(company.level), pause)
+                if company.friend:
+                    return await friend.play(machine, side, match, company.friend, person)
+                return await resuming.reconnect(machine, lan, side, match, address)
     with closing(Introducing(side.view, machine.store)) as view:
         side = replace(side, view=view)
         if isinstance(plan, JoinPlan):
             return await joining.join(machine, lan, side, plan)
-        terms = Terms(plan.rules, plan.first)
+        terms = Terms(plan.rules, plan.first, plan.clock, plan.watchers)
         return await hosting.host(machine, lan, side, terms, plan.code, plan.port)

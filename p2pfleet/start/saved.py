@@ -1,42 +1,33 @@
-"""Matches that can be taken up again: listing, choosing, resuming and discarding them."""
+"""Matches that can be taken up again: listing, choosing and discarding them."""
 
-from contextlib import closing
-from dataclasses import dataclass, replace
+from contextlib import closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
+from p2pfleet.analysis.cache import Cache
 from p2pfleet.failure import Failure
-from p2pfleet.net.lan import Network
-from p2pfleet.play.context import Machine, Side
-from p2pfleet.play.events import Notice
-from p2pfleet.play.match import wrote_the_end
-from p2pfleet.play.runner import Outcome, Runner
-from p2pfleet.play.series import Series
-from p2pfleet.play.wire import Wire
 from p2pfleet.present.sentences import date_text, rules_label
-from p2pfleet.start import solo
-from p2pfleet.start.hosting import open_or_any
+from p2pfleet.start.local import clear_guests
 from p2pfleet.store.folder import Store
-from p2pfleet.store.journal import NeverBegan, Secrets, read_saved
-from p2pfleet.store.records import named_by
-from p2pfleet_protocol.fairplay.referee import Phase, Referee
-from p2pfleet_protocol.game.battle import Seat
+from p2pfleet.store.journal import NeverBegan, StoredMatch, read_stored
+from p2pfleet.store.records import SUFFIX, named_by
+from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.typed import quoted
-from p2pfleet_protocol.link.guest import GuestLink
-from p2pfleet_protocol.link.host import HostLink
-from p2pfleet_protocol.link.packets import Address
+from p2pfleet_protocol.session.match import wrote_the_end
 
 
 @dataclass(frozen=True, slots=True)
 class Saved:
     stem: str  # the start of the match id, and the seat
     description: str
-    time: int = 0
+    time: float = 0  # of its last move, by this machine's clock
+    brief: str = ""  # the players and the turn
     in_use: bool = False
     finished: bool = False  # kept only so that its last entry can still be delivered
 
 
 def candidates(store: Store, text: str | None) -> list[Saved]:
-    """What `resume [MATCH]` could mean: at least one. Raises `Failure` if nothing."""
+    """What `resume [MATCH]` could mean, the latest first. Raises `Failure` if nothing."""
     paths = store.secret_files()
     if text is not None and text.strip().lower() != "last":
         saved = _look_at(store, named_by(paths, text))
@@ -56,75 +47,63 @@ def candidates(store: Store, text: str | None) -> list[Saved]:
     return free[:1] if text and text.strip().lower() == "last" else free
 
 
+def discard(store: Store, stem: str) -> Path | None:
+    """Give a match up for good. Returns its record, which stays."""
+    with closing(store.journal(stem)) as journal:
+        journal.forget()
+    if stuck := [path for path in store.secret_files() if path.stem == stem]:
+        raise Failure(f"Cannot delete {stuck[0]}.", "Close any program that has it open.")
+    clear_guests(store)
+    return journal.record if journal.record.exists() else None
+
+
+def clear_leftovers(store: Store) -> None:
+    """Delete the secrets that a program would have deleted, had it not been stopped just then."""
+    cache = Cache(store)
+    for path in store.secret_files():
+        record = store.records / (path.stem + SUFFIX)
+        known = cache.get(record.name)  # spares an audit of each match that is unfinished
+        if record.exists() and (known is None or known.verdict is Verdict.INCOMPLETE):
+            continue
+        with suppress(Failure):
+            if _saved(store, path) is None:
+                discard(store, path.stem)
+
+
 def _look_at(store: Store, paths: list[Path]) -> list[Saved]:
     found = filter(None, (_saved(store, path) for path in paths))
     return sorted(found, key=lambda saved: -saved.time)
 
 
 def _saved(store: Store, path: Path) -> Saved | None:
+    """None for a leftover: secrets that can serve no purpose."""
     if store.in_use(path.stem):
         return Saved(path.stem, "", in_use=True)
     try:
-        secrets, referee = read_saved(path, store.records)
+        stored = read_stored(path, store.records)
     except NeverBegan:
-        discard(store, path.stem)
         return None
     except Failure as failure:
         return Saved(path.stem, failure.sentence)
-    over = referee.phase is Phase.OVER
-    if over and not wrote_the_end(referee, secrets.seat):
-        discard(store, path.stem)  # the program stopped just before it could do this
+    audit, time = stored.audit, _last_written(path, store.records / (path.stem + SUFFIX))
+    if audit.over and not wrote_the_end(audit, stored.file.secrets.seat):
         return None
-    return Saved(path.stem, _describe(secrets, referee), referee.offer.time, finished=over)
-
-
-def _describe(secrets: Secrets, referee: Referee) -> str:
-    stage = f"turn {len(referee.battle.turns) + 1}" if referee.battle else "placing ships"
-    return (
-        f"{date_text(referee.offer.time)}, vs {referee.name(secrets.seat.other)}, "
-        f"{rules_label(referee.rules)}, {stage}"
+    who, stage = (
+        _players(stored),
+        f"turn {len(audit.turns) + 1}" if audit.battle else "placing ships",
     )
+    description = f"{date_text(int(time))}, {who}, {rules_label(audit.rules)}, {stage}"
+    return Saved(path.stem, description, time, f"{who}, {stage}", finished=audit.over)
 
 
-def discard(store: Store, stem: str) -> Path | None:
-    """Give a match up for good. Returns its record, which stays."""
-    with closing(store.journal(stem)) as journal:
-        journal.forget()
-    solo.tidy_up(store)
-    return journal.record if journal.record.exists() else None
+def _last_written(*paths: Path) -> float:
+    times = [0.0]
+    for path in paths:
+        with suppress(OSError):
+            times.append(path.stat().st_mtime)
+    return max(times)
 
 
-async def resume(
-    machine: Machine,
-    network: Network,
-    side: Side,
-    stem: str,
-    address: Address | None = None,
-    pause: float = 0,
-) -> Outcome:
-    with closing(machine.store.journal(stem)) as journal:
-        secrets, referee = journal.load()
-        own = referee.chain.players[secrets.seat]
-        if own.key != machine.store.identity().public_key().public_bytes_raw():
-            raise Failure(
-                "This match was begun under another identity key.",
-                f"Put that key back in {machine.store.home}, or discard the match.",
-            )
-        side = replace(side, lobby_timeout=side.match_timeout)  # a host may hold only its offer
-        if secrets.level:
-            return await solo.resume(machine, side, journal, secrets, referee, pause)
-        assert secrets.address
-        if secrets.seat is Seat.HOST:
-            socket = await open_or_any(network, secrets.address[1])
-            wire = Wire(machine, socket, HostLink(machine.entropy, secret=secrets.pairing))
-            job, waiting = wire.stay_findable, f"Listening on UDP port {socket.port}."
-        else:
-            addresses = await network.resolve(address or secrets.address)
-            link = GuestLink(machine.entropy, addresses, secret=secrets.pairing)
-            wire = Wire(machine, await network.open(0), link)
-            job, waiting = wire.follow_host, "Trying {}, UDP port {}.".format(*addresses[0])
-        series = Series(machine, side, None)
-        series.resume(journal, secrets, referee)
-        async with wire.running(lambda: job(network)):
-            side.view.show(Notice(waiting))
-            return await Runner(machine, side, wire, series).run()
+def _players(stored: StoredMatch) -> str:
+    audit, seat, friend = stored.audit, stored.file.secrets.seat, stored.file.company.friend
+    return f"{audit.name(seat)} vs {friend}" if friend else f"vs {audit.name(seat.other)}"

@@ -11,6 +11,7 @@ from p2pfleet.store.disk import Disk
 
 class Notes(msgspec.Struct, frozen=True, omit_defaults=True):
     pencil: dict[str, str] = {}  # guesses, by the square's name
+    friends_pencil: dict[str, str] = {}  # the guest's, when two share the keyboard
     saw_leave: bool = False  # the player stopped waiting for an opponent who was overdue
 
 

@@ -8,64 +8,70 @@ from secrets import token_bytes
 import pytest
 
 from p2pfleet.net.addresses import parse_address
-from p2pfleet_protocol.encoding import decode, encode
-from p2pfleet_protocol.fairplay.entries import NO_ENTRY
-from p2pfleet_protocol.fairplay.referee import Phase, Referee
-from p2pfleet_protocol.fairplay.signer import Signer
-from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol import PlaceFleet, Shoot, Terms
+from p2pfleet_protocol.fairplay.entries import read_entry
 from p2pfleet_protocol.link.endpoint import Connected, Received
 from p2pfleet_protocol.link.guest import GuestLink
 from p2pfleet_protocol.link.host import HostLink
-from p2pfleet_protocol.link.pairing import pairing_tag
-from p2pfleet_protocol.session.messages import Goodbye, Message, Signed, Sync
-from tests.support.cheats import BY_NAME, VICTIM_FLEET, VICTIM_SHOTS, Cheat, Rogue
-from tests.support.duel import GUEST, HOST, KEYS, NEW_YEAR
+from p2pfleet_protocol.session.messages import Signed
+from tests.session.pair import End
+from tests.support.cheats import BY_NAME, FLEET, SECRET, VICTIM_FLEET, VICTIM_SHOTS, Cheat, Rogue
+from tests.support.duel import GUEST, HOST
 from tests.support.programs import PATIENCE, Program, run, verified
 
 CODE = "123456"
 LINES = "\n".join([VICTIM_FLEET, *VICTIM_SHOTS, "resign"]) + "\n"
 
 
+def cheating(cheat, seat, answers, noise):
+    """An honest session, whose entries are swapped for the cheat's on their way out."""
+    terms = Terms(cheat.rules_under(answers), GUEST) if seat is HOST else None
+    end = End(seat, terms, entropy=lambda size: SECRET[:size])
+
+    def tamper(message):
+        if not (isinstance(message, Signed) and end.session.match):
+            return [message]
+        referee = end.session.match.audit.referee
+        number = referee.chain.number(read_entry(message.entry).hash)
+        entries = [message.entry]
+        if number in cheat.tricks or (number == 3 + (seat is GUEST) and cheat.fleet != FLEET):
+            entries = Rogue(cheat, seat, referee.rewound(number - 1)).entries()
+        return list(map(Signed, [*noise, *entries]))
+
+    end.tamper = tamper
+    return end
+
+
 def play_against_the_command(cheat, seat, answers, noise=()):
     """Returns the victim's program. `noise` is sent before every entry."""
+    end = cheating(cheat, seat, answers, noise)
+    session, deadline = end.session, time.monotonic() + PATIENCE
     with socket.socket(type=socket.SOCK_DGRAM) as sock:
         sock.bind(("127.0.0.1", 0))
         sock.settimeout(0.01)
         if seat is HOST:
-            link = HostLink(token_bytes, code=CODE)
-            victim = Program(
-                "join", "{}:{}".format(*sock.getsockname()), "--code", CODE, stdin=LINES
-            )
+            link, address = HostLink(token_bytes, code=CODE), "{}:{}".format(*sock.getsockname())
+            victim = Program("join", address, "--code", CODE, stdin=LINES)
         else:
             terms = ["--answers", answers, "--first", "host", "--code", CODE, "--port", 0]
             victim = Program("host", *terms, stdin=LINES)
             link = GuestLink(token_bytes, [parse_address(victim.join_arguments[1])], code=CODE)
-        referee, deadline, parted = Referee(), time.monotonic() + PATIENCE, False
-        own, rogue = Signer(seat, KEYS[seat], referee), None
-        while not parted and victim.process.poll() is None and time.monotonic() < deadline:
-            with suppress(TimeoutError):
+        while not session.peer_left and victim.process.poll() is None:
+            assert time.monotonic() < deadline
+            with suppress(TimeoutError, ConnectionResetError):
                 link.receive(*sock.recvfrom(2000), time.monotonic())
-            sending = []
             for event in link.events():
                 if isinstance(event, Connected):
-                    link.send(encode(Sync(0, NO_ENTRY)))
+                    end.do(session.connect(event.secret))
                 elif isinstance(event, Received):
-                    message = decode(event.message, Message)
-                    parted |= isinstance(message, Goodbye)
-                    if isinstance(message, Signed) and not referee.violation:
-                        referee.take(message.entry)
-            if link.connection and own.owes(Phase.OFFER):
-                terms = {"time": NEW_YEAR, "pairing": pairing_tag(link.secret), "first": GUEST}
-                sending = [
-                    own.offer(cheat.rules_under(answers), "Rogue", nonce=bytes(32), **terms).raw
-                ]
-            elif own.owes(Phase.ACCEPT):
-                sending = [own.accept("Rogue", bytes(32)).raw]
-            elif referee.owed is seat and referee.chain.match:
-                rogue = rogue or Rogue(cheat, seat, referee)
-                sending = [*noise, *(referee.take(raw).raw for raw in rogue.entries())]
-            for raw in sending:
-                link.send(encode(Signed(raw)))
+                    end.do(session.receive(event.message))
+            match session.question:
+                case PlaceFleet():
+                    end.do(session.place(FLEET))
+                case Shoot(knowledge, allowance):
+                    end.do(session.shoot(tuple(knowledge.unshot()[::-1][:allowance])))
+            while end.outbox:
+                link.send(end.outbox.popleft())
             for datagram in link.poll(time.monotonic()):
                 sock.sendto(*datagram)
     return victim
@@ -74,10 +80,8 @@ def play_against_the_command(cheat, seat, answers, noise=()):
 @pytest.mark.parametrize(
     ("name", "answers", "seat"),
     [
-        ("false miss", "named", GUEST),
         ("false miss", "count", HOST),
         ("hidden sinking", "plain", GUEST),
-        ("two versions of a shot", "named", HOST),
         ("signed deep nesting", "named", GUEST),
         ("overlapping ships", "plain", HOST),
     ],
@@ -86,18 +90,18 @@ def test_the_command_stops_a_cheat_and_keeps_the_proof(name, answers, seat, home
     cheat = BY_NAME[name]
     victim = play_against_the_command(cheat, seat, answers)
     assert victim.finish() == 5
-    (found,) = verified(victim.record)
-    kind, entry = cheat.caught_at(answers, seat)
-    assert (found["winner"], found["violation"]["kind"]) == (seat.other, kind)
-    # The victim may have answered the first version of a shot before the second came.
-    assert found["violation"]["entry"] - entry in ((0, 1, 2) if kind == "two-versions" else (0,))
-    assert found["violation"]["message"] in victim.out
+    (audit,) = verified(victim.record)
+    violation = audit["violation"]
+    assert audit["winner"] == seat.other
+    assert (violation["kind"], violation["entry"]) == cheat.caught_at(answers, seat)
+    assert violation["message"] in victim.out
     assert list(home.glob("unfinished/*")) == []
 
 
-def test_unsigned_entries_spoil_nothing_and_a_known_cheat_is_remembered():
-    play_against_the_command(BY_NAME["false hit"], Seat.GUEST, "named").finish()
-    victim = play_against_the_command(Cheat("none", {}), Seat.GUEST, "named", noise=[b"", b"junk"])
+def test_noise_and_second_versions_spoil_nothing_and_a_known_cheat_is_remembered():
+    play_against_the_command(BY_NAME["false hit"], GUEST, "named").finish()
+    harmless = Cheat("none", {}, BY_NAME["two versions of a shot"].tricks)
+    victim = play_against_the_command(harmless, GUEST, "named", noise=[b"", b"junk"])
     assert victim.finish() == 0
     assert "Warning: this key has cheated against you 1 time." in victim.out
-    assert run("history").out.count("Rogue") == 3
+    assert run("history").out.count("Blue") >= 3

@@ -16,9 +16,11 @@ class Scene:
         self.red = Person(self.air, home, "Red", "10.0.0.1")
         self.blue = Person(self.air, home, "Blue", "10.0.0.2")
 
-    def start(self, rules=SMALL, first=None, think=0.0, **options):
+    def start(self, rules=SMALL, first=None, think=0.0, clock=None, watchers=False, **options):
         self.red.think = self.blue.think = think
-        self.red.program = asyncio.ensure_future(self.red.host(rules, first, **options))
+        self.red.program = asyncio.ensure_future(
+            self.red.host(rules, first, clock, watchers, **options)
+        )
         self.blue.program = asyncio.ensure_future(self.blue.join(self.red, **options))
 
     async def outcomes(self):

@@ -3,22 +3,26 @@
 import asyncio
 import errno
 import os
+import shutil
+from pathlib import Path
 
 import pytest
+from msgspec.structs import replace as edit
 
 from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import DEFAULT_PORT
-from p2pfleet.play import runner
 from p2pfleet.play.controls import Wish
-from p2pfleet.play.events import Answered, Contact, Progress
+from p2pfleet.play.events import Answered, Contact, Notice, Progress
 from p2pfleet.start import saved
+from p2pfleet.store.secrets_file import read_secrets
+from p2pfleet_protocol.encoding import encode
+from p2pfleet_protocol.fairplay.comparison import compare
 from p2pfleet_protocol.fairplay.record import record_of
-from p2pfleet_protocol.fairplay.referee import Referee
 from p2pfleet_protocol.fairplay.signer import Signer
 from p2pfleet_protocol.game.presets import CLASSIC
-from p2pfleet_protocol.session.messages import Sync
-from tests.play.scene import contacts, cut_off_whoever_finishes_first, of, scene_test, until
-from tests.simulation.network import now
+from tests.play.scene import Scene, cut_off_whoever_finishes_first, of, scene_test, until
+from tests.simulation.network import now, simulate
+from tests.simulation.people import Person
 from tests.support.duel import GUEST, HOST
 
 
@@ -29,7 +33,7 @@ async def test_a_resumed_rematch_keeps_the_series_score(scene):
     first = scene.red.table
     for person in (scene.red, scene.blue):
         person.controls.send(Wish.REMATCH)
-    await until(lambda: scene.red.table is not first and scene.red.table.referee.battle)
+    await until(lambda: scene.red.table is not first and scene.red.table.audit.battle)
     await scene.leave()
     red, _ = await asyncio.gather(scene.red.resume(), scene.blue.resume())
     assert sum(red.table.score.values()) == 2
@@ -42,7 +46,7 @@ async def test_the_side_that_kept_running_needs_no_action_even_the_next_day(scen
     scene.red.kill()
     await asyncio.sleep(1500)
     await asyncio.gather(scene.red.resume(), scene.blue.program)
-    assert [found.verdict for found in scene.blue.audits()] == ["fair"]
+    assert [audit.verdict for audit in scene.blue.audits()] == ["fair"]
 
 
 @scene_test
@@ -70,7 +74,7 @@ async def test_a_guest_can_be_given_the_new_address_where_discovery_fails(scene)
     hosting = asyncio.ensure_future(scene.red.resume())
     assert (await scene.blue.resume(match_timeout=30)).timed_out
     await asyncio.gather(hosting, scene.blue.resume(address=("10.9.9.9", DEFAULT_PORT)))
-    assert [found.verdict for found in scene.blue.audits()] == ["fair"]
+    assert [audit.verdict for audit in scene.blue.audits()] == ["fair"]
 
 
 @scene_test
@@ -85,7 +89,7 @@ async def test_an_unconfirmed_last_entry_can_be_delivered_but_is_not_offered(sce
     scene.air.cut = set()
     stem = saved.candidates(loser.store, loser.table.record.stem[:6])[0].stem
     await asyncio.gather(loser.resume(stem), winner.program)
-    assert [found.verdict for found in winner.audits()] == ["fair"]
+    assert [audit.verdict for audit in winner.audits()] == ["fair"]
     assert loser.store.secret_files() == []
 
 
@@ -104,11 +108,12 @@ async def test_a_full_disk_stops_play_before_anything_unsaved_is_sent(scene, mon
     await until(lambda: len(of(scene.red, Answered)) > 3)
     real_sync, record = os.fsync, scene.red.table.record.stat().st_ino
 
+    def path_ends_with(entry):
+        return scene.red.table.record.read_bytes().endswith(entry.raw)
+
     def full(descriptor):
-        if (
-            os.fstat(descriptor).st_ino == record
-            and scene.red.table.referee.chain.entries[-1].seat is HOST
-        ):
+        last = scene.red.table.audit.entries[-1]
+        if os.fstat(descriptor).st_ino == record and last.seat is HOST and path_ends_with(last):
             raise OSError(errno.ENOSPC, "No space left on device")
         real_sync(descriptor)
 
@@ -117,9 +122,9 @@ async def test_a_full_disk_stops_play_before_anything_unsaved_is_sent(scene, mon
         failure = (await scene.red.program).failure
     assert "No space left on device" in failure.sentence
     (ours,), (theirs,) = scene.red.audits(), scene.blue.audits()
-    assert (ours.verdict, ours.referee.chain.head) == ("incomplete", theirs.referee.chain.head)
+    assert (ours.verdict, ours.entries[-1].hash) == ("incomplete", theirs.entries[-1].hash)
     await asyncio.gather(scene.red.resume(), scene.blue.program)
-    assert [found.verdict for found in scene.red.audits()] == ["fair"]
+    assert [audit.verdict for audit in scene.red.audits()] == ["fair"]
 
 
 @scene_test
@@ -133,7 +138,7 @@ async def test_a_seat_resumed_from_an_old_copy_catches_up_before_it_signs(scene)
     scene.red.table.record.write_bytes(old)
     scene.red.think = 0
     await asyncio.gather(scene.red.resume(), scene.blue.program)
-    assert [found.verdict for found in scene.blue.audits()] == ["fair"]
+    assert [audit.verdict for audit in scene.blue.audits()] == ["fair"]
 
 
 @scene_test
@@ -150,7 +155,7 @@ async def test_a_host_that_crashes_after_offering_a_rematch_resumes_it(scene):
     await asyncio.sleep(1)
     scene.air.cut = set()
     await scene.red.resume()
-    assert [found.verdict for found in scene.red.audits()] == ["fair", "fair"]
+    assert [audit.verdict for audit in scene.red.audits()] == ["fair", "fair"]
     scene.blue.kill()
 
 
@@ -170,57 +175,7 @@ async def test_a_guest_that_accepts_and_leaves_at_once_can_still_resume(scene):
     await scene.blue.resume()
     scene.blue.on_event = lambda event: None
     await asyncio.gather(scene.blue.resume(), scene.red.program)
-    assert [found.verdict for found in scene.red.audits()] == ["fair"]
-
-
-def claiming_to_be_ahead(monkeypatch, liar):
-    send = runner.Runner._send
-
-    def lying(self, message):
-        false = isinstance(message, Sync) and self._side.name == liar.name
-        send(self, Sync(10**6, bytes([1]) * 32) if false else message)
-
-    monkeypatch.setattr(runner.Runner, "_send", lying)
-
-
-@scene_test
-async def test_a_false_claim_to_be_ahead_does_not_stop_a_running_seat(scene, monkeypatch):
-    scene.start(think=1)
-    await until(lambda: of(scene.red, Answered))
-    claiming_to_be_ahead(monkeypatch, scene.blue)
-    scene.red.think, scene.air.cut = 30, {scene.red.card.ip}
-    await asyncio.sleep(5)
-    scene.air.cut, entries = set(), len(scene.red.table.referee.chain)
-    await asyncio.sleep(60)
-    assert scene.red.table.referee.owed is not HOST or len(scene.red.table.referee.chain) > entries
-    await scene.leave()
-
-
-@scene_test
-async def test_a_false_claim_to_be_ahead_counts_as_silence_for_a_resumed_seat(scene, monkeypatch):
-    scene.start(think=1)
-    await until(lambda: of(scene.red, Answered))
-    scene.red.kill()
-    await asyncio.sleep(1)
-    claiming_to_be_ahead(monkeypatch, scene.blue)
-    assert (await scene.red.resume(match_timeout=20)).timed_out
-    assert contacts(scene.red)[-1] is Contact.WAITING
-    scene.blue.kill()
-
-
-@scene_test
-async def test_two_versions_from_an_old_copy_come_to_light_at_the_next_sync(scene):
-    scene.start(CLASSIC, first=HOST, think=1)
-    await until(lambda: len(of(scene.red, Answered)) == 4)
-    await scene.leave()
-    referee = Referee()
-    for entry in scene.red.table.referee.chain.entries[:6]:
-        referee.take(entry.raw)
-    other = scene.red.table.knowledge(HOST).unshot()[0]
-    Signer(HOST, scene.red.store.identity(), referee).shoot((other,))
-    scene.red.table.record.write_bytes(record_of(entry.raw for entry in referee.chain.entries))
-    await asyncio.gather(scene.red.resume(match_timeout=9), scene.blue.resume())
-    assert [(v.by, v.kind) for v in scene.blue.audits()[0].violations] == [(HOST, "two-versions")]
+    assert [audit.verdict for audit in scene.red.audits()] == ["fair"]
 
 
 @scene_test
@@ -252,9 +207,92 @@ async def test_a_match_is_not_resumed_under_another_key(scene):
 async def test_a_resignation_that_waits_for_the_turn_survives_leaving(scene):
     scene.start(first=HOST)
     scene.red.on_event = lambda e: setattr(scene.red, "think", 900 if e is Progress.TOSSED else 0)
-    await until(lambda: scene.blue.table and scene.blue.table.referee.battle)
+    await until(lambda: scene.blue.table and scene.blue.table.audit.battle)
     scene.blue.controls.send(Wish.RESIGN)
     await scene.leave()
     scene.red.think = 0
     await asyncio.gather(scene.red.resume(), scene.blue.resume())
-    assert scene.red.audits()[0].referee.resigned is GUEST
+    assert scene.red.audits()[0].resigned is GUEST
+
+
+def warnings(person):
+    return [notice.text for notice in of(person, Notice) if notice.warning]
+
+
+async def blues_turn(scene):
+    scene.start(CLASSIC, first=GUEST)
+    scene.blue.on_event = lambda e: setattr(scene.blue, "think", 600 * (e is Progress.TOSSED))
+    await until(lambda: Progress.TOSSED in scene.blue.events)
+    scene.blue.on_event = lambda event: None
+
+
+@scene_test
+async def test_a_player_who_fires_from_two_copies_of_their_folder_is_no_cheat(scene):
+    await blues_turn(scene)
+    copy = Person(scene.air, scene.blue.store.home.parent, "Copy", "10.0.0.3")
+    shutil.copytree(scene.blue.store.home, copy.store.home, ignore=shutil.ignore_patterns("*.lock"))
+    scene.air.cut, scene.red.think, scene.blue.think = {scene.blue.card.ip}, 5, 0
+    copy.on_event = lambda event: isinstance(event, Answered) and copy.controls.send(Wish.LEAVE)
+    scene.blue.kill()
+    await asyncio.sleep(1)
+    await copy.resume()
+    # The original is level with an opponent that cannot hear its shot.
+    scene.blue.store.disk.append(scene.blue.table.record, another_first_shot(scene.blue, copy))
+    scene.air.cut, scene.red.think = set(), 0
+    await asyncio.gather(scene.blue.resume(), scene.red.program)
+    assert ["another copy" in text for text in warnings(scene.blue)] == [True]
+    audits = compare(scene.red.audits() + scene.blue.audits())
+    assert [(audit.verdict, audit.agrees) for audit in audits] == [("fair", True)] * 2
+
+
+def another_first_shot(person, copy):
+    (audit,) = person.audits()
+    square = copy.table.knowledge(GUEST).unshot()[0]
+    return Signer(GUEST, person.store.identity(), audit.referee).shoot((square,)).raw
+
+
+@scene_test
+async def test_a_delivered_shot_that_is_dropped_as_torn_convicts_nobody_and_is_told(scene):
+    scene.start(CLASSIC, first=GUEST)
+    scene.blue.on_event = lambda event: event is Progress.FIRED and scene.blue.kill()
+    await until(lambda: of(scene.red, Answered))
+    scene.blue.on_event = lambda event: None
+    scene.red.kill()
+    await asyncio.sleep(1)
+    shot = scene.red.audits()[0].entries[6].raw
+    before = record_of(entry.raw for entry in scene.red.audits()[0].entries[:6])
+    scene.blue.table.record.write_bytes(before + shot[:-65] + b"\x41" + shot[-64:])
+    scene.red.table.record.write_bytes(before)
+    await asyncio.gather(scene.red.resume(), scene.blue.resume())
+    assert ["was dropped" in text for text in warnings(scene.blue)] == [True]
+    assert [audit.verdict for audit in scene.red.audits() + scene.blue.audits()] == ["fair"] * 2
+
+
+@pytest.mark.parametrize("put_back", [Path.write_bytes, lambda path, _: path.unlink()])
+def test_a_record_that_is_replaced_or_removed_during_play_is_written_anew(tmp_path, put_back):
+    async def meddle(scene):
+        scene.start(CLASSIC, think=1)
+        await until(lambda: of(scene.red, Answered))
+        old = scene.red.table.record.read_bytes()
+        await until(lambda: len(of(scene.red, Answered)) > 4)
+        put_back(scene.red.table.record, old)
+        await scene.outcomes()
+        return [audit.verdict for audit in scene.red.audits()]
+
+    assert simulate(meddle(Scene(tmp_path))) == ["fair"]
+
+
+@scene_test
+async def test_listing_matches_deletes_nothing_and_leftovers_are_cleared_apart(scene):
+    scene.start()
+    await until(scene.blue.store.record_files)
+    scene.blue.kill()
+    scene.red.kill()
+    await asyncio.sleep(1)
+    (path,) = scene.blue.store.secret_files()
+    file = read_secrets(path.read_bytes())
+    path.write_bytes(encode(edit(file, secrets=edit(file.secrets, berths=None))))
+    scene.blue.table.record.unlink()  # as if it had stopped just before writing the record
+    assert (scene.blue.unfinished(), path.exists()) == ([], True)
+    saved.clear_leftovers(scene.blue.store)
+    assert not path.exists()

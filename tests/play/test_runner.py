@@ -4,7 +4,6 @@ import asyncio
 from itertools import cycle
 
 from p2pfleet.net.listing import FoundGame, Listing
-from p2pfleet.play import series
 from p2pfleet.play.controls import Say, Wish
 from p2pfleet.play.events import Chatted, Contact, LinkStatus, Notice, Progress
 from p2pfleet.start.joining import find_games
@@ -18,7 +17,7 @@ async def test_a_finished_match_leaves_a_record_and_no_secret(scene):
     scene.start()
     assert [(o.failure, o.undelivered) for o in await scene.outcomes()] == [(None, False)] * 2
     for person in (scene.red, scene.blue):
-        assert [found.verdict for found in person.audits()] == ["fair"]
+        assert [audit.verdict for audit in person.audits()] == ["fair"]
         assert list(person.store.live.iterdir()) == []
 
 
@@ -59,25 +58,16 @@ async def test_the_status_tells_silence_from_not_being_heard_and_from_leaving(sc
 
 
 @scene_test
-async def test_the_host_hears_that_the_guest_is_ready_before_any_commitment(scene):
-    scene.start()
-    scene.red.think = 1000
-    await asyncio.sleep(1)
-    assert (scene.red.table.opponent_ready, len(scene.red.table.referee.chain)) == (True, 2)
-    await scene.leave()
-
-
-@scene_test
 async def test_a_resignation_out_of_turn_waits_for_the_turn(scene):
     scene.start(first=HOST)
     scene.red.on_event = lambda e: setattr(scene.red, "think", 50 if e is Progress.TOSSED else 0)
-    await until(lambda: scene.blue.table and scene.blue.table.referee.battle)
+    await until(lambda: scene.blue.table and scene.blue.table.audit.battle)
     scene.blue.controls.send(Wish.RESIGN)
     await asyncio.sleep(0.1)
-    assert len(scene.blue.table.referee.chain) == 6
+    assert len(scene.blue.table.audit.entries) == 6
     await scene.outcomes()
-    (found,) = scene.red.audits()
-    assert (found.verdict, found.referee.resigned, len(found.referee.chain)) == ("fair", GUEST, 9)
+    (audit,) = scene.red.audits()
+    assert (audit.verdict, audit.resigned, len(audit.entries)) == ("fair", GUEST, 9)
 
 
 @scene_test
@@ -114,15 +104,7 @@ async def test_where_multicast_fails_the_host_says_so_and_is_joined_by_address(s
     scene.start()
     await scene.outcomes()
     assert ["joining by address works" in notice.text for notice in of(scene.red, Notice)] == [True]
-    assert [found.verdict for found in scene.red.audits()] == ["fair"]
-
-
-@scene_test
-async def test_heartbeats_alone_do_not_hold_off_the_timeout(scene, monkeypatch):
-    monkeypatch.setattr(series.Series, "offer_if_due", lambda *_: None)
-    scene.start(lobby_timeout=10)
-    assert [outcome.timed_out for outcome in await scene.outcomes()] == [True, True]
-    assert now() < 12
+    assert [audit.verdict for audit in scene.red.audits()] == ["fair"]
 
 
 def test_looking_for_games_ends_even_if_one_keeps_coming_and_going():

@@ -4,16 +4,11 @@ import asyncio
 from dataclasses import replace
 from itertools import pairwise
 
-import pytest
-
-from p2pfleet.play import series
-from p2pfleet.play.context import Terms
 from p2pfleet.play.controls import Wish
 from p2pfleet.play.events import Contact, Progress, RematchWishes
 from p2pfleet.store import records
 from p2pfleet_protocol.game.presets import name_ships
-from tests.play.scene import Scene, contacts, cut_off_whoever_finishes_first, of, scene_test, until
-from tests.simulation.network import simulate
+from tests.play.scene import contacts, cut_off_whoever_finishes_first, of, scene_test, until
 from tests.support.duel import HOST, SMALL
 
 
@@ -31,11 +26,11 @@ async def test_the_loser_starts_the_rematch_and_each_match_has_its_own_record(sc
                 await asyncio.sleep(1)
     await scene.leave()
     for before, after in pairwise(tables):
-        assert after.referee.battle.first is before.referee.victor.other
-        assert after.referee.offer.previous == before.referee.chain.match
-    assert tables[-1].score[HOST] == sum(table.referee.victor is HOST for table in tables)
+        assert after.audit.battle.first is before.audit.victor.other
+        assert after.audit.offer.previous == before.audit.match
+    assert tables[-1].score[HOST] == sum(table.audit.victor is HOST for table in tables)
     assert sum(tables[-1].score.values()) == 3
-    assert [found.verdict for found in scene.red.audits()] == ["fair"] * 3
+    assert [audit.verdict for audit in scene.red.audits()] == ["fair"] * 3
 
 
 @scene_test
@@ -55,54 +50,6 @@ async def test_leaving_withdraws_an_offer_of_a_rematch_at_once(scene):
     await scene.leave()
 
 
-UNPLAYABLE = replace(SMALL, ships=name_ships([1] * 5), touching=False)
-
-
-@pytest.mark.parametrize(
-    ("terms", "tag", "reason"),
-    [
-        (Terms(UNPLAYABLE), None, "without touching"),
-        (Terms(SMALL, previous=bytes(32)), None, "was not just played"),
-        (Terms(SMALL), bytes(32), "another guest"),
-    ],
-)
-def test_a_guest_declines_a_bad_offer_and_the_host_keeps_waiting(
-    tmp_path, monkeypatch, terms, tag, reason
-):
-    monkeypatch.setattr("tests.simulation.people.Terms", lambda *_: terms)
-    if tag:
-        tags = iter([tag, b"what the guest derives"])
-        monkeypatch.setattr(series, "pairing_tag", lambda _: next(tags))
-
-    async def offer(scene):
-        scene.start()
-        failure = (await scene.blue.program).failure
-        await asyncio.sleep(1)
-        assert not scene.red.program.done()
-        await scene.leave()
-        return failure, scene.red.store.secret_files() + scene.blue.store.record_files()
-
-    failure, files = simulate(offer(Scene(tmp_path)))
-    assert (reason in failure.sentence, files) == (True, [])
-
-
-@scene_test
-async def test_a_guest_declines_a_rematch_that_the_winner_would_start(scene, monkeypatch):
-    honest = series.Series._rematch_terms
-
-    def crooked(self):
-        terms = honest(self)
-        return replace(terms, first=terms.first.other) if terms and self._seat is HOST else terms
-
-    monkeypatch.setattr(series.Series, "_rematch_terms", crooked)
-    scene.start(rematches=True)
-    await until(lambda: all(Progress.FINISHED in p.events for p in (scene.red, scene.blue)))
-    for person in (scene.red, scene.blue):
-        person.controls.send(Wish.REMATCH)
-    assert "the loser starts" in (await scene.blue.program).failure.sentence
-    await scene.leave()
-
-
 @scene_test
 async def test_a_rematch_asked_for_during_an_outage_is_not_lost(scene):
     first = cut_off_whoever_finishes_first(scene)
@@ -119,33 +66,25 @@ async def test_a_rematch_asked_for_during_an_outage_is_not_lost(scene):
 
 
 @scene_test
-async def test_a_guest_that_never_accepts_loses_the_seat_to_one_that_does(scene, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(series.Series, "_accept", lambda *_: None)
-        scene.start()
-        await asyncio.sleep(1)
+async def test_a_guest_declines_unplayable_rules_and_the_host_keeps_waiting(scene):
+    scene.start(replace(SMALL, ships=name_ships([1] * 5), touching=False))
+    assert "without touching" in (await scene.blue.program).failure.sentence
+    await asyncio.sleep(1)
+    assert not scene.red.program.done()
+    await scene.leave()
+    assert scene.red.store.secret_files() + scene.blue.store.record_files() == []
+
+
+@scene_test
+async def test_a_guest_that_never_accepts_loses_the_seat_to_one_that_does(scene):
+    scene.air.weather.delay = 0.05
+    scene.start()
+    await until(scene.red.store.secret_files)  # the offer is on its way
     scene.blue.kill()
     await asyncio.sleep(4)
     await asyncio.gather(scene.blue.join(scene.red), scene.red.program)
-    assert ([found.verdict for found in scene.red.audits()], scene.red.store.secret_files()) == (
-        ["fair"],
-        [],
-    )
-
-
-@pytest.mark.parametrize("changer", ["red", "blue"])
-def test_a_rematch_under_another_key_does_not_begin(tmp_path, changer):
-    async def swap(scene):
-        scene.start(rematches=True)
-        await until(lambda: all(Progress.FINISHED in p.events for p in (scene.red, scene.blue)))
-        (getattr(scene, changer).store.home / "identity.key").unlink()
-        for person in (scene.red, scene.blue):
-            person.controls.send(Wish.REMATCH)
-        await asyncio.sleep(5)
-        await scene.leave()
-        return len((scene.blue if changer == "red" else scene.red).audits())
-
-    assert simulate(swap(Scene(tmp_path))) == 1
+    assert [audit.verdict for audit in scene.red.audits()] == ["fair"]
+    assert scene.red.store.secret_files() == []
 
 
 @scene_test

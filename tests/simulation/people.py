@@ -1,14 +1,15 @@
 """Simulated machines, each with a disk that can crash and a person who always comes back."""
 
 import asyncio
+from dataclasses import replace
 from random import Random
 
 from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import DEFAULT_PORT
-from p2pfleet.play.context import Machine, Side, Terms
+from p2pfleet.play.context import Machine, Side
 from p2pfleet.play.controls import Controls
 from p2pfleet.play.events import Seated
-from p2pfleet.start import hosting, joining, saved
+from p2pfleet.start import hosting, joining, resuming, saved
 from p2pfleet.start.plans import JoinPlan
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.folder import Store
@@ -16,10 +17,18 @@ from p2pfleet.store.records import read_record
 from p2pfleet_protocol.fairplay.comparison import compare
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.placing import random_fleet
+from p2pfleet_protocol.session.offers import Terms
 from tests.simulation.network import Card, now
 from tests.support.duel import NEW_YEAR, hunt
 
 CODE = "123456"
+
+
+def at_once(work):
+    """In place of a thread, which simulated time would not wait for."""
+    done = asyncio.get_running_loop().create_future()
+    done.set_result(work())
+    return done
 
 
 class PowerCut(Exception):
@@ -65,7 +74,7 @@ class Person:
         self.steps, self.crash_at = 0, crash_at
         self.card = Card(air, ip, self.step)
         self.store = Store(home / name, FailingDisk(self.step))
-        self.machine = Machine(self.store, self.rng.randbytes, now, lambda: NEW_YEAR)
+        self.machine = Machine(self.store, self.rng.randbytes, now, lambda: NEW_YEAR, at_once)
         self.controls = Controls()
         self.events = []
         self.table = None
@@ -96,17 +105,23 @@ class Person:
         self.controls = Controls()
         return Side(self.name, self, self, self.controls, **options)
 
-    def host(self, rules, first=None, **options):
-        terms = Terms(rules, first)
+    def host(self, rules, first=None, clock=None, watchers=False, **options):
+        terms = Terms(rules, first, clock, watchers)
         return hosting.host(self.machine, self.card, self.side(**options), terms, CODE, None)
 
     def join(self, host, code=CODE, **options):
         plan = JoinPlan(((host.card.ip, DEFAULT_PORT),), code)
         return joining.join(self.machine, self.card, self.side(**options), plan)
 
-    def resume(self, stem=None, address=None, **options):
-        stem = stem or self.unfinished()[0].stem
-        return saved.resume(self.machine, self.card, self.side(**options), stem, address)
+    async def resume(self, stem=None, address=None, **options):
+        side = self.side(**options)
+        async with resuming.loaded(self.machine, stem or self.unfinished()[0].stem) as match:
+            return await resuming.reconnect(self.machine, self.card, side, match, address)
+
+    def move_to(self, folder):
+        """Use another copy of the data folder from the next start on."""
+        self.store = Store(folder, self.store.disk)
+        self.machine = replace(self.machine, store=self.store)
 
     def unfinished(self):
         try:
@@ -121,7 +136,7 @@ class Person:
         """Start a match, and after every crash take it up again until nothing is left to do."""
         while True:
             try:
-                self.unfinished()  # looking also clears away what a crash left half made
+                saved.clear_leftovers(self.store)
                 if secrets := self.store.secret_files():
                     self.program = asyncio.ensure_future(self.resume(secrets[0].stem))
                 elif self.store.record_files():
@@ -163,6 +178,6 @@ async def play_out(host, guest, rules, pause=lambda: 0.5):
 
 
 def _finished(*people):
-    if not any(person.table and not person.table.referee.owed for person in people):
+    if not any(person.table and person.table.audit.over for person in people):
         return False  # saves auditing the records at every look
     return all(found.verdict in ("fair", "cheated") for p in people for found in p.audits())

@@ -21,6 +21,10 @@ def test_a_match_in_bad_weather_ends_fair_with_agreeing_records(seed):
     assert storm(seed)[0]
 
 
+def test_some_of_those_storms_make_a_second_copy_give_way():
+    assert any(storm(seed)[1]["gave way"] for seed in range(40))
+
+
 def test_a_seed_repeats_a_storm():
     assert storm(1) == storm(1)
 

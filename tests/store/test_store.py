@@ -10,15 +10,18 @@ from pathlib import Path
 import pytest
 
 from p2pfleet.failure import Failure
+from p2pfleet.play.keeper import Keeper
 from p2pfleet.store import disk as disk_module
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.folder import Store
-from p2pfleet.store.journal import Secrets
 from p2pfleet.store.locks import InUse
+from p2pfleet.store.secrets_file import Company, SecretsFile, read_secrets
 from p2pfleet.store.settings import Settings, load_settings, save_settings
 from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.fairplay.record import record_of
 from p2pfleet_protocol.game.presets import PRESETS
+from p2pfleet_protocol.session.effects import OpenJournal, SaveSecrets
+from p2pfleet_protocol.session.secrets import Secrets
 from tests.support.duel import HOST, Duel
 from tests.support.programs import run, verified
 
@@ -41,14 +44,15 @@ def test_a_damaged_identity_is_never_overwritten(home):
 def saved(home):
     duel = Duel().play(12)
     with closing(Store(home).journal("00-host")) as journal:
-        journal.save(Secrets(1, HOST, bytes(32), duel.secrets[HOST], None, ("", 19310)))
-        journal.begin(duel.referee, HOST)
+        secrets = Secrets(HOST, bytes(32), duel.secrets[HOST])
+        journal.save_secrets(SecretsFile(secrets, Company(), ("", 19310)))
+        journal.save_record(duel.referee.chain.match, HOST, duel.record)
     return duel, journal.record
 
 
 def reopened(home, record):
     with closing(Store(home).journal(record.stem)) as journal:
-        return len(journal.load()[1].chain)
+        return len(journal.load().audit.entries)
 
 
 def test_keys_and_secrets_are_for_the_owner_only(home, saved):
@@ -123,7 +127,9 @@ def test_any_flipped_bit_of_the_secrets_gives_a_sentence_or_is_harmless_to_load(
     duel, record = saved
     path, refused = Store(home).secret_files()[0], 0
     good = encode(
-        Secrets(1, HOST, bytes(32), bytes(32), None, ("", 9), None, duel.fleets[HOST].berths)
+        SecretsFile(
+            Secrets(HOST, bytes(32), bytes(32), None, duel.fleets[HOST].berths), Company(), ("", 9)
+        )
     )
     for at in range(len(good)):
         path.write_bytes(good[:at] + bytes([good[at] ^ 4]) + good[at + 1 :])
@@ -148,3 +154,25 @@ def test_every_write_is_synced_and_a_new_name_after_its_content(home, monkeypatc
     disk.cut(path, 1)
     disk.rename(path, home / "other")
     assert synced == [(3, False), ("folder", True), (5, True), (1, True), ("folder", False)]
+
+
+def test_files_of_a_later_release_are_called_newer_and_never_damaged(home, saved):
+    duel, record = saved
+    (secrets,) = Store(home).secret_files()
+    for path, later in ((record, b"p2pfleet\x09" + duel.record[9:]), (secrets, encode([3, "?"]))):
+        now = path.read_bytes()
+        path.write_bytes(later)
+        with pytest.raises(Failure, match=r"newer p2pfleet\. Upgrade"):
+            reopened(home, record)
+        assert path.read_bytes() == later
+        path.write_bytes(now)
+
+
+def test_an_address_that_could_not_be_read_back_is_not_saved(home):
+    keeper = Keeper(Store(home), Company(), None)
+    keeper.remember(("10.0.0.1", 19310))
+    keeper.store(OpenJournal(bytes(32), HOST))
+    keeper.store(SaveSecrets(Secrets(HOST, bytes(32), bytes(32))))
+    keeper.remember(("10.0.0.2", 0))
+    keeper.close()
+    assert read_secrets(Store(home).secret_files()[0].read_bytes()).address == ("10.0.0.1", 19310)

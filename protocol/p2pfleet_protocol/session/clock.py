@@ -1,10 +1,18 @@
 """The turn clock. Time cannot be proved, so each seat keeps its own and the referee none."""
 
 from dataclasses import dataclass
+from math import inf
 
+from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.timing import MAX_CLOCK as MAX_CLOCK
+from p2pfleet_protocol.game.timing import MIN_CLOCK as MIN_CLOCK
+from p2pfleet_protocol.game.timing import placing_time as placing_time
 
-MIN_CLOCK, MAX_CLOCK = 5, 600  # seconds for a turn
+# Seconds past the limit after which the opponent is overdue. Their own program fires when their
+# time is up, so only the network can make an honest one late.
+_GRACE = 10
+_OUTAGE_GRACE = 60  # with the link down, they may be restarting their program
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,3 +22,59 @@ class Reading:
     limit: float | None  # None without a clock
     running: bool  # False while the link is down
     overdue: bool  # it is the opponent, and they are so late that waiting may stop
+
+
+class TurnClock:
+    """One seat's timing of whatever is awaited. Call `follow` after every change."""
+
+    def __init__(self, seat: Seat) -> None:
+        self._waiting_since = inf  # for the opponent
+        self._seat = seat
+        self._awaited: Seat | None = None
+        self._turn: bytes | None = None
+        self._limit: int | None = None
+        self._spent = self._paused = self._followed_at = 0.0
+        self._running = False
+
+    def follow(self, audit: Audit, now: float, *, deciding: bool, connected: bool) -> None:
+        """`deciding`: this seat's player has a question. Otherwise the opponent is awaited."""
+        self._spent, self._paused = self._times(now)
+        self._followed_at, self._running = now, connected
+        awaited = None if audit.over else self._seat if deciding else self._seat.other
+        # Both place at once, so all that comes before the first shot is one turn.
+        turn = audit.entries[-1].hash if audit.battle else audit.match
+        if (turn, awaited) != (self._turn, self._awaited):
+            self._waiting_since = now if awaited is self._seat.other else inf
+        if turn != self._turn:
+            self._spent = self._paused = 0.0
+        self._turn, self._awaited = turn, awaited
+        self._limit = audit.clock and (audit.clock if audit.battle else placing_time(audit.clock))
+
+    @property
+    def late_since(self) -> float:
+        """Since when the opponent has kept this seat waiting, beyond any time that they have."""
+        return self._waiting_since + (self._limit or 0)
+
+    def read(self, now: float) -> Reading | None:
+        if self._awaited is None:
+            return None
+        overdue = self._awaited is not self._seat and now >= self.due()
+        return Reading(self._awaited, self._times(now)[0], self._limit, self._running, overdue)
+
+    def due(self) -> float:
+        """When this seat's own time is up, or the opponent is overdue, if nothing changes."""
+        if self._awaited is None or self._limit is None:
+            return inf
+        if self._awaited is self._seat:
+            return self._followed_at + self._limit - self._spent if self._running else inf
+        late = self._limit + _GRACE - self._spent
+        absent = self._limit + _OUTAGE_GRACE - self._paused
+        if min(late, absent) <= 0:
+            return -inf
+        return self._followed_at + (late if self._running else absent)
+
+    def _times(self, now: float) -> tuple[float, float]:
+        since = now - self._followed_at
+        if self._running:
+            return self._spent + since, self._paused
+        return self._spent, self._paused + since

@@ -1,13 +1,12 @@
-"""What two seats say over their stream, and how they bring each other up to date.
+"""What two seats say over their stream.
 
 Only the bytes inside `Signed` reach the record. The rest is safe to repeat on a new connection.
 """
 
 from enum import StrEnum
 
-from p2pfleet_protocol.encoding import Bytes32, Fields, Natural
-from p2pfleet_protocol.fairplay.chain import OPENING, Chain
-from p2pfleet_protocol.fairplay.entries import Entry
+from p2pfleet_protocol.encoding import Bytes32, Fields, Natural, encode
+from p2pfleet_protocol.session.effects import Send
 
 MAX_CHAT = 200
 
@@ -56,12 +55,5 @@ class Goodbye(Fields, tag="goodbye", frozen=True):
 Message = Sync | Signed | Ready | Stored | Rematch | Chat | Goodbye
 
 
-def lacking(chain: Chain, peer: Sync) -> list[Entry]:
-    """The entries to send to a peer that stands where `peer` says."""
-    if (number := chain.number(peer.head)) is not None:
-        return chain.entries[number:]
-    if len(chain) < OPENING:
-        return list(chain.entries)  # it may still stand at the end of the match before
-    if peer.count > len(chain) or peer.count < OPENING:
-        return []  # it is ahead, or offers a rematch, and will send the rest
-    return chain.entries[OPENING:]  # the chains have forked: its referee will find who did it
+def sending(message: Message) -> Send:
+    return Send(encode(message))

@@ -1,0 +1,59 @@
+"""What resuming needs besides the record. These are stored formats: see docs/storage.md."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from p2pfleet.store.settings import LevelName
+from p2pfleet_protocol.encoding import Bytes32, Fields, Malformed, decode
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.fleet import Berth
+from p2pfleet_protocol.session.secrets import Secrets
+
+MAX_PORT = 65535
+
+_Address = tuple[str, Annotated[int, Meta(ge=1, le=MAX_PORT)]]
+
+
+class Company(Fields, frozen=True):
+    """Who the opponent is, if they are on this machine."""
+
+    level: LevelName | None = None
+    friend: str | None = None  # the guest's name, when two share the keyboard
+
+    @property
+    def local(self) -> bool:
+        return bool(self.level or self.friend)
+
+
+class SecretsFile(Fields, tag=2, frozen=True):
+    secrets: Secrets
+    company: Company
+    address: _Address | None  # the host's own port, or where the guest last heard the host
+
+
+class _Version1(Fields, tag=1, frozen=True):
+    seat: Seat
+    pairing: Bytes32
+    secret: Bytes32
+    level: LevelName | None
+    address: _Address | None
+    offer: bytes | None
+    berths: tuple[Berth, ...] | None
+    resigning: bool
+
+
+class NewerSecrets(Malformed):
+    pass
+
+
+def read_secrets(data: bytes) -> SecretsFile:
+    """Of any version so far. Raises `Malformed`."""
+    # Every version is a short array that begins with its number, so that is the second byte.
+    if b"\x03" <= data[1:2] < b"\x80" and data[0] >> 4 == 9:
+        raise NewerSecrets
+    file: SecretsFile | _Version1 = decode(data, SecretsFile | _Version1)
+    if isinstance(file, SecretsFile):
+        return file
+    secrets = Secrets(file.seat, file.pairing, file.secret, file.offer, file.berths, file.resigning)
+    return SecretsFile(secrets, Company(file.level), file.address)

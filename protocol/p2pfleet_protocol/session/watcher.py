@@ -1,0 +1,72 @@
+"""A watcher's side of the protocol. It trusts nobody: every entry passes its own referee."""
+
+from contextlib import suppress
+
+from p2pfleet_protocol.encoding import Malformed, decode
+from p2pfleet_protocol.fairplay.chain import Chain
+from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Unsound, read_entry
+from p2pfleet_protocol.fairplay.record import record_of
+from p2pfleet_protocol.fairplay.referee import Phase, Referee
+from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.session.effects import Answered, Append, Began, Progress, SaveRecord, Send
+from p2pfleet_protocol.session.messages import Goodbye, Message, Signed, Sync, sending
+from p2pfleet_protocol.session.progress import progress
+from p2pfleet_protocol.session.versions import with_second_version
+
+WatcherEffect = SaveRecord | Append | Send | Began | Progress | Answered
+
+
+class Watcher:
+    """Like a `Session`, but with no key, no secret and no decisions."""
+
+    def __init__(self) -> None:
+        self.host_left = False  # it said goodbye, and has not connected since
+        self._referee: Referee | None = None
+        self._offered: Referee | None = None  # the next match, until its accept comes
+
+    @property
+    def audit(self) -> Audit | None:
+        """Of the last match that has begun."""
+        return Audit(self._referee) if self._referee else None
+
+    def connect(self) -> list[WatcherEffect]:
+        """A new stream is up."""
+        self.host_left = False
+        chain = self._referee.chain if self._referee else Chain()
+        return [sending(Sync(len(chain), chain.head))]
+
+    def receive(self, message: bytes) -> list[WatcherEffect]:
+        """Whatever is malformed, unsound or out of place is ignored."""
+        with suppress(Malformed, Unsound):
+            match decode(message, Message):
+                case Signed(raw):
+                    return self._on_entry(raw)
+                case Goodbye():
+                    self.host_left = True
+        return []
+
+    def _on_entry(self, raw: bytes) -> list[WatcherEffect]:
+        entry, referee = read_entry(raw), self._referee
+        if referee and referee.chain.number(entry.hash):
+            return []
+        if entry.previous == NO_ENTRY:
+            (offered := Referee()).take(raw)
+            if referee is None or offered.offer.key == referee.offer.key:
+                self._offered = offered
+        elif self._offered and entry.previous == self._offered.chain.head:
+            self._offered.take(raw)
+            offered, self._offered = self._offered, None
+            return self._begin(offered, resumed=False)
+        elif referee and referee.chain.rival(raw):
+            if after_giving_way := with_second_version(referee, entry):
+                return self._begin(after_giving_way, resumed=True)
+        elif referee and (was := referee.phase) is not Phase.OVER:
+            referee.take(raw)
+            return [Append(raw), *progress(referee, was)]
+        return []
+
+    def _begin(self, referee: Referee, resumed: bool) -> list[WatcherEffect]:
+        self._referee, chain = referee, referee.chain
+        assert chain.match
+        record = record_of(entry.raw for entry in chain.entries)
+        return [SaveRecord(chain.match, record), Began(resumed)]
