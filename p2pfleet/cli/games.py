@@ -8,28 +8,37 @@ from p2pfleet.cli.params import bind_option, json_option
 from p2pfleet.cli.terminal import run
 from p2pfleet.net.addresses import IP, address_text
 from p2pfleet.net.lan import Lan
-from p2pfleet.start.joining import BY_ADDRESS, find_games
-from p2pfleet.ui.plain.lists import game_line
-
-# Seconds. A host that has just answered someone else waits up to 1.2 s before it answers again.
-_PATIENCE, _SETTLE = 2.0, 1.3
+from p2pfleet.net.listing import MAX_GAMES, FoundGame
+from p2pfleet.start.finding import GLANCE, MORE, find_games, game_line, none_found
 
 
 @click.command("games")
 @json_option
 @bind_option
 def command(as_json: bool, bind: IP | None) -> None:
-    """List the games waiting on the local network."""
-    games = run(find_games(Lan(bind), _PATIENCE, _SETTLE))
+    """List the games on the local network that wait for a guest, or may be watched."""
+    lan = Lan(bind)
+    games = run(find_games(lan, GLANCE, lambda listing: True))
     for game in games:
-        fields = {
-            "name": game.listing.name,
-            "rules": game.listing.rules,
-            "needs_code": game.listing.needs_code,
-            "address": address_text(game.addresses[0]),
-            "ips": [ip for ip, _ in game.addresses],
-            "port": game.addresses[0][1],
-        }
-        click.echo(json.dumps(fields) if as_json else game_line(game))
+        click.echo(json.dumps(_fields(game)) if as_json else game_line(game))
     if not games:
-        click.echo(f"No games are waiting. {BY_ADDRESS}", err=as_json)
+        click.echo(str(none_found(lan, "No games are waiting.")), err=as_json)
+    elif len(games) >= MAX_GAMES:
+        click.echo(MORE, err=as_json)
+
+
+def _fields(game: FoundGame) -> dict[str, object]:
+    listing = game.listing
+    return {
+        "name": listing.name,
+        "rules": listing.rules,
+        "needs_code": listing.needs_code,
+        "address": address_text(game.addresses[0]),
+        "ips": [ip for ip, _ in game.addresses],
+        "port": game.addresses[0][1],
+        "clock": listing.clock,
+        "watchers": listing.watchers,
+        "waiting": listing.waiting,
+        "guest": listing.guest,
+        "id": game.id.hex(),
+    }

@@ -1,180 +1,199 @@
 """Announcing and finding games by DNS-SD. Raises `OSError` where multicast is unusable."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
-from ipaddress import ip_address
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, repeat
 
-from zeroconf import (
-    BadTypeInNameException,
-    DNSQuestionType,
-    IPVersion,
-    ServiceStateChange,
-    Zeroconf,
+from zeroconf.asyncio import AsyncServiceInfo
+
+from p2pfleet.net.addresses import IP, needs_scope
+from p2pfleet.net.interfaces import Interface, interfaces, offered_addresses
+from p2pfleet.net.listing import MAX_GAMES, FoundGame, Listing, keys_of
+from p2pfleet.net.mdns import AAAA, PTR, SRV, A, Answer, Mdns
+from p2pfleet.net.sightings import (
+    SERVICE,
+    Sightings,
+    goodbyes,
+    instance_of,
+    ips_of,
+    listings,
+    near,
+    whereabouts,
 )
-from zeroconf.asyncio import AsyncServiceBrowser, AsyncServiceInfo, AsyncZeroconf
-
-from p2pfleet.net.addresses import IP, Interface, interfaces, offered_addresses
-from p2pfleet.net.listing import FoundGame, Listing
-from p2pfleet_protocol.game.names import MAX_NAME, printable
 from p2pfleet_protocol.link.packets import Address
 
-SERVICE = "_p2pfleet._udp.local."
-_WATCH_EVERY = 1.0  # seconds between looks at this machine's addresses
-_LOOKUP_MS = 1500
-_MAX_GAMES, _MAX_RULES_TEXT = 64, 60
-# Several programs on one machine share the mDNS port, and only one would get a unicast reply.
-_BY_MULTICAST = DNSQuestionType.QM
-
-# zeroconf logs each interface that cannot send, which would print over the game.
-logging.getLogger("zeroconf").setLevel(logging.CRITICAL)
+_FIRST_PAUSES = 0.1, 0.3, 0.6  # seconds between the first questions, any of which may be lost
+_PAUSE, _PAUSE_PER_GAME = 2.0, 0.1  # and later ones: a full room must not fill the air with answers
+_LOOKUP_PAUSES = 0.1, 0.3, 0.5, 0.6
+_TICK = 1.1  # seconds; hosts answer by multicast once a second
 
 
-@asynccontextmanager
-async def _multicast(bind: IP | None, *, asking: bool = False) -> AsyncIterator[list[Zeroconf]]:
-    """One responder for each IP version in use, on interfaces named one by one.
+class _Company:
+    """Whether other games are waiting, as one waiting host knows it.
 
-    Naming them works on a machine with no default route, and keeps to `bind`. For `asking`, each
-    has a twin on a port of its own: hosts answer that at once, where they ration multicast answers.
+    A guest cannot tell a slow host from none, however long it listens. But hosts have been
+    listening for longer, so each says whether it is alone, and a guest hurries only if so.
     """
-    versions = {ip.version for ip in offered_addresses(bind)}
-    opened = []
-    for version in sorted(versions):
-        ips = [str(interface.ip) for interface in interfaces(bind) if interface.version == version]
-        only = IPVersion.V4Only if version == 4 else IPVersion.V6Only
-        with suppress(OSError, RuntimeError):  # the latter: an address went away meanwhile
-            for unicast in (False, True) if asking else (False,):
-                opened.append(AsyncZeroconf(interfaces=ips, unicast=unicast, ip_version=only))
-    if not opened:
-        raise OSError("no interface can multicast")
-    try:
-        for each in opened:
-            await each.zeroconf.async_wait_for_start()
-        yield [each.zeroconf for each in opened]
-    finally:
-        await asyncio.gather(*(each.async_close() for each in opened))
+
+    _MOST_UNANSWERED, _LONGEST_QUIET = 3, 20  # questions; ticks
+
+    def __init__(self, own: bytes) -> None:
+        self.changed = asyncio.Event()
+        self._own = own
+        self._others: set[bytes] = set()
+        self._quiet = self._unanswered = 0
+
+    @property
+    def alone(self) -> bool:
+        return not self._others
+
+    def hear(self, answer: Answer) -> None:
+        was_alone = self.alone
+        self._others.difference_update(goodbyes(answer))
+        for game, listing in listings(answer):
+            if listing.waiting and game != self._own and len(self._others) < MAX_GAMES:
+                self._others.add(game)
+                self._quiet = self._unanswered = 0
+        if self.alone != was_alone:
+            self.changed.set()
+
+    def should_ask(self) -> bool:
+        """Once a tick. Every host hears the answers to anyone's question, so few need to ask."""
+        self._quiet += 1
+        if self._unanswered >= self._MOST_UNANSWERED:
+            self._others.clear()
+            return False
+        quiet = self.alone or self._quiet > min(1 + len(self._others) / 3, self._LONGEST_QUIET)
+        self._unanswered += quiet
+        return quiet
 
 
-async def _until_addresses_change(bind: IP | None, known: list[Interface]) -> None:
-    while interfaces(bind) == known:
-        await asyncio.sleep(_WATCH_EVERY)
-
-
-async def announce(bind: IP | None, port: int, instance: str, listing: Listing | None) -> None:
-    """Until cancelled. Without a listing, only someone who knows `instance` learns anything."""
-    properties = {}
-    if listing:
-        code = "yes" if listing.needs_code else "no"
-        properties = {"name": listing.name, "rules": listing.rules, "code": code}
+async def announce(
+    bind: IP | None, port: int, game: bytes, listing: Listing | None, on_ready: Callable[[], None]
+) -> None:
+    """Until cancelled. Without a listing, it tells only where the game with that id is."""
     while True:
-        known = interfaces(bind)
-        info = AsyncServiceInfo(
+        await _announce_on(bind, interfaces(bind), port, game, listing, on_ready)
+
+
+async def _announce_on(
+    bind: IP | None,
+    ours: list[Interface],
+    port: int,
+    game: bytes,
+    listing: Listing | None,
+    on_ready: Callable[[], None],
+) -> None:
+    """Until this machine's addresses change."""
+    company, waiting = _Company(game), bool(listing and listing.waiting)
+    ips = {*offered_addresses(ours), *(one.ip for one in ours if needs_scope(one.ip))}
+
+    def info() -> AsyncServiceInfo:
+        return AsyncServiceInfo(
             SERVICE,
-            f"{instance}.{SERVICE}",
+            instance_of(game),
             port=port,
-            properties=properties,
-            server=f"{instance}.local.",  # not the machine's name, which is nobody's business
-            parsed_addresses=[str(ip) for ip in offered_addresses(bind)],
+            properties=keys_of(replace(listing, alone=company.alone)) if listing else {},
+            server=f"{game.hex()}.local.",  # not the machine's name, which is nobody's business
+            parsed_addresses=list(map(str, ips)),
         )
-        async with _multicast(bind) as responders:
-            # The instance name is random, so the 1.7 s of probing for a clash can be skipped.
-            repeats = [
-                await zeroconf.async_register_service(info, cooperating_responders=True)
-                for zeroconf in responders
-            ]
-            try:
-                await _until_addresses_change(bind, known)
-            finally:
-                for repeat in repeats:
-                    asyncio.ensure_future(repeat).cancel()  # or it might follow the goodbye
+
+    async with Mdns.on(ours, company.hear if waiting else lambda answer: None) as mdns:
+        if not mdns.responders:
+            raise OSError("the mDNS port cannot be shared")
+        # The id is random, so the 1.7 s of probing for a clash can be skipped.
+        said = company.alone
+        repeats = [
+            await each.async_register_service(info(), cooperating_responders=True)
+            for each in mdns.responders
+        ]
+        try:
+            on_ready()
+            while interfaces(bind) == ours:
+                if waiting and not company.changed.is_set() and company.should_ask():
+                    await mdns.ask(SERVICE, PTR)
+                company.changed.clear()
+                if said != company.alone:
+                    _cancel(repeats)
+                    said = company.alone
+                    repeats = [await each.async_update_service(info()) for each in mdns.responders]
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_TICK):
+                        await company.changed.wait()
+        finally:
+            _cancel(repeats)  # or one might follow the goodbye
 
 
-async def locate(bind: IP | None, instance: str) -> list[Address]:
-    """Where a started game is now. Each call starts afresh, so that nothing stale is believed."""
-    async with _multicast(bind) as responders:
-        name = f"{instance}.{SERVICE}"
-        found = await asyncio.gather(*(_look_up(zeroconf, name) for zeroconf in responders))
-    return [address for info in found if info for address in _addresses(bind, info)]
+def _cancel(repeats: list[Awaitable[object]]) -> None:
+    for each in repeats:
+        asyncio.ensure_future(each).cancel()
 
 
-async def browse(bind: IP | None, on_change: Callable[[list[FoundGame]], None]) -> None:
-    """Report the waiting games whenever they change, until cancelled."""
+async def browse(
+    bind: IP | None,
+    on_change: Callable[[list[FoundGame]], None],
+    on_asked: Callable[[OSError | None], None],
+) -> None:
+    """Report the games whenever they change, and how each question went, until cancelled."""
     while True:
-        known = interfaces(bind)
-        async with _multicast(bind, asking=True) as responders:
-            games = _Games(bind, on_change)
-            browsers = [
-                AsyncServiceBrowser(zeroconf, SERVICE, [games.changed], question_type=_BY_MULTICAST)
-                for zeroconf in responders
-            ]
-            try:
-                await _until_addresses_change(bind, known)
-            finally:
-                games.stop()
-                await asyncio.gather(*(browser.async_cancel() for browser in browsers))
+        await _browse_on(bind, interfaces(bind), on_change, on_asked)
         on_change([])
 
 
-class _Games:
-    def __init__(self, bind: IP | None, on_change: Callable[[list[FoundGame]], None]) -> None:
-        self._bind, self._on_change = bind, on_change
-        self._games: dict[str, FoundGame] = {}
-        self._lookups: dict[str, asyncio.Task[None]] = {}
+async def _browse_on(
+    bind: IP | None,
+    ours: list[Interface],
+    on_change: Callable[[list[FoundGame]], None],
+    on_asked: Callable[[OSError | None], None],
+) -> None:
+    """Until this machine's addresses change."""
+    sightings = Sightings(ours)
 
-    def changed(
-        self, zeroconf: Zeroconf, service_type: str, name: str, state_change: ServiceStateChange
-    ) -> None:
-        if lookup := self._lookups.pop(name, None):
-            lookup.cancel()
-        if state_change is ServiceStateChange.Removed:
-            if self._games.pop(name, None):
-                self._on_change(list(self._games.values()))
-        elif len(self._lookups) < _MAX_GAMES:
-            self._lookups[name] = asyncio.create_task(self._add(zeroconf, name))
+    def hear(answer: Answer) -> None:
+        if sightings.add(answer):
+            on_change(sightings.games())
 
-    def stop(self) -> None:
-        for lookup in self._lookups.values():
-            lookup.cancel()
-
-    async def _add(self, zeroconf: Zeroconf, name: str) -> None:
-        info = await _look_up(zeroconf, name)
-        del self._lookups[name]
-        if len(self._games) >= _MAX_GAMES and name not in self._games:
-            return
-        if info and (listing := _listing(info)) and (addresses := _addresses(self._bind, info)):
-            self._games[name] = FoundGame(name, listing, tuple(addresses))
-            self._on_change(list(self._games.values()))
+    async with Mdns.on(ours, hear) as mdns:
+        for pause in chain(_FIRST_PAUSES, repeat(None)):
+            on_asked(await mdns.ask(SERVICE, PTR))
+            await asyncio.sleep(pause or max(_PAUSE, _PAUSE_PER_GAME * len(sightings.games())))
+            if sightings.asked_again():
+                on_change(sightings.games())
+            if not pause and interfaces(bind) != ours:
+                return
 
 
-async def _look_up(zeroconf: Zeroconf, name: str) -> AsyncServiceInfo | None:
-    try:
-        info = AsyncServiceInfo(SERVICE, name)
-    except BadTypeInNameException:
-        return None
-    found = await info.async_request(zeroconf, _LOOKUP_MS, question_type=_BY_MULTICAST)
-    return info if found else None
+async def locate(bind: IP | None, game: bytes) -> list[Address]:
+    """Where a started game is now. Each call starts afresh, so that nothing stale is believed."""
+    return await _look_up(bind, instance_of(game), [SRV], lambda answer: whereabouts(game, answer))
 
 
-def _listing(info: AsyncServiceInfo) -> Listing | None:
-    def text(key: bytes, limit: int) -> str:
-        return printable((info.properties.get(key) or b"").decode(errors="replace"))[:limit].strip()
-
-    if not (name := text(b"name", MAX_NAME)):
-        return None
-    return Listing(name, text(b"rules", _MAX_RULES_TEXT), text(b"code", 3) != "no")
+async def resolve(bind: IP | None, machine: str, port: int) -> list[Address]:
+    """The addresses of a machine such as `den.local.`, for systems with no mDNS of their own."""
+    return await _look_up(bind, machine, [A, AAAA], lambda answer: (ips_of(machine, answer), port))
 
 
-def _addresses(bind: IP | None, info: AsyncServiceInfo) -> list[Address]:
-    """Only addresses on a network of ours: a stranger must not aim this program at the internet."""
-    if not info.port:
-        return []
+async def _look_up(
+    bind: IP | None,
+    name: str,
+    kinds: list[int],
+    read: Callable[[Answer], tuple[list[IP], int] | None],
+) -> list[Address]:
     ours = interfaces(bind)
-    near = [
-        ip
-        for ip in map(ip_address, info.parsed_addresses())
-        if any(ip in interface.network for interface in ours)
-    ]
-    # Two machines often have the same address on a private bridge, such as Docker's.
-    near.sort(key=lambda ip: (any(ip == interface.ip for interface in ours), ip.version))
-    return [(str(ip), info.port) for ip in near]
+    found: asyncio.Future[list[Address]] = asyncio.get_running_loop().create_future()
+
+    def hear(answer: Answer) -> None:
+        if found.done() or not (where := read(answer)):
+            return
+        if ips := near(where[0], ours, {answer.source} if answer.source else set()):
+            found.set_result([(ip, where[1]) for ip in ips])
+
+    async with Mdns.on(ours, hear) as mdns:
+        for pause in _LOOKUP_PAUSES:
+            await mdns.ask(name, *kinds)
+            await asyncio.wait([found], timeout=pause)
+            if found.done():
+                return found.result()
+    return []

@@ -1,37 +1,42 @@
-"""The channel that crosses a network: a link run on a socket, with discovery beside it."""
+"""The channel that crosses a network: one end of a link, run on a socket."""
 
 import asyncio
-from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from math import inf
 
 from p2pfleet.net.lan import Network
-from p2pfleet.net.listing import Listing
 from p2pfleet.net.udp import Socket
 from p2pfleet.play.channel import TROUBLE_AFTER
 from p2pfleet.play.context import Machine
 from p2pfleet.play.events import Contact, LinkStatus, Notice, View
-from p2pfleet_protocol.link.endpoint import LinkEvent
+from p2pfleet_protocol.link.caller import Caller
+from p2pfleet_protocol.link.endpoint import KeptWaiting, LinkEvent, OtherVersion
 from p2pfleet_protocol.link.guest import GuestLink
 from p2pfleet_protocol.link.host import HostLink
-from p2pfleet_protocol.link.packets import MAX_DATAGRAM, Address, Datagram
-from p2pfleet_protocol.link.pairing import discovery_tag
+from p2pfleet_protocol.link.intake import Intake
+from p2pfleet_protocol.link.packets import VERSION, Address
 
-_MAX_UNREAD = 256
-_RETRY_MULTICAST = 5.0
 _LOOK_EVERY, _LOOK_AT_LEAST_EVERY = 1.0, 10.0
+_LONGEST_QUEUE = 300.0  # seconds that a guest believes "wait your turn", which anyone could say
 
 
 class Wire:
-    def __init__(self, machine: Machine, socket: Socket, link: HostLink | GuestLink) -> None:
+    """`view` is told why connecting takes long, where the link knows."""
+
+    def __init__(
+        self, machine: Machine, socket: Socket, link: HostLink | Caller, view: View | None = None
+    ) -> None:
         self.wake: Callable[[], None] = lambda: None
+        self.link = link
+        self.port = socket.port
+        self.gallery = link.gallery if isinstance(link, HostLink) else None
+        self.send_error: OSError | None = None  # of the latest datagram to the likeliest address
         self._now = machine.now
         self._socket = socket
-        self._link = link
+        self._view = view
         self._began = machine.now()
-        self._unread: deque[Datagram] = deque()
-        self._started = asyncio.Event()
+        self._intake = Intake(link)
 
     @asynccontextmanager
     async def running(self, *beside: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
@@ -39,45 +44,81 @@ class Wire:
         try:
             yield
         finally:
-            self._socket.close()
             for task in tasks:
                 task.cancel()
-            await asyncio.wait(tasks)
+            try:
+                await asyncio.wait(tasks)
+            finally:
+                self._socket.close()
 
     async def _read(self) -> None:
-        """Never waits on anything but the socket, whose own queue has no bound."""
+        """Never waits on anything but the socket, so that a flood cannot fill its buffer."""
         while True:
-            datagram = await self._socket.receive()
-            if len(datagram[0]) <= MAX_DATAGRAM and len(self._unread) < _MAX_UNREAD:
-                self._unread.append(datagram)
+            if self._intake.add(*await self._socket.receive()):
                 self.wake()
 
     def events(self) -> list[LinkEvent]:
         """Stops at the first datagram that has news, so the runner acts on it before the next."""
-        while not (events := self._link.events()) and self._unread:
-            self._link.receive(*self._unread.popleft(), self._now())
+        now = self._now()
+        while not (events := self.link.events()) and (datagram := self._intake.take(now)):
+            self.link.receive(*datagram, self._now())
+        for event in events:
+            if self._view and (notice := self._notice(event)):
+                self._view.show(notice)
         return events
 
+    def _notice(self, event: LinkEvent) -> Notice | None:
+        match event:
+            case KeptWaiting() if isinstance(self.link, GuestLink):
+                return Notice("The host is busy checking other guests' codes. Waiting for a turn.")
+            case KeptWaiting():
+                return Notice("Waiting for the match to begin.")
+            case OtherVersion(version):
+                return Notice(
+                    f"The other machine speaks protocol version {version}, and this program "
+                    f"{VERSION}. Install the same release of p2pfleet on both machines.",
+                    warning=True,
+                )
+        return None
+
     def send(self, message: bytes) -> None:
-        self._link.send(message)
+        self.link.send(message)
 
     async def flush(self) -> None:
-        for datagram, address in self._link.poll(self._now()):
+        """The opponent's datagrams leave before any watcher's are even sealed."""
+        link = self.link
+        for datagram, address in link.poll(self._now()):
+            error = await self._socket.send(datagram, address)
+            if isinstance(link, Caller) and address == link.addresses[0]:
+                self.send_error = error
+        for datagram, address in self.gallery.poll(self._now()) if self.gallery else ():
             await self._socket.send(datagram, address)
 
     def due(self) -> float:
-        return -inf if self._unread or self._link.has_events() else self._link.due()
+        if self.link.has_events():
+            return -inf
+        return min(self.link.due(), self._intake.due(), self.gallery.due() if self.gallery else inf)
 
     def delivered(self) -> bool:
-        return not self._link.connection or not self._link.connection.stream.unconfirmed()
+        return not self.link.connection or not self.link.connection.stream.backlog()
 
     def heard_at(self) -> float:
-        connection = self._link.connection
-        return connection.stream.heard_at if connection else self._began
+        link = self.link
+        if link.connection:
+            return link.connection.stream.heard_at
+        if not isinstance(link, Caller):
+            return self._began
+        limit = self._began + _LONGEST_QUEUE if isinstance(link, GuestLink) else inf
+        return max(self._began, min(link.told_to_wait_at, limit))
+
+    @property
+    def kept_waiting(self) -> bool:
+        link = self.link
+        return isinstance(link, Caller) and self._now() - link.told_to_wait_at < TROUBLE_AFTER
 
     def status(self) -> LinkStatus:
-        connection, silence = self._link.connection, self._now() - self.heard_at()
-        if isinstance(self._link, GuestLink) and self._link.turned_away and silence > TROUBLE_AFTER:
+        connection, silence = self.link.connection, self._now() - self.heard_at()
+        if isinstance(self.link, Caller) and self.link.turned_away and silence > TROUBLE_AFTER:
             return LinkStatus(Contact.TURNED_AWAY)
         if connection is None:
             return LinkStatus(Contact.WAITING)
@@ -90,51 +131,32 @@ class Wire:
         return LinkStatus(Contact.CONNECTED, 0, None if trip is None else round(trip * 1000))
 
     def address(self) -> Address | None:
-        if isinstance(self._link, HostLink):
-            return "", self._socket.port
-        return self._link.connection.peer if self._link.connection else None
+        if isinstance(self.link, HostLink):
+            return "", self.port
+        return self.link.connection.peer if self.link.connection else None
 
     def seat_taken(self) -> None:
-        self._started.set()
-        if isinstance(self._link, HostLink):
-            self._link.close_gate()
-
-    async def advertise(
-        self, network: Network, view: View, instance: str, listing: Listing
-    ) -> None:
-        """A host's job: be on the list until the match starts, then be findable by its guest."""
-        listed = asyncio.create_task(self._announce(network, view, instance, listing))
-        try:
-            await self._started.wait()
-        finally:
-            listed.cancel()
-            await asyncio.wait([listed])
-        await self.stay_findable(network)
+        if isinstance(self.link, HostLink):
+            self.link.close_gate()
 
     async def stay_findable(self, network: Network) -> None:
-        assert self._link.secret
-        await self._announce(network, None, discovery_tag(self._link.secret), None)
+        from p2pfleet_protocol.link.pairing import game_id
 
-    async def _announce(
-        self, network: Network, view: View | None, instance: str, listing: Listing | None
-    ) -> None:
+        assert self.link.secret
         while True:
             with suppress(OSError):
-                await network.announce(self._socket.port, instance, listing)
-            if view:
-                view.show(Notice("This game cannot be announced here; joining by address works."))
-                view = None
-            await asyncio.sleep(_RETRY_MULTICAST)
+                await network.announce(self.port, game_id(self.link.secret), None, lambda: None)
+            await asyncio.sleep(5)
 
     async def follow_host(self, network: Network) -> None:
-        """A guest's job: whenever the host is silent, ask the network where it went."""
-        link = self._link
-        assert isinstance(link, GuestLink)
+        """A guest's or watcher's job: when the host is silent, ask the network where it went."""
+        link = self.link
+        assert isinstance(link, Caller)
         while True:
             silence = self._now() - self.heard_at()
             await asyncio.sleep(min(max(_LOOK_EVERY, silence / 10), _LOOK_AT_LEAST_EVERY))
             lost = link.connection is None or self._now() - self.heard_at() > TROUBLE_AFTER
-            if link.secret and lost:
+            if lost and (game := link.announced_as()):
                 with suppress(OSError):
-                    if found := await network.locate(discovery_tag(link.secret)):
+                    if found := await network.locate(game):
                         link.also_try(found)

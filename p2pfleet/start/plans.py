@@ -70,6 +70,7 @@ class Options:
     timeout: float | None = None
     bind: IPv4Address | IPv6Address | None = None
     bot: str | None = None  # a command
+    move_time: float | None = None  # seconds for each of the bot's answers
 
     @property
     def unattended(self) -> bool:

@@ -133,7 +133,6 @@ def test_another_host_on_the_old_address_never_ends_the_match():
 def test_strangers_do_not_grow_memory(playing):
     rig = Rig()
     guest, rng = rig.paired() if playing else None, rig.rng
-    gate = Rig().host._gate if playing else rig.host._gate
 
     def flood():
         for _ in range(1200):
@@ -141,7 +140,7 @@ def test_strangers_do_not_grow_memory(playing):
                 (f"10.6.{rng.randrange(256)}.{rng.randrange(256)}", 6),
                 rng.randbytes(8),
             )
-            cookie = gate.cookie(ticket, source, rig.now).cookie
+            cookie = rig.host._cookies.issue(source, rig.now)
             for packet in (
                 Hello(ticket, VERSION, bytes(32)),
                 Pair(ticket, cookie, b"A" * 33),

@@ -143,7 +143,7 @@ class Guesser:
         for _ in range(round(seconds / 0.05)):
             for ip in self.ips:
                 source, ticket = (ip, rig.rng.randrange(1024, 65536)), rig.rng.randbytes(8)
-                cookie = rig.host._gate.cookie(ticket, source, rig.now).cookie
+                cookie = rig.host._cookies.issue(source, rig.now)
                 rig.host.receive(encode(Pair(ticket, cookie, self.spake)), source, rig.now)
             rig.run(0.05, step=0.05)
         self.exchanges = sum(

@@ -4,6 +4,7 @@ import asyncio
 import selectors
 from dataclasses import dataclass
 
+from p2pfleet.net.listing import FoundGame
 from p2pfleet.net.udp import PortBusy
 
 
@@ -95,6 +96,8 @@ class FakeSocket:
 class Card:
     """One machine's connection to the air. Its `ip` may change at any time."""
 
+    send_error = None
+
     def __init__(self, air, ip, step=lambda: None):
         self.air, self.ip, self.step = air, ip, step
 
@@ -111,16 +114,30 @@ class Card:
     def own_addresses(self):
         return [self.ip]
 
-    async def announce(self, port, instance, listing):
-        self.air.announced[instance] = self, port, listing
+    async def announce(self, port, game, listing, on_ready):
+        entry = self.air.announced[game] = self, port, listing
+        on_ready()
         try:
             await asyncio.Event().wait()
         finally:
-            del self.air.announced[instance]
+            if self.air.announced.get(game) is entry:
+                del self.air.announced[game]
 
-    async def locate(self, instance):
+    async def browse(self, on_change):
+        games = []
+        while True:
+            await asyncio.sleep(0.1)
+            found = [
+                FoundGame(game, listing, ((card.ip, port),))
+                for game, (card, port, listing) in self.air.announced.items()
+                if listing and card.ip not in self.air.cut
+            ]
+            if found != games:
+                on_change(games := found)
+
+    async def locate(self, game):
         await asyncio.sleep(0.1)
-        if self.air.cut or instance not in self.air.announced:
+        if self.air.cut or game not in self.air.announced:
             return []
-        card, port, _ = self.air.announced[instance]
+        card, port, _ = self.air.announced[game]
         return [(card.ip, port)]

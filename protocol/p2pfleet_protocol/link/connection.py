@@ -4,8 +4,18 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
 from p2pfleet_protocol.encoding import Malformed, decode, encode
+from p2pfleet_protocol.link import noise
 from p2pfleet_protocol.link.noise import Keys, nonce
-from p2pfleet_protocol.link.packets import Address, Datagram, Transport
+from p2pfleet_protocol.link.packets import (
+    VERSION,
+    Address,
+    Datagram,
+    Knock,
+    Transport,
+    Watch,
+    Welcome,
+)
+from p2pfleet_protocol.link.pairing import Entropy, handshake_key, prologue
 from p2pfleet_protocol.link.stream import QUIET, Segment, Stream
 
 _REPLAY_WINDOW = 128
@@ -57,3 +67,17 @@ class Connection:
             self._counter += 1
             datagrams += [datagram, datagram] if twice and segment.data else [datagram]
         return datagrams
+
+
+def respond(
+    secret: bytes,
+    request: Knock | Watch,
+    entropy: Entropy,
+    source: Address,
+    now: float,
+    version: int = VERSION,
+) -> tuple[Welcome, Connection] | None:
+    """The host's half of a handshake. None if the request was not made with this secret."""
+    ticket, ephemeral = request.ticket, entropy(noise.KEY_SIZE)
+    made = noise.respond(handshake_key(secret), prologue(ticket, version), ephemeral, request.noise)
+    return made and (Welcome(ticket, made[0]), Connection(ticket, made[1], source, now))

@@ -31,6 +31,18 @@ class GuessFailed:
     total: int
 
 
+@dataclass(frozen=True, slots=True)
+class KeptWaiting:
+    """The host has been saying "wait" for long enough that a person would wonder."""
+
+
+@dataclass(frozen=True, slots=True)
+class OtherVersion:
+    """The other end of a resumed match seems to run another release. The link goes on trying."""
+
+    version: int
+
+
 class Obstacle(Enum):
     VERSION = auto()
     FULL = auto()
@@ -38,6 +50,8 @@ class Obstacle(Enum):
     CODE_NEEDED = auto()
     NO_CODE_NEEDED = auto()  # a guest who typed a code never falls back to the public one
     UNKNOWN = auto()
+    OTHER_GAME = auto()  # at every address of the one that was chosen
+    NO_WATCHERS = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +62,7 @@ class Refused:
     version: int
 
 
-LinkEvent = Connected | Received | GuessFailed | Refused
+LinkEvent = Connected | Received | GuessFailed | KeptWaiting | OtherVersion | Refused
 
 
 class Endpoint(ABC):
@@ -58,6 +72,7 @@ class Endpoint(ABC):
         self._entropy = entropy
         self._events: list[LinkEvent] = []
         self._unsent: list[bytes] = []
+        self._version_noted = False
 
     def send(self, message: bytes) -> None:
         if self.connection:
@@ -66,8 +81,13 @@ class Endpoint(ABC):
             self._unsent.append(message)
 
     def receive(self, datagram: bytes, source: Address, now: float) -> None:
-        if packet := read_packet(datagram):
+        """Nothing can be sent to port 0, so it must never become the peer's."""
+        if source[1] and (packet := read_packet(datagram)):
             self._handle(packet, source, now)
+
+    def knows(self, source: Address) -> bool:
+        """Whether that address has a connection here."""
+        return bool(self.connection and source == self.connection.peer)
 
     def has_events(self) -> bool:
         return bool(self._events)
@@ -84,6 +104,11 @@ class Endpoint(ABC):
 
     @abstractmethod
     def _handle(self, packet: Packet, source: Address, now: float) -> None: ...
+
+    def _note_version(self, version: int) -> None:
+        if not self._version_noted:
+            self._version_noted = True
+            self._events.append(OtherVersion(version))
 
     def _adopt(self, connection: Connection) -> None:
         assert self.secret

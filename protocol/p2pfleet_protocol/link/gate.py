@@ -1,17 +1,15 @@
-"""The host's side of pairing: address cookies, and a ration of one guess at the code a second."""
+"""The host's side of pairing: a ration of one guess at the code a second, shared out fairly."""
 
-import hmac
 from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from p2pfleet_protocol.encoding import labelled
-from p2pfleet_protocol.link.packets import COOKIE_SIZE, Address, Cookie, Pair, Paired
+from p2pfleet_protocol.link.packets import Address, Pair, Paired, Reason
 from p2pfleet_protocol.link.pairing import OPEN_CODE, Entropy, Exchange
+from p2pfleet_protocol.link.stream import QUIET
 
 EXCHANGE_EVERY = 1.0  # seconds
-_COOKIE_PERIOD = 30.0  # a cookie is good in its own period and the next
-_MAX_WAITING, _MAX_EXCHANGES, _MAX_COUNTED = 256, 64, 1024
+_MAX_QUEUES, _MAX_QUEUED, _MAX_EXCHANGES, _MAX_COUNTED = 256, 32, 64, 1024
 
 
 @dataclass(slots=True)
@@ -26,44 +24,41 @@ class Guess:
 
 class Gate:
     def __init__(self, code: str, entropy: Entropy) -> None:
+        self.open = code == OPEN_CODE
         self.guesses: dict[bytes, Guess] = {}  # by ticket
         self._code = code
         self._entropy = entropy
-        self._cookie_key = entropy(32)
-        # By IP address, since ports cost a guesser nothing.
-        self._waiting: dict[str, tuple[Pair, Address]] = {}
+        # One queue for each IP address, since ports cost a guesser nothing. In it, by port, is
+        # each request and when it was last repeated.
+        self._queues: dict[str, dict[int, tuple[Pair, float]]] = {}
         self._attempts: dict[str, int] = {}
         self._next_at = -inf
 
-    def cookie(self, ticket: bytes, source: Address, now: float) -> Cookie:
-        """Whoever returns this can receive at that address. Issuing one stores nothing."""
-        period = int(now // _COOKIE_PERIOD)
-        mac = hmac.digest(self._cookie_key, labelled("cookie", source, period), "sha256")
-        return Cookie(ticket, mac[:COOKIE_SIZE], self._code == OPEN_CODE)
-
-    def request(self, pair: Pair, source: Address, now: float) -> Cookie | Paired | None:
-        """The reply, or None while the request waits for `serve`."""
-        cookies = [self.cookie(pair.ticket, source, at) for at in (now, now - _COOKIE_PERIOD)]
-        if not any(hmac.compare_digest(pair.cookie, good.cookie) for good in cookies):
-            return cookies[0]
+    def request(self, pair: Pair, source: Address, now: float) -> Paired | Reason | None:
+        """From a proved address. A request that takes a place in a queue is answered by `serve`."""
         if guess := self.guesses.get(pair.ticket):
             return guess.reply if guess.request.spake == pair.spake else None
-        self._waiting.setdefault(source[0], (pair, source))
-        if len(self._waiting) > _MAX_WAITING:
-            del self._waiting[max(reversed(self._waiting), key=self._attempts_of)]
-        return None
+        ip, port = source
+        queue = self._queues.setdefault(ip, {})
+        placed = port not in queue and len(queue) < _MAX_QUEUED
+        if placed or port in queue:
+            queue[port] = pair, now
+        if len(self._queues) > _MAX_QUEUES:
+            del self._queues[max(reversed(self._queues), key=self._attempts_of)]
+        if (placed and ip in self._queues) or now >= self._next_at:
+            return None
+        return Reason.WAIT
 
     def due(self) -> float:
-        return self._next_at if self._waiting else inf
+        return self._next_at if self._queues else inf
 
     def serve(self, now: float) -> tuple[Paired, Address] | None:
         """Run one exchange if it is time, for the address that has had the fewest."""
-        if now < self.due():
+        if now < self.due() or not (turn := self._next_in_line(now)):
             return None
         self._next_at = now + EXCHANGE_EVERY
-        ip = min(self._waiting, key=self._attempts_of)
-        pair, source = self._waiting.pop(ip)
-        self._attempts[ip] = self._attempts.pop(ip, 0) + 1
+        pair, source = turn
+        self._attempts[source[0]] = self._attempts.pop(source[0], 0) + 1
         keep_newest(self._attempts, _MAX_COUNTED)
         exchange = Exchange(self._code, self._entropy, guest=False)
         if pair.ticket in self.guesses or not (secret := exchange.finish(pair.spake)):
@@ -72,6 +67,18 @@ class Gate:
         self.guesses[pair.ticket] = Guess(pair, reply, secret)
         keep_newest(self.guesses, _MAX_EXCHANGES)
         return reply, source
+
+    def _next_in_line(self, now: float) -> tuple[Pair, Address] | None:
+        """Passes over those who have stopped asking."""
+        for ip in sorted(self._queues, key=self._attempts_of):
+            while queue := self._queues.get(ip):
+                port = next(iter(queue))
+                pair, asked_at = queue.pop(port)
+                if not queue:
+                    del self._queues[ip]
+                if now - asked_at < QUIET:
+                    return pair, (ip, port)
+        return None
 
     def _attempts_of(self, ip: str) -> int:
         return self._attempts.get(ip, 0)

@@ -1,15 +1,19 @@
-"""The host's end of the link. It only ever replies: the guest starts every connection."""
+"""The host's end of the link. It only ever replies: a guest or watcher starts every connection."""
 
 from math import inf
 
 from p2pfleet_protocol.encoding import encode
-from p2pfleet_protocol.link import noise
-from p2pfleet_protocol.link.connection import Connection
+from p2pfleet_protocol.link.connection import Connection, respond
+from p2pfleet_protocol.link.cookies import Cookies
 from p2pfleet_protocol.link.endpoint import Endpoint, GuessFailed, Received
+from p2pfleet_protocol.link.gallery import Gallery
 from p2pfleet_protocol.link.gate import Gate, keep_newest
 from p2pfleet_protocol.link.packets import (
+    ANY_GAME,
+    STEPS,
     VERSION,
     Address,
+    Cookie,
     Datagram,
     Hello,
     Knock,
@@ -17,11 +21,11 @@ from p2pfleet_protocol.link.packets import (
     Pair,
     Reason,
     Refusal,
-    Step,
     Transport,
+    Watch,
     Welcome,
 )
-from p2pfleet_protocol.link.pairing import Entropy, handshake_key, prologue
+from p2pfleet_protocol.link.pairing import Entropy, game_id
 
 # Until the game is closed, another guest with the code may take the seat of one that has been
 # silent this long, or has sat this long. An honest guest accepts within a round trip.
@@ -30,12 +34,25 @@ _MAX_PENDING = 256  # only replays of that many genuine knocks could push out a 
 
 
 class HostLink(Endpoint):
-    """Give `code` to wait for a guest, or `secret` to take back one that paired before."""
+    """Give `code` to wait for a guest, or `secret` to take back one that paired before.
+
+    `game` is the id that it is listed under while it waits. With `watchers`, those who come before
+    `open_gallery` are told to wait rather than to go.
+    """
 
     def __init__(
-        self, entropy: Entropy, *, code: str | None = None, secret: bytes | None = None
+        self,
+        entropy: Entropy,
+        *,
+        code: str | None = None,
+        game: bytes = ANY_GAME,
+        watchers: bool = False,
+        secret: bytes | None = None,
     ) -> None:
         super().__init__(entropy, secret)
+        self.gallery = Gallery(entropy)
+        self._game, self._watchers = game, watchers
+        self._cookies = Cookies(entropy)
         self._gate = None if code is None else Gate(code, entropy)
         self._seated_at = -inf
         self._failures = 0
@@ -46,7 +63,12 @@ class HostLink(Endpoint):
         """Spend the code: the guest now seated keeps the seat."""
         self._gate = None
 
+    def open_gallery(self) -> None:
+        assert self.secret
+        self.gallery.game = game_id(self.secret)
+
     def poll(self, now: float) -> list[Datagram]:
+        """The gallery has its own `poll` and `due`, so that the guest's datagrams can go first."""
         datagrams, self._replies = self._replies, []
         if self._gate and (served := self._gate.serve(now)):
             datagrams.append((encode(served[0]), served[1]))
@@ -58,26 +80,46 @@ class HostLink(Endpoint):
             self.connection.stream.due() if self.connection else inf,
         )
 
+    def knows(self, source: Address) -> bool:
+        return source in self.gallery or super().knows(source)
+
     def _handle(self, packet: Packet, source: Address, now: float) -> None:
-        reply: Packet | None = None
+        reply: Packet | Reason | None = None
         gate = self._gate if self._seat_is_free(now) else None
         match packet:
-            case Hello() if packet.version != VERSION:
-                reply = Refusal(packet.ticket, Step.HELLO, Reason.VERSION)
-            case Hello():
-                full = Refusal(packet.ticket, Step.HELLO, Reason.FULL)
-                reply = gate.cookie(packet.ticket, source, now) if gate else full
-            case Pair():
-                full = Refusal(packet.ticket, Step.PAIR, Reason.FULL)
-                reply = gate.request(packet, source, now) if gate else full
-            case Knock():
-                reply = self._knock(gate, packet, source, now)
             case Transport() if packet.ticket in self._pending:
                 self._confirm(packet, source, now)
             case Transport():
                 self._deliver(packet, source, now)
+                self.gallery.receive(packet, source, now)
+            case Hello() if packet.version != VERSION:
+                reply = Reason.VERSION
+            case Hello() | Pair() if packet.game not in (ANY_GAME, self._game, self.gallery.game):
+                reply = Reason.OTHER_GAME
+            case Hello(watching=True) | Watch():
+                reply = self._watch(packet, source, now)
+            case Hello() | Pair():
+                reply = self._pair(gate, packet, source, now) if gate else Reason.FULL
+            case Knock():
+                reply = self._knock(gate, packet, source, now)
+        if isinstance(reply, Reason):
+            reply = Refusal(packet.ticket, STEPS[type(packet)], reply)
         if reply:
             self._replies.append((encode(reply), source))
+
+    def _pair(
+        self, gate: Gate, request: Hello | Pair, source: Address, now: float
+    ) -> Packet | Reason | None:
+        if isinstance(request, Pair) and self._cookies.proves(request.cookie, source, now):
+            return gate.request(request, source, now)
+        return Cookie(request.ticket, self._cookies.issue(source, now), gate.open)
+
+    def _watch(self, request: Hello | Watch, source: Address, now: float) -> Packet | Reason | None:
+        if not self.gallery.game:
+            return Reason.WAIT if self._watchers else Reason.NO_WATCHERS
+        if isinstance(request, Watch) and self._cookies.proves(request.cookie, source, now):
+            return self.gallery.admit(request, source, now)
+        return Cookie(request.ticket, self._cookies.issue(source, now), True, self.gallery.game)
 
     def _seat_is_free(self, now: float) -> bool:
         heard_at = self.connection.stream.heard_at if self.connection else self._seated_at
@@ -85,7 +127,7 @@ class HostLink(Endpoint):
 
     def _knock(
         self, gate: Gate | None, knock: Knock, source: Address, now: float
-    ) -> Welcome | Refusal | None:
+    ) -> Welcome | Reason | None:
         if self.connection and knock.ticket == self.connection.ticket:
             return None
         if knock.ticket in self._pending:
@@ -93,9 +135,10 @@ class HostLink(Endpoint):
         if self.secret and (welcome := self._welcome(self.secret, knock, source, now)):
             return welcome
         if gate is None:
-            return Refusal(knock.ticket, Step.KNOCK, Reason.FULL)
+            self._check_version(knock, source, now)
+            return Reason.FULL
         if (guess := gate.guesses.get(knock.ticket)) is None:
-            return Refusal(knock.ticket, Step.KNOCK, Reason.UNKNOWN)
+            return Reason.UNKNOWN
         if welcome := self._welcome(guess.secret, knock, source, now):
             del gate.guesses[knock.ticket]  # so that a replay cannot take the seat back
             self.secret, self._seated_at, self.connection = guess.secret, now, None
@@ -105,18 +148,22 @@ class HostLink(Endpoint):
             guess.failed = True
             self._failures += 1
             self._events.append(GuessFailed(self._failures))
-        return Refusal(knock.ticket, Step.KNOCK, Reason.WRONG_CODE)
+        return Reason.WRONG_CODE
+
+    def _check_version(self, knock: Knock, source: Address, now: float) -> None:
+        """Is it our own guest, back with a release that cannot be told what is wrong?"""
+        if self.secret and not self.connection:
+            for version in range(1, VERSION):
+                if respond(self.secret, knock, self._entropy, source, now, version):
+                    self._note_version(version)
 
     def _welcome(self, secret: bytes, knock: Knock, source: Address, now: float) -> Welcome | None:
         """A knock can be a replay, so the connection that it makes is only pending."""
-        ephemeral = self._entropy(noise.KEY_SIZE)
-        made = noise.respond(handshake_key(secret), prologue(knock.ticket), ephemeral, knock.noise)
-        if made is None:
+        if not (made := respond(secret, knock, self._entropy, source, now)):
             return None
-        welcome = Welcome(knock.ticket, made[0])
-        self._pending[knock.ticket] = welcome, Connection(knock.ticket, made[1], source, now)
+        self._pending[knock.ticket] = made
         keep_newest(self._pending, _MAX_PENDING)
-        return welcome
+        return made[0]
 
     def _confirm(self, packet: Transport, source: Address, now: float) -> None:
         connection = self._pending[packet.ticket][1]

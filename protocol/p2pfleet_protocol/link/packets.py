@@ -12,24 +12,27 @@ from p2pfleet_protocol.encoding import Fields, Malformed, Natural, decode
 
 VERSION = 2
 MAX_DATAGRAM = 1100  # passes through VPNs that drop larger ones
-TICKET_SIZE, COOKIE_SIZE, PADDING_SIZE = 8, 16, 32
+TICKET_SIZE, COOKIE_SIZE, PADDING_SIZE, GAME_ID_SIZE = 8, 16, 32, 8
+ANY_GAME = bytes(GAME_ID_SIZE)  # asked for by someone who has only an address
 
 Address = tuple[str, int]
 Datagram = tuple[bytes, Address]
 
 Ticket = Annotated[bytes, Meta(min_length=TICKET_SIZE, max_length=TICKET_SIZE)]
-"""Random, chosen by the guest. Replies repeat it, so only someone on the path can forge one."""
+"""Random, chosen by the caller. Replies repeat it, so only someone on the path can forge one."""
 _Cookie = Annotated[bytes, Meta(min_length=COOKIE_SIZE, max_length=COOKIE_SIZE)]
+_GameId = Annotated[bytes, Meta(min_length=GAME_ID_SIZE, max_length=GAME_ID_SIZE)]
 _Spake = Annotated[bytes, Meta(min_length=33, max_length=33)]
 _Noise = Annotated[bytes, Meta(min_length=48, max_length=48)]
 
 
 class Step(IntEnum):
-    """The guest's three requests, by their tags."""
+    """What can be asked of a host, by its tag."""
 
     HELLO = 0
     PAIR = 2
     KNOCK = 4
+    WATCH = 8
 
 
 class Reason(IntEnum):
@@ -37,6 +40,9 @@ class Reason(IntEnum):
     FULL = 1
     WRONG_CODE = 2
     UNKNOWN = 3  # the host has no such exchange or pairing
+    OTHER_GAME = 4
+    WAIT = 5  # other guests' exchanges come first; to a watcher, the match has not begun
+    NO_WATCHERS = 6
 
 
 class Hello(Fields, tag=0, frozen=True):
@@ -44,17 +50,32 @@ class Hello(Fields, tag=0, frozen=True):
     version: Natural
     padding: Annotated[bytes, Meta(min_length=PADDING_SIZE)]  # so that no reply is larger
 
+    @classmethod
+    def to(cls, game: bytes, ticket: bytes, *, watching: bool) -> "Hello":
+        """What this version has to say goes in the padding, which version 1 does not read."""
+        return cls(ticket, VERSION, (game + bytes([watching])).ljust(PADDING_SIZE, b"\0"))
+
+    @property
+    def game(self) -> bytes:
+        return self.padding[:GAME_ID_SIZE]
+
+    @property
+    def watching(self) -> bool:
+        return self.padding[GAME_ID_SIZE] == 1
+
 
 class Cookie(Fields, tag=1, frozen=True):
     ticket: Ticket
     cookie: _Cookie
     open: bool
+    game: _GameId = ANY_GAME  # told to a watcher
 
 
 class Pair(Fields, tag=2, frozen=True):
     ticket: Ticket
     cookie: _Cookie
     spake: _Spake
+    game: _GameId = ANY_GAME
 
 
 class Paired(Fields, tag=3, frozen=True):
@@ -85,7 +106,15 @@ class Refusal(Fields, tag=7, frozen=True):
     version: Natural = VERSION
 
 
-Packet = Hello | Cookie | Pair | Paired | Knock | Welcome | Transport | Refusal
+class Watch(Fields, tag=8, frozen=True):
+    ticket: Ticket
+    cookie: _Cookie
+    noise: _Noise
+
+
+Request = Hello | Pair | Knock | Watch
+Packet = Request | Cookie | Paired | Welcome | Transport | Refusal
+STEPS = {Hello: Step.HELLO, Pair: Step.PAIR, Knock: Step.KNOCK, Watch: Step.WATCH}
 
 
 def read_packet(datagram: bytes) -> Packet | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from spake2 import SPAKE2_A, SPAKE2_B
 
 from p2pfleet_protocol.encoding import digest, labelled
+from p2pfleet_protocol.link.packets import GAME_ID_SIZE, VERSION
 
 Entropy = Callable[[int], bytes]
 """Gives that many random bytes."""
@@ -39,8 +40,9 @@ def handshake_key(secret: bytes) -> bytes:
     return digest("handshake-key", secret)
 
 
-def prologue(ticket: bytes) -> bytes:
-    return labelled("link", ticket)
+def prologue(ticket: bytes, version: int = VERSION) -> bytes:
+    """A resumed match sends no hello, so it is this that keeps two versions from connecting."""
+    return labelled("link", ticket) if version == 1 else labelled("link", ticket, version)
 
 
 def pairing_tag(secret: bytes) -> bytes:
@@ -48,6 +50,6 @@ def pairing_tag(secret: bytes) -> bytes:
     return digest("pairing-tag", secret)
 
 
-def discovery_tag(secret: bytes) -> str:
-    """What a started game is announced as. Only its guest can recognise it."""
-    return digest("discovery-tag", secret)[:16].hex()
+def game_id(secret: bytes) -> bytes:
+    """What a started game is known by, through restarts and rematches. It tells nothing."""
+    return digest("game-id", secret)[:GAME_ID_SIZE]

@@ -108,7 +108,7 @@ class Inbox:
         while self.lacking in self._early:
             self._bytes += self._early.pop(self.lacking)
             self.lacking += 1
-        messages = []
+        messages: list[bytes] = []
         while True:
             skipped = min(self._skipping, len(self._bytes))
             del self._bytes[:skipped]

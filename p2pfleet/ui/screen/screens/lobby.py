@@ -5,6 +5,7 @@ from textual.containers import Vertical
 from textual.widgets import Digits
 
 from p2pfleet.present.sentences import play_sentences, rules_label
+from p2pfleet.start.finding import terms_text
 from p2pfleet.ui.screen.screens.base import LiveScreen
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet_protocol.game.rules import Rules
@@ -37,7 +38,8 @@ class LobbyScreen(LiveScreen):
             yield Words(hosting.commands[0], id="command")
             if others := hosting.commands[1:_MOST_COMMANDS]:
                 yield Words("\n".join(["or, from another network:", *others]), classes="muted")
-            rules = f"{rules_label(self.rules)} rules\n{' '.join(play_sentences(self.rules))}"
+            terms = [f"{rules_label(self.rules)} rules", *terms_text(hosting.clock, hosting.watchers)]
+            rules = f"{' · '.join(terms)}\n{' '.join(play_sentences(self.rules))}"
             yield Words(rules, classes="spaced muted")
             yield Words(id="note", classes="problem")
 

@@ -1,0 +1,191 @@
+"""Looking for games, and deciding which one was meant. One of several is never taken unasked."""
+
+import asyncio
+import unicodedata
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from p2pfleet.failure import Failure
+from p2pfleet.net.addresses import address_text
+from p2pfleet.net.lan import Network, NoSuchMachine
+from p2pfleet.net.listing import MAX_GAMES, FoundGame, Listing
+from p2pfleet.start.plans import JoinPlan
+from p2pfleet.start.troubles import BY_ADDRESS, cannot_send, other_version
+from p2pfleet_protocol.game.typed import quoted
+from p2pfleet_protocol.link.packets import VERSION
+
+PATIENCE = 10.0  # seconds for a first game to show itself
+GLANCE = 1.5  # the same, where there may well be none
+
+# How long to go on listening after the latest game was first heard.
+_ALONE = 0.2  # its host knows of no other; a second question goes out meanwhile
+_AMONG_OTHERS = 1.3  # a host that has just answered by multicast waits up to 1.2 s to do so again
+_OTHERS_UNHEARD = 4.0  # its host knows of another, which must be slow or have just crashed
+_LONGEST = 8.0  # after the first, whatever happens
+
+MORE = f"These are the first {MAX_GAMES}: there may be more."
+
+Ask = Callable[[list[str]], Awaitable[int | None]]
+
+
+def terms_text(clock: int | None, watchers: bool) -> list[str]:
+    return [*([f"{clock} s a turn"] if clock else []), *(["watchers allowed"] if watchers else [])]
+
+
+def game_line(game: FoundGame) -> str:
+    listing = game.listing
+    players = f"{listing.name} against {listing.guest}" if listing.guest else listing.name
+    entry = "in play" if listing.guest else "needs a code" if listing.needs_code else "open"
+    facts = [listing.rules, entry, *terms_text(listing.clock, listing.watchers)]
+    if listing.version != VERSION:
+        facts.append("another release of p2pfleet")
+    return f"{players} at {address_text(game.addresses[0])}: {', '.join(facts)}."
+
+
+def plan_for(game: FoundGame, code: str | None = None) -> JoinPlan:
+    """Raises `Failure` for a game that this release can neither join nor watch."""
+    if game.listing.version != VERSION:
+        raise other_version(game.listing.version)
+    return JoinPlan(game.addresses, code, game=game.id)
+
+
+def is_called(game: FoundGame, name: str) -> bool:
+    def plain(text: str) -> list[str]:
+        return unicodedata.normalize("NFKC", text).casefold().split()
+
+    return plain(name) in (plain(game.listing.name), plain(game.listing.guest or ""))
+
+
+def in_order(games: list[FoundGame]) -> list[FoundGame]:
+    return sorted(games, key=lambda g: (not g.listing.waiting, g.listing.name.casefold(), g.id))
+
+
+def settling_time(listings: list[Listing]) -> float:
+    """How long after the latest of these games another may yet be heard of."""
+    if len(listings) > 1 or not listings[0].waiting:
+        return _AMONG_OTHERS
+    return _ALONE if listings[0].alone else _OTHERS_UNHEARD
+
+
+async def find_games(
+    network: Network,
+    patience: float,
+    wanted: Callable[[Listing], bool],
+    *,
+    hurry: bool = False,
+    on_change: Callable[[list[FoundGame]], None] = lambda games: None,
+) -> list[FoundGame]:
+    """All the wanted games, once no more are to be expected; or none, after `patience`.
+
+    `hurry` is for when those that are wanted are those that wait: a host can vouch for that.
+    """
+    now = asyncio.get_running_loop().time
+    games: list[FoundGame] = []
+    first_heard: dict[bytes, float] = {}
+    give_up_at = now() + patience
+
+    def changed(found: list[FoundGame]) -> None:
+        games[:] = in_order([game for game in found if wanted(game.listing)])
+        heard = [first_heard.setdefault(game.id, now()) for game in games]
+        until = give_up_at
+        if games:
+            wait = settling_time([game.listing for game in games]) if hurry else _AMONG_OTHERS
+            until = min(max(heard) + wait, min(first_heard.values()) + _LONGEST)
+        if not limit.expired():
+            limit.reschedule(until)
+        on_change(games)
+
+    try:
+        async with asyncio.timeout_at(give_up_at) as limit:
+            await network.browse(changed)
+    except TimeoutError:
+        pass
+    except OSError as error:
+        raise Failure("Games cannot be looked for on this network.", BY_ADDRESS) from error
+    return games
+
+
+def none_found(network: Network, sentence: str) -> Failure:
+    if network.send_error:
+        return cannot_send(network.send_error, "the local network")
+    if network.own_addresses() == ["127.0.0.1"]:
+        here = "Only this machine was searched: it is on no network, or --bind keeps to it."
+        return Failure(sentence, here)
+    return Failure(sentence, BY_ADDRESS)
+
+
+async def choose_game(
+    network: Network,
+    plan: JoinPlan,
+    timeout: float | None,
+    *,
+    say: Callable[..., None],
+    ask: Ask | None,
+    watch: bool = False,
+) -> JoinPlan:
+    """The plan with its game chosen. `say` takes lines; `ask` is None if nobody could answer."""
+    if plan.chosen:
+        return plan
+    say("Looking for games.")
+    games = await candidates(network, plan, timeout, watch)
+    if not games:
+        return replace(plan, name=None)
+    lines, chosen = list(map(game_line, games)), 0 if len(games) == 1 else None
+    if len(games) >= MAX_GAMES:
+        say(MORE)
+    if chosen is None and ask is None:
+        say(*lines)
+    elif chosen is None and ask:
+        chosen = await ask(lines)
+    if chosen is None:
+        state = "can be watched" if watch else "are waiting"
+        which = "address" if plan.name else "name or the address"
+        raise Failure(f"{len(games)} games {state}.", f"Give the {which} of one.")
+    say(f"{'Watching' if watch else 'Joining'} {lines[chosen]}")
+    return plan_for(games[chosen], plan.code)
+
+
+async def candidates(
+    network: Network, plan: JoinPlan, timeout: float | None, watch: bool = False
+) -> list[FoundGame]:
+    """At least one, unless the plan's name turns out to be a machine's."""
+
+    async def look(patience: float) -> list[FoundGame]:
+        return await find_games(
+            network, patience, lambda one: one.watchers if watch else one.waiting, hurry=not watch
+        )
+
+    kind = "game that can be watched" if watch else "waiting game"
+    if plan.name is None:
+        if games := await look(patience := timeout or PATIENCE):
+            return games
+        raise none_found(network, f"No {kind} was found within {patience:g} s.")
+
+    now = asyncio.get_running_loop().time
+    give_up_at, tried_machine = now() + (timeout or 0), False
+    while True:
+        try:
+            games = await look(GLANCE)
+        except Failure:
+            if not plan.addresses:
+                raise
+            return []
+        if named := [game for game in games if is_called(game, plan.name)]:
+            return named
+        if not tried_machine and await _is_machine(network, plan):
+            return []
+        tried_machine = True
+        if now() >= give_up_at:
+            break
+    sentence = f"No {kind}, and no machine, is called {quoted(plan.name)}."
+    if not games:
+        raise none_found(network, sentence)
+    names = ", ".join(dict.fromkeys(game.listing.name for game in games[:20]))
+    raise Failure(sentence, f"There are games by {names}{', and more' if games[20:] else ''}.")
+
+
+async def _is_machine(network: Network, plan: JoinPlan) -> bool:
+    try:
+        return bool(plan.addresses and await network.resolve(plan.addresses[0]))
+    except NoSuchMachine:
+        return False
