@@ -38,7 +38,10 @@ class LobbyScreen(LiveScreen):
             yield Words(hosting.commands[0], id="command")
             if others := hosting.commands[1:_MOST_COMMANDS]:
                 yield Words("\n".join(["or, from another network:", *others]), classes="muted")
-            terms = [f"{rules_label(self.rules)} rules", *terms_text(hosting.clock, hosting.watchers)]
+            terms = [
+                f"{rules_label(self.rules)} rules",
+                *terms_text(hosting.clock, hosting.watchers),
+            ]
             rules = f"{' · '.join(terms)}\n{' '.join(play_sentences(self.rules))}"
             yield Words(rules, classes="spaced muted")
             yield Words(id="note", classes="problem")
