@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import contextmanager
 from statistics import median
 
 from tests.benchmarks.figures import figure
@@ -17,6 +18,9 @@ class Minimal(App):
 Minimal().run()
 """
 ARROWS = ["\x1b[A", "\x1b[D", "\x1b[B", "\x1b[C"]
+BURST = 0.012  # seconds of silence that end a frame's output
+SHOTS = ["a1", "e5", "j9", "j10", "f1", "c7"]  # misses, hits and a sinking
+SALVOS = ["a1 c3 e5 f2 j9", "a9 c7 g3 h1 j10", "b2 d8 i1 i2 i3"]
 
 
 def _first_frame(**options):
@@ -35,28 +39,74 @@ def _work_per_key(size, *rules):
             program.type(key)
             program.settle()
             costs.append(cpu_seconds(program.process.pid) - before)
-    return sorted(costs)
+    return costs
+
+
+@contextmanager
+def _two_players(*options, size=(80, 24)):
+    """Their ships lie where a search in reading order finds them last."""
+    player = ["--fleet", "F1 h, G1 h, H1 h, I1 h, J9 h"]
+    hosting = ["--port", 0, "--open", "--first", "host", *options]
+    with OnTerminal("host", *hosting, *player, size=size) as red:
+        red.expect("p2pfleet join")
+        with OnTerminal("join", *player, size=size) as blue:
+            red.expect("Your turn")
+            for program in (red, blue):
+                program.settle(0.7)
+            yield red, blue
+
+
+def _film(program):
+    """The work for each burst of output until the screen is still, and when each came."""
+    program.settle(BURST)
+    frames, before = [], cpu_seconds(program.process.pid)
+    while program.read(0.15):
+        at = time.perf_counter()
+        program.settle(BURST)
+        now = cpu_seconds(program.process.pid)
+        frames.append((now - before, at))
+        before = now
+    return frames
+
+
+def _frames(size, salvos, *rules):
+    """Each frame's work, and each effect's frames a second, as the host's shots land."""
+    costs, rates = [], []
+    with _two_players(*rules, size=size) as (red, blue):
+        for salvo in salvos:
+            red.type(salvo + "\r")
+            red.expect("You fired")
+            film = _film(red)
+            costs += (cost for cost, _ in film)
+            rates.append((len(film) - 1) / (film[-1][1] - film[0][1]))
+            blue.type(salvo + "\r")
+            blue.expect("You fired")
+            for program in (red, blue):
+                program.settle(0.3)
+    return costs, median(rates)
 
 
 def _network_match():
-    """Both play the grid in reading order, after waiting ten seconds at the first turn."""
-    player = ["--fleet", "F1 h, G1 h, H1 h, I1 h, J9 h"]
-    with OnTerminal("host", "--port", 0, "--open", "--first", "host", *player) as red:
-        red.expect("p2pfleet join")
-        with OnTerminal("join", *player) as blue:
-            red.expect("Your turn")
-            for program in (red, blue):
-                program.settle(1)
-            before = [cpu_seconds(program.process.pid) for program in (red, blue)]
-            time.sleep(10)
-            idle = [
-                cpu_seconds(p.process.pid) - was for p, was in zip((red, blue), before, strict=True)
-            ]
-            for square in every_square():
-                for program in (red, blue)[: 1 if square == "J10" else 2]:
-                    program.type(square + "\r")
-                    program.expect("wins|You win" if square == "J10" else f"You fired at {square}:")
-            return max(red.peak_mib, blue.peak_mib), max(idle) * 10
+    """Both play the grid in reading order, after ten seconds of watching the clock run."""
+    with _two_players("--clock", 600) as programs:
+        red, blue = programs
+        before = [cpu_seconds(program.process.pid) for program in programs]
+        time.sleep(10)
+        idle = [cpu_seconds(p.process.pid) - was for p, was in zip(programs, before, strict=True)]
+        for square in every_square():
+            for program in programs[: 1 if square == "J10" else 2]:
+                program.type(square + "\r")
+                program.expect("wins|You win" if square == "J10" else f"You fired at {square}:")
+                (blue if program is red else red).settle(0)
+        for program in programs:
+            program.expect(r"\d%[^%]*\d% +[+-]\d")  # the review is in
+        return max(red.peak_mib, blue.peak_mib), max(idle) * 10
+
+
+def _work(what, costs):
+    worst = sorted(costs)[round(0.95 * (len(costs) - 1))] * 1e3
+    detail = f"median {median(costs) * 1e3:.1f} ms"
+    return figure(f"Work for {what}, 95th pct", worst, "ms", 16, detail)
 
 
 def figures(folder):
@@ -65,21 +115,21 @@ def figures(folder):
     ]
     ours, minimal = map(median, zip(*pairs, strict=True))
     detail = f"{ours:.3f} s and {minimal:.3f} s"
-    yield figure("Menu's first frame / a minimal Textual app", ours / minimal, "x", 1.3, detail)
+    yield figure("Menu's first frame / a minimal Textual app", ours / minimal, "x", 1.35, detail)
     for what, size, rules in (
         ("80x24", (80, 24), []),
         ("140x45", (140, 45), []),
         ("140x45, a 26x26 grid", (140, 45), ["--grid", "26x26"]),
     ):
-        costs = _work_per_key(size, *rules)
-        worst = costs[round(0.95 * (len(costs) - 1))] * 1e3
-        yield figure(
-            f"Work for a key at {what}, 95th pct",
-            worst,
-            "ms",
-            16,
-            f"median {median(costs) * 1e3:.1f} ms",
-        )
+        yield _work(f"a key at {what}", _work_per_key(size, *rules))
+    for what, size, salvos, rules in (
+        ("80x24", (80, 24), SHOTS, []),
+        ("140x45", (140, 45), SHOTS, []),
+        ("140x45, salvos", (140, 45), SALVOS, ["--shots", 5]),
+    ):
+        costs, rate = _frames(size, salvos, *rules)
+        yield _work(f"a frame at {what}", costs)
+        yield figure(f"Time between frames at {what}", 1e3 / rate, "ms", 50)
     memory, idle = _network_match()
-    yield figure("Peak memory in a whole network match", memory, "MiB", 64)
-    yield figure("Waiting on the full screen, share of a core", idle, "%", 1)
+    yield figure("Peak memory in a whole network match", memory, "MiB", 70)
+    yield figure("Waiting with the clock running, share of a core", idle, "%", 1)

@@ -195,7 +195,8 @@ class Live:
 
     def _start_placing(self) -> None:
         self.draft, self._uncovered = Draft(self.table.rules), False
-        self._fleet = asyncio.get_running_loop().create_future()
+        if not self.fleet_wanted or self._fleet.done():  # an open question keeps its future
+            self._fleet = asyncio.get_running_loop().create_future()
 
     def _progress(self, progress: Progress) -> None:
         if progress in (Progress.PROVING, Progress.CHECKING):
