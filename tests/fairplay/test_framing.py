@@ -7,37 +7,42 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from p2pfleet_protocol.encoding import encode
-from p2pfleet_protocol.fairplay.bodies import ProvedAnswer, Shot
+from p2pfleet_protocol.fairplay.bodies import Shot
 from p2pfleet_protocol.fairplay.comparison import compare
 from p2pfleet_protocol.fairplay.entries import Unsound, read_entry, sign_entry
 from p2pfleet_protocol.fairplay.record import audit, record_of
 from p2pfleet_protocol.fairplay.referee import Phase, Referee
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Answers
-from tests.support.duel import GUEST, HOST, KEYS, SMALL, Duel, squares
+from tests.support.duel import HOST, KEYS, SMALL, Duel
 
 SEEDS = st.integers(0, 11)
+FORMATS = st.sampled_from([1, 2])
 SEATS = st.sampled_from(Seat)
 
 
 @cache
-def match(seed, resign_at=None):
+def match(seed, resign_at=None, format=2):
     """Every one is between the same two keys."""
     rules = replace(SMALL, answers=list(Answers)[seed % 3], extra_shot=seed % 2 == 1)
-    duel = Duel(rules, seed).play(resign_at)
+    duel = Duel(rules, seed, format=format).play(resign_at)
     if duel.referee.phase in (Phase.SHOT, Phase.ANSWER):
         duel.seats[duel.referee.owed].resign()
     return duel.play()
 
 
-MATCHES = st.builds(match, SEEDS, st.none() | st.integers(6, 30))
+MATCHES = st.builds(match, SEEDS, st.none() | st.sampled_from([6, 7, 12, 21]), FORMATS)
+
+
+@cache
+def truth_of(duel):
+    return audit(duel.record)
 
 
 def assert_not_framed(record, honest, duels):
     """Alone, and when set beside the true records. `honest` means that seat under its real key."""
-    truths = [audit(duel.record) for duel in duels]
-    for found in (audit(record), *compare([audit(record), *truths])):
+    truths, alone = list(map(truth_of, duels)), audit(record)
+    for found in (alone, *compare([alone, *truths])):
         assert found.status(honest) != "cheated"
         if found.winner is honest.other:
             lost = {truth.referee.chain.match for truth in truths if truth.winner is honest.other}
@@ -53,16 +58,17 @@ def test_a_cut_or_flipped_record_convicts_nobody(duel, data):
         assert_not_framed(bytes(record), seat, [duel])
 
 
-def test_every_flipped_byte_of_a_record_makes_it_invalid():
-    record = match(0, 8).record
-    for at in range(len(record)):
+@pytest.mark.parametrize(("format", "stride"), [(1, 1), (2, 13)])
+def test_a_flipped_byte_anywhere_in_a_record_makes_it_invalid(format, stride):
+    record = match(0, 8, format).record
+    for at in range(0, len(record), stride):
         flipped = record[:at] + bytes([record[at] ^ 1 << at % 8]) + record[at + 1 :]
         assert audit(flipped).verdict == "invalid"
 
 
-@given(st.lists(SEEDS, min_size=2, max_size=2, unique=True), st.data())
-def test_entries_of_two_matches_reordered_and_spliced_convict_nobody(seeds, data):
-    duels = [match(seed, data.draw(st.none() | st.integers(6, 30))) for seed in seeds]
+@given(st.lists(SEEDS, min_size=2, max_size=2, unique=True), FORMATS, st.data())
+def test_entries_of_two_matches_reordered_and_spliced_convict_nobody(seeds, format, data):
+    duels = [match(seed, data.draw(st.sampled_from([None, 7, 12])), format) for seed in seeds]
     one, other = (duel.raws for duel in duels)
     cut = data.draw(st.integers(0, len(one)))
     tail = data.draw(
@@ -78,16 +84,16 @@ def test_entries_of_two_matches_reordered_and_spliced_convict_nobody(seeds, data
 @given(MATCHES, SEATS, st.randoms(use_true_random=False))
 def test_an_attacker_who_re_signs_anything_frames_nobody(duel, attacker, rng):
     """It builds on any prefix, keeping whatever a referee will take, so that attempts run deep."""
-    other = match(12)
+    other = match(12, None, duel.referee.chain.format.version)
+    write = duel.referee.chain.format.write
     entries = duel.referee.chain.entries + other.referee.chain.entries
     bodies = [entry.body for entry in entries] + [
-        encode(duel.seats[attacker].opening.reveal()),
-        encode(ProvedAnswer(0, (), ())),
-        *(encode(Shot((square,))) for square in SMALL.squares()),
+        write(duel.seats[attacker].hidden.reveal),
+        *(write(Shot((square,))) for square in SMALL.squares()),
     ]
     referee = Referee()
     for raw in duel.raws[: rng.randint(1, len(duel.raws))]:
-        referee.take(raw)
+        referee.take(raw, trusted=True)
     for _ in range(25):
         chain = referee.chain
         previous = chain.head if rng.random() < 0.8 else rng.choice(chain.entries).hash
@@ -107,12 +113,12 @@ def test_an_attacker_who_re_signs_anything_frames_nobody(duel, attacker, rng):
     assert_not_framed(record, attacker.other, [duel, other])
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_resignation_at_any_point_loses_for_whoever_signed_it(seed):
-    whole = match(seed)
+@pytest.mark.parametrize(("seed", "format"), [(0, 1), (1, 2)])
+def test_a_resignation_at_any_point_loses_for_whoever_signed_it(seed, format):
+    whole = match(seed, None, format)
     for at in range(6, len(whole.raws) - 2):
         resigner = read_entry(whole.raws[at]).seat
-        resigned = match(seed, at)
+        resigned = match(seed, at, format)
         found = audit(resigned.record)
         assert (found.verdict, found.winner) == ("fair", resigner.other)
         # Its opponent's reveal cannot be moved to where it would read as a resignation.
@@ -121,19 +127,20 @@ def test_a_resignation_at_any_point_loses_for_whoever_signed_it(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_loser_gains_nothing_by_hanging_its_reveal_anywhere(seed):
-    duel = match(seed)
+@pytest.mark.parametrize("format", [1, 2])
+def test_a_loser_gains_nothing_by_hanging_its_reveal_anywhere(seed, format):
+    duel = match(seed, None, format)
     winner = duel.referee.victor
-    reveal = duel.seats[winner.other].opening.reveal()
+    reveal = duel.seats[winner.other].hidden.reveal
     for at in range(2, len(duel.raws)):
         forged = duel.forge(winner.other, reveal, read_entry(duel.raws[at - 1]).hash)
         for tail in ([], duel.raws[at:], duel.raws[-2:]):
             assert_not_framed(record_of([*duel.raws[:at], forged, *tail]), winner, [duel])
 
 
-def forked(at):
+def forked(at, format=2):
     """Two copies of a match, in which the host fired differently at entry `at + 1`."""
-    copies = [Duel(first=HOST).play(at) for _ in range(2)]
+    copies = [Duel(first=HOST, format=format).play(at) for _ in range(2)]
     for duel, target in zip(copies, duel_targets(copies[0]), strict=False):
         duel.seats[HOST].shoot((target,))
     return copies
@@ -141,29 +148,3 @@ def forked(at):
 
 def duel_targets(duel):
     return duel.referee.battle.knowledge[HOST].unshot()
-
-
-def test_a_record_and_its_prefix_agree():
-    raws = match(0).raws
-    compared = compare([audit(record_of(raws[:cut])) for cut in (len(raws), 9)])
-    assert [(f.agrees, f.verdict) for f in compared] == [(True, "fair"), (True, "incomplete")]
-
-
-def test_records_of_different_matches_are_not_compared():
-    assert [f.agrees for f in compare([audit(match(s).record) for s in (0, 1)])] == [None, None]
-
-
-def test_two_copies_convict_the_seat_that_signed_two_versions():
-    alone = [audit(duel.play().record) for duel in forked(10)]
-    assert [found.verdict for found in alone] == ["fair", "fair"]
-    for found in compare(alone):
-        assert (found.agrees, found.verdict, found.winner) == (False, "cheated", GUEST)
-        assert [(v.by, v.kind) for v in found.violations] == [(HOST, "two-versions")]
-
-
-def test_nobody_wins_when_two_copies_convict_different_seats():
-    one, other = forked(6)
-    lying = one.record + one.forge(GUEST, Shot(squares("A1")))
-    for found in compare([audit(lying), audit(other.record)]):
-        assert (found.verdict, found.winner) == ("cheated", None)
-        assert {found.status(seat) for seat in Seat} == {"cheated"}

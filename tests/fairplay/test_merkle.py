@@ -29,5 +29,12 @@ def test_the_root_is_that_of_the_rfc_and_every_path_leads_to_it(size):
             assert root_from_path(leaf, (index + 1) % size, size, path) != tree.root
 
 
+@pytest.mark.parametrize("index", [-1, 4, 5, 8])
+def test_an_index_outside_the_tree_leads_nowhere(index):
+    tree = MerkleTree([b"a", b"b", b"c", b"d"])
+    for length in range(3):
+        assert root_from_path(b"a", index, 4, tree.path(0)[:length]) is None
+
+
 def test_hashed_fields_cannot_be_split_another_way():
     assert len({digest("x", b"ab", b"c"), digest("x", b"a", b"bc"), digest("xa", b"b", b"c")}) == 3

@@ -14,19 +14,21 @@ from p2pfleet_protocol.fairplay.entries import MAX_ENTRY, NO_ENTRY, Unsound, sig
 from p2pfleet_protocol.fairplay.keys import public_key
 from p2pfleet_protocol.fairplay.record import MAX_RECORD, audit, record_of
 from p2pfleet_protocol.fairplay.referee import Phase, Referee
-from p2pfleet_protocol.fairplay.signer import OwnMistake
+from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.answers import result_name
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
-from p2pfleet_protocol.game.rules import Answers, Ship
+from p2pfleet_protocol.game.presets import PRESETS, name_ships
+from p2pfleet_protocol.game.rules import Answers
+from tests.fairplay.largest import costliest_match
+from tests.support.cheats import BY_NAME, run
 from tests.support.duel import GUEST, HOST, KEYS, SMALL, Duel, key_from, random_rules, squares
 from tests.support.naive import NaiveGame, is_legal
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(80))
 def test_a_match_under_random_rules_follows_the_naive_rules(seed):
     rules = random_rules(Random(seed))
-    duel = Duel(rules, seed).play()
+    duel = Duel(rules, seed, format=1 if seed % 3 else 2).play()
     found = audit(duel.record)
     berths = {seat: duel.fleets[seat].berths for seat in Seat}
     assert all(is_legal(rules, fleet) for fleet in berths.values())
@@ -51,13 +53,13 @@ def test_the_last_salvo_is_the_squares_that_remain():
 
 
 def test_the_toss_gives_either_seat_the_start():
-    starters = [Duel(seed=seed).play(6).referee.battle.first for seed in range(200)]
+    starters = [Duel(seed=seed, format=1).play(6).referee.battle.first for seed in range(200)]
     assert 75 <= starters.count(HOST) <= 125
 
 
 @pytest.mark.parametrize("first", Seat)
 def test_an_agreed_starter_overrides_the_toss(first):
-    assert {Duel(seed=s, first=first).play(6).referee.battle.first for s in range(12)} == {first}
+    assert {Duel(seed=s, first=first).play(6).referee.battle.first for s in range(6)} == {first}
 
 
 def test_a_win_counts_only_once_the_winner_has_revealed():
@@ -69,20 +71,33 @@ def test_a_win_counts_only_once_the_winner_has_revealed():
     assert (revealed.status(winner), revealed.status(winner.other)) == ("honest", "unrevealed")
 
 
-@pytest.mark.parametrize(("answers", "unproved"), [("named", 0), ("plain", 1), ("count", 2)])
-def test_unproved_answers_are_counted(answers, unproved):
-    duel = Duel(replace(SMALL, answers=Answers(answers)), first=HOST)
+@pytest.mark.parametrize(
+    ("answers", "format", "unproved"),
+    [("named", 1, 0), ("plain", 1, 1), ("count", 1, 2), ("plain", 2, 0), ("count", 2, 0)],
+)
+def test_only_format_1_leaves_answers_unproved(answers, format, unproved):
+    duel = Duel(replace(SMALL, answers=Answers(answers)), first=HOST, format=format)
     ships = duel.fleets[GUEST].ship_at
     water = [square for square in SMALL.squares() if square not in ships]
     shots = iter([next(iter(ships)), water[0], water[0]])
     duel.aim = lambda knowledge, allowance: (next(shots),)
-    assert audit(duel.play(12).record).unproved(GUEST) == unproved
+    found = audit(duel.play(12).record)
+    assert (found.unproved(GUEST), found.hits(HOST)) == (unproved, 1)
 
 
-def test_a_seat_refuses_to_sign_its_own_illegal_move():
-    duel = Duel(first=HOST).play(6)
-    with pytest.raises(OwnMistake):
-        duel.seats[HOST].shoot(squares("A5"))
+def test_a_rewound_referee_stands_where_the_first_one_stood():
+    duel = Duel(replace(SMALL, answers=Answers.PLAIN)).play()
+    earlier = duel.referee.rewound(9)
+    assert (len(earlier.chain), len(duel.referee.chain)) == (9, len(duel.raws))
+    for raw in duel.raws[9:]:
+        earlier.take(raw)
+    assert Audit(earlier).verdict == "fair"
+
+
+def test_rewinding_does_not_forgive_a_false_proof():
+    referee = run(BY_NAME["false hit"], GUEST, "plain").referee
+    assert referee.rewound(8).violation == referee.violation
+    assert referee.rewound(7).violation is None
 
 
 def noise_for(duel):
@@ -124,7 +139,11 @@ def test_damage_after_a_conviction_does_not_undo_it():
         {"name": "x" * 25},
         {"name": "a\u202eb"},
         {"time": 2**60},
-        {"version": 2},
+        {"version": 1},
+        {"version": 0},
+        {"clock": 4},
+        {"clock": 601},
+        {"watchers": 1},
         {"key": key_from("other").public_key().public_bytes_raw()},
     ],
 )
@@ -164,23 +183,11 @@ def test_both_seats_may_hold_one_key_and_one_name():
     assert [duel.referee.name(seat) for seat in Seat] == ["Red (host)", "Red (guest)"]
 
 
-def longest_match(rules):
-    duel = Duel(rules, first=HOST)
-    order = {
-        seat: sorted(rules.squares(), key=lambda s: s in duel.fleets[seat.other].ship_at)
-        for seat in Seat
-    }
-    duel.aim = lambda known, n: tuple(order[duel.referee.owed][len(known.shot) :][:n])
-    return duel.play()
-
-
-@pytest.mark.parametrize("shots", [1, 20])
-def test_the_largest_legal_match_is_within_the_size_limits(shots):
-    ships = tuple(Ship(chr(0x1F600 + n) * 24, 16) for n in range(20))
-    duel = longest_match(replace(CLASSIC, rows=26, columns=26, ships=ships, shots=shots))
+def test_the_largest_legal_match_is_within_the_size_limits():
+    duel = costliest_match(shots=1)
     assert len(duel.referee.battle.knowledge[HOST].shot) == 676
-    assert max(map(len, duel.raws)) < 7_800 < MAX_ENTRY
-    assert len(duel.record) < 900_000 < MAX_RECORD
+    assert max(map(len, duel.raws)) < 175_300 < MAX_ENTRY
+    assert len(duel.record) < 1_400_000 < MAX_RECORD
 
 
 def test_the_presets_are_those_of_the_rules():

@@ -29,7 +29,7 @@ from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import Square
 from tests.support.duel import GUEST, HOST, KEYS, Duel, hide, squares
-from tests.support.forgery import FORGED
+from tests.support.forgery import FORGED, outside_the_subgroup, unreduced, with_word
 
 CARRIER, BATTLESHIP, CRUISER, SUBMARINE, DESTROYER = range(5)
 FLEET = Fleet(
@@ -222,6 +222,11 @@ def _foreign_toss(rogue, body):
     return rogue.body_of(5) if rogue.seat is GUEST else body
 
 
+def _answer_in_another_match(rogue, proof):
+    asked = rogue.referee.asked(rogue.referee.chain.head)
+    return rogue.hide(FLEET, match=bytes(32)).answer(asked).proof
+
+
 def _other_coin(rogue, body):
     return edit(body, coin=rogue.referee.scope(rogue.seat).coin_hash(_OTHER_TOSS))
 
@@ -322,12 +327,16 @@ CHEATS = [
           {Commit: _other_coin, Toss: sending(_OTHER_TOSS)}),
     Cheat("a fleet's proof with a byte to spare", always("bad-proof", COMMIT),
           {Commit: proving(lambda rogue, proof: proof + b"\0")}, was={}),
+    Cheat("a point outside the subgroup", always("bad-proof", COMMIT),
+          {Commit: proving(lambda rogue, p: with_word(p, 0, outside_the_subgroup))}, was={}),
+    _bad_proof("an unreduced scalar", 8, proving(lambda rogue, p: with_word(p, 1, unreduced))),
     _bad_proof("an empty proof", 8, setting(proof=b"")),
     _bad_proof("a proof cut short", 12, proving(lambda rogue, proof: proof[:-1])),
     _bad_proof("a proof with a word to spare", 8, proving(lambda rogue, proof: proof + bytes(32))),
     _bad_proof("a proof of zeros", 12, proving(lambda rogue, proof: bytes(len(proof)))),
     _bad_proof("a proof from an earlier turn", 24,
                proving(lambda rogue, proof: rogue.body_of(12).proof)),
+    _bad_proof("a proof from another match", 8, proving(_answer_in_another_match)),
     _bad_proof("the opponent's proof", 12, proving(lambda rogue, proof: rogue.body_of(10).proof)),
     Cheat("no mark", with_marks("malformed", 8), {8: setting(marks=())}, was={}),
     Cheat("a mark too many", always("malformed", 8),

@@ -16,18 +16,36 @@ from p2pfleet_protocol.fairplay.violations import Offence
 from p2pfleet_protocol.game.fleet import berth, direction_of
 from p2pfleet_protocol.game.squares import Square
 from p2pfleet_protocol.proofs.fleet import fleet_is_legal
+from p2pfleet_protocol.proofs.group import ORDER, add
 from p2pfleet_protocol.proofs.ring import FalseStatement, Prover
+
+ORDER_TWO = (2**255 - 20).to_bytes(32, "little")  # (0, -1): on the curve, outside the subgroup
+
+
+def with_word(proof, at, change):
+    words = [proof[start : start + 32] for start in range(0, len(proof), 32)]
+    words[at] = change(words[at])
+    return b"".join(words)
+
+
+def outside_the_subgroup(point):
+    return add(point, ORDER_TWO)
+
+
+def unreduced(scalar):
+    return (int.from_bytes(scalar, "little") + ORDER).to_bytes(32, "little")
 
 
 class Liar(Prover):
-    """Its first seals hold `values`, in place of what the statement asks for."""
+    """Its first seals hold `values`, in place of what the statement asks for; None lets one be."""
 
     def __init__(self, context, key=b"key", values=()):
         super().__init__(context, key)
         self.values = iter(values)
 
     def seal(self, value):
-        return super().seal(next(self.values, value))
+        instead = next(self.values, None)
+        return super().seal(value if instead is None else instead)
 
     def one_of(self, options, secret):
         return super().one_of(options, secret % len(options))
@@ -53,8 +71,11 @@ def layers_from(rules, berths):
     return layers
 
 
-def seal_board(context, rules, layers, berths, key=b"key"):
-    """A `Liar` that has sealed these layers, and argued that the ships start as `berths` do."""
+def seal_board(context, rules, layers, berths, key=b"key", then=()):
+    """A `Liar` that has sealed these layers, and argued that the ships start as `berths` do.
+
+    `then` has the values for the seals that follow the layers.
+    """
     extra = 0 if rules.touching else 1
     grown = list(product(range(rules.rows + extra), range(rules.columns + extra)))
     values = [layers["cover"][square] for square in grown]
@@ -65,7 +86,7 @@ def seal_board(context, rules, layers, berths, key=b"key"):
         berth(squares[0], direction_of(squares), ship.length)
         for ship, squares in zip(rules.ships, said, strict=False)
     ]
-    liar = Liar(context, key, values)
+    liar = Liar(context, key, [*values, *then])
     return liar, fleet_is_legal(liar, rules, straight)
 
 

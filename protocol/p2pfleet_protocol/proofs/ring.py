@@ -44,9 +44,11 @@ class Party(ABC):
     def __init__(self, context: bytes) -> None:
         self._state = context
 
-    @abstractmethod
     def seal(self, value: int) -> Sealed:
         """A new sealed number. Like every secret in a statement, `value` is the prover's alone."""
+        sealed = self._seal(value)
+        self._absorb("word", sealed.point)
+        return sealed
 
     def zero(self, *options: Sealed) -> None:
         """One of these is zero."""
@@ -64,6 +66,9 @@ class Party(ABC):
         """A number that the prover could not foresee when it said all that it has so far."""
         self._absorb("challenge", b"")
         return reduced(sha512(self._state).digest())
+
+    @abstractmethod
+    def _seal(self, value: int) -> Sealed: ...
 
     @abstractmethod
     def _ring(self, options: Sequence[Sealed]) -> list[int]:
@@ -92,18 +97,17 @@ class Prover(Party):
     def proof(self) -> bytes:
         return b"".join(self._words)
 
-    def seal(self, value: int) -> Sealed:
-        blind = self._nonce(0)
-        point = add(times(value, G), times_base(blind))
-        self._words.append(point)
-        self._absorb("word", point)
-        return Sealed(point, value % ORDER, blind)
-
     def true_option(self, options: Sequence[Sealed]) -> int:
         for index, option in enumerate(options):
             if option.value == 0:
                 return index
         raise FalseStatement("none of the options is zero")
+
+    def _seal(self, value: int) -> Sealed:
+        blind = self._nonce(0)
+        point = add(times(value, G), times_base(blind))
+        self._words.append(point)
+        return Sealed(point, value % ORDER, blind)
 
     def _ring(self, options: Sequence[Sealed]) -> list[int]:
         n, j = len(options), self.true_option(options)
@@ -128,15 +132,14 @@ class Checker(Party):
         self._proof = proof
         self._read = 0
 
-    def seal(self, value: int) -> Sealed:
-        if not is_point(point := self._word()):
-            raise BadProof("a word is not a point of the group")
-        self._absorb("word", point)
-        return Sealed(point)
-
     def finish(self) -> None:
         if self._read < len(self._proof):
             raise BadProof("bytes are left over")
+
+    def _seal(self, value: int) -> Sealed:
+        if not is_point(point := self._word()):
+            raise BadProof("a word is not a point of the group")
+        return Sealed(point)
 
     def _ring(self, options: Sequence[Sealed]) -> list[int]:
         first = e = self._scalar()
