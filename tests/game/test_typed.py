@@ -58,6 +58,7 @@ def test_a10_is_never_a1():
         ("4β", '"β" is Greek'),
         ("ש1", "Hebrew"),
         ("あ1", "not a Latin letter: switch your keyboard layout"),
+        ("adiós", "neither a row"),
         ("Bé", "keyboard layout, digits may need Shift"),
         ("a1 b2", "2 squares"),
         ("a" * 1001, "limit of 1,000"),

@@ -53,6 +53,7 @@ def read(rules, text):
         "Carrier A1 across Battleship C1 down Cruiser E5 h Submarine G5 h Destroyer J9 h",
         "A1-A5 (Carrier), C1-F1 (Battleship), G5-G7 (Submarine), E5-E7 (Cruiser), J9-J10",
         "Carrier,A1,across\nBattleship,C1,F1\nSubmarine,G5,G6,G7\nCruiser (3)\tE5\th\nJ9,h",
+        "Carrier;A1;across\nC1,down,Battleship\n| Cruiser | E5 | E7 |\nG5;G7\nJ9 h",
         "My fleet:\n\n1. A1 across\n2) C1 down\n# the small ones\n- E5 h\n* G5 h\n• J9 h\n\n",
         "C1 down, A1-A5, E5 across, G5 G6 G7, Destroyer J9 h",
         "\ufeff“Ａ１ across，C1\xa0down、E5 h, G5 h, J9 h.”",

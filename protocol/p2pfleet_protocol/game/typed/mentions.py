@@ -1,7 +1,8 @@
 """Cutting the text of a fleet into what it says of each ship.
 
-Names, squares and directions come in any order. A line break or semicolon always ends a ship. So
-does a comma, unless the ship plainly goes on, as in `Carrier, A1, across` or `A1, A2, A3`.
+Names, squares and directions come in any order. A line break always ends a ship. So does a comma,
+unless the ship plainly goes on, as in `Carrier, A1, across` or `A1, A2, A3`. Among commas a
+semicolon is a line break, and without them it is a comma.
 """
 
 import re
@@ -115,6 +116,8 @@ def _stretches(rules: Rules, line: str, names: bool) -> Iterator[list[_Token]]:
                 tokens.append(_Sign.TO)
             case "comma":
                 tokens.append(_Sign.COMMA)
+            case "end" if "," not in line:
+                tokens.append(_Sign.COMMA)
             case "end":
                 yield tokens
                 tokens = []
@@ -161,6 +164,9 @@ def _group(rules: Rules, tokens: list[_Token]) -> list[Mention]:
             ships[-1] = Mention(ship.ship, ship.squares + piece.squares, piece.heading)
         else:
             ships.append(piece)
+    match ships:
+        case [Mention(None, squares, heading), Mention(name, [], None)]:  # A1, across, Carrier
+            return [Mention(name, squares, heading)]
     return ships
 
 

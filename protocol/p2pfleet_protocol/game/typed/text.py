@@ -42,6 +42,7 @@ def layout_hint(text: str) -> str | None:
         return None
     script = unicodedata.name(letter, "").partition(" ")[0]
     if script == "LATIN":  # French and Czech keyboards have these where others have digits
-        return f'"{letter}" is not A to Z: in this keyboard layout, digits may need Shift.'
+        hint = f'"{letter}" is not A to Z: in this keyboard layout, digits may need Shift.'
+        return hint if len(text) <= len("J10") else None  # anything longer is a word
     what = f"{script.title()}, not Latin" if script in _SCRIPTS else "not a Latin letter"
     return f'"{letter}" is {what}: switch your keyboard layout to English.'
