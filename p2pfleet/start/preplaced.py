@@ -37,7 +37,7 @@ class Preplaced:
         return await self._side.player.shoot(knowledge, allowance)
 
     def _object(self, sentence: str) -> None:
-        if not self._side.rematches:  # nobody is there to ask
+        if not self._side.attended:
             raise Misuse(sentence, "Go on with `p2pfleet resume --fleet` and another fleet.")
         self._text = None
         self._side.view.show(Notice(sentence, warning=True))

@@ -43,22 +43,20 @@ class Console:
         self._reading = None
         return line
 
-    async def confirm(self, question: str) -> bool:
-        while (line := await self.ask(f"{question} (yes or no)")) is not None:
-            if line.lower() in YES_OR_NO:
-                return YES_OR_NO[line.lower()]
-        return False
-
     async def choose(
         self, question: str, choices: list[str], default: int | None = None
     ) -> int | None:
+        """By its number, or for a person also by a word of its own."""
         self.say(*(f"{number}. {choice}" for number, choice in enumerate(choices, 1)))
         numbers = [str(number) for number in range(1, len(choices) + 1)]
-        while (line := await self.ask(f"{question} (1 to {len(choices)})")) is not None:
+        usual = "" if default is None else f"; Enter for {default + 1}"
+        while (line := await self.ask(f"{question} (1 to {len(choices)}{usual})")) is not None:
             if not line and default is not None:
                 return default
-            if line.rstrip(".") in numbers:
-                return numbers.index(line.rstrip("."))
+            if (typed := line.rstrip(".")) in numbers:
+                return numbers.index(typed)
+            if self.interactive and len(meant := _worded(choices, typed)) == 1:
+                return meant[0]
             self.say("That is not a number on the list.")
         return None
 
@@ -95,3 +93,12 @@ class Console:
                 self._mid_line = True
                 break
         return line
+
+
+def _worded(choices: list[str], typed: str) -> list[int]:
+    """The choices whose title is what was typed, or else those whose title starts or ends so."""
+    titles, word = [choice.partition(":")[0].casefold() for choice in choices], typed.casefold()
+    whole = [at for at, title in enumerate(titles) if title == word]
+    return whole or [
+        at for at, title in enumerate(titles) if word in (*title.split()[:1], *title.split()[-1:])
+    ]

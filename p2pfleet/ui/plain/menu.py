@@ -1,41 +1,74 @@
 """The menu in lines."""
 
-from p2pfleet.analysis.history import opponents, past_matches
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from p2pfleet.analysis.history import read_history
 from p2pfleet.computer.levels import Level
-from p2pfleet.net.addresses import parse_address
+from p2pfleet.failure import Failure
 from p2pfleet.present.sentences import ADVICE, FAIRNESS, GOAL, describe_rules, play_sentences
 from p2pfleet.start.codes import new_code
-from p2pfleet.start.plans import HostPlan, JoinPlan, Options, Plan, PlayPlan, ResumePlan
+from p2pfleet.start.invitations import parse_invitation
+from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, Options, Plan, PlayPlan, ResumePlan
+from p2pfleet.start.saved import candidates
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.plain.console import Console
-from p2pfleet.ui.plain.lists import history_lines
+from p2pfleet.ui.plain.history import history_lines
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
 from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.typed import parse_name
 
-_CHOICES = ["Play the computer", "Host a game", "Join a game", "Resume", "History", "How to play"]
+T = TypeVar("T")
+
+_CHOICES = [
+    "Play the computer",
+    "Host a game",
+    "Join a game",
+    "Play a friend: two at this keyboard",
+    "History",
+    "How to play",
+    "Quit",
+]
 
 
 async def choose_plan(console: Console, options: Options) -> Plan | None:
     """None if the person quits."""
+    store = Store(options.home)
+    unfinished = _unfinished(store)
     while True:
-        match await console.choose("What would you like to do?", [*_CHOICES, "Quit"]):
+        chosen = await console.choose("What would you like to do?", [*unfinished, *_CHOICES])
+        if chosen is None:
+            return None
+        match chosen - len(unfinished):
             case 0:
                 return await _play(console)
             case 1:
                 rules = await _rules(console)
                 return HostPlan(rules, None, new_code()) if rules else None
             case 2:
-                return await _join(console)
+                prompt = "Type the host's address or command, or an empty line to look for games."
+                return await _typed(console, prompt, _invitation)
             case 3:
-                return ResumePlan()
+                return await _friend(console)
             case 4:
-                matches = past_matches(Store(options.home))
-                console.say(*history_lines(matches, opponents(matches)))
+                console.say(*history_lines(read_history(store), draws=console.draws))
             case 5:
                 console.say(GOAL, *describe_rules(CLASSIC), *ADVICE, *FAIRNESS)
-            case _:
+            case 6:
                 return None
+            case _:
+                return list(unfinished.values())[chosen]
+
+
+def _unfinished(store: Store) -> dict[str, ResumePlan]:
+    """The latest, and a way to the others."""
+    with suppress(Failure):  # there is none
+        latest, *others = candidates(store, None)
+        choices = {f"Resume: {latest.description}": ResumePlan(latest.stem)}
+        return choices | {"Resume another": ResumePlan()} if others else choices
+    return {}
 
 
 async def _rules(console: Console) -> Rules | None:
@@ -51,11 +84,20 @@ async def _play(console: Console) -> PlayPlan | None:
     return None
 
 
-async def _join(console: Console) -> JoinPlan | None:
-    prompt = "Type the host's address, or an empty line to look for games."
+async def _friend(console: Console) -> FriendPlan | None:
+    name = await _typed(console, "What is your friend's name?", parse_name)
+    rules = await _rules(console) if name else None
+    return FriendPlan(rules, None, name) if name and rules else None
+
+
+def _invitation(line: str) -> JoinPlan:
+    return parse_invitation(line) if line else JoinPlan()
+
+
+async def _typed(console: Console, prompt: str, parse: Callable[[str], T]) -> T | None:
     while (line := await console.ask(prompt)) is not None:
         try:
-            return JoinPlan((parse_address(line),) if line else ())
+            return parse(line)
         except GameError as error:
             console.say(str(error))
     return None

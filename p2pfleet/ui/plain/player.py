@@ -1,134 +1,129 @@
-"""Takes a fleet and shots from lines of input, and the words that work at a prompt."""
+"""Takes a fleet and shots from lines of input."""
 
 import asyncio
+import re
+from contextlib import ExitStack, suppress
 from secrets import SystemRandom
-from typing import NoReturn
 
-from p2pfleet.analysis.hints import open_chances
-from p2pfleet.background import in_background
-from p2pfleet.play.controls import Controls, Say, Wish
-from p2pfleet.present.sentences import ADVICE, describe_rules
+from p2pfleet.play.controls import Controls
+from p2pfleet.play.events import Event, Progress, Seated
 from p2pfleet.ui.plain.console import YES_OR_NO, Console
-from p2pfleet.ui.plain.grids import grid_lines
+from p2pfleet.ui.plain.echo import no_echo
+from p2pfleet.ui.plain.prompt import Prompt
+from p2pfleet.ui.plain.replies import remote, time_left, time_words
+from p2pfleet.ui.plain.shipyard import Shipyard
 from p2pfleet.ui.plain.view import PlainView
-from p2pfleet.ui.plain.words import board_words, one_row
-from p2pfleet_protocol.game.errors import GameError, Unreadable
+from p2pfleet_protocol.game.errors import GameError, UnknownWord
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
-from p2pfleet_protocol.game.names import check_text
 from p2pfleet_protocol.game.placing import random_fleet
 from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.game.squares import ROW_LETTERS, Salvo, Square, square_name
-from p2pfleet_protocol.game.typed import fleet_text, parse_fleet, parse_salvo, tidy
-from p2pfleet_protocol.session.messages import MAX_CHAT
+from p2pfleet_protocol.game.squares import Salvo
+from p2pfleet_protocol.game.typed import fleet_text, parse_salvo
 
-_WORDS = (
-    "board: both grids in words. board C: row C alone. say TEXT: chat. resign: give the match up. "
-    "leave: stop, keeping the match for later."
-)
-_HINTS = 5
+_HELP = "Type help for more."
+_WARNING = 10  # seconds before time is up
 
 
 class PlainPlayer:
     def __init__(self, console: Console, view: PlainView, controls: Controls) -> None:
         self._console, self._view, self._controls = console, view, controls
+        self._prompt = Prompt(console, view, controls)
+        self._hidden = ExitStack()  # holds the echo off
+        self._mentioned_help = False
+        self._overtaken: Progress | None = None  # the clock did this; its line may yet come
+
+    def show(self, event: Event) -> None:
+        if isinstance(event, Seated):
+            self._prompt.listen(self._console.interactive and remote(event.table))
+        elif event is Progress.TIME_UP:
+            self._overtaken = Progress.FIRED if self._view.table.audit.battle else Progress.PLACED
+        elif event is Progress.FINISHED:
+            self._prompt.forget_held()
+            self._overtaken = None
+
+    def close(self) -> None:
+        self._prompt.listen(False)
+        self._hidden.close()
 
     async def place(self, rules: Rules) -> Fleet:
-        prompt = "Place your fleet, or give an empty line for a random one."
-        example = (
-            "Give each ship's top left square and direction, in fleet order, as in: "
+        yard, shared = Shipyard(rules), self._view.table.friend
+        self._controls.in_hand = yard.finished_at_random
+        opening = "Place your fleet, or give an empty line for a random one."
+        if shared:
+            opening = f"{self._view.name}: {opening}"
+        if shared and self._console.interactive:
+            self._hidden.enter_context(no_echo())  # until both have placed
+            opening += " What you type is not shown."
+        self._console.say(
+            "Give each ship's top left square and direction, or its ends, as in: "
             f"{fleet_text(random_fleet(rules, SystemRandom()))}"
         )
-        self._console.say(example)
         while True:
-            line = await self._line(prompt)
+            line = await self._line(yard.progress() or opening, yard)
             try:
-                if line.lower() in ("help", "?"):
-                    self._console.say(*describe_rules(rules), example, ADVICE[0])
-                elif line.lower() in ("board", "hint", "resign"):
-                    self._console.say("That works once your fleet is placed.")
-                elif not self._chat(line):
-                    return parse_fleet(rules, line) or random_fleet(rules, SystemRandom())
+                if fleet := yard.take(line):
+                    return fleet
             except GameError as error:
-                self._console.say(str(error))
+                # Both read this screen, so it names no square that a ship is on.
+                told = _explained(error)
+                self._console.say(re.sub(r" (at|from) [A-Z]\d+\b", "", told) if shared else told)
 
     async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:
+        self._hidden.close()
+        self._controls.in_hand = lambda: None
         if self._console.draws:
-            self._console.say(*self._view.grids())
-        prompt = f"Your turn: name {'a square' if allowance == 1 else f'{allowance} squares'}."
+            self._console.say(*self._view.picture())
+        whose = f"{self._view.name}'s" if self._view.table.friend else "Your"
+        prompt = f"{whose} turn: name {'a square' if allowance == 1 else f'{allowance} squares'}."
         while True:
             line = await self._line(prompt)
+            if self._is_late(line, knowledge.rules):
+                continue
             try:
-                if not self._chat(line) and not await self._obey(tidy(line).lower(), knowledge):
-                    return parse_salvo(knowledge, allowance, line)
+                return parse_salvo(knowledge, allowance, line)
             except GameError as error:
-                self._console.say(str(error))
+                self._console.say(_explained(error))
 
     async def wants_rematch(self) -> bool:
-        while (line := await self._line("Rematch? (yes or no)")).lower() not in YES_OR_NO:
-            try:
-                self._chat(line)
-            except GameError as error:
-                self._console.say(str(error))
-        return YES_OR_NO[line.lower()]
-
-    async def _line(self, prompt: str) -> str:
-        while self._controls.pending:
-            await asyncio.sleep(0)  # what was just said is shown before the next prompt
-        line = await self._console.ask(prompt)
-        if line is None or line.lower() in ("leave", "quit", "exit"):
-            await self._stop(Wish.LEAVE)
-        return line
-
-    async def _stop(self, wish: Wish) -> NoReturn:
-        """The match withdraws the question once it has acted on the wish."""
-        self._controls.send(wish)
         while True:
-            await asyncio.Event().wait()
+            line = await self._prompt.line(lambda: "Rematch? (yes or no)")
+            with suppress(KeyError):
+                return YES_OR_NO[line.lower().rstrip(".!")]
 
-    def _chat(self, line: str) -> bool:
-        word, *rest = line.split() or [""]
-        if word.lower().rstrip(":") != "say":
+    async def _line(self, prompt: str, yard: Shipyard | None = None) -> str:
+        def worded() -> str:
+            left = time_left(self._view.table)
+            first, self._mentioned_help = not self._mentioned_help, True
+            return prompt + ("" if left is None else f" {left} s left.") + f" {_HELP}" * first
+
+        left = time_left(self._view.table) or 0
+        with ExitStack() as stack:
+            if self._console.interactive and left > 2 * _WARNING:
+                warning = asyncio.get_running_loop().call_later(left - _WARNING, self._warn)
+                stack.callback(warning.cancel)
+            return await self._prompt.line(worded, lambda line: bool(yard and yard.reads(line)))
+
+    def _warn(self) -> None:
+        self._console.say(time_words(self._view.table))
+
+    def _is_late(self, line: str, rules: Rules) -> bool:
+        """The first line after time ran out may be meant for the move that the clock made."""
+        overtaken, self._overtaken = self._overtaken, None
+        if overtaken is None:
             return False
-        check_text(text := " ".join(rest), "What you say", MAX_CHAT)
-        self._controls.send(Say(text))
-        return True
+        if self._view.table.friend:  # as this player's shot, it would be the wrong person's
+            if line:
+                self._console.say("That line came after time ran out, so it was not fired.")
+            return True
+        if overtaken is Progress.FIRED:
+            self._console.say("That line came after time ran out, so it is taken for this turn.")
+            return False
+        if late := line.lower() in ("", "random") or Shipyard(rules).reads(line):
+            self._console.say("That fleet came after time ran out. Type board to see yours.")
+        return late
 
-    async def _obey(self, line: str, knowledge: Knowledge) -> bool:
-        table, say = self._view.table, self._console.say
-        match line.split():
-            case ["help" | "?"]:
-                hint = " hint: where ships are likeliest." if table.against_computer else ""
-                how = "Type a square such as B7, or a salvo such as A1 B2 C3."
-                say(*describe_rules(table.rules), how, _WORDS + hint, ADVICE[1])
-            case ["board"]:
-                say(*board_words(table))
-            case ["board", *rest]:
-                rows = list(ROW_LETTERS[: table.rules.rows])
-                if (letter := "".join(rest).removeprefix("row").upper()) not in rows:
-                    raise Unreadable(f"Name a row from A to {rows[-1]}, as in: board C")
-                say(*one_row(table, rows.index(letter)))
-            case ["hint"] if table.against_computer:
-                say(
-                    *self._hint(
-                        knowledge.rules, await in_background(lambda: open_chances(knowledge))
-                    )
-                )
-            case ["hint"]:
-                say("Hints are for matches against the computer.")
-            case ["resign"]:
-                if not self._console.interactive or await self._console.confirm("Resign?"):
-                    await self._stop(Wish.RESIGN)
-            case _:
-                return False
-        return True
 
-    def _hint(self, rules: Rules, odds: dict[Square, float]) -> list[str]:
-        def percent(square: Square) -> str:
-            return f"{odds[square] * 100:.0f}" if square in odds else "·"
-
-        best = (f"{square_name(square)} {odds[square]:.0%}" for square in list(odds)[:_HINTS])
-        words = f"The likeliest squares: {', '.join(best)}."
-        if self._console.draws:
-            return ["The chance of a ship, in percent:", *grid_lines(rules, percent), words]
-        return [words]
+def _explained(error: GameError) -> str:
+    pointer = " Type help for the words that work here."
+    return f"{error}{pointer if isinstance(error, UnknownWord) else ''}"

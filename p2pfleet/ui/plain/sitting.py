@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 
 from p2pfleet.failure import Failure
 from p2pfleet.net.lan import Lan
@@ -9,14 +10,17 @@ from p2pfleet.play.context import Side
 from p2pfleet.play.controls import Controls, Wish
 from p2pfleet.play.events import Contact, Event, LinkStatus, Progress
 from p2pfleet.play.runner import Outcome
-from p2pfleet.start import joining, saved
-from p2pfleet.start.codes import parse_code
+from p2pfleet.play.table import Table
+from p2pfleet.start import saved
+from p2pfleet.start.finding import choose_game
+from p2pfleet.start.invitations import with_code
 from p2pfleet.start.launch import carry_out
 from p2pfleet.start.plans import JoinPlan, Options, Plan, ResumePlan
+from p2pfleet.start.troubles import CodeWanted
 from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import load_settings
 from p2pfleet.ui.plain.console import Console
-from p2pfleet.ui.plain.lists import game_line
+from p2pfleet.ui.plain.ending import ending_lines, review
 from p2pfleet.ui.plain.player import PlainPlayer
 from p2pfleet.ui.plain.view import PlainView
 from p2pfleet.ui.signals import on_signals
@@ -29,10 +33,11 @@ class PlainSitting:
     def __init__(self, console: Console, options: Options) -> None:
         self._console, self._options = console, options
         self._controls = Controls()
-        self._view = PlainView(console)
-        self._person = PlainPlayer(console, self._view, self._controls)
         self._attended = console.interactive and not options.unattended
+        self._view = PlainView(console, attended=self._attended)
+        self._person = PlainPlayer(console, self._view, self._controls)
         self._playing = False
+        self._ending: asyncio.Task[None] | None = None
         self._asking: asyncio.Task[None] | None = None
 
     async def run(self, plan: Plan) -> Outcome:
@@ -54,18 +59,18 @@ class PlainSitting:
     async def _run(self, plan: Plan) -> Outcome:
         if isinstance(plan, ResumePlan):
             plan = replace(plan, match=await self.choose_match(plan.match))
-        if isinstance(plan, JoinPlan) and not plan.addresses:
-            plan = await self._choose_game(plan)
         while True:
+            if isinstance(plan, JoinPlan) and not plan.chosen:
+                plan = await self._choose_game(plan)
             outcome = await self._play(plan)
             wanted = outcome.failure
-            if not isinstance(wanted, joining.CodeWanted) or not isinstance(plan, JoinPlan):
+            if not isinstance(wanted, CodeWanted) or not isinstance(plan, JoinPlan):
                 return outcome
             if wanted.wrong and not self._attended:
                 return outcome
-            if (code := await self._ask_code(wanted.sentence)) is None:
+            if (again := await self._ask_code(plan, wanted.sentence)) is None:
                 return outcome
-            plan = replace(plan, code=code)
+            plan = again
 
     async def _play(self, plan: Plan) -> Outcome:
         options = self._options
@@ -76,25 +81,46 @@ class PlainSitting:
             view=self,
             controls=self._controls,
             rematches=self._attended,
+            attended=self._attended,
             lobby_timeout=options.timeout,
             match_timeout=options.timeout or unattended,
         )
         self._playing = True
         try:
-            return await carry_out(plan, options, side)
+            outcome = await carry_out(plan, options, side)
         finally:
             self._playing = False
+            self._person.close()
+            if self._asking:
+                self._asking.cancel()
+        if self._ending:
+            await asyncio.wait([self._ending])
+        return outcome
 
     def show(self, event: Event) -> None:
         self._view.show(event)
+        if not self._options.unattended:
+            self._person.show(event)
         if event is Progress.FINISHED and self._attended:
-            self._asking = asyncio.create_task(self._offer_rematch())
+            self._ending = asyncio.create_task(self._review(self._view.table))
+            self._asking = asyncio.create_task(self._offer_rematch(self._ending))
+        elif event is Progress.FINISHED:
+            self._console.say(*ending_lines(self._view.table, {}, draws=self._console.draws))
         elif event == LinkStatus(Contact.LEFT) and self._attended and self._view.table.audit.over:
             if self._asking:
                 self._asking.cancel()
             self._controls.send(Wish.LEAVE)
 
-    async def _offer_rematch(self) -> None:
+    async def _review(self, table: Table) -> None:
+        """The verdict is told even if the figures fail or are interrupted."""
+        reviewed = {}
+        try:
+            reviewed = await review(table)
+        finally:
+            self._console.say(*ending_lines(table, reviewed, draws=self._console.draws))
+
+    async def _offer_rematch(self, ending: asyncio.Task[None]) -> None:
+        await asyncio.wait([ending])
         again = not self._view.table.audit.violation and await self._person.wants_rematch()
         self._controls.send(Wish.REMATCH if again else Wish.LEAVE)
 
@@ -112,27 +138,17 @@ class PlainSitting:
         )
 
     async def _choose_game(self, plan: JoinPlan) -> JoinPlan:
-        self._console.say("Looking for games.")
-        patience = self._options.timeout or joining.JOIN_TIMEOUT
-        games = await joining.find_games(Lan(self._options.bind), patience, joining.SETTLE)
-        if not games:
-            raise Failure(f"No waiting game was found within {patience:g} s.", joining.BY_ADDRESS)
-        lines, chosen = list(map(game_line, games)), 0 if len(games) == 1 else None
-        if chosen is None and self._options.unattended:
-            self._console.say(*lines)
-        elif chosen is None:
-            chosen = await self._console.choose("Which game?", lines)
-        if chosen is None:
-            raise Failure(f"{len(games)} games are waiting.", "Give the address of one.")
-        self._console.say(f"Joining {lines[chosen]}")
-        return replace(plan, addresses=games[chosen].addresses)
+        options, console = self._options, self._console
+        ask = None if options.unattended else partial(console.choose, "Which game?")
+        return await choose_game(Lan(options.bind), plan, options.timeout, say=console.say, ask=ask)
 
-    async def _ask_code(self, why: str) -> str | None:
+    async def _ask_code(self, plan: JoinPlan, why: str) -> JoinPlan | None:
         while not self._options.unattended:
-            if (line := await self._console.ask(f"{why} Type the host's code.")) is None:
+            line = await self._console.ask(f"{why} Type the host's code, or paste their command.")
+            if line is None:
                 break
             try:
-                return parse_code(line)
+                return with_code(plan, line)
             except GameError as error:
                 why = str(error)
         return None

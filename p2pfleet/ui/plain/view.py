@@ -5,6 +5,7 @@ from p2pfleet.play.events import (
     Chatted,
     Contact,
     Event,
+    Handover,
     Hosting,
     LinkStatus,
     Notice,
@@ -15,53 +16,63 @@ from p2pfleet.play.events import (
 from p2pfleet.play.table import Table
 from p2pfleet.present import narration
 from p2pfleet.present.charts import chart
-from p2pfleet.present.sentences import describe_rules, rules_label
+from p2pfleet.present.sentences import counted, describe_rules, rules_label, ship_names
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.grids import Drawing, two_grids
-from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn, verdict_line
-from p2pfleet.ui.plain.words import fleet_words
+from p2pfleet.ui.plain.words import afloat_words, ledger_words, own_fleet, shown_fleet
+from p2pfleet_protocol.game.battle import Seat, Turn
+from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.squares import square_names
 
 _REMIND_EVERY = 30  # seconds of silence between reminders
+_SLOW_PROOF = 2000  # squares times ships, from which a fleet's proof is a wait worth explaining
 
 
 class PlainView:
     table: Table  # once seated
+    seat: Seat  # whose hands are on the keyboard
 
-    def __init__(self, console: Console) -> None:
-        self._console = console
+    def __init__(self, console: Console, *, attended: bool) -> None:
+        self.draws = console.draws
+        self._console, self._attended = console, attended
         self._status: tuple[Contact, int] = (Contact.CONNECTED, 0)
+        self._time_up = False  # and what the program chose is not told yet
+
+    @property
+    def name(self) -> str:
+        return self.table.audit.name(self.seat)
 
     def show(self, event: Event) -> None:
         if lines := [line for line in self._lines(event) if line]:
             self._console.say(*lines)
 
-    def grids(self) -> list[str]:
-        table = self.table
-        return two_grids(
+    def picture(self) -> list[str]:
+        """What a shooter looks at. For two, each grid keeps its side as the turn passes."""
+        table, seat = self.table, self.table.seat
+        ours = f"{table.audit.name(seat)}'s waters" if table.friend else "Your fleet"
+        grids = two_grids(
             table.rules,
-            Drawing(f"{table.opponent}'s waters", chart(table.knowledge(table.seat), None)),
-            Drawing("Your fleet", chart(table.knowledge(table.seat.other), table.fleet)),
+            Drawing(f"{table.opponent}'s waters", chart(table.knowledge(seat), None)),
+            Drawing(ours, chart(table.knowledge(seat.other), shown_fleet(table))),
         )
+        counting = table.rules.answers is Answers.COUNT
+        return [*grids, *(ledger_words(table, self.seat) if counting else ())]
 
     def _lines(self, event: Event) -> list[str]:
         match event:
             case Hosting():
-                code = f"The code is {event.code}." if event.code else "It is open to anyone."
-                return [
-                    f"Hosting a game of {rules_label(event.rules)} rules. {code}",
-                    f"On the other machine, run: {event.commands[0]}",
-                    *(f"Or, from another network: {command}" for command in event.commands[1:]),
-                    "Waiting for a guest.",
-                ]
+                return _lobby(event)
             case Notice(text):
                 return [text]
             case Seated():
-                self.table = event.table
+                self.table, self.seat = event.table, event.table.seat
                 return self._seated(event.resumed)
+            case Handover(seat):
+                self.seat = seat
             case Progress():
                 return self._progress(event)
             case Answered(turn):
-                return [f"Turn {turn.number}: {narration.turn_text(self.table, turn)}"]
+                return self._turn(turn)
             case LinkStatus():
                 status = event.contact, event.seconds // _REMIND_EVERY
                 changed, self._status = status != self._status, status
@@ -75,42 +86,71 @@ class PlainView:
     def _seated(self, resumed: bool) -> list[str]:
         table, audit = self.table, self.table.audit
         assert audit.match
+        who = f"between {self.name} and" if table.friend else "against"
         series = f" The series stands at {narration.score_text(table)}."
-        lines = [
+        return [
             f"{'Resuming match' if resumed else 'Match'} {audit.match.hex()[:16]} "
-            f"against {table.opponent}.{series if any(table.score.values()) else ''}",
+            f"{who} {table.opponent}.{series if any(table.score.values()) else ''}",
             f"Rules: {rules_label(table.rules)}. {' '.join(describe_rules(table.rules))}",
+            narration.terms_text(table),
             narration.starter_text(table),
+            *own_fleet(table),
+            *(line for turn in audit.turns[-2:] for line in self._turn(turn)),
         ]
-        if table.fleet:
-            lines.append(self._own_fleet())
-        for turn in audit.battle.turns[-2:] if audit.battle else ():
-            lines += self._lines(Answered(turn))
+
+    def _turn(self, turn: Turn) -> list[str]:
+        table = self.table
+        lines = [f"Turn {turn.number}: {narration.turn_text(table, turn)}"]
+        if (sunk := turn.answer.sunk) and (known := table.knowledge(turn.by)).afloat():
+            lines.append(
+                f"{narration.whose(table, turn.by.other)} {ship_names(table.rules, sunk)} "
+                f"{'goes' if len(sunk) == 1 else 'go'} down. Still afloat: {afloat_words(known)}."
+            )
         return lines
 
     def _progress(self, progress: Progress) -> list[str]:
         table = self.table
         match progress:
-            case Progress.PLACED:
+            case Progress.PROVING | Progress.CHECKING:
+                slow = table.rules.area * len(table.rules.ships) >= _SLOW_PROOF
+                return [narration.progress_text(table, progress)] if slow else []
+            case Progress.PLACED if not table.friend:
                 waiting = f"Waiting for {table.opponent} to place their ships."
-                return [self._own_fleet(), "" if table.opponent_ready else waiting]
-            case Progress.OPPONENT_READY:
+                return [*own_fleet(table), "" if table.opponent_ready else waiting]
+            case Progress.OPPONENT_READY if not table.friend:
                 return [f"{table.opponent} is ready."]
             case Progress.TOSSED:
-                return [] if table.audit.offer.first else [narration.starter_text(table)]
+                starter = "" if table.audit.offer.first else narration.starter_text(table)
+                return [narration.proof_text(table.audit), starter]
+            case Progress.TIME_UP if table.audit.battle is None:
+                return ["Time ran out, so the ships that you had not placed lie at random."]
+            case Progress.TIME_UP:
+                self._time_up = True
+            case Progress.FIRED if self._time_up:
+                self._time_up = False
+                who = self.name if table.friend else "you"
+                return [
+                    f"Time ran out, so {square_names(table.audit.salvo)} "
+                    f"{'was' if len(table.audit.salvo) == 1 else 'were'} fired for {who}.",
+                    "Press Enter before the next shot." if table.friend else "",
+                ]
+            case Progress.OVERDUE:
+                how = " Type stop to stop waiting, or wait on." if self._attended else ""
+                return [narration.progress_text(table, progress) + how]
             case Progress.DECIDED:
                 return [narration.decided_text(table)]
             case Progress.FINISHED:
-                audit = table.audit
-                drawn = fleets_drawn(audit) if self._console.draws else []
-                return [
-                    *drawn,
-                    fleet_line(audit, table.seat.other),
-                    verdict_line(audit),
-                    f"Record: {table.record}",
-                ]
+                return [narration.result_text(table).rstrip(".") + "."]
         return []
 
-    def _own_fleet(self) -> str:
-        assert self.table.fleet
-        return f"Your fleet: {fleet_words(self.table.rules, self.table.fleet)}."
+
+def _lobby(hosting: Hosting) -> list[str]:
+    code = f"The code is {hosting.code}." if hosting.code else "It is open to anyone."
+    return [
+        f"Hosting a game of {rules_label(hosting.rules)} rules. {code}",
+        f"The clock gives {counted(hosting.clock, 'second')} a turn." if hosting.clock else "",
+        "Anyone on the network may watch, with: p2pfleet watch" if hosting.watchers else "",
+        f"On the other machine, run: {hosting.commands[0]}",
+        *(f"Or, from another network: {command}" for command in hosting.commands[1:]),
+        "Waiting for a guest.",
+    ]

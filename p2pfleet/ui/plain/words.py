@@ -3,8 +3,10 @@
 from p2pfleet.play.table import Table
 from p2pfleet.present.charts import Chart, Mark, chart
 from p2pfleet.present.sentences import counted, ship_names
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
-from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.rules import Answers, Rules
 from p2pfleet_protocol.game.squares import ROW_LETTERS, Square, square_name, square_names
 from p2pfleet_protocol.game.typed import fleet_words as fleet_words
 
@@ -32,48 +34,79 @@ def rows_words(rules: Rules, marks: Chart) -> list[str]:
     return [f"Row {letter}: {words}." for letter, words in rows if words]
 
 
-def one_row(table: Table, row: int) -> list[str]:
-    theirs = chart(table.knowledge(table.seat), None)
-    ours = chart(table.knowledge(table.seat.other), table.fleet)
+def one_row(table: Table, seat: Seat, row: int) -> list[str]:
+    theirs, ours = _charts(table, seat)
+    nothing = "no shots" if table.friend else "no ships and no shots"
     return [
         f"Their row {ROW_LETTERS[row]}: {row_words(theirs, row) or 'no shots'}.",
-        f"Your row {ROW_LETTERS[row]}: {row_words(ours, row) or 'no ships and no shots'}.",
+        f"Your row {ROW_LETTERS[row]}: {row_words(ours, row) or nothing}.",
     ]
 
 
-def board_words(table: Table) -> list[str]:
-    rules, fired, taken = (
-        table.rules,
-        table.knowledge(table.seat),
-        table.knowledge(table.seat.other),
-    )
-    theirs, ours = chart(fired, None), chart(taken, table.fleet)
-    own_hits = sorted(square for square, mark in ours.items() if mark is Mark.HIT)
+def board_words(table: Table, seat: Seat) -> list[str]:
+    """Both grids, as told to whoever has that seat."""
+    rules, fired, taken = table.rules, table.knowledge(seat), table.knowledge(seat.other)
+    theirs, ours = _charts(table, seat)
     return [
-        f"Their ships afloat: {ship_names(rules, fired.afloat())}.",
-        _open_hits(fired, sorted(square for square, mark in theirs.items() if mark is Mark.HIT)),
+        f"Their ships afloat: {afloat_words(fired)}.",
+        _open_hits("their", fired, theirs),
         *(rows_words(rules, theirs) or ["You have not fired yet."]),
-        *(
-            f"Salvo {number}: {counted(answer.hits, 'hit')} among {square_names(salvo)}."
-            for number, (salvo, answer) in enumerate(fired.history, 1)
-            if salvo[0] not in fired.results
-        ),
-        f"Your ships afloat: {ship_names(rules, taken.afloat())}.",
-        f"Hits on your ships not yet sunk: {square_names(own_hits) or 'none'}.",
+        *(ledger_words(table, seat) if rules.answers is Answers.COUNT else ()),
+        *own_fleet(table),
+        f"Your ships afloat: {afloat_words(taken)}.",
+        _open_hits("your", taken, ours)
+        if table.friend
+        else f"Hits on your ships not yet sunk: {square_names(_hit(ours)) or 'none'}.",
     ]
 
 
-def _open_hits(known: Knowledge, squares: list[Square]) -> str:
+def afloat_words(known: Knowledge) -> str:
+    return ship_names(known.rules, known.afloat()) if known.afloat() else "none"
+
+
+def own_fleet(table: Table) -> list[str]:
+    """Nothing where two share the screen."""
+    fleet = shown_fleet(table)
+    return [f"Your fleet: {fleet_words(table.rules, fleet)}."] if fleet else []
+
+
+def shown_fleet(table: Table) -> Fleet | None:
+    return None if table.friend else table.fleet
+
+
+def ledger_words(table: Table, seat: Seat) -> list[str]:
+    """The seat's turns that hit, under the numbers that they were told by."""
+    return [
+        f"Ledger, turn {turn.number}: {counted(turn.answer.hits, 'hit')} "
+        f"among {square_names(turn.salvo)}"
+        + (f"; sank the {ship_names(table.rules, turn.answer.sunk)}." if turn.answer.sunk else ".")
+        for turn in table.audit.turns
+        if turn.by is seat and turn.answer.hits
+    ]
+
+
+def _charts(table: Table, seat: Seat) -> tuple[Chart, Chart]:
+    """The grid that the seat fires at, and its own."""
+    return chart(table.knowledge(seat), None), chart(
+        table.knowledge(seat.other), shown_fleet(table)
+    )
+
+
+def _hit(marks: Chart) -> list[Square]:
+    return sorted(square for square, mark in marks.items() if mark is Mark.HIT)
+
+
+def _open_hits(whose: str, known: Knowledge, marks: Chart) -> str:
     """The number is always known. Which squares they are depends on the answers."""
-    rules = known.rules
+    rules, squares = known.rules, _hit(marks)
     count = known.hits - sum(rules.ships[ship].length for ship in known.sunk)
     if not count:
-        return "Hits on their ships not yet sunk: none."
+        return f"Hits on {whose} ships not yet sunk: none."
     if count != len(squares) or known.shot.keys() - known.results.keys():
-        return f"Hits on their ships not yet sunk: {count}; the answers do not say which."
+        return f"Hits on {whose} ships not yet sunk: {count}; the answers do not say which."
     named = (
         square_name(square)
         + ("" if (ship := known.results[square].ship) is None else f" {rules.ships[ship].name}")
         for square in squares
     )
-    return f"Hits on their ships not yet sunk: {', '.join(named)}."
+    return f"Hits on {whose} ships not yet sunk: {', '.join(named)}."

@@ -1,0 +1,65 @@
+"""A fleet that is typed over several lines."""
+
+from secrets import SystemRandom
+
+from p2pfleet.present.sentences import counted
+from p2pfleet_protocol.game.errors import GameError, IllegalFleet
+from p2pfleet_protocol.game.fleet import Berth, Fleet
+from p2pfleet_protocol.game.placing import finish_fleet
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.typed import parse_fleet, parse_placed
+
+
+class Shipyard:
+    """Reads the lines so far as one text, so that they mean what they would in a file."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._lines: list[str] = []
+        self._placed: dict[int, Berth] = {}
+
+    def take(self, line: str) -> Fleet | None:
+        """The fleet, once it is whole. A line that raises `GameError` changes nothing."""
+        word = line.lower()
+        if word == "undo":
+            self._keep(self._lines[:-1])
+        elif word == "random" or not (word or self._lines):
+            if fleet := self.finished_at_random():
+                return fleet
+            raise IllegalFleet("No room was found for the other ships. Type undo, and move one.")
+        elif len(self._alone(line)) == len(self._rules.ships):
+            self._keep([line])  # a whole fleet replaces part of one
+        else:
+            before = self._placed
+            self._keep([*self._lines, line])
+            if self._placed == before and len(self._lines) > 1:
+                self._lines.pop()  # a blank line or a comment, which `undo` should pass over
+        if len(self._placed) < len(self._rules.ships):
+            return None
+        return parse_fleet(self._rules, "\n".join(self._lines))
+
+    def reads(self, line: str) -> bool:
+        """Whether the line places a ship, taken by itself."""
+        return bool(self._alone(line))
+
+    def finished_at_random(self) -> Fleet | None:
+        return finish_fleet(self._rules, self._placed, SystemRandom())
+
+    def progress(self) -> str:
+        """Empty before the first line."""
+        if not self._lines:
+            return ""
+        left = [ship for index, ship in enumerate(self._rules.ships) if index not in self._placed]
+        return (
+            f"{counted(len(left), 'ship is', 'ships are')} not placed. "
+            f"Next: the {left[0].name} ({left[0].length}), or random for the rest."
+        )
+
+    def _keep(self, lines: list[str]) -> None:
+        self._placed, self._lines = parse_placed(self._rules, "\n".join(lines)), lines
+
+    def _alone(self, line: str) -> dict[int, Berth]:
+        try:
+            return parse_placed(self._rules, line)
+        except GameError:
+            return {}

@@ -1,0 +1,52 @@
+"""Plain mode in this process, with someone to type at it."""
+
+import asyncio
+import re
+from dataclasses import replace
+from ipaddress import ip_address
+
+from p2pfleet.start.plans import Options
+from p2pfleet.ui.plain.console import Console
+from p2pfleet.ui.plain.sitting import PlainSitting
+from p2pfleet_protocol.game.presets import CLASSIC, name_ships
+from tests.support.programs import PATIENCE
+
+TINY = replace(CLASSIC, rows=4, columns=4, ships=name_ships([3, 2]))
+
+
+class Typist(Console):
+    def __init__(self, *lines, interactive=False):
+        super().__init__(interactive=interactive, draws=False)
+        self.text, self._seen = "", 0
+        self._lines = asyncio.Queue()
+        self.type(*lines)
+
+    def say(self, *lines):
+        self.text += "\n".join(lines) + "\n"
+
+    async def read(self):
+        return await self._lines.get()
+
+    def type(self, *lines):
+        """None ends the input."""
+        for line in lines:
+            self._lines.put_nowait(line)
+
+    async def expect(self, pattern):
+        """Wait for this, after whatever was last waited for."""
+        for _ in range(PATIENCE * 200):
+            if found := re.compile(pattern).search(self.text, self._seen):
+                self._seen = found.end()
+                return found
+            await asyncio.sleep(0.005)
+        raise AssertionError(f"no {pattern!r} in:\n{self.text}")
+
+    def sit(self, plan, home, name="Ann", **options):
+        options = Options(home, name, bind=ip_address("127.0.0.1"), **options)
+        return asyncio.ensure_future(PlainSitting(self, options).run(plan))
+
+
+def skip_time(seconds):
+    loop = asyncio.get_running_loop()
+    time = loop.time
+    loop.time = lambda: time() + seconds
