@@ -14,9 +14,9 @@ from p2pfleet.cli.sitting import sit
 from p2pfleet.computer.levels import Level
 from p2pfleet.start.plans import Options, Plan
 from p2pfleet.store.settings import data_folder
-from p2pfleet_protocol.fairplay.bodies import MAX_CLOCK, MIN_CLOCK
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError, Unreadable
+from p2pfleet_protocol.game.timing import MAX_CLOCK, MIN_CLOCK
 from p2pfleet_protocol.game.typed import parse_fleet, parse_name
 
 PLAYING = {"allow_extra_args": True}  # a command's settings, so that `player_options` refuses them
@@ -83,6 +83,11 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
             type=Typed("command", _parse_command),
             help="That program plays one match for you. It is not sandboxed.",
         ),
+        click.option(
+            "--move-time",
+            type=SECONDS,
+            help="With --bot: the time for each answer. Default: 2, or the match's clock.",
+        ),
         click.option("--record", type=OutputFile(), help="Also write the record to this file."),
         click.option("--timeout", type=SECONDS, help="Give up after waiting this long."),
     )
@@ -93,6 +98,7 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
         plain: bool,
         auto: str | None,
         bot: str | None,
+        move_time: float | None,
         record: Path | None,
         timeout: float | None,
         **others: Any,
@@ -103,6 +109,8 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
                 "Put quotes around a fleet, name, code or command that has spaces."
             )
         refuse_together("--bot", ["--auto"], "Only one program can play for you")
+        if move_time and not bot:
+            raise click.UsageError("--move-time is for --bot. A person's time is set by --clock.")
         level, bind = Level(auto) if auto else None, others.pop("bind", None)
         if fleet is not None and "rules" in others:
             try:
@@ -112,7 +120,7 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
         plan = function(**others)
         if isinstance(plan, int):
             return plan
-        options = Options(data_folder(), name, fleet, level, timeout, bind, bot)
+        options = Options(data_folder(), name, fleet, level, timeout, bind, bot, move_time)
         return sit(plan, options, plain, record)
 
     return playing

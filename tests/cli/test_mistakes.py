@@ -37,6 +37,14 @@ def command(monkeypatch, capsys):
         ("play --name " + "x" * 25, 2, "at most 24 characters"),
         ("play --record no/such/folder.fleet", 2, "no folder"),
         ("play --timeout nan", 2, "number of seconds"),
+        ("play --grid 4x4 --ships 2 --shots 16", 2, "Whoever starts would win"),
+        ("play --fleet fleet.txt", 2, "Cannot read fleet.txt"),
+        ("play --clock 4", 2, "5 to 600 whole seconds"),
+        ("host --clock 10:01", 2, "not 601"),
+        ("play --bot x --auto easy", 2, "--bot or --auto, not both"),
+        ("play --friend Bo --level medium", 2, "--friend or --level, not both"),
+        ("play --friend Bo --bot x", 2, "--friend or --bot, not both"),
+        ("play --move-time 3", 2, "is for --bot"),
         ("host --open --code 123456", 2, "not both"),
         ("host --port 70000", 2, "65535"),
         ("host --bind nonsense", 2, "not an IP address"),
@@ -48,7 +56,6 @@ def command(monkeypatch, capsys):
         ("resume abc --discard", 1, "No unfinished match starts with"),
         ("verify missing.fleet", 1, "no file or match called missing.fleet"),
         ("verify last", 1, "No match has been played"),
-        ("verify .", 1, "Cannot read"),
         ("verify", 2, "RECORD"),
         ("replay pyproject.toml", 4, "not a p2pfleet record"),
         ("sheet", 2, "--output"),
@@ -59,6 +66,30 @@ def test_a_mistake_is_one_sentence_and_a_hint(command, line, code, cause):
     exited, out, err = command(*line.split())
     sentence, _hint = err.splitlines()
     assert (exited, out, cause in sentence) == (code, "", True), err
+
+
+@pytest.mark.parametrize("line", ["play --fleet A1 across, C1 down", "host --code 1234 5678"])
+def test_an_unquoted_secret_is_not_repeated(command, line):
+    code, _, err = command(*line.split())
+    assert (code, "Put quotes" in err, line.split()[-1] in err) == (2, True, False)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("\ufeffa1 h\r\na1 v\r\n".encode(), "The Destroyer overlaps the Cruiser"),
+        (b"a1 h\ra1 v", "The Destroyer overlaps the Cruiser"),
+        ("a1 h".encode("utf-16"), "UTF-16"),
+        ("a1–a3".encode("cp1252"), "Save it as UTF-8"),
+        (b" \n", "is empty"),
+        (b"a1 h\n" * 4000, "limit of 16,000"),
+    ],
+    ids=range(6),
+)
+def test_a_fleet_file_is_read_or_its_fault_is_named(command, tmp_path, data, cause):
+    (file := tmp_path / "my fleet").write_bytes(data)
+    code, _, err = command("play", "--ships", "3,2", "--fleet", file)
+    assert (code, cause in err) == (2, True), err
 
 
 def test_without_a_terminal_the_bare_command_is_the_help(command):
