@@ -151,14 +151,15 @@ def test_the_clock_is_told_and_a_late_line_is_never_taken_in_silence(home):
     run(play())
 
 
-def test_a_late_line_is_not_fired_for_the_other_player(home):
+@pytest.mark.parametrize("late", ["A4", "yes"])
+def test_a_late_line_does_not_act_for_the_other_player(home, late):
     async def play():
-        both = Typist(ANNS, BOS)
+        both = Typist(ANNS, BOS, "resign", interactive=True)
         sitting = both.sit(replace(TOGETHER, clock=600), home)
-        await both.expect("Ann's turn")
+        await both.expect("Ann: Resign?")
         skip_time(600)
         await both.expect(r"was fired for Ann(?s:.*)Bo's turn")
-        both.type("A4", "D1", None)
+        both.type(late, "D1", None)
         await both.expect("so it was not fired")
         assert (await sitting).table.audit.turns[1].salvo == squares("D1")
 
@@ -174,6 +175,7 @@ async def seated(home, **terms):
     bos = bo.sit(JoinPlan((("127.0.0.1", int(line[1])),)), home.with_name("bo"), "Bo")
     await bo.expect("Your turn")
     await ann.expect("proved legal")
+    assert ann.text.count("Bo is ready") == 1
     return ann, anns, bo, bos
 
 

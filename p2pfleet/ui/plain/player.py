@@ -37,9 +37,10 @@ class PlainPlayer:
         if isinstance(event, Seated):
             self._prompt.listen(self._console.interactive and remote(event.table))
         elif event is Progress.TIME_UP:
+            self._prompt.start_afresh()
             self._overtaken = Progress.FIRED if self._view.table.audit.battle else Progress.PLACED
         elif event is Progress.FINISHED:
-            self._prompt.forget_held()
+            self._prompt.start_afresh()
             self._overtaken = None
 
     def close(self) -> None:
@@ -50,8 +51,7 @@ class PlainPlayer:
         yard, shared = Shipyard(rules), self._view.table.friend
         self._controls.in_hand = yard.finished_at_random
         opening = "Place your fleet, or give an empty line for a random one."
-        if shared:
-            opening = f"{self._view.name}: {opening}"
+        who = f"{self._view.name}: " if shared else ""
         if shared and self._console.interactive:
             self._hidden.enter_context(no_echo())  # until both have placed
             opening += " What you type is not shown."
@@ -60,7 +60,7 @@ class PlainPlayer:
             f"{fleet_text(random_fleet(rules, SystemRandom()))}"
         )
         while True:
-            line = await self._line(yard.progress() or opening, yard)
+            line = await self._line(who + (yard.progress() or opening), yard)
             try:
                 if fleet := yard.take(line):
                     return fleet

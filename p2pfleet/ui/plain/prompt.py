@@ -56,7 +56,8 @@ class Prompt:
         self._listens = between_questions
         self._listen_if_idle()
 
-    def forget_held(self) -> None:
+    def start_afresh(self) -> None:
+        """Forget held moves, and a question that is no longer this player's to answer."""
         self._held.clear()
         self._confirming = False
 
@@ -130,7 +131,8 @@ class Prompt:
         elif audit.victor or audit.over:
             self._console.say("The match is decided.")
         elif self._console.interactive:
-            self._console.say("Resign? (yes or no)")
+            who = f"{self._view.name}: " if self._view.table.friend else ""
+            self._console.say(f"{who}Resign? (yes or no)")
             self._confirming = True
         else:
             return Wish.RESIGN

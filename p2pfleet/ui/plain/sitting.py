@@ -45,9 +45,10 @@ class PlainSitting:
         assert task
 
         def interrupt() -> None:
+            reviewing = self._ending is not None and self._ending.cancel()
             if self._playing:
                 self._controls.send(Wish.LEAVE)
-            else:
+            elif not reviewing:
                 task.cancel()
 
         with on_signals(interrupt):

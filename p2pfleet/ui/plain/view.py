@@ -36,6 +36,7 @@ class PlainView:
         self.draws = console.draws
         self._console, self._attended = console, attended
         self._status: tuple[Contact, int] = (Contact.CONNECTED, 0)
+        self._told_ready = False
         self._time_up = False  # and what the program chose is not told yet
 
     @property
@@ -66,6 +67,7 @@ class PlainView:
                 return [text]
             case Seated():
                 self.table, self.seat = event.table, event.table.seat
+                self._told_ready = False
                 return self._seated(event.resumed)
             case Handover(seat):
                 self.seat = seat
@@ -79,7 +81,7 @@ class PlainView:
                 return [narration.status_text(self.table, event)] if changed else []
             case Chatted(by, text):
                 return [f'{narration.who(self.table, by)} said: "{text}"']
-            case RematchWishes():
+            case RematchWishes() if not self.table.friend:
                 return [narration.rematch_text(self.table, event)]
         return []
 
@@ -117,7 +119,8 @@ class PlainView:
             case Progress.PLACED if not table.friend:
                 waiting = f"Waiting for {table.opponent} to place their ships."
                 return [*own_fleet(table), "" if table.opponent_ready else waiting]
-            case Progress.OPPONENT_READY if not table.friend:
+            case Progress.OPPONENT_READY if not table.friend and not self._told_ready:
+                self._told_ready = True  # it comes again once their proof is checked
                 return [f"{table.opponent} is ready."]
             case Progress.TOSSED:
                 starter = "" if table.audit.offer.first else narration.starter_text(table)
