@@ -16,35 +16,49 @@ R = TypeVar("R")
 
 _TRIAL = 0.25  # seconds of work done here first, to see how long the rest would take
 _WORTH = 1.0  # seconds; for less, starting the processes takes as long as they save
+_PULSE = 0.5  # seconds between looks at whether the processes still live
 _MOST = 32  # processes; Windows cannot wait on more than 61
 
 
 def on_all_cores(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     """Like `map`. If the work proves long, other processes do the rest, so all must pickle."""
-    start, cores = time.monotonic(), _cores()
+    start = time.monotonic()
     for done, item in enumerate(items):
         spent, left = time.monotonic() - start, len(items) - done
-        long = spent > _TRIAL and spent * left > _WORTH * done > 0
-        if long and min(cores, left) > 1:
-            if pool := _pool(min(cores, left)):
-                with pool:
-                    yield from pool.imap(work, items[done:])
-                return
-            cores = 1
+        long = done > 0 and spent > _TRIAL and spent / done * left > _WORTH
+        if long and (processes := min(core_count(), left)) > 1:
+            yield from in_processes(work, items[done:], processes)
+            return
         yield work(item)
 
 
-def apart(work: Callable[[], R]) -> R:
-    """In a process of its own, so that what the work loads does not stay in this one's memory."""
-    if pool := _pool(1):
+def in_processes(work: Callable[[T], R], items: Sequence[T], processes: int) -> Iterator[R]:
+    """Like `map`. What other processes cannot do, because one dies or none starts, is done here."""
+    import multiprocessing
+
+    done, others = 0, set(multiprocessing.active_children())
+    if pool := _pool(processes):
         with pool:
-            return pool.apply(work)
-    return work()
+            workers = set(multiprocessing.active_children()) - others
+            results = pool.imap(work, items)
+            while done < len(items) and len(workers) >= processes:
+                try:
+                    yield results.next(_PULSE)
+                    done += 1
+                except multiprocessing.TimeoutError:
+                    workers = {worker for worker in workers if worker.is_alive()}
+    yield from map(work, items[done:])
 
 
-def _cores() -> int:
+def core_count() -> int:
     allowed = getattr(os, "sched_getaffinity", None)
     return min(len(allowed(0)) if allowed else os.cpu_count() or 1, _MOST)
+
+
+def keep_to_one_core() -> None:
+    """For a process with one core, where NumPy's threads would only queue. Call before it loads."""
+    for threads in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[threads] = "1"
 
 
 def _pool(size: int) -> "Pool | None":
@@ -60,5 +74,4 @@ def _pool(size: int) -> "Pool | None":
 
 def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends the pool
-    for threads in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        os.environ[threads] = "1"  # each process has one core, so NumPy's threads would only queue
+    keep_to_one_core()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from p2pfleet.analysis.cores import apart, on_all_cores
+from p2pfleet.analysis.cores import in_processes, on_all_cores
 from p2pfleet.analysis.hints import open_chances
 from p2pfleet.present.sentences import counted
 from p2pfleet_protocol.fairplay.verdict import Audit
@@ -104,8 +104,11 @@ def review_apart(audit: Audit, seat: Seat | None = None) -> list[ShotReview]:
     """A seat's turns, or all, without loading NumPy here: a network match does without it."""
     turns = list(audit.turns)
     chosen = [turn for turn in turns if seat in (None, turn.by)]
-    work = partial(_review_batch, audit.rules, turns, chosen)
-    return work() if not chosen or "numpy" in sys.modules else apart(work)
+    work = partial(_review_batch, audit.rules, turns)
+    if not chosen or "numpy" in sys.modules:
+        return work(chosen)
+    (reviews,) = in_processes(work, [chosen], 1)
+    return reviews
 
 
 def _review_batch(rules: Rules, turns: Sequence[Turn], batch: Sequence[Turn]) -> list[ShotReview]:

@@ -61,7 +61,7 @@ class Standing:
 
 COLUMNS = ("Player", "Played", "Won", "Lost", "Shots to win")
 SELF, BEGUN, NOT_MET = "\\", "?", "."  # in the cross table
-CROSS_KEY = f"The row's wins come first. {BEGUN} is unfinished, and {NOT_MET} is yet to meet."
+CROSS_KEY = f"A score gives the row's wins first.  ({BEGUN}) unfinished  ({NOT_MET}) yet to meet"
 
 
 class Standings:

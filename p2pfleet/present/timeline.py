@@ -97,7 +97,7 @@ def _steps(audit: Audit) -> Iterator[Step]:
 def _broken_off(audit: Audit, number: int, shooter: Seat, deed: str) -> Step:
     """A turn that is not among the audit's: an illegal shot, a false answer, or none at all."""
     violation = audit.violation
-    salvo = violation.salvo if violation and deed and violation.salvo else audit.salvo
+    salvo = violation.salvo if violation and deed else audit.salvo
     target = f"at {square_names(salvo[:MAX_SHOTS])}" if salvo else "no shots"
     more = f" and {len(salvo) - MAX_SHOTS} more" if salvo[MAX_SHOTS:] else ""
     text = f"{audit.name(shooter)} fired {target}{more}."

@@ -9,8 +9,8 @@ from p2pfleet_protocol.game.rules import PER_SHIP, Answers, Rules, Ship
 _WIDTH, _HEIGHT = 188, 254  # inside the margins of both A4 and Letter
 _LEAST_SQUARE = 5.2  # to write in; a little over 5, since the text's size is only estimated
 _LINE, _LINE_LETTERS = 4, 125  # of text
-_HEADER, _TITLE, _GAP = 16, 7, 6
-_TALLY_ROW, _TALLY_ROWS, _TALLY_HEIGHT = 20, 3, 12  # salvos a row; rows at most; each row's height
+_HEADER, _TITLE, _GAP = 16, 6, 6
+_TALLY_ROW, _TALLY_ROWS, _TALLY_HEIGHT = 30, 3, 8  # salvos a row; rows at most; each row's height
 
 _SAY = {
     Answers.NAMED: "says miss, or which ship is hit",
@@ -43,14 +43,16 @@ def _how_to_play(rules: Rules) -> list[str]:
         "Cross off each ship that sinks. Sink them all first to win, then swap sheets to check.",
     ]
     if _tally(rules):
-        lines.append("Tally: under each salvo's number, write how many shots hit and what sank.")
+        lines.append(
+            "Tally: write each salvo's hits under its number, and its number by what it sank."
+        )
     return lines
 
 
 def _tally(rules: Rules) -> list[range]:
     if rules.shots == 1:
         return []
-    shots = max(len(rules.ships) / 2, 1) if rules.shots == PER_SHIP else rules.shots
+    shots = max(0.7 * len(rules.ships), 1) if rules.shots == PER_SHIP else rules.shots
     rows = min(ceil(rules.area / shots / _TALLY_ROW), _TALLY_ROWS)
     return [range(row * _TALLY_ROW + 1, (row + 1) * _TALLY_ROW + 1) for row in range(rows)]
 

@@ -1,22 +1,56 @@
-"""A data folder with 1,000 classic matches."""
+"""Many records: auditing them on all cores, and a data folder with 1,000 classic matches."""
 
-import time
+import os
+from functools import partial
 from multiprocessing import Pool
 from statistics import median
 
-from p2pfleet.store.records import stem_of
+from p2pfleet.analysis.cache import Cache
+from p2pfleet.analysis.summaries import summarise
+from p2pfleet.store.folder import Store
+from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.presets import CLASSIC
 from tests.benchmarks.figures import best_time, figure
 from tests.benchmarks.network import time_to_join
-from tests.support.duel import GUEST, HOST, KEYS, NEW_YEAR, Duel, key_from
+from tests.support.duel import GUEST, KEYS, NEW_YEAR, Duel, key_from
 from tests.support.programs import run
+from tests.support.records import keep
+
+_AUDITED, _LISTED, _OPPONENTS = 60, 1000, 20
 
 
-def _record(seed):
-    duel = Duel(
-        CLASSIC, seed, keys=KEYS | {GUEST: key_from(seed % 20)}, time=NEW_YEAR + seed
-    ).play()
-    return stem_of(duel.referee.chain.match, HOST), duel.record
+def _play(home, format, seed):
+    keys = KEYS | {GUEST: key_from(seed % _OPPONENTS)}
+    duel = Duel(CLASSIC, seed, keys=keys, format=format, time=NEW_YEAR + seed).play()
+    return summarise(keep(home, duel).name, Audit(duel.referee))
+
+
+def _fill(home, format, matches):
+    with Pool() as pool:
+        return pool.map(partial(_play, home, format), range(matches))
+
+
+def _forget(home):
+    for cache in home.glob("*.cache"):
+        cache.unlink()
+
+
+def _cold(home, cores, *command):
+    def work():
+        on_cores = ["taskset", "--cpu-list", ",".join(map(str, cores))]
+        assert run(*command, home=home, prefix=on_cores).out.count('"fair"') == _AUDITED
+
+    _forget(home)
+    return best_time(work, 1)
+
+
+def _on_two_cores(home):
+    _fill(home, 2, _AUDITED)
+    cores = sorted(os.sched_getaffinity(0))
+    for command in (("verify", "--json", home / "records"), ("history", "--json")):
+        one, two = (_cold(home, cores[:count], *command) for count in (1, 2))
+        what = f"{command[0]} of {_AUDITED} new records, two cores / one"
+        yield figure(what, two / one, "x", round(1 / 1.7, 3), f"{two:.1f} s and {one:.1f} s")
 
 
 def _joining(home):
@@ -25,18 +59,20 @@ def _joining(home):
     return seated
 
 
-def figures(folder):
-    (folder / "records").mkdir()
-    with Pool() as pool:
-        for stem, record in pool.imap_unordered(_record, range(1000), 20):
-            (folder / "records" / f"{stem}.fleet").write_bytes(record)
-    cold = _joining(folder)
-    (folder / "history-1.cache").unlink(missing_ok=True)
-    start = time.perf_counter()
-    assert run("history").out.count(" fair") == 1000
-    yield figure("history of 1,000 matches, cache deleted", time.perf_counter() - start, "s")
-    yield figure("history of 1,000 matches", best_time(lambda: run("history"), 3), "s", 1)
-    pairs = [(_joining(folder), _joining(folder / f"empty{n}")) for n in range(5)]
+def _long_history(home):
+    """In format 1, which is far quicker to make; nothing timed here audits a record."""
+    summaries = _fill(home, 1, _LISTED)
+    cold = _joining(home)
+    Cache(Store(home)).add(summaries)
+    assert run("history", home=home).out.count(" fair") == _LISTED
+    listing = best_time(lambda: run("history", home=home), 3)
+    yield figure("history of 1,000 matches", listing, "s", 1)
+    pairs = [(_joining(home), _joining(home / f"empty{n}")) for n in range(5)]
     full, empty = map(median, zip(*pairs, strict=True))
     detail = f"{full:.2f} s and {empty:.2f} s; {cold:.2f} s with the cache deleted"
     yield figure("Joining with 1,000 matches / with none", full / empty, "x", 1.1, detail)
+
+
+def figures(folder):
+    yield from _on_two_cores(folder / "new")
+    yield from _long_history(folder / "long")

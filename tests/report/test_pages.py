@@ -8,16 +8,20 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from p2pfleet.analysis.review import review_turns
+from p2pfleet.report.files import save_report
 from p2pfleet.report.match_page import match_page
 from p2pfleet.report.sheet_page import sheet_page
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import Ship
+from tests.cli.test_standings import party
 from tests.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, SMALL, Duel
-from tests.support.programs import require_program, run
+from tests.support.programs import require_program
+from tests.support.records import invoke, keys_of, won_by
 
 PHONE = {"width": 320, "height": 640}
+SHOTS = ".grid :is(.miss, .hit, .sunk, .untold):visible"
 HOSTILE = ["<img src=x onerror=f()>", '"></svg><script>{{1}}']
 
 
@@ -63,19 +67,86 @@ def pdf_pages(page, paper):
 
 def test_the_slider_winds_the_match_back_and_the_record_can_be_saved(visit, tmp_path):
     record = VECTORS / "fair-classic.fleet"
-    assert run("report", record, "-o", tmp_path / "out.html").code == 0
+    assert invoke("report", record, "-o", tmp_path / "out.html").code == 0
     page = visit((tmp_path / "out.html").read_text(encoding="utf-8"))
     turns = len(audit(record.read_bytes()).turns)
-    assert (page.locator(".ship").count(), page.locator(".shot:visible").count()) == (10, turns)
+    assert (page.locator(".ship").count(), page.locator(SHOTS).count()) == (10, turns)
     page.fill("#slider", "6")
     page.click("#next")
-    assert page.locator(".shot:visible").count() == 7
+    assert page.locator(SHOTS).count() == 7
     assert re.match(r"Turn 7: \w+ fired at .* Its chance was \d+%", page.inner_text("#story"))
     assert page.locator("#race .made").count() == 2
     with page.expect_download() as download:
         page.click("#record")
     assert Path(download.value.path()).read_bytes() == record.read_bytes()
     assert page.inner_text("pre") == f"p2pfleet verify {download.value.suggested_filename}"
+
+
+def test_picture_key_and_text_agree_at_every_step(visit):
+    page = visit(report((VECTORS / "cheat-false-answer.fleet").read_bytes()))
+    at_each_step = """() => [...Array(13).keys()].map((step) => {
+        show(step);
+        const seen = (selector) => [...document.querySelectorAll(selector)]
+            .filter((element) => getComputedStyle(element).display !== "none");
+        return [
+            seen(".grid use").map((shape) => shape.classList[0]),
+            seen("#key li").map((item) => item.dataset.shape),
+            story.textContent,
+        ];
+    })"""
+    drawn, keys, stories = zip(*page.evaluate(at_each_step), strict=True)
+    assert list(map(set, drawn)) == list(map(set, keys))
+    assert [shapes.count("sunk") for shapes in drawn[6:8]] == [0, 2]
+    assert "Destroyer sunk." in stories[7]
+    assert [step for step, shapes in enumerate(drawn) if "lie" in shapes] == [11, 12]
+    assert stories[11].startswith('Turn 11: Red fired at E3. Blue (guest) answered "miss" at E3')
+    assert page.locator("tr.offence td").first.inner_text() == "11"
+
+
+def test_the_costliest_shots_are_a_click_away(visit):
+    page = visit(report((VECTORS / "cheat-false-answer.fleet").read_bytes()))
+    assert page.locator(".costliest a").count() == 6
+    page.locator(".costliest a").first.click()
+    assert page.inner_text("#story").startswith("Turn 9: Red fired at E2")
+
+
+def test_on_a_phone_the_grids_and_controls_share_one_screen(visit):
+    page = visit(report((VECTORS / "cheat-false-answer.fleet").read_bytes()))
+    for width, height in [(320, 568), (390, 750), (667, 340)]:
+        page.set_viewport_size({"width": width, "height": height})
+        page.click("#to-lie")
+        boxes = [one.bounding_box() for one in page.locator(".grid, #controls").all()]
+        assert all(box["y"] >= -1 and box["y"] + box["height"] <= height + 1 for box in boxes)
+        assert page.locator(".water").first.bounding_box()["width"] > 140
+    assert "uv tool install" in page.inner_text("#about")
+
+
+def test_a_saved_report_replaces_no_file_and_a_name_cannot_steer_its_path(home, monkeypatch):
+    (folder := home / "here").mkdir(parents=True)
+    monkeypatch.chdir(folder)
+    found = audit(won_by(HOST, **keys_of("../Zoë", "C:\\*")).record)
+    stem = f"battleship-Zoë-vs-C-{found.match.hex()[:8]}"
+    paths = [save_report(found, home) for _ in range(2)]
+    assert paths == [folder / f"{stem}.html", folder / f"{stem}-2.html"]
+    monkeypatch.setattr(Path, "cwd", lambda: folder / "gone")
+    assert save_report(found, home) == home / "reports" / f"{stem}.html"
+
+
+def test_the_standings_page_has_both_tables_and_keeps_names_as_text(visit, tmp_path):
+    folder = party(tmp_path / "party")
+    (folder / "hostile.fleet").write_bytes(won_by(HOST, 9, **keys_of(*HOSTILE)).record)
+    invoke("standings", folder, "-o", tmp_path / "out.html")
+    page = visit((tmp_path / "out.html").read_text(encoding="utf-8"), viewport=PHONE)
+    names = ["Ann", HOSTILE[0], "Bo", HOSTILE[1], "Cy", "Di"]
+    assert page.locator("#table bdi").all_inner_texts() == names
+    assert page.locator("#cross tbody tr").first.inner_text().split()[2:] == [
+        ".",
+        "1-0",
+        ".",
+        "1-0",
+        ".",
+    ]
+    assert (page.locator("img, script").count(), fits_sideways(page)) == (0, True)
 
 
 def test_a_lie_is_ringed_from_the_turn_in_which_it_was_told(visit):
@@ -101,12 +172,12 @@ def test_any_verdict_reads_on_a_phone_without_scripts_and_in_print(visit, name):
         2,
     )
     still = visit(report(record), java_script_enabled=False)
-    assert still.locator(".shot:visible").count() == len(audit(record).turns)
+    assert still.locator(SHOTS).count() == len(audit(record).turns)
 
 
 def test_players_text_stays_text(visit):
     rules = replace(SMALL, ships=(Ship(HOSTILE[1], 2), Ship("W" * 24, 1)))
-    record = Duel(rules, names={HOST: HOSTILE[0], GUEST: HOSTILE[1]}).play().record
+    record = Duel(rules, names={HOST: HOSTILE[0], GUEST: HOSTILE[1]}, format=1).play().record
     page = visit(report(record), viewport=PHONE)
     assert page.inner_text("h1") == " vs ".join(HOSTILE)
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
@@ -117,7 +188,8 @@ def test_players_text_stays_text(visit):
 LONG = tuple(Ship(f"{n:02}" + "W" * 22, 16) for n in range(20))
 SHEETS = {name: (rules, 1) for name, rules in PRESETS.items()} | {
     "crowded": (replace(CLASSIC, rows=15, columns=15, ships=name_ships([11] * 10), shots=2), 2),
-    "largest": (replace(CLASSIC, rows=26, columns=26, ships=LONG, shots=2), 2),
+    "largest": (replace(CLASSIC, rows=26, columns=26, ships=LONG, shots=2), 4),
+    "wide": (replace(CLASSIC, rows=12, columns=26), 2),
     "tall": (replace(CLASSIC, rows=26, columns=4, ships=name_ships([26])), 2),
 }
 
@@ -128,9 +200,10 @@ def test_the_sheet_has_all_that_two_players_need_and_fits_both_papers(visit, nam
     page = visit(sheet_page(rules))
     assert page.locator("h2").all_inner_texts() == ["My ships", "Enemy ships"] * 2
     assert page.locator(".hull i").count() == 4 * rules.fleet_area
-    assert page.locator(".ledger").count() == (0 if rules.shots == 1 else 2)
+    assert page.locator(".tally").count() == (0 if rules.shots == 1 else 2)
     assert [pdf_pages(page, paper) for paper in ("A4", "Letter")] == [pages, pages]
     overflowing = "boxes => boxes.filter(b => b.scrollHeight > b.clientHeight + 1).length"
     assert page.locator(".player, .sea, ul").evaluate_all(overflowing) == 0
+    assert ("Tally: write each salvo" in page.inner_text("body")) == (rules.shots != 1)
     square_mm = page.locator(".water").first.bounding_box()["width"] / rules.columns * 25.4 / 96
-    assert square_mm > (6 if name in PRESETS else 3)
+    assert square_mm >= 5

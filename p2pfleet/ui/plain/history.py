@@ -4,7 +4,7 @@ from p2pfleet.analysis.history import History
 from p2pfleet.analysis.tendencies import HeatMap, Tendencies
 from p2pfleet.ui import rows
 from p2pfleet.ui.plain.grids import labelled_grid, side_by_side
-from p2pfleet.ui.plain.lists import table_lines
+from p2pfleet.ui.plain.tables import table_lines
 from p2pfleet_protocol.game.names import printable
 
 

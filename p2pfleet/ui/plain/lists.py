@@ -1,13 +1,12 @@
 """Waiting games and past matches as lines of text."""
 
-from collections.abc import Sequence
-
-from rich.cells import cell_len
-
 from p2pfleet.analysis.history import Opponent, Summary
 from p2pfleet.net.addresses import address_text
 from p2pfleet.net.listing import FoundGame
+from p2pfleet.ui.plain.tables import table_lines
 from p2pfleet.ui.rows import MATCH_COLUMNS, OPPONENT_COLUMNS, match_row, opponent_row
+
+__all__ = ["table_lines"]
 
 
 def game_line(game: FoundGame) -> str:
@@ -24,14 +23,3 @@ def history_lines(matches: list[Summary], opponents: list[Opponent]) -> list[str
     if opponents:
         lines += ["", *table_lines([OPPONENT_COLUMNS, *map(opponent_row, opponents)])]
     return lines
-
-
-def table_lines(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Columns lined up, whatever the script."""
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(
-            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    ]

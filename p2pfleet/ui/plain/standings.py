@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from p2pfleet.analysis.standings import CROSS_KEY, Standings
 from p2pfleet.analysis.tournament import Tournament
 from p2pfleet.present.sentences import counted
-from p2pfleet.ui.plain.lists import table_lines
+from p2pfleet.ui.plain.tables import table_lines
 
 
 def standings_lines(tournament: Tournament, *, draws: bool) -> list[str]:

@@ -1,0 +1,38 @@
+"""Reports: of a classic match, and of the largest, in which every square is shot singly."""
+
+from dataclasses import replace
+from random import Random
+
+from p2pfleet_protocol.game.presets import CLASSIC, name_ships
+from tests.benchmarks.figures import best_time, figure
+from tests.support.duel import GUEST, HOST, Duel
+from tests.support.programs import run
+
+LARGEST = replace(CLASSIC, rows=26, columns=26, ships=name_ships([5, 4, 3, 3, 2] * 4))
+
+
+def longest(rules):
+    """Shots in random order, but each fleet keeps one square until the last."""
+    duel, orders = Duel(rules, first=HOST), {}
+    for seat in (HOST, GUEST):
+        last = duel.fleets[seat.other].berths[0][0]
+        shuffled = Random(seat.value).sample(rules.squares(), rules.area)
+        orders[seat] = iter(sorted(shuffled, key=last.__eq__))
+    duel.aim = lambda known, allowance: (next(orders[duel.referee.owed]),)
+    return duel.play()
+
+
+def figures(folder):
+    record, page = folder / "match.fleet", folder / "match.html"
+
+    def report():
+        assert run("report", record, "-o", page).code == 0
+
+    for what, duel, limit in [
+        ("a classic match", Duel(CLASSIC, 1).play(), None),
+        ("the largest match", longest(LARGEST), 15),
+    ]:
+        record.write_bytes(duel.record)
+        seconds = best_time(report, 1)
+        detail = f"{len(duel.referee.battle.turns):,} turns, {page.stat().st_size / 1e6:.1f} MB"
+        yield figure(f"Report of {what}, whole process", seconds, "s", limit, detail)
