@@ -10,11 +10,11 @@ from p2pfleet_protocol.game.squares import Square
 from tests.support.duel import HOST, Duel
 
 
-def longest_match(rules, format=2, order=None, **more):
-    """Every square is shot: the water first, unless an `order` is given."""
-    duel = Duel(rules, first=HOST, format=format, **more)
+def longest_match(rules, format=2):
+    """Every square is shot, the water first."""
+    duel = Duel(rules, first=HOST, format=format)
     orders = {
-        seat: order or sorted(rules.squares(), key=lambda s: s in duel.fleets[seat.other].ship_at)
+        seat: sorted(rules.squares(), key=lambda s: s in duel.fleets[seat.other].ship_at)
         for seat in Seat
     }
     duel.aim = lambda known, n: tuple(orders[duel.referee.owed][len(known.shot) :][:n])
@@ -24,9 +24,8 @@ def longest_match(rules, format=2, order=None, **more):
 def costliest_match(shots):
     """26x26 with 20 ships kept apart, under `count`.
 
-    The short ships sink first, while the long ones and the water are still to be summed. After
-    that the other ship squares are spread among the water, since a salvo with one hit takes a ring
-    for each of its squares.
+    The short ships sink first, while the long ones are still to be accounted for. Hits alternate
+    with misses, since a salvo with a hit takes a ring for each of its squares.
     """
     berths = [berth(Square(2 * row + 2, 0), Direction.ACROSS, 26) for row in range(12)]
     berths += [(Square(0, 2 * n),) for n in range(8)]
@@ -42,10 +41,9 @@ def costliest_match(shots):
     )
     fleet = Fleet(tuple(berths))
     water = [square for square in rules.squares() if square not in fleet.ship_at]
-    order = []
-    for squares in reversed(berths):
-        share = 28 if len(squares) > 1 else 0
-        order += [*water[:share], *squares]
-        water = water[share:]
-    order[-1:-1] = water
-    return longest_match(rules, order=order, fleets=dict.fromkeys(Seat, fleet))
+    targets = [square for squares in reversed(berths) for square in squares]
+    order = [square for pair in zip(water, targets, strict=False) for square in pair]
+    order[-2:-2] = water[len(targets) :]
+    duel = Duel(rules, first=HOST, fleets=dict.fromkeys(Seat, fleet))
+    duel.aim = lambda known, n: tuple(order[len(known.shot) :][:n])
+    return duel.play()

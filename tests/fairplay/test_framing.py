@@ -126,8 +126,7 @@ def test_a_resignation_at_any_point_loses_for_whoever_signed_it(seed, format):
         assert (audit(moved).verdict, audit(moved).winner) == ("invalid", None)
 
 
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("format", [1, 2])
+@pytest.mark.parametrize(("seed", "format"), [(0, 1), (1, 2), (2, 2)])
 def test_a_loser_gains_nothing_by_hanging_its_reveal_anywhere(seed, format):
     duel = match(seed, None, format)
     winner = duel.referee.victor

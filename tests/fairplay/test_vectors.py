@@ -5,18 +5,20 @@ import json
 import pytest
 
 from p2pfleet_protocol.fairplay.record import audit
-from p2pfleet_protocol.fairplay.violations import Kind
 from p2pfleet_protocol.game.presets import PRESETS
-from tests.fairplay.make_vectors import EXPECTED, VECTORS
+from tests.fairplay.make_vectors import FORMAT_2, VECTORS, worked_example
+from tests.fairplay.test_cheats import kinds_in
 
-TABLE = json.loads(EXPECTED.read_text())
+FOLDERS = {1: VECTORS, 2: FORMAT_2}
+TABLES = {n: json.loads((at / "expected.json").read_text("utf-8")) for n, at in FOLDERS.items()}
 
 
-@pytest.mark.parametrize("file", TABLE)
-def test_a_vector_gives_its_expected_verdict(file):
-    found = audit((VECTORS / file).read_bytes())
-    violation = found.referee.violation
-    assert TABLE[file] == {
+@pytest.mark.parametrize(("format", "file"), [(n, file) for n in TABLES for file in TABLES[n]])
+def test_a_vector_gives_its_expected_verdict(format, file):
+    found = audit((FOLDERS[format] / file).read_bytes())
+    violation = found.violation
+    assert found.format == format
+    assert TABLES[format][file] == {
         "verdict": found.verdict,
         "winner": found.winner,
         "violation": violation
@@ -24,8 +26,17 @@ def test_a_vector_gives_its_expected_verdict(file):
     }
 
 
-def test_there_is_a_vector_for_every_preset_and_every_violation():
-    assert {path.name for path in VECTORS.glob("*.fleet")} == set(TABLE)
-    assert {row["violation"]["kind"] for row in TABLE.values() if row["violation"]} == set(Kind)
+@pytest.mark.parametrize("format", FOLDERS)
+def test_there_is_a_vector_for_every_preset_and_every_violation(format):
+    folder, table = FOLDERS[format], TABLES[format]
+    assert {path.name for path in folder.glob("*.fleet")} == set(table)
+    kinds = {row["violation"]["kind"] for row in table.values() if row["violation"]}
+    assert kinds == kinds_in(format)
     for name, rules in PRESETS.items():
-        assert audit((VECTORS / f"fair-{name}.fleet").read_bytes()).referee.rules == rules
+        assert audit((folder / f"fair-{name}.fleet").read_bytes()).rules == rules
+
+
+def test_a_seat_still_signs_the_bytes_of_the_vectors():
+    """A match that was saved unfinished resumes only if its commit can be made again."""
+    assert worked_example().record == (FORMAT_2 / "fair-example.fleet").read_bytes()
+    assert worked_example(format=1).record == (VECTORS / "fair-example.fleet").read_bytes()

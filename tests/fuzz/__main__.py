@@ -1,4 +1,7 @@
-"""Coverage-guided fuzzing with atheris: `python -m tests.fuzz record|entry|datagram SECONDS`."""
+"""Coverage-guided fuzzing with atheris: `python -m tests.fuzz TARGET SECONDS`.
+
+The targets are record, entry, proof and datagram.
+"""
 
 import sys
 import tempfile
@@ -6,7 +9,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["protocol", "p2pfleet"]):
+with atheris.instrument_imports(include=["p2pfleet_protocol", "p2pfleet"]):
     from tests.fuzz.targets import TARGETS
 
 target, seeds = TARGETS[sys.argv[1]]

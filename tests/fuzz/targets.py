@@ -3,7 +3,7 @@
 import json
 from copy import deepcopy
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from msgspec.structs import astuple
@@ -11,7 +11,10 @@ from msgspec.structs import astuple
 from p2pfleet.analysis.audits import audit_json
 from p2pfleet.ui.plain.verdicts import audit_lines
 from p2pfleet_protocol.encoding import Malformed, decode, encode
-from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Unsound, read_entry, sign_entry
+from p2pfleet_protocol.fairplay.bodies import Commit, ProvedAnswer, read_body
+from p2pfleet_protocol.fairplay.claims import read_claim
+from p2pfleet_protocol.fairplay.commitments import proved_board
+from p2pfleet_protocol.fairplay.entries import MAX_ENTRY, NO_ENTRY, Unsound, read_entry, sign_entry
 from p2pfleet_protocol.fairplay.record import audit, claimed_match, is_torn, sound_length
 from p2pfleet_protocol.fairplay.referee import Referee
 from p2pfleet_protocol.fairplay.verdict import Audit
@@ -24,6 +27,9 @@ from p2pfleet_protocol.link.guest import GuestLink
 from p2pfleet_protocol.link.host import HostLink
 from p2pfleet_protocol.link.packets import MAX_DATAGRAM, Transport, read_packet
 from p2pfleet_protocol.link.stream import Segment
+from p2pfleet_protocol.proofs.answer import answer_is_true
+from p2pfleet_protocol.proofs.fleet import fleet_is_legal
+from p2pfleet_protocol.proofs.ring import BadProof, Checker
 from p2pfleet_protocol.session.messages import Chat, Message, Sync
 from tests.link.rig import CODE, GUEST_AT, HOST_AT, Rig
 from tests.support.duel import KEYS, SMALL, Duel
@@ -44,7 +50,11 @@ def record(data):
 @cache
 def _duels():
     rules = replace(SMALL, ships=name_ships([2, 1]), shots=6)
-    return [Duel(replace(rules, answers=answers), 1).play() for answers in Answers]
+    return [
+        Duel(replace(rules, answers=answers), 1, format=format).play()
+        for format in (2, 1)
+        for answers in Answers
+    ]
 
 
 def record_seeds():
@@ -75,7 +85,7 @@ def entry(data):
         try:
             referee.take(sign_entry(KEYS[honest.seat], honest.seat, honest.previous, data[1:]))
         except Unsound:
-            assert len(before.chain) < 2 or len(data) > 9_000
+            assert len(before.chain) < 2 or len(data) > MAX_ENTRY - 200
     if referee.violation:
         assert referee.violation.by is honest.seat
     _shown(Audit(referee, None if referee.chain.entries else "empty"))
@@ -83,6 +93,52 @@ def entry(data):
 
 def entry_seeds():
     return [bytes([at]) + honest.body for at, (_, honest) in enumerate(_positions())]
+
+
+@cache
+def _proofs():
+    """Each statement of each match, with its context and its honest proof."""
+    proofs = []
+    for referee, honest in _positions():
+        if not referee.chain.match or referee.chain.format.version == 1:
+            continue
+        match read_body(honest.body):
+            case Commit(fleet_hash, _, data):
+                context = referee.scope(honest.seat).context(fleet_hash)
+                proofs.append((context, partial(fleet_is_legal, rules=referee.rules), data))
+            case ProvedAnswer(proof=data) as body:
+                asked, commit = (
+                    referee.asked(honest.previous),
+                    referee.commitments[honest.seat].commit,
+                )
+                statement = partial(
+                    answer_is_true,
+                    board=proved_board(referee.scope(honest.seat), commit),
+                    known=asked.known,
+                    salvo=asked.salvo,
+                    answer=(claim := read_claim(referee.rules, asked, body)),
+                )
+                proofs.append((asked.context(claim), statement, data))
+    return proofs
+
+
+def proof(data):
+    """The first byte picks a statement, and the rest is its proof. Only the honest one may hold."""
+    if not data:
+        return
+    context, statement, honest = _proofs()[data[0] % len(_proofs())]
+    checker = Checker(context, data[1:])
+    try:
+        statement(checker)
+        checker.finish()
+    except BadProof:
+        assert data[1:] != honest
+    else:
+        assert data[1:] == honest
+
+
+def proof_seeds():
+    return [bytes([at]) + honest for at, (*_, honest) in enumerate(_proofs())]
 
 
 _KEYS = noise.Keys(bytes(32), bytes(32))
@@ -131,5 +187,6 @@ def datagram_seeds():
 TARGETS = {
     "record": (record, record_seeds),
     "entry": (entry, entry_seeds),
+    "proof": (proof, proof_seeds),
     "datagram": (datagram, datagram_seeds),
 }

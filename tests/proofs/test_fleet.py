@@ -11,7 +11,7 @@ from p2pfleet_protocol.game.presets import CLASSIC, name_ships
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.proofs.fleet import fleet_is_legal
 from p2pfleet_protocol.proofs.group import ORDER
-from p2pfleet_protocol.proofs.ring import Prover
+from p2pfleet_protocol.proofs.ring import FalseStatement, Prover
 from tests.proofs.exhaustive import fleet_cases, judge_fleet
 from tests.proofs.test_ring import HERE, holds, proof_of
 from tests.support.duel import SMALL, squares
@@ -69,6 +69,11 @@ def test_ships_that_touch_fail_only_where_they_may_not(destroyer):
 @pytest.mark.parametrize("destroyer", ["C4 C5", "D1 E1"])
 def test_a_ship_over_the_edge_fails(rules, destroyer):
     assert not accepted(rules, ("A1 A2 A3", destroyer))
+
+
+def test_an_honest_prover_cannot_prove_that_touching_ships_are_apart():
+    with pytest.raises(FalseStatement):
+        fleet_is_legal(Prover(HERE, b"key"), APART, (squares("A1 A2 A3"), squares("B4 C4")))
 
 
 def test_a_ship_cannot_wrap_round_to_the_next_row():

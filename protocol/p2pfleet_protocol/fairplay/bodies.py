@@ -8,9 +8,10 @@ from p2pfleet_protocol.encoding import Bytes32, Fields, Natural, decode
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Answers, Rules, Ship, Shots
 from p2pfleet_protocol.game.squares import Square
+from p2pfleet_protocol.game.timing import MAX_CLOCK as MAX_CLOCK
+from p2pfleet_protocol.game.timing import MIN_CLOCK as MIN_CLOCK
 
 FORMAT_VERSION = 2
-MIN_CLOCK, MAX_CLOCK = 5, 600  # seconds for a turn
 
 _YEAR_9999 = 253_370_764_800  # any time up to this can be shown as a date
 

@@ -52,7 +52,6 @@ class Referee:
         self.phase = Phase.OFFER
         self.owed: Seat | None = Seat.HOST
         self.commitments: dict[Seat, Commitments] = {}
-        self.defences = self.commitments
         self.battle: Battle | None = None  # from the toss on
         self.salvo: Salvo = ()  # fired and not answered
         self.victor: Seat | None = None  # by play or resignation; counts once they are cleared
