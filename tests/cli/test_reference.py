@@ -57,3 +57,14 @@ def test_the_examples_of_squares_and_fleets_read_as_the_manual_says():
     fleets = [cell.strip("`") for cell in column("rules.md", "Fleets", 1)]
     fleets += re.findall(r"(?m)^Bo's fleet: .*", page("plain.md"))
     assert [fleet_text(parse_fleet(CLASSIC, text)) for text in fleets] == [fleets[0]] * 7
+
+
+def test_a_command_that_is_quoted_to_a_player_has_only_real_options():
+    files = [*(ROOT / "p2pfleet").rglob("*.py"), *(ROOT / "docs").glob("*.md"), ROOT / "README.md"]
+    quoted = re.compile(r"(?:`|: |\")p2pfleet ([a-z]+)((?: [^`\n|]*)?)")
+    found = [one for path in files for one in quoted.findall(path.read_text("utf-8"))]
+    assert len(found) > 20
+    for name, rest in found:
+        if command := cli.get_command(CONTEXT, name):
+            real = {word for p in command.params for word in (*p.opts, *p.secondary_opts)}
+            assert options_in(re.sub(r'"[^"]*"', "", rest)) <= real | {"--help"}, (name, rest)

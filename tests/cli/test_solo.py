@@ -11,6 +11,7 @@ def test_a_whole_match_can_be_piped_in(home):
     played = run("play", "--fleet", FLEET, "--level", "hard", stdin="\n".join(every_square()))
     (found,) = verified(played.record)
     assert (played.code, found["verdict"]) == (0, "fair")
+    assert verified(played.expect(r"run: p2pfleet replay (\w+)")[1]) == [found]
     assert found["players"]["host"]["fleet"][4]["squares"] == ["J9", "J10"]
     assert found["players"]["host"]["key"] != found["players"]["guest"]["key"]
     assert [path.name for path in (home / "computer").rglob("*") if path.is_file()] == [

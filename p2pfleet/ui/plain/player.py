@@ -8,10 +8,10 @@ from secrets import SystemRandom
 from p2pfleet.play.controls import Controls
 from p2pfleet.play.events import Event, Progress, Seated
 from p2pfleet.ui.plain.console import YES_OR_NO, Console
+from p2pfleet.ui.plain.draft import Draft
 from p2pfleet.ui.plain.echo import no_echo
 from p2pfleet.ui.plain.prompt import Prompt
 from p2pfleet.ui.plain.replies import remote, time_left, time_words
-from p2pfleet.ui.plain.shipyard import Shipyard
 from p2pfleet.ui.plain.view import PlainView
 from p2pfleet_protocol.game.errors import GameError, UnknownWord
 from p2pfleet_protocol.game.fleet import Fleet
@@ -48,8 +48,8 @@ class PlainPlayer:
         self._hidden.close()
 
     async def place(self, rules: Rules) -> Fleet:
-        yard, shared = Shipyard(rules), self._view.table.friend
-        self._controls.in_hand = yard.finished_at_random
+        draft, shared = Draft(rules), self._view.table.friend
+        self._controls.in_hand = draft.finished_at_random
         opening = "Place your fleet, or give an empty line for a random one."
         who = f"{self._view.name}: " if shared else ""
         if shared and self._console.interactive:
@@ -60,9 +60,9 @@ class PlainPlayer:
             f"{fleet_text(random_fleet(rules, SystemRandom()))}"
         )
         while True:
-            line = await self._line(who + (yard.progress() or opening), yard)
+            line = await self._line(who + (draft.progress() or opening), draft)
             try:
-                if fleet := yard.take(line):
+                if fleet := draft.take(line):
                     return fleet
             except GameError as error:
                 # Both read this screen, so it names no square that a ship is on.
@@ -91,7 +91,7 @@ class PlainPlayer:
             with suppress(KeyError):
                 return YES_OR_NO[line.lower().rstrip(".!")]
 
-    async def _line(self, prompt: str, yard: Shipyard | None = None) -> str:
+    async def _line(self, prompt: str, draft: Draft | None = None) -> str:
         def worded() -> str:
             left = time_left(self._view.table)
             first, self._mentioned_help = not self._mentioned_help, True
@@ -102,7 +102,7 @@ class PlainPlayer:
             if self._console.interactive and left > 2 * _WARNING:
                 warning = asyncio.get_running_loop().call_later(left - _WARNING, self._warn)
                 stack.callback(warning.cancel)
-            return await self._prompt.line(worded, lambda line: bool(yard and yard.reads(line)))
+            return await self._prompt.line(worded, lambda line: bool(draft and draft.reads(line)))
 
     def _warn(self) -> None:
         self._console.say(time_words(self._view.table))
@@ -119,7 +119,7 @@ class PlainPlayer:
         if overtaken is Progress.FIRED:
             self._console.say("That line came after time ran out, so it is taken for this turn.")
             return False
-        if late := line.lower() in ("", "random") or Shipyard(rules).reads(line):
+        if late := line.lower() in ("", "random") or Draft(rules).reads(line):
             self._console.say("That fleet came after time ran out. Type board to see yours.")
         return late
 

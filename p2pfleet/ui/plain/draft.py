@@ -10,7 +10,7 @@ from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.typed import parse_fleet, parse_placed
 
 
-class Shipyard:
+class Draft:
     """Reads the lines so far as one text, so that they mean what they would in a file."""
 
     def __init__(self, rules: Rules) -> None:
