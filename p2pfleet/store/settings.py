@@ -4,7 +4,7 @@ import getpass
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 from platformdirs import user_data_path
@@ -17,8 +17,10 @@ from p2pfleet_protocol.game.placing import find_fleet
 from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.typed import tidy_name
+from p2pfleet_protocol.session.clock import MAX_CLOCK, MIN_CLOCK
 
 _FILE = "settings.json"
+UNFINISHED, SECRETS_SUFFIX = "unfinished", ".secret"  # here, since the menu loads no cryptography
 
 LevelName = Literal["easy", "medium", "hard"]
 
@@ -32,7 +34,9 @@ class Settings(msgspec.Struct, frozen=True):
     address: str = ""
     light: bool | None = None  # None: as the terminal is
     effects: bool = True
-    clock: int | None = None  # seconds for a turn
+    clock: Annotated[int, msgspec.Meta(ge=MIN_CLOCK, le=MAX_CLOCK)] | None = (
+        None  # seconds for a turn
+    )
     watchers: bool = False
     friend: str = ""  # who last shared the keyboard
 
@@ -47,11 +51,20 @@ def data_folder() -> Path:
     return user_data_path("p2pfleet", appauthor=False)
 
 
+def keeps_a_match(home: Path) -> bool:
+    """A quick look, which reads no file: there may be an unfinished match."""
+    try:
+        return any(path.suffix == SECRETS_SUFFIX for path in (home / UNFINISHED).iterdir())
+    except OSError:
+        return False
+
+
 def load_settings(home: Path) -> Settings:
     """These are only conveniences, so a missing or damaged file means the defaults."""
     try:
-        settings = msgspec.json.decode((home / _FILE).read_bytes(), type=Settings)
+        settings = msgspec.json.decode((home / _FILE).read_text("utf-8-sig"), type=Settings)
         check_name(settings.player_name)
+        check_name(settings.friend or settings.player_name)
         find_fleet(settings.rules)
     except (OSError, ValueError, RecursionError, msgspec.MsgspecError):
         return Settings()

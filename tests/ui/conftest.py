@@ -1,4 +1,5 @@
 import pytest
+from textual import constants
 
 from p2pfleet.ui.screen import sitting
 
@@ -6,3 +7,9 @@ from p2pfleet.ui.screen import sitting
 @pytest.fixture(autouse=True)
 def a_computer_that_does_not_dawdle(monkeypatch):
     monkeypatch.setattr(sitting, "COMPUTER_PAUSE", 0)
+
+
+@pytest.fixture(autouse=True)
+def the_same_palette_on_any_terminal(monkeypatch):
+    monkeypatch.setattr(constants, "COLOR_SYSTEM", "truecolor")
+    monkeypatch.delenv("COLORFGBG", raising=False)

@@ -93,5 +93,5 @@ class Driver:
 @asynccontextmanager
 async def driving(home, start=None, size=(80, 24), **options):
     app = FleetApp(Options(home, bind=ip_address("127.0.0.1"), **{"name": "Red", **options}), start)
-    async with app.run_test(size=size) as pilot:
+    async with app.run_test(size=size, notifications=True) as pilot:
         yield Driver(app, pilot)

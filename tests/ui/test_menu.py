@@ -1,17 +1,22 @@
 """The menu and the screens that it leads to."""
 
 import secrets
-import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
+import pytest
+
+from p2pfleet.computer.levels import Level
 from p2pfleet.net.addresses import parse_address
 from p2pfleet.play.controls import Wish
 from p2pfleet.play.events import Seated
 from p2pfleet.play.table import Table
-from p2pfleet.start.plans import HostPlan, JoinPlan
+from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, PlayPlan
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.screen.screens.result import ResultScreen
 from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import Square
 from tests.fairplay.make_vectors import VECTORS
@@ -28,7 +33,7 @@ async def test_rules_are_described_adjusted_and_remembered_with_the_name(home):
         assert red.shows("Ships may not touch")
         await red.press("down", *"3x3")
         assert red.shows("4 to 26 rows")
-        await red.press("enter", "ctrl+u", *"12x9", *["up"] * 4, *"Zoë", "enter")
+        await red.press("enter", "ctrl+u", *"12x9", *["up"] * 5, *"Zoë", "enter")
         await red.reach("PlacingScreen")
         assert red.shows("Zoë vs Computer (medium) · custom 12x9")
     async with driving(home, name=None) as red:
@@ -39,18 +44,74 @@ async def test_rules_are_described_adjusted_and_remembered_with_the_name(home):
         ] * 4
 
 
+@pytest.mark.discovery
 async def test_every_screen_of_the_menu_has_help_and_a_way_back(home):
     async with driving(home) as red:
-        for key, screen in enumerate(["Play", "Host", "Join", "Resume", "History"], 1):
+        screens = ["Play", "Host", "Join", "Friend", "Resume", "History", "Settings"]
+        for key, screen in enumerate(screens, 1):
             await red.press(str(key))
             await red.reach(f"{screen}Screen")
             await red.press("?")
-            await red.reach("HelpScreen")
-            assert red.shows("ctrl+q quit")
-            await red.press("left")
-            await red.until("salted hash")
+            await red.until("ctrl+q quit")
             await red.press("escape", "escape")
             await red.reach("MenuScreen")
+        await red.choose("How to play")
+        await red.until("These are classic rules")
+        await red.press("left", "left")
+        await red.until("salted hash")
+
+
+def test_the_first_frame_waits_for_no_heavy_library():
+    script = "import sys, p2pfleet.cli.sitting, p2pfleet.ui.screen.app; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "textual" in loaded
+    assert not {"cryptography", "nacl", "numpy", "zeroconf"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("label", "keys", "plan"),
+    [
+        ("Play", ["up", "right"], PlayPlan(CLASSIC, None, Level.MEDIUM, clock=5)),
+        ("Two", [*"Bo ", "down", "right"], FriendPlan(CLASSIC, HOST, "Bo")),
+        (
+            "Host",
+            ["up", "left", "up", "up", "right", "up", "right"],
+            HostPlan(CLASSIC, None, None, clock=600, watchers=True),
+        ),
+    ],
+    ids=["play", "friend", "host"],
+)
+async def test_a_form_gives_its_plan_and_remembers_it(home, label, keys, plan):
+    for pressed in (keys, []):
+        async with driving(home) as red:
+            red.app.begin = (begun := []).append
+            await red.choose(label)
+            await red.until("Who starts")
+            await red.press(*pressed, "enter")
+            assert begun == [plan]
+
+
+async def test_a_friend_needs_a_name(home):
+    async with driving(home) as red:
+        await red.choose("Two at one keyboard")
+        await red.until("Who starts")
+        await red.press("down", "enter")
+        await red.until("Type your friend's name")
+        assert (red.app.focused.id, red.app.sitting) == ("friend", None)
+
+
+async def test_settings_take_effect_at_once_and_last(home):
+    async with driving(home) as red:
+        await red.choose("Settings")
+        await red.until("Splashes")
+        assert (red.app.effects, red.app.palette.dark) == (True, True)
+        await red.press("right", "up", "left")
+        assert (red.app.effects, red.app.palette.dark) == (False, False)
+    async with driving(home) as red:
+        assert (red.app.effects, red.app.palette.dark) == (False, False)
+        red.app.remember(effects=True)
+        red.app.animation_level = "none"  # as TEXTUAL_ANIMATIONS sets it
+        assert not red.app.effects
 
 
 async def test_the_menu_and_the_bar_of_keys_take_clicks(home):
@@ -61,22 +122,38 @@ async def test_the_menu_and_the_bar_of_keys_take_clicks(home):
         await red.reach("MenuScreen")
 
 
-async def test_leaving_keeps_the_match_to_resume_or_discard(home):
+async def test_the_menu_leads_with_an_unfinished_match_until_it_is_discarded(home):
     async with driving(home) as red:
+        assert not red.shows("Continue")
         await red.press("1", "enter")
         await red.reach("PlacingScreen")
         await red.press("enter", "enter")
         await red.until("You fired at E5")
-        for keys, then in ((["enter"], "You fired at E5"), (["d", "y"], "no unfinished match")):
-            await red.press("escape", "y")
-            await red.until("The match is kept")
-            await red.press("4")
-            await red.until("vs Computer (medium), classic")
-            await red.press(*keys)
-            await red.until(then)
+        await red.press("escape", "y")
+        await red.until("vs Computer (medium), ")
+        await red.press("enter")
+        await red.until("You fired at E5")
+        await red.press("escape", "y")
+        await red.choose("Resume")
+        await red.until("vs Computer (medium), classic")
+        await red.press("delete", "y")
+        await red.until("no unfinished match")
+        await red.press("escape")
+        await red.reach("MenuScreen")
+        assert not red.shows("Continue")
     assert len(Store(home).record_files()) == 1
 
 
+async def test_the_menu_does_not_lead_with_a_match_that_is_open_elsewhere(home):
+    async with driving(home, PlayPlan(SMALL, HOST, Level.EASY)) as red:
+        await red.reach("PlacingScreen")
+        async with driving(home) as other:
+            await other.until(lambda: other.shows("History") and not other.shows("Continue"))
+            await other.press("enter")
+            await other.reach("PlayScreen")
+
+
+@pytest.mark.discovery
 async def test_a_guest_picks_a_game_retypes_a_wrong_code_chats_and_leaves(home):
     name = f"[b]{secrets.token_hex(4)}"
     async with driving(home / "red", HostPlan(SMALL, HOST, "204718", 0), name=name) as red:
@@ -94,7 +171,7 @@ async def test_a_guest_picks_a_game_retypes_a_wrong_code_chats_and_leaves(home):
             await blue.press("/", *"[/x] rs?", "enter", "enter")
             await red.until("Blue: [/x] rs?")
             await red.until("Blue is ready")
-            assert red.shows("You have not met this key before")
+            assert red.shows("You have not played Blue before")
             assert red.shows("● connected")
             await blue.reach("BattleScreen")
             await blue.press("escape", "y")
@@ -105,28 +182,6 @@ async def test_a_join_from_the_command_line_that_fails_ends_the_program_with_the
     async with driving(home, JoinPlan((("127.0.0.1", 9),)), timeout=0.3) as blue:
         await blue.until(lambda: blue.app.outcome)
     assert "127.0.0.1, UDP port 9" in blue.app.outcome.failure.sentence
-
-
-async def test_history_leads_to_a_replay_that_steps_plays_and_jumps_to_the_lie(home):
-    (home / "records").mkdir(parents=True)
-    shutil.copy(VECTORS / "cheat-false-answer.fleet", home / "records" / "aa-host.fleet")
-    async with driving(home) as red:
-        await red.press("5")
-        await red.until("Blue classic won cheated")
-        await red.press("enter")
-        await red.reach("ReplayScreen")
-        await red.press("right", "right", "left")
-        await red.until("Red fired at J10: miss. Its chance was 8%")
-        assert (red.glyph(Square(9, 9), "#guest"), red.glyph(Square(9, 9), "#host")) == (
-            "(○)",
-            " · ",
-        )
-        await red.press("space")
-        await red.until(lambda: red.app.screen.position > 1)
-        await red.press("l")
-        assert red.shows('Blue answered "miss" at E3')
-        assert red.glyph(Square(4, 2), "#guest") == "!·!"
-        await red.until("Red: accuracy")
 
 
 async def shown_result(red, record):

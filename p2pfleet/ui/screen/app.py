@@ -96,11 +96,11 @@ class FleetApp(Game):
         else:
             self.exit()
 
-    def show_help(self) -> None:
+    def show_help(self, page: str = "keys") -> None:
         from p2pfleet.ui.screen.screens.help import HelpScreen
 
         if isinstance(self.screen, FleetScreen):
-            self.push_screen(HelpScreen(self.screen))
+            self.push_screen(HelpScreen(self.screen, page))
 
     def begin(self, plan: Plan) -> None:
         from p2pfleet.ui.screen.sitting import ScreenSitting
@@ -124,7 +124,7 @@ class FleetApp(Game):
             self.exit()
         else:
             kept = outcome.table and not outcome.table.audit.over
-            note = str(failure or ("The match is kept: Resume continues it." if kept else ""))
+            note = str(failure or ("The match is kept." if kept else ""))
             await self.show(MenuScreen(note, failed=bool(failure)))
 
     async def action_quit(self) -> None:

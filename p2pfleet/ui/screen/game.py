@@ -67,6 +67,6 @@ class Game(App[None]):
         """Carry out a plan. If that fails at once, the current screen gets the failure."""
         raise NotImplementedError
 
-    def show_help(self) -> None:
+    def show_help(self, page: str = "keys") -> None:
         """Over the current screen, and about it."""
         raise NotImplementedError

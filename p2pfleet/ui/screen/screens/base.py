@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
 from textual.geometry import Size
 from textual.screen import Screen
+from textual.types import CSSPathType
 
 from p2pfleet.failure import Failure
 from p2pfleet.ui.screen.game import Game
@@ -20,11 +21,11 @@ if TYPE_CHECKING:
     from p2pfleet.ui.screen.live import Live
 
 LEAST_SIZE = Size(80, 24)
-_LAST_ACTIONS = {"chat": 1, "help": 2, "back": 3}
+_LAST_ACTIONS = {"chat": 1, "help": 2, "back": 3, "switch_theme": 4, "quit": 5}
 
 
 class FleetScreen(Screen[None]):
-    CSS_PATH: ClassVar[str | None] = "../screens.tcss"
+    CSS_PATH: ClassVar[CSSPathType | None] = "../screens.tcss"
     HEADING = ""
     MOUSE = ""  # a line for the help
     BINDINGS: ClassVar[list[BindingType]] = [

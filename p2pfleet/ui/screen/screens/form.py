@@ -9,12 +9,17 @@ from textual.widgets import Input
 
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.choice import Choice
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.typed import MAX_TYPED, parse_name
+
+_DOWN = Binding("down", "app.focus_next", "move", key_display="↑↓", tooltip="move between rows")
 
 
 class Field(Input):
     """`?` still opens the help, since no field needs one."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [_DOWN]  # or its own would hide this from the bar
 
     def __init__(self, value: str, id: str, placeholder: str = "") -> None:
         super().__init__(value, placeholder, id=id, compact=True, max_length=MAX_TYPED)
@@ -30,7 +35,7 @@ def row(label: str, field: Widget) -> Horizontal:
 
 class FormScreen(FleetScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "app.focus_next", "move", key_display="↑↓", tooltip="move between rows"),
+        _DOWN,
         Binding("up", "app.focus_previous", show=False),
         Binding("question_mark,f1", "help", "help", tooltip="this help", priority=True),
     ]
@@ -43,13 +48,44 @@ class FormScreen(FleetScreen):
         message.set_class(problem, "problem")
         message.put(text)
 
-    def keep_name(self) -> bool:
+    def name_in(self, id: str) -> str | None:
+        """None if the field holds no proper name, which the player is then told."""
         try:
-            name = parse_name(self.field("name").value)
+            return parse_name(self.field(id).value)
         except GameError as error:
-            self.tell(str(error), problem=True)
-            self.field("name").focus()
-            return False
-        if name != self.game.player_name:
+            self.refuse(id, str(error))
+            return None
+
+    def refuse(self, id: str, problem: str) -> None:
+        self.set_focus(self.field(id))
+        self.call_after_refresh(self.tell, problem, problem=True)  # after the row's own note
+
+    def keep_name(self) -> bool:
+        name = self.name_in("name")
+        if name and name != self.game.player_name:
             self.game.remember(name=name)
-        return True
+        return name is not None
+
+
+class ChoosingScreen(FormScreen):
+    """A form with `Choice`s. It is drawn again for each row, so that it can explain that row."""
+
+    MOUSE = "Click a value to change it."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right", "step(1)", "change", key_display="←→", tooltip="change a value"),
+        Binding("left", "step(-1)", show=False),
+    ]
+
+    @property
+    def focused_id(self) -> str:
+        return (self.focused and self.focused.id) or ""
+
+    def choice(self, id: str) -> Choice:
+        return self.query_one(f"#{id}", Choice)
+
+    def on_descendant_focus(self) -> None:
+        self.draw()
+
+    def action_step(self, by: int) -> None:
+        if isinstance(self.focused, Choice):
+            self.focused.step(by)

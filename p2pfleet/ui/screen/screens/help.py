@@ -9,11 +9,12 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
 from textual.containers import VerticalScroll
-from textual.widgets import OptionList, TabbedContent, TabPane, Tabs
+from textual.widgets import OptionList, TabbedContent, TabPane
 
 from p2pfleet.present.sentences import ADVICE, FAIRNESS, GOAL, describe_rules, rules_label
 from p2pfleet.ui.glyphs import GLYPHS, LIE, MEANINGS
 from p2pfleet.ui.screen.screens.base import FleetScreen
+from p2pfleet.ui.screen.screens.pages import PagedScreen
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet_protocol.game.rules import Answers
 
@@ -24,12 +25,9 @@ _COUNT_MARKS = (
 )
 
 
-class HelpScreen(FleetScreen):
+class HelpScreen(PagedScreen):
     HEADING = "help"
-    AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right,tab", "turn(1)", "page", key_display="←→", priority=True),
-        Binding("left,shift+tab", "turn(-1)", show=False, priority=True),
         Binding("escape,enter,q,question_mark,f1", "back", "close", key_display="esc"),
     ]
 
@@ -69,17 +67,7 @@ class HelpScreen(FleetScreen):
         return Text.assemble((f"{'  '.join(written):>15}  ", "bold"), does)
 
     def on_mount(self) -> None:
-        self.query_one(Tabs).can_focus = False
         self.query_one(_Keys).highlighted = None  # so that Enter alone does nothing but close
-
-    def on_tabbed_content_tab_activated(self, event: TabbedContent.TabActivated) -> None:
-        event.pane.children[0].focus()
-
-    def action_turn(self, by: int) -> None:
-        pages = [pane.id or "" for pane in self.query(TabPane)]
-        book = self.query_one(TabbedContent)
-        self.set_focus(None)
-        book.active = pages[(pages.index(book.active) + by) % len(pages)]
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.app.call_later(self._perform, self._keys[event.option_index][0])

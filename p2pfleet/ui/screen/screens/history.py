@@ -1,92 +1,215 @@
-"""Past matches, and the score against each opponent."""
+"""Past matches, how the player is coming on against each opponent, and their habits."""
 
-from collections.abc import Iterator
-from pathlib import Path
-from typing import ClassVar
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import DataTable
+from textual.containers import Horizontal
+from textual.widgets import DataTable, TabbedContent, TabPane
 
-from p2pfleet.analysis.history import Summary, opponents, past_matches
+from p2pfleet.analysis.history import History, read_history
+from p2pfleet.analysis.opponents import Opponent
+from p2pfleet.analysis.summaries import Summary
+from p2pfleet.analysis.tendencies import HeatMap, Tendencies
 from p2pfleet.background import in_background
 from p2pfleet.failure import Failure
 from p2pfleet.store.folder import Store
-from p2pfleet.store.records import read_record
-from p2pfleet.ui.rows import MATCH_COLUMNS, OPPONENT_COLUMNS, match_row, opponent_row
-from p2pfleet.ui.screen.screens.base import FleetScreen
+from p2pfleet.store.record_inputs import open_record
+from p2pfleet.ui import rows
+from p2pfleet.ui.screen.screens.pages import PagedScreen
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
-from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from p2pfleet.ui.screen.widgets.sea import Sea
+from p2pfleet.ui.screen.widgets.tiles import Picture
+from p2pfleet.ui.screen.widgets.trend import trend_chart
 from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.game.presets import CLASSIC
+
+_NO_HABITS = "After three finished matches, this page shows where you put ships and shoot first."
+_AROUND_MAPS = 10  # lines
+_WIDEST = 124  # columns, as in the stylesheet
 
 
-class HistoryScreen(FleetScreen):
+class _Table(DataTable[Text]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "cursor_down", "choose", key_display="↑↓"),
+        Binding("home", "scroll_top", show=False),
+        Binding("end", "scroll_bottom", show=False),
+    ]
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id, cursor_type="row")
+
+    def fill(self, columns: Sequence[str], cells: list[list[Text]], width: int) -> None:
+        """The opponent's name takes whatever room the other columns leave."""
+        row = self.cursor_row
+        self.clear(columns=True)
+        if not cells:
+            return
+        widths = [max(len(c), *(r[at].cell_len for r in cells)) for at, c in enumerate(columns)]
+        spare, name = width - sum(widths) - 2 * len(columns), columns.index("Opponent")
+        share = max(spare, 0) // len(columns)
+        widths = [own + share for own in widths]
+        widths[name] += spare - share * len(columns)
+        for column, own in zip(columns, widths, strict=True):
+            self.add_column(column, width=own)
+        for line in cells:
+            line[name].truncate(widths[name], overflow="ellipsis")
+        self.add_rows(cells)
+        self.move_cursor(row=row)
+
+
+class HistoryScreen(PagedScreen):
     HEADING = "history"
-    AUTO_FOCUS = "#matches"
+    MOUSE = "Click a match twice to replay it. The wheel scrolls a large map."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "replay", "replay", priority=True, tooltip="replay the match"),
-        Binding("tab", "app.focus_next", "other table"),
+        Binding("down", "pan(3, 0)", show=False),
+        Binding("up", "pan(-3, 0)", show=False),
+        Binding("shift+right", "pan(0, 3)", show=False),
+        Binding("shift+left", "pan(0, -3)", show=False),
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self._matches: list[Summary] = []
+        self._history = History([], [], [], None)
         self._progress = "Reading the records…"
 
     def body(self) -> ComposeResult:
-        yield DataTable[Text](id="matches", cursor_type="row")
-        yield Words(self._progress, id="summary")
-        yield DataTable[Text](id="opponents", cursor_type="row")
+        with TabbedContent():
+            with TabPane("Matches", id="matches-page"):
+                yield _Table("matches")
+                yield Words(self._progress, id="summary")
+            with TabPane("Opponents", id="opponents-page"):
+                yield _Table("opponents")
+                yield Words(id="progress")
+            with TabPane("Habits", id="habits-page"):
+                yield Horizontal(id="maps")
+                yield Words(id="habits")
 
     def on_mount(self) -> None:
         self.run_worker(self._load())
 
-    def _track(self, paths: list[Path]) -> Iterator[Path]:
-        for done, path in enumerate(paths):
-            self._progress = f"Auditing new records: {done} of {len(paths)}…"
-            yield path
+    def _track(self, results: Iterable[Any], total: int, label: str) -> Iterator[Any]:
+        for done, result in enumerate(results, 1):
+            self._progress = f"{label} new records: {done} of {total}…"
+            yield result
 
     async def _load(self) -> None:
         summary, store = self.query_one("#summary", Words), Store(self.game.options.home)
         ticking = self.set_interval(0.2, lambda: summary.put(self._progress))
-        self._matches = await in_background(lambda: past_matches(store, self._track))
+        self._history = history = await in_background(lambda: read_history(store, self._track))
         ticking.stop()
-        summary.put("" if self._matches else "No match has been played yet.")
-        for id, columns, rows in (
-            ("matches", MATCH_COLUMNS, map(match_row, self._matches)),
-            ("opponents", OPPONENT_COLUMNS, map(opponent_row, opponents(self._matches))),
-        ):
-            # The id is for the command line, and would not leave room for the rest.
-            kept = [at for at, column in enumerate(columns) if column != "Match"]
-            table = self.query_one(f"#{id}", DataTable)
-            table.add_columns(*(columns[at] for at in kept))
-            table.add_rows([self._cell(row[at]) for at in kept] for row in rows)
+        summary.put("" if history.matches else "No match has been played yet.")
+        if habits := history.tendencies:
+            grid = replace(CLASSIC, rows=habits.rows, columns=habits.columns)
+            await self.query_one("#maps").mount_all(
+                Sea(grid, one.title, f"map-{at}") for at, one in enumerate(_maps(habits))
+            )
+        self.arrange_for(*self.app.size)
+        self.draw()
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        listed = self.focused is not None and self.focused.id == "matches"
+        return action != "replay" or (listed and bool(self._history.matches))
+
+    def arrange_for(self, width: int, height: int) -> None:
+        for sea in self.query(Sea):
+            sea.fit(min(width, _WIDEST) // 2 - 3, height - _AROUND_MAPS)
+
+    def draw(self) -> None:
+        history, width = self._history, min(self.app.size.width, _WIDEST) - 3
+        won, lost = (sum(getattr(o, side) for o in history.opponents) for side in ("won", "lost"))
+        score = Text(f"won {won}, lost {lost}" if won or lost else "")
+        self.query_one(TopBar).put(self.HEADING, score)
+        # A match's id is for the command line, and would not leave room for the rest.
+        kept = [at for at, column in enumerate(rows.MATCH_COLUMNS) if column != "Match"]
+        matches = [
+            [self._cell(row[at]) for at in kept] for row in map(rows.match_row, history.matches)
+        ]
+        self._table("matches").fill([rows.MATCH_COLUMNS[at] for at in kept], matches, width)
+        opponents = [list(map(Text, rows.progress_row(one))) for one in history.opponents]
+        self._table("opponents").fill(rows.PROGRESS_COLUMNS, opponents, width)
+        self._draw_progress()
+        self._draw_habits()
+
+    def _table(self, id: str) -> _Table:
+        return self.query_one(f"#{id}", _Table)
 
     def _cell(self, text: str) -> Text:
         good, bad = self.palette.good, self.palette.bad
-        cell = Text(text, {"won": good, "cheated": bad, "invalid": bad}.get(text, ""))
-        cell.truncate(max(self.app.size.width - 61, 19), overflow="ellipsis")
-        return cell
+        return Text(text, {"won": good, "cheated": bad, "invalid": bad}.get(text, ""))
+
+    def _draw_progress(self) -> None:
+        history, parts = self._history, []
+        if history.opponents:
+            parts = self._progress_against(history.opponents[self._table("opponents").cursor_row])
+        parts += [Text(rows.pair_sentence(pair)) for pair in history.pairs[:2]]
+        self.query_one("#progress", Words).put(Text("\n").join(parts) or "No opponent yet.")
+
+    def _progress_against(self, opponent: Opponent) -> list[Text]:
+        palette, parts = self.palette, []
+        if opponent.accuracy:
+            title = f"Your accuracy against {opponent.names[0]}, oldest match first"
+            height = min(max(self.app.size.height // 3 - 3, 4), 10)
+            parts += [Text(title, "bold"), trend_chart(opponent.accuracy, height, palette), Text()]
+        facts = dict(zip(rows.OPPONENT_COLUMNS, rows.opponent_row(opponent), strict=True))
+        about = Text(f"Mean and best are your shots to win. Key {facts['Key']}.", palette.muted)
+        if opponent.left_owing:
+            about.append(f" Left owing: {opponent.left_owing}.", palette.text)
+        if opponent.cheated:
+            about.append(f" Cheated: {opponent.cheated}.", f"bold {palette.bad}")
+        return [*parts, about]
+
+    def _draw_habits(self) -> None:
+        words = self.query_one("#habits", Words)
+        if not (habits := self._history.tendencies):
+            words.put(_NO_HABITS)
+            return
+        for sea, one in zip(self.query(Sea), _maps(habits), strict=False):
+            top = max(one.shares.values())
+            counts = {s: str(round(share * habits.matches)) for s, share in one.shares.items()}
+            sea.draw(Picture(labels=counts, heat={s: n / top for s, n in one.shares.items()}))
+        basis = (f"{habits.basis} A number counts the matches.\n", self.palette.muted)
+        words.put(Text.assemble(basis, "\n".join(one.sentence for one in _maps(habits))))
+
+    def _chosen(self) -> Summary:
+        return self._history.matches[self._table("matches").cursor_row]
 
     def on_data_table_row_highlighted(self, event: DataTable.RowHighlighted) -> None:
-        if event.data_table.id == "matches" and self._matches:
-            self.query_one("#summary", Words).put(self._matches[event.cursor_row].summary)
+        if event.data_table.id == "opponents":
+            self._draw_progress()
+        elif self._history.matches:
+            self.query_one("#summary", Words).put(rows.match_sentence(self._chosen()))
 
     def on_data_table_row_selected(self, event: DataTable.RowSelected) -> None:
         if event.data_table.id == "matches":
             self.action_replay()
 
+    def action_pan(self, down: int, right: int) -> None:
+        for sea in self.query(Sea):
+            sea.pan(down, right)
+
     def action_replay(self) -> None:
-        if not self._matches:
-            return
-        past = self._matches[self.query_one("#matches", DataTable).cursor_row]
+        if self._chosen().match:
+            self.query_one("#summary", Words).put("Auditing the record…")
+            self.run_worker(self._replay(self._chosen()), exclusive=True)
+
+    async def _replay(self, past: Summary) -> None:
+        path, told = Store(self.game.options.home).records / past.file, rows.match_sentence(past)
         try:
-            audited = past.match and audit(
-                read_record(Store(self.game.options.home).records / past.file)
-            )
+            audited = await in_background(lambda: audit(open_record(path).record))
         except Failure as failure:
-            self.query_one("#summary", Words).put(failure.sentence)
+            told = failure.sentence
         else:
-            if audited and audited.match:
+            if audited.match and self.is_active:
                 self.app.push_screen(ReplayScreen(audited))
+        self.query_one("#summary", Words).put(told)
+
+
+def _maps(habits: Tendencies) -> tuple[HeatMap, HeatMap]:
+    return habits.ships, habits.first_shots

@@ -12,7 +12,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Center
 from textual.widgets import OptionList
+from textual.widgets.option_list import Option
 
+from p2pfleet.background import in_background
+from p2pfleet.failure import Failure
+from p2pfleet.start.plans import ResumePlan
+from p2pfleet.store.settings import keeps_a_match
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import Words
 
@@ -24,6 +29,7 @@ _SHIP = """\
       ▀▀██████████████████████████████████▀    """
 _WAVES = "~ ~~  ~~~ ~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~ ~~~  ~~ ~"
 _WIDTH = 52
+_TALL = 30  # lines that hold a long failure as well as the ship
 
 
 def _play() -> FleetScreen:
@@ -44,10 +50,16 @@ def _join() -> FleetScreen:
     return JoinScreen()
 
 
-def _resume() -> FleetScreen:
+def _friend() -> FleetScreen:
+    from p2pfleet.ui.screen.screens.setup import FriendScreen
+
+    return FriendScreen()
+
+
+def _resume(plan: ResumePlan | None = None) -> FleetScreen:
     from p2pfleet.ui.screen.screens.resume import ResumeScreen
 
-    return ResumeScreen()
+    return ResumeScreen(plan)
 
 
 def _history() -> FleetScreen:
@@ -56,27 +68,42 @@ def _history() -> FleetScreen:
     return HistoryScreen()
 
 
+def _settings() -> FleetScreen:
+    from p2pfleet.ui.screen.screens.settings import SettingsScreen
+
+    return SettingsScreen()
+
+
 class _Line(NamedTuple):
     label: str
     does: str
-    screen: Callable[[], FleetScreen]
+    screen: Callable[[], FleetScreen] | None  # None: the help
 
 
 _LINES = [
     _Line("Play the computer", "three levels, any rules", _play),
     _Line("Host a game", "a friend joins with a code", _host),
     _Line("Join a game", "on this network", _join),
-    _Line("Resume", "an unfinished match", _resume),
-    _Line("History", "scores, replays and reviews", _history),
+    _Line("Two at one keyboard", "play the friend beside you", _friend),
+    _Line("Resume", "or discard an unfinished match", _resume),
+    _Line("History", "scores, habits and replays", _history),
+    _Line("Settings", "name, colours and effects", _settings),
+    _Line("How to play", "rules, advice and fairness", None),
 ]
+_UNFINISHED = "unfinished"  # the id of the line that leads, if there is such a match
+
+
+class _Lines(OptionList):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "cursor_down", "choose", key_display="↑↓"),
+        Binding("enter", "select", "open"),
+    ]
 
 
 class MenuScreen(FleetScreen):
     CSS_PATH = None
     MOUSE = "Click a line, or press its number."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "down", "choose", key_display="↑↓", priority=True),
-        Binding("enter", "select", "open", priority=True),
         *(Binding(str(at + 1), f"open({at})", show=False) for at in range(len(_LINES))),
         Binding("escape,q", "back", "quit"),
     ]
@@ -86,13 +113,34 @@ class MenuScreen(FleetScreen):
         self._note, self._failed = note, failed
 
     def body(self) -> ComposeResult:
+        lines = [
+            Option(_prompt(f"{at + 1}", f"{line.label:<20}", line.does), str(at))
+            for at, line in enumerate(_LINES)
+        ]
+        if keeps_a_match(self.game.options.home):
+            lines.insert(0, Option(_continue("your unfinished match"), _UNFINISHED))
+            self.call_after_refresh(lambda: self.run_worker(self._describe_unfinished()))
         yield Words(self._banner(), id="banner")
         with Center():
-            yield OptionList(
-                *(Text(f" {at}  {line.label:<21}{line.does}") for at, line in enumerate(_LINES, 1)),
-                id="lines",
-            )
+            yield _Lines(*lines)
         yield Words(self._note, id="note", classes="problem" if self._failed else "")
+
+    async def _describe_unfinished(self) -> None:
+        """After the first frame, since it takes the referee to read a match."""
+        from p2pfleet.start.saved import candidates
+        from p2pfleet.store.folder import Store
+
+        lines, store = self.query_one(_Lines), Store(self.game.options.home)
+        try:
+            (latest,) = await in_background(lambda: candidates(store, "last"))
+        except Failure:  # it is over after all, or open in another window
+            chosen = lines.highlighted or 0
+            lines.remove_option(_UNFINISHED).highlighted = max(chosen - 1, 0)
+        else:
+            lines.replace_option_prompt(_UNFINISHED, _continue(latest.description))
+
+    def arrange_for(self, width: int, height: int) -> None:
+        self.query_one("#banner").display = not self._failed or height >= _TALL
 
     def draw(self) -> None:
         self.query_one("#banner", Words).put(self._banner())
@@ -104,14 +152,22 @@ class MenuScreen(FleetScreen):
             (f"{'Battleship in which no cheat can win':^{_WIDTH}}", "bold"),
         )
 
-    def action_down(self) -> None:
-        self.query_one(OptionList).action_cursor_down()
-
-    def action_select(self) -> None:
-        self.query_one(OptionList).action_select()
-
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.action_open(event.option_index)
+        if event.option_id == _UNFINISHED:
+            self.app.call_later(self.game.show, _resume(ResumePlan("last")))
+        else:
+            self.action_open(int(event.option_id or 0))
 
     def action_open(self, line: int) -> None:
-        self.app.call_later(self.game.show, _LINES[line].screen())
+        if screen := _LINES[line].screen:
+            self.app.call_later(self.game.show, screen())
+        else:
+            self.game.show_help("rules")
+
+
+def _continue(match: str) -> Text:
+    return _prompt("▸", "Continue", match)
+
+
+def _prompt(key: str, label: str, does: str) -> Text:
+    return Text.assemble(f" {key}  ", (label, "bold"), "  ", (does, "dim"))

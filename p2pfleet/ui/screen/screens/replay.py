@@ -9,15 +9,18 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from p2pfleet.analysis.review import ShotReview, review_player, review_turns
+from p2pfleet.analysis.history import own_seat
+from p2pfleet.analysis.review import ShotReview, costliest, review_player, review_turns
 from p2pfleet.background import in_background
-from p2pfleet.present.findings import summary
-from p2pfleet.present.sentences import date_text, rules_label, turn_sentence
+from p2pfleet.present.sentences import date_text, rules_label
+from p2pfleet.present.timeline import Step, Timeline
+from p2pfleet.store.folder import Store
 from p2pfleet.ui.glyphs import LIE
-from p2pfleet.ui.screen.pictures import audited_picture
+from p2pfleet.ui.screen.pictures import shots_picture
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
+from p2pfleet.ui.screen.widgets.tiles import MARKED, Picture
 from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
@@ -27,7 +30,7 @@ _PLAY_EVERY = 0.5  # seconds
 
 
 class ReplayScreen(FleetScreen):
-    """Positions run from 0, before the first turn, to one past the last, which is the verdict."""
+    """`position` is a step of the match's `Timeline`."""
 
     MOUSE = "Click the timeline to jump to a turn."
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -35,21 +38,23 @@ class ReplayScreen(FleetScreen):
         Binding("left", "step(-1)", show=False),
         Binding("down,pagedown", "step(10)", show=False, key_display="↑↓", tooltip="ten turns"),
         Binding("up,pageup", "step(-10)", show=False),
-        Binding("home", "step(-9999)", "start"),
-        Binding("end", "step(9999)", "end"),
+        Binding("home", "step(-9999)", show=False, tooltip="the start, and the costliest shots"),
+        Binding("end", "step(9999)", "verdict", tooltip="the end, and the verdict"),
         Binding("space", "play", "play", tooltip="play or pause"),
-        Binding("l,L", "lie", "the lie", tooltip="jump to the lie"),
+        Binding("1", "costly(0)", "costliest", tooltip="the costliest shot"),
+        Binding("2", "costly(1)", show=False, tooltip="the second costliest"),
+        Binding("3", "costly(2)", show=False, tooltip="the third costliest"),
+        Binding("l,L,exclamation_mark", "lie", "the lie", tooltip="jump to the lie"),
     ]
 
     def __init__(self, audit: Audit) -> None:
         super().__init__()
         self.position = 0
-        self._audit = audit
-        self._end = len(audit.turns) + 1
-        self._reviews: list[ShotReview] = []
         self._playing = False
-        violation = audit.violations[0] if audit.violations else None
-        self._lie_at = min(violation.turn or self._end, self._end) if violation else None
+        self._audit, self._timeline = audit, Timeline(audit)
+        self._reviews: list[ShotReview] = []
+        self._viewer: Seat | None = None
+        self._costliest: list[ShotReview] | None = None  # until every shot is reviewed
 
     @property
     def rules(self) -> Rules:
@@ -61,105 +66,163 @@ class ReplayScreen(FleetScreen):
             for seat in Seat:
                 what = "fleet" if audit.revealed(seat) else "waters"
                 yield Sea(self.rules, f"{audit.name(seat)}'s {what}", seat.value)
-        yield Words(id="timeline")
+        yield Words(id="timeline", classes="below")
         yield Words(id="story", classes="below")
         yield Words(id="review", classes="below")
 
     def on_mount(self) -> None:
-        self.set_interval(_PLAY_EVERY, self._tick)
+        self._ticks = self.set_interval(_PLAY_EVERY, self._tick, pause=True)
         self.run_worker(self._review())
 
     async def _review(self) -> None:
+        self._viewer = own_seat(Store(self.game.options.home), self._audit)
         turns = review_turns(self._audit)
         while review := await in_background(lambda: next(turns, None)):
             self._reviews.append(review)
-            if review.turn.number in (self.position, len(self._audit.turns)):
+            self.query_one("#review", Words).put(self._players())
+            if review.turn.number == self.position:
                 self.draw()
+        self._costliest = costliest(self._reviews, self._viewer)
+        self.refresh_bindings()
+        self.draw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "lie" or self._lie_at is not None
+        if action == "costly":
+            return parameters[0] in range(len(self._costliest or ()))
+        return action != "lie" or self._timeline.offence_at is not None
 
     def arrange_for(self, width: int, height: int) -> None:
         fit_seas(self, width, height - _BELOW)
+        self.call_after_refresh(self.draw)  # the timeline is as long as its room
+
+    @property
+    def _step(self) -> Step:
+        return self._timeline.steps[self.position]
+
+    @property
+    def _reviewed(self) -> ShotReview | None:
+        turn = self._step.turn
+        return (
+            self._reviews[turn.number - 1] if turn and turn.number <= len(self._reviews) else None
+        )
 
     def draw(self) -> None:
-        audit, at = self._audit, self.position
-        turn = audit.turns[at - 1] if 0 < at < self._end else None
+        audit, step = self._audit, self._step
         players = " vs ".join(map(audit.name, Seat))
-        where = f"turn {at} of {self._end - 1}" if at < self._end else f"verdict: {audit.verdict}"
         title = f"{players} · {rules_label(self.rules)} · {date_text(audit.offer.time)}"
+        where = f"{step.title} of {len(audit.turns)}" if step.turn else step.title
+        if self.position == self._timeline.end:
+            where = f"{step.title}: {audit.verdict}"
         self.query_one(TopBar).put(title, Text(where, "bold"))
         for seat in Seat:
-            picture = audited_picture(audit, seat, at if at < self._end else None)
-            shot = turn.salvo if turn and turn.by is not seat else ()
-            follow = min(
-                picture.wrong if at == self._lie_at else (), default=min(shot, default=None)
-            )
-            self.query_one(f"#{seat}", Sea).draw(replace(picture, last=shot), follow)
-        self.query_one("#timeline", Words).put(self._timeline())
+            picture = self._picture(seat)
+            lies = picture.wrong if step.offence else ()
+            follow = min(lies or picture.last, default=None)
+            self.query_one(f"#{seat}", Sea).draw(picture, follow)
+        self.query_one("#timeline", Words).put(self._track())
         self.query_one("#story", Words).put(self._story())
         self.query_one("#review", Words).put(self._players())
 
+    def _picture(self, seat: Seat) -> Picture:
+        timeline, at, review = self._timeline, self.position, self._reviewed
+        picture = shots_picture(timeline.shots_at(seat, at), self._audit.revealed(seat))
+        aimed, better = timeline.aimed(seat, at), set()
+        if aimed and review and review.cost:
+            better = set(review.best_salvo) - set(aimed)
+        return replace(picture, last=aimed, wrong=timeline.lies(seat, at), marked=better)
+
     @property
-    def _track(self) -> int:
-        return max(self.app.size.width - 4, 2)
+    def _track_length(self) -> int:
+        return max(self.query_one("#timeline").size.width, 2)
 
-    def _timeline(self) -> Text:
+    def _track(self) -> Text:
+        length, palette = self._track_length, self.palette
+
         def place(position: int) -> int:
-            return round(position / self._end * (self._track - 1))
+            return round(position / self._timeline.end * (length - 1))
 
-        here, palette = place(self.position), self.palette
+        here = place(self.position)
         cells = [
-            ("━", palette.primary) if x < here else ("─", palette.muted) for x in range(self._track)
+            ("━", palette.primary) if x < here else ("─", palette.muted) for x in range(length)
         ]
-        if self._lie_at is not None:
-            cells[place(self._lie_at)] = LIE, f"bold {palette.bad}"
+        for key, review in reversed(list(enumerate(self._costliest or (), 1))):
+            cells[place(review.turn.number)] = str(key), f"bold {palette.accent}"
+        if self._timeline.offence_at is not None:
+            cells[place(self._timeline.offence_at)] = LIE, f"bold {palette.bad}"
         cells[here] = "●", palette.accent
         return Text.assemble(*cells)
 
     def _story(self) -> Text:
-        audit, at, palette = self._audit, self.position, self.palette
-        if at == self._end:
+        step, review, palette = self._step, self._reviewed, self.palette
+        if self.position == self._timeline.end:
             ink = {Verdict.FAIR: palette.good, Verdict.INCOMPLETE: palette.text}
-            return Text(summary(audit), f"bold {ink.get(audit.verdict, palette.bad)}")
-        if at == 0:
-            return Text("Before the first shot. → steps, space plays.", palette.muted)
-        turn = audit.turns[at - 1]
-        lines = [Text(turn_sentence(self.rules, turn, audit.name(turn.by)), "bold")]
-        if at == self._lie_at:
-            lines.append(Text(audit.violations[0].message, f"bold {palette.bad}"))
-        lines.append(Text(self._reviews[at - 1].sentence if at <= len(self._reviews) else "…"))
+            return Text(step.text, f"bold {ink.get(self._audit.verdict, palette.bad)}")
+        if self.position == 0:
+            return self._opening()
+        lines = [Text(step.text, "bold"), Text(step.offence, f"bold {palette.bad}")]
+        if review:
+            better = f" ({MARKED})" if review.cost else ""
+            lines.append(Text(f"{review.sentence.removesuffix('.')}{better}."))
+        return Text("\n").join(line for line in lines if line)
+
+    def _opening(self) -> Text:
+        palette, lines = self.palette, []
+        if self._costliest:
+            whose = "Your" if self._viewer else "The"
+            lines.append(Text(f"{whose} costliest shots. Press a number to see one.", "bold"))
+            lines += [self._costly_line(*costly) for costly in enumerate(self._costliest, 1)]
+        elif self._costliest is not None and self._reviews:
+            lines.append(Text("No shot passed up a better one.", "bold"))
+        if self._timeline.offence_at is not None:
+            lines.append(
+                Text(f"{LIE}  Someone cheated. Press L to see where.", f"bold {palette.bad}")
+            )
+        lines.append(Text("→ steps from the first shot, and space plays.", palette.muted))
         return Text("\n").join(lines)
 
+    def _costly_line(self, key: int, review: ShotReview) -> Text:
+        turn = review.turn
+        who = "" if self._viewer else f", {self._audit.name(turn.by)}"
+        line = Text.assemble(
+            (f"{key}  ", f"bold {self.palette.accent}"),
+            f"Turn {turn.number}{who}: {review.comparison}",
+        )
+        line.truncate(self._track_length, overflow="ellipsis")
+        return line
+
     def _players(self) -> Text:
-        if len(self._reviews) < len(self._audit.turns):
-            return Text("Reviewing the shots…")
-        name, reviews = self._audit.name, self._reviews
+        name, reviews, turns = self._audit.name, self._reviews, len(self._audit.turns)
+        if len(reviews) < turns:
+            return Text(f"Reviewing the shots: {10 * len(reviews) // turns * 10}%")
         return Text("\n".join(f"{name(s)}: {review_player(reviews, s).sentence}" for s in Seat))
 
-    def _go(self, position: int) -> None:
-        self.position = max(min(position, self._end), 0)
+    def _go(self, position: int, playing: bool = False) -> None:
+        timeline = self._timeline
+        self.position = max(min(position, timeline.end), 0)
+        self._playing = playing
+        (self._ticks.resume if playing else self._ticks.pause)()
         self.draw()
 
     def _tick(self) -> None:
+        following, timeline = self.position + 1, self._timeline
         if self._playing:
-            self._go(self.position + 1)
-            self._playing = self.position not in (self._end, self._lie_at)
+            self._go(following, playing=following not in (timeline.end, timeline.offence_at))
 
     def action_step(self, turns: int) -> None:
-        self._playing = False
         self._go(self.position + turns)
 
     def action_play(self) -> None:
-        self._playing = not self._playing
-        if self.position == self._end:
-            self._go(0)
+        self._go(self.position % self._timeline.end, playing=not self._playing)
+
+    def action_costly(self, rank: int) -> None:
+        assert self._costliest
+        self._go(self._costliest[rank].turn.number)
 
     def action_lie(self) -> None:
-        self.action_step((self._lie_at or 0) - self.position)
+        self._go(self._timeline.offence_at or 0)
 
     def on_click(self, event: events.Click) -> None:
         track = self.query_one("#timeline").content_region
         if track.contains_point(event.screen_offset):
-            share = (event.screen_x - track.x) / (self._track - 1)
-            self.action_step(round(share * self._end) - self.position)
+            share = (event.screen_x - track.x) / (self._track_length - 1)
+            self._go(round(share * self._timeline.end))

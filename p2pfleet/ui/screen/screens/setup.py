@@ -1,4 +1,4 @@
-"""Choosing the rules, before hosting or playing the computer."""
+"""Choosing the rules, before hosting, or playing the computer or a friend."""
 
 from typing import Any, ClassVar
 
@@ -11,8 +11,8 @@ from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Failure
 from p2pfleet.present.sentences import describe_rules
 from p2pfleet.start.codes import new_code
-from p2pfleet.start.plans import HostPlan, Plan, PlayPlan
-from p2pfleet.ui.screen.screens.form import Field, FormScreen, row
+from p2pfleet.start.plans import FriendPlan, HostPlan, Plan, PlayPlan
+from p2pfleet.ui.screen.screens.form import ChoosingScreen, Field, row
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.choice import Choice
 from p2pfleet_protocol.game.battle import Seat
@@ -23,6 +23,18 @@ from p2pfleet_protocol.game.rules import MAX_SHOTS, PER_SHIP, Answers, Rules, ch
 from p2pfleet_protocol.game.typed import parse_grid, parse_ships, ships_text
 
 _STARTERS = {"toss": "a coin toss", "host": "you", "guest": "your opponent"}
+_CLOCKS = {None: "none"} | {n: f"{n} seconds a turn" for n in (5, 10, 15, 30, 60, 120, 300, 600)}
+_NOTES = {
+    "level": "Easy fires almost at random, and medium hunts as a careful person does. "
+    "Hard weighs every fleet that fits, and learns your habits.",
+    "friend": "You each place behind a handover screen. The battle shows only the two target "
+    "grids, so nobody need look away. Each name keeps its own score.",
+    "open": "With a code, only someone who has read it from your screen can take the other seat.",
+    "watchers": "A watcher sees every shot, and the fleets only at the end. They get no chat. "
+    "Your guest is told before placing.",
+    "clock": "When your time is up, the game fires what you have marked, or at random. "
+    "Placing gets longer.",
+}
 _RULE_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "touching": ("Touching", {True: "ships may touch", False: "ships keep apart"}),
     "shots": (
@@ -48,19 +60,15 @@ def _typed_fields(rules: Rules) -> dict[str, str]:
     return {"grid": f"{rules.rows}x{rules.columns}", "ships": ships}
 
 
-class _SetupScreen(FormScreen):
+class _SetupScreen(ChoosingScreen):
     AUTO_FOCUS = "#preset"
-    MOUSE = "Click a value to change it."
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "start", "start", priority=True),
-        Binding("right", "step(1)", "change", key_display="←→", tooltip="change a value"),
-        Binding("left", "step(-1)", show=False),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "start", "start", priority=True)]
 
-    def own_row(self) -> ComposeResult:
+    def own_rows(self) -> ComposeResult:
         raise NotImplementedError
 
-    def plan(self, rules: Rules, first: Seat | None) -> Plan:
+    def plan(self, rules: Rules, first: Seat | None, clock: int | None) -> Plan | None:
+        """Remembers the screen's own rows. None if one of them has been refused."""
         raise NotImplementedError
 
     @property
@@ -75,8 +83,9 @@ class _SetupScreen(FormScreen):
         rules, typed = settings.rules, _typed_fields(settings.rules)
         with Vertical(id="middle"), Vertical(id="form"):
             yield row("Your name", Field(self.game.player_name, "name"))
-            yield from self.own_row()
+            yield from self.own_rows()
             yield row("Who starts", Choice(_STARTERS, settings.first, "first"))
+            yield row("Clock", Choice(_CLOCKS, settings.clock, "clock"))
             yield row(
                 "Rules", Choice({name: name for name in PRESETS}, rules_name(rules), "preset")
             )
@@ -86,9 +95,6 @@ class _SetupScreen(FormScreen):
                 yield row(f"  {label}", Choice(labels, getattr(rules, field), field))
             yield Words(id="message")
             yield Button("Start", compact=True, action="screen.start")
-
-    def choice(self, id: str) -> Choice:
-        return self.query_one(f"#{id}", Choice)
 
     def _chosen(self) -> Rules:
         rules = Rules(
@@ -107,7 +113,7 @@ class _SetupScreen(FormScreen):
             self.tell(str(error), problem=True)
         else:
             self.choice("preset").put(rules_name(rules))
-            self.tell(" ".join(describe_rules(rules)))
+            self.tell(_NOTES.get(self.focused_id) or " ".join(describe_rules(rules)))
 
     def on_input_changed(self) -> None:
         self.draw()
@@ -121,20 +127,17 @@ class _SetupScreen(FormScreen):
                 self.choice(field).put(getattr(rules, field))
         self.draw()
 
-    def action_step(self, by: int) -> None:
-        if isinstance(self.focused, Choice):
-            self.focused.step(by)
-
     def action_start(self) -> None:
         try:
             find_fleet(rules := self._chosen())
         except GameError as error:
             self.tell(str(error), problem=True)
             return
-        if self.keep_name():
-            first = self.choice("first").value
-            self.game.remember(rules=rules, first=first)
-            self.game.begin(self.plan(rules, None if first == "toss" else Seat(first)))
+        first, clock = self.choice("first").value, self.choice("clock").value
+        starter = None if first == "toss" else Seat(first)
+        if self.keep_name() and (plan := self.plan(rules, starter, clock)):
+            self.game.remember(rules=rules, first=first, clock=clock)
+            self.game.begin(plan)
 
     def take_failure(self, failure: Failure) -> bool:
         self.tell(str(failure), problem=True)
@@ -144,22 +147,43 @@ class _SetupScreen(FormScreen):
 class PlayScreen(_SetupScreen):
     HEADING = "play the computer"
 
-    def own_row(self) -> ComposeResult:
+    def own_rows(self) -> ComposeResult:
         levels = {level.value: level.value for level in Level}
         yield row("Level", Choice(levels, self.game.settings.level, "level"))
 
-    def plan(self, rules: Rules, first: Seat | None) -> Plan:
+    def plan(self, rules: Rules, first: Seat | None, clock: int | None) -> Plan:
         self.game.remember(level=self.choice("level").value)
-        return PlayPlan(rules, first, Level(self.game.settings.level))
+        return PlayPlan(rules, first, Level(self.game.settings.level), clock)
+
+
+class FriendScreen(_SetupScreen):
+    HEADING = "two at one keyboard"
+    AUTO_FOCUS = "#friend"
+
+    def own_rows(self) -> ComposeResult:
+        yield row("Your friend", Field(self.game.settings.friend, "friend", "their name"))
+
+    def plan(self, rules: Rules, first: Seat | None, clock: int | None) -> Plan | None:
+        if not self.field("friend").value.strip():
+            self.refuse("friend", "Type your friend's name: their score is kept under it.")
+        elif friend := self.name_in("friend"):
+            self.game.remember(friend=friend)
+            return FriendPlan(rules, first, friend, clock)
+        return None
 
 
 class HostScreen(_SetupScreen):
     HEADING = "host a game"
 
-    def own_row(self) -> ComposeResult:
-        labels = {False: "whoever has the code", True: "anyone"}
-        yield row("Who may join", Choice(labels, self.game.settings.open, "open"))
+    def own_rows(self) -> ComposeResult:
+        settings = self.game.settings
+        guests = {False: "whoever has the code", True: "anyone"}
+        yield row("Who may join", Choice(guests, settings.open, "open"))
+        watchers = {False: "nobody", True: "anyone on the network"}
+        yield row("Who may watch", Choice(watchers, settings.watchers, "watchers"))
 
-    def plan(self, rules: Rules, first: Seat | None) -> Plan:
-        self.game.remember(open=self.choice("open").value)
-        return HostPlan(rules, first, None if self.game.settings.open else new_code())
+    def plan(self, rules: Rules, first: Seat | None, clock: int | None) -> Plan:
+        anyone, watchers = self.choice("open").value, self.choice("watchers").value
+        self.game.remember(open=anyone, watchers=watchers)
+        code = None if anyone else new_code()
+        return HostPlan(rules, first, code, clock=clock, watchers=watchers)

@@ -1,0 +1,35 @@
+"""What the menu remembers."""
+
+import getpass
+
+import pytest
+
+from p2pfleet.store.settings import Settings, load_settings
+
+FIRST_RELEASE = '{"name": "Zoë", "level": "hard", "first": "toss", "open": true, "light": true}'
+
+
+def loaded(folder, text, encoding="utf-8"):
+    (folder / "settings.json").write_text(text, encoding)
+    return load_settings(folder)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_the_first_releases_file_loads_even_after_notepad(tmp_path, encoding):
+    settings = loaded(tmp_path, FIRST_RELEASE, encoding)
+    assert (settings.name, settings.level, settings.light) == ("Zoë", "hard", True)
+    assert (settings.effects, settings.clock, settings.watchers) == (True, None, False)
+
+
+@pytest.mark.parametrize("text", ['{"clock": 1}', '{"friend": "\\u001b[2J"}', "[", ""])
+def test_a_file_that_no_form_could_have_written_means_the_defaults(tmp_path, text):
+    assert loaded(tmp_path, text) == Settings()
+
+
+@pytest.mark.parametrize("error", [ImportError, KeyError, OSError])
+def test_a_user_with_no_login_name_is_a_player(monkeypatch, error):
+    def nameless():
+        raise error
+
+    monkeypatch.setattr(getpass, "getuser", nameless)
+    assert Settings().player_name == "Player"
