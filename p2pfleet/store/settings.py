@@ -17,7 +17,7 @@ from p2pfleet_protocol.game.placing import find_fleet
 from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.typed import tidy_name
-from p2pfleet_protocol.session.clock import MAX_CLOCK, MIN_CLOCK
+from p2pfleet_protocol.game.timing import MAX_CLOCK, MIN_CLOCK
 
 _FILE = "settings.json"
 UNFINISHED, SECRETS_SUFFIX = "unfinished", ".secret"  # here, since the menu loads no cryptography

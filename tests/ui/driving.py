@@ -14,14 +14,6 @@ from p2pfleet.ui.screen.widgets.sea import Sea
 from tests.support.programs import PATIENCE
 
 
-def offset_of(sea, square):
-    """The middle of a square in sight, from the widget's corner: past the border and the labels."""
-    width, height = sea.tile_size
-    x = sea.gutter.left + 3 + sea._columns.index(square.column) * width
-    y = 2 + sea._rows.index(square.row) * height
-    return x + (width - 1) // 2, y + (height - 1) // 2
-
-
 class Driver:
     def __init__(self, app, pilot):
         self.app, self.pilot = app, pilot
@@ -76,12 +68,12 @@ class Driver:
 
     async def click(self, square, sea="#theirs", button=1):
         widget = self.app.screen.query_one(sea, Sea)
-        await self.pilot.click(widget, offset_of(widget, square), button=button)
+        await self.pilot.click(widget, widget.offset_of(square), button=button)
 
     def glyph(self, square, sea="#theirs"):
         """The three characters at the middle of a square."""
         widget = self.app.screen.query_one(sea, Sea)
-        x, y = widget.region.offset + offset_of(widget, square)
+        x, y = widget.region.offset + widget.offset_of(square)
         return self.strips[y].crop(x - 1, x + 2).text
 
     async def our_turn(self):
@@ -91,7 +83,10 @@ class Driver:
 
 
 @asynccontextmanager
-async def driving(home, start=None, size=(80, 24), **options):
+async def driving(home, start=None, size=(80, 24), effects=False, **options):
+    """Nothing moves without `effects`, until the setting is changed."""
     app = FleetApp(Options(home, bind=ip_address("127.0.0.1"), **{"name": "Red", **options}), start)
+    if not effects:
+        app.animation_level = "none"
     async with app.run_test(size=size, notifications=True) as pilot:
         yield Driver(app, pilot)

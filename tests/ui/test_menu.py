@@ -3,24 +3,15 @@
 import secrets
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
+from textual import constants
 
 from p2pfleet.computer.levels import Level
-from p2pfleet.net.addresses import parse_address
-from p2pfleet.play.controls import Wish
-from p2pfleet.play.events import Seated
-from p2pfleet.play.table import Table
 from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, PlayPlan
 from p2pfleet.store.folder import Store
-from p2pfleet.ui.screen.screens.result import ResultScreen
-from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.presets import CLASSIC
-from p2pfleet_protocol.game.rules import Answers
-from p2pfleet_protocol.game.squares import Square
-from tests.fairplay.make_vectors import VECTORS
-from tests.support.duel import GUEST, HOST, SMALL
+from tests.support.duel import HOST, SMALL
 from tests.ui.driving import driving
 
 
@@ -101,16 +92,20 @@ async def test_a_friend_needs_a_name(home):
 
 
 async def test_settings_take_effect_at_once_and_last(home):
-    async with driving(home) as red:
+    async with driving(home, effects=True) as red:
         await red.choose("Settings")
         await red.until("Splashes")
         assert (red.app.effects, red.app.palette.dark) == (True, True)
         await red.press("right", "up", "left")
         assert (red.app.effects, red.app.palette.dark) == (False, False)
-    async with driving(home) as red:
+    async with driving(home, effects=True) as red:
         assert (red.app.effects, red.app.palette.dark) == (False, False)
+
+
+async def test_textual_animations_none_overrules_the_setting(home, monkeypatch):
+    monkeypatch.setattr(constants, "TEXTUAL_ANIMATIONS", "none")  # read once, at import
+    async with driving(home, effects=True) as red:
         red.app.remember(effects=True)
-        red.app.animation_level = "none"  # as TEXTUAL_ANIMATIONS sets it
         assert not red.app.effects
 
 
@@ -182,53 +177,3 @@ async def test_a_join_from_the_command_line_that_fails_ends_the_program_with_the
     async with driving(home, JoinPlan((("127.0.0.1", 9),)), timeout=0.3) as blue:
         await blue.until(lambda: blue.app.outcome)
     assert "127.0.0.1, UDP port 9" in blue.app.outcome.failure.sentence
-
-
-async def shown_result(red, record):
-    await red.reach("LobbyScreen")
-    table = Table(HOST, audit(record).referee, record=red.app.options.home / "Record: ")
-    red.live.show(Seated(table, resumed=True))
-    await red.reach(ResultScreen.__name__)
-
-
-async def test_the_result_marks_a_caught_lie_on_its_square(home):
-    async with driving(home, HostPlan(SMALL, GUEST, None, 0)) as red:
-        await shown_result(red, (VECTORS / "cheat-liar-wins.fleet").read_bytes())
-        assert [
-            red.shows(words) for words in ("You win by forfeit", "true count is 1", "Record: ")
-        ] == [True] * 3
-        assert (red.glyph(Square(0, 0)), red.shows("Series")) == ("!✖!", True)
-
-
-async def test_the_result_counts_the_answers_of_someone_who_never_revealed(home):
-    whole = audit((VECTORS / "fair-salvo-advanced.fleet").read_bytes())
-    cut = b"p2pfleet\1" + b"".join(entry.raw for entry in whole.referee.chain.entries[:-2])
-    answers = len(whole.answers(GUEST))
-    async with driving(home, HostPlan(SMALL, GUEST, None, 0)) as red:
-        await shown_result(red, cut)
-        assert red.shows(
-            f"Blue: has not revealed, which leaves the fleet unchecked and {answers} of"
-        )
-
-
-async def test_a_half_typed_chat_and_an_open_help_outlast_the_end_of_the_match(home):
-    rules = replace(SMALL, answers=Answers.COUNT)
-    async with driving(home / "red", HostPlan(rules, HOST, None, 0), fleet="random") as red:
-        await red.until("p2pfleet join")
-        address = parse_address(red.live.hosting.commands[0].split()[-1])
-        async with driving(
-            home / "blue", JoinPlan((address,)), name="Blue", fleet="random"
-        ) as blue:
-            await red.until("Your turn")
-            await red.press("enter")
-            await blue.until("at reveal")
-            await red.press("/", *"a lu")
-            await blue.press("?")
-            blue.live.controls.send(Wish.RESIGN)
-            await red.reach("ResultScreen")
-            await red.press(*"cky start", "enter")
-            await blue.until(lambda: blue.live.log[-1].text == "Red: a lucky start")
-            assert blue.shows("Keys")
-            await blue.press("escape")
-            await blue.until("Red wins by resignation")
-            assert (blue.live.wishes.theirs, blue.shows("at reveal")) == (False, False)

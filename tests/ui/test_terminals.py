@@ -27,7 +27,7 @@ def test_host_plays_guest_on_the_full_screen(terminal, home):
         player.press(shot, "Enter")
         player.expect(f"You fired at {shot.upper()}")
     red.expect("You win on turn 3")
-    blue.expect("Red: truthful")
+    blue.expect("Fair: both fleets")
     blue.press("/", "well played", "Enter")
     red.expect("Blue: well played")
     red.press("C-q")

@@ -24,7 +24,9 @@ class Game(App[None]):
         self.options = options
         self.settings = load_settings(options.home)
         self.sitting: Sitting | None = None
-        self._wear_palette()
+        self._allowed_animation = self.animation_level  # by TEXTUAL_ANIMATIONS
+        self._set_animation()
+        self._set_palette()
 
     @property
     def player_name(self) -> str:
@@ -37,7 +39,7 @@ class Game(App[None]):
     @property
     def effects(self) -> bool:
         """Whether things may move: both the setting and TEXTUAL_ANIMATIONS allow it."""
-        return self.settings.effects and self.animation_level != "none"
+        return self.animation_level != "none"
 
     def remember(self, **choices: Any) -> None:
         """Change these settings, now and for next time."""
@@ -46,9 +48,14 @@ class Game(App[None]):
         self.settings = msgspec.structs.replace(self.settings, **choices)
         save_settings(self.options.home, self.settings)
         if "light" in choices:
-            self._wear_palette()
+            self._set_palette()
+        if "effects" in choices:
+            self._set_animation()
 
-    def _wear_palette(self) -> None:
+    def _set_animation(self) -> None:
+        self.animation_level = self._allowed_animation if self.settings.effects else "none"
+
+    def _set_palette(self) -> None:
         palette = palette_for(self.console.color_system, self.settings.light)
         self.register_theme(palette.theme())
         self.theme = palette.name

@@ -33,7 +33,6 @@ class Palette:
     hit: str
     wreck: str
     on_strong: str  # on `hit` and `wreck`
-    heat: str
     heats: tuple[str, ...]  # backgrounds for `text`, from cool to hot
     flame: str  # on water and on `hit`
     pencil: str  # guesses, on water
@@ -83,7 +82,6 @@ NIGHT = Palette(
     hit="#d9402f",
     wreck="#6b2d35",
     on_strong="#fff4ec",
-    heat="#b8531a",
     heats=("#1d4468", "#4b4a66", "#83503c", "#b04d14"),
     flame="#ffd23f",
     pencil="#d2a2ff",
@@ -109,7 +107,6 @@ DAY = Palette(
     hit="#cf3524",
     wreck="#5d2a30",
     on_strong="#ffffff",
-    heat="#ffa24d",
     heats=("#e6e9d8", "#f8e0a8", "#fcc477", "#ffa24d"),
     flame="#f59300",
     pencil="#7a2fb8",
@@ -121,7 +118,7 @@ NIGHT_256 = replace(
     colours=256,
     background="#121212",
     panel="#303030",
-    text="#e4e4e4",
+    text="#dadada",
     muted="#949494",
     primary="#5fafd7",
     accent="#ffd75f",
@@ -135,7 +132,6 @@ NIGHT_256 = replace(
     hit="#d70000",
     wreck="#5f0000",
     on_strong="#ffffff",
-    heat="#af5f00",
     heats=("#005f87", "#5f5f87", "#875f5f", "#af5f00"),
     flame="#ffd700",
     pencil="#d7afff",
@@ -146,7 +142,7 @@ DAY_256 = replace(
     name="day-256",
     colours=256,
     background="#ffffff",
-    panel="#e4e4e4",
+    panel="#dadada",
     text="#262626",
     muted="#626262",
     primary="#005faf",
@@ -157,10 +153,9 @@ DAY_256 = replace(
     ripple="#5f87af",
     miss="#00005f",
     hull=("#585858", "#767676"),
-    porthole="#e4e4e4",
+    porthole="#dadada",
     hit="#d70000",
     wreck="#5f0000",
-    heat="#ffaf5f",
     heats=("#d7d7d7", "#ffffaf", "#ffd787", "#ffaf5f"),
     flame="#ff8700",
     pencil="#8700af",
@@ -169,7 +164,7 @@ DAY_256 = replace(
 # The sixteen, as Rich knows them. Each terminal has shades of its own, so these palettes put
 # text only on black or white, where every terminal's shades are meant to be read.
 _BLACK, _GREY, _SILVER, _WHITE = "#000000", "#555555", "#aaaaaa", "#ffffff"
-_RED, _GREEN, _BLUE, _MAGENTA, _CYAN = "#aa0000", "#00aa00", "#0000aa", "#aa00aa", "#00aaaa"
+_RED, _BLUE, _MAGENTA, _CYAN = "#aa0000", "#0000aa", "#aa00aa", "#00aaaa"
 _BRIGHT_RED, _BRIGHT_GREEN, _YELLOW, _BRIGHT_CYAN = "#ff5555", "#55ff55", "#ffff55", "#55ffff"
 _PINK = "#ff55ff"
 
@@ -193,7 +188,6 @@ NIGHT_16 = replace(
     hit=_RED,
     wreck=_GREY,
     on_strong=_WHITE,
-    heat=_RED,
     heats=(_BLACK, _BLUE, _MAGENTA, _RED),
     flame=_YELLOW,
     pencil=_PINK,
@@ -209,7 +203,7 @@ DAY_16 = replace(
     muted=_GREY,
     primary=_BLUE,
     accent=_MAGENTA,
-    good=_GREEN,
+    good=_BLUE,  # green on white is too faint
     bad=_RED,
     water=(_WHITE, _WHITE),
     ripple=_BLUE,
@@ -218,7 +212,6 @@ DAY_16 = replace(
     porthole=_WHITE,
     hit=_RED,
     wreck=_BLACK,
-    heat=_YELLOW,
     heats=(_WHITE, _BRIGHT_CYAN, _YELLOW, _BRIGHT_RED),
     flame=_PINK,
     pencil=_MAGENTA,

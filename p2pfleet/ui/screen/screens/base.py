@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from p2pfleet.ui.screen.live import Live
 
 LEAST_SIZE = Size(80, 24)
-_LAST_ACTIONS = {"chat": 1, "help": 2, "back": 3, "switch_theme": 4, "quit": 5}
 
 
 class FleetScreen(Screen[None]):
@@ -48,9 +47,22 @@ class FleetScreen(Screen[None]):
 
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:
-        """Textual puts inherited keys first. The bar and the help end with those."""
-        keys = super().active_bindings.items()
-        return dict(sorted(keys, key=lambda key: _LAST_ACTIONS.get(key[1].binding.action, 0)))
+        """For the bar and the help: the focused widget's keys, the screen's, then the app's.
+
+        The screen's go as they are declared, inherited ones last; Textual would put those first.
+        """
+        declared = [
+            binding.action
+            for kind in type(self).__mro__
+            for binding in Binding.make_bindings(vars(kind).get("BINDINGS", ()))
+        ]
+
+        def place(key: ActiveBinding) -> int:
+            if key.node is self:
+                return declared.index(key.binding.action)
+            return len(declared) if key.node is self.app else -1
+
+        return dict(sorted(super().active_bindings.items(), key=lambda item: place(item[1])))
 
     def compose(self) -> ComposeResult:
         yield TopBar(self.HEADING)

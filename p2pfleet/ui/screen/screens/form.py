@@ -13,17 +13,17 @@ from p2pfleet.ui.screen.widgets.choice import Choice
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.typed import MAX_TYPED, parse_name
 
-_DOWN = Binding("down", "app.focus_next", "move", key_display="↑↓", tooltip="move between rows")
-
 
 class Field(Input):
     """`?` still opens the help, since no field needs one."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [_DOWN]  # or its own would hide this from the bar
-
     def __init__(self, value: str, id: str, placeholder: str = "") -> None:
         super().__init__(value, placeholder, id=id, compact=True, max_length=MAX_TYPED)
         self.cursor_blink = False
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Enter, up and down are the form's, and so show in the bar."""
+        return action not in ("submit", "scroll_up", "scroll_down")
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
         return character != "?" and super().check_consume_key(key, character)
@@ -35,7 +35,7 @@ def row(label: str, field: Widget) -> Horizontal:
 
 class FormScreen(FleetScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
-        _DOWN,
+        Binding("down", "app.focus_next", "move", key_display="↑↓", tooltip="move between rows"),
         Binding("up", "app.focus_previous", show=False),
         Binding("question_mark,f1", "help", "help", tooltip="this help", priority=True),
     ]
@@ -58,7 +58,7 @@ class FormScreen(FleetScreen):
 
     def refuse(self, id: str, problem: str) -> None:
         self.set_focus(self.field(id))
-        self.call_after_refresh(self.tell, problem, problem=True)  # after the row's own note
+        self.tell(problem, problem=True)
 
     def keep_name(self) -> bool:
         name = self.name_in("name")
@@ -76,6 +76,8 @@ class ChoosingScreen(FormScreen):
         Binding("left", "step(-1)", show=False),
     ]
 
+    _explained = ""  # the row that the message is about
+
     @property
     def focused_id(self) -> str:
         return (self.focused and self.focused.id) or ""
@@ -83,8 +85,13 @@ class ChoosingScreen(FormScreen):
     def choice(self, id: str) -> Choice:
         return self.query_one(f"#{id}", Choice)
 
+    def tell(self, text: str, problem: bool = False) -> None:
+        self._explained = self.focused_id
+        super().tell(text, problem)
+
     def on_descendant_focus(self) -> None:
-        self.draw()
+        if self.focused_id != self._explained:
+            self.draw()
 
     def action_step(self, by: int) -> None:
         if isinstance(self.focused, Choice):

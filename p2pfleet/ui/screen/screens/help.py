@@ -3,6 +3,7 @@
 A key's line can be chosen, so every action can be reached from a keyboard with no Latin letters.
 """
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from rich.text import Text
@@ -11,18 +12,28 @@ from textual.binding import ActiveBinding, Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import OptionList, TabbedContent, TabPane
 
+from p2pfleet.present.charts import Mark
 from p2pfleet.present.sentences import ADVICE, FAIRNESS, GOAL, describe_rules, rules_label
-from p2pfleet.ui.glyphs import GLYPHS, LIE, MEANINGS
+from p2pfleet.ui.glyphs import GLYPHS, GUESSES, LIE, MEANINGS
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.screens.pages import PagedScreen
 from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.tiles import MARKED
 from p2pfleet_protocol.game.rules import Answers
 
-_FRAMES = f"[ ] aim   ◆ in the salvo   ( ) last shot   {LIE} a lie"
-_COUNT_MARKS = (
-    "\n3 shot in salvo 3   ○3 all of it missed   ✖3 all of it hit   x3, o3 your guess"
-    "\nIn the ledger, 2# is two hits and a sinking."
-)
+_MARKS = {GLYPHS[mark]: meaning for mark, meaning in MEANINGS.items()} | {
+    "[ ]": "your aim",
+    "( )": "the last shot",
+    MARKED: "in your salvo; in a replay, the likeliest square",
+    LIE: "a lie, or a ship that may not lie there",
+}
+_COUNT_MARKS = {
+    "7": "shot on turn 7",
+    f"{GLYPHS[Mark.MISS]}7  {GLYPHS[Mark.HIT]}7": "all of that salvo missed, or all of it hit",
+    f"{GUESSES['ship']}7  {GUESSES['water']}7": "your guess: ship, or water",
+    f"{GLYPHS[Mark.SUNK]}  {LIE}": "in the ledger: a ship sunk; guesses that contradict the count",
+}
+_FORMAT_1 = "In a match begun with p2pfleet 0.1.0, some lies show only when the seals are opened."
 
 
 class HelpScreen(PagedScreen):
@@ -42,16 +53,16 @@ class HelpScreen(PagedScreen):
 
     def body(self) -> ComposeResult:
         rules = self._about.rules
-        marks = [f"{GLYPHS[mark]} {MEANINGS[mark]}" for mark in list(MEANINGS)[:-1]]
-        counts = _COUNT_MARKS if rules.answers is Answers.COUNT else ""
-        pages = {
+        marks = _MARKS | (_COUNT_MARKS if rules.answers is Answers.COUNT else {})
+        pages: dict[str, Sequence[Text | str]] = {
             "rules": [
                 GOAL,
-                f"These are {rules_label(rules)} rules. {' '.join(describe_rules(rules))}",
+                f"These are {rules_label(rules)} rules.",
+                "\n".join(describe_rules(rules)),
             ],
-            "marks": [f"{'   '.join(marks)}\n{_FRAMES}{counts}"],
+            "marks": [Text("\n").join(_entry(mark, means, 6) for mark, means in marks.items())],
             "advice": ADVICE,
-            "fairness": FAIRNESS,
+            "fairness": [*FAIRNESS, _FORMAT_1],
         }
         with TabbedContent(initial=self._page):
             with TabPane("Keys", id="keys"):
@@ -64,7 +75,7 @@ class HelpScreen(PagedScreen):
     def _key_line(self, keys: list[ActiveBinding]) -> Text:
         written = dict.fromkeys(self.app.get_key_display(key.binding).lower() for key in keys)
         does = keys[0].binding.tooltip or keys[0].binding.description
-        return Text.assemble((f"{'  '.join(written):>15}  ", "bold"), does)
+        return _entry("  ".join(written), does, 15)
 
     def on_mount(self) -> None:
         self.query_one(_Keys).highlighted = None  # so that Enter alone does nothing but close
@@ -75,6 +86,10 @@ class HelpScreen(PagedScreen):
     async def _perform(self, key: ActiveBinding) -> None:
         await self.app.pop_screen()
         await self.app.run_action(key.binding.action, key.node)
+
+
+def _entry(term: str, meaning: str, width: int) -> Text:
+    return Text.assemble((f"{term:>{width}}  ", "bold"), meaning)
 
 
 class _Keys(OptionList):

@@ -114,7 +114,7 @@ class MenuScreen(FleetScreen):
 
     def body(self) -> ComposeResult:
         lines = [
-            Option(_prompt(f"{at + 1}", f"{line.label:<20}", line.does), str(at))
+            Option(_prompt(f"{at + 1}", line.label, line.does), str(at))
             for at, line in enumerate(_LINES)
         ]
         if keeps_a_match(self.game.options.home):
@@ -137,7 +137,7 @@ class MenuScreen(FleetScreen):
             chosen = lines.highlighted or 0
             lines.remove_option(_UNFINISHED).highlighted = max(chosen - 1, 0)
         else:
-            lines.replace_option_prompt(_UNFINISHED, _continue(latest.description))
+            lines.replace_option_prompt(_UNFINISHED, _continue(latest.brief or latest.description))
 
     def arrange_for(self, width: int, height: int) -> None:
         self.query_one("#banner").display = not self._failed or height >= _TALL
@@ -170,4 +170,4 @@ def _continue(match: str) -> Text:
 
 
 def _prompt(key: str, label: str, does: str) -> Text:
-    return Text.assemble(f" {key}  ", (label, "bold"), "  ", (does, "dim"))
+    return Text.assemble(f" {key}  ", (f"{label:<22}", "bold"), (does, "dim"))

@@ -16,7 +16,8 @@ from p2pfleet.present.sentences import date_text, rules_label
 from p2pfleet.present.timeline import Step, Timeline
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.glyphs import LIE
-from p2pfleet.ui.screen.pictures import shots_picture
+from p2pfleet.ui.screen.effects import landing
+from p2pfleet.ui.screen.pictures import step_picture
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
@@ -26,7 +27,7 @@ from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
 
 _BELOW = 11  # lines that are not the grids'
-_PLAY_EVERY = 0.5  # seconds
+_PLAY_EVERY = 0.6  # seconds: time for a shot to land
 
 
 class ReplayScreen(FleetScreen):
@@ -124,12 +125,10 @@ class ReplayScreen(FleetScreen):
         self.query_one("#review", Words).put(self._players())
 
     def _picture(self, seat: Seat) -> Picture:
-        timeline, at, review = self._timeline, self.position, self._reviewed
-        picture = shots_picture(timeline.shots_at(seat, at), self._audit.revealed(seat))
-        aimed, better = timeline.aimed(seat, at), set()
-        if aimed and review and review.cost:
-            better = set(review.best_salvo) - set(aimed)
-        return replace(picture, last=aimed, wrong=timeline.lies(seat, at), marked=better)
+        picture, review = step_picture(self._timeline, seat, self.position), self._reviewed
+        if picture.last and review and review.cost:
+            return replace(picture, marked=set(review.best_salvo) - set(picture.last))
+        return picture
 
     @property
     def _track_length(self) -> int:
@@ -197,8 +196,9 @@ class ReplayScreen(FleetScreen):
         return Text("\n".join(f"{name(s)}: {review_player(reviews, s).sentence}" for s in Seat))
 
     def _go(self, position: int, playing: bool = False) -> None:
-        timeline = self._timeline
-        self.position = max(min(position, timeline.end), 0)
+        for sea in self.query(Sea):
+            sea.play(())
+        self.position = max(min(position, self._timeline.end), 0)
         self._playing = playing
         (self._ticks.resume if playing else self._ticks.pause)()
         self.draw()
@@ -207,6 +207,8 @@ class ReplayScreen(FleetScreen):
         following, timeline = self.position + 1, self._timeline
         if self._playing:
             self._go(following, playing=following not in (timeline.end, timeline.offence_at))
+            if self._step.turn and (target := self._step.target) and self.game.effects:
+                self.query_one(f"#{target}", Sea).play(landing(self._picture(target)))
 
     def action_step(self, turns: int) -> None:
         self._go(self.position + turns)

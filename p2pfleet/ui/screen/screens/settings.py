@@ -22,7 +22,7 @@ _NOTES = {
 class SettingsScreen(ChoosingScreen):
     HEADING = "settings"
     AUTO_FOCUS = "#effects"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "back", "done", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,escape", "back", "done")]
 
     def body(self) -> ComposeResult:
         settings = self.game.settings
@@ -35,12 +35,13 @@ class SettingsScreen(ChoosingScreen):
     def draw(self) -> None:
         self.choice("light").put(self.game.settings.light)
         note = _NOTES.get(self.focused_id, "")
-        if self.focused_id == "effects" and self.app.animation_level == "none":
+        if self.focused_id == "effects" and self.game.settings.effects and not self.game.effects:
             note = "TEXTUAL_ANIMATIONS=none keeps them off, whatever is chosen here."
         self.tell(note)
 
     def on_choice_changed(self, event: Choice.Changed) -> None:
         self.game.remember(**{str(event.choice.id): event.choice.value})
+        self.draw()
 
     def action_back(self) -> None:
         if self.keep_name():

@@ -62,7 +62,7 @@ def _typed_fields(rules: Rules) -> dict[str, str]:
 
 class _SetupScreen(ChoosingScreen):
     AUTO_FOCUS = "#preset"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "start", "start", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "start", "start")]
 
     def own_rows(self) -> ComposeResult:
         raise NotImplementedError
