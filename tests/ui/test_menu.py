@@ -156,8 +156,6 @@ async def test_a_guest_picks_a_game_retypes_a_wrong_code_chats_and_leaves(home):
         async with driving(home / "blue", name="Blue") as blue:
             await blue.press("3")
             await blue.until(name)
-            games = blue.app.screen.query_one("OptionList")
-            games.highlighted = [game.listing.name for game in blue.app.screen._games].index(name)
             await blue.press("enter", *"204717", "enter")
             await blue.until("That code is wrong")
             await red.until("1 try with a wrong code")

@@ -1,7 +1,7 @@
 """The colour schemes: dark and light, for terminals with every colour, with 256 and with 16.
 
 Colour only ever repeats what a shape or a word already says. A terminal with few colours is sent
-the nearest that it has, so the smaller palettes hold only colours that it has exactly.
+the nearest that it has, so the smaller palettes hold only colours that it has.
 """
 
 import os
@@ -118,7 +118,7 @@ NIGHT_256 = replace(
     colours=256,
     background="#121212",
     panel="#303030",
-    text="#dadada",
+    text="#eeeeee",
     muted="#949494",
     primary="#5fafd7",
     accent="#ffd75f",
@@ -142,7 +142,7 @@ DAY_256 = replace(
     name="day-256",
     colours=256,
     background="#ffffff",
-    panel="#dadada",
+    panel="#eeeeee",
     text="#262626",
     muted="#626262",
     primary="#005faf",
@@ -153,7 +153,7 @@ DAY_256 = replace(
     ripple="#5f87af",
     miss="#00005f",
     hull=("#585858", "#767676"),
-    porthole="#dadada",
+    porthole="#eeeeee",
     hit="#d70000",
     wreck="#5f0000",
     heats=("#d7d7d7", "#ffffaf", "#ffd787", "#ffaf5f"),
