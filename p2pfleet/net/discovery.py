@@ -27,6 +27,7 @@ from p2pfleet_protocol.link.packets import Address
 _FIRST_PAUSES = 0.1, 0.3, 0.6  # seconds between the first questions, any of which may be lost
 _PAUSE, _PAUSE_PER_GAME = 2.0, 0.1  # and later ones: a full room must not fill the air with answers
 _LOOKUP_PAUSES = 0.1, 0.3, 0.5, 0.6
+_OVERHEAR = 0.1  # seconds; hosts that start together hear each other, and need not ask
 _TICK = 1.1  # seconds; hosts answer by multicast once a second
 
 
@@ -100,9 +101,7 @@ async def _announce_on(
             parsed_addresses=list(map(str, ips)),
         )
 
-    async with Mdns.on(ours, company.hear if waiting else lambda answer: None) as mdns:
-        if not mdns.responders:
-            raise OSError("the mDNS port cannot be shared")
+    async with Mdns.on(ours, company.hear if waiting else lambda _: None, asking=False) as mdns:
         # The id is random, so the 1.7 s of probing for a clash can be skipped.
         said = company.alone
         repeats = [
@@ -111,9 +110,10 @@ async def _announce_on(
         ]
         try:
             on_ready()
+            await asyncio.sleep(_OVERHEAR)
             while interfaces(bind) == ours:
                 if waiting and not company.changed.is_set() and company.should_ask():
-                    await mdns.ask(SERVICE, PTR)
+                    mdns.ask_aloud(SERVICE, info().dns_pointer() if company.alone else None)
                 company.changed.clear()
                 if said != company.alone:
                     _cancel(repeats)
@@ -155,7 +155,7 @@ async def _browse_on(
         if sightings.add(answer):
             on_change(sightings.games())
 
-    async with Mdns.on(ours, hear) as mdns:
+    async with Mdns.on(ours, hear, asking=True) as mdns:
         for pause in chain(_FIRST_PAUSES, repeat(None)):
             on_asked(await mdns.ask(SERVICE, PTR))
             await asyncio.sleep(pause or max(_PAUSE, _PAUSE_PER_GAME * len(sightings.games())))
@@ -190,7 +190,7 @@ async def _look_up(
         if ips := near(where[0], ours, {answer.source} if answer.source else set()):
             found.set_result([(ip, where[1]) for ip in ips])
 
-    async with Mdns.on(ours, hear) as mdns:
+    async with Mdns.on(ours, hear, asking=True) as mdns:
         for pause in _LOOKUP_PAUSES:
             await mdns.ask(name, *kinds)
             await asyncio.wait([found], timeout=pause)

@@ -63,7 +63,7 @@ class Mdns(RecordUpdateListener):
     @classmethod
     @asynccontextmanager
     async def on(
-        cls, ours: list[Interface], on_answer: Callable[[Answer], None]
+        cls, ours: list[Interface], on_answer: Callable[[Answer], None], *, asking: bool
     ) -> AsyncIterator["Mdns"]:
         """Naming each interface works with no default route, and keeps to `--bind`."""
         self = cls(on_answer)
@@ -81,10 +81,10 @@ class Mdns(RecordUpdateListener):
                 await each.zeroconf.async_wait_for_start()
                 each.zeroconf.async_add_listener(self, None)
                 self.responders.append(each.zeroconf)
-            for one in chosen:
+            for one in chosen if asking else ():
                 with suppress(OSError):
                     await stack.enter_async_context(self._asking_on(one))
-            if not self._askers:
+            if not (self._askers if asking else self.responders):
                 raise OSError("no interface can multicast")
             yield self
 
@@ -97,6 +97,15 @@ class Mdns(RecordUpdateListener):
                 query.add_question(DNSQuestion(name, kind, _INTERNET))
             errors.append(await asker.send(query.packets()[0], (group, _PORT)))
         return errors[0]
+
+    def ask_aloud(self, name: str, claim: DNSPointer | None = None) -> None:
+        """So that everyone hears the answers. With a claim it is a probe, which is not rationed."""
+        query = DNSOutgoing(_QUERY)
+        query.add_question(DNSQuestion(name, PTR, _INTERNET))
+        if claim:
+            query.add_authorative_answer(claim)
+        for responder in self.responders:
+            responder.async_send(query)
 
     def async_update_records(self, zc: Zeroconf, now: float, records: list[RecordUpdate]) -> None:
         """What zeroconf overhears. A firewall may let in these answers, and not those to us."""

@@ -15,10 +15,11 @@ _DASHES = r"[-\u2010-\u2015\u2212]{1,2}"  # chat programs turn two hyphens into 
 _COMMAND = re.compile(
     r"(?:^|p2pfleet\S* )(?:join|watch) |p2pfleet\S* (?:join|watch)$", re.IGNORECASE
 )
-_OPTION = re.compile(rf"(?:^| ){_DASHES}(?=[a-z]{{3}})|(?:{_DASHES})(?=code\b)", re.IGNORECASE)
+_OPTION = re.compile(rf"(?:^| ){_DASHES}(?=[a-z]{{3}})|(?<=\d){_DASHES}(?=code\b)", re.IGNORECASE)
 _AROUND = QUOTES + " .,;!()"
-# Never a player's name: it has a port or is IPv6, or is a mistyped IPv4 address, or a code.
-_ADDRESS = re.compile(r".*:.*|[\d.]+ \d+|[\d. -]{4,}")
+# Never a player's name: it has a port or is IPv6, or is IPv4, even if mistyped.
+_ADDRESS = re.compile(r".*:.*|[\d.]*\.[\d. ]*")
+_CODE = re.compile(r"[\d -]{4,}")
 
 
 def join_command(address: Address, code: str | None) -> str:
@@ -52,6 +53,8 @@ def _in_command(text: str) -> JoinPlan | None:
     codes = [option[4:].lstrip(" =") for option in options if option.lower().startswith("code")]
     if not command and not codes:
         return None
+    if codes and not where and (after := re.fullmatch(r"(.+) (\S*\w[.:]+\w\S*)", codes[-1])):
+        codes[-1], where = after.groups()
     plan = _where(where.strip(_AROUND))
     return replace(plan, code=_code(codes[-1])) if codes else plan
 
@@ -67,6 +70,8 @@ def _where(text: str) -> JoinPlan:
     if not text:
         return JoinPlan()
     bare = text.strip(QUOTES)
+    if _CODE.fullmatch(bare):
+        raise Unreadable("That is not an IP address such as 192.168.1.20. Is it the code?")
     if _ADDRESS.fullmatch(bare) or len(bare) > MAX_NAME:
         return JoinPlan((parse_address(text),))
     try:

@@ -6,15 +6,11 @@ from dataclasses import replace
 
 from p2pfleet.failure import Failure
 from p2pfleet.net.lan import Network
-from p2pfleet.net.listing import FoundGame
 from p2pfleet.play.context import Machine, Side
 from p2pfleet.play.events import View
 from p2pfleet.play.runner import Outcome, Runner
 from p2pfleet.play.wire import Wire
-from p2pfleet.start import finding
 from p2pfleet.start.plans import JoinPlan
-from p2pfleet.start.troubles import BY_ADDRESS as BY_ADDRESS
-from p2pfleet.start.troubles import CodeWanted as CodeWanted
 from p2pfleet.start.troubles import cannot_send, place, refused_by
 from p2pfleet_protocol.link.caller import Caller
 from p2pfleet_protocol.link.endpoint import Refused
@@ -23,7 +19,6 @@ from p2pfleet_protocol.link.packets import Address
 from p2pfleet_protocol.link.watcher import WatcherLink
 
 JOIN_TIMEOUT = 10.0
-SETTLE = 0.25
 
 
 async def join(machine: Machine, network: Network, side: Side, plan: JoinPlan) -> Outcome:
@@ -89,7 +84,3 @@ async def _calling(
     wire = Wire(machine, await network.open(0), link, view)
     async with wire.running(lambda: wire.follow_host(network)):
         yield wire
-
-
-async def find_games(network: Network, patience: float, settle: float) -> list[FoundGame]:
-    return await finding.find_games(network, patience, lambda one: one.waiting, hurry=True)

@@ -3,8 +3,9 @@
 import pytest
 
 from p2pfleet_protocol.encoding import encode
-from p2pfleet_protocol.link.endpoint import Connected, GuessFailed, Obstacle, Refused
+from p2pfleet_protocol.link.endpoint import Connected, GuessFailed, KeptWaiting, Obstacle
 from p2pfleet_protocol.link.guest import MAX_EXCHANGES
+from p2pfleet_protocol.link.host import HostLink
 from p2pfleet_protocol.link.packets import (
     VERSION,
     Hello,
@@ -17,13 +18,9 @@ from p2pfleet_protocol.link.packets import (
     read_packet,
 )
 from p2pfleet_protocol.link.pairing import OPEN_CODE, Exchange
-from tests.link.rig import CODE, GUEST_AT, HOST_AT, Rig
+from tests.link.rig import CODE, GAME, GUEST_AT, HOST_AT, Rig
 
 OTHER_AT = ("10.0.0.3", 5000)
-
-
-def obstacles(rig, guest):
-    return [event.obstacle for event in rig.events(guest, Refused)]
 
 
 @pytest.mark.parametrize(("hosted", "typed"), [(CODE, CODE), (OPEN_CODE, None)])
@@ -40,7 +37,7 @@ def test_after_a_wrong_code_the_guest_is_told_and_the_code_still_works():
     rig = Rig()
     wrong = rig.guest("654321")
     rig.run(1.5)
-    assert obstacles(rig, wrong) == [Obstacle.WRONG_CODE]
+    assert rig.obstacles(wrong) == [Obstacle.WRONG_CODE]
     assert rig.seen[rig.host] == [GuessFailed(1)]
     right = rig.guest()
     rig.run(0.3)
@@ -55,7 +52,7 @@ def test_a_guest_with_a_code_never_falls_back_to_the_public_one(hosted, typed, o
     rig = Rig(hosted)
     guest = rig.guest(typed)
     rig.run(1.5)
-    assert (obstacles(rig, guest), guest.connection) == ([obstacle], None)
+    assert (rig.obstacles(guest), guest.connection) == ([obstacle], None)
 
 
 def test_a_spent_code_seats_nobody_else_even_when_the_guest_is_away():
@@ -65,7 +62,7 @@ def test_a_spent_code_seats_nobody_else_even_when_the_guest_is_away():
     rig.run(20, step=0.5)
     late = rig.guest(at=OTHER_AT)
     rig.run(1.5)
-    assert (obstacles(rig, late), rig.host.secret) == ([Obstacle.FULL], secret)
+    assert (rig.obstacles(late), rig.host.secret) == ([Obstacle.FULL], secret)
 
 
 def test_until_the_code_is_spent_only_a_silent_guest_loses_the_seat():
@@ -74,7 +71,7 @@ def test_until_the_code_is_spent_only_a_silent_guest_loses_the_seat():
     rig.run(1.2)
     early = rig.guest(at=OTHER_AT)
     rig.run(1.5)
-    assert obstacles(rig, early) == [Obstacle.FULL]
+    assert rig.obstacles(early) == [Obstacle.FULL]
     replays = [datagram for source, _, datagram in rig.log if source == GUEST_AT]
     del rig.ends[GUEST_AT]
     rig.run(3.5)
@@ -106,7 +103,7 @@ def test_a_forged_refusal_is_overtaken_by_the_real_reply():
 
     rig.copies = forged_first
     rig.run(3)
-    assert obstacles(rig, guest) == []
+    assert rig.obstacles(guest) == []
     assert guest.connection
 
 
@@ -123,7 +120,7 @@ def test_a_false_host_gets_three_guesses_at_a_typed_code():
     rig.copies = forgetting
     rig.run(15, step=0.05)
     sent = {p.spake for *_, d in rig.log if isinstance(p := read_packet(d), Pair)}
-    assert (len(sent), obstacles(rig, guest)) == (MAX_EXCHANGES, [Obstacle.UNKNOWN])
+    assert (len(sent), rig.obstacles(guest)) == (MAX_EXCHANGES, [Obstacle.UNKNOWN])
 
 
 @pytest.mark.parametrize("spake", [b"A" + bytes(32), b"A" + b"\xff" * 32, b"B" * 33, b"\0" * 33])
@@ -191,3 +188,50 @@ def test_no_request_gets_a_larger_reply_or_more_than_one():
             replies = rig.replies_to(request)
             assert sum(map(len, replies)) <= len(request)
             assert len(replies) <= 1
+
+
+def rival(rig, code=CODE):
+    """Another game, which answers at one of the chosen game's addresses."""
+    return rig.add(OTHER_AT, HostLink(rig.rng.randbytes, code=code, game=b"thatgame"))
+
+
+@pytest.mark.parametrize("code", [CODE, "999999", OPEN_CODE])
+def test_only_the_chosen_game_can_answer_however_slow_it_is(code):
+    rig = Rig()
+    other, host = rival(rig, code), rig.ends.pop(HOST_AT)
+    guest = rig.guest(addresses=[OTHER_AT, HOST_AT], game=GAME)
+    rig.run(5, step=0.05)
+    assert (rig.seen[guest], rig.seen[other]) == ([], [])
+    rig.ends[HOST_AT] = host
+    rig.run(0.3)
+    assert guest.secret == host.secret is not None
+
+
+def test_a_game_that_replaces_the_chosen_one_mid_pairing_does_not_seat_its_guest():
+    rig = Rig()
+    guest = rig.guest(game=GAME)
+    rig.run(0.02)
+    other = rig.add(HOST_AT, HostLink(rig.rng.randbytes, code=CODE, game=b"thatgame"))
+    rig.run(3, step=0.05)
+    assert (rig.obstacles(guest), other.secret) == ([Obstacle.OTHER_GAME], None)
+
+
+@pytest.mark.parametrize("crowd_at", ["10.0.0.2", "10.0.5.{}"])
+def test_the_right_code_among_twenty_wrong_ones_is_told_to_wait_and_gets_in(crowd_at):
+    rig = Rig()
+    for number in range(1, 21):
+        rig.guest("654321", at=(crowd_at.format(number), number))
+    guest = rig.guest()
+    rig.run(24, step=0.125)
+    assert rig.seen[guest] == [KeptWaiting(), Connected(rig.host.secret, ())]
+
+
+def test_guests_that_have_stopped_asking_hold_nobody_up():
+    rig = Rig()
+    for number in range(1, 7):
+        rig.guest("654321", at=(GUEST_AT[0], number))
+    rig.run(0.1)
+    rig.ends = {HOST_AT: rig.host}
+    guest = rig.guest()
+    rig.run(3.3, step=0.05)
+    assert guest.connection

@@ -1,12 +1,14 @@
-"""Two machines of our own making: network namespaces joined by a cable, with no default route."""
+"""Machines of our own making: network namespaces that reach only each other."""
 
+import ctypes
 import os
 import secrets
 import shutil
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
-from tests.support.programs import Program, require
+from tests.support.programs import Program, require, wait_until
 
 
 class Box:
@@ -15,8 +17,48 @@ class Box:
         self.home = home / self.name
         self.prefix = ["ip", "netns", "exec", self.name]
 
-    def ip(self, line):
-        subprocess.run(["ip", "-n", self.name, *line.split()], check=True)
+    def ip(self, *lines):
+        command = ["ip", "-n", self.name, "-batch", "-"]
+        done = subprocess.run(
+            command, input="\n".join(lines), text=True, stdout=subprocess.PIPE, check=True
+        )
+        return done.stdout
+
+    def plug_in(self, number):
+        self.ip(
+            f"addr add 10.77.0.{number}/24 dev cable brd +", "link set lo up", "link set cable up"
+        )
+
+    def add_adapter(self, name, address):
+        """One that is up, and leads to no other machine."""
+        self.ip(
+            f"link add {name} type veth peer name {name}-far",
+            f"link set {name}-far addrgenmode none",
+            f"link set {name}-far up",
+            f"addr add {address} dev {name}",
+            f"link set {name} up",
+        )
+        self.until_up(name)
+
+    def until_up(self, adapter):
+        wait_until(lambda: "state UP" in self.ip(f"link show {adapter}"))
+
+    @contextmanager
+    def inside(self):
+        """This thread is on that machine meanwhile. A socket stays where it was opened."""
+
+        def enter(namespace):
+            assert ctypes.CDLL(None).setns(namespace.fileno(), 0) == 0
+
+        with (
+            Path("/proc/thread-self/ns/net").open("rb") as home,
+            Path("/run/netns", self.name).open("rb") as there,
+        ):
+            enter(there)
+            try:
+                yield
+            finally:
+                enter(home)
 
     def set_address(self, address):
         self.ip("addr flush dev cable scope global")
@@ -34,21 +76,46 @@ class Box:
 
 
 @contextmanager
-def two_boxes(home):
+def made_boxes(home, count):
     usable = all(map(shutil.which, ["ip", "nft"])) and os.geteuid() == 0
     require(usable, "network namespaces need root, iproute2 and nftables")
     boxes = []
     try:
-        for box in (Box(home), Box(home)):
+        for box in (Box(home) for _ in range(count)):
             made = subprocess.run(["ip", "netns", "add", box.name], capture_output=True, text=True)
             require(made.returncode == 0, f"cannot make a network namespace: {made.stderr}")
             boxes.append(box)
-        boxes[0].ip(f"link add cable type veth peer name cable netns {boxes[1].name}")
-        for number, box in enumerate(boxes, 1):
-            box.set_address(f"10.77.0.{number}/24")
-            box.ip("link set lo up")
-            box.ip("link set cable up")
+            with box.inside():  # or IPv6 addresses would be unusable for their first two seconds
+                Path("/proc/sys/net/ipv6/conf/default/accept_dad").write_text("0", "ascii")
         yield boxes
     finally:
         for box in boxes:
             subprocess.run(["ip", "netns", "del", box.name], check=True)
+
+
+@contextmanager
+def two_boxes(home):
+    """Joined by a cable."""
+    with made_boxes(home, 2) as boxes:
+        boxes[0].ip(f"link add cable type veth peer name cable netns {boxes[1].name}")
+        for number, box in enumerate(boxes, 1):
+            box.plug_in(number)
+        for box in boxes:
+            box.until_up("cable")
+        yield boxes
+
+
+@contextmanager
+def switched_boxes(home, count):
+    """Joined by a switch."""
+    with made_boxes(home, count + 1) as (switch, *boxes):
+        switch.ip("link add switch up type bridge mcast_snooping 0")
+        for number, box in enumerate(boxes, 1):
+            switch.ip(
+                f"link add port{number} type veth peer name cable netns {box.name}",
+                f"link set port{number} master switch up",
+            )
+            box.plug_in(number)
+        for box in boxes:
+            box.until_up("cable")
+        yield boxes

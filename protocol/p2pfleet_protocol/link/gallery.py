@@ -139,7 +139,7 @@ class Gallery:
         self._stir(place)
 
     def due(self) -> float:
-        return -inf if self._events else max(self._due, self._next_slice)
+        return max(self._due, self._next_slice)
 
     def poll(self, now: float) -> list[Datagram]:
         if now < self._due or now < self._next_slice:

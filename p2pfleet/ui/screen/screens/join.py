@@ -14,7 +14,6 @@ from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import address_text
 from p2pfleet.net.lan import Lan
 from p2pfleet.net.listing import MAX_GAMES, FoundGame
-from p2pfleet.play.events import Notice
 from p2pfleet.start import finding
 from p2pfleet.start.invitations import parse_invitation, with_code
 from p2pfleet.start.plans import JoinPlan
@@ -30,6 +29,8 @@ _ADVISE_AFTER = 3.0  # seconds
 
 class _Games(OptionList):
     """Rows never move: one that came under the cursor just before Enter would be joined."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", "join")]
 
     def __init__(self) -> None:
         super().__init__()
@@ -67,7 +68,7 @@ class JoinScreen(FormScreen):
     HEADING = "join a game"
     AUTO_FOCUS = "_Games"
     MOUSE = "Click a game to join it."
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "join", "join", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "join", "join")]
 
     def __init__(self, given: JoinPlan | None = None) -> None:
         super().__init__()
@@ -172,8 +173,6 @@ class JoinScreen(FormScreen):
                     where = address_text(plan.addresses[0]) if plan.addresses else ""
                     self.game.remember(address=plan.name or where)
                     self._follow(plan)
-                case _Games(highlighted=int()) as games:
-                    games.action_select()
                 case _:
                     self.focus_next()
         except GameError as error:
@@ -188,9 +187,6 @@ class JoinScreen(FormScreen):
         self.query_one("#code-row").visible = True
         self.tell(why, problem=wrong)
         self.field("code").focus().select_all()
-
-    def take_notice(self, notice: Notice) -> None:
-        self.tell(notice.text, problem=notice.warning)
 
     def take_failure(self, failure: Failure) -> bool:
         if isinstance(failure, CodeWanted):
