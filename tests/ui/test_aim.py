@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import pytest
 
-from p2pfleet.play.table import Table
 from p2pfleet.ui.screen.aim import Aim
 from p2pfleet.ui.screen.draft import Draft
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from tests.support.duel import HOST, Duel, squares
+from tests.support.tables import table_of
 
 
 def typing(text, rules=CLASSIC):
     duel = Duel(rules, first=HOST).play(6)
-    aim = Aim(Table(HOST, duel.referee), HOST)
+    aim = Aim(table_of(HOST, duel), HOST)
     for key in text:
         {" ": aim.space, ",": aim.separate, "\n": aim.enter, "\b": aim.erase}.get(
             key, lambda key=key: aim.type(key)
@@ -53,6 +53,19 @@ def test_a_salvo_picked_by_cursor_is_marked_unmarked_and_then_confirmed():
     assert "full" in aim.problem
     aim.enter()
     assert aim.take() == squares("A2 A3")
+
+
+@pytest.mark.parametrize("text", ["a1 b2 c3 d4 \n", "a1 b2 c3 d4\n\n", "a1 b2 c3 d4 d4\n"])
+def test_enter_on_the_last_mark_of_a_short_salvo_asks_for_more_and_unmarks_nothing(text):
+    aim = typing(text, PRESETS["salvo"])
+    assert (tuple(aim.marks), aim.take()) == (squares("A1 B2 C3 D4"), None)
+    assert "mark one more" in aim.problem
+
+
+@pytest.mark.parametrize("text", ["г4\n", "А1\n", "ы\n"])
+def test_a_foreign_letter_fires_nothing_and_names_the_layout(text):
+    aim = typing(text)
+    assert ("keyboard layout" in aim.problem, aim.take()) == (True, None)
 
 
 def test_a_ship_stays_on_the_grid_and_turns_only_where_it_fits():

@@ -9,6 +9,7 @@ from p2pfleet.ui.screen.game import Game
 from p2pfleet.ui.screen.live import Live, Stage
 from p2pfleet.ui.screen.screens.base import LiveScreen
 from p2pfleet.ui.screen.screens.battle import BattleScreen
+from p2pfleet.ui.screen.screens.form import FormScreen
 from p2pfleet.ui.screen.screens.handover import HandoverScreen
 from p2pfleet.ui.screen.screens.lobby import LobbyScreen
 from p2pfleet.ui.screen.screens.placing import PlacingScreen
@@ -37,7 +38,9 @@ class ScreenSitting:
     async def run(self, plan: Plan) -> Outcome:
         app, live = self._app, self.live
         timeout = app.options.timeout
-        side = Side(app.player_name, live, live, live.controls, True, timeout, timeout)
+        side = Side(
+            app.player_name, live, live, live.controls, True, timeout, timeout, attended=True
+        )
         try:
             return await carry_out(plan, app.options, side, COMPUTER_PAUSE)
         finally:
@@ -56,8 +59,12 @@ class ScreenSitting:
 
     async def _draw(self) -> None:
         self._stale, live = False, self.live
-        if self._ended or not (live.seated or live.hosting):
-            return  # until then, the screen that started this stays
+        if self._ended:
+            return
+        if not (live.seated or live.hosting):  # until then, the screen that started this stays
+            if live.log and isinstance(form := self._app.screen, FormScreen):
+                form.tell(live.log[-1].text)
+            return
         old, showing = self._screen, (live.stage, live.seatings)
         if old and old.is_mounted and self._showing[1] == live.seatings:
             old.draw()

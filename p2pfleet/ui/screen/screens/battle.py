@@ -266,9 +266,12 @@ class BattleScreen(TableScreen):
             f"{table.audit.name(seat)}, resign?" if table.friend else "Resign?",
             f"{table.audit.name(seat.other)} wins, and both fleets are revealed.{later}",
         )
-        self.app.push_screen(
-            question, lambda yes: self.live.controls.send(Wish.RESIGN) if yes else None
-        )
+
+        def answered(yes: bool | None) -> None:
+            if yes and self.live.seat is seat:  # the clock may have passed the keyboard on
+                self.live.controls.send(Wish.RESIGN)
+
+        self.app.push_screen(question, answered)
 
     def action_back(self) -> None:
         if not self.chatting and self.aim.clear():

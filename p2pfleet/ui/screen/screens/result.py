@@ -153,7 +153,7 @@ class ResultScreen(TableScreen):
     async def _review(self) -> None:
         table = self.table
         for seat in self.figures:
-            record = table.record if seat is table.seat else None
+            record = table.record if seat is table.seat or table.friend else None
             try:
                 figures = await in_background(partial(match_figures, table.audit, seat, record))
             except Failure as failure:

@@ -18,7 +18,7 @@ from p2pfleet.ui.screen.screens.base import LiveScreen
 from p2pfleet.ui.screen.screens.fairness import FairnessScreen
 from p2pfleet.ui.screen.screens.question import Question
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
-from p2pfleet.ui.screen.widgets.clock import TurnClock
+from p2pfleet.ui.screen.widgets.clock import ClockFace
 from p2pfleet.ui.screen.widgets.log import MatchLog
 from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.names import printable
@@ -68,7 +68,7 @@ class TableScreen(LiveScreen):
 
     @property
     def overdue(self) -> bool:
-        return bool((reading := self.table.clock()) and reading.overdue)
+        return self.remote and bool((reading := self.table.clock()) and reading.overdue)
 
     @property
     def overdue_text(self) -> str:
@@ -83,7 +83,7 @@ class TableScreen(LiveScreen):
         return self.focused.value if isinstance(self.focused, Input) else None
 
     def log_row(self) -> ComposeResult:
-        yield Horizontal(MatchLog(self.live.log), TurnClock(self._reading), id="log-row")
+        yield Horizontal(MatchLog(self.live.log), ClockFace(self._reading), id="log-row")
 
     def prompt_row(self, *labels: str) -> ComposeResult:
         buttons = (action_button(label, label.lower()) for label in labels)
@@ -126,13 +126,15 @@ class TableScreen(LiveScreen):
         state = Text("  ").join(part for part in (self._proof(), self._link()) if part)
         self.query_one(TopBar).put(f"{players} · {rules_label(self.rules)}{series}", state)
         self.query_one(MatchLog).catch_up()
-        self.query_one(TurnClock).set_going(working=self.live.working is not None)
+        self.query_one(ClockFace).set_going(working=self.live.working is not None)
 
     def _reading(self) -> Reading | None:
         """Without a limit, only an opponent who cannot be seen is worth timing."""
-        reading = self.table.clock()
-        timed = reading and (reading.limit or (self.remote and reading.seat is not self.table.seat))
-        return reading if timed else None
+        if (reading := self.table.clock()) is None:
+            return None
+        if not self.remote:
+            return reading if reading.limit and reading.running else None
+        return reading if reading.limit or reading.seat is not self.table.seat else None
 
     def _proof(self) -> Text:
         audit, palette = self.table.audit, self.palette

@@ -17,7 +17,7 @@ _BAR = 6  # columns
 _SWEEP_EVERY = 0.12  # seconds
 
 
-class TurnClock(Words):
+class ClockFace(Words):
     """It wakes only when what it shows is about to change."""
 
     def __init__(self, read: Callable[[], Reading | None]) -> None:
@@ -41,12 +41,12 @@ class TurnClock(Words):
             self.put(Text(f"{'─' * at}━━{'─' * (_BAR - 1 - at)}", palette.primary))
             self._timer = self.set_timer(_SWEEP_EVERY, self._tick)
             return
-        self.put(clock_face(reading, palette) if reading else "")
+        self.put(_face(reading, palette) if reading else "")
         if reading and reading.running:
             self._timer = self.set_timer(1.01 - reading.spent % 1, self._tick)
 
 
-def clock_face(reading: Reading, palette: Palette) -> Text:
+def _face(reading: Reading, palette: Palette) -> Text:
     if reading.limit is None:
         thought = int(reading.spent)
         return Text(f"thinking {_time(thought)}" * (thought >= _WORTH_TELLING), palette.muted)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from time import monotonic
 
 from rich.cells import cell_len
@@ -18,7 +19,7 @@ from textual.widget import Widget
 from p2pfleet.ui.screen.effects import FRAMES_A_SECOND, Film, Frame
 from p2pfleet.ui.screen.palette import PALETTES
 from p2pfleet.ui.screen.widgets.effects import Stamp, coin_stamps, sprite_stamps
-from p2pfleet.ui.screen.widgets.tiles import SIZES, Picture, Tile, tile_at, tile_line
+from p2pfleet.ui.screen.widgets.tiles import SIZES, Picture, Tile, TileSize, tile_at, tile_line
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import ROW_LETTERS, Square
 
@@ -68,7 +69,7 @@ class Sea(Widget):
         self._rules = rules
         self._picture = Picture()
         self._rows, self._columns = range(rules.rows), range(rules.columns)  # those in sight
-        self._tiles: list[list[Tile]] = []
+        self._tiles: list[tuple[Tile, ...]] = []
         self._followed: Square | None = None
         self._footing: tuple[str, ...] = ()
         self._film: Film = ()
@@ -110,7 +111,7 @@ class Sea(Widget):
         old, size, palette = self._tiles, self.tile_size, PALETTES[self.app.theme]
         shown = self._frame.veil(picture) if self._frame else picture
         self._tiles = [
-            [tile_at(shown, Square(row, column), palette, size) for column in self._columns]
+            tuple(tile_at(shown, Square(row, column), palette, size) for column in self._columns)
             for row in self._rows
         ]
         stamped, self._stamps = self._stamps, self._place_stamps()
@@ -216,10 +217,8 @@ class Sea(Widget):
         row = self._rows[at]
         letter = ROW_LETTERS[row] if line == size.middle[1] else ""
         label = self._label(f"{letter:^{_LABEL_WIDTH}}", bool(cursor and cursor.row == row))
-        cells = [cell for tile in self._tiles[at] for cell in tile_line(tile, size, line)]
-        for stamp in self._stamps.get(y, ()):
-            _stamp(cells, stamp)
-        return Strip([label, *cells, self._label(" ")]).simplify()
+        tiles = _line(self._tiles[at], size, line, tuple(self._stamps.get(y, ())))
+        return Strip([label, *tiles, self._label(" ")])
 
     def _label(self, text: str, aimed: bool = False) -> Segment:
         palette = PALETTES[self.app.theme]
@@ -265,12 +264,19 @@ class Sea(Widget):
         self.pan(0, -1)
 
 
-def _stamp(cells: list[Segment], stamp: Stamp) -> None:
-    under, width = cells[stamp.x].style, cell_len(stamp.text)
-    assert under
-    paper = stamp.paper or (under.color if under.reverse else under.bgcolor)
-    style = Style(color=stamp.ink, bgcolor=paper, bold=True)
-    cells[stamp.x : stamp.x + width] = Segment(stamp.text, style), *[Segment("")] * (width - 1)
+@lru_cache(maxsize=256)
+def _line(
+    tiles: tuple[Tile, ...], size: TileSize, line: int, stamps: tuple[Stamp, ...]
+) -> list[Segment]:
+    cells = [cell for tile in tiles for cell in tile_line(tile, size, line)]
+    for stamp in stamps:
+        under, width = cells[stamp.x].style, cell_len(stamp.text)
+        assert under
+        paper = stamp.paper or (under.color if under.reverse else under.bgcolor)
+        style = Style(color=stamp.ink, bgcolor=paper, bold=True)
+        cells[stamp.x : stamp.x + width] = [Segment("", style)] * width
+        cells[stamp.x] = Segment(stamp.text, style)
+    return list(Segment.simplify(cells))
 
 
 def _towards(sight: range, index: int) -> int:
