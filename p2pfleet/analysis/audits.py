@@ -28,6 +28,12 @@ def audit_copies(copies: Sequence[GivenRecord]) -> list[Audit]:
     return compare([audits[given.record] for given in copies])
 
 
+def fullness(copy: Audit) -> tuple[bool, bool, int, bool]:
+    """Among the copies of a match, the one with the most of this tells most."""
+    won = bool(copy.winner and copy.own_winner)
+    return bool(copy.violations), won, len(copy.entries), not copy.damage
+
+
 def audit_json(file: str, audited: Audit, wrapping: Wrapping | None = None) -> dict[str, Any]:
     first = audited.battle.first if audited.battle else None
     violation = audited.violations[0] if audited.violations else None

@@ -3,9 +3,10 @@
 import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import redirect_stderr
+from contextlib import ExitStack, contextmanager, redirect_stderr
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -66,10 +67,21 @@ def _pool(size: int) -> "Pool | None":
     from multiprocessing import get_context
 
     try:
-        with redirect_stderr(sys.__stderr__):  # the full screen's stand-in cannot be inherited
+        # The full screen's stand-in for standard error cannot be inherited.
+        with redirect_stderr(sys.__stderr__), _deaf_to_ctrl_c():
             return get_context("spawn").Pool(size, _prepare)
     except (ImportError, OSError):  # no semaphores, as on Android, or no more processes
         return None
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """New processes inherit this, so Ctrl-C brings no traceback from one that is still starting."""
+    with ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():
+            handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            restore.callback(signal.signal, signal.SIGINT, handler)
+        yield
 
 
 def _prepare() -> None:

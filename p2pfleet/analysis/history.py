@@ -25,8 +25,6 @@ from p2pfleet_protocol.game.battle import Seat
 
 __all__ = ["Opponent", "Summary", "opponents"]
 
-_SITTING = 10  # matches; any more wait for the next listing
-
 Tracker = Callable[[Iterable[Any], int, str], Iterable[Any]]
 """Passes results through while it shows how far they are. It is told their number, and a label."""
 
@@ -58,11 +56,6 @@ def past_matches(
     cache = Cache(store)
     cache.add(map(summarise_file, track(cache.stale())))
     return listing(store, cache.summaries())
-
-
-def audit_the_latest(store: Store) -> None:
-    """After a sitting, so that a listing never finds many records still to audit."""
-    past_matches(store, lambda newest_first: newest_first[:_SITTING])
 
 
 def remember(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from p2pfleet.analysis.audits import fullness
 from p2pfleet.analysis.standings import COLUMNS, Result, Row, Standings
 from p2pfleet.analysis.summaries import Shooting, sank_the_fleet
 from p2pfleet.present.findings import summary
@@ -53,7 +54,7 @@ def meetings(files: Sequence[str], copies: Sequence[Audit]) -> list[Meeting | Le
         LeftOut(file, reason) for file, reason in zip(files, reasons, strict=True) if reason
     ]
     if sound := [copy for copy, reason in zip(copies, reasons, strict=True) if not reason]:
-        found.append(_meeting(max(sound, key=_worth)))
+        found.append(_meeting(max(sound, key=fullness)))
     return found
 
 
@@ -66,10 +67,6 @@ def _why_not(copy: Audit) -> str | None:
     if copy.players[Seat.HOST].key == copy.players[Seat.GUEST].key:
         return "One key played both seats."
     return None
-
-
-def _worth(copy: Audit) -> tuple[bool, bool, int]:
-    return bool(copy.violations), bool(copy.winner and copy.own_winner), len(copy.entries)
 
 
 def _meeting(audit: Audit) -> Meeting:
@@ -127,6 +124,7 @@ class Tournament:
                 for one in self.meetings
                 for message in one.convictions.values()
             ],
+            "Other names": self._other_names(),
             "Not counted": [f"{printable(one.file)}: {one.reason}" for one in self.left_out],
         }
         return {heading: lines for heading, lines in notes.items() if lines}
@@ -142,6 +140,14 @@ class Tournament:
         for one, other in self.table.yet_to_meet():
             others.setdefault(one.name, []).append(other.name)
         return [f"{name}: {listed(names)}." for name, names in others.items()]
+
+    def _other_names(self) -> list[str]:
+        others: dict[str, dict[str, None]] = {}
+        for meeting in self.meetings:
+            for seat, key in meeting.keys.items():
+                if meeting.names[seat] != self._names[key]:
+                    others.setdefault(self._labels[key], {})[meeting.names[seat]] = None
+        return [f"{label} also played as {listed(names)}." for label, names in others.items()]
 
     def _unfinished(self, meeting: Meeting) -> str:
         hits = f"hits {meeting.hits[Seat.HOST]}-{meeting.hits[Seat.GUEST]} of {meeting.fleet_area}"

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import click
 
+from p2pfleet.analysis.audits import fullness
 from p2pfleet.cli.exits import ExitCode, complain
 from p2pfleet.failure import Failure, Misuse
 from p2pfleet.store.record_inputs import GivenRecord, given_records
@@ -41,14 +42,10 @@ def one_match(names: tuple[str, ...]) -> tuple[bytes, Audit]:
             f"Give one file, such as {records[0].file}.",
         )
     audits = {record: audit(record) for record in dict.fromkeys(one.record for one in records)}
-    given = max(records, key=lambda one: _worth(audits[one.record]))
+    given = max(records, key=lambda one: fullness(audits[one.record]))
     if not (audited := audits[given.record]).match:
         reason = audited.damage or "This record holds only an offer."
         hint = "" if audited.newer else "`p2pfleet history` lists your matches."
         complain(Failure(f"{given.file}: {reason}", hint))
         raise click.exceptions.Exit(ExitCode[audited.verdict.name])
     return given.record, audited
-
-
-def _worth(copy: Audit) -> tuple[bool, int, bool]:
-    return bool(copy.violation), len(copy.entries), not copy.damage

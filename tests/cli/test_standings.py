@@ -73,6 +73,15 @@ def test_two_keys_with_one_name_are_told_apart(tmp_path):
     ]
 
 
+def test_one_key_with_two_names_is_one_player(tmp_path):
+    for seed, name in enumerate(["Bob", "Bo"]):
+        duel = won_by(GUEST, seed, names={HOST: "Ann", GUEST: name})
+        (tmp_path / f"{seed}.fleet").write_bytes(duel.record)
+    leader, _ = json_of("standings", tmp_path)["players"]
+    assert (leader["name"], leader["won"]) == ("Bo", 2)
+    assert "Bo also played as Bob." in invoke("standings", tmp_path).stdout
+
+
 @pytest.mark.parametrize(
     ("other_branch", "entries", "won"), [("A1 A1 D3 A2", None, [0, 0]), ("A1 A1", 10, [1, 0])]
 )

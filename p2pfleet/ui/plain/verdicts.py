@@ -5,11 +5,12 @@ from p2pfleet.present.sentences import date_text, rules_label
 from p2pfleet.present.timeline import Timeline
 from p2pfleet.store.record_inputs import STDIN, GivenRecord, Wrapping
 from p2pfleet.ui.plain.grids import Drawing, two_grids
-from p2pfleet.ui.plain.words import fleet_words, rows_words
+from p2pfleet.ui.plain.words import rows_words
 from p2pfleet_protocol.fairplay.keys import fingerprint
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.names import printable
+from p2pfleet_protocol.game.typed import fleet_words
 
 _UNWRAPPED = {
     Wrapping.PAGE: "This checks the signed record inside the page, not what the page says.",
