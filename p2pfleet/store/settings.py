@@ -65,9 +65,12 @@ def load_settings(home: Path) -> Settings:
         settings = msgspec.json.decode((home / _FILE).read_text("utf-8-sig"), type=Settings)
         check_name(settings.player_name)
         check_name(settings.friend or settings.player_name)
-        find_fleet(settings.rules)
     except (OSError, ValueError, RecursionError, msgspec.MsgspecError):
         return Settings()
+    try:
+        find_fleet(settings.rules)
+    except GameError:  # an earlier release allowed more
+        return msgspec.structs.replace(settings, rules=CLASSIC)
     return settings
 
 

@@ -68,8 +68,8 @@ class FleetApp(Game):
 
     async def on_mount(self) -> None:
         match start := self._start:
-            case None:
-                await self.show(MenuScreen())
+            case None:  # later, since nothing that is drawn while the app mounts is sent
+                self.call_later(self.show, MenuScreen())
             case JoinPlan():
                 from p2pfleet.ui.screen.screens.join import JoinScreen
 
