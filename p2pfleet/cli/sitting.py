@@ -3,6 +3,7 @@
 The layers below load inside these functions, so that the menu's first frame does not wait for them.
 """
 
+import gc
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from p2pfleet.store.settings import data_folder
 if TYPE_CHECKING:
     from p2pfleet.play.runner import Outcome
     from p2pfleet.ui.plain.console import Console
+    from p2pfleet.ui.screen.app import FleetApp
 
 
 def plain_console() -> "Console":
@@ -29,9 +31,7 @@ def open_menu() -> int:
     bind = os.environ.get("P2PFLEET_BIND")
     options = Options(data_folder(), bind=BIND(bind) if bind else None)
     if full_screen(plain=False):
-        from p2pfleet.ui.screen.app import FleetApp
-
-        outcome = run(FleetApp(options).sit())
+        outcome = run(_load_app()(options).sit())
         return _conclude(outcome, None, told=False) if outcome else 0
     from p2pfleet.ui.plain.menu import choose_plan
 
@@ -41,15 +41,23 @@ def open_menu() -> int:
 
 def sit(plan: Plan, options: Options, plain: bool, record: Path | None) -> int:
     if full_screen(plain) and not options.unattended:
-        from p2pfleet.ui.screen.app import FleetApp
-
         if isinstance(plan, ResumePlan):
             _check_resumable(plan, options)
-        outcome = run(FleetApp(options, plan).sit())
+        outcome = run(_load_app()(options, plan).sit())
         return _conclude(outcome, record, told=False) if outcome else ExitCode.INCOMPLETE
     from p2pfleet.ui.plain.sitting import PlainSitting
 
     return _conclude(run(PlainSitting(plain_console(), options).run(plan)), record, told=True)
+
+
+def _load_app() -> "type[FleetApp]":
+    """Loading makes no garbage, so the collector neither runs meanwhile nor looks at it later."""
+    gc.disable()
+    from p2pfleet.ui.screen.app import FleetApp
+
+    gc.freeze()
+    gc.enable()
+    return FleetApp
 
 
 def _check_resumable(plan: ResumePlan, options: Options) -> None:

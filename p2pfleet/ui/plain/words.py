@@ -8,7 +8,7 @@ from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.rules import Answers, Rules
 from p2pfleet_protocol.game.squares import ROW_LETTERS, Square, square_name, square_names
-from p2pfleet_protocol.game.typed import fleet_words as fleet_words
+from p2pfleet_protocol.game.typed import fleet_words
 
 _WORDS = {
     Mark.HIT: "hit at",
