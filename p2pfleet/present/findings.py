@@ -3,6 +3,7 @@
 from p2pfleet.present.sentences import counted
 from p2pfleet_protocol.fairplay.referee import Phase
 from p2pfleet_protocol.fairplay.verdict import Audit, Status, Verdict
+from p2pfleet_protocol.fairplay.violations import Kind
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Answers
 
@@ -70,7 +71,9 @@ def standing(audit: Audit, seat: Seat) -> str:
             return f"truthful, with a legal fleet and {counted(answers, 'true answer')}"
         case Status.CHEATED:
             violation = next(v for v in audit.violations if v.by is seat)
-            where = "" if violation is audit.violation else " of the records together"
+            joined = violation.kind is Kind.TWO_VERSIONS
+            elsewhere = " of the records together" if joined else " of another record"
+            where = "" if violation == audit.violation else elsewhere
             return f"cheated, as their own signature on entry {violation.entry}{where} proves"
         case Status.UNREVEALED if not audit.committed(seat):
             return "has not committed to a fleet"
