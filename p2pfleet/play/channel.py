@@ -1,23 +1,22 @@
 """How messages reach the other seat: the interface, and the kind that stays in memory."""
 
-import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from math import inf
 from typing import Protocol
 
 from p2pfleet.play.events import Contact, LinkStatus
 from p2pfleet_protocol.link.endpoint import Connected, LinkEvent, Received
+from p2pfleet_protocol.link.gallery import Gallery
 from p2pfleet_protocol.link.packets import Address
 
 TROUBLE_AFTER = 4.0  # seconds; shorter gaps are ordinary on Wi-Fi and not worth a word
-_SHORTEST_SLEEP = 0.001
 
 
 class Channel(Protocol):
-    """Its driver takes `events`, acts on them, and then calls `rest`."""
+    """Its driver takes `events`, acts, calls `flush`, then sleeps until `due` or until woken."""
 
     wake: Callable[[], None]
+    gallery: Gallery | None  # a host's watchers
 
     def events(self) -> list[LinkEvent]: ...
 
@@ -41,21 +40,6 @@ class Channel(Protocol):
         """An accept is stored: nobody else may join."""
 
 
-async def rest(
-    channel: Channel, woken: asyncio.Event, until: float, now: Callable[[], float]
-) -> None:
-    """Send what is ready, then sleep until then, until the channel is due, or until woken."""
-    await channel.flush()
-    delay = min(until, channel.due()) - now()
-    if delay <= 0 or woken.is_set():
-        await asyncio.sleep(0)  # the screen and the socket get their turn even in a flood
-    else:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(None if delay == inf else max(delay, _SHORTEST_SLEEP)):
-                await woken.wait()
-    woken.clear()
-
-
 class LocalChannel:
     """One end of a pair, for two seats in one program. It loses nothing."""
 
@@ -63,6 +47,7 @@ class LocalChannel:
 
     def __init__(self, secret: bytes) -> None:
         self.wake: Callable[[], None] = lambda: None
+        self.gallery: Gallery | None = None
         self._events: list[LinkEvent] = [Connected(secret, ())]
 
     @classmethod

@@ -15,7 +15,6 @@ from p2pfleet.play.events import View
 from p2pfleet.play.player import Player
 from p2pfleet.store.folder import Store
 from p2pfleet_protocol.link.pairing import Entropy
-from p2pfleet_protocol.session.offers import Terms as Terms
 
 
 def _loop_time() -> float:

@@ -1,8 +1,7 @@
 """Runs a session: the one loop in which a channel, a disk, a player, a view and a clock meet."""
 
-from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from random import Random
 
@@ -10,17 +9,18 @@ import msgspec
 
 from p2pfleet.failure import Failure
 from p2pfleet.play.asking import Asking
-from p2pfleet.play.channel import Channel, rest
+from p2pfleet.play.audience import Audience
+from p2pfleet.play.channel import Channel
 from p2pfleet.play.context import Machine, Side
 from p2pfleet.play.controls import Say, Wish
 from p2pfleet.play.events import Contact, LinkStatus, Notice, Seated
 from p2pfleet.play.keeper import Keeper, Resumption
 from p2pfleet.play.patience import Patience
+from p2pfleet.play.pump import Pump, holds_a_fleet_proof
 from p2pfleet.play.table import Table
 from p2pfleet.play.troubles import TORN, failure_of, notice_of
 from p2pfleet.store.notes import load_notes, save_notes
 from p2pfleet.store.secrets_file import Company
-from p2pfleet_protocol.fairplay.referee import Phase
 from p2pfleet_protocol.game.errors import IllegalFleet, IllegalSalvo
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.link.endpoint import Connected, GuessFailed, LinkEvent, Received, Refused
@@ -40,7 +40,6 @@ from p2pfleet_protocol.session.offers import Terms
 from p2pfleet_protocol.session.session import Session
 
 GOODBYE_WAIT = 1.0  # seconds
-_HOLDS_A_PROOF = 1000  # bytes: before the toss, only a commitment is a message this long
 _ON_THE_NETWORK = Company()
 
 
@@ -77,13 +76,13 @@ class Runner:
         )
         self._asking = Asking(side)
         self._patience = Patience(side, channel, self._session, machine.now())
-        self._unread: deque[LinkEvent] = deque()
+        self._pump = Pump(machine, channel, side.controls.woken)
+        self._audience = Audience(channel.gallery)
         self._table: Table | None = None
         self._clock: TurnClock | None = None
         self._status: LinkStatus | None = None
         self._refused: Refused | None = None
         self._overdue = self._timed_out = False
-        channel.wake = side.controls.woken.set
 
     async def run(self) -> Outcome:
         failure = None
@@ -92,7 +91,10 @@ class Runner:
                 await self._play()
             except Failure as error:
                 failure = error
-            self._carry_out(self._session.leave())
+            for effect in self._session.leave():  # after a failed store, nothing else may be told
+                if isinstance(effect, Send):
+                    self._channel.send(effect.message)
+            self._asking.ask(None)
             await self._see_goodbye_off()
         finally:
             self._asking.ask(None)
@@ -105,9 +107,8 @@ class Runner:
         if self._resumption:
             await self._resume(self._resumption)
         while True:
-            self._unread += self._channel.events()
-            while self._unread:
-                await self._on_link(self._unread.popleft())
+            for event in self._pump.events():
+                await self._on_link(event)
             while self._side.controls.pending:
                 self._on_intention(self._side.controls.pending.popleft())
             await self._take_decision()
@@ -118,32 +119,21 @@ class Runner:
             self._timed_out |= now >= give_up_at
             if self._refused or self._timed_out or now >= leave_at:
                 return
-            await self._rest(-inf if self._unread else min(leave_at, give_up_at, clock_at))
+            await self._channel.flush()  # the opponent comes before any watcher
+            self._audience.serve()
+            await self._pump.rest(min(leave_at, give_up_at, clock_at))
 
     @property
     def _local(self) -> bool:
         """An opponent on this machine is never given up on."""
         return self._keeper.company.local
 
-    async def _rest(self, until: float) -> None:
-        await rest(self._channel, self._side.controls.woken, until, self._machine.now)
-
-    async def _aside(self, slow: Callable[[], list[Effect]]) -> None:
-        """Proving or checking a fleet can take seconds, and the link must not fall silent."""
-        job = self._machine.aside(slow)
-        job.add_done_callback(lambda _: self._side.controls.woken.set())
-        while not job.done():
-            self._unread += self._channel.events()
-            await self._rest(inf)
-        self._side.controls.woken.set()  # for whatever else woke the loop meanwhile
-        self._carry_out(job.result())
-
     async def _resume(self, resumption: Resumption) -> None:
         stored, keeper = resumption.stored, self._keeper
         secrets = stored.file.secrets
-        await self._aside(
-            lambda: self._session.resume(stored.audit, secrets, keeper.score_before(stored))
-        )
+        score = await self._pump.aside(lambda: keeper.score_before(stored))
+        resume = partial(self._session.resume, stored.audit, secrets, score)
+        self._carry_out(await self._pump.aside(resume))
         self._patience.delivering = stored.audit.over
         if stored.torn:
             self._side.view.show(TORN)
@@ -156,10 +146,9 @@ class Runner:
                 self._patience.connected(pairing, self._machine.now())
                 self._carry_out(session.connect(pairing, unconfirmed))
             case Received(message):
-                committing = session.match and session.match.audit.phase is Phase.COMMIT
-                if committing and len(message) > _HOLDS_A_PROOF:
+                if session.match and holds_a_fleet_proof(session.match.audit, message):
                     self._side.view.show(Progress.CHECKING)
-                    await self._aside(lambda: session.receive(message))
+                    self._carry_out(await self._pump.aside(lambda: session.receive(message)))
                 else:
                     self._carry_out(session.receive(message))
             case GuessFailed(total):
@@ -190,7 +179,7 @@ class Runner:
         try:
             if isinstance(decision, Fleet):
                 self._side.view.show(Progress.PROVING)
-                await self._aside(lambda: session.place(decision))
+                self._carry_out(await self._pump.aside(lambda: session.place(decision)))
             elif decision is not None:
                 self._carry_out(session.shoot(decision))
         except (IllegalFleet, IllegalSalvo) as error:
@@ -218,6 +207,8 @@ class Runner:
                 case _:
                     show(effect)
         self._asking.ask(self._session.question)
+        if match := self._session.match:
+            self._audience.stored(match.audit, self._machine.now())
 
     def _new_table(self) -> Table:
         match, company = self._session.match, self._keeper.company
@@ -281,10 +272,17 @@ class Runner:
 
     async def _see_goodbye_off(self) -> None:
         """Stay a moment so that the last words arrive, unless nobody is listening."""
-        listening = self._patience.status(self._machine.now()).contact is Contact.CONNECTED
-        until = self._machine.now() + (GOODBYE_WAIT if listening else 0)
-        await self._channel.flush()
-        while not self._channel.delivered() and self._machine.now() < until:
-            await self._rest(until)
+        now = self._machine.now
+        listening = self._patience.status(now()).contact is Contact.CONNECTED
+        goodbye_by = now() + (GOODBYE_WAIT if listening else 0)
+        self._audience.close(now())
+        while True:
             self._channel.events()
-        await self._channel.flush()
+            self._audience.serve()
+            await self._channel.flush()
+            until = max(
+                -inf if self._channel.delivered() else goodbye_by, self._audience.stay_until()
+            )
+            if now() >= until:
+                return
+            await self._pump.rest(until)

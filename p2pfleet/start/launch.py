@@ -7,7 +7,7 @@ from p2pfleet.analysis.acquaintance import Introducing
 from p2pfleet.analysis.history import remember
 from p2pfleet.background import in_background
 from p2pfleet.computer.levels import Level
-from p2pfleet.failure import Failure
+from p2pfleet.failure import Failure, Misuse
 from p2pfleet.net.lan import Lan
 from p2pfleet.play.context import Machine, Side
 from p2pfleet.play.events import Event, Seated, View
@@ -70,6 +70,11 @@ async def _start(
                 company = match.stored.file.company
                 if company.level:
                     return await solo.play(machine, side, match, Level(company.level), pause)
+                if company.friend and options.unattended:
+                    raise Misuse(
+                        "That match is between two people at this keyboard.",
+                        "Resume it without --auto or --bot.",
+                    )
                 if company.friend:
                     return await friend.play(machine, side, match, company.friend, person)
                 return await resuming.reconnect(machine, lan, side, match, address)

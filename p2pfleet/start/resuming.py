@@ -1,8 +1,9 @@
 """Taking a stored match up again."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing
 from dataclasses import replace
+from functools import partial
 
 from p2pfleet.failure import Failure
 from p2pfleet.net.lan import Network
@@ -12,7 +13,7 @@ from p2pfleet.play.keeper import Resumption
 from p2pfleet.play.runner import Outcome, Runner
 from p2pfleet.play.wire import Wire
 from p2pfleet.start.friend import key_of
-from p2pfleet.start.hosting import open_or_any
+from p2pfleet.start.hosting import Announcer, open_or_any
 from p2pfleet.store.journal import StoredMatch
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.link.guest import GuestLink
@@ -42,15 +43,19 @@ async def reconnect(
     file = resumption.stored.file
     assert file.address
     side = replace(side, lobby_timeout=side.match_timeout)  # a host may hold only its offer
+    job: Callable[[], Awaitable[None]]
     if file.secrets.seat is Seat.HOST:
         socket = await open_or_any(network, file.address[1])
-        wire = Wire(machine, socket, HostLink(machine.entropy, secret=file.secrets.pairing))
-        job, waiting = wire.stay_findable, f"Listening on UDP port {socket.port}."
+        host_link = HostLink(machine.entropy, secret=file.secrets.pairing)
+        wire = Wire(machine, socket, host_link, side.view)
+        side = replace(side, view=(announcer := Announcer(network, wire, side.view)))
+        job, waiting = announcer.run, f"Listening on UDP port {socket.port}."
     else:
         addresses = await network.resolve(address or file.address)
         link = GuestLink(machine.entropy, addresses, secret=file.secrets.pairing)
-        wire = Wire(machine, await network.open(0), link)
-        job, waiting = wire.follow_host, "Trying {}, UDP port {}.".format(*addresses[0])
-    async with wire.running(lambda: job(network)):
+        wire = Wire(machine, await network.open(0), link, side.view)
+        job = partial(wire.follow_host, network)
+        waiting = "Trying {}, UDP port {}.".format(*addresses[0])
+    async with wire.running(job):
         side.view.show(Notice(waiting))
         return await Runner(machine, side, wire, resumption).run()

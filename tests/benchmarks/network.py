@@ -11,7 +11,7 @@ from statistics import mean, median
 import asyncio_dgram
 
 from p2pfleet.net.lan import Lan
-from p2pfleet.play.context import Machine, Side, Terms
+from p2pfleet.play.context import Machine, Side
 from p2pfleet.play.controls import Controls
 from p2pfleet.play.events import Answered, Hosting
 from p2pfleet.start import hosting, joining
@@ -19,6 +19,7 @@ from p2pfleet.start.plans import JoinPlan
 from p2pfleet.store.folder import Store
 from p2pfleet_protocol.game.placing import random_fleet
 from p2pfleet_protocol.game.presets import CLASSIC
+from p2pfleet_protocol.session.offers import Terms
 from tests.benchmarks.figures import figure
 from tests.benchmarks.processes import cpu_seconds
 from tests.simulation.network import Air, Weather, now, simulate

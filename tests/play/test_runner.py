@@ -1,14 +1,11 @@
 """What two people see and can do around a match, on the simulated network."""
 
 import asyncio
-from itertools import cycle
 
-from p2pfleet.net.listing import FoundGame, Listing
 from p2pfleet.play.controls import Say, Wish
 from p2pfleet.play.events import Chatted, Contact, LinkStatus, Notice, Progress
-from p2pfleet.start.joining import find_games
 from tests.play.scene import contacts, of, scene_test, until
-from tests.simulation.network import now, simulate
+from tests.simulation.network import now
 from tests.support.duel import GUEST, HOST, SMALL
 
 
@@ -105,13 +102,3 @@ async def test_where_multicast_fails_the_host_says_so_and_is_joined_by_address(s
     await scene.outcomes()
     assert ["joining by address works" in notice.text for notice in of(scene.red, Notice)] == [True]
     assert [audit.verdict for audit in scene.red.audits()] == ["fair"]
-
-
-def test_looking_for_games_ends_even_if_one_keeps_coming_and_going():
-    class Flickering:
-        async def browse(self, on_change):
-            for games in cycle([[FoundGame("x", Listing("Red", "classic", True), ())], []]):
-                on_change(games)
-                await asyncio.sleep(0.1)
-
-    assert len(simulate(find_games(Flickering(), 10, 0.25), limit=11)) <= 1

@@ -79,6 +79,7 @@ class Person:
         self.events = []
         self.table = None
         self.think = 0.0
+        self.deciding = False
         self.on_event = lambda event: None
         self.program = None
 
@@ -92,7 +93,11 @@ class Person:
         return random_fleet(rules, self.rng)
 
     async def shoot(self, knowledge, allowance):
-        await asyncio.sleep(self.think * self.rng.random())
+        self.deciding = True
+        try:
+            await asyncio.sleep(self.think * self.rng.random())
+        finally:
+            self.deciding = False
         return hunt(knowledge, allowance, self.rng)
 
     def show(self, event):
@@ -159,10 +164,10 @@ class Person:
             self.program.cancel()
 
 
-async def play_out(host, guest, rules, pause=lambda: 0.5):
+async def play_out(host, guest, rules, pause=lambda: 0.5, **terms):
     """Until each holds a whole record. One may go on offering an end that the other has already."""
     lives = [
-        asyncio.ensure_future(host.see_it_through(lambda: host.host(rules), pause)),
+        asyncio.ensure_future(host.see_it_through(lambda: host.host(rules, **terms), pause)),
         asyncio.ensure_future(guest.see_it_through(lambda: guest.join(host), pause)),
     ]
     try:

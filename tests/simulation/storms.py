@@ -10,27 +10,59 @@ from multiprocessing import Pool
 from pathlib import Path
 from random import Random
 
+from p2pfleet.play.events import Progress
+from p2pfleet.start.watch import watch_all
+from p2pfleet.store.disk import Disk
+from p2pfleet.store.shelf import Shelf
+from p2pfleet_protocol.fairplay.comparison import compare
+from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.presets import PRESETS
 from tests.simulation.network import Air, Weather, simulate
 from tests.simulation.people import Person, play_out
 from tests.support.duel import random_rules
 
-
-def _may_change_copy(people):
-    """An old copy cannot finish a match whose opponent has finished and gone."""
-    return all(p.table and p.table.fleet and not p.table.audit.victor for p in people)
+_LOCKS = shutil.ignore_patterns("*.lock")
 
 
-def _change_copy(person):
-    """Go on from the other copy of the data folder, which is made at the first change."""
-    home = person.store.home
-    other = home.with_suffix("" if home.suffix else ".copy")
-    if not other.exists():
-        shutil.copytree(home, other)
-    person.move_to(other)
+async def _play_from_two_copies(air, person, people, tally):
+    """Again and again: copy the data folder, go on from the copy, and then go back to the original.
+
+    The original first fires into an outage, so that the two hold different versions of a shot.
+    """
+    rng = air.rng
+
+    def undecided():
+        """An old copy cannot finish a match whose opponent has finished and gone."""
+        return all(p.table and p.table.audit.battle and not p.table.audit.victor for p in people)
+
+    def restart_from(folder):
+        person.kill()
+        person.move_to(folder)
+
+    for number in range(3):
+        while not (undecided() and person.deciding):
+            await asyncio.sleep(0.05)
+        original = person.store.home
+        copy = shutil.copytree(original, original.with_name(f"copy{number}"), ignore=_LOCKS)
+        air.cut = {person.card.ip}
+        await asyncio.sleep(rng.choice([0, 3, 3]))
+        if undecided():
+            restart_from(copy)
+            tally["copies"] += 1
+        air.cut = set()
+        await asyncio.sleep(rng.uniform(3, 15))
+        if undecided():
+            restart_from(original)
+        await asyncio.sleep(1)
 
 
-async def _mischief(air, people, two_copies, tally):
+async def _watch(air, home, name):
+    watcher = Person(air, home, name, "10.2.0.1")
+    shelf = Shelf(home / "watched", Disk())
+    await watch_all(watcher.machine, watcher.card, lambda *_: None, shelf.keep)
+
+
+async def _mischief(air, people, tally):
     rng, addresses = air.rng, (f"10.1.{n // 250}.{n % 250 + 1}" for n in count())
     while not all(person.store.record_files() for person in people):
         await asyncio.sleep(0.1)
@@ -38,9 +70,6 @@ async def _mischief(air, people, two_copies, tally):
         await asyncio.sleep(rng.expovariate(1 / 12))
         victims = rng.choice([people[:1], people[1:], people])
         tally[event := rng.choice(["partitions", "restarts", "moves"])] += 1
-        if event == "restarts" and two_copies in victims and _may_change_copy(people):
-            _change_copy(two_copies)
-            tally["changes of copy"] += 1
         if event == "partitions":
             air.cut = {person.card.ip for person in victims}
             await asyncio.sleep(rng.choice([1, 3, 10, 60]))
@@ -66,18 +95,41 @@ async def _storm(seed, home):
     people = [Person(air, home, "Red", "10.0.0.1"), Person(air, home, "Blue", "10.0.0.2")]
     for person in people:
         person.think = rng.choice([0, 0.5, 2])
-    mischief = asyncio.ensure_future(_mischief(air, people, rng.choice([None, *people]), tally))
+    terms = {"clock": rng.choice([None, None, 5]), "watchers": rng.random() < 0.3}
+    if terms["clock"]:
+        people[0].think = 8  # so that its time often runs out
+    beside = [_mischief(air, people, tally)]
+    if seed % 3 == 0:
+        (copier := rng.choice(people)).think = 2
+        beside.append(_play_from_two_copies(air, copier, people, tally))
+    if terms["watchers"]:
+        beside.append(_watch(air, home, "Watcher"))
+    tasks = list(map(asyncio.ensure_future, beside))
     try:
-        audits = await play_out(*people, rules, pause=lambda: rng.uniform(0.1, 8))
+        audits = await play_out(*people, rules, pause=lambda: rng.uniform(0.1, 8), **terms)
+        await asyncio.sleep(5)
     finally:
-        mischief.cancel()
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+    for task in tasks:
+        assert task.cancelled() or task.result() is None
+    watched = [audit(path.read_bytes()) for path in sorted(home.glob("watched/*"))]
+    tally["with a clock"], tally["watched"] = bool(terms["clock"]), bool(watched)
+    tally["watched to the end"] = any(seen.verdict == "fair" for seen in watched)
+    tally["times up"] = sum(person.events.count(Progress.TIME_UP) for person in people)
     tally["gave way"] = sum(
         "another copy" in getattr(event, "text", "") for p in people for event in p.events
     )
     tally["datagrams"] = air.sent
     tally["at 50% loss"] = weather.loss == 0.5
-    heads = {found.entries[-1].hash for found in audits}
+    heads = {each.entries[-1].hash for each in audits}
     good = [(f.verdict, f.agrees) for f in audits] == [("fair", True)] * 2 and len(heads) == 1
+    # A watcher may miss the end, but what it keeps must never accuse anyone or name another winner.
+    winner = audits[0].winner
+    good &= all(
+        (seen.violations, seen.winner) == ((), winner) for seen in compare(audits + watched)
+    )
     return good, tally
 
 

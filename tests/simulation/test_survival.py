@@ -21,8 +21,9 @@ def test_a_match_in_bad_weather_ends_fair_with_agreeing_records(seed):
     assert storm(seed)[0]
 
 
-def test_some_of_those_storms_make_a_second_copy_give_way():
-    assert any(storm(seed)[1]["gave way"] for seed in range(40))
+@pytest.mark.parametrize("trial", ["gave way", "times up", "watched to the end"])
+def test_the_storms_do_bring_each_trial_about(trial):
+    assert any(storm(seed)[1][trial] for seed in range(1, 40) if seed % 4)
 
 
 def test_a_seed_repeats_a_storm():

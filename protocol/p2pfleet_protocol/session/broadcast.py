@@ -22,11 +22,13 @@ class Broadcast:
         """Those who have said where they stand, and have not been told goodbye."""
         return list(self._places)
 
-    def stored(self, audit: Audit) -> None:
-        """The host has this much of its current match on disk."""
+    def stored(self, audit: Audit) -> bool:
+        """The host has this much of its current match on disk. False if that is no news."""
+        before = len(self._chains), self._stored
         if (chain := audit.referee.chain) not in self._chains[-1:]:
             self._chains.append(chain)
         self._stored = len(chain)
+        return before != (len(self._chains), self._stored)
 
     def join(self, watcher: int, sync: bytes) -> None:
         """One that was here before goes on from where it stands; a new one gets the last match."""

@@ -1,0 +1,113 @@
+"""Runs a watcher on a channel."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from math import inf
+from pathlib import Path
+
+from p2pfleet.play.channel import Channel
+from p2pfleet.play.context import Machine
+from p2pfleet.play.events import Answered, Contact, LinkStatus, Progress
+from p2pfleet.play.pump import Pump, holds_a_fleet_proof
+from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.link.endpoint import Connected, LinkEvent, Received, Refused
+from p2pfleet_protocol.session.effects import Append, Began, SaveRecord, Send
+from p2pfleet_protocol.session.watcher import Watcher, WatcherEffect
+
+_REMATCH_SILENCE = 10.0  # seconds after which the host of a finished match counts as gone
+
+
+@dataclass(eq=False, slots=True)
+class Watched:
+    """All that a watcher may see of a match. It is kept current; views only read it."""
+
+    audit: Audit
+    score: dict[Seat, int] = field(default_factory=lambda: dict.fromkeys(Seat, 0))  # seen so far
+    status: LinkStatus = field(default_factory=lambda: LinkStatus(Contact.CONNECTED))
+    moved_at: float = 0  # when the latest entry came
+    record: Path | None = None
+
+
+WatchEvent = Began | Progress | Answered | LinkStatus
+Show = Callable[[Watched, WatchEvent], None]
+Keep = Callable[[Audit], Path | None]
+"""Saves the record as it now stands, and says where."""
+
+
+class Following:
+    """`watched` is the last match that has begun. Cancel `run` to stop watching."""
+
+    def __init__(self, machine: Machine, channel: Channel, show: Show, keep: Keep) -> None:
+        self.watched: Watched | None = None
+        self.refused: Refused | None = None
+        self._machine, self._channel, self._show, self._keep = machine, channel, show, keep
+        self._watcher = Watcher()
+        self._unsaved = False
+        self._pump = Pump(machine, channel, asyncio.Event())
+
+    async def run(self, first_timeout: float, later_timeout: float | None) -> None:
+        """Until the host has gone after a match, or is silent so long before or during one."""
+        while not self.refused:
+            for event in self._pump.events():
+                await self._on_link(event)
+            self._save()
+            self._show_status()
+            timeout = (later_timeout or inf) if self.watched else first_timeout
+            if self.watched and self.watched.audit.over:
+                timeout = 0 if self._watcher.host_left else _REMATCH_SILENCE
+            until = self._channel.heard_at() + timeout
+            if self._machine.now() >= until:
+                await self._channel.flush()  # so that the host need not wait for us
+                return
+            await self._pump.rest(-inf if self.refused else until)
+
+    async def _on_link(self, event: LinkEvent) -> None:
+        match event:
+            case Connected():
+                self._carry_out(self._watcher.connect())
+            case Received(message) if holds_a_fleet_proof(self._watcher.audit, message):
+                self._carry_out(await self._pump.aside(partial(self._watcher.receive, message)))
+            case Received(message):
+                self._carry_out(self._watcher.receive(message))
+            case Refused():
+                self.refused = event
+
+    def _carry_out(self, effects: list[WatcherEffect]) -> None:
+        for effect in effects:
+            match effect:
+                case Send(message):
+                    self._channel.send(message)
+                case SaveRecord():
+                    self._begin()
+                case Append():
+                    assert self.watched
+                    self.watched.moved_at, self._unsaved = self._machine.now(), True
+                case _:
+                    assert self.watched
+                    if effect is Progress.FINISHED:
+                        self._save()
+                        if winner := self.watched.audit.winner:
+                            self.watched.score[winner] += 1
+                    self._show(self.watched, effect)
+
+    def _begin(self) -> None:
+        self._save()
+        audit, last = self._watcher.audit, self.watched
+        assert audit
+        self.watched = Watched(audit, moved_at=self._machine.now())
+        self.watched.score.update(last.score if last else {})
+        self._unsaved = True
+
+    def _save(self) -> None:
+        """Once for all the entries that came together: a watcher signs nothing that needs more."""
+        if self.watched and self._unsaved:
+            self.watched.record, self._unsaved = self._keep(self.watched.audit), False
+
+    def _show_status(self) -> None:
+        status = LinkStatus(Contact.LEFT) if self._watcher.host_left else self._channel.status()
+        if self.watched and status.contact is not self.watched.status.contact:
+            self.watched.status = status
+            self._show(self.watched, status)

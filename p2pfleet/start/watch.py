@@ -1,0 +1,94 @@
+"""Watching: one game that was chosen, or every game on the network that allows it."""
+
+import asyncio
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
+
+from p2pfleet.failure import Failure
+from p2pfleet.net.lan import Network
+from p2pfleet.net.listing import FoundGame
+from p2pfleet.play.context import Machine
+from p2pfleet.play.events import View
+from p2pfleet.play.watching import Following, Keep, Show
+from p2pfleet.play.wire import Wire
+from p2pfleet.start import joining
+from p2pfleet.start.finding import plan_for
+from p2pfleet.start.plans import JoinPlan
+from p2pfleet.start.troubles import BY_ADDRESS
+from p2pfleet_protocol.link.caller import Caller
+
+MAX_FOLLOWED = 64  # games at once; a stranger can announce any number
+_LOOK_EVERY, _RETRY_AFTER = 0.25, 3.0  # seconds
+_LONGEST_SILENCE = 60.0  # a host that comes back later is announced again, and followed afresh
+
+
+async def watch_one(
+    machine: Machine,
+    network: Network,
+    plan: JoinPlan,
+    view: View,
+    show: Show,
+    timeout: float | None,
+) -> None:
+    """Follows rematches too. Raises `Failure` if no match comes. `view` hears about connecting."""
+    async with joining.watching(machine, network, plan, view) as wire:
+        following = Following(machine, wire, show, keep=lambda _: None)
+        await following.run(first_timeout := timeout or joining.JOIN_TIMEOUT, timeout)
+    if following.refused:
+        raise joining.refusal(wire, following.refused)
+    if following.watched is None:
+        raise joining.unanswered(wire, first_timeout)
+
+
+@dataclass(slots=True)
+class _Followed:
+    game: FoundGame
+    wire: Wire | None = None
+
+    def covers(self, game: FoundGame) -> bool:
+        """A game takes a new id as it begins, which its watcher learns only on getting in."""
+        link = self.wire.link if self.wire else None
+        if isinstance(link, Caller) and link.connection:
+            return game.id in (self.game.id, link.announced_as())
+        same_host = not set(game.addresses).isdisjoint(self.game.addresses)
+        began = self.game.listing.waiting and not game.listing.waiting
+        return game.id == self.game.id or (began and same_host)
+
+
+async def watch_all(machine: Machine, network: Network, show: Show, keep: Keep) -> None:
+    """Until cancelled. Raises `Failure` if games cannot be looked for, or a record not saved."""
+    games: list[FoundGame] = []
+    followed: dict[asyncio.Task[None], _Followed] = {}
+
+    def changed(found: list[FoundGame]) -> None:
+        games[:] = found
+
+    async def follow(one: _Followed) -> None:
+        async with AsyncExitStack() as stack:
+            with suppress(Failure):  # another release, or an address that cannot be reached
+                calling = joining.watching(machine, network, plan_for(one.game))
+                one.wire = await stack.enter_async_context(calling)
+            if one.wire:
+                following = Following(machine, one.wire, show, keep)
+                await following.run(joining.JOIN_TIMEOUT, _LONGEST_SILENCE)
+        await asyncio.sleep(_RETRY_AFTER)
+
+    browsing = asyncio.create_task(network.browse(changed))
+    try:
+        while not browsing.done():
+            for task in [task for task in followed if task.done()]:
+                del followed[task]
+                task.result()
+            for game in games:
+                wanted = game.listing.watchers and len(followed) < MAX_FOLLOWED
+                if wanted and not any(one.covers(game) for one in followed.values()):
+                    one = _Followed(game)
+                    followed[asyncio.create_task(follow(one))] = one
+            await asyncio.sleep(_LOOK_EVERY)
+        raise Failure("Games cannot be looked for on this network.", BY_ADDRESS) from (
+            browsing.exception()
+        )
+    finally:
+        for task in (browsing, *followed):
+            task.cancel()
+        await asyncio.wait([browsing, *followed])
