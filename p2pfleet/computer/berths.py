@@ -5,12 +5,12 @@ square. A berth is a span of rows crossed with a span of columns, so a sum over 
 small matrix products, one for each axis.
 """
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from p2pfleet_protocol.game.fleet import Berth, Direction, berth
+from p2pfleet_protocol.game.fleet import Berth, Direction, Fleet, berth, direction_of
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Square
 
@@ -63,18 +63,34 @@ class Berths:
         sums: Floats = self._rows.claims @ grid[..., None, :, :] @ self._columns.claims.mT
         return sums
 
+    def least(self, grid: Floats) -> Floats:
+        """For each berth, its squares' least value. Takes one grid, or a grid for each ship."""
+        grids = np.broadcast_to(grid, (len(self.legal), *grid.shape[-2:]))
+        lowest: Floats = grids.ravel()[self._squares].min(axis=0)
+        return lowest
+
+    @cached_property
+    def _squares(self) -> Ints:
+        """[step, *berth]: a place in a stack of grids. A short ship repeats its last square."""
+        ship, down, row, column = np.indices(self.legal.shape)
+        steps = np.arange(self.lengths.max()).reshape(-1, 1, 1, 1, 1)
+        along = np.minimum(steps, self.lengths - 1) * self.legal
+        start = ship * self.rules.area + row * self.rules.columns + column
+        places: Ints = start + along * np.where(down, self.rules.columns, 1)
+        return places
+
     def spread(self, weights: Floats | Flags) -> Floats:
         """For each ship and square, the total weight of the ship's berths that cover the square."""
         grids: Floats = (self._rows.covers.mT @ weights @ self._columns.covers).sum(axis=1)
         return grids
 
-    def clashing(self, ships: Ints, weights: Floats) -> Floats:
-        """For each berth of these ships and each other one, the weight of its berths in the way.
+    def clashing(self, ships: Ints, others: Ints, weights: Floats) -> Floats:
+        """For each berth of these ships and each of the others, its weight that is in the way.
 
-        `weights[a, b]` holds ship b's berths as ship a sees them. The result is indexed
-        [ship, other ship, direction, row, column].
+        `weights[a, b]` holds other b's berths as ship a sees them, or as all do if there is one a.
+        The result is indexed [ship, other ship, direction, row, column].
         """
-        rows, columns = (axis.meets[ships][:, :, ships] for axis in (self._rows, self._columns))
+        rows, columns = (axis.meets[ships][:, :, others] for axis in (self._rows, self._columns))
         met = rows @ weights[:, None] @ columns.mT
         totals: Floats = met.sum(axis=3).swapaxes(1, 2)
         return totals
@@ -87,6 +103,13 @@ class Berths:
         grids = rows[:, :, None] * columns[ship, direction, column][:, None, :]
         masks: NDArray[np.float32] = grids.reshape(-1, self.rules.area).astype(np.float32)
         return masks
+
+    def places(self, fleet: Fleet) -> Flags:
+        """The berths that a fleet is on."""
+        places = np.zeros_like(self.legal)
+        for ship, squares in enumerate(fleet.berths):
+            places[ship, _DIRECTIONS.index(direction_of(squares)), *squares[0]] = True
+        return places
 
     def berth(self, ship: int, index: int) -> Berth:
         """The berth at this place in the ship's flattened array."""

@@ -1,4 +1,4 @@
-"""The chance of a ship on each berth and square, if all fleets that fit are equally likely."""
+"""The chance of a ship on each berth and square, over all the fleets that fit the answers."""
 
 from random import Random
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from p2pfleet.computer.berths import TINY, Berths, Flags, Floats, normalised, per_ship
+from p2pfleet.computer.berths import TINY, Flags, Floats, normalised, per_ship
 from p2pfleet.computer.estimate import pulled_to_clues, room_left
 from p2pfleet.computer.evidence import Evidence
 from p2pfleet.computer.layouts import AT_LARGE, Layouts, layout_limit, list_layouts
@@ -22,16 +22,24 @@ class Effort(NamedTuple):
 
 # Right to a few thousandths, yet quick enough to run for every turn of a match under review.
 _HINT_EFFORT = Effort(work=600_000_000, rounds=6)
+# Where ships may touch and take at most this share of the grid, one round is already that right.
+_ROOMY = 1 / 8
 # Ships that may not touch crowd each other, and this many whole fleets then beat the estimate.
 _AMPLE_SAMPLE = 1_000
 # The rough estimate is taken to be as good as this many independent layouts.
 _ESTIMATE_WORTH = 3
 
 
-def chances(knowledge: Knowledge, rng: Random) -> NDArray[np.float64]:
-    """The chance of a ship on each square, as [row, column]. Known hits are 1, known misses 0."""
+def chances(knowledge: Knowledge, rng: Random, care: float = 1) -> NDArray[np.float64]:
+    """The chance of a ship on each square, as [row, column], if all fleets are equally likely.
+
+    Known hits are 1, known misses 0. Less `care` is quicker and rougher.
+    """
     evidence = Evidence(knowledge)
-    weights = berth_chances(evidence, _HINT_EFFORT, rng)
+    rules = knowledge.rules
+    roomy = rules.touching and rules.fleet_area <= _ROOMY * rules.area
+    rounds = 1 if roomy else max(round(care * _HINT_EFFORT.rounds), 2)
+    weights = berth_chances(evidence, Effort(int(care * _HINT_EFFORT.work), rounds), rng)
     grid: Floats = evidence.berths.spread(weights).sum(axis=0).clip(0, 1)
     grid[evidence.hit] = 1
     return grid
@@ -49,13 +57,13 @@ def berth_chances(evidence: Evidence, effort: Effort, rng: Random) -> Floats:
         at_large = evidence.open & (berths.covered(clued) == 0)
     else:  # there is no hit to account for, so nothing to list
         everyone = np.ones(len(evidence.open))
-        return normalised(room_left(berths, evidence.open, everyone, effort.rounds))
+        return normalised(room_left(berths, evidence.weights, everyone, effort.rounds))
 
     estimate, pull = pulled_to_clues(evidence)
     layouts = list_layouts(evidence, at_large, estimate, pull, limit, rng)
     if layouts is None:  # the opponent has lied, or the sample missed the few fleets that fit
         return estimate
-    tally, weights = _tally(berths, layouts, at_large, effort.rounds)
+    tally, weights = _tally(evidence, layouts, at_large, effort.rounds)
     if not weights.any():
         return estimate
     # A sample that descends from a handful of layouts is too sure of itself.
@@ -63,8 +71,11 @@ def berth_chances(evidence: Evidence, effort: Effort, rng: Random) -> Floats:
     return (1 - doubt) * tally + doubt * estimate
 
 
-def _tally(berths: Berths, layouts: Layouts, at_large: Flags, rounds: int) -> tuple[Floats, Floats]:
+def _tally(
+    evidence: Evidence, layouts: Layouts, at_large: Flags, rounds: int
+) -> tuple[Floats, Floats]:
     """The chance of each berth and of each layout, with ships at large spread over their room."""
+    berths = evidence.berths
     loose = layouts.berths == AT_LARGE
     taken = layouts.taken.astype(np.float32)
     fits = {
@@ -82,10 +93,10 @@ def _tally(berths: Berths, layouts: Layouts, at_large: Flags, rounds: int) -> tu
         return weights / (weights.sum() + TINY), ways
 
     # Ships at large avoid the listed ones exactly, and each other by estimate.
-    room = at_large.astype(float)
+    room = evidence.weights * at_large
     weights, ways = weigh(room)
     if len(fits) > 1:
-        room = room_left(berths, at_large, weights @ loose, rounds)
+        room = room_left(berths, room, weights @ loose, rounds)
         weights, ways = weigh(room)
 
     tally = np.zeros(at_large.shape)

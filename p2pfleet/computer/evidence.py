@@ -12,6 +12,9 @@ class Evidence:
 
     A clue says that ships cover exactly so many of a group of squares, without saying which ships.
     A `plain` hit is a clue of one square, and a `count` answer a clue of a whole salvo.
+
+    A fleet that fits is as likely as the product of its berths' `weights`. Those of the open berths
+    are equal, until `expect` says otherwise.
     """
 
     def __init__(self, knowledge: Knowledge) -> None:
@@ -39,10 +42,11 @@ class Evidence:
         self.open: Flags = self.berths.legal & (self.berths.covered(miss) == 0)
         self._keep_berths_that_sink_on_time()
         self._keep_berths_that_agree_with_hits(named)
-        held = self._close_berths_that_must_clash()
+        self.held = self._close_berths_that_must_clash()  # [ship, row, column]
+        self.weights: Floats = self.open.astype(float)
 
         # A hit that one ship covers wherever it lies, such as a named one, says nothing more.
-        loose_hits = np.flatnonzero(self.hit & ~held)
+        loose_hits = np.flatnonzero(self.hit & ~self.held.any(axis=0))
         salvos = [
             (index, min(answer.hits, len(salvo)))
             for index, (salvo, answer) in enumerate(knowledge.history)
@@ -56,6 +60,10 @@ class Evidence:
             ],
             dtype=float,
         )
+
+    def expect(self, odds: Floats) -> None:
+        """Take each berth to be so many times as likely as the answers alone would make it."""
+        self.weights = self.open * odds
 
     def possible(self) -> Flags:
         """The squares on an open berth of a ship that is afloat."""
@@ -85,9 +93,9 @@ class Evidence:
     def _close_berths_that_must_clash(self) -> Flags:
         """Keep ships off the squares that another covers wherever it lies; return those squares."""
         while True:
-            held = self.berths.spread(self.open) >= per_ship(self.open)[:, 0].clip(1)
-            anyones: Flags = held.sum(axis=0) > 0
+            held: Flags = self.berths.spread(self.open) >= per_ship(self.open)[:, 0].clip(1)
+            anyones = held.sum(axis=0) > 0
             clashing = self.open & (self.berths.claimed(anyones & ~held) > 0)
             if not clashing.any():
-                return anyones
+                return held
             self.open &= ~clashing

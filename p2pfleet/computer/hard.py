@@ -1,7 +1,7 @@
 """How the hard level picks a salvo, given the chance of every berth.
 
 The likeliest square is not always the best: a miss is worth something too, for the berths that it
-closes. The numbers here were tuned by play; docs/computer.md shows what each idea is worth.
+closes. The numbers here were tuned together, by play against uniform fleets.
 """
 
 from random import Random
@@ -12,6 +12,7 @@ from p2pfleet.computer.berths import TINY, Berths, Flags, Floats, per_ship
 from p2pfleet.computer.chances import Effort, berth_chances
 from p2pfleet.computer.counting import telling_squares
 from p2pfleet.computer.evidence import Evidence
+from p2pfleet.computer.forecast import Forecast
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import Salvo, Square
@@ -39,12 +40,19 @@ _FAINTEST_LEAD = 0.01
 # Each guess at a damaged ship lowers the worth of more in the same salvo, since next turn they
 # can be better aimed. They keep the share that is its chance of being right, but at least this.
 _SECOND_GUESS = 0.4
-# Scores this close are equal but for rounding, and the choice among them is left to chance.
-_TIE = 1e-9
+# A shot this likely to find a ship is followed up in the same salvo. Only a habit is so telling.
+_AS_GOOD_AS_HIT = 0.7
+# Scores this close are as good as equal. Chance picks among them, so that openings vary.
+_TIE = 1e-3
 
 
-def hard_salvo(knowledge: Knowledge, allowance: int, rng: Random) -> Salvo:
+def hard_salvo(
+    knowledge: Knowledge, allowance: int, rng: Random, forecast: Forecast | None = None
+) -> Salvo:
+    """With no forecast, every fleet is taken to be as likely as any other."""
     evidence = Evidence(knowledge)
+    if forecast:
+        evidence.expect(forecast.odds(evidence))
     counted = knowledge.rules.answers is Answers.COUNT and allowance > 1
     if counted and (places := telling_squares(evidence, allowance, rng)):
         return tuple(Square(*divmod(place, knowledge.rules.columns)) for place in places)
@@ -113,6 +121,8 @@ def _after(
     aimed_at = per_ship(damaged * through)
     whose = aimed_at / (aimed_at.sum() + TINY)
     damaged = damaged * (1 - whose * (1 - max(chance, _SECOND_GUESS)))
+    if chance > _AS_GOOD_AS_HIT:
+        damaged += unharmed * through
     return damaged, unharmed * ~through
 
 

@@ -32,7 +32,7 @@ _MOST_LAYOUTS = 30_000
 class Layouts:
     berths: Ints  # [layout, ship]: a place in the ship's flattened array of berths, or AT_LARGE
     taken: Flags  # [layout, square]
-    weights: Floats  # how many layouts each one stands for
+    weights: Floats  # how many layouts each one stands for, each counted by its berths' weights
     ancestors: Ints | None  # what each grew from at the first thinning; None if never thinned
 
     def worth(self, chances: Floats) -> float:
@@ -52,14 +52,14 @@ class _Choices:
         self.covers = evidence.berths.masks(ship, listed)
         self.claims = evidence.berths.masks(ship, listed, claims=True)
         self.chances = estimate[listed]
-        self.stands_for = np.ones(len(self.berths))
+        self.stands_for = evidence.weights[ship][listed]
         if at_large.any():
             nowhere = np.zeros((1, evidence.rules.area), np.float32)
             self.berths = np.append(self.berths, AT_LARGE)
             self.covers = np.concatenate([self.covers, nowhere])
             self.claims = np.concatenate([self.claims, nowhere])
             self.chances = np.append(self.chances, estimate[at_large].sum())
-            self.stands_for = np.append(self.stands_for, at_large.sum())
+            self.stands_for = np.append(self.stands_for, evidence.weights[ship][at_large].sum())
         self.hits = (self.covers @ evidence.clue_squares.T).astype(np.intp)  # [berth, clue]
         self.amounts = np.arange(self.hits.max(initial=0) + 1)
         self.gives = self.hits[:, :, None] == self.amounts  # [berth, clue, amount]
@@ -108,8 +108,8 @@ def list_layouts(
             ancestors = ancestors[layout]
         elif thinning:
             ancestors = np.arange(len(pairs))
-    at_large_counts = np.where(berths == AT_LARGE, at_large.sum(axis=(1, 2, 3)), 1.0)
-    return Layouts(berths, taken, weights / at_large_counts.prod(axis=1), ancestors)
+    unlisted = np.where(berths == AT_LARGE, (evidence.weights * at_large).sum(axis=(1, 2, 3)), 1.0)
+    return Layouts(berths, taken, weights / unlisted.prod(axis=1), ancestors)
 
 
 def _outlooks(evidence: Evidence, ships: list[_Choices], pull: Floats) -> list[Floats]:
@@ -118,7 +118,7 @@ def _outlooks(evidence: Evidence, ships: list[_Choices], pull: Floats) -> list[F
     chances = np.tile(amounts == 0, (len(pull), 1)).astype(float)
     outlooks = []
     for choices in reversed(ships):
-        # The estimate was pulled towards the clues; fleets that fit are all equally likely.
+        # The estimate was pulled towards the clues, which makes no fleet likelier.
         logs = np.log(chances + TINY) - pull[:, None] * amounts
         outlooks.append(np.where(chances > 0, logs, _NEVER))
         gives = np.tensordot(choices.chances, choices.gives, axes=1)

@@ -1,6 +1,6 @@
 """Where the medium and hard levels put their ships."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from random import Random
 
@@ -19,6 +19,13 @@ _HARD_SWEEPS = 10
 # How strongly ships shun the busy squares. More delays this program's shooter further, but gives
 # more away to a player who learns to search the edges first.
 _SHYNESS = 2.5
+# What the guess that the opponent is a good shooter is worth, in matches seen.
+_STRANGER = 2.0
+# What each past search counts for, against the one after it.
+_SEARCH_MEMORY = 0.85
+# A berth that they reach a tenth of the grid later is e**(this / 10) times as attractive. More
+# gains nothing against a fixed way of searching, and gives more away to an opponent who learns.
+_WARINESS = 28.0
 
 
 def medium_fleet(rules: Rules, rng: Random) -> Fleet:
@@ -32,10 +39,30 @@ def medium_fleet(rules: Rules, rng: Random) -> Fleet:
     return min(lapses, key=lapses.__getitem__)
 
 
-def hard_fleet(rules: Rules, rng: Random) -> Fleet:
-    """Any legal fleet may come up, but mostly those on squares that a good shooter tries late."""
-    *_, fleet = _wander(rules, _shelter(berths_for(rules)), _HARD_SWEEPS, rng)
+def hard_fleet(rules: Rules, rng: Random, searches: Sequence[Sequence[Square]] = ()) -> Fleet:
+    """Any legal fleet may come up, but mostly those on berths that this opponent tries late.
+
+    `searches` has their shots in each past match, the latest last. Until there are some, they are
+    taken for a good shooter.
+    """
+    berths = berths_for(rules)
+    recency = _SEARCH_MEMORY ** np.arange(len(searches))[::-1]
+    matches = _STRANGER + recency.sum()
+    weights = _shelter(berths) ** (_STRANGER / matches)
+    for weight, shots in zip(recency, searches, strict=True):
+        weights *= np.exp(_WARINESS * weight / matches * _lateness(berths, shots))
+    *_, fleet = _wander(rules, weights, _HARD_SWEEPS, rng)
     return fleet
+
+
+def _lateness(berths: Berths, shots: Sequence[Square]) -> Floats:
+    """For each berth, how much of the grid they had shot before they first hit it."""
+    rules = berths.rules
+    # They would have come to the other squares later: on average, halfway through what was left.
+    order = np.full((rules.rows, rules.columns), (len(shots) + rules.area) / 2)
+    for number, square in enumerate(shots):
+        order[square] = number
+    return berths.least(order) / rules.area
 
 
 def _shelter(berths: Berths) -> Floats:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from random import Random
 
+from p2pfleet.computer.habits import Habits
 from p2pfleet.computer.hard import hard_salvo
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.placement import hard_fleet, medium_fleet
@@ -31,10 +32,21 @@ class ComputerPlayer:
 
     def __init__(self, level: Level, rng: Random) -> None:
         self.level = level
+        self.habits: Habits | None = None  # the opponent's, for `hard`, under the rules in play
         self._rng = rng
 
+    def choose_fleet(self, rules: Rules) -> Fleet:
+        if self.habits:
+            return hard_fleet(rules, self._rng, self.habits.searches)
+        return PLACERS[self.level](rules, self._rng)
+
+    def choose_salvo(self, knowledge: Knowledge, allowance: int) -> Salvo:
+        if self.habits:
+            return hard_salvo(knowledge, allowance, self._rng, self.habits.forecast)
+        return SHOOTERS[self.level](knowledge, allowance, self._rng)
+
     async def place(self, rules: Rules) -> Fleet:
-        return await asyncio.to_thread(PLACERS[self.level], rules, self._rng)
+        return await asyncio.to_thread(self.choose_fleet, rules)
 
     async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:
-        return await asyncio.to_thread(SHOOTERS[self.level], knowledge, allowance, self._rng)
+        return await asyncio.to_thread(self.choose_salvo, knowledge, allowance)
