@@ -1,70 +1,45 @@
 """How many shots the computer needs to sink a fleet: `python -m tests.benchmarks.shots --help`.
 
-Nobody shoots back, so under `--shots per-ship` the shooter keeps all its ships.
+Nobody shoots back, so under `--shots per-ship` the shooter keeps all its ships. Every game
+is a first meeting; `tests.benchmarks.learning` measures what `hard` gains over a series.
 """
 
 import json
 import multiprocessing
-import os
 import statistics
 import sys
-import time
 from collections.abc import Iterator
 from functools import partial
 from random import Random
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 import click
 
+from p2pfleet.analysis.cores import keep_to_one_core
+from p2pfleet.arena.built_in import BuiltIn
+from p2pfleet.arena.ratings import mean_interval
 from p2pfleet.cli.rules_options import rules_options
 from p2pfleet.computer.levels import Level
-from p2pfleet.computer.player import PLACERS, SHOOTERS
-from p2pfleet_protocol.game.answers import true_answer
+from p2pfleet.computer.player import PLACERS
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.fleet import Fleet
-from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.placing import random_fleet
-from p2pfleet_protocol.game.rules import PER_SHIP, Rules
+from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.typed import parse_fleet
+from tests.benchmarks.target import Sinking, sink
 
 LEVELS = [level.value for level in Level]
 DEFAULT_GAMES = 1000
-Z_95 = 1.96  # standard errors either side of a mean that make its 95% interval
-
-
-class Game(NamedTuple):
-    shots: int
-    turns: int
-    seconds: float  # of processor time, spent picking salvos
-
-
-def allowance(knowledge: Knowledge) -> int:
-    rules = knowledge.rules
-    shots = len(rules.ships) if rules.shots == PER_SHIP else rules.shots
-    return min(shots, rules.area - len(knowledge.shot))
-
-
-def sink(level: Level, rules: Rules, fleet: Fleet, rng: Random) -> Game:
-    """Shoot until the fleet is sunk. An illegal salvo raises `IllegalSalvo`."""
-    knowledge, seconds = Knowledge(rules), 0.0
-    while knowledge.afloat():
-        size = allowance(knowledge)
-        started = time.process_time()
-        salvo = SHOOTERS[level](knowledge, size, rng)
-        seconds += time.process_time() - started
-        knowledge.check_salvo(salvo, size)
-        knowledge.record(salvo, true_answer(rules, fleet, knowledge.shot, salvo))
-    return Game(len(knowledge.shot), len(knowledge.history), seconds)
 
 
 def play(
     level: Level, placer: Level | None, rules: Rules, seed: int, job: tuple[int, Fleet | None]
-) -> Game:
+) -> Sinking:
     """Each game has its own generators, so the figures do not depend on how many cores play."""
     number, fleet = job
     place = PLACERS[placer] if placer else random_fleet
     fleet = fleet or place(rules, Random(f"fleet {seed} {number}"))
-    return sink(level, rules, fleet, Random(f"shots {seed} {number}"))
+    return sink(BuiltIn(level), rules, fleet, Random(f"shots {seed} {number}").getrandbits(31))
 
 
 def read_fleets(rules: Rules, file: TextIO) -> Iterator[Fleet | None]:
@@ -76,7 +51,7 @@ def read_fleets(rules: Rules, file: TextIO) -> Iterator[Fleet | None]:
                 raise click.UsageError(f"--fleets, line {number}: {error}") from error
 
 
-def summary(games: list[Game]) -> dict[str, object]:
+def summary(games: list[Sinking]) -> dict[str, object]:
     shots = [game.shots for game in games]
     turns = [game.turns for game in games]
     return {
@@ -92,10 +67,8 @@ def summary(games: list[Game]) -> dict[str, object]:
 
 def interval(values: list[int]) -> list[float] | None:
     """The 95% interval of the mean. One value gives none."""
-    if len(values) < 2:
-        return None
-    mean, error = statistics.fmean(values), statistics.stdev(values) / len(values) ** 0.5
-    return [round(mean - Z_95 * error, 3), round(mean + Z_95 * error, 3)]
+    ends = mean_interval(values)
+    return ends and [round(end, 3) for end in ends]
 
 
 @click.command()
@@ -130,11 +103,9 @@ def main(
     if fleets and not (chosen := list(read_fleets(rules, fleets))[:games]):
         raise click.UsageError("The file given to --fleets holds no fleet.")
 
-    # A worker has one core, and threads of its own would only fight the other workers for theirs.
-    # NumPy reads this as it loads, which is why the workers are spawned and not forked.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    keep_to_one_core()  # NumPy heeds this as it loads, so the workers are spawned and not forked
     one_game = partial(play, Level(level), Level(placer) if placer else None, rules, seed)
-    played: list[Game] = []
+    played: list[Sinking] = []
     with multiprocessing.get_context("spawn").Pool(cores) as pool:
         for game in pool.imap(one_game, enumerate(chosen)):
             played.append(game)
@@ -142,7 +113,7 @@ def main(
     click.echo(json.dumps(summary(played)))
 
 
-def show_progress(played: list[Game], total: int) -> None:
+def show_progress(played: list[Sinking], total: int) -> None:
     """Every hundredth of the way on a terminal, in place; every tenth in a log."""
     terminal = sys.stderr.isatty()
     done = len(played) == total

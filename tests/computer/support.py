@@ -11,14 +11,19 @@ from p2pfleet_protocol.game.fleet import Direction, Fleet, berth
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.placing import random_fleet
 from p2pfleet_protocol.game.presets import name_ships
-from p2pfleet_protocol.game.rules import Answers, Rules
+from p2pfleet_protocol.game.rules import PER_SHIP, Answers, Rules
 from p2pfleet_protocol.game.squares import surroundings
 from p2pfleet_protocol.game.typed import parse_fleet, parse_squares
-from tests.benchmarks.shots import allowance
 
 
 def custom(rows, columns, lengths, *, touching=True, shots=1, answers="named"):
     return Rules(rows, columns, name_ships(lengths), touching, shots, False, Answers(answers))
+
+
+def allowance(knowledge):
+    rules = knowledge.rules
+    shots = len(rules.ships) if rules.shots == PER_SHIP else rules.shots
+    return min(shots, rules.area - len(knowledge.shot))
 
 
 def berths_of(rules, length):

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from click.testing import CliRunner
@@ -8,7 +9,7 @@ from tests.benchmarks.shots import interval, main
 
 @pytest.fixture(autouse=True)
 def _restore_the_environment(monkeypatch):
-    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    monkeypatch.setattr(os, "environ", os.environ.copy())
 
 
 def run(options, fleets=None):
@@ -26,9 +27,8 @@ def test_the_figures_do_not_depend_on_the_number_of_cores():
 
 
 def test_fleets_are_read_one_a_line():
-    # A salvo of sixteen is the whole grid.
-    found = figures("--grid 4x4 --ships 2 --shots 16 --cores 1 --fleets -", "A1 down\n\nb2 h\r\n")
-    assert (found["games"], found["mean_turns"], found["median_shots"]) == (2, 1, 16)
+    found = figures("--grid 4x4 --ships 2 --shots 4 --cores 1 --fleets -", "A1 down\n\nb2 h\r\n")
+    assert (found["games"], found["mean_shots"]) == (2, 4 * found["mean_turns"])
 
 
 @pytest.mark.parametrize(
@@ -41,5 +41,5 @@ def test_a_bad_file_of_fleets_is_refused_with_the_reason(fleets, complaint):
 
 
 def test_the_interval_is_that_of_the_mean():
-    assert interval([40, 50]) == [35.2, 54.8]  # the standard error is 5
+    assert interval([40, 50]) == [-18.55, 108.55]  # the standard error is 5, and t is 12.71
     assert interval([40]) is None

@@ -13,8 +13,7 @@ from p2pfleet.computer.player import ComputerPlayer
 from p2pfleet_protocol.game.answers import true_answer
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
-from tests.benchmarks.shots import allowance
-from tests.computer.support import custom, positions
+from tests.computer.support import allowance, custom, positions
 
 
 async def against_itself(player, rules):

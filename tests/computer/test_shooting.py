@@ -5,6 +5,7 @@ from random import Random
 import numpy as np
 import pytest
 
+from p2pfleet.arena.built_in import BuiltIn
 from p2pfleet.computer.chances import chances
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import SHOOTERS
@@ -13,8 +14,9 @@ from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import square_name
-from tests.benchmarks.shots import allowance, play, sink
-from tests.computer.support import after, berths_of, custom, every_fleet, positions
+from tests.benchmarks.shots import play
+from tests.benchmarks.target import sink
+from tests.computer.support import after, allowance, berths_of, custom, every_fleet, positions
 
 FLEET = "A1 across, C1 down, E5 across, G5 across, J9 across"
 RULES = {
@@ -119,5 +121,6 @@ def test_each_level_needs_fewer_shots_than_the_one_below():
 def test_hard_beats_always_taking_the_likeliest_square():
     # That takes 2,352 shots over these 264 fleets, and perfect play takes 2,311.
     rules = custom(4, 4, [3, 2], answers="plain")
-    games = [sink(Level.HARD, rules, fleet, Random(0)) for fleet in every_fleet(rules)]
+    hard = BuiltIn(Level.HARD, learns=False)
+    games = [sink(hard, rules, fleet, 0) for fleet in every_fleet(rules)]
     assert 2_311 <= sum(game.shots for game in games) < 2_352

@@ -1,0 +1,1 @@
+"""Many games among bots and the built-in levels, umpired with no cryptography."""
