@@ -5,10 +5,12 @@ from datetime import datetime
 import pytest
 from msgspec.structs import replace
 
+from p2pfleet.analysis.review import review_turns
 from p2pfleet.present import sentences
 from p2pfleet.present.charts import Mark
 from p2pfleet.present.findings import checks, standing, summary
 from p2pfleet.present.timeline import Timeline
+from p2pfleet.ui.plain.replay import replay
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.fairplay.verdict import Audit
 from tests.fairplay.make_vectors import VECTORS
@@ -45,6 +47,28 @@ def test_a_lie_is_marked_from_its_own_step_and_not_the_honest_turn_before():
     timeline = timeline_of("cheat-false-answer")
     assert [timeline.lies(GUEST, at) for at in (10, 11, 12)] == [set(), *[set(squares("E3"))] * 2]
     assert (timeline.lies(HOST, 11), timeline.aimed(GUEST, 11)) == (set(), squares("E3"))
+
+
+async def test_the_plain_replay_steps_to_the_lie_and_back():
+    class Typist:
+        interactive = draws = True
+        typed = iter(["lie", "back", "Turn 7", "99", "end"])
+
+        def say(self, *lines):
+            marked.append(any("the lie" in line for line in lines))
+
+        async def ask(self, prompt):
+            prompts.append((prompt, marked[-1]))
+            return next(self.typed)
+
+    prompts, marked, found = [], [], timeline_of("cheat-false-answer").audit
+    await replay(Typist(), found, list(review_turns(found)))
+    assert [(prompt[:12], lie) for prompt, lie in prompts[1:]] == [
+        ("Turn 11: Red", True),
+        ("Turn 10: Blu", False),
+        ("Turn 7: Red ", False),
+        ("The steps ru", False),
+    ]
 
 
 def test_a_ship_is_drawn_sunk_from_the_step_that_says_so():
