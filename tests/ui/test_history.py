@@ -65,11 +65,11 @@ async def test_an_empty_history_says_what_each_page_waits_for(home):
 
 
 def test_the_bars_of_the_trend_are_to_scale():
-    assert [line.rstrip() for line in trend_chart([0.5, 0.8], 2, NIGHT).plain.splitlines()] == [
+    assert [line.rstrip() for line in trend_chart([0.5, 0.8], 6, 2, NIGHT).plain.splitlines()] == [
         " 80% ┤       ████",
         "     │ ▄▄▄▄  ████",
         " 40% └────────────",
-        "        50%   80%",
+        "       50%   80%",
     ]
 
 

@@ -156,7 +156,7 @@ DAY_256 = replace(
     porthole="#eeeeee",
     hit="#d70000",
     wreck="#5f0000",
-    heats=("#d7d7d7", "#ffffaf", "#ffd787", "#ffaf5f"),
+    heats=("#d7ffff", "#ffffaf", "#ffd787", "#ffaf5f"),
     flame="#ff8700",
     pencil="#8700af",
 )

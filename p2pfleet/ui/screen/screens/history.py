@@ -11,7 +11,7 @@ from textual.containers import Horizontal
 from textual.widgets import DataTable, TabbedContent, TabPane
 
 from p2pfleet.analysis.history import History, read_history
-from p2pfleet.analysis.opponents import Opponent
+from p2pfleet.analysis.opponents import TREND, Opponent
 from p2pfleet.analysis.summaries import Summary
 from p2pfleet.analysis.tendencies import HeatMap, Tendencies
 from p2pfleet.background import in_background
@@ -29,7 +29,7 @@ from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.presets import CLASSIC
 
 _NO_HABITS = "After three finished matches, this page shows where you put ships and shoot first."
-_AROUND_MAPS = 10  # lines
+_AROUND_MAPS, _AROUND_MATCHES = 10, 9  # lines
 _WIDEST = 124  # columns, as in the stylesheet
 
 
@@ -118,6 +118,7 @@ class HistoryScreen(PagedScreen):
         return action != "replay" or (listed and bool(self._history.matches))
 
     def arrange_for(self, width: int, height: int) -> None:
+        self._table("matches").styles.max_height = height - _AROUND_MATCHES
         for sea in self.query(Sea):
             sea.fit(min(width, _WIDEST) // 2 - 3, height - _AROUND_MAPS)
 
@@ -155,8 +156,9 @@ class HistoryScreen(PagedScreen):
         palette, parts = self.palette, []
         if opponent.accuracy:
             title = f"Your accuracy against {opponent.names[0]}, oldest match first"
-            height = min(max(self.app.size.height // 3 - 3, 4), 10)
-            parts += [Text(title, "bold"), trend_chart(opponent.accuracy, height, palette), Text()]
+            width, height = min(self.app.size.width, _WIDEST) - 4, self.app.size.height // 2 - 8
+            chart = trend_chart(opponent.accuracy, width // (TREND + 1), max(height, 4), palette)
+            parts += [Text(title, "bold"), chart, Text()]
         facts = dict(zip(rows.OPPONENT_COLUMNS, rows.opponent_row(opponent), strict=True))
         about = Text(f"Mean and best are your shots to win. Key {facts['Key']}.", palette.muted)
         if opponent.left_owing:

@@ -114,11 +114,13 @@ class MenuScreen(FleetScreen):
 
     def body(self) -> ComposeResult:
         lines = [
-            Option(_prompt(f"{at + 1}", line.label, line.does), str(at))
+            Option(self._prompt(f"{at + 1}", line.label, line.does), str(at))
             for at, line in enumerate(_LINES)
         ]
         if keeps_a_match(self.game.options.home):
-            lines.insert(0, Option(_continue("your unfinished match"), _UNFINISHED))
+            lines.insert(
+                0, Option(self._prompt("▸", "Continue", "your unfinished match"), _UNFINISHED)
+            )
             self.call_after_refresh(lambda: self.run_worker(self._describe_unfinished()))
         yield Words(self._banner(), id="banner")
         with Center():
@@ -137,7 +139,8 @@ class MenuScreen(FleetScreen):
             chosen = lines.highlighted or 0
             lines.remove_option(_UNFINISHED).highlighted = max(chosen - 1, 0)
         else:
-            lines.replace_option_prompt(_UNFINISHED, _continue(latest.brief or latest.description))
+            prompt = self._prompt("▸", "Continue", latest.brief or latest.description)
+            lines.replace_option_prompt(_UNFINISHED, prompt)
 
     def arrange_for(self, width: int, height: int) -> None:
         self.query_one("#banner").display = not self._failed or height >= _TALL
@@ -152,6 +155,10 @@ class MenuScreen(FleetScreen):
             (f"{'Battleship in which no cheat can win':^{_WIDTH}}", "bold"),
         )
 
+    def _prompt(self, key: str, label: str, does: str) -> Text:
+        quiet = "dim" if self.palette.colours > 16 else ""  # sixteen have no shades between
+        return Text.assemble(f" {key}  ", (f"{label:<22}", "bold"), (does, quiet))
+
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if event.option_id == _UNFINISHED:
             self.app.call_later(self.game.show, _resume(ResumePlan("last")))
@@ -163,11 +170,3 @@ class MenuScreen(FleetScreen):
             self.app.call_later(self.game.show, screen())
         else:
             self.game.show_help("rules")
-
-
-def _continue(match: str) -> Text:
-    return _prompt("▸", "Continue", match)
-
-
-def _prompt(key: str, label: str, does: str) -> Text:
-    return Text.assemble(f" {key}  ", (f"{label:<22}", "bold"), (does, "dim"))

@@ -127,7 +127,8 @@ class ReplayScreen(FleetScreen):
     def _picture(self, seat: Seat) -> Picture:
         picture, review = step_picture(self._timeline, seat, self.position), self._reviewed
         if picture.last and review and review.cost:
-            return replace(picture, marked=set(review.best_salvo) - set(picture.last))
+            better = set(review.best_salvo) - set(picture.last)
+            return replace(picture, marked=better, selected=better)
         return picture
 
     @property

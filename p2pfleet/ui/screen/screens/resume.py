@@ -81,8 +81,8 @@ class ResumeScreen(FleetScreen):
                 self.run_worker(self._load())
 
         if chosen := self._highlighted():
-            question = Question("Discard this match?", "It can never be resumed. Its record stays.")
-            self.app.push_screen(question, answered)
+            consequence = f"{chosen.description}\nIt can never be resumed. Its record stays."
+            self.app.push_screen(Question("Discard this match?", consequence), answered)
 
     def take_failure(self, failure: Failure) -> bool:
         self.query_one("#message", Words).put(Text(str(failure), self.palette.bad))
