@@ -68,8 +68,8 @@ def progress_text(table: Table, progress: Progress) -> str:
 def proof_text(audit: Audit) -> str:
     """What is certain once both fleets are committed."""
     if audit.format == 1:
-        return "This match began in an older release, so the fleets are checked only at the end."
-    return "Both fleets are proved legal, and every answer comes with its proof."
+        return "This older match checks the fleets only at the end."
+    return "Both fleets are proved legal."
 
 
 def decided_text(table: Table) -> str:

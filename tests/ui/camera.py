@@ -14,8 +14,11 @@ _FONTS = {
 }
 # Left, top, right and bottom, in eighths.
 _BLOCKS = {"█": (0, 0, 8, 8), "▀": (0, 0, 8, 4), "▐": (4, 0, 8, 8)}
+_BLOCKS |= {"▘": (0, 0, 4, 4), "▝": (4, 0, 8, 4), "▖": (0, 4, 4, 8), "▗": (4, 4, 8, 8)}
 _BLOCKS |= {block: (0, 8 - size, 8, 8) for size, block in enumerate("▁▂▃▄▅▆▇", 1)}
 _BLOCKS |= {block: (0, 0, size, 8) for size, block in enumerate("▏▎▍▌▋▊▉", 1)}
+# Lines likewise reach the edges of their cell. These are in pixels.
+_LINES = {"│": (3, 0, 4, 16), "┃": (3, 0, 5, 16), "─": (0, 8, 8, 9), "━": (0, 7, 8, 9)}
 
 
 @cache
@@ -33,6 +36,8 @@ def _cell(character, style):
         left, top, right, bottom = _BLOCKS[character]
         across, down = WIDTH // 8, HEIGHT // 8
         cell.paste(ink, (left * across, top * down, right * across, bottom * down))
+    elif character in _LINES:
+        cell.paste(ink, _LINES[character])
     else:
         pen.text((0, 0), character, ink, _font(bool(style.bold), bool(style.italic)))
     for ruled, y in (style.strike, HEIGHT // 2), (style.underline, HEIGHT - 2):

@@ -1,62 +1,25 @@
-"""Pictures of the screens, as the program draws them.
-
-`python -m tests.ui.gallery FOLDER` takes every screen at two sizes.
-`python -m tests.ui.gallery docs/battle.png` takes the one in the README.
-"""
+"""`python -m tests.ui.gallery FOLDER [PALETTE]` takes a picture of every screen, at two sizes."""
 
 import asyncio
-import html
-import shutil
 import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from playwright.sync_api import sync_playwright
-from rich.cells import cell_len
-
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import ComputerPlayer
-from p2pfleet.start.plans import HostPlan, PlayPlan
-from p2pfleet.ui.screen import sitting
+from p2pfleet.start.plans import FriendPlan, HostPlan, PlayPlan
+from p2pfleet.ui.screen import game, sitting
+from p2pfleet.ui.screen.palette import PALETTES
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.squares import square_name
 from tests.fairplay.make_vectors import VECTORS
 from tests.support.duel import HOST
+from tests.ui.camera import photograph
 from tests.ui.driving import driving
-
-_STYLE = """
-body { margin: 0 } main { display: inline-block; font: 15px/18px 'DejaVu Sans Mono', monospace }
-div { display: flex; height: 18px } span { flex: none; white-space: pre; text-align: center }
-"""
-# Block elements fill their cell in a terminal, whatever the font would do.
-_BLOCKS = {"█": "0 0/100% 100%", "▀": "0 0/100% 50%", "▄": "0 100%/100% 50%"}
-_BLOCKS |= {"▌": "0 0/50% 100%", "▐": "100% 0/50% 100%"}
-
-
-def _cell(character, style):
-    ink, paper = (colour.get_truecolor().hex for colour in (style.color, style.bgcolor))
-    ink, paper = (paper, ink) if style.reverse else (ink, paper)
-    css = f"width:{9 * cell_len(character)}px;color:{ink};background:"
-    if character in _BLOCKS:
-        css += f"linear-gradient({ink},{ink}) {_BLOCKS[character]} no-repeat {paper}"
-        return f'<span style="{css}"></span>'
-    css += paper + ";font-weight:bold" * bool(style.bold)
-    css += ";text-decoration:line-through" * bool(style.strike)
-    css += ";text-decoration:underline" * bool(style.underline)
-    return f'<span style="{css}">{html.escape(character)}</span>'
-
-
-def page(app):
-    base = app.screen.rich_style
-    rows = (
-        "".join(_cell(c, base + segment.style) for segment in strip for c in segment.text)
-        for strip in app.screen._compositor.render_strips()
-    )
-    return f"<style>{_STYLE}</style><main>{''.join(f'<div>{row}</div>' for row in rows)}</main>"
 
 
 async def fire(driver, turns, level=Level.MEDIUM):
@@ -65,19 +28,19 @@ async def fire(driver, turns, level=Level.MEDIUM):
         if not await driver.our_turn():
             return
         table = driver.live.table
-        salvo = await player.shoot(table.knowledge(table.seat), table.battle.allowance)
+        salvo = await player.shoot(table.knowledge(driver.live.seat), table.battle.allowance)
         for character in ",".join(map(square_name, salvo)):
             driver.app.screen.take_character(character)
-        await driver.press("enter")
+        driver.app.screen.action_fire()
     await driver.our_turn()
 
 
 async def network_match(home, size, shoot):
-    async with driving(home / "red", HostPlan(CLASSIC, None, "204718", 0), size) as red:
+    async with driving(home / "red", HostPlan(CLASSIC, None, "204718", 0, 60), size) as red:
         await red.reach("LobbyScreen")
         await shoot("host", red)
         async with driving(home / "blue", None, size, name="Blue") as blue:
-            await blue.press("3")
+            await blue.choose("Join")
             await blue.until("Red")
             await blue.press("enter", *"204717", "enter")
             await blue.until("is wrong")
@@ -99,7 +62,10 @@ async def network_match(home, size, shoot):
             await shoot("help", red)
             await red.press("escape", "ctrl+r")
             await shoot("resign", red)
-            await red.press("n")
+            await red.press("n", "#")
+            await shoot("proofs", red)
+            await red.press("escape")
+            await red.reach("BattleScreen")
             await asyncio.gather(fire(red, 100, Level.HARD), playing)
             await blue.reach("ResultScreen")
             await blue.press("r")
@@ -122,45 +88,48 @@ async def other_screens(home, size, shoot):
             await red.press(*(["+", "left", "+", "+", "up", "space"] if name == "count" else []))
             await shoot(name, red)
             if name == "russian":
-                await red.press("ctrl+t", "*")
+                await red.press("*")
                 await red.until(lambda: red.app.screen._odds[1])
-                await shoot("hint-light", red)
-                await red.press("ctrl+t")
+                await shoot("hint", red)
+    async with driving(home / "red", FriendPlan(PRESETS["salvo"], None, "Blue"), size) as both:
+        for name in "Red", "Blue":
+            await both.until(f"Pass the keyboard to {name}")
+            await shoot("handover", both)
+            await both.press("space")
+            await both.reach("PlacingScreen")
+            await both.press("enter")
+        await both.reach("BattleScreen")
+        await fire(both, 9)
+        await shoot("friend", both)
     async with driving(home / "red", None, size) as red:
         await shoot("menu", red)
-        for key, name in (("1", "setup"), ("4", "resume"), ("5", "history")):
-            await red.press(key)
+        for name in "Play the computer", "Resume", "History":
+            await red.choose(name)
             await asyncio.sleep(1)
-            await shoot(name, red)
+            await shoot(name.split()[0].lower(), red)
             await red.press("escape")
             await red.reach("MenuScreen")
         await red.app.push_screen(
             ReplayScreen(audit((VECTORS / "cheat-liar-wins.fleet").read_bytes()))
         )
         await red.press("l")
-        await red.until("accuracy")
+        await asyncio.sleep(1)
         await shoot("replay", red)
 
 
-async def take(target):
-    pages, readme = {}, target.suffix == ".png"
+async def take(folder, palette="night"):
     sitting.COMPUTER_PAUSE = 0
-    for size in [(124, 43)] if readme else [(80, 24), (140, 45)]:
+    game.palette_for = lambda *_: PALETTES[palette]
+    for size in (80, 24), (140, 45):
 
         async def shoot(name, driver, size=size):
             await driver.pilot.pause(0.1)
-            pages[target / f"{name}-{size[0]}.png"] = page(driver.app)
+            photograph(driver).save(Path(folder) / f"{name}-{size[0]}.png")
 
         with tempfile.TemporaryDirectory() as home:
-            for scenes in [network_match] if readme else [network_match, other_screens]:
+            for scenes in network_match, other_screens:
                 await scenes(Path(home), size, shoot)
-    return {target: pages[target / "battle-124.png"]} if readme else pages
 
 
 if __name__ == "__main__":
-    taken = asyncio.run(take(Path(sys.argv[1])))
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        for path, content in taken.items():
-            tab.set_content(content)
-            tab.locator("main").screenshot(path=path)
+    asyncio.run(take(*sys.argv[1:]))

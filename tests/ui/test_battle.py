@@ -20,8 +20,7 @@ def plan(rules=SMALL, first=HOST):
     return PlayPlan(rules, first, Level.EASY)
 
 
-async def to_battle(red, effects=False):
-    red.app.remember(effects=effects)
+async def to_battle(red):
     await red.reach("PlacingScreen")
     await red.press("enter")
     await red.reach("BattleScreen")

@@ -3,20 +3,21 @@
 from dataclasses import replace
 
 import pytest
+from textual import constants
 
 from p2pfleet.present.charts import Mark
-from p2pfleet.ui.screen import effects
-from p2pfleet.ui.screen.effects import Sprite, landing, toss
+from p2pfleet.ui.screen.effects import landing, toss
 from p2pfleet.ui.screen.palette import PALETTES
 from p2pfleet.ui.screen.pictures import shots_picture
 from p2pfleet.ui.screen.widgets import sea as sea_module
-from p2pfleet.ui.screen.widgets.effects import sprite_stamps
+from p2pfleet.ui.screen.widgets.film import FRAMES_A_SECOND, Sprite
 from p2pfleet.ui.screen.widgets.hull import Part, outline
 from p2pfleet.ui.screen.widgets.sea import Sea
+from p2pfleet.ui.screen.widgets.stamps import sprite_stamps
 from p2pfleet.ui.screen.widgets.tiles import SIZES, Picture, tile_at, tile_line
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.fleet import Fleet
-from p2pfleet_protocol.game.presets import CLASSIC, name_ships
+from p2pfleet_protocol.game.presets import name_ships
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import Square
 from tests.support.duel import GUEST, HOST, SMALL, Duel, squares
@@ -74,8 +75,8 @@ def test_the_longest_salvo_and_the_longest_ship_are_over_in_time():
     film = landing(picture)
     assert [at for at, _ in arrivals(film, Sprite.BURST)] == list(ship[:20])
     assert {at for at, _ in arrivals(film, Sprite.BUBBLES)} == set(ship)
-    assert effects.FRAMES_A_SECOND >= 20
-    assert max(len(film), len(toss("Red", "Blue"))) / effects.FRAMES_A_SECOND < 0.6
+    assert FRAMES_A_SECOND >= 20
+    assert max(len(film), len(toss("Red", "Blue"))) / FRAMES_A_SECOND < 0.6
 
 
 @pytest.mark.parametrize("size", SIZES[:-1])
@@ -118,8 +119,8 @@ def playing(red):
 
 
 async def test_keys_act_during_a_film_and_no_timer_outlives_it(home, projector):
-    async with driving(home, plan(CLASSIC)) as red:
-        await to_battle(red, effects=True)
+    async with driving(home, plan(), effects=True) as red:
+        await to_battle(red)
         await fire_at(red, squares("A1"))
         assert (playing(red), red.glyph(Square(0, 0))[1]) == (["theirs", "ours"], "◆")
         await fire_at(red, squares("B2"))
@@ -131,8 +132,8 @@ async def test_keys_act_during_a_film_and_no_timer_outlives_it(home, projector):
 @pytest.mark.parametrize("ended_by", ["time", "a key"])
 async def test_the_toss_and_the_last_sinking_get_their_beat(home, projector, ended_by):
     rules = replace(SMALL, ships=name_ships([1]), shots=8)
-    async with driving(home, plan(rules, None)) as red:
-        await to_battle(red, effects=True)
+    async with driving(home, plan(rules, None), effects=True) as red:
+        await to_battle(red)
         await red.until("by the toss")
         while await red.our_turn():
             await fire_at(red, red.live.table.knowledge(HOST).unshot()[:8])
@@ -147,11 +148,12 @@ async def test_the_toss_and_the_last_sinking_get_their_beat(home, projector, end
 
 @pytest.mark.parametrize(("setting", "level"), [(False, "full"), (True, "none")])
 async def test_the_setting_and_textual_animations_each_turn_films_off(
-    home, projector, setting, level
+    home, projector, monkeypatch, setting, level
 ):
-    async with driving(home, plan()) as red:
-        red.app.animation_level = level
-        await to_battle(red, effects=setting)
+    monkeypatch.setattr(constants, "TEXTUAL_ANIMATIONS", level)  # read when Textual is imported
+    async with driving(home, plan(), effects=True) as red:
+        red.app.remember(effects=setting)
+        await to_battle(red)
         await fire_at(red, squares("A1"))
         assert (playing(red), red.glyph(Square(0, 0))[1] in "○✖") == ([], True)
 

@@ -82,7 +82,8 @@ async def test_one_mark_claims_only_what_is_proved_and_one_key_shows_the_rest(ho
     duel = Duel(replace(SMALL, answers=Answers.COUNT, shots=2), format=format).play(8)
     record, key = home / "the.fleet", fingerprint(audit(duel.record).players[GUEST].key)
     async with seated_at(home, duel, fleet=duel.fleets[HOST], record=record) as red:
-        claims = [red.shows("✓ all proved"), red.shows("proved legal"), red.text.count("✓")]
+        said = sum("proved legal" in line.text for line in red.live.log)
+        claims = [red.shows("✓ all proved"), said, red.text.count("✓")]
         assert claims == [format == 2] * 3
         assert not red.shows(key)
         assert not red.shows("the.fleet")

@@ -182,11 +182,14 @@ class Live:
         self._ahead.clear()
         self._start_placing()
         self.log.clear()
-        if not self._places or table.fleet:  # they will not see the rules beside the ships
-            terms = " ".join([*play_sentences(table.rules), narration.terms_text(table)])
-            self.log.append(Line(f"Rules: {rules_label(table.rules)}. {terms}"))
+        unplaced = self._places and not table.fleet  # otherwise they see no terms beside the ships
+        if not unplaced:
+            rules = f"Rules: {rules_label(table.rules)}. {' '.join(play_sentences(table.rules))}"
+            self.log.append(Line(rules))
         if table.audit.offer.first:
             self.log.append(Line(narration.starter_text(table), "text"))
+        if not unplaced and (terms := narration.terms_text(table)):
+            self.log.append(Line(terms, "accent"))
         if table.audit.battle:
             self._note_start()
         self.log.extend(map(self._turn_line, table.battle.turns))
@@ -218,7 +221,7 @@ class Live:
 
     def _note_start(self) -> None:
         audit = self.table.audit
-        self.log.append(Line(f"{narration.proof_text(audit)} (#)"))
+        self.log.append(Line(f"{narration.proof_text(audit)} # shows the proofs."))
         if not audit.offer.first:
             self.log.append(Line(narration.starter_text(self.table), "text"))
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from p2pfleet.present.charts import Mark, chart, lies, shots_at
+from p2pfleet.present.charts import Mark, chart, shots_at
 from p2pfleet.present.sentences import ship_names
 from p2pfleet.present.timeline import Timeline
 from p2pfleet.ui.glyphs import GLYPHS, GUESSES
@@ -72,9 +72,3 @@ def step_picture(timeline: Timeline, seat: Seat, at: int, fleet: Fleet | None = 
     picture = shots_picture(audit, seat, audit.revealed(seat) or fleet, turns)
     caption = picture.caption if last == picture.last else ""
     return replace(picture, last=last, wrong=timeline.lies(seat, at), caption=caption)
-
-
-def audited_picture(audit: Audit, seat: Seat, turns: int | None = None) -> Picture:
-    picture = shots_picture(audit, seat, audit.revealed(seat), turns)
-    told = turns is None or any(v.turn and v.turn <= turns for v in audit.violations)
-    return replace(picture, wrong=lies(audit, seat) if told else ())

@@ -7,6 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
+from textual.types import CSSPathType
 from textual.widgets import Button, Input
 
 from p2pfleet.play.controls import Say, Wish
@@ -41,7 +42,7 @@ def action_button(label: str, action: str) -> Button:
 
 
 class TableScreen(LiveScreen):
-    CSS_PATH = ["../screens.tcss", "../match.tcss"]  # type: ignore[assignment,unused-ignore]  # noqa
+    CSS_PATH: ClassVar[CSSPathType | None] = ["../screens.tcss", "../match.tcss"]
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         key("slash", "chat", "chat", tooltip="say something to your opponent"),

@@ -59,10 +59,10 @@ class MatchLog(Widget):
     def render(self) -> Text:
         rows: list[Text] = []
         for at in range(len(self._lines) - 1 - self._back, -1, -1):
-            wrapped = self._wrapped(self._lines[at])
-            if rows and len(rows) + len(wrapped) > self.size.height:
+            newest, rows[:0] = not rows, self._wrapped(self._lines[at])
+            if len(rows) >= (height := self.size.height):
+                rows = rows[:height] if newest else rows[len(rows) - height :]
                 break
-            rows[:0] = wrapped
         return Text("\n", no_wrap=True).join(rows)
 
     def _wrapped(self, line: Line) -> list[Text]:

@@ -16,9 +16,9 @@ from textual.strip import Strip
 from textual.timer import Timer
 from textual.widget import Widget
 
-from p2pfleet.ui.screen.effects import FRAMES_A_SECOND, Film, Frame
 from p2pfleet.ui.screen.palette import PALETTES
-from p2pfleet.ui.screen.widgets.effects import Stamp, coin_stamps, sprite_stamps
+from p2pfleet.ui.screen.widgets.film import FRAMES_A_SECOND, Film, Frame
+from p2pfleet.ui.screen.widgets.stamps import Stamp, coin_stamps, sprite_stamps
 from p2pfleet.ui.screen.widgets.tiles import SIZES, Picture, Tile, TileSize, tile_at, tile_line
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import ROW_LETTERS, Square

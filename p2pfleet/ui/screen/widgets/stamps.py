@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from p2pfleet.ui.screen.effects import Coin, Sprite
 from p2pfleet.ui.screen.palette import Palette
+from p2pfleet.ui.screen.widgets.film import Coin, Sprite
 from p2pfleet.ui.screen.widgets.tiles import TileSize
 
 _SMALL = {
