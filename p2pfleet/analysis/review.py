@@ -16,6 +16,8 @@ from p2pfleet_protocol.game.squares import Salvo, square_name, square_names
 
 _NEGLIGIBLE = 0.005  # of a chance
 _COSTLIEST = 3
+# Turns × squares × ships, which is 50,000 for a classic match. A larger one is reviewed roughly.
+_LARGE, _LEAST_CARE = 2_000_000, 0.25
 _BATCH = 8  # turns for one process at a time
 
 
@@ -117,11 +119,13 @@ def _review_batch(rules: Rules, turns: Sequence[Turn], batch: Sequence[Turn]) ->
 
 def _review(rules: Rules, turns: Sequence[Turn], chosen: Sequence[Turn]) -> Iterator[ShotReview]:
     """The chosen ones among all of a match's turns."""
+    size = len(turns) * rules.area * len(rules.ships)
+    care = 1 if size <= _LARGE else max(_LARGE / size, _LEAST_CARE)
     numbers = {turn.number for turn in chosen}
     known = {seat: Knowledge(rules) for seat in Seat}
     for turn in turns[: max(numbers, default=0)]:
         if turn.number in numbers:
-            odds = open_chances(known[turn.by])
+            odds = open_chances(known[turn.by], care)
             best = tuple(odds)[: len(turn.salvo)]
             taken = tuple(odds[square] for square in turn.salvo)
             yield ShotReview(turn, taken, best, sum(odds[square] for square in best))
