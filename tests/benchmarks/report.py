@@ -30,9 +30,9 @@ def figures(folder):
 
     for what, duel, limit in [
         ("a classic match", Duel(CLASSIC, 1).play(), None),
-        ("the largest match", longest(LARGEST), 15),
+        ("the largest match, named answers", longest(LARGEST), 15),
     ]:
         record.write_bytes(duel.record)
         seconds = best_time(report, 1)
         detail = f"{len(duel.referee.battle.turns):,} turns, {page.stat().st_size / 1e6:.1f} MB"
-        yield figure(f"Report of {what}, whole process", seconds, "s", limit, detail)
+        yield figure(f"Report of {what}", seconds, "s", limit, detail)
