@@ -14,9 +14,10 @@ from p2pfleet.store.disk import Disk
 from p2pfleet.store.journal import SECRETS_SUFFIX, Journal
 from p2pfleet.store.locks import InUse
 from p2pfleet.store.records import FOLDER, read_record, stored_records
+from p2pfleet.store.settings import UNFINISHED
 
 _FRIENDS = "friends"
-_KEY_FILE, _KEY_SIZE = "identity.key", 32
+_KEY_SIZE = 32
 _LOCK_WAIT = 0.2  # seconds; another program may be holding the lock just to look
 
 
@@ -25,11 +26,11 @@ class Store:
         self.home = home
         self.disk = disk or Disk()
         self.records = home / FOLDER
-        self.live = home / "unfinished"
+        self.live = home / UNFINISHED
 
     def identity(self) -> Ed25519PrivateKey:
         """Made on first use, and never replaced: it is how opponents know this player."""
-        path = self.home / _KEY_FILE
+        path = self.home / "identity.key"
         if not os.path.lexists(path):
             self.disk.write_once(path, secrets.token_bytes(_KEY_SIZE))
         if len(seed := read_record(path)) != _KEY_SIZE:
@@ -49,8 +50,8 @@ class Store:
 
     def friends(self) -> list["Store"]:
         """Those who have played."""
-        keys = sorted((self.home / _FRIENDS).glob(f"*/{_KEY_FILE}"))
-        return [Store(key.parent, self.disk) for key in keys]
+        folders = sorted((self.home / _FRIENDS).glob("*"))
+        return [Store(folder, self.disk) for folder in folders if folder.is_dir()]
 
     def check_writable(self) -> None:
         """Fail now rather than with a guest at the door."""

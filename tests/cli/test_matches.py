@@ -8,8 +8,7 @@ from random import Random
 
 import pytest
 
-from p2pfleet.store.journal import Secrets
-from p2pfleet_protocol.encoding import decode
+from p2pfleet.store.secrets_file import read_secrets
 from p2pfleet_protocol.game.presets import PRESETS
 from tests.support.programs import (
     Program,
@@ -109,7 +108,7 @@ def test_a_stopped_player_resumes_the_same_match(stopped, stop, home):
         player.type("\nA1\n")
     match = red.expect(r"Match (\w+)")[1]
     red.expect("Turn 2")
-    secrets = [decode(path.read_bytes(), Secrets) for path in home.glob("unfinished/*.secret")]
+    secrets = [read_secrets(path.read_bytes()).secrets for path in home.glob("unfinished/*.secret")]
     earlier = list(players.values())
     for seat in players:
         if stopped in (seat, "both"):

@@ -35,3 +35,8 @@ def test_any_name_has_a_safe_folder_and_a_key_of_its_own(home):
 
 def test_a_friends_folder_keeps_its_name_in_every_release(home):
     assert Store(home).friend("Mary Ann").home.name == "maryann-16b3f07f0ec2f9dd"
+
+
+def test_a_friend_with_files_but_no_key_is_listed(home):
+    (friend := Store(home).friend("Ann")).check_writable()
+    assert [one.home for one in Store(home).friends()] == [friend.home]
