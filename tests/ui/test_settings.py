@@ -1,10 +1,13 @@
 """What the menu remembers."""
 
 import getpass
+from dataclasses import replace
 
 import pytest
 
-from p2pfleet.store.settings import Settings, load_settings
+from p2pfleet.store.settings import Settings, load_settings, save_settings
+from p2pfleet_protocol.game.presets import CLASSIC
+from tests.support.duel import SMALL
 
 FIRST_RELEASE = '{"name": "Zoë", "level": "hard", "first": "toss", "open": true, "light": true}'
 
@@ -24,6 +27,11 @@ def test_the_first_releases_file_loads_even_after_notepad(tmp_path, encoding):
 @pytest.mark.parametrize("text", ['{"clock": 1}', '{"friend": "\\u001b[2J"}', "[", ""])
 def test_a_file_that_no_form_could_have_written_means_the_defaults(tmp_path, text):
     assert loaded(tmp_path, text) == Settings()
+
+
+def test_rules_that_only_the_first_release_allowed_cost_no_other_setting(tmp_path):
+    save_settings(tmp_path, Settings("Zoë", replace(SMALL, shots=16)))
+    assert load_settings(tmp_path) == Settings("Zoë", CLASSIC)
 
 
 @pytest.mark.parametrize("error", [ImportError, KeyError, OSError])

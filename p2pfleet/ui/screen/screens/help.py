@@ -26,6 +26,7 @@ _MARKS = {GLYPHS[mark]: meaning for mark, meaning in MEANINGS.items()} | {
     "( )": "the last shot",
     MARKED: "in your salvo; in a replay, the likeliest square",
     LIE: "a lie, or a ship that may not lie there",
+    "✓": "in the top bar: every answer so far came with its proof",
 }
 _COUNT_MARKS = {
     "7": "shot on turn 7",

@@ -14,7 +14,6 @@ from textual.containers import Center
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from p2pfleet.background import in_background
 from p2pfleet.failure import Failure
 from p2pfleet.start.plans import ResumePlan
 from p2pfleet.store.settings import keeps_a_match
@@ -129,12 +128,11 @@ class MenuScreen(FleetScreen):
 
     async def _describe_unfinished(self) -> None:
         """After the first frame, since it takes the referee to read a match."""
-        from p2pfleet.start.saved import candidates
-        from p2pfleet.store.folder import Store
+        from p2pfleet.ui.screen.unfinished import unfinished
 
-        lines, store = self.query_one(_Lines), Store(self.game.options.home)
+        lines = self.query_one(_Lines)
         try:
-            (latest,) = await in_background(lambda: candidates(store, "last"))
+            (latest,) = await unfinished(self.game.options.home, "last")
         except Failure:  # it is over after all, or open in another window
             chosen = lines.highlighted or 0
             lines.remove_option(_UNFINISHED).highlighted = max(chosen - 1, 0)

@@ -14,9 +14,9 @@ from p2pfleet.ui.screen.widgets.bars import Words
 class Question(ModalScreen[bool]):
     AUTO_FOCUS = "#no"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "dismiss(True)"),
-        Binding("n,escape", "dismiss(False)"),
-        Binding("left,right", "app.focus_next"),
+        Binding("y,Y", "dismiss(True)"),
+        Binding("n,N,escape", "dismiss(False)"),
+        Binding("left,right,up,down", "app.focus_next"),
     ]
 
     def __init__(self, question: str, consequence: str) -> None:

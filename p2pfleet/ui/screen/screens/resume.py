@@ -9,13 +9,13 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import OptionList
 
-from p2pfleet.background import in_background
 from p2pfleet.failure import Failure
 from p2pfleet.start import saved
 from p2pfleet.start.plans import ResumePlan
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.screens.question import Question
+from p2pfleet.ui.screen.unfinished import unfinished
 from p2pfleet.ui.screen.widgets.bars import Words
 
 
@@ -24,7 +24,7 @@ class ResumeScreen(FleetScreen):
     AUTO_FOCUS = "OptionList"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "resume", "resume", priority=True),
-        Binding("d,delete", "discard", "discard", tooltip="give the match up; its record stays"),
+        Binding("d,D,delete", "discard", "discard", tooltip="give the match up; its record stays"),
     ]
 
     def __init__(self, given: ResumePlan | None = None) -> None:
@@ -43,9 +43,8 @@ class ResumeScreen(FleetScreen):
         self.run_worker(self._load())
 
     async def _load(self) -> None:
-        store = Store(self.game.options.home)
         try:
-            self._saved = await in_background(lambda: saved.candidates(store, self._plan.match))
+            self._saved = await unfinished(self.game.options.home, self._plan.match)
         except Failure as failure:
             self._saved = []
             self.query_one("#message", Words).put(failure.sentence)
@@ -54,10 +53,14 @@ class ResumeScreen(FleetScreen):
             Text(one.description, no_wrap=True, overflow="ellipsis") for one in self._saved
         )
         choices.highlighted = 0 if self._saved else None
+        self.refresh_bindings()
         if len(self._saved) > 1:
             self._given = None
         elif self._given:
             self.action_resume()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("resume", "discard") or bool(self._saved)
 
     def _highlighted(self) -> saved.Saved | None:
         at = self.query_one(OptionList).highlighted

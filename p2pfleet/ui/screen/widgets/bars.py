@@ -3,6 +3,7 @@
 from typing import Any
 
 from rich.text import Text
+from textual.binding import Binding
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Footer
@@ -48,11 +49,17 @@ class KeyBar(Footer):
 
     def __init__(self) -> None:
         super().__init__(compact=True)
-        self._shown: list[object] = []
+        self._shown: list[Binding] = []
 
     def bindings_changed(self, screen: Screen[Any]) -> None:
         keys = screen.active_bindings.values()
-        shown: list[object] = [(key.binding, key.enabled) for key in keys if key.binding.show]
+        shown = [key.binding for key in keys if key.binding.show]
         if shown != self._shown and self.app.app_focus:  # a window in the background is not rebuilt
             self._shown = shown
             super().bindings_changed(screen)
+            self.on_resize()
+
+    def on_resize(self) -> None:
+        """The keys stand two columns apart, or one if they would not all fit."""
+        words = (f"{self.app.get_key_display(key)} {key.description}" for key in self._shown)
+        self.set_class(len("  ".join(words)) < self.app.size.width, "roomy")
