@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from p2pfleet.ui.screen.sitting import ScreenSitting
     from p2pfleet_protocol.fairplay.verdict import Audit
 
+    Start = Plan | Audit | FleetScreen | None
+
 _LEAVING_KEYS = "ctrl+q,ctrl+c"
 
 
@@ -44,7 +46,7 @@ class FleetApp(Game):
         ),
     ]
 
-    def __init__(self, options: Options, start: "Plan | Audit | None" = None) -> None:
+    def __init__(self, options: Options, start: "Start" = None) -> None:
         super().__init__(options)
         self.outcome: Outcome | None = None
         self._start = start
@@ -70,6 +72,8 @@ class FleetApp(Game):
         match start := self._start:
             case None:  # later, since nothing that is drawn while the app mounts is sent
                 self.call_later(self.show, MenuScreen())
+            case FleetScreen():
+                await self.show(start)
             case JoinPlan():
                 from p2pfleet.ui.screen.screens.join import JoinScreen
 
