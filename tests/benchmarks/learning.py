@@ -23,7 +23,7 @@ from tests.benchmarks.target import sink
 class Row(NamedTuple):
     habit: str  # a name in `habits`
     matches: range  # those of each series that count, from 1
-    series: int = 200
+    series: int = 150
 
 
 def match(number):
@@ -31,8 +31,8 @@ def match(number):
 
 
 ROWS = [
-    Row("uniform", match(1), 6000),
-    Row("uniform", range(2, 22), 300),
+    Row("uniform", match(1), 5000),
+    Row("uniform", range(2, 22), 250),
     Row("edge", match(1), 400),
     Row("edge", match(11)),
     Row("left", match(11)),
@@ -99,7 +99,7 @@ def main(only, seed, scale):
                 line += f"  {with_interval([mean for mean, _ in on_all_cores(work, series)])}"
             click.echo(line)
     if not only or "duel" in only:
-        for games, series in ((10, 80), (100, 10)):
+        for games, series in ((10, 80), (100, 6)):
             count = range(max(2, round(scale * series)))
             shares = list(on_all_cores(partial(share_won, games, seed), count))
             click.echo(f"Won in {len(count)} series of {games} games: {with_interval(shares)} %")

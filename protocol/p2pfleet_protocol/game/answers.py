@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from p2pfleet_protocol.game.fleet import Fleet
@@ -35,6 +36,8 @@ def result_at(rules: Rules, fleet: Fleet, square: Square) -> Result:
 
 
 def true_answer(rules: Rules, fleet: Fleet, shot_before: Container[Square], salvo: Salvo) -> Answer:
+    if fleet.ship_at.keys().isdisjoint(salvo):
+        return _all_missed(len(salvo), rules.answers)
     struck = [fleet.ship_at[square] for square in salvo if square in fleet.ship_at]
     sunk = tuple(
         ship
@@ -44,6 +47,12 @@ def true_answer(rules: Rules, fleet: Fleet, shot_before: Container[Square], salv
     if rules.answers is Answers.COUNT:
         return Answer(len(struck), None, sunk)
     return Answer(len(struck), tuple(result_at(rules, fleet, square) for square in salvo), sunk)
+
+
+@lru_cache(maxsize=64)
+def _all_missed(shots: int, answers: Answers) -> Answer:
+    """Most answers are this one, and an arena gives tens of thousands a second."""
+    return Answer(0, None if answers is Answers.COUNT else (MISS,) * shots, ())
 
 
 def result_name(rules: Rules, result: Result) -> str:
