@@ -6,7 +6,7 @@ The replay screen, the plain replay and the report all read this, so they cannot
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from p2pfleet.present.charts import Chart, Mark, chart, shots_at
+from p2pfleet.present.charts import Chart, chart, shots_at
 from p2pfleet.present.findings import summary
 from p2pfleet.present.sentences import turn_sentence
 from p2pfleet_protocol.fairplay.verdict import Audit
@@ -62,10 +62,6 @@ class Timeline:
         if violation and violation.by is seat and at >= (self.offence_at or 0):
             return set(violation.squares)
         return set()
-
-    def marks(self, at: int) -> set[Mark]:
-        """Those on either grid at that step, for a key that lists no others."""
-        return {mark for seat in Seat for mark in self.chart(seat, at).values()}
 
     def charts(self, seat: Seat) -> Iterator[Chart]:
         """The seat's chart at every step, far quicker than asking for each."""
