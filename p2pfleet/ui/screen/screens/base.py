@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, ClassVar, cast
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
 from textual.geometry import Size
+from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.types import CSSPathType
+from textual.widget import Widget
 
 from p2pfleet.failure import Failure
 from p2pfleet.ui.screen.game import Game
@@ -31,6 +33,9 @@ class FleetScreen(Screen[None]):
         Binding("question_mark,f1", "help", "help", tooltip="this help"),
         Binding("escape", "back", "back", tooltip="go back"),
     ]
+
+    # Textual would paint the whole screen again whenever the focus moves.
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)
 
     @property
     def game(self) -> Game:

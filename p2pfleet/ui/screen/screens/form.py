@@ -29,8 +29,22 @@ class Field(Input):
         return character != "?" and super().check_consume_key(key, character)
 
 
+class _Row(Horizontal):
+    """It marks its own label: `:focus-within` would lay the whole form out again at each move."""
+
+    def __init__(self, label: str, field: Widget) -> None:
+        self._text, self._label = label, Words(f" {label}", classes="label")
+        super().__init__(self._label, field, classes="row", id=f"{field.id}-row")
+
+    def on_descendant_focus(self) -> None:
+        self._label.add_class("here").put(f"▌{self._text}")
+
+    def on_descendant_blur(self) -> None:
+        self._label.remove_class("here").put(f" {self._text}")
+
+
 def row(label: str, field: Widget) -> Horizontal:
-    return Horizontal(Words(label, classes="label"), field, classes="row", id=f"{field.id}-row")
+    return _Row(label, field)
 
 
 class FormScreen(FleetScreen):
