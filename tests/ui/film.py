@@ -12,6 +12,8 @@ from unittest.mock import patch
 from PIL import Image
 
 from p2pfleet.start.plans import HostPlan, JoinPlan
+from p2pfleet.ui.screen import game
+from p2pfleet.ui.screen.palette import NIGHT
 from p2pfleet.ui.screen.widgets import sea
 from p2pfleet.ui.screen.widgets.film import FRAMES_A_SECOND
 from p2pfleet_protocol.game.battle import Seat
@@ -19,7 +21,7 @@ from p2pfleet_protocol.game.presets import CLASSIC
 from tests.ui.camera import photograph
 from tests.ui.driving import driving
 
-SIZE = (118, 42)
+SIZE = (118, 43)
 ANNS_FLEET = "B2 across, D9 down, E2 down, I4 across, E5 across"
 BOS_FLEET = "C2 down, A5 across, I6 across, D9 down, E5 across"
 ANNS_SHOTS = "d4 g7 e2 d2 c2 b2 f2 g2 c7 a6 a7 a8 a5 h4 e9 d9 f9 j3 i7 i6 i8 f5 e6 e5"
@@ -96,5 +98,6 @@ def save(frames, target):
 
 
 if __name__ == "__main__":
+    game.palette_for = lambda *_: NIGHT  # whatever terminal this runs in
     with tempfile.TemporaryDirectory() as folder:
         save(asyncio.run(shoot(Path(folder))), sys.argv[1])

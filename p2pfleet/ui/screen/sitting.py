@@ -59,7 +59,7 @@ class ScreenSitting:
 
     async def _draw(self) -> None:
         self._stale, live = False, self.live
-        if self._ended:
+        if self._ended or not self._app.is_running:
             return
         if not (live.seated or live.hosting):  # until then, the screen that started this stays
             if live.log and isinstance(form := self._app.screen, FormScreen):

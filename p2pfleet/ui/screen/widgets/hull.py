@@ -11,7 +11,6 @@ from typing import NamedTuple
 _SAMPLES = [((x + 0.5) / 8, (y + 0.5) / 8) for y in range(8) for x in range(8)]
 _BEAM = 0.36  # half the ship's width, in squares
 _BOW, _STERN = 0.95, 0.3  # how far each tapers, in squares
-_CUT = 0.5 - _BEAM
 _CLEAR = 0.1  # water left beyond each end, so that ships which touch stay apart
 
 
@@ -51,8 +50,6 @@ def _blocks() -> dict[Block, int]:
 
 def _half_width(part: Part, along: float) -> float:
     """`along` runs from 0 at the square's stern side to 1 at its bow side."""
-    if not part.whole:
-        return 0 if (part.bow and along > 1 - _CUT) or (part.stern and along < _CUT) else _BEAM
     width = _BEAM
     if part.bow:
         taper = _BOW / 2 if part.stern else _BOW
@@ -66,12 +63,15 @@ def _half_width(part: Part, along: float) -> float:
 def outline(part: Part, width: int, height: int) -> tuple[tuple[Block, ...], ...]:
     """For a tile of that size, line by line. The keel runs through the middle character."""
     keel = ((height - 1) // 2 + 0.5) / height
+    cut = 1 / width if part.across else 0.5 / height  # a square end, where a block can draw one
 
     def block(column: int, line: int) -> Block:
         def covers(x: float, y: float) -> bool:
             x, y = (column + x) / width, (line + y) / height
             along, off = (x, y - keel) if part.across else (y, x - 0.5)
-            return abs(off) < _half_width(part, along)
+            if part.whole:
+                return abs(off) < _half_width(part, along)
+            return abs(off) < _BEAM and cut * part.stern < along < 1 - cut * part.bow
 
         wanted, blocks = _mask(covers(x, y) for x, y in _SAMPLES), _blocks()
         return min(blocks, key=lambda block: (blocks[block] ^ wanted).bit_count())

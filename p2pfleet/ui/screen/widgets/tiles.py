@@ -74,7 +74,7 @@ def tile_at(picture: Picture, square: Square, palette: Palette, size: TileSize) 
         text = GLYPHS[mark]  # a row of `○11○11` cannot be read, and the fact matters more
     ink, hull = _colours(picture, square, mark, palette)
     if square in picture.marked:
-        text, ink = MARKED, palette.on_strong if hull else palette.accent
+        text, ink = MARKED, ink if hull else palette.accent
 
     frame, frame_ink = "", palette.accent
     if square in picture.wrong:
@@ -143,10 +143,13 @@ def _silhouette(tile: Tile, size: TileSize, line: int) -> Sequence[Block]:
     if not tile.hull:
         return [Block(" ", False)] * size.width
     if size.height > 1:
-        return outline(part, *size)[line]
-    left = _SOLID if part.across and not part.stern else Block("▐", False)
-    tip = "►" if part.across and part.whole else "▌"
-    return left, _SOLID, _SOLID if part.across and not part.bow else Block(tip, False)
+        blocks = list(outline(part, *size)[line])
+    else:
+        left = _SOLID if part.across and not part.stern else Block("▐", False)
+        blocks = [left, _SOLID, _SOLID if part.across and not part.bow else Block("▌", False)]
+    if part.across and part.whole and part.bow and line == size.middle[1]:
+        blocks[-1] = Block("►", False)  # no block comes to a point
+    return blocks
 
 
 def _deck(cells: list[Segment], tile: Tile, size: TileSize, line: int) -> None:
