@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11))
 
-.PHONY: play test lint bench animation
+.PHONY: play test lint bench wheels animation
 
 play: .venv/installed
 	$(BIN)/p2pfleet
@@ -13,17 +14,32 @@ test: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --platform linux --cache-dir .mypy_cache/linux
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports
 
 bench: .venv/installed-dev
 	$(BIN)/python -m tests.benchmarks
 
+wheels: .venv/installed-dev
+	$(BIN)/python -m tests.platform.wheels
+
 animation: .venv/installed-dev
 	$(BIN)/python -m tests.ui.film docs/play.gif
 
+# A .venv that an earlier try left half made, or made with an old Python, is made again.
 .venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
+	@if $(BIN)/python -c 'import pip; $(NEW_ENOUGH)' 2>/dev/null; then :; \
+	elif ! $(PYTHON) -c '$(NEW_ENOUGH)' 2>/dev/null; then \
+		echo "p2pfleet needs Python 3.11 or newer, and $(PYTHON) is $$($(PYTHON) -V 2>/dev/null || echo missing):" \
+			"name a newer one, as in 'make $(or $(MAKECMDGOALS),play) PYTHON=python3.13', or see docs/install.md." >&2; \
+		exit 1; \
+	elif ! $(PYTHON) -c 'import ensurepip, venv' 2>/dev/null; then \
+		echo "$(PYTHON) cannot make a virtual environment:" \
+			"install its venv package ('sudo apt install python3-venv'), or name another Python with PYTHON=." >&2; \
+		exit 1; \
+	else $(PYTHON) -m venv --clear .venv; fi
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 

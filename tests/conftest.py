@@ -21,6 +21,12 @@ settings.load_profile("seeded")
 TAKING_TURNS = not enter_own_network() and "PYTEST_XDIST_WORKER" in os.environ
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Two to a core, since a test of real programs spends much of its time waiting for them."""
+    return min(2 * (os.cpu_count() or 1), 12)
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("P2PFLEET_HOME", str(tmp_path / "home"))
