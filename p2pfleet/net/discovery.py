@@ -1,134 +1,51 @@
-"""Announcing and finding games by DNS-SD. Raises `OSError` where multicast is unusable."""
+"""Finding games and machines by multicast DNS. Raises `OSError` where multicast is unusable."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from itertools import chain, repeat
 
-from zeroconf.asyncio import AsyncServiceInfo
-
-from p2pfleet.net.addresses import IP, needs_scope
-from p2pfleet.net.interfaces import Interface, interfaces, offered_addresses
-from p2pfleet.net.listing import MAX_GAMES, FoundGame, Listing, keys_of
-from p2pfleet.net.mdns import AAAA, PTR, SRV, A, Answer, Mdns
-from p2pfleet.net.sightings import (
-    SERVICE,
-    Sightings,
-    goodbyes,
-    instance_of,
-    ips_of,
-    listings,
-    near,
-    whereabouts,
-)
+from p2pfleet.net.addresses import IP
+from p2pfleet.net.interfaces import Interface, interfaces
+from p2pfleet.net.listing import FoundGame
+from p2pfleet.net.mdns import AAAA, PORT, PTR, SRV, A, Answer, Mdns, Query
+from p2pfleet.net.sightings import SERVICE, Sightings, instance_of, ips_of, near, whereabouts
 from p2pfleet_protocol.link.packets import Address
 
 _FIRST_PAUSES = 0.1, 0.3, 0.6  # seconds between the first questions, any of which may be lost
-_PAUSE, _PAUSE_PER_GAME = 2.0, 0.1  # and later ones: a full room must not fill the air with answers
+_PAUSE, _PAUSE_PER_GAME = 2.0, 0.05  # and later ones, which a full room must not be flooded by
 _LOOKUP_PAUSES = 0.1, 0.3, 0.5, 0.6
-_OVERHEAR = 0.1  # seconds; hosts that start together hear each other, and need not ask
-_TICK = 1.1  # seconds; hosts answer by multicast once a second
 
 
-class _Company:
-    """Whether other games are waiting, as one waiting host knows it.
+@asynccontextmanager
+async def _asking(
+    ours: list[Interface], name: str, kinds: list[int], on_answer: Callable[[Answer], None]
+) -> AsyncIterator[Callable[[], Awaitable[OSError | None]]]:
+    """Gives a function that asks once more, and says why if this machine would not send that.
 
-    A guest cannot tell a slow host from none, however long it listens. But hosts have been
-    listening for longer, so each says whether it is alone, and a guest hurries only if so.
+    A question from a port of our own is answered at once, and to us alone. But a firewall may take
+    such answers for a stranger's, so if none comes the question is also put for all to hear.
     """
+    own, answered = {str(one.ip) for one in ours}, True
 
-    _MOST_UNANSWERED, _LONGEST_QUIET = 3, 20  # questions; ticks
+    def hear(message: Answer | Query) -> None:
+        nonlocal answered
+        if isinstance(message, Answer):
+            answered |= bool(message.source and message.source.partition("%")[0] not in own)
+            on_answer(message)
 
-    def __init__(self, own: bytes) -> None:
-        self.changed = asyncio.Event()
-        self._own = own
-        self._others: set[bytes] = set()
-        self._quiet = self._unanswered = 0
+    async def ask() -> OSError | None:
+        nonlocal answered
+        if aloud and not answered:
+            await aloud.ask(name, kinds)
+        answered = False
+        return await direct.ask(name, kinds)
 
-    @property
-    def alone(self) -> bool:
-        return not self._others
-
-    def hear(self, answer: Answer) -> None:
-        was_alone = self.alone
-        self._others.difference_update(goodbyes(answer))
-        for game, listing in listings(answer):
-            if listing.waiting and game != self._own and len(self._others) < MAX_GAMES:
-                self._others.add(game)
-                self._quiet = self._unanswered = 0
-        if self.alone != was_alone:
-            self.changed.set()
-
-    def should_ask(self) -> bool:
-        """Once a tick. Every host hears the answers to anyone's question, so few need to ask."""
-        self._quiet += 1
-        if self._unanswered >= self._MOST_UNANSWERED:
-            self._others.clear()
-            return False
-        quiet = self.alone or self._quiet > min(1 + len(self._others) / 3, self._LONGEST_QUIET)
-        self._unanswered += quiet
-        return quiet
-
-
-async def announce(
-    bind: IP | None, port: int, game: bytes, listing: Listing | None, on_ready: Callable[[], None]
-) -> None:
-    """Until cancelled. Without a listing, it tells only where the game with that id is."""
-    while True:
-        await _announce_on(bind, interfaces(bind), port, game, listing, on_ready)
-
-
-async def _announce_on(
-    bind: IP | None,
-    ours: list[Interface],
-    port: int,
-    game: bytes,
-    listing: Listing | None,
-    on_ready: Callable[[], None],
-) -> None:
-    """Until this machine's addresses change."""
-    company, waiting = _Company(game), bool(listing and listing.waiting)
-    ips = {*offered_addresses(ours), *(one.ip for one in ours if needs_scope(one.ip))}
-
-    def info() -> AsyncServiceInfo:
-        return AsyncServiceInfo(
-            SERVICE,
-            instance_of(game),
-            port=port,
-            properties=keys_of(replace(listing, alone=company.alone)) if listing else {},
-            server=f"{game.hex()}.local.",  # not the machine's name, which is nobody's business
-            parsed_addresses=list(map(str, ips)),
-        )
-
-    async with Mdns.on(ours, company.hear if waiting else lambda _: None, asking=False) as mdns:
-        # The id is random, so the 1.7 s of probing for a clash can be skipped.
-        said = company.alone
-        repeats = [
-            await each.async_register_service(info(), cooperating_responders=True)
-            for each in mdns.responders
-        ]
-        try:
-            on_ready()
-            await asyncio.sleep(_OVERHEAR)
-            while interfaces(bind) == ours:
-                if waiting and not company.changed.is_set() and company.should_ask():
-                    mdns.ask_aloud(SERVICE, info().dns_pointer() if company.alone else None)
-                company.changed.clear()
-                if said != company.alone:
-                    _cancel(repeats)
-                    said = company.alone
-                    repeats = [await each.async_update_service(info()) for each in mdns.responders]
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_TICK):
-                        await company.changed.wait()
-        finally:
-            _cancel(repeats)  # or one might follow the goodbye
-
-
-def _cancel(repeats: list[Awaitable[object]]) -> None:
-    for each in repeats:
-        asyncio.ensure_future(each).cancel()
+    async with Mdns.on(ours, 0, name, hear) as direct, AsyncExitStack() as stack:
+        aloud = None
+        with suppress(OSError):  # another program may keep that port to itself
+            aloud = await stack.enter_async_context(Mdns.on(ours, PORT, name, hear))
+        yield ask
 
 
 async def browse(
@@ -155,9 +72,9 @@ async def _browse_on(
         if sightings.add(answer):
             on_change(sightings.games())
 
-    async with Mdns.on(ours, hear, asking=True) as mdns:
+    async with _asking(ours, SERVICE, [PTR], hear) as ask:
         for pause in chain(_FIRST_PAUSES, repeat(None)):
-            on_asked(await mdns.ask(SERVICE, PTR))
+            on_asked(await ask())
             await asyncio.sleep(pause or max(_PAUSE, _PAUSE_PER_GAME * len(sightings.games())))
             if sightings.asked_again():
                 on_change(sightings.games())
@@ -190,9 +107,9 @@ async def _look_up(
         if ips := near(where[0], ours, {answer.source} if answer.source else set()):
             found.set_result([(ip, where[1]) for ip in ips])
 
-    async with Mdns.on(ours, hear, asking=True) as mdns:
+    async with _asking(ours, name, kinds, hear) as ask:
         for pause in _LOOKUP_PAUSES:
-            await mdns.ask(name, *kinds)
+            await ask()
             await asyncio.wait([found], timeout=pause)
             if found.done():
                 return found.result()

@@ -1,18 +1,19 @@
-"""Multicast DNS on this machine's interfaces: zeroconf listens and answers, and we ask.
+"""Multicast DNS on this machine's interfaces. zeroconf writes and reads the packets.
 
-zeroconf's own way of asking cannot tell in time whether a game is the only one. Hosts ration
-their multicast answers to one a second, and drop a question that is, byte for byte, one that they
-have just seen. So each question here has its own id and comes from a port of its own (RFC 6762,
-section 6.7). Every host answers that port at once, from an address that is thus known to work.
+Its own responder and browser cannot tell in time whether a game is the only one. They drop a
+question that is, byte for byte, one seen within a second, and they repeat every answer to the whole
+network, so that one search among seventy hosts has thousands of packets parsed.
 """
 
 import asyncio
 import logging
 import secrets
 import socket
-from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+import struct
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from ipaddress import ip_address
 
 from zeroconf import (  # type: ignore[attr-defined]  # exported, but missing from its __all__
     DNSAddress,
@@ -23,123 +24,165 @@ from zeroconf import (  # type: ignore[attr-defined]  # exported, but missing fr
     DNSRecord,
     DNSService,
     DNSText,
-    IPVersion,
-    RecordUpdate,
-    RecordUpdateListener,
-    Zeroconf,
 )
-from zeroconf.asyncio import AsyncZeroconf
 
-from p2pfleet.net.addresses import needs_scope
 from p2pfleet.net.interfaces import Interface
-from p2pfleet.net.udp import UdpSocket, bound
+from p2pfleet.net.udp import UdpSocket
+from p2pfleet_protocol.link.packets import Address
 
-__all__ = ["DNSAddress", "DNSPointer", "DNSService", "DNSText"]
+__all__ = ["DNSAddress", "DNSPointer", "DNSQuestion", "DNSRecord", "DNSService", "DNSText"]
 
 A, PTR, AAAA, SRV = 1, 12, 28, 33  # kinds of record
-_GROUP, _GROUP_6, _PORT = "224.0.0.251", "ff02::fb", 5353
-_QUERY, _INTERNET, _HOPS = 0, 1, 255
+PORT = 5353
+_GROUPS = {4: ip_address("224.0.0.251"), 6: ip_address("ff02::fb")}
+_QUERY, _RESPONSE, _INTERNET, _HOPS = 0, 0x8400, 1, 255
 
-# zeroconf logs each interface that cannot send, which would print over the game.
+# zeroconf logs each packet that it cannot read, which would print over the game.
 logging.getLogger("zeroconf").setLevel(logging.CRITICAL)
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """The records of one packet."""
-
     records: list[DNSRecord]
     withdrawn: list[DNSRecord]
-    source: str | None = None  # known only if it was sent to us alone
+    source: str | None = None  # only if it was sent to us alone, which proves a way back
 
 
-class Mdns(RecordUpdateListener):
-    def __init__(self, on_answer: Callable[[Answer], None]) -> None:
-        super().__init__()
-        self.responders: list[Zeroconf] = []  # one for each IP version
-        self._on_answer = on_answer
-        self._askers: list[tuple[UdpSocket, str]] = []  # each with its group, the best first
+@dataclass(frozen=True, slots=True)
+class Query:
+    id: int
+    questions: list[DNSQuestion]
+    known: list[DNSRecord]  # answers that need not be given
+    source: Address
+
+
+class _Multicaster:
+    """One socket, for one IP version, that sends on each adapter in turn."""
+
+    def __init__(self, sock: socket.socket, ours: list[Interface], port: int) -> None:
+        self.version, self._sock = ours[0].ip.version, sock
+        self._ours = list({one.index: one for one in reversed(ours)}.values())
+        self._best = ours[0]
+        if port:  # shared with the system's own responder, and with other games
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            with suppress(AttributeError, OSError):
+                sock.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_REUSEPORT"), 1)  # noqa: B009
+        if self.version == 4:
+            sock.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_TTL, _HOPS)
+        else:
+            sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
+            sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_MULTICAST_HOPS, _HOPS)
+        sock.bind(("", port))
+        for one in reversed(self._ours) if port else ():
+            with suppress(OSError):  # not every adapter can, and Linux allows twenty
+                self._join(one)
+        self.socket = UdpSocket(sock)
+
+    def _join(self, one: Interface) -> None:
+        group = _GROUPS[self.version].packed
+        if self.version == 4:
+            membership = group + one.ip.packed
+            self._sock.setsockopt(socket.IPPROTO_IP, socket.IP_ADD_MEMBERSHIP, membership)
+        else:
+            membership = group + struct.pack("I", one.index)
+            self._sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_JOIN_GROUP, membership)
+
+    async def send(self, packet: bytes) -> OSError | None:
+        """Returns the reason if it could not be sent on the best interface."""
+        errors = {one: await self._send_on(one, packet) for one in self._ours}
+        return errors[self._best]
+
+    async def _send_on(self, one: Interface, packet: bytes) -> OSError | None:
+        group = str(_GROUPS[self.version])
+        try:
+            if self.version == 4:
+                self._sock.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_IF, one.ip.packed)
+            else:
+                self._sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_MULTICAST_IF, one.index)
+                group += f"%{one.index}"
+        except OSError as error:
+            return error
+        return await self.socket.send(packet, (group, PORT))
+
+
+class Mdns:
+    """One port, on all of `ours`. On `PORT` it hears everything; on any other, only replies."""
+
+    def __init__(self, casters: list[_Multicaster]) -> None:
+        self._casters = casters
 
     @classmethod
     @asynccontextmanager
     async def on(
-        cls, ours: list[Interface], on_answer: Callable[[Answer], None], *, asking: bool
+        cls, ours: list[Interface], port: int, about: str, hear: Callable[[Answer | Query], None]
     ) -> AsyncIterator["Mdns"]:
-        """Naming each interface works with no default route, and keeps to `--bind`."""
-        self = cls(on_answer)
-        # One for each adapter and IP version. IPv6 has no multicast on loopback.
+        """Only packets from a network of ours, which have the first label of `about`, are read."""
+        # Naming each interface works with no default route. IPv6 has no multicast on loopback.
         usable = [one for one in ours if one.ip.version == 4 or not one.ip.is_loopback]
-        best = {(one.index, one.ip.version): one for one in reversed(usable)}
-        chosen = [one for one in usable if best[one.index, one.ip.version] is one]
-        async with AsyncExitStack() as stack:
-            stack.push_async_callback(self._stop_answering, opened := list[AsyncZeroconf]())
-            for version, only in (4, IPVersion.V4Only), (6, IPVersion.V6Only):
-                if ips := [str(one.ip) for one in chosen if one.ip.version == version]:
-                    with suppress(OSError, RuntimeError):  # the latter: an address has just gone
-                        opened.append(AsyncZeroconf(interfaces=ips, ip_version=only))
-            for each in opened:
-                await each.zeroconf.async_wait_for_start()
-                each.zeroconf.async_add_listener(self, None)
-                self.responders.append(each.zeroconf)
-            for one in chosen if asking else ():
+        with ExitStack() as sockets:
+            casters = []
+            for version in dict.fromkeys(one.ip.version for one in usable):
+                family = socket.AF_INET if version == 4 else socket.AF_INET6
                 with suppress(OSError):
-                    await stack.enter_async_context(self._asking_on(one))
-            if not (self._askers if asking else self.responders):
+                    sock = sockets.enter_context(socket.socket(family, socket.SOCK_DGRAM))
+                    of_version = [one for one in usable if one.ip.version == version]
+                    casters.append(_Multicaster(sock, of_version, port))
+            if not casters:
                 raise OSError("no interface can multicast")
-            yield self
+            label = about.partition(".")[0].encode().lower()
+            readers = [asyncio.create_task(_read(c.socket, ours, label, hear)) for c in casters]
+            try:
+                yield cls(casters)
+            finally:
+                for reader in readers:
+                    reader.cancel()
+                await asyncio.wait(readers)
 
-    async def ask(self, name: str, *kinds: int) -> OSError | None:
-        """Returns the reason if the question could not be sent on the best interface."""
+    async def ask(self, name: str, kinds: Iterable[int]) -> OSError | None:
+        """Each question has an id of its own, so that nobody takes it for a repeat."""
         errors = []
-        for asker, group in self._askers:
+        for caster in self._casters:
             query = DNSOutgoing(_QUERY, multicast=False, id_=secrets.randbits(16))
             for kind in kinds:
                 query.add_question(DNSQuestion(name, kind, _INTERNET))
-            errors.append(await asker.send(query.packets()[0], (group, _PORT)))
+            errors.append(await caster.send(query.packets()[0]))
         return errors[0]
 
-    def ask_aloud(self, name: str, claim: DNSPointer | None = None) -> None:
-        """So that everyone hears the answers. With a claim it is a probe, which is not rationed."""
-        query = DNSOutgoing(_QUERY)
-        query.add_question(DNSQuestion(name, PTR, _INTERNET))
-        if claim:
-            query.add_authorative_answer(claim)
-        for responder in self.responders:
-            responder.async_send(query)
+    async def tell(self, records: list[DNSRecord]) -> None:
+        packet = _with(records, DNSOutgoing(_RESPONSE))
+        for caster in self._casters:
+            await caster.send(packet)
 
-    def async_update_records(self, zc: Zeroconf, now: float, records: list[RecordUpdate]) -> None:
-        """What zeroconf overhears. A firewall may let in these answers, and not those to us."""
-        live = [update.new for update in records if not update.new.is_expired(now)]
-        self._on_answer(Answer(live, [u.new for u in records if u.new.is_expired(now)]))
+    async def reply(self, query: Query, question: DNSQuestion, records: list[DNSRecord]) -> None:
+        """To the asker alone: RFC 6762, section 6.7."""
+        response = DNSOutgoing(_RESPONSE, multicast=False, id_=query.id)
+        response.add_question(question)
+        for caster in self._casters:
+            if (caster.version == 6) == (":" in query.source[0]):
+                await caster.socket.send(_with(records, response), query.source)
 
-    async def _stop_answering(self, opened: list[AsyncZeroconf]) -> None:
-        for responder in self.responders:
-            responder.async_remove_listener(self)
-        await asyncio.gather(*(each.async_close() for each in opened))
 
-    @asynccontextmanager
-    async def _asking_on(self, one: Interface) -> AsyncIterator[None]:
-        with bound(f"{one.ip}%{one.index}" if needs_scope(one.ip) else str(one.ip), 0) as sock:
-            if one.ip.version == 4:
-                sock.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_IF, one.ip.packed)
-                sock.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_TTL, _HOPS)
-            else:
-                sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_MULTICAST_IF, one.index)
-                sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_MULTICAST_HOPS, _HOPS)
-            asker = UdpSocket(sock)
-            self._askers.append(
-                (asker, _GROUP if one.ip.version == 4 else f"{_GROUP_6}%{one.index}")
-            )
-            reading = asyncio.create_task(self._read(asker))
-            try:
-                yield
-            finally:
-                reading.cancel()
-                await asyncio.wait([reading])
+def _with(records: list[DNSRecord], response: DNSOutgoing) -> bytes:
+    for record in records:
+        response.add_answer_at_time(record, 0)
+    return response.packets()[0]
 
-    async def _read(self, asker: UdpSocket) -> None:
-        while True:
-            datagram, (source, _) = await asker.receive()
-            if (message := DNSIncoming(datagram)).valid and message.is_response():
-                live = [record for record in message.answers() if record.ttl]
-                self._on_answer(Answer(live, [], source))
+
+async def _read(
+    sock: UdpSocket, ours: list[Interface], label: bytes, hear: Callable[[Answer | Query], None]
+) -> None:
+    while True:
+        datagram, source = await sock.receive()
+        if label not in datagram.lower():
+            continue
+        ip = ip_address(source[0].partition("%")[0])
+        if not any(ip in one.address.network for one in ours):
+            continue
+        if not (message := DNSIncoming(datagram)).valid:
+            continue
+        records = message.answers()
+        if message.is_query():
+            hear(Query(message.id, message.questions, records, source))
+        else:
+            live, withdrawn = [r for r in records if r.ttl], [r for r in records if not r.ttl]
+            hear(Answer(live, withdrawn, None if sock.port == PORT else source[0]))

@@ -20,7 +20,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from random import Random
 
-from p2pfleet.net import discovery  # noqa: F401 - loaded once, before the forks
+from p2pfleet.net import announcing, discovery  # noqa: F401 - loaded once, before the forks
 from p2pfleet.net.lan import Lan
 from p2pfleet.play.context import Machine, Side
 from p2pfleet.play.controls import Controls, Wish
@@ -42,7 +42,8 @@ class Host:
 
     def __init__(self, box, name):
         self.box, self.name = box, name
-        self.waiting = multiprocessing.get_context("fork").Event()
+        self.games = multiprocessing.get_context("fork").Value("i")  # how many it has opened
+        self.guests = 0
 
     async def run(self):
         machine = Machine(Store(self.box.home / self.name))
@@ -56,9 +57,8 @@ class Host:
 
     def show(self, event):
         if isinstance(event, Hosting):
-            self.waiting.set()
+            self.games.value += 1
         elif isinstance(event, Seated):
-            self.waiting.clear()
             self.controls.send(Wish.LEAVE)
 
 
@@ -109,7 +109,7 @@ def room(folder, crowd, busy):
 
 def join(box, hosts, wanted, *, by_name):
     """How it went, and the seconds until the guest was seated."""
-    assert all(host.waiting.wait(PATIENCE) for host in hosts)
+    wait_until(lambda: all(host.games.value > host.guests for host in hosts))
     began = time.perf_counter()
     guest = box.start("join", *[wanted.name.lower()] * by_name, "--code", CODE, "--name", "Guest")
 
@@ -131,7 +131,11 @@ def join(box, hosts, wanted, *, by_name):
         if not (seated := said(r"against (Host\d+)")):
             print(guest.err, file=sys.stderr)
             return "failed", None
-        return outcome if seated[1] == wanted.name else "wrong", time.perf_counter() - began
+        seconds = time.perf_counter() - began
+        (host,) = (host for host in hosts if host.name == seated[1])
+        host.guests += 1
+        wait_until(lambda: host.games.value > host.guests)
+        return outcome if host is wanted else "wrong", seconds
     finally:
         guest.kill()
 

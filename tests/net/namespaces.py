@@ -62,7 +62,8 @@ class Box:
 
     def set_address(self, address):
         self.ip("addr flush dev cable scope global")
-        self.ip(f"addr add {address} dev cable " + ("nodad" if ":" in address else "brd +"))
+        if address:
+            self.ip(f"addr add {address} dev cable " + ("nodad" if ":" in address else "brd +"))
 
     def drop(self, condition):
         """On the way in: on the way out, sending would fail instead."""

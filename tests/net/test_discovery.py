@@ -7,8 +7,9 @@ from ipaddress import ip_address, ip_interface
 
 import pytest
 from zeroconf import ServiceInfo
-from zeroconf.asyncio import AsyncZeroconf
+from zeroconf.asyncio import AsyncServiceBrowser, AsyncZeroconf
 
+from p2pfleet.net.announcing import Company
 from p2pfleet.net.interfaces import Interface, Reach
 from p2pfleet.net.lan import Lan
 from p2pfleet.net.listing import MAX_GAMES, Listing, keys_of
@@ -84,6 +85,16 @@ def test_a_game_that_stops_answering_leaves_the_list():
     assert [game.id[-1] for game in sightings.games()] == [2]
 
 
+def test_a_host_keeps_quiet_in_a_crowd_and_is_alone_again_once_the_rest_have_crashed():
+    company = Company()
+    company.heard(b"one")
+    assert company.next_beat()
+    company.heard(b"one")
+    company.heard(b"another")
+    assert (company.next_beat(), company.alone) == (False, False)
+    assert [company.next_beat() and company.alone for _ in range(3)] == [False, False, True]
+
+
 @asynccontextmanager
 async def running(*jobs):
     tasks = list(map(asyncio.ensure_future, jobs))
@@ -128,3 +139,18 @@ async def test_a_local_name_is_resolved_with_no_help_from_the_system():
     async with AsyncZeroconf(interfaces=["127.0.0.1"]) as machine:
         await machine.async_register_service(laptop, cooperating_responders=True)
         assert await Lan(LOOPBACK).resolve(("Laptop.local", 9)) == [("127.0.0.7", 9)]
+
+
+@pytest.mark.discovery
+async def test_an_ordinary_dns_sd_browser_finds_a_game():
+    names = asyncio.Queue()
+    async with running(announcing(1, None)), asyncio.timeout(PATIENCE):
+        await asyncio.sleep(0.4)  # past its announcements
+        async with (
+            AsyncZeroconf(interfaces=["127.0.0.1"]) as theirs,
+            AsyncServiceBrowser(
+                theirs.zeroconf, SERVICE, [lambda name, **_: names.put_nowait(name)]
+            ),
+        ):
+            info = await theirs.async_get_service_info(SERVICE, await names.get())
+    assert (info.parsed_addresses(), info.port) == (["127.0.0.1"], 1001)

@@ -56,17 +56,29 @@ def test_a_match_survives_loss_a_cut_link_moves_and_a_kill_of_each_side(boxes):
     assert len(assert_fair_and_agreeing(red, blue)["turns"]) == 31
 
 
-@pytest.mark.parametrize(
-    "addresses", [["10.77.0.1/24", "10.77.0.2/24"], ["fd77::1/64", "fd77::2/64"]]
-)
-def test_a_host_with_several_interfaces_is_found(boxes, addresses):
-    for box, address in zip(boxes, addresses, strict=True):
-        box.set_address(address)
-        box.ip("link add vpn type veth peer name far")
-        box.ip("addr add 192.168.50.1/24 dev vpn")  # the same on both, as container bridges are
-        box.ip("link set vpn up")
-    red = boxes[0].start("host", *RULES, stdin="\nresign\n")
-    assert_fair_and_agreeing(red, boxes[1].start(*JOIN, stdin="\n"))
+@pytest.mark.parametrize("address", ["10.77.0.{}/24", "fd77::{}/64", None])
+def test_the_chosen_host_is_reached_past_a_game_at_its_other_address(boxes, address):
+    """With no address, the cable has only IPv6 link-local ones. The guest's firewall is strict."""
+    left, right = boxes
+    for number, box in enumerate(boxes, 1):
+        box.set_address(address and address.format(number))
+        box.add_adapter("docker0", "172.17.0.1/16")
+    right.drop("iif cable meta l4proto udp udp dport != 5353 ct state new")
+    red = left.start("host", *RULES, "--name", "Red", stdin="\nresign\n")
+    near = right.start("host", *RULES, "--name", "Near")
+    assert red.join_arguments[1].startswith((address or "fe80::")[:6])
+    near.expect("Waiting for a guest")
+    blue = right.start(*JOIN, stdin="2\n\n")
+    assert_fair_and_agreeing(red, blue)
+    assert "1. Near at" in blue.out
+
+
+def test_the_hosts_command_works_on_a_bare_cable(boxes):
+    for box in boxes:
+        box.set_address(None)
+    boxes[1].add_adapter("other", "10.5.0.1/24")
+    red = boxes[0].start("host", *RULES, "--port", "4000", stdin="\nresign\n")
+    assert_fair_and_agreeing(red, boxes[1].start(*red.join_arguments, stdin="\n"))
 
 
 def test_where_multicast_is_blocked_the_message_says_that_an_address_works(boxes):
