@@ -16,6 +16,7 @@ async def test_the_terms_show_before_placing_and_both_see_the_clock_and_hand_ove
         for player in red, blue:
             await player.until("600 seconds a turn.")
             assert player.shows("may watch")
+        await blue.until("esc leave")  # the fullest bar of keys still fits
         await blue.press("s")
         assert blue.live.controls.in_hand() == blue.live.draft.fleet
         await blue.press("enter")

@@ -36,7 +36,7 @@ class PlacingScreen(TableScreen):
         key("shift+tab", "pick(-1)", show=False),
         key("space,r,R", "turn", "turn", tooltip="turn the ship"),
         key("s,S", "shuffle", "shuffle", tooltip="a new random fleet"),
-        key("enter", "ready", "ready", tooltip="play with this fleet"),
+        key("enter", "ready", show=False, tooltip="play with this fleet"),
     ]
 
     def __init__(self, live: Live) -> None:

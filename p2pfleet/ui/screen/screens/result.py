@@ -1,6 +1,5 @@
 """The ending: who won, how each played, and both fleets."""
 
-from collections.abc import Mapping
 from functools import partial
 from time import monotonic
 from typing import ClassVar
@@ -28,12 +27,12 @@ from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.log import Line
 from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
 from p2pfleet_protocol.fairplay.verdict import Verdict
-from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.names import printable
 
 # A letter is a command only when it stands alone, so that "great game" offers no rematch.
 QUIET_BEFORE, QUIET_AFTER = 2.0, 0.5  # seconds
 _BELOW = 10  # lines that are not the grids'
+_BESIDE_FIGURES = 31  # columns, for the word in large letters and the margins
 _VICTORY = """\
 █ █ ▀█▀ █▀▀ ▀█▀ █▀█ █▀█ █ █
 █ █  █  █    █  █ █ █▀▄ ▀█▀
@@ -110,7 +109,7 @@ class ResultScreen(TableScreen):
         self.query_one("#conviction", Words).put("\n".join(convictions))
         outcome = Text((_VICTORY if won else _DEFEAT) if audit.winner else "", ink)
         self.query_one("#outcome", Words).put(outcome)
-        self.query_one("#figures", Words).put(self._figure_table(self.figures))
+        self.query_one("#figures", Words).put(self._figure_table())
         bests = (
             f"★ {audit.name(seat)}: {best}" if table.friend else f"★ {best}"
             for seat, figures in self.figures.items()
@@ -120,14 +119,15 @@ class ResultScreen(TableScreen):
         doubt = f"{audit.name(owing)} {standing(audit, owing)}." if owing else ""
         self.query_one("#bests", Words).put(doubt or "  ".join(bests))
 
-    def _figure_table(self, figures: Mapping[Seat, Figures]) -> Text:
-        table, values = self.table, {seat: dict(one.labelled) for seat, one in figures.items()}
+    def _figure_table(self) -> Text:
+        table, figures = self.table, self.figures
+        values = {seat: dict(one.labelled) for seat, one in figures.items()}
         labels = max(values.values(), key=len)
-        gap = 1 if self.app.size.width < 100 else 3
-        heading = "".join(" " * gap + label for label in labels)
         names = {seat: Text(narration.short_name(table, seat)) for seat in figures}
-        room = self.app.size.width - len(heading) - _VICTORY.index("\n") - 4
-        room = min(room, max(name.cell_len for name in names.values()))
+        spare = self.app.size.width - _BESIDE_FIGURES - sum(map(len, labels))
+        room = min(spare - len(labels), max(name.cell_len for name in names.values()))
+        gap = min((spare - room) // len(labels), 3)
+        heading = "".join(" " * gap + label for label in labels)
         lines = [Text(" " * room + heading, self.palette.muted)]
         for seat, name in names.items():
             name.truncate(room, overflow="ellipsis", pad=True)

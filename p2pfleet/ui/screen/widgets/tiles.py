@@ -144,6 +144,8 @@ def _silhouette(tile: Tile, size: TileSize, line: int) -> Sequence[Block]:
         return [Block(" ", False)] * size.width
     if size.height > 1:
         blocks = list(outline(part, *size)[line])
+    elif part.whole and part.bow and not part.across:
+        blocks = [Block("▝", False), _SOLID, Block("▘", False)]
     else:
         left = _SOLID if part.across and not part.stern else Block("▐", False)
         blocks = [left, _SOLID, _SOLID if part.across and not part.bow else Block("▌", False)]
