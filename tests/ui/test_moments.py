@@ -69,6 +69,12 @@ def test_our_own_ship_stays_in_view_while_the_shot_falls():
     assert landing(picture)[0].veil(picture).chart[Square(0, 0)] is Mark.SHIP
 
 
+def test_the_cursor_gives_way_to_a_shot_that_lands_under_it_and_to_no_other():
+    for cursor, shown in (Square(0, 0), None), (Square(1, 1), Square(1, 1)):
+        picture = replace(after("A1"), cursor=cursor)
+        assert {frame.veil(picture).cursor for frame in landing(picture)} == {shown}
+
+
 def test_the_longest_salvo_and_the_longest_ship_are_over_in_time():
     ship = tuple(Square(0, column) for column in range(26))
     picture = Picture(dict.fromkeys(ship, Mark.SUNK), dict.fromkeys(ship, 0), last=ship[:20])

@@ -46,6 +46,7 @@ class Frame:
             chart=chart,
             labels={at: label for at, label in picture.labels.items() if at not in self.awaited},
             marked={*picture.marked, *self.awaited},
+            cursor=None if picture.cursor in self.sprites else picture.cursor,  # it would hide them
             last=(),
             caption="" if self.awaited or self.coin else picture.caption,
         )

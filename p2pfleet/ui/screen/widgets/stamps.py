@@ -12,8 +12,8 @@ from p2pfleet.ui.screen.widgets.tiles import TileSize
 
 _SMALL = {
     Sprite.SHELL: ["> <", "»•«"],
-    Sprite.SPLASH: [" ● ", "(●)", "((○))", "( ○ )", "~ ○ ~"],
-    Sprite.BURST: [" * ", "«*»", "=«*»=", "* ✖ *", "· ✖ ·"],
+    Sprite.SPLASH: [" ● ", "(●)", "((○))", "(   )", "~   ~"],
+    Sprite.BURST: [" * ", "«*»", "=«*»=", "*   *", "·   ·"],
     Sprite.SMOKE: [" ● ", "▒▓▒", "░▒░", "░ ░"],
     Sprite.BUBBLES: ["≈≈≈", "°≈°", "· ·"],
 }
@@ -39,10 +39,11 @@ def sprite_stamps(sprite: Sprite, age: float, size: TileSize, palette: Palette) 
         ink = palette.flame if age < 0.6 else palette.bad
     if size.height == 1:
         text = _SMALL[sprite][int(age * len(_SMALL[sprite]))]
-        flash = sprite is Sprite.BURST and age < 0.5
-        ink, paper = (palette.hit, palette.flame) if flash else (ink, None)
+        paper = palette.water[0] if sprite is Sprite.BUBBLES and age < 0.5 else None
+        if sprite is Sprite.BURST and age < 0.6:
+            ink, paper = palette.hit, palette.flame
         marks = enumerate(text, -(len(text) // 2))
-        return [Stamp(x, 0, mark, ink, paper) for x, mark in marks if mark != " " or flash]
+        return [Stamp(x, 0, mark, ink, paper) for x, mark in marks if mark != " " or paper]
     if sprite is Sprite.SHELL:  # four sights close on the square
         x, y = round(size.width * (1 - age * 0.9)), round(size.height * (0.7 - age * 0.7))
         sights = (-x, 0, "─"), (x, 0, "─"), (0, -y, "│"), (0, y, "│")
