@@ -102,7 +102,7 @@ def test_p2pfleet_plain_gives_a_menu_and_a_replay_in_words(terminal):
     replay.expect("Enter: next")
     replay.press("lie", "Enter", "back", "Enter", "quit", "Enter")
     replay.expect("exit code 0")
-    assert replay.text.index("This answer was a lie.") < replay.text.index("Turn 2: Blue fired")
+    assert replay.text.index("but the true count is 1") < replay.text.index("Turn 2: Blue fired")
     assert "·" not in red.text + replay.text
 
 
