@@ -10,6 +10,7 @@ import logging
 import secrets
 import socket
 import struct
+import sys
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -59,38 +60,38 @@ class Query:
 class _Multicaster:
     """One socket, for one IP version, that sends on each adapter in turn."""
 
-    def __init__(self, sock: socket.socket, ours: list[Interface], port: int) -> None:
-        self.version, self._sock = ours[0].ip.version, sock
-        self._ours = list({one.index: one for one in reversed(ours)}.values())
-        self._best = ours[0]
-        if port:  # shared with the system's own responder, and with other games
-            sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            with suppress(AttributeError, OSError):
-                sock.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_REUSEPORT"), 1)  # noqa: B009
-        if self.version == 4:
-            sock.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_TTL, _HOPS)
-        else:
-            sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
-            sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_MULTICAST_HOPS, _HOPS)
-        sock.bind(("", port))
-        for one in reversed(self._ours) if port else ():
-            with suppress(OSError):  # not every adapter can, and Linux allows twenty
-                self._join(one)
-        self.socket = UdpSocket(sock)
+    def __init__(self, sock: socket.socket, udp: UdpSocket, ours: list[Interface]) -> None:
+        self.version, self.socket, self._sock = ours[0].ip.version, udp, sock
+        self._ours = ours
 
-    def _join(self, one: Interface) -> None:
-        group = _GROUPS[self.version].packed
-        if self.version == 4:
-            membership = group + one.ip.packed
-            self._sock.setsockopt(socket.IPPROTO_IP, socket.IP_ADD_MEMBERSHIP, membership)
-        else:
-            membership = group + struct.pack("I", one.index)
-            self._sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_JOIN_GROUP, membership)
+    @classmethod
+    async def open(cls, ours: list[Interface], port: int) -> "_Multicaster":
+        """`ours` has one address for each adapter, the best first."""
+        version = ours[0].ip.version
+        sock = socket.socket(socket.AF_INET if version == 4 else socket.AF_INET6, socket.SOCK_DGRAM)
+        try:
+            if port:  # shared with the system's own responder, and with other games
+                sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+                if sys.platform != "win32":
+                    sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+            if version == 4:
+                sock.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_TTL, _HOPS)
+            else:
+                sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
+                sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_MULTICAST_HOPS, _HOPS)
+            sock.bind(("", port))
+        except OSError:
+            sock.close()
+            raise
+        for one in ours if port else ():
+            with suppress(OSError):  # not every adapter can, and Linux allows twenty
+                _join_group(sock, one)
+        return cls(sock, await UdpSocket.over(sock), ours)
 
     async def send(self, packet: bytes) -> OSError | None:
         """Returns the reason if it could not be sent on the best interface."""
-        errors = {one: await self._send_on(one, packet) for one in self._ours}
-        return errors[self._best]
+        errors = [await self._send_on(one, packet) for one in self._ours]
+        return errors[0]
 
     async def _send_on(self, one: Interface, packet: bytes) -> OSError | None:
         group = str(_GROUPS[self.version])
@@ -103,6 +104,15 @@ class _Multicaster:
         except OSError as error:
             return error
         return await self.socket.send(packet, (group, PORT))
+
+
+def _join_group(sock: socket.socket, one: Interface) -> None:
+    group = _GROUPS[one.ip.version].packed
+    if one.ip.version == 4:
+        sock.setsockopt(socket.IPPROTO_IP, socket.IP_ADD_MEMBERSHIP, group + one.ip.packed)
+    else:
+        index = struct.pack("I", one.index)
+        sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_JOIN_GROUP, group + index)
 
 
 class Mdns:
@@ -122,11 +132,13 @@ class Mdns:
         with ExitStack() as sockets:
             casters = []
             for version in dict.fromkeys(one.ip.version for one in usable):
-                family = socket.AF_INET if version == 4 else socket.AF_INET6
+                by_adapter: dict[int, Interface] = {}
+                for one in usable:
+                    if one.ip.version == version:
+                        by_adapter.setdefault(one.index, one)
                 with suppress(OSError):
-                    sock = sockets.enter_context(socket.socket(family, socket.SOCK_DGRAM))
-                    of_version = [one for one in usable if one.ip.version == version]
-                    casters.append(_Multicaster(sock, of_version, port))
+                    casters.append(await _Multicaster.open(list(by_adapter.values()), port))
+                    sockets.callback(casters[-1].socket.close)
             if not casters:
                 raise OSError("no interface can multicast")
             label = about.partition(".")[0].encode().lower()

@@ -1,14 +1,11 @@
-"""A UDP socket, for IPv4 and IPv6 alike.
+"""A UDP socket, for IPv4 and IPv6 alike."""
 
-It is read directly, not through an asyncio transport. That would take one datagram for each turn of
-the loop, too few to get past a flood, and would report a failed send later, with no address.
-"""
-
-import asyncio
 import errno
 import socket
 from contextlib import suppress
 from typing import Any, Protocol
+
+import asyncio_dgram
 
 from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import IP, from_sockaddr
@@ -16,7 +13,8 @@ from p2pfleet_protocol.link.packets import Address, Datagram
 
 _LARGEST = 9000  # of mDNS; the link drops what is too large for it
 _BUFFER = 2**21  # bytes; Windows' own 64 KiB would not hold a window of chunks, or a room's answers
-_YIELD_EVERY = 64  # datagrams
+_MOST_IN_A_ROW = 64  # datagrams read before the rest of the program gets a turn
+_BOUNCES = ConnectionRefusedError, ConnectionResetError  # of an earlier datagram
 _LOWEST_FREE_PORT = 1024
 
 
@@ -26,10 +24,10 @@ class Socket(Protocol):
     async def send(self, datagram: bytes, address: Address) -> OSError | None:
         """Why this machine would not send it, if it would not. To the link that is only a loss."""
 
-    async def receive(self) -> Datagram: ...
+    async def receive(self) -> Datagram:
+        """One task must call this all the time: what it has not taken is kept, without bound."""
 
-    def close(self) -> None:
-        """Not while a `receive` waits."""
+    def close(self) -> None: ...
 
 
 class PortBusy(Failure):
@@ -37,19 +35,22 @@ class PortBusy(Failure):
 
 
 class UdpSocket:
-    def __init__(self, sock: socket.socket) -> None:
+    def __init__(self, sock: socket.socket, stream: Any) -> None:
         self.port: int = sock.getsockname()[1]
-        self._sock = sock
+        self._sock, self._stream = sock, stream
         self._dual = sock.family == socket.AF_INET6
-        self._reads = 0
-        sock.setblocking(False)
+        self._in_a_row = 0
+
+    @classmethod
+    async def over(cls, sock: socket.socket) -> "UdpSocket":
         with suppress(OSError):  # some systems refuse where others give what they can
             sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER)
+        return cls(sock, await asyncio_dgram.from_socket(sock))
 
     @classmethod
     async def open(cls, bind: IP | None, port: int) -> "UdpSocket":
         try:
-            return cls(bound(str(bind) if bind else None, port))
+            return await cls.over(bound(str(bind) if bind else None, port))
         except OSError as error:
             # Hyper-V, WSL and Docker reserve ranges of ports, which Windows then forbids.
             reserved = isinstance(error, PermissionError) and port >= _LOWEST_FREE_PORT
@@ -68,32 +69,45 @@ class UdpSocket:
         target: Any = address
         if self._dual:
             target = host if ":" in host else f"::ffff:{host}", address[1], 0, int(scope or 0)
-        while True:
-            try:
-                self._sock.sendto(datagram, target)
-            except (ConnectionRefusedError, ConnectionResetError):
-                continue  # an earlier datagram's bounce, reported once, in place of sending this
-            except BlockingIOError:
-                pass
-            except OSError as error:
+        elif ":" in host:  # an address of the wrong family would close the socket
+            return OSError(errno.EAFNOSUPPORT, "IPv6 is not available")
+        while self._next_error():
+            pass  # each would be raised in place of sending
+        for _attempt in range(2):
+            await self._stream.send(datagram, target)
+            if not isinstance(error := self._next_error(), _BOUNCES):
                 return error
-            return None
+        return None
+
+    def _next_error(self) -> OSError | None:
+        """asyncio-dgram keeps every error for later, whether of a send or of a read."""
+        try:
+            _ = self._stream.exception
+        except OSError as error:
+            return error
+        return None
 
     async def receive(self) -> Datagram:
-        loop = asyncio.get_running_loop()
         while True:
-            self._reads += 1
-            if self._reads % _YIELD_EVERY == 0:
-                await asyncio.sleep(0)  # nothing below waits while there is more to read
             try:
-                datagram, sockaddr = await loop.sock_recvfrom(self._sock, _LARGEST)
-            except OSError:  # Windows reports each bounce, and each datagram that is too large
+                datagram, sockaddr = self._from_backlog() or await self._stream.recv()
+            except OSError:  # Windows reports each bounce
                 continue
+            self._in_a_row = (self._in_a_row + 1) % _MOST_IN_A_ROW
             if source := from_sockaddr(sockaddr):
                 return datagram, source
 
+    def _from_backlog(self) -> tuple[bytes, Any] | None:
+        """The stream gives one datagram for each turn of the loop: too few to get past a flood."""
+        if self._in_a_row:
+            try:
+                return self._sock.recvfrom(_LARGEST)
+            except OSError:
+                self._in_a_row = 0
+        return None
+
     def close(self) -> None:
-        self._sock.close()
+        self._stream.close()
 
 
 def bound(host: str | None, port: int) -> socket.socket:

@@ -44,12 +44,10 @@ class Wire:
         try:
             yield
         finally:
+            self._socket.close()
             for task in tasks:
                 task.cancel()
-            try:
-                await asyncio.wait(tasks)
-            finally:
-                self._socket.close()
+            await asyncio.wait(tasks)
 
     async def _read(self) -> None:
         """Never waits on anything but the socket, so that a flood cannot fill its buffer."""

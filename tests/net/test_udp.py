@@ -30,12 +30,12 @@ async def test_bounces_from_two_dead_addresses_cost_the_good_one_nothing(linux_r
         good, sock = await UdpSocket.open(LOOPBACK, 0), bound("127.0.0.1", 0)
     if linux_reports:  # as Windows always does
         sock.setsockopt(socket.IPPROTO_IP, 11, 1)  # IP_RECVERR
-    with closing(good), closing(UdpSocket(sock)) as guest:
+    with closing(good), closing(await UdpSocket.over(sock)) as guest:
         for number in range(20):
             for address in (*dead, ("127.0.0.1", good.port)):
                 await guest.send(bytes([number]), address)
         assert [(await good.receive())[0][0] for _ in range(20)] == list(range(20))
-        await guest.send(b"", dead[0])
+        await guest.send(b"?", dead[0])
         await good.send(b"reply", ("127.0.0.1", guest.port))
         assert (await guest.receive())[0] == b"reply"
 
