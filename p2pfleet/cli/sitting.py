@@ -92,11 +92,11 @@ def _conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
                 f"To deliver it when they resume: p2pfleet resume {path.stem}"
             )
         if copy:
-            code = max(code, _write_copy(copy, read_record(path)))
+            code = max(code, write_copy(copy, read_record(path)))
     return complain(outcome.failure) if outcome.failure else code
 
 
-def _write_copy(path: Path, data: bytes) -> ExitCode:
+def write_copy(path: Path, data: bytes) -> ExitCode:
     try:
         path.write_bytes(data)
     except OSError as error:

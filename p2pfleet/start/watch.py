@@ -29,11 +29,15 @@ async def watch_one(
     view: View,
     show: Show,
     timeout: float | None,
+    silence: float | None,
 ) -> None:
-    """Follows rematches too. Raises `Failure` if no match comes. `view` hears about connecting."""
+    """Follows rematches too, until the host has gone, or has been silent for `silence` seconds.
+
+    Raises `Failure` if no match comes within `timeout`. `view` hears why connecting takes long.
+    """
     async with joining.watching(machine, network, plan, view) as wire:
         following = Following(machine, wire, show, keep=lambda _: None)
-        await following.run(first_timeout := timeout or joining.JOIN_TIMEOUT, timeout)
+        await following.run(first_timeout := timeout or joining.JOIN_TIMEOUT, silence)
     if following.refused:
         raise joining.refusal(wire, following.refused)
     if following.watched is None:

@@ -22,10 +22,10 @@ PAIRING = bytes(range(32))
 class End:
     """A session and its driver, whose disk is `record` and `secrets`."""
 
-    def __init__(self, seat, terms=None, seed=0, key=None, entropy=None):
+    def __init__(self, seat, terms=None, seed=0, key=None, entropy=None, name=None):
         self.seat, self.key, self.rng = seat, key or KEYS[seat], Random(f"{seat}{seed}")
         self.session = Session(
-            NAMES[seat],
+            name or NAMES[seat],
             self.key,
             terms,
             entropy=entropy or self.rng.randbytes,

@@ -1,0 +1,143 @@
+"""Every live match at a glance, with the standings beside them."""
+
+import asyncio
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+
+from p2pfleet.analysis.party import Party, earlier_meetings
+from p2pfleet.analysis.tournament import Tournament
+from p2pfleet.background import in_background
+from p2pfleet.failure import Failure
+from p2pfleet.net.lan import Lan
+from p2pfleet.play.context import Machine
+from p2pfleet.play.watching import Watched, WatchEvent
+from p2pfleet.present.sentences import counted
+from p2pfleet.start.watch import watch_all
+from p2pfleet.store.folder import Store
+from p2pfleet.store.shelf import Shelf
+from p2pfleet.ui.plain.tables import table_lines
+from p2pfleet.ui.screen.screens.base import FleetScreen
+from p2pfleet.ui.screen.screens.watch import STYLES, WatchScreen, open_over
+from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from p2pfleet.ui.screen.widgets.glance import glances
+
+_DRAW_EVERY, _DRAW_AT_LEAST_EVERY = 0.2, 2.0  # seconds
+_LONGEST_NAME = 24
+_NOTHING = (
+    "No match is being played in the open.\n\n"
+    "To be seen here, host with watchers allowed:\np2pfleet host --watchers"
+)
+
+
+class ProjectorScreen(FleetScreen):
+    """Without a shelf it keeps no records."""
+
+    CSS_PATH = STYLES
+    HEADING = "watch"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,down,tab", "choose(1)", "choose", key_display="←→"),
+        Binding("left,up,shift+tab", "choose(-1)", show=False),
+        Binding("enter", "enlarge", "enlarge", tooltip="enlarge the chosen match"),
+        Binding("1", "enlarge(0)", show=False, key_display="1-9", tooltip="enlarge that match"),
+        *(Binding(str(at + 1), f"enlarge({at})", show=False) for at in range(1, 9)),
+        Binding("escape,q", "back", "leave"),
+    ]
+
+    def __init__(self, party: Party | None = None, shelf: Shelf | None = None) -> None:
+        super().__init__()
+        self.failure: Failure | None = None
+        self._party, self._shelf = party or Party(), shelf
+        self._matches: list[Watched] = []
+        self._chosen = 0
+        self._enlarged: WatchScreen | None = None
+        self._draw_at = 0.0
+
+    def body(self) -> ComposeResult:
+        with Horizontal(id="hall"):
+            yield Words(id="glances")
+            yield Words(id="standings")
+
+    def on_mount(self) -> None:
+        self.run_worker(self._watch())
+        self.run_worker(self._count_earlier())
+        self.set_interval(_DRAW_EVERY, self._draw_if_due)
+
+    async def _watch(self) -> None:
+        options, shelf = self.game.options, self._shelf
+        machine, keep = Machine(Store(options.home)), shelf.keep if shelf else lambda _: None
+        try:
+            await watch_all(machine, Lan(options.bind), self._tell, keep)
+        except Failure as failure:
+            self.failure = failure
+            self.app.call_later(open_over, self, None)
+
+    async def _count_earlier(self) -> None:
+        if shelf := self._shelf:
+            self._party.earlier = await in_background(lambda: earlier_meetings(shelf.folder))
+            self._draw_at = 0
+
+    def _tell(self, watched: Watched, _event: WatchEvent) -> None:
+        self._party.note(watched)
+        self._draw_at = 0
+        if (enlarged := self._enlarged) and enlarged in self.app.screen_stack:
+            if (latest := self._party.after(enlarged.watched)) is enlarged.watched:
+                enlarged.changed()
+            else:
+                self._enlarge(latest)
+
+    def _draw_if_due(self) -> None:
+        if self.is_active and asyncio.get_running_loop().time() >= self._draw_at:
+            self.draw()
+
+    def draw(self) -> None:
+        now, (width, height) = asyncio.get_running_loop().time(), self.app.size
+        self._draw_at, self._matches = now + _DRAW_AT_LEAST_EVERY, self._party.in_view(now)
+        self._chosen = max(min(self._chosen, len(self._matches) - 1), 0)
+        tournament, aside = self._party.tournament(), max(width // 4, 30)
+        self.query_one("#standings").styles.width = aside
+        self.query_one("#standings", Words).put(self._standings(tournament, aside - 3))
+        hall = self.query_one("#glances", Words)
+        hall.set_class(bool(self.failure or not self._matches), "empty")
+        if self.failure:
+            hall.put(Text(str(self.failure), self.palette.bad))
+        elif self._matches:
+            room = width - aside - 1, height - 3
+            hall.put(glances(self._matches, self._chosen, *room, self.palette))
+        else:
+            hall.put(Text(_NOTHING, self.palette.muted))
+        live = counted(sum(not one.audit.over for one in self._matches), "match", "matches")
+        self.query_one(TopBar).put(self.HEADING, Text(f"{live} in play", self.palette.good))
+
+    def _standings(self, tournament: Tournament, width: int) -> Text:
+        palette, rows = self.palette, []
+        for place, name, _played, won, lost, *_ in tournament.rows():
+            short = Text(name)
+            short.truncate(min(width - 15, _LONGEST_NAME), overflow="ellipsis")
+            rows.append((place, short.plain, won, lost))
+        heading, *players = table_lines(rows)
+        lines = [Text("Standings", f"bold {palette.primary}"), Text(heading, palette.muted)]
+        lines += (Text(line, "" if at else "bold") for at, line in enumerate(players))
+        cheats = [line.name for line in tournament.table.players if line.forfeits]
+        if cheats:
+            lines += [Text(), Text(f"✖ Cheated: {', '.join(cheats)}", f"bold {palette.bad}")]
+        if yet := tournament.notes().get("Yet to meet"):
+            lines += [Text(), Text("Yet to meet", f"bold {palette.primary}")]
+            lines += (Text(line, palette.muted) for line in yet)
+        return Text("\n").join(lines)
+
+    def action_choose(self, by: int) -> None:
+        self._chosen = (self._chosen + by) % max(len(self._matches), 1)
+        self.draw()
+
+    def action_enlarge(self, at: int | None = None) -> None:
+        if (at := self._chosen if at is None else at) < len(self._matches):
+            self._chosen = at
+            self._enlarge(self._matches[at])
+
+    def _enlarge(self, watched: Watched) -> None:
+        self._enlarged = WatchScreen(watched)
+        self.app.call_later(open_over, self, self._enlarged)

@@ -1,0 +1,193 @@
+"""Watching one match: both target grids, and the fleets once they are revealed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.types import CSSPathType
+
+from p2pfleet.failure import Failure
+from p2pfleet.net.lan import Lan
+from p2pfleet.play.context import Machine
+from p2pfleet.play.events import Contact, Event, Notice
+from p2pfleet.play.watching import Watched, WatchEvent
+from p2pfleet.present import commentary
+from p2pfleet.present.charts import lies, shots_at
+from p2pfleet.present.findings import summary
+from p2pfleet.present.sentences import rules_label
+from p2pfleet.start.plans import JoinPlan
+from p2pfleet.start.watch import watch_one
+from p2pfleet.store.folder import Store
+from p2pfleet.ui.screen import effects
+from p2pfleet.ui.screen.pictures import shots_picture
+from p2pfleet.ui.screen.screens.base import FleetScreen
+from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from p2pfleet.ui.screen.widgets.log import Line, MatchLog, turn_line
+from p2pfleet.ui.screen.widgets.roster import MAX_LINES, roster
+from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.rules import Rules
+
+STYLES: CSSPathType = ["../screens.tcss", "../watch.tcss"]
+_BELOW = 6  # lines, besides the rosters, that are not the grids'
+_LEAST_ROSTER = 37  # columns
+_CATCHING_UP = 2  # more new turns than this at once are not worth a film
+
+
+class WatchScreen(FleetScreen):
+    """Whoever opens it calls `changed`, and opens another for a rematch."""
+
+    CSS_PATH = STYLES
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left", "pan(0, -3)", show=False, key_display="←↑↓→", tooltip="scroll large grids"),
+        Binding("right", "pan(0, 3)", show=False),
+        Binding("up", "pan(-3, 0)", show=False),
+        Binding("down", "pan(3, 0)", show=False),
+        Binding("pageup", "page(3)", show=False, key_display="pgup pgdn", tooltip="read the log"),
+        Binding("pagedown", "page(-3)", show=False),
+        Binding("escape,q", "back", "leave"),
+    ]
+
+    def __init__(self, watched: Watched, leave: Callable[[], object] | None = None) -> None:
+        super().__init__()
+        self.watched, self._leave = watched, leave
+        self._log: list[Line] = []
+        self._landed = len(watched.audit.turns)
+        self._roster_width = _LEAST_ROSTER
+        self._stale = False
+
+    @property
+    def rules(self) -> Rules:
+        return self.watched.audit.rules
+
+    def body(self) -> ComposeResult:
+        with Horizontal(id="seas"):
+            for seat in Seat:
+                with Vertical(classes="side"):
+                    yield Sea(self.rules, "", seat.value)
+                    yield Words(id=f"{seat}-roster", classes="roster")
+        yield MatchLog(self._log)
+        yield Words(id="state", classes="below")
+
+    def changed(self) -> None:
+        """However many entries come at once, the screen is drawn once."""
+        if self.is_mounted and not self._stale:
+            self._stale = True
+            self.call_later(self.draw)
+
+    def arrange_for(self, width: int, height: int) -> None:
+        known = shots_at(self.watched.audit, Seat.HOST)
+        for lines in range(1, MAX_LINES + 1):  # the rosters take as few lines as they can
+            self._roster_width = max(fit_seas(self, width, height - _BELOW - lines), _LEAST_ROSTER)
+            if len(roster(known, None, self._roster_width, self.palette)) <= lines:
+                break
+        for side in self.query(".side"):
+            side.styles.width = self._roster_width + 1
+            side.query_one(".roster").styles.height = lines
+
+    def draw(self) -> None:
+        self._stale, audit = False, self.watched.audit
+        news, self._landed = audit.turns[self._landed :], len(audit.turns)
+        shooter = audit.battle and not (audit.victor or audit.over) and audit.battle.shooter
+        for seat in Seat:
+            fleet, sea = audit.revealed(seat), self.query_one(f"#{seat}", Sea)
+            picture = replace(shots_picture(audit, seat, fleet), wrong=lies(audit, seat))
+            sea.entitle(f"{audit.name(seat)}'s {'fleet' if fleet else 'waters'}")
+            sea.set_class(shooter is seat.other, "active")
+            sea.draw(picture, follow=next(iter(picture.wrong or picture.last), None))
+            struck = any(turn.by is not seat for turn in news)
+            if struck and len(news) <= _CATCHING_UP and self.game.effects:
+                sea.play(effects.landing(picture))
+            lines = roster(shots_at(audit, seat), fleet, self._roster_width, self.palette)
+            self.query_one(f"#{seat}-roster", Words).put(Text("\n").join(lines))
+        unlogged = audit.turns[len(self._log) :]
+        self._log += (turn_line(audit.rules, turn, audit.name(turn.by)) for turn in unlogged)
+        self.query_one(MatchLog).catch_up()
+        self.query_one(TopBar).put(self._title(), self._mark())
+        self.query_one("#state", Words).put(self._state())
+
+    def _title(self) -> str:
+        audit, score = self.watched.audit, self.watched.score
+        parts = [commentary.players_text(audit), rules_label(audit.rules)]
+        parts += [f"{audit.clock} s a turn"] if audit.clock else []
+        parts += [f"{score[Seat.HOST]}–{score[Seat.GUEST]}"] if any(score.values()) else []
+        return " · ".join(parts)
+
+    def _mark(self) -> Text:
+        audit, palette = self.watched.audit, self.palette
+        if audit.violation:
+            return Text("✖ cheated", f"bold {palette.bad}")
+        return Text("✓ all answers proved" if audit.battle else "watching", palette.good)
+
+    def _state(self) -> Text:
+        watched, audit, palette = self.watched, self.watched.audit, self.palette
+        gone = watched.status.contact is not Contact.CONNECTED
+        link = f" {commentary.link_text(watched)}" if gone else ""
+        if audit.over:
+            ink = palette.bad if audit.violation else palette.good
+            return Text.assemble((summary(audit), f"bold {ink}"), (link, palette.muted))
+        state = link.strip() or commentary.state_text(watched)
+        return Text(state if audit.battle or gone else "Both are placing ships", palette.accent)
+
+    def action_pan(self, rows: int, columns: int) -> None:
+        for sea in self.query(Sea):
+            sea.pan(rows, columns)
+
+    def action_page(self, lines: int) -> None:
+        self.query_one(MatchLog).go_back(lines)
+
+    def action_back(self) -> None:
+        (self._leave or super().action_back)()
+
+
+class WatchOneScreen(FleetScreen):
+    """Connects, and then lies under the screen of each match that comes."""
+
+    CSS_PATH = STYLES
+    HEADING = "watch"
+
+    def __init__(self, plan: JoinPlan) -> None:
+        super().__init__()
+        self.watched: Watched | None = None
+        self.failure: Failure | None = None
+        self._plan = plan
+        self._above: WatchScreen | None = None
+
+    def body(self) -> ComposeResult:
+        yield Words("Connecting…", id="waiting")
+
+    def on_mount(self) -> None:
+        self.run_worker(self._watch())
+
+    async def _watch(self) -> None:
+        options = self.game.options
+        machine, lan, timeout = Machine(Store(options.home)), Lan(options.bind), options.timeout
+        try:
+            await watch_one(machine, lan, self._plan, self, self._tell, timeout, timeout)
+        except Failure as failure:
+            self.failure = failure
+        if self.failure or not (self.watched and self.watched.audit.over):
+            self.app.exit()
+
+    def show(self, event: Event) -> None:
+        if isinstance(event, Notice):
+            self.query_one("#waiting", Words).put(event.text)
+
+    def _tell(self, watched: Watched, _event: WatchEvent) -> None:
+        if watched is not self.watched:
+            self.watched, self._above = watched, WatchScreen(watched, self.app.exit)
+            self.app.call_later(open_over, self, self._above)
+        elif self._above:
+            self._above.changed()
+
+
+async def open_over(base: FleetScreen, screen: FleetScreen | None) -> None:
+    """In place of whatever lies over `base`, which goes on watching."""
+    while base.app.screen is not base:
+        await base.app.pop_screen()
+    if screen:
+        await base.app.push_screen(screen)

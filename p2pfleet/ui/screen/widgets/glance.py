@@ -1,0 +1,139 @@
+"""Many matches on one screen, each as large as the room allows."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from rich.text import Text
+
+from p2pfleet.play.watching import Watched
+from p2pfleet.present.charts import Chart, Mark, chart, shots_at
+from p2pfleet.present.commentary import players_text, state_text
+from p2pfleet.ui.glyphs import GLYPHS
+from p2pfleet.ui.screen.palette import Palette
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import Square
+
+Lines = list[Text]
+_Grid = Callable[[Rules, Chart, Palette], Lines]
+
+_GAP = 2  # columns between matches
+_LEAST_SIDE = 10  # columns for a name and its hits
+
+
+def glances(
+    matches: Sequence[Watched], chosen: int, width: int, height: int, palette: Palette
+) -> Text:
+    """With glyphs if all fit; else in half blocks; else a line each, around the chosen one."""
+    grids: list[_Grid] = [partial(_in_glyphs, cell=3), partial(_in_glyphs, cell=2), _in_blocks]
+    for grid in grids:
+        if _fits(matches, grid, width, height, palette):
+            tiles = [_tile(one, at, chosen, grid, palette) for at, one in enumerate(matches)]
+            return Text("\n").join(_flow(tiles, width))
+    first = max(chosen + 1 - height, 0)
+    lines = [_line(one, at, chosen, width, palette) for at, one in enumerate(matches)]
+    return Text("\n").join(lines[first : first + height])
+
+
+def _fits(
+    matches: Sequence[Watched], grid: _Grid, width: int, height: int, palette: Palette
+) -> bool:
+    """By the largest match, so that the layout holds still while they are played."""
+    rules = max((one.audit.rules for one in matches), key=lambda rules: rules.rows)
+    columns = max(one.audit.rules.columns for one in matches)
+    empty = grid(rules, {}, palette)
+    side = max(empty[0].cell_len // rules.columns * columns, _LEAST_SIDE)
+    across = (width + _GAP) // (2 * side + 1 + _GAP)
+    return across * ((height + 1) // (len(empty) + 3)) >= len(matches)
+
+
+def _tile(watched: Watched, at: int, chosen: int, grid: _Grid, palette: Palette) -> Lines:
+    """Above each grid stands its owner, with the hits that they have made on the other."""
+    audit, sides = watched.audit, []
+    for seat in Seat:
+        lines = grid(audit.rules, chart(shots_at(audit, seat), audit.revealed(seat)), palette)
+        width, hits = max(lines[0].cell_len, _LEAST_SIDE), f" {audit.hits(seat)}"
+        ink = palette.good if audit.winner is seat else palette.text
+        name = _cut(Text(audit.name(seat), f"bold {ink}"), width - len(hits))
+        sides.append([name + Text(hits, palette.accent), *(_cut(line, width) for line in lines)])
+    rows = [left + " " + right for left, right in zip(*sides, strict=True)]
+    state = Text.assemble(_number(at, chosen, palette), " ", _state(watched, palette))
+    return [_cut(state, rows[0].cell_len), *rows]
+
+
+def _line(watched: Watched, at: int, chosen: int, width: int, palette: Palette) -> Text:
+    audit = watched.audit
+    hits = "-".join(str(audit.hits(seat)) for seat in Seat)
+    players = _cut(Text(players_text(audit), "bold"), max(width - 28, 16))
+    return Text.assemble(
+        _number(at, chosen, palette), " ", players, f" {hits:^5} ", _state(watched, palette)
+    )
+
+
+def _number(at: int, chosen: int, palette: Palette) -> Text:
+    if at == chosen:
+        return Text(f"[{at + 1}]", f"bold {palette.accent}")
+    return Text(f" {at + 1} ", palette.muted)
+
+
+def _state(watched: Watched, palette: Palette) -> Text:
+    audit = watched.audit
+    ink = palette.bad if audit.violation else palette.good if audit.winner else palette.muted
+    return Text(state_text(watched), ink)
+
+
+def _in_glyphs(rules: Rules, marks: Chart, palette: Palette, cell: int) -> Lines:
+    def square(mark: Mark) -> tuple[str, str]:
+        if mark in (Mark.SHIP, Mark.HIT, Mark.SUNK):
+            ink = palette.porthole if mark is Mark.SHIP else palette.on_strong
+            return f"{GLYPHS[mark]:^{cell}}", f"{ink} on {_colour(mark, palette)}"
+        ink = palette.ripple if mark in (Mark.WATER, Mark.DEAD) else palette.miss
+        return f"{GLYPHS[mark]:^{cell}}", f"{ink} on {palette.water[0]}"
+
+    return [
+        Text.assemble(*(square(mark) for mark in _row(rules, marks, row)))
+        for row in range(rules.rows)
+    ]
+
+
+def _in_blocks(rules: Rules, marks: Chart, palette: Palette) -> Lines:
+    """Two rows of squares to a line."""
+    lines = []
+    for row in range(0, rules.rows, 2):
+        upper = [_colour(mark, palette) for mark in _row(rules, marks, row)]
+        lower = [_colour(mark, palette) for mark in _row(rules, marks, row + 1)]
+        lower = lower if row + 1 < rules.rows else [palette.background] * rules.columns
+        pairs = zip(upper, lower, strict=True)
+        lines.append(Text.assemble(*(("▀", f"{above} on {below}") for above, below in pairs)))
+    return lines
+
+
+def _row(rules: Rules, marks: Chart, row: int) -> list[Mark]:
+    return [marks.get(Square(row, column), Mark.WATER) for column in range(rules.columns)]
+
+
+def _colour(mark: Mark, palette: Palette) -> str:
+    return {
+        Mark.SHIP: palette.hull[0],
+        Mark.HIT: palette.hit,
+        Mark.SUNK: palette.wreck,
+        Mark.MISS: palette.ripple,
+        Mark.UNTOLD: palette.ripple,
+    }.get(mark, palette.water[0])
+
+
+def _cut(text: Text, width: int) -> Text:
+    text.truncate(width, overflow="ellipsis", pad=True)
+    return text
+
+
+def _flow(tiles: list[Lines], width: int) -> Lines:
+    wide = max(tile[0].cell_len for tile in tiles)
+    tall = max(map(len, tiles))
+    across, lines = max((width + _GAP) // (wide + _GAP), 1), []
+    for first in range(0, len(tiles), across):
+        row = [tile + [Text()] * (tall - len(tile)) for tile in tiles[first : first + across]]
+        for parts in zip(*row, strict=True):
+            lines.append(Text(" " * _GAP).join(_cut(part.copy(), wide) for part in parts))
+        lines.append(Text())
+    return lines[:-1]

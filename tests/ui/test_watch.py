@@ -1,0 +1,52 @@
+"""The screens for watchers."""
+
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from p2pfleet.analysis.party import Party
+from p2pfleet.play.watching import Watched
+from p2pfleet.ui.screen.palette import NIGHT
+from p2pfleet.ui.screen.screens.projector import ProjectorScreen
+from p2pfleet.ui.screen.widgets.glance import glances
+from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.game.presets import CLASSIC
+from tests.support.duel import GUEST, HOST, Duel, key_from
+from tests.ui.driving import driving
+
+
+def watched(number, entries=40, rules=CLASSIC, names=None):
+    """In format 1, which is quick to make and looks the same."""
+    names = names or {HOST: f"Host {number}", GUEST: f"[b]Guest {number}"}
+    keys = {seat: key_from(name) for seat, name in names.items()}
+    duel = Duel(rules, number, first=HOST, names=names, keys=keys, format=1).play(entries)
+    return Watched(Audit(duel.referee))
+
+
+@pytest.mark.parametrize("count", [1, 4, 9, 30])
+@pytest.mark.parametrize("room", [(49, 21), (104, 42)])
+def test_every_match_shows_within_the_room_that_there_is(count, room):
+    odd = watched(0, rules=replace(CLASSIC, rows=7, columns=13))
+    matches = [odd, *[watched(1)] * (count - 1)]
+    lines = glances(matches, count - 1, *room, NIGHT).split("\n")
+    assert len(lines) <= room[1]
+    assert "\n".join(line.plain[: room[0]] for line in lines).count("Host") == min(count, room[1])
+    assert any(f"[{count}]" in line.plain for line in lines)
+
+
+@pytest.mark.discovery
+async def test_a_key_enlarges_a_match_whose_fleets_show_only_once_revealed(home):
+    party, now = Party(), asyncio.get_running_loop().time()
+    for one in (watched(1), replace(watched(2, entries=None), moved_at=now + 1000)):
+        party.note(one)
+    async with driving(home, ProjectorScreen(party)) as eye:
+        await eye.until("1 match in play")
+        assert eye.shows("Standings")
+        await eye.press("1")
+        await eye.until("[b]Guest 1's waters")
+        await eye.press("escape")
+        await eye.reach("ProjectorScreen")
+        await eye.press("right", "enter")
+        await eye.until("Both players answered truthfully")
+        assert eye.shows("Host 2's fleet")
