@@ -216,7 +216,7 @@ class Runner:
         self._clock = clock = TurnClock(match.seat)
         self._table = Table(
             match.seat,
-            match.audit.referee,
+            match.audit,
             against_computer=bool(company.level),
             friend=bool(company.friend),
             record=self._keeper.record,
@@ -227,7 +227,7 @@ class Runner:
 
     def _update_table(self) -> None:
         table, match = self._table, self._session.match
-        if table and match and table.referee is match.audit.referee:
+        if table and match and table.audit is match.audit:
             table.fleet, table.score = match.fleet, match.score
             table.opponent_ready, table.resigning = match.opponent_ready, match.secrets.resigning
             self._follow_clock(self._machine.now())

@@ -8,17 +8,17 @@ import pytest
 from p2pfleet.analysis import history
 from p2pfleet.analysis.acquaintance import Introducing, introduction
 from p2pfleet.play.events import Notice, Seated
-from p2pfleet.play.table import Table
 from tests.analysis.test_history import STRANGER, fill
 from tests.support.duel import GUEST, HOST, KEYS, NAMES, Duel, key_from
 from tests.support.programs import PATIENCE
+from tests.support.tables import table_of
 
 CHEATED = Notice("Warning: this key has cheated against you 1 time.", warning=True)
 
 
 def table_with(key, name):
-    return Table(
-        HOST, Duel(seed=9, keys=KEYS | {GUEST: key}, names=NAMES | {GUEST: name}, format=1).referee
+    return table_of(
+        HOST, Duel(seed=9, keys=KEYS | {GUEST: key}, names=NAMES | {GUEST: name}, format=1)
     )
 
 

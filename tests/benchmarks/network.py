@@ -22,10 +22,13 @@ from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.session.offers import Terms
 from tests.benchmarks.figures import figure
 from tests.benchmarks.processes import cpu_seconds
+from tests.benchmarks.proofs import bare_answer_seconds
 from tests.simulation.network import Air, Weather, now, simulate
 from tests.simulation.people import CODE, Person
 from tests.support.duel import HOST, KEYS
 from tests.support.programs import Program
+
+LARGEST = ["--grid", "26x26", "--ships", ",".join(map(str, range(26, 6, -1))), "--answers", "count"]
 
 
 class Stopwatch:
@@ -33,9 +36,11 @@ class Stopwatch:
 
     def __init__(self, clock, think):
         self.times, self._clock, self._think, self._fired = [], clock, think, None
-        self.hosting = asyncio.Future()
+        self.hosting, self.ready = asyncio.Future(), None
 
     async def place(self, rules):
+        if self.ready:
+            await self.ready
         return random_fleet(rules, Random(0))
 
     async def shoot(self, knowledge, allowance):
@@ -55,16 +60,19 @@ class Stopwatch:
         return Side("Stopwatch", self, self, Controls())
 
 
-async def _real_shots(folder):
+async def real_shots(folder, watchers=False, before_the_match=None):
+    """`before_the_match` is called with the host's port, and nobody places until it is done."""
     lan, (red, blue) = (
         Lan(ip_address("127.0.0.1")),
         (Stopwatch(time.perf_counter, 0.003) for _ in "ab"),
     )
     machines = [Machine(Store(folder / name)) for name in ("red", "blue")]
     waiting = asyncio.ensure_future(
-        hosting.host(machines[0], lan, red.side(), Terms(CLASSIC), CODE, 0)
+        hosting.host(machines[0], lan, red.side(), Terms(CLASSIC, watchers=watchers), CODE, 0)
     )
     port = int((await red.hosting).commands[0].split()[2].split(":")[1])
+    if before_the_match:
+        red.ready = blue.ready = asyncio.ensure_future(before_the_match(port))
     await asyncio.gather(
         waiting, joining.join(machines[1], lan, blue.side(), JoinPlan((("127.0.0.1", port),), CODE))
     )
@@ -96,7 +104,7 @@ async def _floor(folder):
 
     async def answer():
         while True:
-            await send(other, 330, await receive(other))
+            await send(other, 130, await receive(other))
 
     answering = asyncio.ensure_future(answer())
     for _ in range(200):
@@ -154,6 +162,22 @@ async def _idle_datagrams(folder):
     return sent / 100 / 2
 
 
+def _ready_to_first_shot(rules):
+    red = Program("host", *rules, "--port", 0, "--first", "host", stdin=None)
+    blue = Program(*red.join_arguments, stdin=None)
+    for program in (red, blue):
+        program.expect("Place your fleet")
+    time.sleep(0.5)
+    start = time.perf_counter()
+    for program in (red, blue):
+        program.type("random\n")
+    red.expect("Your turn")
+    waited = time.perf_counter() - start
+    red.kill(), blue.kill()
+    assert "Hearing nothing" not in red.out + blue.out
+    return waited
+
+
 def time_to_join(**options):
     """From starting `join` with no address: to finding the host, and to being seated."""
     red = Program(
@@ -169,12 +193,17 @@ def time_to_join(**options):
 def figures(folder):
     shots, floor = [], []
     for round_ in range(3):
-        shots += asyncio.run(_real_shots(folder / str(round_)))
+        shots += asyncio.run(real_shots(folder / str(round_)))
         floor += asyncio.run(_floor(folder))
-    detail = f"{median(shots) * 1e3:.2f} ms and {median(floor) * 1e3:.2f} ms"
+    least = median(floor) + bare_answer_seconds()
+    detail = f"{median(shots) * 1e3:.2f} ms and {least * 1e3:.2f} ms"
     yield figure(
-        "Shot to answer on loopback / floor, median", median(shots) / median(floor), "x", 3, detail
+        "Shot to answer on loopback / floor, median", median(shots) / least, "x", 2, detail
     )
+
+    for what, rules, limit in (("classic", [], 0.5), ("26x26, 20 ships", LARGEST, 4)):
+        waits = [_ready_to_first_shot(rules) for _ in range(3)]
+        yield figure(f"Both ready to the first shot, {what}, median", median(waits), "s", limit)
 
     seeds = [secrets.randbits(32) for _ in range(40)]
     lossy = [t for seed in seeds[:5] for t in simulate(_lossy_shots(folder / f"l{seed}", seed))]

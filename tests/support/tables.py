@@ -6,4 +6,4 @@ from p2pfleet_protocol.fairplay.verdict import Audit
 
 def table_of(seat, match, **fields):
     """`match` is an audit or a duel."""
-    return Table(seat, Audit(match.referee).referee, **fields)
+    return Table(seat, Audit(match.referee), **fields)

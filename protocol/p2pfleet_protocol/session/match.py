@@ -50,10 +50,11 @@ class Match:
         emit: Callable[[Effect], None],
     ) -> None:
         self.seat = secrets.seat
+        self.audit = Audit(referee)  # replaced if the seat gives way
         self.secrets = secrets
         self.score = score  # of the series, this match included once it is over
         self.fleet = Fleet(secrets.berths) if secrets.berths else None
-        self.opponent_ready = Audit(referee).committed(self.seat.other)
+        self.opponent_ready = self.audit.committed(self.seat.other)
         self.confirmed = False  # it is over, and both seats are known to have all of it
         self.question: Question | None = None
         self._key, self._emit = key, emit
@@ -61,10 +62,6 @@ class Match:
         self._salvo: Salvo | None = None  # chosen, and waiting until the seat may sign
         self._contested: set[bytes] = set()  # our entries, of which the peer holds another version
         self._corrected = False  # on this connection, the peer was sent the first of its versions
-
-    @property
-    def audit(self) -> Audit:
-        return Audit(self._signer.referee)
 
     @property
     def begun(self) -> bool:
@@ -227,7 +224,8 @@ class Match:
             return False
         revealed = before.cleared(self.seat)  # then the fleet may be known, and cannot play on
         dropped = secrets.dropped + b"".join(entry.hash for entry in from_entry(chain, second))
-        self._signer, self._salvo, self.question = signer, None, None
+        self.audit, self._signer = Audit(referee), signer
+        self._salvo = self.question = None
         self._save(replace(secrets, dropped=dropped, resigning=secrets.resigning or revealed))
         self._save_record()
         self._emit(Began(resumed=True))
