@@ -137,15 +137,6 @@ class Wire:
         if isinstance(self.link, HostLink):
             self.link.close_gate()
 
-    async def stay_findable(self, network: Network) -> None:
-        from p2pfleet_protocol.link.pairing import game_id
-
-        assert self.link.secret
-        while True:
-            with suppress(OSError):
-                await network.announce(self.port, game_id(self.link.secret), None, lambda: None)
-            await asyncio.sleep(5)
-
     async def follow_host(self, network: Network) -> None:
         """A guest's or watcher's job: when the host is silent, ask the network where it went."""
         link = self.link
