@@ -41,3 +41,13 @@ async def test_the_signs_of_the_number_pad_act_as_the_main_ones(home):
         square = red.live.aim.cursor
         red.app.post_message(Key("multiply", None))  # as the kitty protocol sends it
         await red.until(lambda: any(map(str.isdigit, red.glyph(square))))
+
+
+async def test_the_bar_closes_up_only_when_its_keys_would_not_fit(home):
+    async with driving(home) as red:
+        await red.choose("How to play")
+        await red.until(lambda: "esc close  ←→ page" in red.lines[-1])
+        for number in range(3, 7):
+            red.app.bind(f"f{number}", f"notify('{number}')", description="a long label")
+        await red.press("left")
+        await red.until(lambda: "esc close ←→ page" in red.lines[-1])

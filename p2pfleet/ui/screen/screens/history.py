@@ -29,7 +29,7 @@ from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.presets import CLASSIC
 
 _NO_HABITS = "After three finished matches, this page shows where you put ships and shoot first."
-_AROUND_MAPS, _AROUND_MATCHES = 10, 9  # lines
+_AROUND_MAPS, _AROUND_MATCHES = 11, 9  # lines
 _WIDEST = 124  # columns, as in the stylesheet
 
 
@@ -64,11 +64,17 @@ class _Table(DataTable[Text]):
 
 class HistoryScreen(PagedScreen):
     HEADING = "history"
-    MOUSE = "Click a match twice to replay it. The wheel scrolls a large map."
+    MOUSE = "Click a match twice to replay it."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "replay", "replay", priority=True, tooltip="replay the match"),
-        Binding("down", "pan(3, 0)", show=False),
-        Binding("up", "pan(-3, 0)", show=False),
+        Binding(
+            "shift+down,down",
+            "pan(3, 0)",
+            show=False,
+            key_display="shift ←↑↓→",
+            tooltip="scroll large maps",
+        ),
+        Binding("shift+up,up", "pan(-3, 0)", show=False),
         Binding("shift+right", "pan(0, 3)", show=False),
         Binding("shift+left", "pan(0, -3)", show=False),
     ]

@@ -53,7 +53,7 @@ class KeyBar(Footer):
 
     def bindings_changed(self, screen: Screen[Any]) -> None:
         keys = screen.active_bindings.values()
-        shown = [key.binding for key in keys if key.binding.show]
+        shown = list({key.binding.action: key.binding for key in keys if key.binding.show}.values())
         if shown != self._shown and self.app.app_focus:  # a window in the background is not rebuilt
             self._shown = shown
             super().bindings_changed(screen)
