@@ -1,7 +1,9 @@
 """A UDP socket, for IPv4 and IPv6 alike."""
 
+import asyncio
 import errno
 import socket
+import sys
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -16,6 +18,7 @@ _BUFFER = 2**21  # bytes; Windows' own 64 KiB would not hold a window of chunks,
 _MOST_IN_A_ROW = 64  # datagrams read before the rest of the program gets a turn
 _BOUNCES = ConnectionRefusedError, ConnectionResetError  # of an earlier datagram
 _LOWEST_FREE_PORT = 1024
+_SHUN_FOR, _MOST_SHUNNED = 5.0, 64  # seconds; addresses
 
 
 class Socket(Protocol):
@@ -26,6 +29,9 @@ class Socket(Protocol):
 
     async def receive(self) -> Datagram:
         """One task must call this all the time: what it has not taken is kept, without bound."""
+
+    def shun(self, address: Address) -> None:
+        """For a few seconds, have the system drop what comes from there, if it can."""
 
     def close(self) -> None: ...
 
@@ -40,6 +46,7 @@ class UdpSocket:
         self._sock, self._stream = sock, stream
         self._dual = sock.family == socket.AF_INET6
         self._in_a_row = 0
+        self._sinks: dict[Address, socket.socket] = {}
 
     @classmethod
     async def over(cls, sock: socket.socket) -> "UdpSocket":
@@ -65,19 +72,23 @@ class UdpSocket:
             ) from error
 
     async def send(self, datagram: bytes, address: Address) -> OSError | None:
-        host, _, scope = address[0].partition("%")
-        target: Any = address
-        if self._dual:
-            target = host if ":" in host else f"::ffff:{host}", address[1], 0, int(scope or 0)
-        elif ":" in host:  # an address of the wrong family would close the socket
+        if (
+            ":" in address[0] and not self._dual
+        ):  # an address of the wrong family would close the socket
             return OSError(errno.EAFNOSUPPORT, "IPv6 is not available")
         while self._next_error():
             pass  # each would be raised in place of sending
         for _attempt in range(2):
-            await self._stream.send(datagram, target)
+            await self._stream.send(datagram, self._sockaddr(address))
             if not isinstance(error := self._next_error(), _BOUNCES):
                 return error
         return None
+
+    def _sockaddr(self, address: Address) -> tuple[Any, ...]:
+        if not self._dual:
+            return address
+        host, _, scope = address[0].partition("%")
+        return host if ":" in host else f"::ffff:{host}", address[1], 0, int(scope or 0)
 
     def _next_error(self) -> OSError | None:
         """asyncio-dgram keeps every error for later, whether of a send or of a read."""
@@ -106,7 +117,34 @@ class UdpSocket:
                 self._in_a_row = 0
         return None
 
+    def shun(self, address: Address) -> None:
+        """A second socket on the port, connected to that address, takes its datagrams unread.
+
+        Windows promises nothing about which of two sockets gets a datagram.
+        """
+        if sys.platform == "win32" or address in self._sinks or len(self._sinks) >= _MOST_SHUNNED:
+            return
+        share = socket.SO_REUSEADDR if sys.platform == "linux" else socket.SO_REUSEPORT
+        with suppress(OSError):
+            sink = self._sinks[address] = socket.socket(self._sock.family, socket.SOCK_DGRAM)
+            try:
+                if self._dual:
+                    sink.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
+                for sock in (sink, self._sock):
+                    sock.setsockopt(socket.SOL_SOCKET, share, 1)
+                sink.bind(self._sock.getsockname())
+                sink.connect(self._sockaddr(address))
+            except OSError:
+                sink.close()  # or it would take everyone's
+            finally:
+                self._sock.setsockopt(socket.SOL_SOCKET, share, 0)
+            asyncio.get_running_loop().call_later(
+                _SHUN_FOR, lambda: self._sinks.pop(address).close()
+            )
+
     def close(self) -> None:
+        for sink in self._sinks.values():
+            sink.close()
         self._stream.close()
 
 

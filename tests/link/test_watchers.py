@@ -131,3 +131,4 @@ def test_a_flood_is_dropped_unread_behind_the_guest_and_starves_no_other_watcher
             taken[datagram[1] == honest] += 1
     assert taken.total() <= 1000
     assert taken[True] >= 10
+    assert intake.flooders == [WATCHER_AT]
