@@ -88,7 +88,8 @@ def result_text(table: Table) -> str:
     audit = table.audit
     if (winner := audit.winner) is None:
         return "Nobody wins" if audit.violations else decided_text(table)
-    wins = "You win" if is_you(table, winner) else f"{who(table, winner)} wins"
+    name = audit.name_and_seat(winner) if audit.violations else audit.name(winner)
+    wins = "You win" if is_you(table, winner) else f"{name} wins"
     if audit.violations:
         return f"{wins} by forfeit"
     return f"{wins} by resignation" if audit.resigned else f"{wins} on turn {len(audit.turns)}"

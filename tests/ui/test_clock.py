@@ -23,7 +23,7 @@ async def test_the_terms_show_before_placing_and_both_see_the_clock_and_hand_ove
         await red.until("Your turn")
         for player in red, blue:
             await player.until("━ 9:")
-        await red.press(*"a1 b2 ")
+        await red.press(*"a1 b2")
         assert red.live.controls.in_hand() == squares("A1 B2")
 
 

@@ -133,9 +133,10 @@ class Aim:
         return None
 
     def in_hand(self) -> Salvo:
-        """What to fire if the clock runs out: the marks, or for a single shot, the cursor."""
+        """What to fire if the clock runs out: the marks and any square typed, or the cursor."""
         shot = self._table.knowledge(self._seat).shot
-        chosen = self.marks if self.salvos else [self.cursor]
+        pointed = [self.cursor] if self._typed_square() or not self.salvos else []
+        chosen = dict.fromkeys([*self.marks, *pointed])
         return tuple(square for square in chosen if square not in shot)[: self.allowance]
 
     def forget(self, fired: Salvo) -> None:
