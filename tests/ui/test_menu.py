@@ -38,7 +38,7 @@ async def test_rules_are_described_adjusted_and_remembered_with_the_name(home):
 @pytest.mark.discovery
 async def test_every_screen_of_the_menu_has_help_and_a_way_back(home):
     async with driving(home) as red:
-        screens = ["Play", "Host", "Join", "Friend", "Resume", "History", "Settings"]
+        screens = ["Play", "Host", "Join", "Friend", "Projector", "Resume", "History", "Settings"]
         for key, screen in enumerate(screens, 1):
             await red.press(str(key))
             await red.reach(f"{screen}Screen")

@@ -55,6 +55,12 @@ def _friend() -> FleetScreen:
     return FriendScreen()
 
 
+def _watch() -> FleetScreen:
+    from p2pfleet.ui.screen.screens.projector import ProjectorScreen
+
+    return ProjectorScreen()
+
+
 def _resume(plan: ResumePlan | None = None) -> FleetScreen:
     from p2pfleet.ui.screen.screens.resume import ResumeScreen
 
@@ -84,6 +90,7 @@ _LINES = [
     _Line("Host a game", "a friend joins with a code", _host),
     _Line("Join a game", "on this network", _join),
     _Line("Two at one keyboard", "play the friend beside you", _friend),
+    _Line("Watch", "the matches on this network", _watch),
     _Line("Resume", "or discard an unfinished match", _resume),
     _Line("History", "scores, habits and replays", _history),
     _Line("Settings", "name, colours and effects", _settings),
