@@ -8,11 +8,12 @@ import pytest
 from p2pfleet_protocol.fairplay.bodies import RulesFields
 from p2pfleet_protocol.fairplay.entries import read_entry, sign_entry
 from p2pfleet_protocol.game.presets import name_ships
+from p2pfleet_protocol.link.pairing import pairing_tag
 from p2pfleet_protocol.session.effects import Began, Cause, Incident, Stopped
 from p2pfleet_protocol.session.messages import Signed
 from p2pfleet_protocol.session.offers import Terms
-from tests.session.pair import End, connect, exchange, introducing_itself, play, seated
-from tests.support.duel import GUEST, HOST, KEYS, SMALL, key_from
+from tests.session.pair import PAIRING, End, connect, exchange, introducing_itself, play, seated
+from tests.support.duel import GUEST, HOST, KEYS, SMALL, key_from, offer_in_format_1
 
 
 def offered(tamper):
@@ -49,6 +50,13 @@ def test_an_offer_in_a_later_format_is_called_newer():
         return [Signed(sign_entry(KEYS[HOST], HOST, entry.previous, body))]
 
     assert offered(later)[1].told(Stopped) == [Stopped(Cause.NEWER_OFFER)]
+
+
+def test_an_offer_in_the_format_that_proves_less_is_declined():
+    terms = {"nonce": bytes(32), "time": 0, "pairing": pairing_tag(PAIRING)}
+    old = Signed(offer_in_format_1(KEYS[HOST], SMALL, "Red", **terms))
+    _, guest = offered(lambda message: [old if isinstance(message, Signed) else message])
+    assert ["old record format" in stopped.detail for stopped in guest.told(Stopped)] == [True]
 
 
 def after_asking_for_a_rematch(tampering=None, **changes):

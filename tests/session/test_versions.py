@@ -77,6 +77,15 @@ def test_an_opponent_stores_no_second_version_and_answers_with_the_first(begin):
     assert entries_sent(opponent).count(first) == 1
 
 
+def test_the_rematch_of_a_resumed_format_1_match_is_in_format_2():
+    ends = in_format_1(HOST)
+    play(*ends)
+    for end in ends:
+        end.do(end.session.rematch())
+    play(*ends)
+    assert [(end.audit.format, end.audit.verdict) for end in ends] == [(2, "fair")] * 2
+
+
 def test_a_copy_that_is_the_longer_gives_way_too():
     shooter, original = in_format_2(HOST)
     copy = original.copy()

@@ -96,10 +96,11 @@ def test_a_watcher_follows_a_host_that_gives_way_to_its_own_copy():
 
 
 def test_a_watcher_runs_the_referee_and_ignores_all_but_signed_entries():
-    duel, spectator = Duel(first=HOST).play(7), Spectator()
-    stranger = Duel(keys=KEYS | {HOST: key_from("stranger")})
+    duel, spectator = Duel(first=HOST, watchers=True).play(7), Spectator()
+    stranger = Duel(keys=KEYS | {HOST: key_from("stranger")}, watchers=True)
+    private = Duel(seed=1)
     noise = [b"junk", encode(Chat(1, "psst")), encode(Signed(b"junk"))]
-    for raw in (*duel.raws, *stranger.raws, duel.forge(GUEST, b"a signed lie")):
+    for raw in (*duel.raws, *stranger.raws, *private.raws, duel.forge(GUEST, b"a signed lie")):
         for message in (*noise, encode(Signed(raw))):
             spectator.receive(message)
     audit = spectator.watcher.audit

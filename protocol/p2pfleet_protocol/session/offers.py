@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from p2pfleet_protocol.fairplay.bodies import FORMAT_VERSION
 from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import IllegalRules
@@ -34,6 +35,8 @@ def rematch_terms(last: Audit) -> Terms | None:
 
 def offer_fault(offered: Audit, pairing: bytes, last: Audit | None) -> str | None:
     """Why a guest declines this offer, if it does. `last` is the match just played, if any."""
+    if offered.format != FORMAT_VERSION:
+        return "it is in an old record format, which proves less."
     if offered.offer.pairing != pairing_tag(pairing):
         return "it was made for another guest."
     if offered.offer.previous != (last.match if last else None):

@@ -51,7 +51,8 @@ class Watcher:
             return []
         if entry.previous == NO_ENTRY:
             (offered := Referee()).take(raw)
-            if referee is None or offered.offer.key == referee.offer.key:
+            same_host = referee is None or offered.offer.key == referee.offer.key
+            if same_host and Audit(offered).watchers:
                 self._offered = offered
         elif self._offered and entry.previous == self._offered.chain.head:
             self._offered.take(raw)

@@ -70,7 +70,7 @@ class WatchScreen(FleetScreen):
                 with Vertical(classes="side"):
                     yield Sea(self.rules, "", seat.value)
                     yield Words(id=f"{seat}-roster", classes="roster")
-        yield MatchLog(self._log)
+        yield MatchLog(self._log).add_class("below")
         yield Words(id="state", classes="below")
 
     def changed(self) -> None:

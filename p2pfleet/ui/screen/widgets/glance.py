@@ -18,7 +18,7 @@ Lines = list[Text]
 _Grid = Callable[[Rules, Chart, Palette], Lines]
 
 _GAP = 2  # columns between matches
-_LEAST_SIDE = 10  # columns for a name and its hits
+_LEAST_SIDE = 10  # columns for a name and its ships
 
 
 def glances(
@@ -48,14 +48,16 @@ def _fits(
 
 
 def _tile(watched: Watched, at: int, chosen: int, grid: _Grid, palette: Palette) -> Lines:
-    """Above each grid stands its owner, with the hits that they have made on the other."""
+    """Above each grid stands its owner, with the number of their ships afloat."""
     audit, sides = watched.audit, []
     for seat in Seat:
-        lines = grid(audit.rules, chart(shots_at(audit, seat), audit.revealed(seat)), palette)
-        width, hits = max(lines[0].cell_len, _LEAST_SIDE), f" {audit.hits(seat)}"
+        known = shots_at(audit, seat)
+        lines = grid(audit.rules, chart(known, audit.revealed(seat)), palette)
+        width = max(lines[0].cell_len, _LEAST_SIDE)
+        afloat = Text(f" {len(known.afloat())}{GLYPHS[Mark.SHIP]}", palette.accent)
         ink = palette.good if audit.winner is seat else palette.text
-        name = _cut(Text(audit.name(seat), f"bold {ink}"), width - len(hits))
-        sides.append([name + Text(hits, palette.accent), *(_cut(line, width) for line in lines)])
+        name = _cut(Text(audit.name(seat), f"bold {ink}"), width - afloat.cell_len)
+        sides.append([name + afloat, *(_cut(line, width) for line in lines)])
     rows = [left + " " + right for left, right in zip(*sides, strict=True)]
     state = Text.assemble(_number(at, chosen, palette), " ", _state(watched, palette))
     return [_cut(state, rows[0].cell_len), *rows]
