@@ -8,8 +8,7 @@ from p2pfleet_protocol.encoding import Bytes32, Fields, Natural, decode
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Answers, Rules, Ship, Shots
 from p2pfleet_protocol.game.squares import Square
-from p2pfleet_protocol.game.timing import MAX_CLOCK as MAX_CLOCK
-from p2pfleet_protocol.game.timing import MIN_CLOCK as MIN_CLOCK
+from p2pfleet_protocol.game.timing import MAX_CLOCK, MIN_CLOCK
 
 FORMAT_VERSION = 2
 

@@ -38,10 +38,9 @@ def _reconcile(copies: list[Audit]) -> list[Audit]:
     evidence = copies
     if copies[0].referee.chain.format.second_version_convicts:
         # Both branches of a fork make one record that ends in a second version, for the referee.
-        evidence = [
-            audit(record_of(entry.raw for entry in fork)) for fork in forks.values()
-        ] + copies
-    parts_at = min(map(len, forks.values())) - 1
+        joined = [audit(record_of(entry.raw for entry in fork)) for fork in forks.values()]
+        evidence = joined + copies
+    parts_at = min(map(len, forks.values())) - 1  # each ends in both versions of that entry
     convictions = tuple(copy.violation for copy in evidence if copy.violation)
     winners = frozenset(copy.own_winner for copy in copies if copy.own_winner)
     return [

@@ -26,17 +26,24 @@ class Format:
 
 # The longest legal match, every square of 26x26 shot singly at 20 ships, is under 1.4 MB.
 CURRENT = Format(
-    FORMAT_VERSION, MAX_ENTRY, 2**21, read_body, encode, HiddenFleet, Commitments, False
+    FORMAT_VERSION,
+    max_entry=MAX_ENTRY,
+    max_record=2**21,
+    read=read_body,
+    write=encode,
+    hidden=HiddenFleet,
+    commitments=Commitments,
+    second_version_convicts=False,
 )
 _FIRST = Format(
     1,
-    10_000,
-    2**20,
-    bodies.read_body,
-    bodies.write_body,
-    tree.TreeFleet,
-    tree.TreeCommitments,
-    True,
+    max_entry=10_000,
+    max_record=2**20,
+    read=bodies.read_body,
+    write=bodies.write_body,
+    hidden=tree.TreeFleet,
+    commitments=tree.TreeCommitments,
+    second_version_convicts=True,
 )
 FORMATS = {known.version: known for known in (_FIRST, CURRENT)}
 

@@ -128,7 +128,7 @@ class Referee:
             self._expect(Phase.COMMIT, Seat.HOST)
 
     def _check_turn(self, entry: Entry, rival: Entry | None) -> None:
-        if rival and rival.seat is entry.seat:
+        if rival and rival.seat is entry.seat:  # the chain admits this only in format 1
             number = self.chain.number(rival.hash)
             raise Offence(Kind.TWO_VERSIONS, f"signed two different versions of entry {number}.")
         if rival or entry.seat is not self.owed:
@@ -186,9 +186,8 @@ class Referee:
 
     def _answer(self, entry: Entry, body: ProvedAnswer, trusted: bool) -> None:
         assert self.battle
-        answer = self.commitments[entry.seat].check_answer(
-            self.asked(entry.previous), body, trusted
-        )
+        asked = self.asked(entry.previous)
+        answer = self.commitments[entry.seat].check_answer(asked, body, trusted)
         self.battle.record(self.salvo, answer)
         self.salvo, self.victor = (), self.battle.winner
         if self.victor:

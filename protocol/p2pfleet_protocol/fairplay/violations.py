@@ -12,7 +12,7 @@ class Kind(StrEnum):
     MALFORMED = "malformed"
     OUT_OF_TURN = "out-of-turn"
     WRONG_ENTRY = "wrong-entry"
-    TWO_VERSIONS = "two-versions"
+    TWO_VERSIONS = "two-versions"  # format 1 only
     FALSE_COIN = "false-coin"
     SHOT_OFF_GRID = "shot-off-grid"
     SHOT_REPEATED = "shot-repeated"
@@ -20,7 +20,7 @@ class Kind(StrEnum):
     BAD_PROOF = "bad-proof"
     FALSE_ANSWER = "false-answer"
     FALSE_SINKING = "false-sinking"
-    IMPOSSIBLE_ANSWER = "impossible-answer"
+    IMPOSSIBLE_ANSWER = "impossible-answer"  # format 1 only
     MOVED_FLEET = "moved-fleet"
     ILLEGAL_FLEET = "illegal-fleet"
     FALSE_COMMITMENT = "false-commitment"

@@ -38,7 +38,7 @@ def answer_is_true(
         afloat = [s for s in known.afloat() if s not in answer.sunk]
         _just_these_float(party, rules, board.tags, shot, afloat)
     else:
-        # The statement above would serve here too, but it costs a hundred times as much.
+        # The statement above would serve here too, at many times the size and work.
         for q in struck:
             _nothing_sank_at(party, rules, board.tags, shot, q)
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from p2pfleet_protocol.proofs.group import IDENTITY, ORDER, G, Point, add, subtract, times
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Sealed:
     """The point value·G + blind·B.
 
