@@ -3,6 +3,7 @@
 import sys
 import time
 from contextlib import contextmanager
+from itertools import pairwise
 from statistics import median
 
 from tests.benchmarks.figures import figure
@@ -60,7 +61,7 @@ def _film(program):
     """The work for each burst of output until the screen is still, and when each came."""
     program.settle(BURST)
     frames, before = [], cpu_seconds(program.process.pid)
-    while program.read(0.15):
+    while program.read(0.25):
         at = time.perf_counter()
         program.settle(BURST)
         now = cpu_seconds(program.process.pid)
@@ -70,20 +71,20 @@ def _film(program):
 
 
 def _frames(size, salvos, *rules):
-    """Each frame's work, and each effect's frames a second, as the host's shots land."""
-    costs, rates = [], []
+    """Each frame's work, and the usual time between frames, as the host's shots land."""
+    costs, gaps = [], []
     with _two_players(*rules, size=size) as (red, blue):
         for salvo in salvos:
             red.type(salvo + "\r")
             red.expect("You fired")
             film = _film(red)
             costs += (cost for cost, _ in film)
-            rates.append((len(film) - 1) / (film[-1][1] - film[0][1]))
+            gaps += (later - at for (_, at), (_, later) in pairwise(film))
             blue.type(salvo + "\r")
             blue.expect("You fired")
             for program in (red, blue):
                 program.settle(0.3)
-    return costs, median(rates)
+    return costs, median(gaps)
 
 
 def _network_match():
@@ -127,9 +128,9 @@ def figures(folder):
         ("140x45", (140, 45), SHOTS, []),
         ("140x45, salvos", (140, 45), SALVOS, ["--shots", 5]),
     ):
-        costs, rate = _frames(size, salvos, *rules)
+        costs, gap = _frames(size, salvos, *rules)
         yield _work(f"a frame at {what}", costs)
-        yield figure(f"Time between frames at {what}", 1e3 / rate, "ms", 50)
+        yield figure(f"Time between frames at {what}", gap * 1e3, "ms", 50)
     memory, idle = _network_match()
     yield figure("Peak memory in a whole network match", memory, "MiB", 70)
     yield figure("Waiting with the clock running, share of a core", idle, "%", 1)
