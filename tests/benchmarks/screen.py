@@ -75,13 +75,14 @@ def _frames(size, salvos, *rules):
     costs, gaps = [], []
     with _two_players(*rules, size=size) as (red, blue):
         for salvo in salvos:
+            fired = f"You fired at {salvo.split()[0].upper()}[:,]"
             red.type(salvo + "\r")
-            red.expect("You fired")
+            red.expect(fired)
             film = _film(red)
             costs += (cost for cost, _ in film)
             gaps += (later - at for (_, at), (_, later) in pairwise(film))
             blue.type(salvo + "\r")
-            blue.expect("You fired")
+            blue.expect(fired)
             for program in (red, blue):
                 program.settle(0.3)
     return costs, median(gaps)
