@@ -10,7 +10,6 @@ from pathlib import Path
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet.arena.game import Game
-from p2pfleet.store.disk import Disk
 from p2pfleet.store.records import SUFFIX
 from p2pfleet_protocol.fairplay.record import record_of
 from p2pfleet_protocol.game.battle import Seat
@@ -26,7 +25,9 @@ def save_record(
     """The match id in the file's name keeps it from replacing one of another run."""
     match, record = _signed(game, names, keys)
     host, guest = (re.sub(r"\W+", "_", names[seat]) for seat in Seat)
-    Disk().write(folder / f"{host}-{guest}-{number:04}-{match.hex()[:8]}{SUFFIX}", record)
+    draft = folder / f"{host}-{guest}-{number:04}-{match.hex()[:8]}.part"
+    draft.write_bytes(record)
+    draft.replace(draft.with_suffix(SUFFIX))  # so that Ctrl-C leaves no damaged record
 
 
 def _signed(

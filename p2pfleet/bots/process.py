@@ -74,10 +74,10 @@ class Process:
         timer.start()
         try:
             yield
-        except Ended:
-            raise (Silent if late.is_set() else Ended) from None
         finally:
             timer.cancel()
+            if late.is_set():
+                raise Silent
 
     def _exchange(self, data: bytes, deadline: float) -> bytes:
         self._write(data, deadline)

@@ -21,7 +21,6 @@ from p2pfleet.cli.rules_options import rules_options
 from p2pfleet.cli.terminal import progress
 from p2pfleet.present.json_forms import rules_json
 from p2pfleet.present.sentences import counted, rules_label
-from p2pfleet.store.disk import Disk
 from p2pfleet.ui.plain.tables import table_lines
 from p2pfleet_protocol.game.rules import Rules
 
@@ -66,7 +65,7 @@ def command(
     seed = secrets.randbelow(10**9) if seed is None else seed
     contest = Contest(parse_entrants(players), rules, games, seed, move_time, records)
     if records:
-        Disk().make_folder(records)
+        records.mkdir(parents=True, exist_ok=True)
     with closing(play_contest(contest, min(jobs or core_count(), MOST_JOBS))) as playing:
         played = list(_telling_faults(progress(playing, contest.total, "Playing", least=2)))
     table = ArenaTable([entrant.name for entrant in contest.entrants], played)

@@ -78,6 +78,7 @@ def test_forfeits_are_told_and_counted_and_stop_nothing(tmp_path):
 def test_records_verify_and_hold_the_games_that_were_played(tmp_path):
     later = "game == 3 and len(message.get('open', '')) == 15"
     bad = Script(tmp_path, f"if game == 2 or {later}: break")
+    (tmp_path / "kept").mkdir()
     games = in_this_process([f"a/b={bad.command}", "medium"], 4, records=tmp_path / "kept")
     audits = [audit(path.read_bytes()) for path in sorted((tmp_path / "kept").iterdir())]
     assert [found.verdict for found in audits] == ["fair"] * 4
