@@ -4,6 +4,7 @@ import re
 import socket
 import struct
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from ipaddress import IPv4Interface, IPv6Interface, ip_address, ip_interface
@@ -114,17 +115,14 @@ def _of(adapter: ifaddr.Adapter, defaults: set[IP | None]) -> list[Interface]:
 
 def _is_up(adapter: ifaddr.Adapter) -> bool:
     """Linux keeps the routes of an adapter with no carrier. Elsewhere `_works` finds it out."""
-    if sys.platform != "linux":
-        return True
-    from fcntl import ioctl
+    if sys.platform == "linux":
+        from fcntl import ioctl
 
-    siocgifflags, iff_running = 0x8913, 0x40
-    try:
-        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as sock:
+        siocgifflags, iff_running = 0x8913, 0x40
+        with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as sock:  # Android refuses
             answer = ioctl(sock, siocgifflags, struct.pack("40s", adapter.nice_name.encode()))
-    except OSError:  # Android does not say
-        return True
-    return bool(struct.unpack_from("H", answer, 16)[0] & iff_running)
+            return bool(struct.unpack_from("H", answer, 16)[0] & iff_running)
+    return True
 
 
 def _works(one: Interface, everything: list[Interface]) -> bool:

@@ -49,7 +49,7 @@ def room(monkeypatch):
 async def test_a_game_that_goes_does_not_put_another_under_the_cursor(home, room):
     room.put(AMY, BO, CY, game("Di", 4, guest="Ed"), game("Old", 5, version=1))
     async with driving(home, JoinPlan(code="123456")) as blue:
-        await blue.until("Amy 127.0.0.1:1 classic, code, 30 s, watchers")
+        await blue.until("Amy classic, code, 30 s, watchers 127.0.0.1:1")
         assert (blue.shows("one of 4 games"), blue.shows("Old another release")) == (True, True)
         room.put(BO, CY)
         await blue.until("Amy gone")
@@ -75,7 +75,7 @@ async def test_the_lobby_shows_the_terms_and_its_command_joins_from_the_address_
         await red.until("30 s a turn · watchers allowed")
         async with driving(home / "blue", name="Blue") as blue:
             await blue.choose("Join a game")
-            await blue.until("Red 127.0.0.1")
+            await blue.until("Red custom 4x4, code, 30 s, watchers")
             blue.app.screen.field("address").focus().value = red.live.hosting.commands[0]
             await blue.press("enter")
             await blue.reach("PlacingScreen")

@@ -7,7 +7,7 @@ from collections import Counter, deque
 from math import inf
 
 from p2pfleet_protocol.link.endpoint import Endpoint
-from p2pfleet_protocol.link.packets import Address, Datagram
+from p2pfleet_protocol.link.packets import MAX_DATAGRAM, Address, Datagram
 
 _RATION, _RATION_EVERY = 10, 0.01  # enough for a full gallery's acknowledgements
 _MAX_FIRST = 256  # two copies of a whole window, twice over
@@ -28,6 +28,7 @@ class Intake:
 
     def add(self, datagram: bytes, source: Address) -> bool:
         """Whether this brings `due` forward."""
+        datagram = datagram[: MAX_DATAGRAM + 1]  # enough to be refused for its size
         connection, lanes = self._link.connection, self._lanes
         if connection and source == connection.peer:
             if len(self._first) < _MAX_FIRST:

@@ -30,6 +30,7 @@ _ADVISE_AFTER = 3.0  # seconds
 class _Games(OptionList):
     """Rows never move: one that came under the cursor just before Enter would be joined."""
 
+    DEFAULT_CSS = "_Games { text-wrap: nowrap; text-overflow: ellipsis; }"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", "join")]
 
     def __init__(self) -> None:
@@ -148,6 +149,8 @@ class JoinScreen(FormScreen):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if game := self.query_one(_Games).games[event.option_index]:
             self._choose(game)
+        else:
+            self.tell("That game is no longer waiting.", problem=True)
 
     def _choose(self, game: FoundGame) -> None:
         # A code that was typed for one game is not tried on another.
@@ -200,12 +203,11 @@ class JoinScreen(FormScreen):
 
 def _game_text(game: FoundGame, gone: bool = False) -> Text:
     listing, name = game.listing, Text(f" {game.listing.name}", "bold")
-    name.truncate(18, overflow="ellipsis", pad=True)
+    name.truncate(17, overflow="ellipsis", pad=True)
     if gone or listing.version != VERSION:
         name.append(" gone" if gone else " another release of p2pfleet")
         name.stylize("dim not bold")
         return name
     facts = [listing.rules, "code" if listing.needs_code else "open"]
     facts += [f"{listing.clock} s"] * bool(listing.clock) + ["watchers"] * listing.watchers
-    rest = f" {address_text(game.addresses[0]):<15} {', '.join(facts)}"
-    return Text.assemble(name, rest, no_wrap=True, overflow="ellipsis")
+    return name.append(f" {', '.join(facts):<33} {address_text(game.addresses[0])}")
