@@ -63,8 +63,10 @@ class BotPlayer:
             seating, fleet = self._seat(), self._table.fleet
             assert fleet
             self._call(lambda: self._bot.take_over(seating, fleet))
-        turns = list(self._table.audit.turns)
-        salvo = await self._call(lambda: self._bot.shoot(turns, knowledge, allowance))
+        # A copy, since the clock can move the match on while the bot thinks.
+        then = self._table.battle.after(len(self._table.audit.turns))
+        known = then.knowledge[self._table.seat]
+        salvo = await self._call(lambda: self._bot.shoot(then.turns, known, allowance))
         return salvo or await asyncio.Future[Salvo]()  # the resignation withdraws this question
 
     async def close(self) -> None:

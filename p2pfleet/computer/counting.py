@@ -1,7 +1,8 @@
 """How the hard level picks a salvo when it will learn only how many shots hit, and what sank.
 
 Such an answer says little, so the squares are chosen both to hit and to make it say more. That
-depends on which squares go together, so this works from a sample of whole fleets.
+depends on which squares go together, so this works from a sample of whole fleets. Sinkings must
+count as part of the answer: what the number of hits alone would tell is not worth a hit.
 """
 
 from random import Random

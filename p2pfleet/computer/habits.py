@@ -23,7 +23,7 @@ from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Square
 
 REMEMBERED = 30
-"""Matches. Older ones would count for next to nothing."""
+"""Matches. Older ones would count for little, and each takes time to recall."""
 
 
 class Theory(Enum):

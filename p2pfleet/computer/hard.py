@@ -2,6 +2,7 @@
 
 The likeliest square is not always the best: a miss is worth something too, for the berths that it
 closes. The numbers here were tuned together, by play against uniform fleets.
+Looking two shots ahead, or solving the endgame exactly, saves too little to earn its code.
 """
 
 from random import Random

@@ -21,6 +21,8 @@ STRAYS = {0.005: 0.7, 0.45: 0.3}
 _MOVED, _LOOSELY_MOVED = 0.02, 0.1
 # No style rules a berth out, so that the answers can always overturn it.
 _LEAST_ODDS = 1e-3
+# On a packed grid some berths hardly occur. Their odds must not overflow.
+_RAREST = 1e-9
 
 # A fit tries these factors on each trait, and takes this many traits at most.
 _FACTORS = np.exp([0.4, 0.8, 1.3, 2.0, 3.0, 4.5, 6.0])
@@ -78,7 +80,7 @@ def _drawn_from(traits: Traits, weights: Floats, moved: float) -> Styles:
     lengths = traits.berths.lengths.ravel()
     flat = weights.reshape(len(weights), len(lengths), -1)
     flat = flat + 0.1 * (lengths[:, None] == lengths) @ flat
-    odds = flat.swapaxes(0, 1) / np.where(traits.usual, traits.usual, 1)[:, None]
+    odds = flat.swapaxes(0, 1) / np.maximum(traits.usual, _RAREST)[:, None]
     return moved + (1 - moved) * as_styles(traits, odds)
 
 
