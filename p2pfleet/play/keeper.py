@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from p2pfleet.store.folder import Store
 from p2pfleet.store.journal import Journal, StoredMatch
+from p2pfleet.store.notes import load_notes, save_notes
 from p2pfleet.store.records import SUFFIX, read_record, stem_of
 from p2pfleet.store.secrets_file import MAX_PORT, Company, SecretsFile
 from p2pfleet_protocol.fairplay.record import audit
@@ -36,6 +39,7 @@ class Keeper:
         self._journal: Journal | None = None
         self._secrets: Secrets | None = None  # as they are on the disk
         self._address: Address | None = None
+        self._saw_leave = bool(resumption and load_notes(resumption.journal.record).saw_leave)
         if resumption:
             file, self._journal = resumption.stored.file, resumption.journal
             self.company, self._secrets, self._address = file.company, file.secrets, file.address
@@ -58,6 +62,8 @@ class Keeper:
                 self._journal.save_record(match, self._secrets.seat, record)
             case Append(entry):
                 self._journal.append(entry)
+                if self._saw_leave:
+                    self.note_leaving(False)  # they have come back
             case DeleteSecrets():
                 self._secrets = None
                 self._journal.forget()
@@ -68,6 +74,10 @@ class Keeper:
             self._address = address
             if self._secrets:
                 self._save(self._secrets)
+
+    def note_leaving(self, seen: bool = True) -> None:
+        self._saw_leave = seen
+        save_notes(self.record, replace(load_notes(self.record), saw_leave=seen))
 
     def is_taken(self, match: bytes) -> bool:
         """Only a host asks: a guest draws the id itself."""

@@ -14,6 +14,7 @@ CONFIRM_WAIT = 5.0  # seconds that a finished seat waits to hear that its last e
 class Patience:
     def __init__(self, side: Side, channel: Channel, session: Session, now: float) -> None:
         self.delivering = False  # the match was resumed only to deliver its end
+        self.met = False  # the opponent has been there at some time in this run
         self._side, self._channel, self._session = side, channel, session
         self._pairing: bytes | None = None
         self._paired_at: float | None = None
@@ -34,7 +35,7 @@ class Patience:
         """The link's own, unless the opponent has left, or stalls the comparing of chains."""
         status = self._channel.status()
         if self._session.level:
-            self._level_at = now
+            self._level_at, self.met = now, True
         if self._session.peer_left:
             return LinkStatus(Contact.LEFT)
         if status.contact is Contact.CONNECTED and now - self._level_at > TROUBLE_AFTER:

@@ -14,6 +14,7 @@ from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.link.endpoint import LinkEvent
 
 _SHORTEST_SLEEP = 0.001
+_MOST_UNREAD = 32  # events; an honest peer sends a handful while it waits
 _LONGEST_WITHOUT_PROOF = 1000  # bytes in any other message before the toss
 
 T = TypeVar("T")
@@ -31,8 +32,10 @@ class Pump:
         channel.wake = woken.set
 
     def events(self) -> Iterator[LinkEvent]:
-        self._unread += self._channel.events()
-        while self._unread:
+        """Only those that are here now, so that a flood cannot keep the driver from all else."""
+        if not self._unread:
+            self._unread += self._channel.events()
+        for _ in range(len(self._unread)):
             yield self._unread.popleft()
 
     async def rest(self, until: float) -> None:
@@ -52,7 +55,8 @@ class Pump:
         job: asyncio.Future[T] = self._machine.aside(slow)
         job.add_done_callback(lambda _: self._woken.set())
         while not job.done():
-            self._unread += self._channel.events()
+            if len(self._unread) < _MOST_UNREAD:
+                self._unread += self._channel.events()
             await self.rest(inf)
         self._woken.set()  # for those events, and whatever else woke the driver meanwhile
         return job.result()

@@ -5,8 +5,6 @@ from functools import partial
 from math import inf
 from random import Random
 
-import msgspec
-
 from p2pfleet.failure import Failure
 from p2pfleet.play.asking import Asking
 from p2pfleet.play.audience import Audience
@@ -19,7 +17,6 @@ from p2pfleet.play.patience import Patience
 from p2pfleet.play.pump import Pump, holds_a_fleet_proof
 from p2pfleet.play.table import Table
 from p2pfleet.play.troubles import TORN, failure_of, notice_of
-from p2pfleet.store.notes import load_notes, save_notes
 from p2pfleet.store.secrets_file import Company
 from p2pfleet_protocol.game.errors import IllegalFleet, IllegalSalvo
 from p2pfleet_protocol.game.fleet import Fleet
@@ -266,8 +263,8 @@ class Runner:
         return inf if self._overdue else due
 
     def _stop_waiting(self) -> None:
-        record = self._keeper.record
-        save_notes(record, msgspec.structs.replace(load_notes(record), saw_leave=True))
+        if self._patience.met:  # otherwise it may be this seat that left
+            self._keeper.note_leaving()
         self._timed_out = True
 
     async def _see_goodbye_off(self) -> None:

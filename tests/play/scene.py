@@ -3,8 +3,13 @@
 import asyncio
 from random import Random
 
+from p2pfleet.play.channel import LocalChannel
 from p2pfleet.play.controls import Wish
 from p2pfleet.play.events import LinkStatus, Progress
+from p2pfleet.play.runner import Runner
+from p2pfleet_protocol.encoding import decode, encode
+from p2pfleet_protocol.session.messages import Message
+from p2pfleet_protocol.session.offers import Terms
 from tests.simulation.network import Air, simulate
 from tests.simulation.people import Person
 from tests.support.duel import SMALL
@@ -67,3 +72,20 @@ def cut_off_whoever_finishes_first(scene):
 
         person.on_event = on_event
     return first
+
+
+def tampered(scene, tamper, terms, **options):
+    """Red plays honestly, as host if it has `terms`. Blue's messages pass through `tamper`.
+
+    Returns a way to send any bytes as Blue.
+    """
+    ours, theirs = LocalChannel.pair(bytes(32))
+    send = theirs.send
+    theirs.send = lambda data: [send(encode(m)) for m in tamper(decode(data, Message))]
+    for person, channel, start, given in (
+        (scene.red, ours, terms, options),
+        (scene.blue, theirs, None if terms else Terms(SMALL), {"attended": True}),
+    ):
+        runner = Runner(person.machine, person.side(**given), channel, start)
+        person.program = asyncio.ensure_future(runner.run())
+    return send

@@ -3,16 +3,13 @@
 import asyncio
 from dataclasses import replace
 
-from p2pfleet.play.channel import LocalChannel
 from p2pfleet.play.controls import Wish
 from p2pfleet.play.events import Answered, Contact, Progress
-from p2pfleet.play.runner import Runner
 from p2pfleet.store.notes import load_notes
-from p2pfleet_protocol.encoding import decode, encode
 from p2pfleet_protocol.game.placing import find_fleet
-from p2pfleet_protocol.session.messages import Message, Signed, Sync
+from p2pfleet_protocol.session.messages import Signed, Sync
 from p2pfleet_protocol.session.offers import Terms
-from tests.play.scene import contacts, of, scene_test, until
+from tests.play.scene import contacts, of, scene_test, tampered, until
 from tests.simulation.network import now
 from tests.support.duel import GUEST, HOST, SMALL, squares
 
@@ -26,19 +23,6 @@ async def tossed(scene, **options):
         person.on_event = lambda e, p=person: e is Progress.PLACED and setattr(p, "think", FOREVER)
     await until(lambda: all(Progress.TOSSED in p.events for p in (scene.red, scene.blue)))
     return now()
-
-
-def tampered(scene, tamper, terms, **options):
-    """Red plays honestly. What Blue's session sends passes through `tamper`."""
-    ours, theirs = LocalChannel.pair(bytes(32))
-    send = theirs.send
-    theirs.send = lambda data: [send(encode(m)) for m in tamper(decode(data, Message))]
-    for person, channel, start, given in (
-        (scene.red, ours, terms, options),
-        (scene.blue, theirs, None, {"attended": True}),
-    ):
-        runner = Runner(person.machine, person.side(**given), channel, start)
-        person.program = asyncio.ensure_future(runner.run())
 
 
 def stalling_after(entries):
@@ -166,4 +150,55 @@ async def test_a_players_illegal_salvo_stops_play_with_a_sentence_and_nothing_si
     scene.start(first=HOST)
     assert "J10 is off the grid" in (await scene.red.program).failure.sentence
     assert [len(audit.entries) for audit in scene.red.audits()] == [6]
+    scene.blue.kill()
+
+
+@scene_test
+async def test_a_player_who_restarts_late_in_their_turn_is_not_abandoned(scene):
+    await tossed(scene, first=GUEST, clock=60)
+    await asyncio.sleep(50)
+    scene.blue.kill()
+    await asyncio.sleep(2)
+    scene.blue.program = asyncio.ensure_future(scene.blue.resume())
+    await until(lambda: of(scene.red, Answered) or scene.red.program.done())
+    assert (Progress.OVERDUE in scene.red.events, round(now(), -1)) == (False, 110)
+    await scene.leave()
+
+
+@scene_test
+async def test_an_outage_that_is_over_makes_nobody_overdue(scene):
+    scene.start(think=FOREVER, clock=10)
+    await asyncio.sleep(1)
+    scene.air.cut = {scene.red.card.ip, scene.blue.card.ip}
+    await asyncio.sleep(130)
+    scene.air.cut = set()
+    await scene.outcomes()
+    assert [audit.verdict for audit in scene.red.audits()] == ["fair"]
+
+
+@scene_test
+async def test_only_a_seat_that_saw_the_opponent_go_says_so_and_only_until_they_return(scene):
+    await tossed(scene, first=GUEST, clock=5)
+    scene.blue.kill()
+    assert (await scene.red.program).timed_out
+    assert (await scene.blue.resume()).timed_out
+    people = scene.red, scene.blue
+    assert [load_notes(person.table.record).saw_leave for person in people] == [True, False]
+    await asyncio.gather(scene.red.resume(), scene.blue.resume())
+    assert not load_notes(scene.red.table.record).saw_leave
+
+
+@scene_test
+async def test_endless_junk_in_place_of_a_commitment_does_not_hold_off_the_timeout(scene):
+    def slowly(work):
+        done = asyncio.get_running_loop().create_future()
+        asyncio.get_running_loop().call_later(0.01, done.set_result, work())
+        return done
+
+    scene.red.machine = replace(scene.red.machine, aside=slowly)
+    send_as_blue = tampered(scene, stalling_after(1), Terms(SMALL), match_timeout=3)
+    while not scene.red.program.done() and now() < 10:
+        send_as_blue(bytes(1100))
+        await asyncio.sleep(0.005)
+    assert now() < 5
     scene.blue.kill()

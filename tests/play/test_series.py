@@ -1,15 +1,21 @@
 """Offers, accepts and rematches, on the simulated network."""
 
 import asyncio
-from dataclasses import replace
 from itertools import pairwise
 
 from p2pfleet.play.controls import Wish
 from p2pfleet.play.events import Contact, Progress, RematchWishes
 from p2pfleet.store import records
-from p2pfleet_protocol.game.presets import name_ships
-from tests.play.scene import contacts, cut_off_whoever_finishes_first, of, scene_test, until
-from tests.support.duel import HOST, SMALL
+from tests.play.scene import (
+    contacts,
+    cut_off_whoever_finishes_first,
+    of,
+    scene_test,
+    tampered,
+    until,
+)
+from tests.session.pair import introducing_itself
+from tests.support.duel import HOST
 
 
 @scene_test
@@ -66,13 +72,14 @@ async def test_a_rematch_asked_for_during_an_outage_is_not_lost(scene):
 
 
 @scene_test
-async def test_a_guest_declines_unplayable_rules_and_the_host_keeps_waiting(scene):
-    scene.start(replace(SMALL, ships=name_ships([1] * 5), touching=False))
-    assert "without touching" in (await scene.blue.program).failure.sentence
+async def test_a_guest_declines_a_bad_offer_and_the_host_keeps_waiting(scene):
+    tamper = introducing_itself(HOST, scene.blue.store.identity(), pairing=bytes(32))
+    tampered(scene, tamper, None)
+    assert "for another guest" in (await scene.red.program).failure.sentence
     await asyncio.sleep(1)
-    assert not scene.red.program.done()
+    assert not scene.blue.program.done()
     await scene.leave()
-    assert scene.red.store.secret_files() + scene.blue.store.record_files() == []
+    assert scene.blue.store.secret_files() + scene.red.store.record_files() == []
 
 
 @scene_test

@@ -7,6 +7,7 @@ import pytest
 
 from p2pfleet_protocol.fairplay.bodies import RulesFields
 from p2pfleet_protocol.fairplay.entries import read_entry, sign_entry
+from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.presets import name_ships
 from p2pfleet_protocol.link.pairing import pairing_tag
 from p2pfleet_protocol.session.effects import Began, Cause, Incident, Stopped
@@ -98,3 +99,9 @@ def test_an_offer_in_the_middle_of_a_match_is_noise():
     host.outbox += [effect.message for effect in other.effects if hasattr(effect, "message")][:2]
     play(host, guest)
     assert (guest.audit.verdict, len(guest.told(Began))) == ("fair", 1)
+
+
+@pytest.mark.parametrize("terms", [Terms(SMALL, clock=2), Terms(replace(SMALL, shots=16))])
+def test_terms_that_a_guest_would_decline_are_refused_at_once(terms):
+    with pytest.raises(GameError):
+        End(HOST, terms)

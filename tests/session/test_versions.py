@@ -4,6 +4,7 @@ import pytest
 
 from p2pfleet_protocol.encoding import decode, encode
 from p2pfleet_protocol.fairplay.comparison import compare
+from p2pfleet_protocol.fairplay.record import record_of
 from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.session.effects import Cause, Incident, Send, Shoot, Stopped
 from p2pfleet_protocol.session.messages import Message, Signed
@@ -159,3 +160,16 @@ def test_a_copy_made_before_placing_signs_nothing():
     play(original, guest, until=lambda: original.audit.turns)
     connect(copy, guest)
     assert (copy.told(Stopped), entries_sent(copy)) == ([Stopped(Cause.OTHER_FLEET)], [])
+
+
+def test_an_opponent_who_restarts_meanwhile_does_not_wait_for_entries_that_give_way():
+    shooter, original = in_format_2(HOST)
+    copy = original.copy()
+    copy.do(copy.session.resign())
+    shot = fire(shooter, "A1")
+    show(original, shot)
+    original.decide()
+    connect(copy, shooter)
+    shooter.record = record_of(entry.raw for entry in shooter.audit.entries[:-1])  # it crashed
+    connect(original, shooter := shooter.copy())
+    assert (original.audit.verdict, shooter.audit.verdict) == ("fair", "fair")

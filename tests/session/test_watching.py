@@ -1,6 +1,7 @@
 """A watcher, fed by a host's broadcast."""
 
 from p2pfleet_protocol.encoding import encode
+from p2pfleet_protocol.fairplay.bodies import Shot
 from p2pfleet_protocol.session import effects
 from p2pfleet_protocol.session.broadcast import Broadcast
 from p2pfleet_protocol.session.messages import Chat, Signed
@@ -105,3 +106,22 @@ def test_a_watcher_runs_the_referee_and_ignores_all_but_signed_entries():
             spectator.receive(message)
     audit = spectator.watcher.audit
     assert (audit.match, audit.verdict, audit.winner) == (duel.referee.chain.match, "cheated", HOST)
+
+
+def shown(duel, *bodies):
+    """Each body as a version of the host's first shot."""
+    spectator = Spectator()
+    for raw in (*duel.raws, *(duel.forge(HOST, body) for body in bodies)):
+        spectator.receive(encode(Signed(raw)))
+    return spectator.watcher.audit
+
+
+def test_a_second_version_does_not_make_a_watcher_forget_a_conviction():
+    duel = Duel(first=HOST, watchers=True).play(6)
+    assert shown(duel, Shot(squares("J9")), Shot(squares("A1"))).verdict == "cheated"
+
+
+def test_a_watcher_follows_only_so_many_second_versions():
+    duel = Duel(first=HOST, watchers=True).play(6)
+    shots = [Shot((square,)) for square in duel.referee.rules.squares()]
+    assert shown(duel, *shots).salvo == shots[8].squares

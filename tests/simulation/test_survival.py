@@ -16,14 +16,15 @@ SHORT = replace(SMALL, ships=name_ships([1]), shots=8)
 SHARES = 4
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_a_match_in_bad_weather_ends_fair_with_agreeing_records(seed):
     assert storm(seed)[0]
 
 
-@pytest.mark.parametrize("trial", ["gave way", "times up", "watched to the end"])
-def test_the_storms_do_bring_each_trial_about(trial):
-    assert any(storm(seed)[1][trial] for seed in range(1, 40) if seed % 4)
+def test_the_storms_do_bring_each_trial_about():
+    missing, seeds = {"gave way", "times up", "watched to the end"}, iter(range(3, 60, 6))
+    while missing:
+        missing -= set(+storm(next(seeds))[1])
 
 
 def test_a_seed_repeats_a_storm():

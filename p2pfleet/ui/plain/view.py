@@ -132,9 +132,10 @@ class PlainView:
             case Progress.FIRED if self._time_up:
                 self._time_up = False
                 who = self.name if table.friend else "you"
+                salvo = table.audit.salvo or table.audit.turns[-1].salvo  # it may be answered
                 return [
-                    f"Time ran out, so {square_names(table.audit.salvo)} "
-                    f"{'was' if len(table.audit.salvo) == 1 else 'were'} fired for {who}.",
+                    f"Time ran out, so {square_names(salvo)} "
+                    f"{'was' if len(salvo) == 1 else 'were'} fired for {who}.",
                     "Press Enter before the next shot." if table.friend else "",
                 ]
             case Progress.OVERDUE:

@@ -8,7 +8,7 @@ from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.timing import placing_time
 
 # Seconds past the limit after which the opponent is overdue. Their own program fires when their
-# time is up, so only the network can make an honest one late.
+# time is up, so this only has to allow for the network.
 _GRACE = 10
 _OUTAGE_GRACE = 60  # with the link down, they may be restarting their program
 
@@ -33,10 +33,13 @@ class TurnClock:
         self._limit: int | None = None
         self._spent = self._paused = self._followed_at = 0.0
         self._running = False
+        self._credit: float | None = None  # for a restart, which begins their own clock afresh
 
     def follow(self, audit: Audit, now: float, *, deciding: bool, connected: bool) -> None:
         """`deciding`: this seat's player has a question. Otherwise the opponent is awaited."""
         self._spent, self._paused = self._times(now)
+        if connected and not self._running and self._spent and self._credit is None:
+            self._credit = self._spent  # once a turn, or a staller would only have to reconnect
         self._followed_at, self._running = now, connected
         awaited = None if audit.over else self._seat if deciding else self._seat.other
         # Both place at once, so all that comes before the first shot is one turn.
@@ -44,7 +47,7 @@ class TurnClock:
         if (turn, awaited) != (self._turn, self._awaited):
             self._waiting_since = now if awaited is self._seat.other else inf
         if turn != self._turn:
-            self._spent = self._paused = 0.0
+            self._spent, self._paused, self._credit = 0.0, 0.0, None
         self._turn, self._awaited = turn, awaited
         self._limit = audit.clock and (audit.clock if audit.battle else placing_time(audit.clock))
 
@@ -65,14 +68,13 @@ class TurnClock:
             return inf
         if self._awaited is self._seat:
             return self._followed_at + self._limit - self._spent if self._running else inf
-        late = self._limit + _GRACE - self._spent
-        absent = self._limit + _OUTAGE_GRACE - self._paused
-        if min(late, absent) <= 0:
-            return -inf
-        return self._followed_at + (late if self._running else absent)
+        left = self._limit + (self._credit or 0) + _GRACE - self._spent
+        if not self._running and left > 0:
+            left = self._limit + _OUTAGE_GRACE - self._paused
+        return self._followed_at + left
 
     def _times(self, now: float) -> tuple[float, float]:
         since = now - self._followed_at
         if self._running:
             return self._spent + since, self._paused
-        return self._spent, self._paused + since
+        return self._spent, self._paused + (0 if self._awaited is self._seat else since)

@@ -56,12 +56,12 @@ class Match:
         self.fleet = Fleet(secrets.berths) if secrets.berths else None
         self.opponent_ready = self.audit.committed(self.seat.other)
         self.confirmed = False  # it is over, and both seats are known to have all of it
+        self.corrected = False  # on this connection, the peer was sent the first of its versions
         self.question: Question | None = None
         self._key, self._emit = key, emit
         self._signer = self._signer_for(referee)
         self._salvo: Salvo | None = None  # chosen, and waiting until the seat may sign
         self._contested: set[bytes] = set()  # our entries, of which the peer holds another version
-        self._corrected = False  # on this connection, the peer was sent the first of its versions
 
     @property
     def begun(self) -> bool:
@@ -130,7 +130,7 @@ class Match:
 
     def catch_up(self, peer: Sync) -> None:
         """Send what the peer lacks, on a new connection."""
-        self._corrected = False
+        self.corrected = False
         self.send(lacking(self._signer.referee.chain, peer))
 
     def send(self, entries: Iterable[Entry]) -> None:
@@ -205,8 +205,8 @@ class Match:
 
     def _on_second_version(self, second: Entry, rival: Entry) -> None:
         if second.seat is not self.seat:
-            if not self._corrected:  # it is noise, but they give way once they see the first
-                self._corrected = True
+            if not self.corrected:  # it is noise, but they give way once they see the first
+                self.corrected = True
                 self.send(from_entry(self._signer.referee.chain, rival))
         elif rival.hash not in self._contested and not self._give_way(second):
             self._contested.add(rival.hash)

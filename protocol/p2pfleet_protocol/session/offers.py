@@ -8,6 +8,7 @@ from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import IllegalRules
 from p2pfleet_protocol.game.placing import find_fleet
 from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.timing import MAX_CLOCK, MIN_CLOCK
 from p2pfleet_protocol.link.pairing import pairing_tag
 
 
@@ -19,6 +20,13 @@ class Terms:
     first: Seat | None = None  # None: the toss decides
     clock: int | None = None  # seconds for a turn
     watchers: bool = False
+
+
+def check_terms(terms: Terms) -> None:
+    """Raise `IllegalRules` for terms that a guest would decline."""
+    find_fleet(terms.rules)
+    if terms.clock is not None and terms.clock not in range(MIN_CLOCK, MAX_CLOCK + 1):
+        raise IllegalRules(f"A clock gives {MIN_CLOCK} to {MAX_CLOCK} seconds, not {terms.clock}.")
 
 
 def terms_of(audit: Audit) -> Terms:

@@ -40,7 +40,7 @@ from p2pfleet_protocol.session.messages import (
     Sync,
     sending,
 )
-from p2pfleet_protocol.session.offers import Terms
+from p2pfleet_protocol.session.offers import Terms, check_terms
 from p2pfleet_protocol.session.secrets import Secrets
 from p2pfleet_protocol.session.series import BadOffer, Means, Series
 from p2pfleet_protocol.session.sync import CatchingUp
@@ -54,7 +54,8 @@ class Session:
     """A host if it is given `terms`, and otherwise a guest. Every method returns effects.
 
     `entropy` gives so many secret random bytes, and `date` the seconds since 1970. `taken` says
-    whether storing a match with that id would overwrite another.
+    whether storing a match with that id would overwrite another. Raises `GameError` for a name or
+    terms that cannot be offered.
     """
 
     def __init__(
@@ -68,6 +69,8 @@ class Session:
         taken: Callable[[bytes], bool] = lambda _: False,
     ) -> None:
         check_name(name)
+        if terms:
+            check_terms(terms)
         self.peer_left = False  # they said goodbye, and have not connected since
         self._effects: list[Effect] = []
         self._series = Series(Means(name, key, entropy, date, taken), terms, self._effects.append)
@@ -173,7 +176,7 @@ class Session:
 
     def _advance(self) -> list[Effect]:
         """Sign whatever has become due, and hand over all the effects so far."""
-        self._sync.compare(self._chain)
+        self._sync.compare(self._chain, parted=bool(self.match and self.match.corrected))
         if self.level and self._pairing and not self._closed:
             if not self.peer_left:
                 self._series.offer_if_due(self._pairing)

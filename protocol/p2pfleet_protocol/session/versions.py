@@ -17,11 +17,11 @@ def from_entry(chain: Chain, entry: Entry) -> list[Entry]:
 def with_second_version(first: Referee, second: Entry) -> Referee | None:
     """The match as it stands with `second` in place of its rival and all after it.
 
-    None if the other seat has signed since, for that would take back a move of theirs; or if the
-    referee does not pass `second` there.
+    None if that would undo a conviction or a move of the other seat's, or if the referee does not
+    pass `second` there.
     """
     dropped = from_entry(first.chain, second)
-    if any(entry.seat is not second.seat for entry in dropped):
+    if first.violation or any(entry.seat is not second.seat for entry in dropped):
         return None
     referee = first.rewound(len(first.chain) - len(dropped))
     referee.take(second.raw)

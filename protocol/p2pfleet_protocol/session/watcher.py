@@ -15,6 +15,8 @@ from p2pfleet_protocol.session.versions import with_second_version
 
 WatcherEffect = SaveRecord | Append | Send | Began | Progress | Answered
 
+_MOST_VERSIONS = 8  # in a match; each is a record to keep, and a host can sign any number
+
 
 class Watcher:
     """Like a `Session`, but with no key, no secret and no decisions."""
@@ -23,6 +25,7 @@ class Watcher:
         self.host_left = False  # it said goodbye, and has not connected since
         self._referee: Referee | None = None
         self._offered: Referee | None = None  # the next match, until its accept comes
+        self._versions_left = 0
 
     @property
     def audit(self) -> Audit | None:
@@ -56,10 +59,11 @@ class Watcher:
                 self._offered = offered
         elif self._offered and entry.previous == self._offered.chain.head:
             self._offered.take(raw)
-            offered, self._offered = self._offered, None
+            offered, self._offered, self._versions_left = self._offered, None, _MOST_VERSIONS
             return self._begin(offered, resumed=False)
         elif referee and referee.chain.rival(raw):
-            if after_giving_way := with_second_version(referee, entry):
+            if self._versions_left and (after_giving_way := with_second_version(referee, entry)):
+                self._versions_left -= 1
                 return self._begin(after_giving_way, resumed=True)
         elif referee and (was := referee.phase) is not Phase.OVER:
             referee.take(raw)
