@@ -92,7 +92,7 @@ def save(frames, target):
     sheet = Image.new("RGB", (width, height * len(samples)))
     for at, picture in enumerate(samples):
         sheet.paste(picture, (0, at * height))
-    colours = sheet.quantize(128, Image.Quantize.MAXCOVERAGE)
+    colours = sheet.quantize(128)
     first, *rest = (one.quantize(palette=colours, dither=Image.Dither.NONE) for one in pictures)
     first.save(target, save_all=True, append_images=rest, duration=durations, loop=0)
 

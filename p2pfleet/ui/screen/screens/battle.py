@@ -23,8 +23,8 @@ from p2pfleet.ui.screen.screens.question import Question
 from p2pfleet.ui.screen.screens.table import TableScreen, key
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.ledger import ledger
-from p2pfleet.ui.screen.widgets.roster import MAX_LINES, roster
-from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
+from p2pfleet.ui.screen.widgets.roster import fit_sides, roster
+from p2pfleet.ui.screen.widgets.sea import Sea
 from p2pfleet.ui.screen.widgets.tiles import Picture
 from p2pfleet_protocol.fairplay.referee import Phase
 from p2pfleet_protocol.game.battle import Seat
@@ -32,7 +32,6 @@ from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import Square, square_name, square_names
 
 _BARS, _LEAST_LOG, _LEDGER = 3, 2, 2  # lines
-_LEAST_ROSTER = 37  # columns
 _MAX_PASTE = 200
 
 
@@ -108,15 +107,8 @@ class BattleScreen(TableScreen):
 
     def arrange_for(self, width: int, height: int) -> None:
         known = self.table.knowledge(self.table.seat)
-        for lines in range(1, MAX_LINES + 1):  # the rosters take as few lines as they can
-            below = _BARS + lines + _LEAST_LOG + _LEDGER * self._counted
-            taken = fit_seas(self, width, height - below)
-            self._roster_width = max(taken, _LEAST_ROSTER)
-            if len(roster(known, None, self._roster_width, self.palette)) <= lines:
-                break
-        for side in self.query(".side"):
-            side.styles.width = self._roster_width + 1
-            side.query_one(".roster").styles.height = lines
+        height -= _BARS + _LEAST_LOG + _LEDGER * self._counted
+        self._roster_width = fit_sides(self, known, width, height, self.palette)
 
     def draw(self) -> None:
         super().draw()

@@ -4,14 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rich.text import Text
+from textual.widget import Widget
 
 from p2pfleet.present.charts import Mark, chart
 from p2pfleet.ui.glyphs import GLYPHS
 from p2pfleet.ui.screen.palette import Palette
+from p2pfleet.ui.screen.widgets.sea import fit_seas
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
 
 MAX_LINES = 4
+_LEAST_WIDTH = 37
 
 
 def ship_states(known: Knowledge, fleet: Fleet | None) -> list[list[Mark]]:
@@ -44,6 +47,18 @@ def roster(known: Knowledge, fleet: Fleet | None, width: int, palette: Palette) 
             return lines
     lengths = (Text(str(known.rules.ships[ship].length)) for ship in known.afloat())
     return _flow([Text("Afloat:"), *lengths], width)
+
+
+def fit_sides(screen: Widget, known: Knowledge, width: int, height: int, palette: Palette) -> int:
+    """Fit a screen's two `.side`s, each a grid over a `.roster`. Returns a roster's width."""
+    for lines in range(1, MAX_LINES + 1):  # the rosters take as few lines as they can
+        taken = max(fit_seas(screen, width, height - lines), _LEAST_WIDTH)
+        if len(roster(known, None, taken, palette)) <= lines:
+            break
+    for side in screen.query(".side"):
+        side.styles.width = taken + 1
+        side.query_one(".roster").styles.height = lines
+    return taken
 
 
 def _columns(items: Sequence[Text], width: int) -> list[Text]:
