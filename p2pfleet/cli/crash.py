@@ -127,13 +127,12 @@ def _trail(error: BaseException, seen: set[int]) -> Iterator[str]:
 
 
 def _versions() -> str:
-    import platform
     from importlib import metadata
 
     release = "not installed"
     with suppress(metadata.PackageNotFoundError):
         release = metadata.version("p2pfleet")
-    return f"p2pfleet {release}, Python {platform.python_version()}, {platform.platform()}"
+    return f"p2pfleet {release}, Python {sys.version} on {sys.platform}"
 
 
 def _save(log: str) -> str | None:

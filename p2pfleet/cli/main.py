@@ -3,7 +3,6 @@
 import signal
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import click
 
@@ -20,7 +19,6 @@ _COMMANDS = [
     *("watch", "standings", "arena"),
     *("rules", "sheet", "id", "completion"),
 ]
-_COMMANDS = [name for name in _COMMANDS if find_spec(f"p2pfleet.cli.{name}")]
 
 
 class _LazyGroup(click.Group):
