@@ -27,14 +27,13 @@ from p2pfleet.ui.screen.pictures import shots_picture
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.log import Line, MatchLog, turn_line
-from p2pfleet.ui.screen.widgets.roster import MAX_LINES, roster
-from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
+from p2pfleet.ui.screen.widgets.roster import fit_sides, roster
+from p2pfleet.ui.screen.widgets.sea import Sea
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
 
 STYLES: CSSPathType = ["../screens.tcss", "../watch.tcss"]
 _BELOW = 6  # lines, besides the rosters, that are not the grids'
-_LEAST_ROSTER = 37  # columns
 _CATCHING_UP = 2  # more new turns than this at once are not worth a film
 
 
@@ -57,7 +56,7 @@ class WatchScreen(FleetScreen):
         self.watched, self._leave = watched, leave
         self._log: list[Line] = []
         self._landed = len(watched.audit.turns)
-        self._roster_width = _LEAST_ROSTER
+        self._roster_width = 0
         self._stale = False
 
     @property
@@ -81,13 +80,7 @@ class WatchScreen(FleetScreen):
 
     def arrange_for(self, width: int, height: int) -> None:
         known = shots_at(self.watched.audit, Seat.HOST)
-        for lines in range(1, MAX_LINES + 1):  # the rosters take as few lines as they can
-            self._roster_width = max(fit_seas(self, width, height - _BELOW - lines), _LEAST_ROSTER)
-            if len(roster(known, None, self._roster_width, self.palette)) <= lines:
-                break
-        for side in self.query(".side"):
-            side.styles.width = self._roster_width + 1
-            side.query_one(".roster").styles.height = lines
+        self._roster_width = fit_sides(self, known, width, height - _BELOW, self.palette)
 
     def draw(self) -> None:
         self._stale, audit = False, self.watched.audit
