@@ -31,7 +31,7 @@ class Cache:
         self._known = {
             file: summary
             for file, (stamp, summary) in self._load().items()
-            if self._stamps.get(file) == stamp
+            if self._stamps.get(file) == stamp and not summary.unread
         }
 
     def get(self, file: str) -> Summary | None:

@@ -18,6 +18,7 @@ from p2pfleet.analysis.tendencies import Tendencies, tendencies
 from p2pfleet.failure import Failure
 from p2pfleet.store.folder import Store
 from p2pfleet.store.notes import load_notes
+from p2pfleet.store.record_owners import friend_keys, own_key
 from p2pfleet.store.records import read_record
 from p2pfleet_protocol.fairplay.record import record_of
 from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
@@ -76,8 +77,8 @@ def listing(store: Store, summaries: Iterable[Summary]) -> list[Summary]:
     for summary in summaries:
         sound = summary.verdict is not Verdict.INVALID
         copies[(sound and summary.match) or summary.file].append(summary)
-    own = _public_key(store)
-    kept = {own, *map(_public_key, store.friends())}
+    own = own_key(store)
+    kept = {own, *friend_keys(store)}
     matches = [_as_seen(store, own, kept, group) for group in copies.values()]
     return sorted(matches, key=lambda past: (past.saved, past.time, past.file), reverse=True)
 
@@ -105,18 +106,10 @@ def _worth(copy: Summary) -> tuple[bool, int, str]:
 
 def own_seat(store: Store, audit: Audit) -> Seat | None:
     """None for other people's matches, and for two at one keyboard."""
-    own, friends = _public_key(store), set(map(_public_key, store.friends()))
+    own, friends = own_key(store), friend_keys(store)
     keys = {seat: player.key.hex() for seat, player in audit.players.items()}
     seats = [seat for seat, key in keys.items() if key == own]
     return seats[0] if len(seats) == 1 and friends.isdisjoint(keys.values()) else None
-
-
-def _public_key(store: Store) -> str | None:
-    """Looking at the history must not make a key."""
-    with suppress(Failure):
-        if (store.home / "identity.key").exists():
-            return store.identity().public_key().public_bytes_raw().hex()
-    return None
 
 
 def _reviewed(past: Summary) -> Summary:

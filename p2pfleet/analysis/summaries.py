@@ -80,6 +80,7 @@ class Summary(msgspec.Struct, frozen=True, array_like=True):
     waiting_for: Seat | None = None
     cheat: Seat | None = None
     packed: bytes = b""  # the play, which few readers need
+    unread: bool = False  # the file could not be read, which may pass
 
     # The listing adds these. They depend on the data folder, not on the record.
     saved: float = 0  # when the file was last written, by this machine's clock
@@ -101,7 +102,7 @@ class Summary(msgspec.Struct, frozen=True, array_like=True):
     @property
     def result(self) -> str:
         if self.verdict is Verdict.INVALID:
-            return "too new" if self.newer else "damaged"
+            return "too new" if self.newer else "unreadable" if self.unread else "damaged"
         if self.winner is None:
             return "unfinished"
         if self.seat is None:
@@ -135,10 +136,10 @@ class Summary(msgspec.Struct, frozen=True, array_like=True):
 def summarise_file(path: Path) -> Summary:
     try:
         if not path.is_file():
-            raise Failure("This is not a file.")
+            return Summary(path.name, Verdict.INVALID, "This is not a file.", 0)
         return summarise(path.name, audit(open_record(path).record))
     except Failure as failure:
-        return Summary(path.name, Verdict.INVALID, printable(failure.sentence), 0)
+        return Summary(path.name, Verdict.INVALID, printable(failure.sentence), 0, unread=True)
 
 
 def summarise(file: str, audited: Audit) -> Summary:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from p2pfleet.analysis.audits import fullness
@@ -114,8 +115,11 @@ class Tournament:
         ]
         return [("#", *COLUMNS, "Cheated", "Unfinished"), *rows]
 
-    def notes(self) -> dict[str, list[str]]:
-        """All that the tables leave unsaid, under headings. None is empty."""
+    def notes(self, *, paths: bool = True) -> dict[str, list[str]]:
+        """All that the tables leave unsaid, under headings. None is empty.
+
+        Without `paths`, files go by name alone: this machine's folders are not for others to read.
+        """
         notes = {
             "Yet to meet": self._yet_to_meet(),
             "Unfinished": list(map(self._unfinished, self.unfinished)),
@@ -125,7 +129,10 @@ class Tournament:
                 for message in one.convictions.values()
             ],
             "Other names": self._other_names(),
-            "Not counted": [f"{printable(one.file)}: {one.reason}" for one in self.left_out],
+            "Not counted": [
+                f"{printable(one.file if paths else Path(one.file).name)}: {one.reason}"
+                for one in self.left_out
+            ],
         }
         return {heading: lines for heading, lines in notes.items() if lines}
 

@@ -46,7 +46,9 @@ class OutputFile(click.Path):
         super().__init__(dir_okay=False, writable=True, readable=False, path_type=Path)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        path = Path(str(super().convert(value, param, ctx)))
+        # Windows' shells leave `~` to the program, and so do others in `--output=~/page.html`.
+        expanded = os.path.expanduser(value)  # noqa: PTH111 - Path's raises for an unknown user
+        path = Path(str(super().convert(expanded, param, ctx)))
         if not path.name or not os.path.isdir(path.parent):  # noqa: PTH112 - Path's can raise
             self.fail(f"There is no folder {path.parent} to write {path.name} in.", param, ctx)
         return path

@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from p2pfleet.failure import Failure, Misuse
+from p2pfleet.store.folder import Store
+from p2pfleet.store.record_owners import last_played
 from p2pfleet.store.records import SUFFIX, named_by, reading, stored_records
 from p2pfleet_protocol.fairplay.entries import Unsound
 from p2pfleet_protocol.fairplay.record import MAGIC, MAX_RECORD, split_entries
@@ -71,12 +73,11 @@ def _paths(home: Path, text: str) -> list[Path]:
 
 
 def _stored(home: Path, text: str) -> Path:
-    stored = stored_records(home)
     if text.strip().lower() == "last":
-        if files := [path for path in stored if path.is_file()]:
-            return max(files, key=lambda path: path.stat().st_mtime_ns)
+        if last := last_played(Store(home)):
+            return last
         raise Failure("No match has been played yet.", "Try `p2pfleet play`.")
-    if copies := named_by(stored, text):
+    if copies := named_by(stored_records(home), text):
         return max(copies, key=lambda path: path.lstat().st_size)
     raise Failure(
         f"There is no file or match called {text[:200]}.",

@@ -19,11 +19,6 @@ def stem_of(match: bytes, seat: Seat) -> str:
     return f"{match.hex()[:ID_DIGITS]}-{seat}"
 
 
-def seat_of(path: Path) -> Seat | None:
-    """The seat whose copy a stored file is, by its name."""
-    return next((seat for seat in Seat if path.stem.endswith(f"-{seat}")), None)
-
-
 @contextmanager
 def reading(path: Path) -> Iterator[BinaryIO]:
     try:
@@ -55,4 +50,5 @@ def named_by(paths: list[Path], text: str) -> list[Path]:
 
 
 def stored_records(home: Path) -> list[Path]:
-    return sorted((home / FOLDER).glob(f"*{SUFFIX}"))
+    """Not hidden files: on some disks macOS puts a `._NAME` beside each NAME."""
+    return sorted((home / FOLDER).glob(f"[!.]*{SUFFIX}"))

@@ -5,6 +5,7 @@ import pytest
 from p2pfleet.analysis import history, summaries
 from p2pfleet.analysis.figures import match_figures
 from p2pfleet.analysis.opponents import opponents
+from p2pfleet.failure import Failure
 from p2pfleet.store.folder import Store
 from p2pfleet.store.notes import Notes, save_notes
 from p2pfleet_protocol.fairplay.record import MAGIC
@@ -60,6 +61,38 @@ def test_whose_match_it_is_follows_from_keys_and_not_file_names(home):
         (None, "Ann vs Bo", "host won"),
     ]
     assert [one["names"] for one in listed["opponents"]] == [["Blue"]]
+
+
+def test_last_is_the_last_match_played_here_and_not_the_last_file_dropped_in(home):
+    def last():
+        return json_of("verify", "last")[0]["file"]
+
+    theirs = keep(home, won_by(HOST, 9, **keys_of("Ann", "Bo")))
+    assert last() == str(theirs)  # for want of any other
+    assert str(keep(home, won_by(HOST, 1))) == last()
+    friends = {seat: Store(home).friend(NAMES[seat]).identity() for seat in KEYS}
+    shared = keep(home, won_by(HOST, 2, keys=friends))
+    assert last() == str(shared)
+    shared.write_bytes(shared.read_bytes()[:40])
+    assert (last(), invoke("verify", "last").code) == (str(shared), 4)
+
+
+def test_what_macos_puts_beside_a_record_is_not_one(home):
+    record = keep(home, won_by(HOST))
+    record.with_name(f"._{record.name}").write_bytes(b"\0\5\x16\7")
+    assert (len(json_of("history")["matches"]), invoke("verify", "last").code) == (1, 0)
+
+
+def test_a_record_that_could_not_be_read_is_tried_again(home, monkeypatch):
+    def locked(path):
+        raise Failure(f"Cannot read {path.name}: another program has it open.")
+
+    keep(home, won_by(HOST))
+    with monkeypatch.context() as patch:
+        patch.setattr(summaries, "open_record", locked)
+        out = invoke("history").stdout
+    assert ("unreadable" in out, "another program" in out, "damaged" in out) == (True, True, False)
+    assert [one["result"] for one in json_of("history")["matches"]] == ["won"]
 
 
 def test_a_match_with_both_seats_in_one_home_is_listed_once(home):

@@ -4,6 +4,7 @@ from dataclasses import replace
 from random import Random
 
 from p2pfleet_protocol.game.presets import CLASSIC, name_ships
+from p2pfleet_protocol.game.rules import Answers
 from tests.benchmarks.figures import best_time, figure
 from tests.support.duel import GUEST, HOST, Duel
 from tests.support.programs import run
@@ -28,10 +29,13 @@ def figures(folder):
     def report():
         assert run("report", record, "-o", page).code == 0
 
-    for what, duel, limit in [
-        ("a classic match", Duel(CLASSIC, 1).play(), None),
-        ("the largest match, named answers", longest(LARGEST), 15),
-    ]:
+    def matches():
+        yield "a classic match", Duel(CLASSIC, 1).play(), None
+        for answers in Answers:  # the less they tell, the more the review must work out
+            largest = longest(replace(LARGEST, answers=answers))
+            yield f"the largest match, {answers} answers", largest, 15
+
+    for what, duel, limit in matches():
         record.write_bytes(duel.record)
         seconds = best_time(report, 1)
         detail = f"{len(duel.referee.battle.turns):,} turns, {page.stat().st_size / 1e6:.1f} MB"

@@ -109,6 +109,13 @@ def test_a_report_never_overwrites_a_record(command, tmp_path):
     assert (command("report", record, "-o", record)[0], record.read_bytes()) == (2, data)
 
 
+def test_an_output_file_may_be_under_a_tilde_that_the_shell_left(command, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    assert command("sheet", "--output=~/sheet.html")[0] == 0
+    assert (tmp_path / "sheet.html").is_file()
+
+
 @pytest.fixture
 def listener():
     with socket.socket(type=socket.SOCK_DGRAM) as sock:

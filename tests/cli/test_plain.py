@@ -61,6 +61,27 @@ def test_random_places_the_rest(home):
     assert piped(SOLO, home, "Destroyer D3 h", "random")[0].fleet.berths[1] == squares("D3 D4")
 
 
+@pytest.mark.parametrize("random", ["ｒａｎｄｏｍ", "\u200bRandom\u200e", "random.", "\u200b"])
+def test_a_word_is_read_however_it_was_pasted(home, random):
+    table, _ = piped(SOLO, home, random, "D4")
+    assert table.audit.turns[0].salvo == squares("D4")
+
+
+def test_stray_signs_do_not_ask_for_a_random_fleet(home):
+    table, _ = piped(SOLO, home, "...", "/", "D1 across", "ｕｎｄｏ", ANNS)
+    assert fleet_text(table.fleet) == ANNS
+
+
+def test_a_rematch_answered_in_another_layout_gets_a_hint(home):
+    async def play():
+        typist = Typist(ANNS, "resign", "yes", "н", "x" * 2000, "Ｎｏ.", interactive=True)
+        await typist.sit(SOLO, home)
+        return typist.text.partition("Rematch?")[2]
+
+    text = run(play())
+    assert ("switch your keyboard layout" in text, text.count("Rematch?")) == (True, 2)
+
+
 def test_a_ship_called_say_is_placed_and_not_sent_as_chat(home):
     plan = replace(SOLO, rules=replace(TINY, ships=(Ship("Say", 2),)))
     table, text = piped(plan, home, "Say A1 down")

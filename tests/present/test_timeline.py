@@ -52,7 +52,7 @@ def test_a_lie_is_marked_from_its_own_step_and_not_the_honest_turn_before():
 async def test_the_plain_replay_steps_to_the_lie_and_back():
     class Typist:
         interactive = draws = True
-        typed = iter(["lie", "back", "Turn 7", "99", "end"])
+        typed = iter(["lie", "back", "Turn ７.", "99", "и", "end"])
 
         def say(self, *lines):
             marked.append(any("the lie" in line for line in lines))
@@ -68,6 +68,7 @@ async def test_the_plain_replay_steps_to_the_lie_and_back():
         ("Turn 10: Blu", False),
         ("Turn 7: Red ", False),
         ("The steps ru", False),
+        ('"и" is Cyril', False),
     ]
 
 

@@ -149,6 +149,17 @@ def test_the_standings_page_has_both_tables_and_keeps_names_as_text(visit, tmp_p
     assert (page.locator("img, script").count(), fits_sideways(page)) == (0, True)
 
 
+def test_the_standings_page_keeps_a_name_whole_and_names_no_folder(visit, tmp_path):
+    (tmp_path / "a.fleet").write_bytes(won_by(HOST, **keys_of("Wolfeschlegelstein", "Bo")).record)
+    (tmp_path / "junk.fleet").write_bytes(b"junk")
+    invoke("standings", tmp_path, "-o", tmp_path / "out.html")
+    page = visit((tmp_path / "out.html").read_text(encoding="utf-8"), viewport=PHONE)
+    lines = page.locator("#table bdi").first.evaluate("name => name.getClientRects().length")
+    assert (lines, fits_sideways(page)) == (1, True)
+    assert "junk.fleet: This is not" in page.content()
+    assert tmp_path.name not in page.content()
+
+
 def test_a_lie_is_ringed_from_the_turn_in_which_it_was_told(visit):
     page = visit(report((VECTORS / "cheat-liar-wins.fleet").read_bytes()))
     page.click("#to-lie")

@@ -7,7 +7,7 @@ from p2pfleet_protocol.game.errors import GameError, IllegalFleet
 from p2pfleet_protocol.game.fleet import Berth, Fleet
 from p2pfleet_protocol.game.placing import finish_fleet
 from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.game.typed import parse_fleet, parse_placed
+from p2pfleet_protocol.game.typed import bare_word, parse_fleet, parse_placed
 
 
 class Draft:
@@ -20,7 +20,7 @@ class Draft:
 
     def take(self, line: str) -> Fleet | None:
         """The fleet, once it is whole. A line that raises `GameError` changes nothing."""
-        word = line.lower()
+        word = bare_word(line)
         if word == "undo":
             self._keep(self._lines[:-1])
         elif word == "random" or not (word or self._lines):

@@ -16,6 +16,7 @@ def history_lines(history: History, *, draws: bool) -> list[str]:
     parts = [
         table_lines([rows.MATCH_COLUMNS, *map(rows.match_row, matches)]),
         [f"{printable(past.file)}: {past.summary}" for past in matches if past.newer],
+        [past.summary for past in matches if past.unread],
         [
             f"{(past.match or '')[:8]}: {rows.match_sentence(past)}"
             for past in matches

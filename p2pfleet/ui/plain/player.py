@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from secrets import SystemRandom
 
 from p2pfleet.play.controls import Controls
@@ -19,7 +19,7 @@ from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.placing import random_fleet
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Salvo
-from p2pfleet_protocol.game.typed import fleet_text, parse_salvo
+from p2pfleet_protocol.game.typed import bare_word, fleet_text, layout_hint, parse_salvo
 
 _HELP = "Type help for more."
 _WARNING = 10  # seconds before time is up
@@ -88,8 +88,10 @@ class PlainPlayer:
     async def wants_rematch(self) -> bool:
         while True:
             line = await self._prompt.line(lambda: "Rematch? (yes or no)")
-            with suppress(KeyError):
-                return YES_OR_NO[line.lower().rstrip(".!")]
+            if (word := bare_word(line)) in YES_OR_NO:
+                return YES_OR_NO[word]
+            if hint := layout_hint(word):
+                self._console.say(hint)
 
     async def _line(self, prompt: str, draft: Draft | None = None) -> str:
         def worded() -> str:
@@ -119,7 +121,7 @@ class PlainPlayer:
         if overtaken is Progress.FIRED:
             self._console.say("That line came after time ran out, so it is taken for this turn.")
             return False
-        if late := line.lower() in ("", "random") or Draft(rules).reads(line):
+        if late := bare_word(line) in ("", "random") or Draft(rules).reads(line):
             self._console.say("That fleet came after time ran out. Type board to see yours.")
         return late
 

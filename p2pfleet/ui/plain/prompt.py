@@ -15,7 +15,7 @@ from p2pfleet.ui.plain.replies import reply, time_words
 from p2pfleet.ui.plain.view import PlainView
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.names import check_text
-from p2pfleet_protocol.game.typed import tidy
+from p2pfleet_protocol.game.typed import bare_word, tidy
 from p2pfleet_protocol.session.messages import MAX_CHAT
 
 
@@ -71,7 +71,7 @@ class Prompt:
         say = self._console.say
         while None not in self._held:
             line = await self._console.read()
-            word = line and line.lower()
+            word = line and bare_word(line)
             if self._held and word in (None, "resign"):
                 self._held.append(line)  # after the moves that were typed first
             elif word == "undo":
@@ -101,7 +101,7 @@ class Prompt:
             return Wish.LEAVE
         confirming, self._confirming = self._confirming, False
         try:
-            match tidy(line).lower().strip("/.!").split():
+            match bare_word(tidy(line)).split():
                 case [word] if confirming and word in YES_OR_NO:
                     return Wish.RESIGN if YES_OR_NO[word] else True
                 case ["leave" | "quit" | "exit"]:

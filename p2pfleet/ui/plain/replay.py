@@ -8,6 +8,7 @@ from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.verdicts import fleet_line, heading, step_drawn, step_spoken, verdict_line
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.typed import bare_word, layout_hint
 
 _KEYS = "Enter: next. back, a turn's number, lie, board, end or quit."
 
@@ -47,7 +48,7 @@ async def _step_through(
 ) -> None:
     at, last, prompt = 0, timeline.end - 1, _KEYS
     while (line := await console.ask(prompt)) is not None:
-        word = line.lower().removeprefix("turn").strip()
+        word = bare_word(line).removeprefix("turn").strip()
         match word:
             case "" | "next" | "n" if at < last:
                 at += 1
@@ -65,7 +66,8 @@ async def _step_through(
             case _ if word.isdecimal() and len(word) < 5 and int(word) <= last:
                 at = int(word)
             case _:
-                prompt = f"The steps run from 0 to {last}. {_KEYS}"
+                cause = layout_hint(word) or f"The steps run from 0 to {last}."
+                prompt = f"{cause} {_KEYS}"
                 continue
         if console.draws:
             console.say(*step_drawn(timeline, at))

@@ -5,6 +5,7 @@ from p2pfleet_protocol.game.typed.options import parse_grid, parse_ships, parse_
 from p2pfleet_protocol.game.typed.shots import parse_salvo, parse_square, parse_squares
 from p2pfleet_protocol.game.typed.text import (
     MAX_TYPED,
+    bare_word,
     layout_hint,
     parse_name,
     quoted,
@@ -14,6 +15,7 @@ from p2pfleet_protocol.game.typed.text import (
 
 __all__ = [
     "MAX_TYPED",
+    "bare_word",
     "fleet_text",
     "fleet_words",
     "layout_hint",

@@ -10,7 +10,7 @@ from p2pfleet_protocol.game.fleet import Berth, Fleet, direction_of, ship_faults
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Square, square_name
 from p2pfleet_protocol.game.typed.mentions import Mention, line_through, mentions
-from p2pfleet_protocol.game.typed.text import tidy
+from p2pfleet_protocol.game.typed.text import bare_word, tidy
 
 Placed = dict[int, Berth]
 """Some of a fleet, by each ship's index."""
@@ -33,7 +33,7 @@ def _berth_text(squares: Berth) -> str:
 
 def parse_fleet(rules: Rules, text: str) -> Fleet | None:
     """A legal fleet, or None where the player asks for a random one."""
-    if "".join(map(tidy, text.splitlines())).lower() in ("", "random"):
+    if bare_word("".join(map(tidy, text.splitlines()))) in ("", "random"):
         return None
     placed = parse_placed(rules, text)
     for index, ship in enumerate(rules.ships):

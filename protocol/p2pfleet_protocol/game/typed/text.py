@@ -20,6 +20,12 @@ def tidy(text: str) -> str:
     return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).strip()
 
 
+def bare_word(text: str) -> str:
+    """A line as it is compared with a word such as `random`. One that is too long is no word."""
+    word = (text if len(text) > MAX_TYPED else tidy(text)).lower()
+    return word.strip("/.!") or word
+
+
 def tidy_name(text: str) -> str:
     """A name with its accents composed and its spaces made single; its letters stay as typed."""
     return " ".join(unicodedata.normalize("NFC", text).split())
