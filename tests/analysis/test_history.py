@@ -197,7 +197,7 @@ def test_a_live_audit_is_remembered_only_for_the_file_that_it_judged(home, monke
 
 
 def test_a_played_match_is_in_the_cache_before_anyone_lists_it(home):
-    run("play", stdin="\nresign\n")
+    run("play", "--grid", "4x4", "--ships", "2", "--level", "easy", stdin="\nresign\n")
     assert len(history.past_matches(Store(home), track=lambda stale: [])) == 1
 
 

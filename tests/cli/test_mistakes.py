@@ -1,27 +1,15 @@
 """Bad input gets one clear sentence, a hint and the right exit code, and costs nothing."""
 
 import socket
-import sys
 import threading
 
 import pytest
 
-from p2pfleet.cli.main import main
 from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.link.packets import Reason, Refusal, Step, read_packet
 from tests.fairplay.make_vectors import VECTORS
-from tests.support.programs import Program, run, verified
-
-
-@pytest.fixture
-def command(monkeypatch, capsys):
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["p2pfleet", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return call
+from tests.support.programs import Program, run
+from tests.support.records import json_of
 
 
 @pytest.mark.parametrize(
@@ -153,7 +141,7 @@ def test_a_home_that_cannot_be_written_stops_a_host_before_it_listens(command, h
     assert (code, out, err.startswith("Cannot save to")) == (1, "", True)
 
 
-def test_a_refused_line_costs_no_turn():
+def test_a_refused_line_costs_no_turn(command):
     lines = [
         b"a1 h",
         b"\xef\xbb\xbfrandom",
@@ -165,7 +153,7 @@ def test_a_refused_line_costs_no_turn():
         b"say",
         b"b 7",
     ]
-    played = run("play", "--first", "host", stdin=b"\r\n".join([*lines, b"7B", b"c3"]))
+    played = command("play", "--first", "host", stdin=b"\r\n".join([*lines, b"7B", b"c3"]))
     for cause in [
         "not placed",
         "columns run",
@@ -175,7 +163,7 @@ def test_a_refused_line_costs_no_turn():
         "shot before",
     ]:
         assert played.out.count(cause) == 1, cause
-    (found,) = verified("last")
+    (found,) = json_of("verify", "last")
     own = [turn["squares"] for turn in found["turns"] if turn["by"] == "host"]
     assert (played.code, own) == (3, [["B7"], ["C3"]])
 

@@ -2,16 +2,17 @@
 
 import re
 
-from tests.support.programs import Program, every_square, run, verified
+from tests.support.programs import Program, every_square, run
+from tests.support.records import json_of
 
 FLEET = "A1 across, C1 down, E5 across, G5 across, J9 across"
+SMALL = ["--grid", "4x4", "--ships", "3,2"]
 
 
 def test_a_whole_match_can_be_piped_in(home):
     played = run("play", "--fleet", FLEET, "--level", "hard", stdin="\n".join(every_square()))
-    (found,) = verified(played.record)
-    assert (played.code, found["verdict"]) == (0, "fair")
-    assert verified(played.expect(r"run: p2pfleet replay (\w+)")[1]) == [found]
+    (found,) = json_of("verify", played.expect(r"run: p2pfleet replay (\w+)")[1])
+    assert (played.code, found["verdict"], found["file"]) == (0, "fair", played.record)
     assert found["players"]["host"]["fleet"][4]["squares"] == ["J9", "J10"]
     assert found["players"]["host"]["key"] != found["players"]["guest"]["key"]
     assert [path.name for path in (home / "computer").rglob("*") if path.is_file()] == [
@@ -19,13 +20,13 @@ def test_a_whole_match_can_be_piped_in(home):
     ]
 
 
-def test_the_words_of_the_prompt_speak_and_cost_no_turn():
+def test_the_words_of_the_prompt_speak_and_cost_no_turn(command):
     lines = "\nA1\nBoard\nboard a\nboard z\nHELP\nhint\n"
-    out = run("play", "--first", "host", stdin=lines).out
-    assert re.search(r"Your fleet: Carrier \w+ (across|down), Battleship", out)
+    out = command("play", *SMALL, "--first", "host", stdin=lines).out
+    assert re.search(r"Your fleet: Cruiser \w+ (across|down), Destroyer", out)
     assert re.search(r"\nRow A: (miss|hit) at 1\.\n", out)
     for part in (
-        "Their ships afloat: Carrier",
+        "Their ships afloat: Cruiser",
         "Their row A",
         "Name a row",
         "say TEXT",
@@ -33,34 +34,35 @@ def test_the_words_of_the_prompt_speak_and_cost_no_turn():
     ):
         assert part in out
     assert out.isascii()
-    assert len(verified("last")[0]["turns"]) == 2
+    assert len(json_of("verify", "last")[0]["turns"]) == 2
 
 
-def test_a_killed_match_against_the_computer_resumes():
-    first = Program("play", "--rules", "russian", stdin=None)
+def test_a_killed_match_against_the_computer_resumes(command):
+    first = Program("play", "--rules", "russian", "--grid", "6x6", "--ships", "3,2,1,1", stdin=None)
     first.type("\nA1\nA2\nA3\n")
     first.expect("You fired at A3")
-    assert "open in another p2pfleet" in run("resume").err
+    assert "open in another p2pfleet" in command("resume").err
     first.kill()
-    resumed = run("resume", "--auto", "medium")
-    (found,) = verified(resumed.record)
-    assert (resumed.code, found["match"][:16]) == (0, first.expect(r"Match (\w+)")[1])
+    assert command("resume", "--auto", "medium").code == 0
+    (found,) = json_of("verify", "last")
+    assert (found["verdict"], found["match"][:16]) == ("fair", first.expect(r"Match (\w+)")[1])
 
 
-def test_with_several_unfinished_matches_one_must_be_named(home):
-    stems = [run("play", stdin="\n").expect(r"resume (\S+)")[1] for _ in range(2)]
-    asked = run("resume")
+def test_with_several_unfinished_matches_one_must_be_named(command, home):
+    left = [command("play", *SMALL, stdin="\n") for _ in range(2)]
+    stems = [re.search(r"resume (\S+)", one.out)[1] for one in left]
+    asked = command("resume")
     assert (asked.code, all(stem in asked.out for stem in stems)) == (1, True)
-    assert run("resume", stems[0][:8], "--discard").code == 0
-    assert run("resume", stdin="resign\n").code == 0
+    assert command("resume", stems[0][:8], "--discard").code == 0
+    assert command("resume", stdin="resign\n").code == 0
     assert len(list(home.glob("records/*"))) == 2
     assert list(home.rglob("*.secret")) == []
 
 
-def test_id_shows_the_key_that_signs():
-    shown = run("id").out
-    run("play", stdin="")
-    key = verified("last")[0]["players"]["host"]["key"]
+def test_id_shows_the_key_that_signs(command):
+    shown = command("id").out
+    command("play", *SMALL)
+    key = json_of("verify", "last")[0]["players"]["host"]["key"]
     assert bytes.fromhex(key[:32]).hex(" ", 2) in shown
 
 
