@@ -3,20 +3,19 @@
 A key's line can be chosen, so every action can be reached from a keyboard with no Latin letters.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
 from textual.containers import VerticalScroll
-from textual.widgets import OptionList, TabbedContent, TabPane
+from textual.widgets import OptionList
 
 from p2pfleet.present.charts import Mark
 from p2pfleet.present.sentences import ADVICE, FAIRNESS, GOAL, describe_rules, rules_label
 from p2pfleet.ui.glyphs import GLYPHS, GUESSES, LIE, MEANINGS
 from p2pfleet.ui.screen.screens.base import FleetScreen
-from p2pfleet.ui.screen.screens.pages import PagedScreen
+from p2pfleet.ui.screen.screens.pages import Page, PagedScreen
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.tiles import MARKED
 from p2pfleet_protocol.game.rules import Answers
@@ -44,15 +43,15 @@ class HelpScreen(PagedScreen):
     ]
 
     def __init__(self, about: FleetScreen, page: str = "keys") -> None:
-        super().__init__()
-        self._about, self._page = about, page
+        super().__init__(page)
+        self._about = about
         keys: dict[str, list[ActiveBinding]] = {}
         for key in about.active_bindings.values():
             if key.binding.show or key.binding.tooltip:
                 keys.setdefault(key.binding.action, []).append(key)
         self._keys = list(keys.values())
 
-    def body(self) -> ComposeResult:
+    def pages(self) -> Iterable[Page]:
         rules = self._about.rules
         marks = _MARKS | (_COUNT_MARKS if rules.answers is Answers.COUNT else {})
         pages: dict[str, Sequence[Text | str]] = {
@@ -65,13 +64,11 @@ class HelpScreen(PagedScreen):
             "advice": ADVICE,
             "fairness": [*FAIRNESS, _FORMAT_1],
         }
-        with TabbedContent(initial=self._page):
-            with TabPane("Keys", id="keys"):
-                yield _Keys(*map(self._key_line, self._keys))
-                yield Words(self._about.MOUSE, classes="spaced muted")
-            for page, paragraphs in pages.items():
-                with TabPane(page.capitalize(), id=page), VerticalScroll():
-                    yield from (Words(text, classes="paragraph") for text in paragraphs)
+        keys = _Keys(*map(self._key_line, self._keys))
+        yield Page("Keys", keys, Words(self._about.MOUSE, classes="spaced muted"))
+        for title, paragraphs in pages.items():
+            words = (Words(text, classes="paragraph") for text in paragraphs)
+            yield Page(title.capitalize(), VerticalScroll(*words))
 
     def _key_line(self, keys: list[ActiveBinding]) -> Text:
         written = dict.fromkeys(self.app.get_key_display(key.binding).lower() for key in keys)

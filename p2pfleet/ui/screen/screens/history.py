@@ -5,10 +5,9 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
-from textual.widgets import DataTable, TabbedContent, TabPane
+from textual.widgets import DataTable
 
 from p2pfleet.analysis.history import History, read_history
 from p2pfleet.analysis.opponents import TREND, Opponent
@@ -19,7 +18,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.store.folder import Store
 from p2pfleet.store.record_inputs import open_record
 from p2pfleet.ui import rows
-from p2pfleet.ui.screen.screens.pages import PagedScreen
+from p2pfleet.ui.screen.screens.pages import Page, PagedScreen
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.sea import Sea
@@ -84,17 +83,10 @@ class HistoryScreen(PagedScreen):
         self._history = History([], [], [], None)
         self._progress = "Reading the records…"
 
-    def body(self) -> ComposeResult:
-        with TabbedContent():
-            with TabPane("Matches", id="matches-page"):
-                yield _Table("matches")
-                yield Words(self._progress, id="summary")
-            with TabPane("Opponents", id="opponents-page"):
-                yield _Table("opponents")
-                yield Words(id="progress")
-            with TabPane("Habits", id="habits-page"):
-                yield Horizontal(id="maps")
-                yield Words(id="habits")
+    def pages(self) -> Iterable[Page]:
+        yield Page("Matches", _Table("matches"), Words(self._progress, id="summary"))
+        yield Page("Opponents", _Table("opponents"), Words(id="progress"))
+        yield Page("Habits", Horizontal(id="maps"), Words(id="habits"))
 
     def on_mount(self) -> None:
         self.run_worker(self._load())
@@ -129,6 +121,7 @@ class HistoryScreen(PagedScreen):
             sea.fit(min(width, _WIDEST) // 2 - 3, height - _AROUND_MAPS)
 
     def draw(self) -> None:
+        super().draw()
         history, width = self._history, min(self.app.size.width, _WIDEST) - 3
         won, lost = (sum(getattr(o, side) for o in history.opponents) for side in ("won", "lost"))
         score = Text(f"won {won}, lost {lost}" if won or lost else "")
