@@ -34,9 +34,7 @@ class Settings(msgspec.Struct, frozen=True):
     address: str = ""
     light: bool | None = None  # None: as the terminal is
     effects: bool = True
-    clock: Annotated[int, msgspec.Meta(ge=MIN_CLOCK, le=MAX_CLOCK)] | None = (
-        None  # seconds for a turn
-    )
+    clock: Annotated[int, msgspec.Meta(ge=MIN_CLOCK, le=MAX_CLOCK)] | None = None  # s a turn
     watchers: bool = False
     friend: str = ""  # who last shared the keyboard
 
@@ -62,7 +60,10 @@ def keeps_a_match(home: Path) -> bool:
 def load_settings(home: Path) -> Settings:
     """These are only conveniences, so a missing or damaged file means the defaults."""
     try:
-        settings = msgspec.json.decode((home / _FILE).read_text("utf-8-sig"), type=Settings)
+        stored = msgspec.json.decode((home / _FILE).read_text("utf-8-sig"), type=dict)
+        if "effects" not in stored and stored.get("light") is False:
+            del stored["light"]  # release 0.1.0 wrote that for everyone who had made no choice
+        settings = msgspec.convert(stored, Settings)
         check_name(settings.player_name)
         check_name(settings.friend or settings.player_name)
     except (OSError, ValueError, RecursionError, msgspec.MsgspecError):

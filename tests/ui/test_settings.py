@@ -41,3 +41,9 @@ def test_a_user_with_no_login_name_is_a_player(monkeypatch, error):
 
     monkeypatch.setattr(getpass, "getuser", nameless)
     assert Settings().player_name == "Player"
+
+
+def test_dark_is_a_choice_only_in_a_file_from_after_the_first_release(tmp_path):
+    assert loaded(tmp_path, FIRST_RELEASE.replace('"light": true', '"light": false')).light is None
+    save_settings(tmp_path, Settings(light=False))
+    assert load_settings(tmp_path).light is False
