@@ -109,12 +109,15 @@ async def test_textual_animations_none_overrules_the_setting(home, monkeypatch):
         assert not red.app.effects
 
 
-async def test_the_menu_and_the_bar_of_keys_take_clicks(home):
+async def test_the_menu_the_bar_of_keys_and_the_tabs_take_clicks(home):
     async with driving(home) as red:
         await red.click_on("Host a game")
         await red.reach("HostScreen")
         await red.click_on("esc back")
         await red.reach("MenuScreen")
+        await red.click_on("? help")
+        await red.click_on("Fairness")
+        await red.until("salted hash")
 
 
 async def test_the_menu_leads_with_an_unfinished_match_until_it_is_discarded(home):
@@ -136,6 +139,7 @@ async def test_the_menu_leads_with_an_unfinished_match_until_it_is_discarded(hom
         await red.press("escape")
         await red.reach("MenuScreen")
         assert not red.shows("Continue")
+    assert red.app.outcome is None  # or leaving would say how to resume it
     assert len(Store(home).record_files()) == 1
 
 

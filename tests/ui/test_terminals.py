@@ -110,3 +110,11 @@ def test_verifying_many_files_shows_progress(terminal):
     many = terminal("verify", "--json", *[VECTORS / "fair-example.fleet"] * 20, size=(2000, 60))
     many.expect("exit code 0")
     assert re.search(r"Verifying .*20/20", many.text)
+
+
+def test_a_byte_that_is_not_utf_8_ends_the_program_with_a_reason_and_keeps_the_match(terminal):
+    red = terminal("play", *TINY)
+    red.expect("Place your fleet")
+    red.press("-H", "e9", "41")
+    red.expect("exit code")
+    assert ("p2pfleet resume" in red.text, "Set the terminal to UTF-8" in red.text) == (True, True)

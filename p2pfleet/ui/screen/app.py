@@ -3,14 +3,16 @@
 Other screens, and all cryptography, load when first needed, so that the menu comes up at once.
 """
 
+import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.worker import WorkerFailed
 
+from p2pfleet.failure import Failure
 from p2pfleet.start.plans import JoinPlan, Options, Plan, ResumePlan
 from p2pfleet.ui.screen.game import Game
 from p2pfleet.ui.screen.keyboard import as_main_key
@@ -50,7 +52,7 @@ class FleetApp(Game):
         super().__init__(options)
         self.outcome: Outcome | None = None
         self._start = start
-        self._quitting = False
+        self._quitting = self._deaf = False
         # Textual reports a crash with every local variable, and those hold the fleet and its keys.
         self.error_console = Console(quiet=True)
 
@@ -63,7 +65,25 @@ class FleetApp(Game):
             await self.run_async()
         if error := self._exception:  # Textual has no public way to hand it over
             raise error.error if isinstance(error, WorkerFailed) else error
+        if self._deaf and os.isatty(1):  # a terminal that has ended is only a reason to leave
+            failure = Failure("The keyboard could not be read.", "Set the terminal to UTF-8.")
+            if self.outcome is None:
+                raise failure
+            return replace(self.outcome, failure=failure)
         return self.outcome
+
+    def panic(self, *renderables: RenderableType) -> None:
+        """With no return code this is no crash: Textual's reader of keys has given up."""
+        if self.return_code:
+            super().panic(*renderables)
+        else:
+            self._deaf = True
+            self._quit()
+
+    def discarded(self, stem: str) -> None:
+        table = self.outcome and self.outcome.table
+        if table and table.record and table.record.stem == stem:
+            self.outcome = None
 
     def get_key_display(self, binding: Binding) -> str:
         return super().get_key_display(binding).replace("^", "ctrl+").replace("⏎", "enter")

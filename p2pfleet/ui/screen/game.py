@@ -74,6 +74,10 @@ class Game(App[None]):
         """Carry out a plan. If that fails at once, the current screen gets the failure."""
         raise NotImplementedError
 
+    def discarded(self, stem: str) -> None:
+        """That match is given up, so nothing is to be said of it on leaving."""
+        raise NotImplementedError
+
     def show_help(self, page: str = "keys") -> None:
         """Over the current screen, and about it."""
         raise NotImplementedError

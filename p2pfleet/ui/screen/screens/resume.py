@@ -18,6 +18,8 @@ from p2pfleet.ui.screen.screens.question import Question
 from p2pfleet.ui.screen.unfinished import unfinished
 from p2pfleet.ui.screen.widgets.bars import Words
 
+_READING = "Reading the records…"
+
 
 class ResumeScreen(FleetScreen):
     HEADING = "resume"
@@ -37,17 +39,21 @@ class ResumeScreen(FleetScreen):
         with Vertical(id="middle"), Vertical(id="form"):
             yield Words("Unfinished matches", classes="heading")
             yield OptionList()
-            yield Words(id="message")
+            yield Words(_READING, id="message")
 
     def on_mount(self) -> None:
         self.run_worker(self._load())
 
     async def _load(self) -> None:
+        message = self.query_one("#message", Words)
         try:
             self._saved = await unfinished(self.game.options.home, self._plan.match)
         except Failure as failure:
             self._saved = []
-            self.query_one("#message", Words).put(failure.sentence)
+            message.put(failure.sentence)
+        else:
+            if message.text.plain == _READING:  # and not why a match could not be discarded
+                message.put("")
         choices = self.query_one(OptionList)
         choices.set_options(
             Text(one.description, no_wrap=True, overflow="ellipsis") for one in self._saved
@@ -81,6 +87,8 @@ class ResumeScreen(FleetScreen):
                     saved.discard(Store(self.game.options.home), chosen.stem)
                 except Failure as failure:
                     self.take_failure(failure)
+                else:
+                    self.game.discarded(chosen.stem)
                 self.run_worker(self._load())
 
         if chosen := self._highlighted():
