@@ -1,18 +1,21 @@
 """The screens for watchers."""
 
 import asyncio
+import re
 from dataclasses import replace
 
 import pytest
 
 from p2pfleet.analysis.party import Party
 from p2pfleet.play.watching import Watched
+from p2pfleet.start.plans import HostPlan, JoinPlan
 from p2pfleet.ui.screen.palette import NIGHT
 from p2pfleet.ui.screen.screens.projector import ProjectorScreen
+from p2pfleet.ui.screen.screens.watch import WatchOneScreen
 from p2pfleet.ui.screen.widgets.glance import glances
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.presets import CLASSIC
-from tests.support.duel import GUEST, HOST, Duel, key_from
+from tests.support.duel import GUEST, HOST, SMALL, Duel, key_from
 from tests.ui.driving import driving
 
 
@@ -50,3 +53,20 @@ async def test_a_key_enlarges_a_match_whose_fleets_show_only_once_revealed(home)
         await eye.press("right", "enter")
         await eye.until("Both players answered truthfully")
         assert eye.shows("Host 2's fleet")
+
+
+def test_a_lone_match_grows_to_fill_a_projector():
+    lines = glances([watched(1)], 0, 104, 42, NIGHT).split("\n")
+    assert (lines[-1].cell_len, len(lines)) == (2 * 10 * 5 + 1, 2 + 10 * 3)
+    assert re.match(r"Host 1 \d■ +\[b]Guest 1 \d■", lines[1].plain)  # each count by its owner
+
+
+async def test_a_watcher_who_comes_before_the_guest_is_told_so_and_then_sees_the_match(home):
+    async with driving(home / "red", HostPlan(SMALL, HOST, None, 0, watchers=True)) as red:
+        await red.until("p2pfleet join")
+        port = int(red.live.hosting.commands[0].split()[2].rpartition(":")[2])
+        plan = JoinPlan((("127.0.0.1", port),))
+        async with driving(home / "eye", WatchOneScreen(plan)) as eye:
+            await eye.until("as soon as the host has a guest")
+            async with driving(home / "blue", plan, name="Blue"):
+                await eye.until("Red vs Blue")

@@ -28,7 +28,7 @@ from p2pfleet.ui.screen.widgets.glance import glances
 _DRAW_EVERY, _DRAW_AT_LEAST_EVERY = 0.2, 2.0  # seconds
 _LONGEST_NAME = 24
 _NOTHING = (
-    "No match is being played in the open.\n\n"
+    "There is no match to watch yet.\n\n"
     "To be seen here, host with watchers allowed:\np2pfleet host --watchers"
 )
 

@@ -34,6 +34,7 @@ from p2pfleet_protocol.game.rules import Rules
 
 STYLES: CSSPathType = ["../screens.tcss", "../watch.tcss"]
 _BELOW = 6  # lines, besides the rosters, that are not the grids'
+_WAITING = "Waiting for the match.\nIt shows here as soon as the host has a guest."
 _CATCHING_UP = 2  # more new turns than this at once are not worth a film
 
 
@@ -151,7 +152,7 @@ class WatchOneScreen(FleetScreen):
         self._above: WatchScreen | None = None
 
     def body(self) -> ComposeResult:
-        yield Words("Connecting…", id="waiting")
+        yield Words(_WAITING, id="waiting")
 
     def on_mount(self) -> None:
         self.run_worker(self._watch())

@@ -2,20 +2,32 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from math import ceil
+from typing import NamedTuple
 
+from rich.segment import Segment
 from rich.text import Text
 
 from p2pfleet.play.watching import Watched
-from p2pfleet.present.charts import Chart, Mark, chart, shots_at
+from p2pfleet.present.charts import Chart, Mark, shots_at
 from p2pfleet.present.commentary import players_text, state_text
 from p2pfleet.ui.glyphs import GLYPHS
 from p2pfleet.ui.screen.palette import Palette
+from p2pfleet.ui.screen.pictures import shots_picture
+from p2pfleet.ui.screen.widgets.tiles import SIZES, Picture, TileSize, tile_at, tile_line
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Square
 
 Lines = list[Text]
-_Grid = Callable[[Rules, Chart, Palette], Lines]
+_Grid = Callable[[Rules, Picture, Palette], Lines]
+
+
+class _Scale(NamedTuple):
+    width: int  # of a square, in columns
+    height: float  # in lines
+    grid: _Grid
+
 
 _GAP = 2  # columns between matches
 _LEAST_SIDE = 10  # columns for a name and its ships
@@ -24,27 +36,22 @@ _LEAST_SIDE = 10  # columns for a name and its ships
 def glances(
     matches: Sequence[Watched], chosen: int, width: int, height: int, palette: Palette
 ) -> Text:
-    """With glyphs if all fit; else in half blocks; else a line each, around the chosen one."""
-    grids: list[_Grid] = [partial(_in_glyphs, cell=3), partial(_in_glyphs, cell=2), _in_blocks]
-    for grid in grids:
-        if _fits(matches, grid, width, height, palette):
-            tiles = [_tile(one, at, chosen, grid, palette) for at, one in enumerate(matches)]
+    """As grids if all fit, at the least in half blocks; else a line each, around the chosen one."""
+    for scale in _SCALES:
+        if _fits(matches, scale, width, height):
+            tiles = [_tile(one, at, chosen, scale.grid, palette) for at, one in enumerate(matches)]
             return Text("\n").join(_flow(tiles, width))
     first = max(chosen + 1 - height, 0)
     lines = [_line(one, at, chosen, width, palette) for at, one in enumerate(matches)]
     return Text("\n").join(lines[first : first + height])
 
 
-def _fits(
-    matches: Sequence[Watched], grid: _Grid, width: int, height: int, palette: Palette
-) -> bool:
+def _fits(matches: Sequence[Watched], scale: _Scale, width: int, height: int) -> bool:
     """By the largest match, so that the layout holds still while they are played."""
-    rules = max((one.audit.rules for one in matches), key=lambda rules: rules.rows)
-    columns = max(one.audit.rules.columns for one in matches)
-    empty = grid(rules, {}, palette)
-    side = max(empty[0].cell_len // rules.columns * columns, _LEAST_SIDE)
+    lines = ceil(max(one.audit.rules.rows for one in matches) * scale.height)
+    side = max(max(one.audit.rules.columns for one in matches) * scale.width, _LEAST_SIDE)
     across = (width + _GAP) // (2 * side + 1 + _GAP)
-    return across * ((height + 1) // (len(empty) + 3)) >= len(matches)
+    return across * ((height + 1) // (lines + 3)) >= len(matches)
 
 
 def _tile(watched: Watched, at: int, chosen: int, grid: _Grid, palette: Palette) -> Lines:
@@ -52,12 +59,13 @@ def _tile(watched: Watched, at: int, chosen: int, grid: _Grid, palette: Palette)
     audit, sides = watched.audit, []
     for seat in Seat:
         known = shots_at(audit, seat)
-        lines = grid(audit.rules, chart(known, audit.revealed(seat)), palette)
+        lines = grid(audit.rules, shots_picture(audit, seat, audit.revealed(seat)), palette)
         width = max(lines[0].cell_len, _LEAST_SIDE)
         afloat = Text(f" {len(known.afloat())}{GLYPHS[Mark.SHIP]}", palette.accent)
         ink = palette.good if audit.winner is seat else palette.text
-        name = _cut(Text(audit.name(seat), f"bold {ink}"), width - afloat.cell_len)
-        sides.append([name + afloat, *(_cut(line, width) for line in lines)])
+        name = Text(audit.name(seat), f"bold {ink}")
+        name.truncate(width - afloat.cell_len, overflow="ellipsis")
+        sides.append([_cut(line, width) for line in (name + afloat, *lines)])
     rows = [left + " " + right for left, right in zip(*sides, strict=True)]
     state = Text.assemble(_number(at, chosen, palette), " ", _state(watched, palette))
     return [_cut(state, rows[0].cell_len), *rows]
@@ -84,23 +92,34 @@ def _state(watched: Watched, palette: Palette) -> Text:
     return Text(state_text(watched), ink)
 
 
-def _in_glyphs(rules: Rules, marks: Chart, palette: Palette, cell: int) -> Lines:
+def _in_tiles(rules: Rules, picture: Picture, palette: Palette, size: TileSize) -> Lines:
+    """As the players see them."""
+    lines = []
+    for row in range(rules.rows):
+        tiles = [tile_at(picture, Square(row, at), palette, size) for at in range(rules.columns)]
+        for line in range(size.height):
+            cells = Segment.simplify(cell for tile in tiles for cell in tile_line(tile, size, line))
+            lines.append(Text.assemble(*((cell.text, cell.style or "") for cell in cells)))
+    return lines
+
+
+def _in_glyphs(rules: Rules, picture: Picture, palette: Palette) -> Lines:
     def square(mark: Mark) -> tuple[str, str]:
         if mark in (Mark.SHIP, Mark.HIT, Mark.SUNK):
             ink = palette.porthole if mark is Mark.SHIP else palette.on_strong
-            return f"{GLYPHS[mark]:^{cell}}", f"{ink} on {_colour(mark, palette)}"
+            return f"{GLYPHS[mark]:^2}", f"{ink} on {_colour(mark, palette)}"
         ink = palette.ripple if mark in (Mark.WATER, Mark.DEAD) else palette.miss
-        return f"{GLYPHS[mark]:^{cell}}", f"{ink} on {palette.water[0]}"
+        return f"{GLYPHS[mark]:^2}", f"{ink} on {palette.water[0]}"
 
     return [
-        Text.assemble(*(square(mark) for mark in _row(rules, marks, row)))
+        Text.assemble(*(square(mark) for mark in _row(rules, picture.chart, row)))
         for row in range(rules.rows)
     ]
 
 
-def _in_blocks(rules: Rules, marks: Chart, palette: Palette) -> Lines:
+def _in_blocks(rules: Rules, picture: Picture, palette: Palette) -> Lines:
     """Two rows of squares to a line."""
-    lines = []
+    marks, lines = picture.chart, []
     for row in range(0, rules.rows, 2):
         upper = [_colour(mark, palette) for mark in _row(rules, marks, row)]
         lower = [_colour(mark, palette) for mark in _row(rules, marks, row + 1)]
@@ -108,6 +127,13 @@ def _in_blocks(rules: Rules, marks: Chart, palette: Palette) -> Lines:
         pairs = zip(upper, lower, strict=True)
         lines.append(Text.assemble(*(("▀", f"{above} on {below}") for above, below in pairs)))
     return lines
+
+
+_SCALES = [
+    *(_Scale(size.width, size.height, partial(_in_tiles, size=size)) for size in SIZES),
+    _Scale(2, 1, _in_glyphs),
+    _Scale(1, 0.5, _in_blocks),
+]
 
 
 def _row(rules: Rules, marks: Chart, row: int) -> list[Mark]:
