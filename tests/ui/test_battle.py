@@ -85,10 +85,10 @@ async def test_a_whole_match_by_mouse(home, shots):
 
 @pytest.mark.parametrize("first", [HOST, GUEST])
 async def test_two_keys_fire_the_first_shot(home, first):
-    async with driving(home, plan(CLASSIC, first)) as red:
+    async with driving(home, plan(first=first)) as red:
         await red.reach("PlacingScreen")
         await red.press("enter", "enter")
-        await red.until("You fired at E5")
+        await red.until("You fired at B2")
 
 
 async def test_ships_move_by_keyboard_and_mouse_and_a_bad_position_shows_at_once(home):
@@ -154,13 +154,14 @@ async def test_hiding_the_fleet_hides_it_and_a_hint_shows_chances(home):
 
 
 async def test_a_large_grid_scrolls_with_its_labels_and_squares_grow_with_the_terminal(home):
-    async with driving(home, plan(replace(CLASSIC, rows=26, columns=26))) as red:
+    async with driving(home, plan(replace(SMALL, rows=26, columns=26))) as red:
         await to_battle(red)
+        assert " 8  9 10 11 12 13 14 15 16 17 " in red.lines[2]  # round the cursor, on M13
         await red.press(*"z26")
         assert red.glyph(Square(25, 25)) == "[·]"
         assert ("25 26" in red.lines[2], red.shows("Z ·"), red.shows("more ← ↑")) == (True,) * 3
-        await red.pilot.resize_terminal(280, 90)
-        await red.until(lambda: red.app.screen.query_one("#theirs").tile_size == (5, 3))
+        await red.pilot.resize_terminal(280, 64)
+        await red.until(lambda: red.app.screen.query_one("#theirs").tile_size == (5, 2))
 
 
 async def test_too_small_a_terminal_gets_a_message_and_loses_nothing(home):
@@ -176,9 +177,11 @@ async def test_too_small_a_terminal_gets_a_message_and_loses_nothing(home):
 
 
 async def test_resigning_asks_first_and_the_bell_ends_only_a_long_wait(home, monkeypatch):
-    async with driving(home, plan(CLASSIC)) as red:
-        await to_battle(red)
+    async with driving(home, plan(), fleet="random") as red:
+        await red.reach("BattleScreen")
+        await red.our_turn()
         rings = []
+        monkeypatch.setattr(live, "LONG_WAIT", 1e9)
         red.live._ring = lambda: rings.append(True)
         await fire_at(red, squares("A1"))
         assert rings == []
@@ -205,6 +208,7 @@ async def test_awkward_names_stay_text_on_every_screen_of_a_match(home, name, mo
         assert intact()
         await to_battle(red)
         assert intact()
+        assert "vs Computer (easy)" in red.lines[0]
         for keys, screen in (
             (["?"], "Help"),
             (["escape", "ctrl+r", "y"], "Result"),

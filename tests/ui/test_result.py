@@ -50,7 +50,7 @@ async def test_the_ending_leads_with_the_winner_and_figures_and_p_writes_the_rep
     async with seated_at(home, duel) as red:
         won = "You win" if played.winner is HOST else "Blue wins"
         assert red.lines[1].strip() == f"{won} on turn {len(played.turns)}"
-        assert red.shows("Shots Hit rate Best streak Accuracy Luck")
+        assert "  Shots  Hit rate  Streak  Accuracy  Luck" in red.lines[2].replace("   ", "  ")
         assert red.shows(f"You {shots} {played.hits(HOST) / shots:.0%}")
         await red.until(lambda: "…" not in "".join(red.lines[2:5]))
         assert all(line[0] == " " for line in red.lines[2:5])  # all of it fits

@@ -33,6 +33,7 @@ from p2pfleet_protocol.game.names import printable
 QUIET_BEFORE, QUIET_AFTER = 2.0, 0.5  # seconds
 _BELOW = 10  # lines that are not the grids'
 _BESIDE_FIGURES = 31  # columns, for the word in large letters and the margins
+_ROOMY, _BRIEF_LABELS = 100, {"Best streak": "Streak"}  # on fewer columns than that
 _VICTORY = """\
 █ █ ▀█▀ █▀▀ ▀█▀ █▀█ █▀█ █ █
 █ █  █  █    █  █ █ █▀▄ ▀█▀
@@ -121,11 +122,15 @@ class ResultScreen(TableScreen):
 
     def _figure_table(self) -> Text:
         table, figures = self.table, self.figures
-        values = {seat: dict(one.labelled) for seat, one in figures.items()}
+        brief = _BRIEF_LABELS if self.app.size.width < _ROOMY else {}
+        values = {
+            seat: {brief.get(label, label): value for label, value in one.labelled}
+            for seat, one in figures.items()
+        }
         labels = max(values.values(), key=len)
         names = {seat: Text(narration.short_name(table, seat)) for seat in figures}
         spare = self.app.size.width - _BESIDE_FIGURES - sum(map(len, labels))
-        room = min(spare - len(labels), max(name.cell_len for name in names.values()))
+        room = min(spare - 2 * len(labels), max(name.cell_len for name in names.values()))
         gap = min((spare - room) // len(labels), 3)
         heading = "".join(" " * gap + label for label in labels)
         lines = [Text(" " * room + heading, self.palette.muted)]

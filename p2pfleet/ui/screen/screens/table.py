@@ -31,7 +31,8 @@ from p2pfleet_protocol.session.messages import MAX_CHAT
 # in a queue, and a burst of keys could then fire at the wrong square.
 key = partial(Binding, priority=True)
 
-_BRIEF_NAME = 18  # columns
+_BRIEF_NAME = 17  # columns
+_BESIDE_TITLE = 14  # columns, for the program's name and the margins
 
 
 def action_button(label: str, action: str) -> Button:
@@ -91,13 +92,16 @@ class TableScreen(LiveScreen):
         yield Horizontal(Words(id="prompt"), *buttons, id="prompt-row")
 
     def prompt(self, text: Text) -> None:
-        """A long name gives way, so that the rest of the sentence shows."""
+        self.query_one("#prompt", Words).put(self._brief(text))
+
+    def _brief(self, text: Text) -> Text:
+        """A long name gives way, so that the rest of the line shows."""
         for player in self.table.audit.players.values():
             name = Text(player.name)
             name.truncate(_BRIEF_NAME, overflow="ellipsis")
             if name.plain != player.name:
                 text = Text(name.plain, text.style).join(text.split(player.name, allow_blank=True))
-        self.query_one("#prompt", Words).put(text)
+        return text
 
     def compose(self) -> ComposeResult:
         yield from super().compose()
@@ -125,7 +129,10 @@ class TableScreen(LiveScreen):
         if table.friend and series:
             players, series = score_text(table), ""
         state = Text("  ").join(part for part in (self._proof(), self._link()) if part)
-        self.query_one(TopBar).put(f"{players} · {rules_label(self.rules)}{series}", state)
+        title = Text(f"{players} · {rules_label(self.rules)}{series}")
+        if title.cell_len + state.cell_len + _BESIDE_TITLE > self.app.size.width:
+            title = self._brief(title)
+        self.query_one(TopBar).put(title.plain, state)
         self.query_one(MatchLog).catch_up()
         self.query_one(ClockFace).set_going(working=self.live.working is not None)
 

@@ -106,8 +106,8 @@ class Sea(Widget):
         """Scrolls to `follow` when that has changed. Only the rows that differ are painted."""
         before, self._picture = self._picture, picture
         if follow and follow != self._followed:
-            self._followed = follow
-            self._scroll(_towards(self._rows, follow.row), _towards(self._columns, follow.column))
+            step, self._followed = _towards if self._followed else _centring, follow
+            self._scroll(step(self._rows, follow.row), step(self._columns, follow.column))
         old, size, palette = self._tiles, self.tile_size, PALETTES[self.app.theme]
         shown = self._frame.veil(picture) if self._frame else picture
         self._tiles = [
@@ -282,6 +282,10 @@ def _line(
 def _towards(sight: range, index: int) -> int:
     """How far to scroll so that `index` is in sight, with one more square beyond it."""
     return min(index - 1 - sight.start, 0) + max(index + 2 - sight.stop, 0)
+
+
+def _centring(sight: range, index: int) -> int:
+    return index - sight[len(sight) // 2]
 
 
 def _shifted(sight: range, by: int, limit: int) -> range:
