@@ -3,10 +3,11 @@
 import asyncio
 import re
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from ipaddress import ip_address
 
 from rich.cells import cell_len
+from textual.geometry import Region
 
 from p2pfleet.start.plans import Options
 from p2pfleet.ui.screen.app import FleetApp
@@ -17,6 +18,8 @@ from tests.support.programs import PATIENCE
 class Driver:
     def __init__(self, app, pilot):
         self.app, self.pilot = app, pilot
+        self._painted = asyncio.Event()
+        app.post_display_hook = self._painted.set
 
     @property
     def live(self):
@@ -44,7 +47,11 @@ class Driver:
         deadline = time.monotonic() + PATIENCE
         while not (self.shows(condition) if isinstance(condition, str) else condition()):
             assert time.monotonic() < deadline, f"gave up waiting for {condition}\n{self.text}"
+            self._painted.clear()
             await asyncio.sleep(0.02)
+            if isinstance(condition, str):  # reading a screen costs as much as painting it
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._painted.wait(), 1)
 
     async def reach(self, name):
         await self.until(
@@ -73,8 +80,10 @@ class Driver:
     def glyph(self, square, sea="#theirs"):
         """The three characters at the middle of a square."""
         widget = self.app.screen.query_one(sea, Sea)
-        x, y = widget.region.offset + widget.offset_of(square)
-        return self.strips[y].crop(x - 1, x + 2).text
+        x, y = widget.offset_of(square)
+        left, top = widget.region.offset
+        assert self.app.screen.get_widget_at(left + x, top + y)[0] is widget
+        return widget.render_lines(Region(x - 1, y, 3, 1))[0].text
 
     async def our_turn(self):
         """False once the match is decided."""
