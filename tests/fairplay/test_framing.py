@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import permutations
 
 import pytest
 from hypothesis import given, settings
@@ -147,3 +148,16 @@ def forked(at, format=2):
 
 def duel_targets(duel):
     return duel.referee.battle.knowledge[HOST].unshot()
+
+
+def test_a_comparison_does_not_depend_on_the_order_of_the_records():
+    duel = match(0)
+    entries, winner = duel.referee.chain.entries, duel.referee.victor
+    at = next(n for n in range(6, len(entries)) if entries[n].seat is not winner)
+    stray = duel.forge(winner, Shot(()), entries[at - 1].hash)
+    records = [duel.record, record_of([*duel.raws[: at + 2], stray]), duel.record + stray]
+    findings = {
+        frozenset((len(a.entries), a.verdict, a.agrees) for a in compare(list(order)))
+        for order in permutations(map(audit, records))
+    }
+    assert [{finding[1:] for finding in each} for each in findings] == [{("cheated", False)}]

@@ -156,10 +156,15 @@ async def test_a_players_illegal_salvo_stops_play_with_a_sentence_and_nothing_si
 @scene_test
 async def test_a_player_who_restarts_late_in_their_turn_is_not_abandoned(scene):
     await tossed(scene, first=GUEST, clock=60)
-    await asyncio.sleep(50)
+    scene.air.cut = {scene.red.card.ip}  # an earlier blip must not use up the allowance
+    await asyncio.sleep(3)
+    scene.air.cut = set()
+    await asyncio.sleep(47)
     scene.blue.kill()
     await asyncio.sleep(2)
     scene.blue.program = asyncio.ensure_future(scene.blue.resume())
+    await asyncio.sleep(30)
+    assert round(scene.red.table.clock().spent - scene.blue.table.clock().spent) in range(-3, 4)
     await until(lambda: of(scene.red, Answered) or scene.red.program.done())
     assert (Progress.OVERDUE in scene.red.events, round(now(), -1)) == (False, 110)
     await scene.leave()

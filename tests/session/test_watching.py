@@ -125,3 +125,17 @@ def test_a_watcher_follows_only_so_many_second_versions():
     duel = Duel(first=HOST, watchers=True).play(6)
     shots = [Shot((square,)) for square in duel.referee.rules.squares()]
     assert shown(duel, *shots).salvo == shots[8].squares
+
+
+def test_a_match_that_is_shown_again_does_not_undo_its_conviction():
+    duel, spectator = Duel(first=HOST, watchers=True).play(6), Spectator()
+    cheated = [*duel.raws, duel.forge(HOST, Shot(squares("J9")))]
+    for raw in (*cheated, *Duel(seed=1, watchers=True).raws, *duel.play().raws):
+        spectator.receive(encode(Signed(raw)))
+    assert spectator.records[duel.referee.chain.match].endswith(cheated[-1])
+
+
+def test_second_versions_that_fail_count_towards_that_limit():
+    duel = Duel(first=HOST, watchers=True).play(6)
+    failing = [Shot(squares(f"J{n}")) for n in range(1, 9)]
+    assert shown(duel, Shot(squares("A1")), *failing, Shot(squares("B2"))).salvo == squares("A1")

@@ -12,8 +12,8 @@ from p2pfleet_protocol.fairplay.verdict import Audit
 def compare(audits: Sequence[Audit]) -> list[Audit]:
     """The same audits in the same order, each amended by the other records of its match."""
     by_match: dict[bytes, list[int]] = defaultdict(list)
-    for position, found in enumerate(audits):
-        if match := found.match:
+    for position, audited in enumerate(audits):
+        if match := audited.match:
             by_match[match].append(position)
     compared = list(audits)
     for positions in by_match.values():
@@ -25,7 +25,8 @@ def compare(audits: Sequence[Audit]) -> list[Audit]:
 
 
 def _reconcile(copies: list[Audit]) -> list[Audit]:
-    chains = list({copy.entries[-1].hash: copy.entries for copy in copies}.values())
+    # A last entry that is out of turn need not follow the one before, so it does not name a chain.
+    chains = list({tuple(e.hash for e in copy.entries): copy.entries for copy in copies}.values())
     forks = {
         (ours[at].hash, theirs[at].hash): [*ours[: at + 1], theirs[at]]
         for position, ours in enumerate(chains)

@@ -33,13 +33,13 @@ class TurnClock:
         self._limit: int | None = None
         self._spent = self._paused = self._followed_at = 0.0
         self._running = False
-        self._credit: float | None = None  # for a restart, which begins their own clock afresh
+        self._credit = 0.0  # for a restart, which begins their own clock afresh
 
     def follow(self, audit: Audit, now: float, *, deciding: bool, connected: bool) -> None:
         """`deciding`: this seat's player has a question. Otherwise the opponent is awaited."""
         self._spent, self._paused = self._times(now)
-        if connected and not self._running and self._spent and self._credit is None:
-            self._credit = self._spent  # once a turn, or a staller would only have to reconnect
+        if connected and not self._running:
+            self._credit = min(self._spent, self._limit or 0)  # so a staller gets at most double
         self._followed_at, self._running = now, connected
         awaited = None if audit.over else self._seat if deciding else self._seat.other
         # Both place at once, so all that comes before the first shot is one turn.
@@ -47,7 +47,7 @@ class TurnClock:
         if (turn, awaited) != (self._turn, self._awaited):
             self._waiting_since = now if awaited is self._seat.other else inf
         if turn != self._turn:
-            self._spent, self._paused, self._credit = 0.0, 0.0, None
+            self._spent = self._paused = self._credit = 0.0
         self._turn, self._awaited = turn, awaited
         self._limit = audit.clock and (audit.clock if audit.battle else placing_time(audit.clock))
 
@@ -59,8 +59,11 @@ class TurnClock:
     def read(self, now: float) -> Reading | None:
         if self._awaited is None:
             return None
-        overdue = self._awaited is not self._seat and now >= self.due()
-        return Reading(self._awaited, self._times(now)[0], self._limit, self._running, overdue)
+        theirs, spent = self._awaited is not self._seat, self._times(now)[0]
+        if theirs and self._limit and spent > self._limit:
+            spent -= self._credit  # their program has not fired, so it did restart
+        overdue = theirs and now >= self.due()
+        return Reading(self._awaited, spent, self._limit, self._running, overdue)
 
     def due(self) -> float:
         """When this seat's own time is up, or the opponent is overdue, if nothing changes."""
@@ -68,7 +71,7 @@ class TurnClock:
             return inf
         if self._awaited is self._seat:
             return self._followed_at + self._limit - self._spent if self._running else inf
-        left = self._limit + (self._credit or 0) + _GRACE - self._spent
+        left = self._limit + self._credit + _GRACE - self._spent
         if not self._running and left > 0:
             left = self._limit + _OUTAGE_GRACE - self._paused
         return self._followed_at + left

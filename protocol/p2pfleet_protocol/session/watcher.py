@@ -15,7 +15,9 @@ from p2pfleet_protocol.session.versions import with_second_version
 
 WatcherEffect = SaveRecord | Append | Send | Began | Progress | Answered
 
-_MOST_VERSIONS = 8  # in a match; each is a record to keep, and a host can sign any number
+_MOST_VERSIONS = (
+    8  # in a match; each is costly to judge and to keep, and a host can sign any number
+)
 
 
 class Watcher:
@@ -25,6 +27,7 @@ class Watcher:
         self.host_left = False  # it said goodbye, and has not connected since
         self._referee: Referee | None = None
         self._offered: Referee | None = None  # the next match, until its accept comes
+        self._begun: set[bytes] = set()  # a match that began again could end otherwise
         self._versions_left = 0
 
     @property
@@ -50,7 +53,7 @@ class Watcher:
 
     def _on_entry(self, raw: bytes) -> list[WatcherEffect]:
         entry, referee = read_entry(raw), self._referee
-        if referee and referee.chain.number(entry.hash):
+        if entry.hash in self._begun or (referee and referee.chain.number(entry.hash)):
             return []
         if entry.previous == NO_ENTRY:
             (offered := Referee()).take(raw)
@@ -62,9 +65,9 @@ class Watcher:
             offered, self._offered, self._versions_left = self._offered, None, _MOST_VERSIONS
             return self._begin(offered, resumed=False)
         elif referee and referee.chain.rival(raw):
-            if self._versions_left and (after_giving_way := with_second_version(referee, entry)):
-                self._versions_left -= 1
-                return self._begin(after_giving_way, resumed=True)
+            self._versions_left -= 1
+            if self._versions_left >= 0 and (second := with_second_version(referee, entry)):
+                return self._begin(second, resumed=True)
         elif referee and (was := referee.phase) is not Phase.OVER:
             referee.take(raw)
             return [Append(raw), *progress(referee, was)]
@@ -73,5 +76,6 @@ class Watcher:
     def _begin(self, referee: Referee, resumed: bool) -> list[WatcherEffect]:
         self._referee, chain = referee, referee.chain
         assert chain.match
+        self._begun.add(chain.match)
         record = record_of(entry.raw for entry in chain.entries)
         return [SaveRecord(chain.match, record), Began(resumed)]
