@@ -9,10 +9,10 @@ import pytest
 from p2pfleet.analysis.party import Party
 from p2pfleet.play.watching import Watched
 from p2pfleet.start.plans import HostPlan, JoinPlan
+from p2pfleet.ui.screen.glance import glances
 from p2pfleet.ui.screen.palette import NIGHT
 from p2pfleet.ui.screen.screens.projector import ProjectorScreen
 from p2pfleet.ui.screen.screens.watch import WatchOneScreen
-from p2pfleet.ui.screen.widgets.glance import glances
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.presets import CLASSIC
 from tests.support.duel import GUEST, HOST, SMALL, Duel, key_from

@@ -20,10 +20,10 @@ from p2pfleet.start.watch import watch_all
 from p2pfleet.store.folder import Store
 from p2pfleet.store.shelf import Shelf
 from p2pfleet.ui.plain.tables import table_lines
+from p2pfleet.ui.screen.glance import glances
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.screens.watch import STYLES, WatchScreen, open_over
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
-from p2pfleet.ui.screen.widgets.glance import glances
 
 _DRAW_EVERY, _DRAW_AT_LEAST_EVERY = 0.2, 2.0  # seconds
 _LONGEST_NAME = 24
