@@ -2,9 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
-from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from p2pfleet.analysis.cache import Cache
@@ -12,20 +9,14 @@ from p2pfleet.analysis.history import listing, past_matches
 from p2pfleet.analysis.opponents import opponent
 from p2pfleet.analysis.summaries import Summary, summarise
 from p2pfleet.background import in_background
-from p2pfleet.failure import Failure
 from p2pfleet.play.events import Event, Notice, Seated, View
 from p2pfleet.play.table import Table
 from p2pfleet.present.sentences import counted, folded_name
 from p2pfleet.store.folder import Store
-from p2pfleet.store.records import reading
-from p2pfleet_protocol.fairplay.chain import OPENING
-from p2pfleet_protocol.fairplay.entries import Unsound
-from p2pfleet_protocol.fairplay.record import audit, split_entries
+from p2pfleet.store.record_owners import audit_opening
 from p2pfleet_protocol.fairplay.verdict import Verdict
 
 T = TypeVar("T")
-
-_OPENING_BYTES = 8192  # more than the longest offer and accept
 
 
 def introduction(table: Table, matches: list[Summary]) -> list[Notice]:
@@ -92,20 +83,12 @@ class _Glance(NamedTuple):
 
 def _glance(store: Store) -> _Glance:
     cache = Cache(store)
-    unaudited = [cache.dated(past) for past in map(_opening, cache.stale()) if past]
+    unaudited = [
+        cache.dated(summarise(path.name, opening))
+        for path in cache.stale()
+        if (opening := audit_opening(path))
+    ]
     return _Glance(listing(store, [*cache.summaries(), *unaudited]), unaudited)
-
-
-def _opening(path: Path) -> Summary | None:
-    with suppress(Failure, Unsound):
-        if path.is_file():
-            with reading(path) as file:
-                start = file.read(_OPENING_BYTES)
-            entries = list(islice(split_entries(start), OPENING))
-            if entries:
-                end = start.index(entries[-1]) + len(entries[-1])
-                return summarise(path.name, audit(start[:end]))
-    return None
 
 
 class Introducing:

@@ -9,7 +9,6 @@ from p2pfleet.analysis.history import past_matches, remember
 from p2pfleet.analysis.opponents import same_opponent
 from p2pfleet.analysis.review import PlayerReview, review_apart, review_player
 from p2pfleet.analysis.summaries import Shooting, Summary
-from p2pfleet.present.sentences import counted
 from p2pfleet.store.folder import Store
 from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.game.battle import Seat
@@ -41,12 +40,6 @@ class Figures:
             ("Accuracy", f"{review.accuracy:.0%}" if review else "…"),
             ("Luck", f"{review.luck:+z.1f}" if review else "…"),
         ]
-
-    @property
-    def sentence(self) -> str:
-        """`41 shots, hit rate 41%, best streak 5, accuracy 93%, luck +2.1.`"""
-        rest = (f"{name.lower()} {value}" for name, value in self.labelled[1:])
-        return f"{', '.join([counted(self.shooting.shots, 'shot'), *rest])}."
 
 
 def match_figures(audit: Audit, seat: Seat, record: Path | None = None) -> Figures:

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from p2pfleet.failure import Failure
 from p2pfleet.store.folder import Store
-from p2pfleet.store.records import read_record
+from p2pfleet.store.records import reading
 from p2pfleet_protocol.fairplay.chain import OPENING
 from p2pfleet_protocol.fairplay.entries import Unsound
-from p2pfleet_protocol.fairplay.record import audit, record_of, split_entries
+from p2pfleet_protocol.fairplay.record import HEADER, audit, split_entries
+from p2pfleet_protocol.fairplay.verdict import Audit
+
+_OPENING_BYTES = 8192  # more than the longest offer and accept
 
 
 def own_key(store: Store) -> str | None:
@@ -31,16 +34,20 @@ def last_played(store: Store) -> Path | None:
     files.sort(key=lambda path: path.stat().st_mtime_ns, reverse=True)
     kept = {own_key(store), *friend_keys(store)}
     for path in files:
-        signers = _signers(path)
-        if not signers or signers & kept:  # a damaged record may be ours, and must not be hidden
+        opening = audit_opening(path)
+        if not opening or not opening.match:  # it may be ours, and damage must not be hidden
+            return path
+        if kept & {player.key.hex() for player in opening.players.values()}:
             return path
     return files[0] if files else None
 
 
-def _signers(path: Path) -> set[str]:
-    """Quick, since the opening holds no proof. Empty unless all of it is sound."""
+def audit_opening(path: Path) -> Audit | None:
+    """Who plays, and under what rules. Quick, since the offer and the accept hold no proof."""
     with suppress(Failure, Unsound):
-        opening = audit(record_of(islice(split_entries(read_record(path)), OPENING)))
-        if opening.match:
-            return {player.key.hex() for player in opening.players.values()}
-    return set()
+        if path.is_file():
+            with reading(path) as file:
+                start = file.read(_OPENING_BYTES)
+            entries = islice(split_entries(start), OPENING)
+            return audit(start[: len(HEADER) + sum(map(len, entries))])
+    return None
