@@ -18,10 +18,9 @@ def test_the_review_gives_the_chances_that_counting_gives():
     ]
     red = review_player(reviews, HOST)
     assert (red.accuracy, red.luck) == pytest.approx((14 / 16, 2 - 14 / 24), abs=0.02)
-    sentence = match_figures(audit, HOST).sentence
-    assert sentence.replace("87%", "88%") == (
-        "2 shots, hit rate 100%, best streak 2, accuracy 88%, luck +1.4."
-    )
+    figures = dict(match_figures(audit, HOST).labelled)
+    assert figures.pop("Accuracy") in ("87%", "88%")
+    assert figures == {"Shots": "2", "Hit rate": "100%", "Best streak": "2", "Luck": "+1.4"}
 
 
 def test_the_costliest_shots_are_those_that_gave_up_most(home):
