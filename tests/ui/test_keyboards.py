@@ -16,6 +16,7 @@ async def test_a_foreign_letter_gets_a_hint_and_the_help_does_what_the_latin_one
         before = draft.fleet
         await red.press("ы")
         await red.until('"ы" is Cyrillic')
+        assert red.shows("press Enter to play as they lie. Ready")
         await red.press("f1")
         await red.until("a new random fleet")
         await red.press("enter")  # with no line chosen, it only closes the help
