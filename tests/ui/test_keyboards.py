@@ -1,6 +1,6 @@
 """Keyboards other than the plain Latin one."""
 
-from textual.events import Key
+from textual.events import AppBlur, Key
 
 from p2pfleet.computer.levels import Level
 from p2pfleet.start.plans import PlayPlan
@@ -52,3 +52,12 @@ async def test_the_bar_closes_up_only_when_its_keys_would_not_fit(home):
             red.app.bind(f"f{number}", f"notify('{number}')", description="a long label")
         await red.press("left")
         await red.until(lambda: "esc close ←→ page" in red.lines[-1])
+
+
+async def test_the_bar_keeps_its_keys_while_another_window_has_the_focus(home):
+    async with driving(home) as red:
+        await red.until("enter open")
+        red.app.post_message(AppBlur())
+        await red.until(lambda: red.app.focused is None)
+        await red.pilot.pause()
+        assert red.shows("enter open")

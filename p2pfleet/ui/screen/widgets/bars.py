@@ -86,6 +86,8 @@ class KeyBar(_Labels):
         self._draw()
 
     def _draw(self) -> None:
+        if self._keys and not self.app.app_focus:
+            return  # in a window in the background no widget has the focus, and its keys would go
         shown: dict[str, Binding] = {}
         for key in self.screen.active_bindings.values():
             if key.binding.show:
