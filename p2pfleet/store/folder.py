@@ -73,7 +73,7 @@ class Store:
         return stored_records(self.home)
 
     def secret_files(self) -> list[Path]:
-        return sorted(self.live.glob(f"*{SECRETS_SUFFIX}"))
+        return sorted(self.live.glob(f"[!.]*{SECRETS_SUFFIX}"))  # macOS adds ._NAME on FAT
 
 
 def _folder_for(name: str) -> str:

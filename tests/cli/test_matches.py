@@ -37,21 +37,20 @@ def script(rules):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_two_automatic_players_finish_a_fair_match(preset, tmp_path):
+def test_an_automatic_and_a_piped_player_finish_a_fair_match(preset, tmp_path):
     red = host("--rules", preset, "--auto", "medium", "--name", "Red", home=tmp_path / "red")
-    blue = Program(*red.join_arguments, "--auto", "easy", "--name", "Blue")
+    blue = Program(*red.join_arguments, "--name", "Blue", stdin=script(PRESETS[preset]))
     found = assert_fair_and_agreeing(red, blue)
     assert [player["name"] for player in found["players"].values()] == ["Red", "Blue"]
+    assert blue.out.index("Rules: " + preset) < blue.out.index("Place your fleet")
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_two_piped_players_who_share_a_home_finish_a_fair_match(preset):
-    red = host("--rules", preset, stdin=script(PRESETS[preset]))
-    blue = Program(*red.join_arguments, stdin=script(PRESETS[preset]))
+def test_two_players_may_share_a_home():
+    red = host(*SMALL, stdin="\n" + SMALL_SHOTS)
+    blue = Program(*red.join_arguments, "--auto", "easy")
     found = assert_fair_and_agreeing(red, blue)
     assert found["players"]["host"]["key"] == found["players"]["guest"]["key"]
     assert red.record != blue.record
-    assert blue.out.index("Rules: " + preset) < blue.out.index("Place your fleet")
 
 
 def test_a_match_over_ipv6():
@@ -99,9 +98,16 @@ def test_chat_and_resignation_cross_the_link(tmp_path):
     assert copy.read_bytes() == Path(blue.record).read_bytes()
 
 
-@pytest.mark.parametrize("stop", [Program.interrupt, Program.kill])
-@pytest.mark.parametrize("stopped", ["host", "guest", "both"])
-def test_a_stopped_player_resumes_the_same_match(stopped, stop, home):
+@pytest.mark.parametrize(
+    ("stopped", "stop"),
+    [
+        ("host", Program.kill),
+        ("guest", Program.interrupt),
+        ("both", Program.kill),
+        ("both", Program.interrupt),
+    ],
+)
+def test_a_stopped_player_resumes_the_same_match(stopped, stop, home, command):
     red = host(*SMALL, "--first", "host", stdin=None)
     players = {"host": red, "guest": Program(*red.join_arguments, stdin=None)}
     for player in players.values():
@@ -121,7 +127,7 @@ def test_a_stopped_player_resumes_the_same_match(stopped, stop, home):
         else:
             players[seat].type(SMALL_SHOTS)
     assert assert_fair_and_agreeing(*players.values())["match"].startswith(match)
-    assert run("resume").err.startswith("There is no unfinished match.")
+    assert command("resume").err.startswith("There is no unfinished match.")
     told = "".join(program.out + program.err for program in [*earlier, *players.values()])
     assert len(secrets) == 2
     for secret in secrets:

@@ -1,4 +1,4 @@
-"""The stores of people who share a keyboard."""
+"""Where the data folder keeps things, and people who share a keyboard."""
 
 import re
 
@@ -40,3 +40,10 @@ def test_a_friends_folder_keeps_its_name_in_every_release(home):
 def test_a_friend_with_files_but_no_key_is_listed(home):
     (friend := Store(home).friend("Ann")).check_writable()
     assert [one.home for one in Store(home).friends()] == [friend.home]
+
+
+def test_what_macos_puts_beside_a_file_on_fat_is_no_match(home):
+    store = Store(home)
+    for name in ("00-host.secret", "._00-host.secret"):
+        store.disk.write(store.live / name, b"")
+    assert store.secret_files() == [store.live / "00-host.secret"]

@@ -13,6 +13,8 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support.records import json_of
+
 COMMAND = [sys.executable, "-m", "p2pfleet"]
 # Seconds before a test gives up. None depends on being quick, but an emulator needs longer.
 PATIENCE = int(os.environ.get("P2PFLEET_TEST_PATIENCE", 60))
@@ -120,7 +122,7 @@ def verified(*records, **options):
 
 def assert_fair_and_agreeing(*programs):
     assert [program.finish() for program in programs] == [0] * len(programs)
-    found = verified(*(program.record for program in programs))
+    found = json_of("verify", *(program.record for program in programs))
     assert [(one["verdict"], one["agrees"]) for one in found] == [("fair", True)] * len(programs)
     return found[0]
 
