@@ -39,8 +39,8 @@ ROWS = [
     Row("repeated", match(2)),
     Row("repeated", match(5)),
     *(Row(habit, match(n)) for habit in habits.CHANGES for n in (11, 12, 15)),
-    Row("touching_an_edge", match(1)),
-    *(Row(habit, match(11)) for habit in habits.OTHERS),
+    Row("touching_an_edge", match(1), 80),
+    *(Row(habit, match(11), 80) for habit in habits.OTHERS),
 ]
 
 
