@@ -18,10 +18,12 @@ class Effort(NamedTuple):
 
     work: int  # about how many multiplications listing layouts may take
     rounds: int  # of estimating how ships make room for each other
+    fewest: int = 1  # layouts worth listing; if the work allows fewer, the estimate must do
 
 
 # Right to a few thousandths, yet quick enough to run for every turn of a match under review.
-_HINT_EFFORT = Effort(work=600_000_000, rounds=6)
+# Under thirty layouts, as on the largest grids, a sample is further out than the estimate alone.
+_HINT_EFFORT = Effort(work=600_000_000, rounds=6, fewest=30)
 # Where ships may touch and take at most this share of the grid, one round is already that right.
 _ROOMY = 1 / 8
 # Ships that may not touch crowd each other, and this many whole fleets then beat the estimate.
@@ -39,7 +41,8 @@ def chances(knowledge: Knowledge, rng: Random, care: float = 1) -> NDArray[np.fl
     rules = knowledge.rules
     roomy = rules.touching and rules.fleet_area <= _ROOMY * rules.area
     rounds = 1 if roomy else max(round(care * _HINT_EFFORT.rounds), 2)
-    weights = berth_chances(evidence, Effort(int(care * _HINT_EFFORT.work), rounds), rng)
+    effort = _HINT_EFFORT._replace(work=int(care * _HINT_EFFORT.work), rounds=rounds)
+    weights = berth_chances(evidence, effort, rng)
     grid: Floats = evidence.berths.spread(weights).sum(axis=0).clip(0, 1)
     grid[evidence.hit] = 1
     return grid
@@ -60,6 +63,8 @@ def berth_chances(evidence: Evidence, effort: Effort, rng: Random) -> Floats:
         return normalised(room_left(berths, evidence.weights, everyone, effort.rounds))
 
     estimate, pull = pulled_to_clues(evidence)
+    if limit < effort.fewest and not few_fleets:
+        return estimate
     layouts = list_layouts(evidence, at_large, estimate, pull, limit, rng)
     if layouts is None:  # the opponent has lied, or the sample missed the few fleets that fit
         return estimate
