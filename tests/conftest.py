@@ -1,11 +1,15 @@
 """Every test gets a data folder of its own, and stays on loopback."""
 
+import logging
 import os
+import sys
+import threading
 from contextlib import nullcontext
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from p2pfleet.cli.crash import CrashGuard
 from tests.support.isolation import enter_own_network, turn
 from tests.support.programs import Program
 
@@ -35,6 +39,18 @@ def home(tmp_path, monkeypatch):
     for name in ("P2PFLEET_PLAIN", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def main_leaves_this_process_as_it_was(monkeypatch):
+    """Or after one call of it, pytest would hear of no other test's failed thread."""
+    monkeypatch.setattr(threading, "excepthook", threading.excepthook)
+    monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)
+    monkeypatch.setattr("p2pfleet.cli.main.hide_arguments", lambda _title: None)
+    yield
+    for handler in logging.root.handlers.copy():
+        if isinstance(handler, CrashGuard):
+            logging.root.removeHandler(handler)
 
 
 @pytest.fixture(autouse=True)
