@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from p2pfleet.background import in_background
 from p2pfleet.failure import Failure
-from p2pfleet_protocol.game.typed import MAX_TYPED
+from p2pfleet_protocol.game.typed import MAX_TYPED, bare_word, layout_hint
 
 _MAX_LINE = 4 * MAX_TYPED + 8  # bytes: enough for any line within the limit, and to see one past it
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
@@ -51,13 +51,13 @@ class Console:
         numbers = [str(number) for number in range(1, len(choices) + 1)]
         usual = "" if default is None else f"; Enter for {default + 1}"
         while (line := await self.ask(f"{question} (1 to {len(choices)}{usual})")) is not None:
-            if not line and default is not None:
+            if not (typed := bare_word(line)) and default is not None:
                 return default
-            if (typed := line.rstrip(".")) in numbers:
+            if typed in numbers:
                 return numbers.index(typed)
             if self.interactive and len(meant := _worded(choices, typed)) == 1:
                 return meant[0]
-            self.say("That is not a number on the list.")
+            self.say(layout_hint(typed) or "That is not a number on the list.")
         return None
 
     def _read(self) -> str | None:

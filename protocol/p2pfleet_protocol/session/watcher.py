@@ -15,9 +15,7 @@ from p2pfleet_protocol.session.versions import with_second_version
 
 WatcherEffect = SaveRecord | Append | Send | Began | Progress | Answered
 
-_MOST_VERSIONS = (
-    8  # in a match; each is costly to judge and to keep, and a host can sign any number
-)
+_MOST_VERSIONS = 8  # in a match; each is costly to judge and keep, and a host can sign any number
 
 
 class Watcher:
