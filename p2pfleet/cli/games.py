@@ -12,7 +12,7 @@ from p2pfleet.net.listing import MAX_GAMES, FoundGame
 from p2pfleet.start.finding import GLANCE, MORE, find_games, game_line, none_found
 
 
-@click.command("games")
+@click.command("games", short_help="List the games on the local network.")
 @json_option
 @bind_option
 def command(as_json: bool, bind: IP | None) -> None:

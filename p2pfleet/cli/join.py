@@ -10,7 +10,7 @@ from p2pfleet.start.invitations import parse_invitation, with_code
 from p2pfleet.start.plans import JoinPlan
 
 
-@click.command("join", context_settings=PLAYING)
+@click.command("join", short_help="Join a game on the local network.", context_settings=PLAYING)
 @click.argument(
     "where", metavar="[NAME | ADDRESS]", type=Typed("address", parse_invitation), required=False
 )

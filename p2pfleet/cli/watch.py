@@ -34,7 +34,7 @@ from p2pfleet.ui.signals import on_signals
 from p2pfleet_protocol.fairplay.record import record_of
 
 
-@click.command("watch")
+@click.command("watch", short_help="Follow a match, or all of them on a projector.")
 @click.argument(
     "where", metavar="[NAME | ADDRESS]", type=Typed("address", parse_invitation), required=False
 )
