@@ -1,11 +1,13 @@
 """The menu and the screens that it leads to."""
 
+import asyncio
 import secrets
 import subprocess
 import sys
 
 import pytest
 from textual import constants
+from textual.widget import Widget
 
 from p2pfleet.computer.levels import Level
 from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, PlayPlan
@@ -179,3 +181,24 @@ async def test_a_join_from_the_command_line_that_fails_ends_the_program_with_the
     async with driving(home, JoinPlan((("127.0.0.1", 9),)), timeout=0.3) as blue:
         await blue.until(lambda: blue.app.outcome)
     assert "127.0.0.1, UDP port 9" in blue.app.outcome.failure.sentence
+
+
+async def test_work_that_ends_while_its_screen_is_being_taken_down_draws_nothing(home):
+    going, drawn = asyncio.Event(), []
+
+    class SlowToGo(Widget):
+        async def on_unmount(self):
+            going.set()
+            await asyncio.sleep(0.01)
+
+    async def work():
+        await going.wait()
+        drawn.append(True)
+
+    async with driving(home) as red:
+        await red.reach("MenuScreen")
+        await red.app.screen.mount(SlowToGo())
+        red.app.screen.run_worker(work())
+        await red.choose("Settings")
+        await red.reach("SettingsScreen")
+    assert (going.is_set(), drawn) == (True, [])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, cast
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
 from textual.geometry import Size
+from textual.messages import Prune
 from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.types import CSSPathType
@@ -84,6 +85,10 @@ class FleetScreen(Screen[None]):
 
     def on_resize(self) -> None:
         self._adapt()
+
+    async def on_prune(self, event: Prune) -> None:
+        """Textual stops a screen's workers only after the widgets that they draw on have gone."""
+        self.workers.cancel_node(self)
 
     def _adapt(self) -> None:
         (width, height), (least_width, least_height) = self.app.size, LEAST_SIZE
