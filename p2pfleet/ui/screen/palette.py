@@ -56,6 +56,8 @@ class Palette:
                 "block-cursor-background": self.primary,
                 "block-cursor-foreground": self.background,
                 "block-cursor-text-style": "none",
+                "footer-key-foreground": self.accent,
+                "footer-background": self.panel,
             },
         )
 

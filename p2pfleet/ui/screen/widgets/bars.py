@@ -4,12 +4,15 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Any
 
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
 from textual.message import Message
+from textual.screen import Screen
 from textual.widget import Widget
+from textual.widgets import Footer
 
 from p2pfleet.ui.screen.palette import PALETTES
 
@@ -49,74 +52,49 @@ class TopBar(Widget):
         return Text.assemble(left, " ", self._right)
 
 
-class _Labels(Words):
-    """A line of labels that can be clicked. It is one widget, so a change costs no layout."""
-
-    ALLOW_SELECT = False
+class KeyBar(Footer):
+    """Textual's footer, rebuilt only when its keys change and not at each move of the focus."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self._ends: list[int] = []
+        super().__init__(compact=True)
+        self._shown: list[Binding] = []
 
-    def put_labels(self, labels: Sequence[Text], gap: int) -> None:
-        self._ends = list(accumulate(label.cell_len + gap for label in labels))
-        self.put(Text(" " * gap).join(labels))
-
-    def on_click(self, event: events.Click) -> None:
-        if (at := bisect_right(self._ends, event.x - self.gutter.left)) < len(self._ends):
-            self.clicked(at)
-
-    def clicked(self, at: int) -> None:
-        raise NotImplementedError
-
-
-class KeyBar(_Labels):
-    """The keys that are shown. They stand two columns apart, or one if they would not all fit."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._keys: list[Binding] = []
-
-    def on_mount(self) -> None:
-        self.screen.bindings_updated_signal.subscribe(self, lambda _: self._draw())
-        self.app.theme_changed_signal.subscribe(self, lambda _: self._draw())
-        self._draw()
+    def bindings_changed(self, screen: Screen[Any]) -> None:
+        keys = screen.active_bindings.values()
+        shown = list({key.binding.action: key.binding for key in keys if key.binding.show}.values())
+        if shown != self._shown and self.app.app_focus:  # a window in the background is not rebuilt
+            self._shown = shown
+            super().bindings_changed(screen)
+            self.on_resize()
 
     def on_resize(self) -> None:
-        self._draw()
-
-    def _draw(self) -> None:
-        if self._keys and not self.app.app_focus:
-            return  # in a window in the background no widget has the focus, and its keys would go
-        shown: dict[str, Binding] = {}
-        for key in self.screen.active_bindings.values():
-            if key.binding.show:
-                shown.setdefault(key.binding.action, key.binding)
-        self._keys, ink = list(shown.values()), f"bold {PALETTES[self.app.theme].accent}"
-        labels = [
-            Text.assemble((self.app.get_key_display(key), ink), f" {key.description}")
-            for key in self._keys
-        ]
-        roomy = Text("  ").join(labels).cell_len < self.app.size.width
-        self.put_labels(labels, 2 if roomy else 1)
-
-    def clicked(self, at: int) -> None:
-        self.app.simulate_key(self._keys[at].key)
+        """The keys stand two columns apart, or one if they would not all fit."""
+        words = (f"{self.app.get_key_display(key)} {key.description}" for key in self._shown)
+        self.set_class(len("  ".join(words)) < self.app.size.width, "roomy")
 
 
-class TabBar(_Labels):
-    """The titles of a screen's pages, with the open one marked."""
+class TabBar(Words):
+    """The titles of a screen's pages. Textual's own tabs take a tenth of a second to turn one."""
+
+    ALLOW_SELECT = False
+    GAP = "  "
 
     @dataclass
     class Chosen(Message):
         at: int
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._ends: list[int] = []
 
     def put_titles(self, titles: Sequence[str], open_at: int) -> None:
         palette, labels = PALETTES[self.app.theme], []
         for at, title in enumerate(titles):
             ink = f"bold reverse {palette.accent}" if at == open_at else palette.muted
             labels.append(Text.assemble((f" {title} ", ink)))
-        self.put_labels(labels, 2)
+        self._ends = list(accumulate(label.cell_len + len(self.GAP) for label in labels))
+        self.put(Text(self.GAP).join(labels))
 
-    def clicked(self, at: int) -> None:
-        self.post_message(self.Chosen(at))
+    def on_click(self, event: events.Click) -> None:
+        if (at := bisect_right(self._ends, event.x - self.gutter.left)) < len(self._ends):
+            self.post_message(self.Chosen(at))
