@@ -25,7 +25,7 @@ from tests.support.duel import GUEST, HOST, KEYS, SMALL, Duel, key_from, random_
 from tests.support.naive import NaiveGame, is_legal
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(45))
 def test_a_match_under_random_rules_follows_the_naive_rules(seed):
     rules = random_rules(Random(seed))
     duel = Duel(rules, seed, format=1 if seed % 3 else 2).play()

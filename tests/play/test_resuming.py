@@ -230,7 +230,8 @@ async def blues_turn(scene):
 async def test_a_player_who_fires_from_two_copies_of_their_folder_is_no_cheat(scene):
     await blues_turn(scene)
     copy = Person(scene.air, scene.blue.store.home.parent, "Copy", "10.0.0.3")
-    shutil.copytree(scene.blue.store.home, copy.store.home, ignore=shutil.ignore_patterns("*.lock"))
+    locks = shutil.ignore_patterns("*.lock")
+    shutil.copytree(scene.blue.store.home, copy.store.home, ignore=locks, dirs_exist_ok=True)
     scene.air.cut, scene.red.think, scene.blue.think = {scene.blue.card.ip}, 5, 0
     copy.on_event = lambda event: isinstance(event, Answered) and copy.controls.send(Wish.LEAVE)
     scene.blue.kill()

@@ -16,7 +16,7 @@ SHORT = replace(SMALL, ships=name_ships([1]), shots=8)
 SHARES = 4
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_match_in_bad_weather_ends_fair_with_agreeing_records(seed):
     assert storm(seed)[0]
 

@@ -23,7 +23,8 @@ from p2pfleet_protocol.game.presets import PRESETS
 from p2pfleet_protocol.session.effects import OpenJournal, SaveSecrets
 from p2pfleet_protocol.session.secrets import Secrets
 from tests.support.duel import HOST, Duel
-from tests.support.programs import run, verified
+from tests.support.memory import each_fleet_proof_is_checked_once  # noqa: F401
+from tests.support.programs import posix_only, run, verified
 
 
 def test_racing_programs_come_to_one_identity(home):
@@ -55,6 +56,7 @@ def reopened(home, record):
         return len(journal.load().audit.entries)
 
 
+@posix_only
 def test_keys_and_secrets_are_for_the_owner_only(home, saved):
     Store(home).identity()
     paths = [home / "identity.key", home / "unfinished", *Store(home).secret_files()]
@@ -93,11 +95,12 @@ def test_settings_come_back_and_damaged_ones_give_the_defaults(home):
     for damaged in (
         "",
         "[" * 9999,
-        text.replace('"rows": 10', '"rows": 99'),
         text.replace("hard", "x"),
     ):
         (home / "settings.json").write_text(damaged, encoding="utf-8")
         assert load_settings(home) == Settings()
+    (home / "settings.json").write_text(text.replace('"rows": 10', '"rows": 99'), encoding="utf-8")
+    assert load_settings(home) == Settings(name="Zoë", level="hard")
 
 
 def test_a_data_folder_of_format_1_opens_whole(home):
@@ -140,6 +143,7 @@ def test_any_flipped_bit_of_the_secrets_gives_a_sentence_or_is_harmless_to_load(
     assert refused >= len(good) - 65  # the two secrets and the port can hold any value
 
 
+@posix_only
 def test_every_write_is_synced_and_a_new_name_after_its_content(home, monkeypatch):
     synced, disk, path = [], Disk(), home / "file"
     disk.make_folder(home)
