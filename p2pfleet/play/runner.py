@@ -11,17 +11,17 @@ from p2pfleet.play.audience import Audience
 from p2pfleet.play.channel import Channel
 from p2pfleet.play.context import Machine, Side
 from p2pfleet.play.controls import Say, Wish
-from p2pfleet.play.events import Contact, LinkStatus, Notice, Seated
+from p2pfleet.play.events import Contact, Notice
 from p2pfleet.play.keeper import Keeper, Resumption
 from p2pfleet.play.patience import Patience
 from p2pfleet.play.pump import Pump, holds_a_fleet_proof
+from p2pfleet.play.scoreboard import Scoreboard
 from p2pfleet.play.table import Table
 from p2pfleet.play.troubles import TORN, failure_of, notice_of
 from p2pfleet.store.secrets_file import Company
 from p2pfleet_protocol.game.errors import IllegalFleet, IllegalSalvo
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.link.endpoint import Connected, GuessFailed, LinkEvent, Received, Refused
-from p2pfleet_protocol.session.clock import TurnClock
 from p2pfleet_protocol.session.effects import (
     Began,
     Effect,
@@ -75,11 +75,10 @@ class Runner:
         self._patience = Patience(side, channel, self._session, machine.now())
         self._pump = Pump(machine, channel, side.controls.woken)
         self._audience = Audience(channel.gallery)
-        self._table: Table | None = None
-        self._clock: TurnClock | None = None
-        self._status: LinkStatus | None = None
+        company = self._keeper.company
+        self._scoreboard = Scoreboard(side, self._session, self._patience, company, machine.now)
         self._refused: Refused | None = None
-        self._overdue = self._timed_out = False
+        self._timed_out = False
 
     async def run(self) -> Outcome:
         failure = None
@@ -98,7 +97,7 @@ class Runner:
             self._keeper.close()
         match = self._session.match
         undelivered = bool(match and match.audit.over and not match.confirmed)
-        return Outcome(self._table, failure, self._refused, self._timed_out, undelivered)
+        return Outcome(self._scoreboard.table, failure, self._refused, self._timed_out, undelivered)
 
     async def _play(self) -> None:
         if self._resumption:
@@ -109,9 +108,12 @@ class Runner:
             while self._side.controls.pending:
                 self._on_intention(self._side.controls.pending.popleft())
             await self._take_decision()
-            now = self._machine.now()
-            clock_at = self._keep_time(now)
-            give_up_at = self._patience.give_up_at(None if self._local else self._clock)
+            self._keeper.remember(self._channel.address())
+            clock_at, now = self._scoreboard.keep_time(), self._machine.now()
+            if self._scoreboard.overdue and not self._side.attended:
+                self._stop_waiting()
+            local = self._keeper.company.local  # such an opponent is never given up on
+            give_up_at = self._patience.give_up_at(None if local else self._scoreboard.clock)
             leave_at = self._patience.leave_at(now)
             self._timed_out |= now >= give_up_at
             if self._refused or self._timed_out or now >= leave_at:
@@ -119,11 +121,6 @@ class Runner:
             await self._channel.flush()  # the opponent comes before any watcher
             self._audience.serve()
             await self._pump.rest(min(leave_at, give_up_at, clock_at))
-
-    @property
-    def _local(self) -> bool:
-        """An opponent on this machine is never given up on."""
-        return self._keeper.company.local
 
     async def _resume(self, resumption: Resumption) -> None:
         stored, keeper = resumption.stored, self._keeper
@@ -162,7 +159,7 @@ class Runner:
                 self._carry_out(self._session.resign())
             case Wish.REMATCH:
                 self._carry_out(self._session.rematch())
-            case Wish.STOP_WAITING if self._overdue:
+            case Wish.STOP_WAITING if self._scoreboard.overdue:
                 self._stop_waiting()
             case Wish.LEAVE:
                 self._patience.leave()
@@ -170,7 +167,7 @@ class Runner:
 
     async def _take_decision(self) -> None:
         session, decision = self._session, self._asking.decision()
-        if decision is None and session.question and self._machine.now() >= self._clock_due():
+        if decision is None and self._scoreboard.time_is_up:
             decision = self._asking.forced_decision(Random(self._machine.entropy(32)))
             self._side.view.show(Progress.TIME_UP)
         try:
@@ -185,14 +182,14 @@ class Runner:
 
     def _carry_out(self, effects: list[Effect]) -> None:
         show = self._side.view.show
-        self._update_table()
+        self._scoreboard.update()
         for effect in effects:
             match effect:
                 case Send(message):
                     self._channel.send(message)
                 case Began(resumed):
                     self._channel.seat_taken()
-                    show(Seated(self._new_table(), resumed))
+                    self._scoreboard.seat(self._keeper.record, resumed)
                 case Incident():
                     show(notice_of(effect))
                 case Stopped():
@@ -206,61 +203,6 @@ class Runner:
         self._asking.ask(self._session.question)
         if match := self._session.match:
             self._audience.stored(match.audit, self._machine.now())
-
-    def _new_table(self) -> Table:
-        match, company = self._session.match, self._keeper.company
-        assert match
-        self._clock = clock = TurnClock(match.seat)
-        self._table = Table(
-            match.seat,
-            match.audit,
-            against_computer=bool(company.level),
-            friend=bool(company.friend),
-            record=self._keeper.record,
-            clock=lambda: clock.read(self._machine.now()),
-        )
-        self._update_table()
-        return self._table
-
-    def _update_table(self) -> None:
-        table, match = self._table, self._session.match
-        if table and match and table.audit is match.audit:
-            table.fleet, table.score = match.fleet, match.score
-            table.opponent_ready, table.resigning = match.opponent_ready, match.secrets.resigning
-            self._follow_clock(self._machine.now())
-
-    def _follow_clock(self, now: float) -> None:
-        session = self._session
-        assert self._clock
-        assert session.match
-        audit = session.match.audit
-        up = session.level and self._patience.status(now).contact is Contact.CONNECTED
-        taking_turns_to_place = bool(self._keeper.company.friend) and audit.battle is None
-        running = up and not taking_turns_to_place
-        self._clock.follow(audit, now, deciding=bool(session.question), connected=running)
-
-    def _clock_due(self) -> float:
-        return self._clock.due() if self._clock else inf
-
-    def _keep_time(self, now: float) -> float:
-        """Show the link's state and an overdue opponent. Returns when to look again."""
-        match, status = self._session.match, self._patience.status(now)
-        if match is None:
-            return inf
-        self._keeper.remember(self._channel.address())
-        self._follow_clock(now)
-        if status != self._status and (self._side.rematches or not match.confirmed):
-            self._status = status
-            self._side.view.show(status)
-        if self._session.question:
-            return self._clock_due()
-        due = inf if self._local else self._clock_due()
-        was_overdue, self._overdue = self._overdue, now >= due
-        if self._overdue and not was_overdue:
-            self._side.view.show(Progress.OVERDUE)
-            if not self._side.attended:
-                self._stop_waiting()
-        return inf if self._overdue else due
 
     def _stop_waiting(self) -> None:
         if self._patience.met:  # otherwise it may be this seat that left
