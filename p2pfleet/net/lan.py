@@ -82,9 +82,10 @@ class Lan:
     async def _by_mdns(self, name: str, port: int) -> list[Address]:
         from p2pfleet.net import discovery
 
-        with suppress(OSError, UnicodeError):
-            name.encode("idna")  # refuses what could not be put in a question
-            return await discovery.resolve(self._bind, f"{name}.", port)
+        with suppress(OSError, UnicodeError):  # no machine has a name that a question cannot hold
+            labels = name.encode().split(b".")
+            if len(b".".join(labels)) <= 253 and all(0 < len(label) <= 63 for label in labels):
+                return await discovery.resolve(self._bind, f"{name}.", port)
         return []
 
     async def _with_scope(self, ip: IP, address: Address) -> list[Address]:

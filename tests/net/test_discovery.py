@@ -11,7 +11,7 @@ from zeroconf.asyncio import AsyncServiceBrowser, AsyncZeroconf
 
 from p2pfleet.net.announcing import Company
 from p2pfleet.net.interfaces import Interface, Reach
-from p2pfleet.net.lan import Lan
+from p2pfleet.net.lan import Lan, NoSuchMachine
 from p2pfleet.net.listing import MAX_GAMES, Listing, keys_of
 from p2pfleet.net.mdns import Answer
 from p2pfleet.net.sightings import SERVICE, Sightings, instance_of
@@ -139,6 +139,16 @@ async def test_a_local_name_is_resolved_with_no_help_from_the_system():
     async with AsyncZeroconf(interfaces=["127.0.0.1"]) as machine:
         await machine.async_register_service(laptop, cooperating_responders=True)
         assert await Lan(LOOPBACK).resolve(("Laptop.local", 9)) == [("127.0.0.7", 9)]
+
+
+@pytest.mark.parametrize("name", ["あ" * 22, "a" * 64, "a..b", ".".join(["a" * 60] * 5), "\udcff"])
+async def test_a_name_that_no_question_can_hold_is_no_machine(name, monkeypatch):
+    async def unknown(name, port):
+        return []
+
+    monkeypatch.setattr("p2pfleet.net.lan._by_system", unknown)  # which would ask a name server
+    with pytest.raises(NoSuchMachine):
+        await Lan(LOOPBACK).resolve((f"{name}.local", 9))
 
 
 @pytest.mark.discovery

@@ -8,6 +8,7 @@ from math import inf
 
 from p2pfleet_protocol.link.endpoint import Endpoint
 from p2pfleet_protocol.link.packets import MAX_DATAGRAM, Address, Datagram
+from p2pfleet_protocol.link.stream import QUIET
 
 _RATION, _RATION_EVERY = 10, 0.01  # enough for a full gallery's acknowledgements
 _MAX_FIRST = 256  # two copies of a whole window, twice over
@@ -42,7 +43,9 @@ class Intake:
                 lane = lanes.setdefault(source[0], deque(maxlen=_MAX_IN_LANE))
         elif len(lane) == _MAX_IN_LANE:
             self._dropped[source] += 1
-            if self._dropped[source] == _FLOOD:
+            # While the opponent is away, a flood forged from their address must not shut them out.
+            here = connection and connection.stream.heard_at > self._counting_since - QUIET
+            if self._dropped[source] == _FLOOD and here:
                 self.flooders.append(source)
         if lane is not None:
             lane.append((datagram, source))  # the newest acknowledgement says the most
