@@ -91,7 +91,11 @@ class Program:
 
     def interrupt(self):
         """Ctrl-C. Windows can aim only Ctrl-Break at one program."""
-        self.process.send_signal(signal.CTRL_BREAK_EVENT if WINDOWS else signal.SIGINT)
+        try:
+            self.process.send_signal(signal.CTRL_BREAK_EVENT if WINDOWS else signal.SIGINT)
+        except OSError:
+            require(not WINDOWS, "Ctrl-Break goes through a console, and there is none")
+            raise
 
     def kill(self):
         self.process.kill()
