@@ -68,19 +68,25 @@ def _pool(size: int) -> "Pool | None":
 
     try:
         # The full screen's stand-in for standard error cannot be inherited.
-        with redirect_stderr(sys.__stderr__), _deaf_to_ctrl_c():
+        with redirect_stderr(sys.__stderr__), deaf_to_ctrl_c():
             return get_context("spawn").Pool(size, _prepare)
     except (ImportError, OSError):  # no semaphores, as on Android, or no more processes
         return None
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
+def deaf_to_ctrl_c() -> Iterator[None]:
     """New processes inherit this, so Ctrl-C brings no traceback from one that is still starting."""
     with ExitStack() as restore:
         if threading.current_thread() is threading.main_thread():
             handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
             restore.callback(signal.signal, signal.SIGINT, handler)
+        if sys.platform == "win32":  # there it is the console's flag that is inherited
+            import ctypes
+
+            ignore = ctypes.WinDLL("kernel32").SetConsoleCtrlHandler
+            ignore(None, True)
+            restore.callback(ignore, None, False)
         yield
 
 

@@ -66,7 +66,7 @@ def play_series(contest: Contest, series: Series, children: Children) -> Iterato
         for number in series.numbers:
             seatings = {}
             for seat in Seat:
-                # Each has a generator of its own, so that its seed says nothing of the other's.
+                # Each has a generator of its own, so only the contest's seed links it to the other.
                 rng = Random(repr((contest.seed, names[seat], names[seat.other], number)))
                 seed = rng.getrandbits(SEED_BITS)
                 seatings[seat] = Seating(contest.rules, seat, names[seat.other], number, seed)

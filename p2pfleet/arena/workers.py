@@ -10,7 +10,7 @@ from multiprocessing import get_context
 from multiprocessing.connection import wait
 from typing import Any
 
-from p2pfleet.analysis.cores import keep_to_one_core
+from p2pfleet.analysis.cores import deaf_to_ctrl_c, keep_to_one_core
 from p2pfleet.arena.series import Contest, Played, play_series
 from p2pfleet.bots.process import Children
 from p2pfleet.failure import Failure
@@ -37,7 +37,7 @@ def play_contest(contest: Contest, jobs: int) -> Generator[Played]:
 
 
 @contextmanager
-def _handling_stops(handler: Callable[..., object] | signal.Handlers) -> Iterator[None]:
+def _handling_stops(handler: Callable[..., object]) -> Iterator[None]:
     heeded = [number for number in _STOPS if signal.getsignal(number) != signal.SIG_IGN]  # nohup
     before = {number: signal.signal(number, handler) for number in heeded}
     try:
@@ -56,7 +56,7 @@ def _play(contest: Contest, jobs: int, stopped: Callable[[], bool]) -> Iterator[
         for series in islice(waiting, jobs):
             pipe, theirs = context.Pipe()
             worker = context.Process(target=_work, args=(contest, theirs, lifeline))
-            with _handling_stops(signal.SIG_IGN):  # which it inherits, until it has loaded
+            with deaf_to_ctrl_c():
                 worker.start()
             workers.append(worker)
             theirs.close()

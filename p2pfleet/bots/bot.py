@@ -117,6 +117,8 @@ class Bot:
             advice = "Does it end each answer with a newline, and flush its output?"
             fault = Fault(f"gave no answer within {seconds:g} s. {advice}")
         self._process = None
+        if message["type"] == "place" and not fresh:
+            fault.what += " Did the last game's `end` cause this? It must read on, and not answer."
         fault.sent, fault.errors = sent.decode().strip(), process.errors.decode(errors="replace")
         if fault.said is None and process.unread:
             fault.said = process.unread.decode(errors="replace")

@@ -50,6 +50,7 @@ if sys.platform == "win32":
                 self.head.kill()
 
 else:
+    from subprocess import DEVNULL
 
     class Family:
         """A session of its own, which also keeps the terminal's Ctrl-C from it."""
@@ -58,7 +59,18 @@ else:
             self.head = Popen(
                 command, 0, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
             )
+            # Its input ends when this process does, even by a signal that cannot be caught.
+            self._guard = Popen(
+                f"read line; kill -s KILL -- -{self.head.pid}",
+                shell=True,
+                stdin=PIPE,
+                stdout=DEVNULL,
+                stderr=DEVNULL,
+                start_new_session=True,
+            )
 
         def kill(self) -> None:
             with suppress(ProcessLookupError, PermissionError):  # macOS says the second of zombies
                 os.killpg(self.head.pid, signal.SIGKILL)
+            with self._guard:
+                self._guard.kill()

@@ -17,6 +17,7 @@ from p2pfleet.play.events import Event, Notice, Progress, Seated
 from p2pfleet.play.table import Table
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.placing import random_fleet
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Salvo
@@ -105,4 +106,6 @@ class BotPlayer:
 
 
 def _to_standard_error(data: bytes) -> None:
-    os.write(2, data)  # unbuffered: the thread that calls this may be cut off by the program's end
+    lines = data.decode(errors="replace").replace("\r", "").expandtabs().split("\n")
+    # Unbuffered, since the thread that calls this may be cut off by the program's end.
+    os.write(2, "\n".join(map(printable, lines)).encode())

@@ -53,21 +53,28 @@ class Process:
         if sys.platform == "win32":
             with self._killing_after(seconds):
                 return self._exchange(line, deadline)
-        return self._exchange(line, deadline)
+        try:
+            return self._exchange(line, deadline)
+        except Silent:
+            raise self._why_late() from None
+
+    def _why_late(self) -> Silent | Ended:
+        """A bot may have ended, and left its output open in a process that it started."""
+        return Silent() if self._family.head.poll() is None else Ended()
 
     def tell(self, line: bytes, seconds: float) -> None:
         """If the bot will not take the line, its next question shows that."""
         limit = self._killing_after(seconds) if sys.platform == "win32" else nullcontext()
-        with suppress(Silent), limit:
+        with suppress(Silent, Ended), limit:
             self._write(line, time.monotonic() + seconds)
 
     @contextmanager
     def _killing_after(self, seconds: float) -> Iterator[None]:
         """Windows cannot wait on a pipe for a set time, but the bot's death ends any wait."""
-        late = threading.Event()
+        late: list[Exception] = []
 
         def give_up() -> None:
-            late.set()
+            late.append(self._why_late())
             self._family.kill()
 
         timer = threading.Timer(seconds, give_up)
@@ -76,8 +83,8 @@ class Process:
             yield
         finally:
             timer.cancel()
-            if late.is_set():
-                raise Silent
+            if late:
+                raise late[0]
 
     def _exchange(self, data: bytes, deadline: float) -> bytes:
         self._write(data, deadline)

@@ -24,6 +24,7 @@ from p2pfleet.present.sentences import counted, rules_label
 from p2pfleet.ui.plain.tables import table_lines
 from p2pfleet_protocol.game.rules import Rules
 
+_SEED_BITS = 128  # too many for a bot to search, which would give it the other fleets
 _TOLD_IN_FULL = 3  # forfeits of each bot; any more get one line each
 
 
@@ -62,20 +63,32 @@ def command(
     bot.py". Bots are not sandboxed: each runs with all your rights, so enter only programs that you
     trust.
     """
-    seed = secrets.randbelow(10**9) if seed is None else seed
+    seed = secrets.randbits(_SEED_BITS) if seed is None else seed
     contest = Contest(parse_entrants(players), rules, games, seed, move_time, records)
     if records:
         records.mkdir(parents=True, exist_ok=True)
-    with closing(play_contest(contest, min(jobs or core_count(), MOST_JOBS))) as playing:
-        played = list(_telling_faults(progress(playing, contest.total, "Playing", least=2)))
+    played: list[Played] = []
+    try:
+        with closing(play_contest(contest, min(jobs or core_count(), MOST_JOBS))) as playing:
+            for game in _telling_faults(progress(playing, contest.total, "Playing", least=2)):
+                played.append(game)
+    finally:  # whatever ends the run, the games so far are not lost
+        _print_table(contest, played, as_json)
+    return 0 if len(played) == contest.total else ExitCode.INCOMPLETE
+
+
+def _print_table(contest: Contest, played: Sequence[Played], as_json: bool) -> None:
     table = ArenaTable([entrant.name for entrant in contest.entrants], played)
-    complete = len(played) == contest.total
     if as_json:
-        run = {"rules": rules_json(rules), "seed": seed, "games": len(played), "complete": complete}
+        run = {
+            "rules": rules_json(contest.rules),
+            "seed": str(contest.seed),  # as a number, many readers would round it
+            "games": len(played),
+            "complete": len(played) == contest.total,
+        }
         click.echo(json.dumps(table.json() | run))
     else:
         click.echo("\n".join(_lines(contest, table, played)))
-    return 0 if complete else ExitCode.INCOMPLETE
 
 
 def _telling_faults(games: Iterable[Played]) -> Iterator[Played]:

@@ -82,4 +82,6 @@ class Learner:
         text += f"it hides from {whose} first shots"
         if places := habits.expectations():
             text += f", and expects {whose} ships {' and '.join(places)}"
+        else:  # even so, one hit where a ship once lay will send it to the rest of that fleet
+            text += f", and will look for {whose} ships where they have been before"
         self._person.show(Notice(f"{text}."))

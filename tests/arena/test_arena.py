@@ -75,6 +75,17 @@ def test_forfeits_are_told_and_counted_and_stop_nothing(tmp_path):
     assert (row[1], row[4]) == ("6", "2")
 
 
+def test_an_error_in_mid_run_comes_after_the_table_so_far(tmp_path):
+    kept = str(tmp_path / "kept")
+    move = f"os.rename({kept!r}, {kept!r} + '2')"
+    mover = Script(tmp_path, f"if game == 2 and kind == 'place': {move}")
+    ran = run("arena", f"a={mover.command}", "easy", *QUICK, "--records", kept, "--json")
+    found = json.loads(ran.out)
+    assert (ran.code, found["games"], found["complete"]) == (1, 1, False)
+    assert "kept" in ran.err
+    assert int(found["seed"]) > 2**64  # by default, too large to search for
+
+
 def test_records_verify_and_hold_the_games_that_were_played(tmp_path):
     later = "game == 3 and len(message.get('open', '')) == 15"
     bad = Script(tmp_path, f"if game == 2 or {later}: break")

@@ -84,6 +84,20 @@ def test_a_bad_bot_loses_that_game_and_a_fresh_one_plays_the_next(tmp_path, misc
     assert pids[0] == pids[1] != pids[2]
 
 
+@pytest.mark.parametrize("mischief", ["sys.exit(1)", "print('good game', flush=True)"])
+def test_a_fault_that_end_may_have_caused_says_so(tmp_path, mischief):
+    _, second = against_easy(Script(tmp_path, f"if kind == 'end': {mischief}"), games=2)
+    assert "the last game's `end`" in second.fault.what
+
+
+def test_a_bot_that_ends_and_leaves_its_output_open_is_said_to_have_ended(tmp_path):
+    child = "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'], stdout=1)"
+    script = Script(tmp_path, f"{child}; print('random', flush=True); os._exit(7)")
+    bot = Bot(parse_command(script.command), Children(), PATIENCE)
+    ended = _Hurried(bot, lambda: bot._process._family.head.poll() is not None)
+    assert "exit code 7" in game_of(ended).fault.what
+
+
 def test_an_illegal_fleet_forfeits_with_the_rule_that_it_breaks(tmp_path):
     (game,) = against_easy(Script(tmp_path, "print('A1 down, B1 across', flush=True)"))
     assert "overlaps" in game.fault.what

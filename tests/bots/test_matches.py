@@ -46,11 +46,12 @@ def test_a_bot_takes_up_a_resumed_match_with_its_fleet_and_every_turn(tmp_path):
 
 
 def test_a_bot_that_crashes_resigns_and_is_told_why(tmp_path):
-    played = run("play", *SMALL, *playing(Script(tmp_path, "sys.exit('out of ideas')")))
+    played = run("play", *SMALL, *playing(Script(tmp_path, "sys.exit('\\x1b[2Jout of ideas')")))
     (found,) = verified(played.record)
     assert (found["verdict"], found["resigned"], found["winner"]) == ("fair", "host", "guest")
     assert "The bot forfeits this match: it ended, with exit code 1." in played.out
     assert "out of ideas" in played.out
+    assert "\ufffd[2Jout of ideas" in played.err
 
 
 def test_leaving_a_match_kills_a_bot_in_mid_thought(tmp_path):
@@ -60,3 +61,10 @@ def test_leaving_a_match_kills_a_bot_in_mid_thought(tmp_path):
     assert program.finish() == 3
     assert "forfeits" not in program.out
     assert has_stopped(tmp_path)
+
+
+def test_a_bot_does_not_outlive_a_program_that_is_killed(tmp_path):
+    program = Program("play", *SMALL, *playing(Script(tmp_path, heartbeat(tmp_path))))
+    wait_until((tmp_path / "beat").exists)
+    program.kill()
+    assert any(has_stopped(tmp_path) for _ in range(30))

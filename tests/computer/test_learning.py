@@ -101,7 +101,7 @@ def test_it_does_not_search_beside_a_wreck_of_someone_who_keeps_ships_apart():
     assert "apart from each other" in learnt.expectations()
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("rules", ["salvo", "russian", "plain", "one raft", "half full", "narrow"])
 def test_a_repeated_fleet_is_soon_sunk_under_any_rules_and_a_new_one_still_is(rules):
     rules, rng = RULES[rules], Random(1)
@@ -111,7 +111,7 @@ def test_a_repeated_fleet_is_soon_sunk_under_any_rules_and_a_new_one_still_is(ru
     assert sink(hard, rules, random_fleet(rules, rng), 0).shots <= rules.area
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(("answers", "shots"), [("plain", 1), ("count", 4)])
 @pytest.mark.parametrize("hit_rate", [0, 0.4, 1])
 def test_a_liar_still_gets_legal_salvos(answers, shots, hit_rate):

@@ -118,8 +118,9 @@ async def test_records_that_were_never_audited_do_not_hold_up_the_start(home, mo
 def test_a_person_who_repeats_a_fleet_is_told_so_and_sunk_without_a_miss():
     options = "--grid", "6x6", "--ships", "3,2,2", "--fleet", "F1 across, A6 down, C2 down"
     shots = "\n".join(every_square(6, 6))
-    first, _, third = (run("play", "--level", "hard", *options, stdin=shots) for _ in range(3))
+    first, second, third = (run("play", "--level", "hard", *options, stdin=shots) for _ in range(3))
     assert "learnt" not in first.out
+    assert "your ships where they have been before" in second.out
     assert "learnt from 2 matches with you" in third.out
     assert "expects your ships where they have been before" in third.out
     (found,) = verified(third.record)

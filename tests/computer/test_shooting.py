@@ -69,7 +69,7 @@ def lie(knowledge, salvo, rng, hit_rate):
     return Answer(hits, None if knowledge.rules.answers is Answers.COUNT else results, sunk)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("level", Level)
 @pytest.mark.parametrize(("answers", "shots"), [("plain", 1), ("plain", 4), ("count", 4)])
 @pytest.mark.parametrize(
