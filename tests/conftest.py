@@ -21,6 +21,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the workers already fill the cores
 
 TAKING_TURNS = not enter_own_network() and "PYTEST_XDIST_WORKER" in os.environ
 

@@ -74,7 +74,7 @@ class Person:
         self.steps, self.crash_at = 0, crash_at
         self.card = Card(air, ip, self.step)
         self.store = Store(home / name, FailingDisk(self.step))
-        self.store.disk.write_once(self.store.home / "identity.key", self.rng.randbytes(32))
+        Disk().write_once(self.store.home / "identity.key", self.rng.randbytes(32))
         self.machine = Machine(self.store, self.rng.randbytes, now, lambda: NEW_YEAR, at_once)
         self.controls = Controls()
         self.events = []
