@@ -12,8 +12,8 @@ from p2pfleet.ui.screen.widgets.tiles import TileSize
 
 _SMALL = {
     Sprite.SHELL: ["> <", "»•«"],
-    Sprite.SPLASH: [" ● ", "(●)", "((○))", "(   )", "~   ~"],
-    Sprite.BURST: [" * ", "«*»", "=«*»=", "*   *", "·   ·"],
+    Sprite.SPLASH: [" • ", " ● ", "(●)", "(○)", "((○))", "((·))", "(   )", "~   ~", "·   ·"],
+    Sprite.BURST: [" + ", " * ", "«*»", "-«*»-", "=«*»=", "*«*»*", "*   *", "+   +", "·   ·"],
     Sprite.SMOKE: [" ● ", "▒▓▒", "░▒░", "░ ░"],
     Sprite.BUBBLES: ["≈≈≈", "°≈°", "· ·"],
 }
