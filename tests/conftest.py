@@ -1,5 +1,6 @@
 """Every test gets a data folder of its own, and stays on loopback."""
 
+import gc
 import logging
 import os
 import sys
@@ -9,8 +10,10 @@ from contextlib import nullcontext
 import pytest
 from hypothesis import HealthCheck, settings
 
+from p2pfleet.analysis.cores import keep_to_one_core
 from p2pfleet.cli.crash import CrashGuard
 from tests.support.isolation import enter_own_network, turn
+from tests.support.memory import remember_curve_arithmetic
 from tests.support.programs import Program
 
 settings.register_profile(
@@ -21,7 +24,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the workers already fill the cores
+keep_to_one_core()  # the workers already fill the cores
+gc.set_threshold(20_000)  # or the collector goes through every test and module again and again
+remember_curve_arithmetic()
 
 TAKING_TURNS = not enter_own_network() and "PYTEST_XDIST_WORKER" in os.environ
 

@@ -140,7 +140,7 @@ def join(box, hosts, wanted, *, by_name):
         guest.kill()
 
 
-def figures(folder, joins=200, busy=None):
+def trial(folder, joins=200, busy=None):
     busy, rng, met = os.cpu_count() if busy is None else busy, Random(0), []
     with room(folder, 1, busy=0) as (box, hosts):
         lone = [join(box, hosts, hosts[0], by_name=False) for _ in range(LONE_JOINS)]
@@ -164,4 +164,4 @@ if __name__ == "__main__":
     parser.add_argument("--joins", type=int, default=200)
     parser.add_argument("--busy", type=int, help="processes that only spin; default: one a core")
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(not all(figures(Path(scratch), **vars(parser.parse_args()))))
+        sys.exit(not all(trial(Path(scratch), **vars(parser.parse_args()))))
