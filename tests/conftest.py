@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import signal
 import sys
 import threading
 from contextlib import nullcontext
@@ -27,6 +28,8 @@ settings.load_profile("seeded")
 keep_to_one_core()  # the workers already fill the cores
 gc.set_threshold(20_000)  # or the collector goes through every test and module again and again
 remember_curve_arithmetic()
+# A run in the background ignores Ctrl-C, and so would every program that it starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 TAKING_TURNS = not enter_own_network() and "PYTEST_XDIST_WORKER" in os.environ
 
