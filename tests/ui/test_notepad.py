@@ -71,21 +71,21 @@ def test_the_ledger_numbers_by_turn_names_what_sank_and_keeps_the_salvo_pointed_
 
 async def test_guesses_show_on_the_grid_survive_a_resume_and_go_with_the_match(home):
     rules = replace(RULES, ships=name_ships([4, 4]), shots=4)
-    async with driving(home, plan(rules, GUEST)) as red:
+    async with driving(home, plan(rules)) as red:  # first, as two salvos can sink this fleet
         await to_battle(red)
         await fire_at(red, squares("A1 B2 C3 D4"))  # a diagonal crosses each ship exactly once
-        assert (red.shows("Turn 2 Hits 2"), red.shows("2 You fired")) == (True, True)
-        assert red.glyph(Square(0, 0)) == "(2)"
+        assert (red.shows("Turn 1 Hits 2"), red.shows("1 You fired")) == (True, True)
+        assert red.glyph(Square(0, 0)) == "(1)"
         await red.press("+")
         for square in squares("A1 B2 C3 C3"):
             await red.click(square, button=3)
-        await red.until("Turn 2 had 2 hits, but you guess 3 ship squares.")
+        await red.until("Turn 1 had 2 hits, but you guess 3 ship squares.")
         record = red.live.table.record
         await red.press("ctrl+q")
         await red.until(lambda: red.app.outcome)
     async with driving(home, ResumePlan(record.stem[:16])) as red:
-        await red.until("Turn 2! Hits 2")
-        assert [red.glyph(square).strip(" ()") for square in squares("A1 C3")] == ["s2", "w2"]
+        await red.until("Turn 1! Hits 2")
+        assert [red.glyph(square).strip(" ()") for square in squares("A1 C3")] == ["s1", "w1"]
         await red.press("ctrl+r", "y")
         await red.until("✓ fair")
         assert not notes_file(record).exists()
