@@ -1,4 +1,4 @@
-"""Whole matches in bad weather: `python -m tests.simulation.storms 2000`."""
+"""Whole matches in bad weather: `python -m tests.simulation.storms 1000`."""
 
 import asyncio
 import shutil
@@ -126,9 +126,9 @@ async def _storm(seed, home):
     heads = {each.entries[-1].hash for each in audits}
     good = [(f.verdict, f.agrees) for f in audits] == [("fair", True)] * 2 and len(heads) == 1
     # A watcher may miss the end, but what it keeps must never accuse anyone or name another winner.
-    winner = audits[0].winner
+    winners = None, audits[0].winner
     good &= all(
-        (seen.violations, seen.winner) == ((), winner) for seen in compare(audits + watched)
+        not seen.violations and seen.winner in winners for seen in compare(audits + watched)
     )
     return good, tally
 

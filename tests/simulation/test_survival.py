@@ -21,6 +21,11 @@ def test_a_match_in_bad_weather_ends_fair_with_agreeing_records(seed):
     assert storm(seed)[0]
 
 
+def test_a_watcher_that_misses_the_end_names_no_winner():
+    good, tally = storm(342)
+    assert (good, tally["watched"], tally["watched to the end"]) == (True, True, False)
+
+
 def test_the_storms_do_bring_each_trial_about():
     missing, seeds = {"gave way", "times up", "watched to the end"}, iter(range(3, 60, 6))
     while missing:
