@@ -77,7 +77,7 @@ def standing(audit: Audit, seat: Seat) -> str:
             return f"cheated, as their own signature on entry {violation.entry}{where} proves"
         case Status.UNREVEALED if not audit.committed(seat):
             return "has not committed to a fleet"
-        case Status.UNREVEALED if _proves_fleets(audit):
+        case Status.UNREVEALED if audit.proves_all:
             true = f" and {counted(answers, 'answer')} proved true" if answers else ""
             return f"has not revealed, but has a fleet proved legal{true}"
         case Status.UNREVEALED:
@@ -86,17 +86,12 @@ def standing(audit: Audit, seat: Seat) -> str:
             return f"has not revealed, which leaves the fleet unchecked{doubt}"
 
 
-def _proves_fleets(audit: Audit) -> bool:
-    """Format 1 leaves the fleet, and some answers, to the reveal."""
-    return audit.format != 1
-
-
 def checks(audit: Audit) -> list[str]:
     """What the referee checked and found in order."""
     if not audit.entries:
         return []
     done = [f"{counted(len(audit.entries), 'entry is', 'entries are')} signed and chained."]
-    if _proves_fleets(audit):
+    if audit.proves_all:
         sealed = filter(audit.committed, Seat)
         done += [f"The sealed fleet of {audit.name(seat)} is proved legal." for seat in sealed]
     if battle := audit.battle:
@@ -104,7 +99,7 @@ def checks(audit: Audit) -> list[str]:
         done.append(f"{audit.name(battle.first)} started, {how}.")
     if turns := audit.turns:
         done.append(f"{counted(len(turns), 'answered turn')} had legal shots, fired in order.")
-        if _proves_fleets(audit):
+        if audit.proves_all:
             done.append(f"{counted(len(turns), 'answer was', 'answers were')} proved as given.")
         elif audit.rules.answers is not Answers.COUNT:
             proofs = counted(sum(len(turn.salvo) for turn in turns), "square was", "squares were")

@@ -67,7 +67,7 @@ def progress_text(table: Table, progress: Progress) -> str:
 
 def proof_text(audit: Audit) -> str:
     """What is certain once both fleets are committed."""
-    if audit.format == 1:
+    if not audit.proves_all:
         return "This older match checks the fleets only at the end."
     return "Both fleets are proved legal."
 

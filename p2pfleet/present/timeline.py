@@ -26,10 +26,6 @@ class Step:
     target: Seat | None = None  # whose grid `salvo` fell on
     salvo: Salvo = ()
 
-    @property
-    def story(self) -> str:
-        return f"{self.text} {self.offence}".strip()
-
 
 class Timeline:
     """`steps[0]` is the start, `steps[n]` is turn n, and the last is the verdict.

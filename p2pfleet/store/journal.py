@@ -10,7 +10,7 @@ from p2pfleet.store.locks import Lock
 from p2pfleet.store.records import SUFFIX, read_record, stem_of
 from p2pfleet.store.secrets_file import NewerSecrets, SecretsFile, read_secrets
 from p2pfleet_protocol.encoding import Malformed, encode
-from p2pfleet_protocol.fairplay.record import audit, is_torn, record_of
+from p2pfleet_protocol.fairplay.record import audit, is_torn, record_of, sound_length
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import IllegalFleet
@@ -51,7 +51,7 @@ def read_stored(path: Path, records: Path) -> StoredMatch:
     audited = audit(data)
     if audited.newer:
         raise newer
-    if audited.damage and not (audited.match and is_torn(data[len(_whole(audited)) :])):
+    if audited.damage and not (audited.match and is_torn(data[sound_length(audited.referee) :])):
         raise Failure(f"The record {record} is damaged, so going on would not be safe.", hint)
     if secrets.berths:
         try:

@@ -85,7 +85,8 @@ def test_in_format_2_a_lie_has_its_step_at_the_answer_that_carries_it():
     lie = duel.forge(GUEST, replace(true, hits=0, marks=(0,)))
     timeline = Timeline(audit(duel.record + lie))
     assert [step.title for step in timeline.steps[timeline.offence_at :]] == ["Turn 3", "Verdict"]
-    assert timeline.steps[3].story.startswith('Red fired at A1. Blue (guest) answered "miss"')
+    assert timeline.steps[3].text == "Red fired at A1."
+    assert timeline.steps[3].offence.startswith('Blue (guest) answered "miss"')
     assert timeline.lies(GUEST, 3) == set(squares("A1"))
     assert summary(timeline.audit).endswith("Red (host) wins by forfeit.")
 
@@ -102,7 +103,8 @@ def test_a_false_fleet_has_a_step_at_its_commit_and_is_not_called_proved():
 
 def test_a_shot_that_waits_for_its_answer_is_a_step():
     timeline = Timeline(Audit(scripted("D4 C4", entries=9).referee))
-    assert timeline.steps[2].story == "Blue fired at C4. The record holds no answer."
+    assert timeline.steps[2].text == "Blue fired at C4. The record holds no answer."
+    assert timeline.steps[2].offence == ""
     assert timeline.offence_at is None
 
 

@@ -24,8 +24,6 @@ from p2pfleet_protocol.proofs.answer import answer_is_true
 from p2pfleet_protocol.proofs.fleet import Board, fleet_is_legal
 from p2pfleet_protocol.proofs.ring import BadProof, Checker
 
-SECRET_SIZE = 32
-
 
 def toss_winner(host: Toss, guest: Toss) -> Seat:
     """One honest share makes the result even, whatever the other is."""

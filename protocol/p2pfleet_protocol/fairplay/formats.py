@@ -22,6 +22,7 @@ class Format:
     hidden: type[HiddenFleet]
     commitments: type[Commitments]
     second_version_convicts: bool
+    proves_all: bool  # or else the fleet, and some answers, wait for the reveal
 
 
 # The longest legal match, every square of 26x26 shot singly at 20 ships, is under 1.4 MB.
@@ -34,6 +35,7 @@ CURRENT = Format(
     hidden=HiddenFleet,
     commitments=Commitments,
     second_version_convicts=False,
+    proves_all=True,
 )
 _FIRST = Format(
     1,
@@ -44,6 +46,7 @@ _FIRST = Format(
     hidden=tree.TreeFleet,
     commitments=tree.TreeCommitments,
     second_version_convicts=True,
+    proves_all=False,
 )
 FORMATS = {known.version: known for known in (_FIRST, CURRENT)}
 

@@ -66,6 +66,11 @@ class Audit:
         return self.offer.version if self.entries else None
 
     @property
+    def proves_all(self) -> bool:
+        """Whether each fleet and answer is proved as it arrives."""
+        return self.referee.chain.format.proves_all
+
+    @property
     def clock(self) -> int | None:
         """The seconds for a turn, if the offer sets any."""
         return self.offer.clock if self.entries else None

@@ -152,7 +152,7 @@ class TableScreen(LiveScreen):
             return Text("✓ fair", palette.good)
         if not audit.battle:
             return Text()
-        if audit.format == 1:
+        if not audit.proves_all:
             return Text("… checked at the end", palette.muted)
         return Text("✓ all proved", palette.good)
 
