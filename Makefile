@@ -23,10 +23,10 @@ bench: .venv/installed-dev
 	$(BIN)/python -m tests.benchmarks
 
 wheels: .venv/installed-dev
-	$(BIN)/python -m tests.platform.wheels
+	$(BIN)/python -m tests.app.system.wheels
 
 animation: .venv/installed-dev
-	$(BIN)/python -m tests.ui.film docs/play.gif
+	$(BIN)/python -m tests.app.ui.animation docs/play.gif
 
 # A .venv that an earlier try left half made, or made with an old Python, is made again.
 .venv/installed: pyproject.toml

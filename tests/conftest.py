@@ -11,10 +11,10 @@ from contextlib import nullcontext
 import pytest
 from hypothesis import HealthCheck, settings
 
-from p2pfleet.analysis.cores import keep_to_one_core
 from p2pfleet.cli.crash import CrashGuard
+from p2pfleet.system.pool import keep_to_one_core
+from tests.support.curve_cache import remember_curve_arithmetic
 from tests.support.isolation import enter_own_network, turn
-from tests.support.memory import remember_curve_arithmetic
 from tests.support.programs import Program
 
 settings.register_profile(

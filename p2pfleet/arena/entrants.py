@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from secrets import token_bytes
 
-from p2pfleet.bots.commands import Command, parse_command
+from p2pfleet.bots.commands import parse_command
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Misuse
+from p2pfleet.system.process_group import Command
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.typed import parse_name, quoted
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Protocol
 
-from p2pfleet.bots.bot import Seating
-from p2pfleet.bots.faults import Fault
+from p2pfleet.bots.bot import Fault, Seating
 from p2pfleet_protocol.game.answers import true_answer
 from p2pfleet_protocol.game.battle import Battle, Seat, Turn
 from p2pfleet_protocol.game.fleet import Fleet

@@ -10,10 +10,10 @@ from multiprocessing import get_context
 from multiprocessing.connection import wait
 from typing import Any
 
-from p2pfleet.analysis.cores import deaf_to_ctrl_c, keep_to_one_core
-from p2pfleet.arena.series import Contest, Played, play_series
+from p2pfleet.arena.contest import Contest, Played, play_series
 from p2pfleet.bots.process import Children
 from p2pfleet.failure import Failure
+from p2pfleet.system.pool import deaf_to_ctrl_c, keep_to_one_core
 
 _Pipe = Any  # an end of a `multiprocessing.Pipe`, whose class differs between systems
 

@@ -3,21 +3,49 @@
 import json
 import signal
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from p2pfleet.bots.commands import Command
-from p2pfleet.bots.faults import Fault
 from p2pfleet.bots.process import LONGEST_LINE, Children, Ended, Endless, Process, Silent
-from p2pfleet.present.json_forms import fleet_json, rules_json, turn_json
+from p2pfleet.json_forms import fleet_json, rules_json, turn_json
+from p2pfleet.system.process_group import Command
 from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Salvo, square_name
 from p2pfleet_protocol.game.typed import parse_fleet, parse_salvo
+
+_LONGEST_QUOTE = 300
+_ERROR_LINES = 8
+
+
+@dataclass
+class Fault(Exception):
+    what: str  # completes "The bot ..."
+    sent: str = ""
+    said: str | None = None
+    errors: str = ""  # the end of its standard error
+
+    def lines(self, opening: str) -> list[str]:
+        """`opening` says which bot lost which game."""
+        lines = [f"{opening}: it {self.what}"]
+        if self.sent:
+            said = "nothing" if self.said is None else _shortened(self.said) or "an empty line"
+            lines += [f"  It was sent: {_shortened(self.sent)}", f"  It said: {said}"]
+        if errors := self.errors.expandtabs().splitlines()[-_ERROR_LINES:]:
+            lines += ["  Its standard error ended:", *(f"    {_shortened(e)}" for e in errors)]
+        return list(map(printable, lines))
+
+
+def _shortened(text: str) -> str:
+    half = _LONGEST_QUOTE // 2
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:half]} … {text[-half:]}"
+
 
 T = TypeVar("T")
 

@@ -8,9 +8,7 @@ import sys
 from pathlib import Path
 
 from p2pfleet.failure import Misuse
-
-Command = list[str] | str
-"""As `Popen` takes it. A Windows program is given one line, and splits that itself."""
+from p2pfleet.system.process_group import Command
 
 
 def parse_command(text: str) -> Command:

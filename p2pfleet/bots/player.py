@@ -7,14 +7,11 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from p2pfleet.bots.bot import MOVE_TIME, SEED_BITS, Bot, Seating
-from p2pfleet.bots.commands import Command
-from p2pfleet.bots.faults import Fault
+from p2pfleet.bots.bot import MOVE_TIME, SEED_BITS, Bot, Fault, Seating
 from p2pfleet.bots.process import Children
-from p2pfleet.play.context import Side
-from p2pfleet.play.controls import Wish
-from p2pfleet.play.events import Event, Notice, Progress, Seated
-from p2pfleet.play.table import Table
+from p2pfleet.play.events import Event, Notice, Progress, Seated, SeatState
+from p2pfleet.play.participant import Participant, Wish
+from p2pfleet.system.process_group import Command
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.names import printable
@@ -28,10 +25,10 @@ T = TypeVar("T")
 class BotPlayer:
     """A player, and a view of its own seat."""
 
-    _table: Table
+    _state: SeatState
 
-    def __init__(self, command: Command, move_time: float | None, side: Side) -> None:
-        self._side, self._move_time = side, move_time
+    def __init__(self, command: Command, move_time: float | None, participant: Participant) -> None:
+        self._participant, self._move_time = participant, move_time
         self._children = Children(echo=_to_standard_error)
         self._bot = Bot(command, self._children, MOVE_TIME)
         # One thread, so that an answer that is no longer wanted is still read before the next.
@@ -43,14 +40,14 @@ class BotPlayer:
 
     def show(self, event: Event) -> None:
         if isinstance(event, Seated):
-            self._table = event.table
+            self._state = event.state
             self._games = self._games + 1 if not event.resumed else self._games or 1
             self._seated = self._failed = self._finished = False
-            self._bot.move_time = self._move_time or event.table.audit.clock or MOVE_TIME
+            self._bot.move_time = self._move_time or event.state.audit.clock or MOVE_TIME
         elif event is Progress.FINISHED:
             self._finished = True
             if self._seated:
-                audit, seat = self._table.audit, self._table.seat
+                audit, seat = self._state.audit, self._state.seat
                 won, fleet = audit.winner is seat, audit.revealed(seat.other)
                 self._call(lambda: self._bot.end(audit.turns, won, fleet))
 
@@ -61,12 +58,12 @@ class BotPlayer:
 
     async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:
         if not self._seated:
-            seating, fleet = self._seat(), self._table.fleet
+            seating, fleet = self._seat(), self._state.fleet
             assert fleet
             self._call(lambda: self._bot.take_over(seating, fleet))
         # A copy, since the clock can move the match on while the bot thinks.
-        then = self._table.battle.after(len(self._table.audit.turns))
-        known = then.knowledge[self._table.seat]
+        then = self._state.battle.after(len(self._state.audit.turns))
+        known = then.knowledge[self._state.seat]
         salvo = await self._call(lambda: self._bot.shoot(then.turns, known, allowance))
         return salvo or await asyncio.Future[Salvo]()  # the resignation withdraws this question
 
@@ -81,9 +78,9 @@ class BotPlayer:
             self._thread.shutdown(wait=False)
 
     def _seat(self) -> Seating:
-        self._seated, table = True, self._table
+        self._seated, state = True, self._state
         seed = secrets.randbits(SEED_BITS)
-        return Seating(table.rules, table.seat, table.opponent, self._games, seed)
+        return Seating(state.rules, state.seat, state.opponent, self._games, seed)
 
     def _call(self, work: Callable[[], T]) -> asyncio.Future[T | None]:
         """None if the bot has failed, now or earlier in the match."""
@@ -101,8 +98,8 @@ class BotPlayer:
     def _resign(self, fault: Fault) -> None:
         if not self._closing:
             for line in fault.lines("The bot forfeits this match"):
-                self._side.view.show(Notice(line, warning=True))
-            self._side.controls.send(Wish.RESIGN)
+                self._participant.view.show(Notice(line, warning=True))
+            self._participant.controls.send(Wish.RESIGN)
 
 
 def _to_standard_error(data: bytes) -> None:

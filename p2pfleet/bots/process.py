@@ -13,8 +13,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from select import select
 from subprocess import TimeoutExpired
 
-from p2pfleet.bots.commands import Command
-from p2pfleet.bots.family import Family
+from p2pfleet.system.process_group import Command, ProcessGroup
 
 LONGEST_LINE = 4096  # bytes
 _ERRORS_KEPT = 2000  # bytes, from the end of its standard error
@@ -34,9 +33,9 @@ class Endless(Exception):
 
 
 class Process:
-    def __init__(self, family: Family, echo: Callable[[bytes], object] | None) -> None:
-        self._family = family
-        head = family.head
+    def __init__(self, group: ProcessGroup, echo: Callable[[bytes], object] | None) -> None:
+        self._group = group
+        head = group.head
         assert head.stdin and head.stdout and head.stderr  # noqa: PT018
         self._stdin, self._stdout, self._stderr = head.stdin, head.stdout, head.stderr
         self._input, self._output = head.stdin.fileno(), head.stdout.fileno()
@@ -60,7 +59,7 @@ class Process:
 
     def _why_late(self) -> Silent | Ended:
         """A bot may have ended, and left its output open in a process that it started."""
-        return Silent() if self._family.head.poll() is None else Ended()
+        return Silent() if self._group.head.poll() is None else Ended()
 
     def tell(self, line: bytes, seconds: float) -> None:
         """If the bot will not take the line, its next question shows that."""
@@ -75,7 +74,7 @@ class Process:
 
         def give_up() -> None:
             late.append(self._why_late())
-            self._family.kill()
+            self._group.kill()
 
         timer = threading.Timer(seconds, give_up)
         timer.start()
@@ -111,13 +110,13 @@ class Process:
         """End its input, and soon kill it. Gives its exit code, if it ended by itself."""
         self._stdin.close()
         with suppress(TimeoutExpired):
-            self._family.head.wait(_TIME_TO_END)
+            self._group.head.wait(_TIME_TO_END)
         return self.kill()
 
     def kill(self) -> int | None:
-        code = self._family.head.poll()
-        self._family.kill()
-        self._family.head.wait()
+        code = self._group.head.poll()
+        self._group.kill()
+        self._group.head.wait()
         self._drain.join(_TIME_TO_END)  # only a program that left the family can hold it up
         self._stdin.close()
         self._stdout.close()
@@ -146,21 +145,21 @@ class Children:
         """`echo` is given all that they write to standard error."""
         self._echo = echo
         self._lock = threading.Lock()
-        self._families: list[Family] = []
+        self._groups: list[ProcessGroup] = []
         self._killed = False
 
     def start(self, command: Command) -> Process:
         with self._lock:
             if self._killed:
                 raise ChildProcessError(0, "the run is over")
-            family = Family(command)
-            living = [other for other in self._families if other.head.returncode is None]
-            self._families = [*living, family]
-        return Process(family, self._echo)
+            group = ProcessGroup(command)
+            living = [other for other in self._groups if other.head.returncode is None]
+            self._groups = [*living, group]
+        return Process(group, self._echo)
 
     def kill(self) -> None:
         with self._lock:
             self._killed = True
-            for family in self._families:
-                if family.head.returncode is None:
-                    family.kill()
+            for group in self._groups:
+                if group.head.returncode is None:
+                    group.kill()

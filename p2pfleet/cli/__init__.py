@@ -1,1 +1,1 @@
-"""The commands. Each parses, wires the layers below together, and picks an exit code."""
+"""The command line: the commands, and the options and output that they share."""

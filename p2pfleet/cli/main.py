@@ -1,17 +1,59 @@
 """The `p2pfleet` command. Each subcommand's module loads only when it is used."""
 
+import re
 import signal
 import sys
 from importlib import import_module
+from itertools import islice
 
 import click
 
-from p2pfleet.cli.arguments import as_typed, hide_arguments
 from p2pfleet.cli.crash import CrashGuard
 from p2pfleet.cli.exits import ExitCode, complain
-from p2pfleet.cli.output import respell_what_cannot_be_written
-from p2pfleet.cli.terminal import on_terminal
+from p2pfleet.cli.terminal import on_terminal, respell_what_cannot_be_written
 from p2pfleet.failure import Failure, Misuse
+
+_DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe58\ufe63\uff0d"
+_OPTION = re.compile(rf"[-{_DASHES}]{{1,2}}([a-zA-Z][-{_DASHES}a-zA-Z]*)(?:(?:=|\s+)(.*))?", re.S)
+
+
+def hide_arguments(title: str) -> None:
+    """Every user of this machine can read its process list, and so a fleet or a code in it.
+
+    Windows has no call for this. It shows a command line only to its user and to administrators.
+    """
+    if sys.platform != "win32":
+        from setproctitle import setproctitle
+
+        setproctitle(title)
+
+
+def as_typed(arguments: list[str], command: click.Command) -> list[str]:
+    """Undo what a chat program does to an option: `--` as a dash, a space that does not break.
+
+    An option's value stays as it is, and so does everything after `--`.
+    """
+    with_value = {
+        name
+        for option in command.params
+        if isinstance(option, click.Option) and not option.is_flag
+        for name in option.opts
+    }
+    typed, rest = [], iter(arguments)
+    for argument in rest:
+        if not argument.isascii() and (option := _OPTION.fullmatch(argument)):
+            name, value = re.sub(f"[{_DASHES}]", "-", option[1]), option[2]
+            if len(name) > 1:
+                argument = f"--{name}" if value is None else f"--{name}={value}"
+            else:
+                argument = f"-{name}{value or ''}"
+        typed.append(argument)
+        if argument == "--":
+            typed += rest
+        elif argument.lower() in with_value:
+            typed += islice(rest, 1)
+    return typed
+
 
 _COMMANDS = [
     *("play", "host", "join", "games", "resume"),
@@ -28,7 +70,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = import_module(f"p2pfleet.cli.{cmd_name}").command
+        command: click.Command = import_module(f"p2pfleet.cli.commands.{cmd_name}").command
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -58,7 +100,7 @@ def cli(context: click.Context) -> int | None:
     if not on_terminal():
         click.echo(context.get_help())
         return None
-    from p2pfleet.cli.sitting import open_menu
+    from p2pfleet.cli.playing import open_menu
 
     return open_menu()
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import click
 
-from p2pfleet.analysis.audits import fullness
 from p2pfleet.cli.exits import ExitCode, complain
 from p2pfleet.failure import Failure, Misuse
-from p2pfleet.store.record_inputs import GivenRecord, given_records
+from p2pfleet.records.copies import fullness
+from p2pfleet.records.inputs import GivenRecord, given_records
 from p2pfleet.store.settings import data_folder
 from p2pfleet_protocol.fairplay.record import audit, claimed_match
 from p2pfleet_protocol.fairplay.verdict import Audit

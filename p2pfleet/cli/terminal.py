@@ -1,12 +1,38 @@
-"""What kind of screen there is, and progress on it."""
+"""What kind of terminal there is, and how text and progress are shown on it."""
 
 import codecs
+import io
 import os
 import sys
 from collections.abc import Coroutine, Iterable, Iterator
 from typing import Any, TypeVar
 
 import click
+
+_HANDLER = "p2pfleet.respell"
+
+# What is drawn in grids and charts takes one column still, and no two marks become one.
+_DRAWN = {
+    **dict(zip("·○✖■", ".oXS", strict=True)),
+    **dict(zip("▁▂▃▄▅▆▇█", "_.:-=+*#", strict=True)),
+    **dict(zip("░▒▓×", ".:*x", strict=True)),
+}
+
+
+def respell_what_cannot_be_written() -> None:
+    codecs.register_error(_HANDLER, _respell)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=_HANDLER)
+
+
+def _respell(error: UnicodeError) -> tuple[str, int]:
+    from anyascii import anyascii
+
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end]
+    return "".join(_DRAWN.get(one) or anyascii(one) for one in text) or "?", error.end
+
 
 T = TypeVar("T")
 
@@ -46,7 +72,7 @@ def run(work: Coroutine[Any, Any, T]) -> T:
     """On the selector loop: Windows' default one stops reading UDP after one error."""
     import asyncio
 
-    from p2pfleet.ui.signals import woken_by_signals
+    from p2pfleet.system.signals import woken_by_signals
 
     runner = asyncio.Runner(loop_factory=asyncio.SelectorEventLoop)
     with runner, woken_by_signals(runner.get_loop()):

@@ -44,7 +44,7 @@ async def announce(
                 await mdns.tell(herald.records(0))
 
 
-class Company:
+class OtherHosts:
     """The other waiting games that a waiting host has heard lately.
 
     A guest cannot tell a slow host from none, however long it listens. But hosts have listened for
@@ -90,7 +90,7 @@ class _Herald:
             )
             for alone in (False, True)
         }
-        self._company = Company()
+        self._company = OtherHosts()
         self._now = asyncio.get_running_loop().time
         self._woken = asyncio.Event()
         self._queries: deque[Query] = deque(maxlen=_MAX_QUERIES)

@@ -6,12 +6,12 @@ from contextlib import suppress
 from ipaddress import ip_address
 from typing import Any, Protocol
 
-from p2pfleet.background import in_background
 from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import IP, from_sockaddr, needs_scope, parse_ip
 from p2pfleet.net.interfaces import interfaces, offered_addresses
 from p2pfleet.net.listing import FoundGame, Listing
 from p2pfleet.net.udp import Socket, UdpSocket
+from p2pfleet.system.background import in_background
 from p2pfleet_protocol.link.packets import Address
 
 

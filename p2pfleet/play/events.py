@@ -1,16 +1,53 @@
-"""What happens around a match, and the view that is told of it."""
+"""What a front end is given: the state that one seat may see, and the events that change it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import Enum, auto
+from pathlib import Path
 from typing import Protocol
 
-from p2pfleet.play.table import Table
-from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.game.battle import Battle, Seat
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.session.clock import Reading
 from p2pfleet_protocol.session.effects import Answered as Answered
 from p2pfleet_protocol.session.effects import Chatted as Chatted
 from p2pfleet_protocol.session.effects import Progress as Progress
 from p2pfleet_protocol.session.effects import RematchWishes as RematchWishes
+
+
+@dataclass(slots=True)
+class SeatState:
+    """The runner keeps it current; views only read it."""
+
+    seat: Seat
+    audit: Audit  # what the record says so far
+    against_computer: bool = False
+    friend: bool = False  # two people share this keyboard, and so this view
+    score: dict[Seat, int] = field(default_factory=lambda: dict.fromkeys(Seat, 0))
+    record: Path | None = None
+    fleet: Fleet | None = None
+    opponent_ready: bool = False
+    resigning: bool = False
+    clock: Callable[[], Reading | None] = lambda: None  # None once nothing is awaited
+
+    @property
+    def rules(self) -> Rules:
+        return self.audit.rules
+
+    @property
+    def opponent(self) -> str:
+        return self.audit.name(self.seat.other)
+
+    @property
+    def battle(self) -> Battle:
+        """Before the toss, one with no turns."""
+        return self.audit.battle or Battle(self.rules, self.seat)
+
+    def knowledge(self, shooter: Seat) -> Knowledge:
+        return self.battle.knowledge[shooter]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +69,7 @@ class Notice:
 class Seated:
     """Later events are about this table. It comes again if the seat gives way to its own copy."""
 
-    table: Table
+    state: SeatState
     resumed: bool
 
 

@@ -1,33 +1,34 @@
 """Runs a session: the one loop in which a channel, a disk, a player, a view and a clock meet."""
 
+import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from math import inf
+from pathlib import Path
 from random import Random
 
 from p2pfleet.failure import Failure
-from p2pfleet.play.asking import Asking
-from p2pfleet.play.audience import Audience
-from p2pfleet.play.channel import Channel
-from p2pfleet.play.context import Machine, Side
-from p2pfleet.play.controls import Say, Wish
-from p2pfleet.play.events import Contact, Notice
-from p2pfleet.play.keeper import Keeper, Resumption
-from p2pfleet.play.patience import Patience
-from p2pfleet.play.pump import Pump, holds_a_fleet_proof
-from p2pfleet.play.scoreboard import Scoreboard
-from p2pfleet.play.table import Table
-from p2pfleet.play.troubles import TORN, failure_of, notice_of
-from p2pfleet.store.secrets_file import Company
+from p2pfleet.play.channel import TROUBLE_AFTER, Channel, ChannelDriver, holds_a_fleet_proof
+from p2pfleet.play.events import Contact, LinkStatus, Notice, Seated, SeatState
+from p2pfleet.play.journal_writer import JournalWriter, Resumption
+from p2pfleet.play.participant import Machine, Participant, Say, Wish
+from p2pfleet.play.watching import WatcherFeed
+from p2pfleet.store.secrets_file import LocalOpponent
 from p2pfleet_protocol.game.errors import IllegalFleet, IllegalSalvo
 from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.placing import random_fleet
+from p2pfleet_protocol.game.squares import Salvo
 from p2pfleet_protocol.link.endpoint import Connected, GuessFailed, LinkEvent, Received, Refused
+from p2pfleet_protocol.session.clock import TurnClock
 from p2pfleet_protocol.session.effects import (
     Began,
+    Cause,
     Effect,
     Incident,
     PlaceFleet,
     Progress,
+    Question,
     Send,
     Shoot,
     Stopped,
@@ -36,13 +37,223 @@ from p2pfleet_protocol.session.effects import (
 from p2pfleet_protocol.session.offers import Terms
 from p2pfleet_protocol.session.session import Session
 
+TORN = Notice(
+    "The last entry of the record was only partly written, and was dropped. "
+    "If it had been sent, your opponent's copy brings it back.",
+    warning=True,
+)
+
+_GAVE_WAY = "This match went on from another copy of your data folder, so that move stands"
+_INCIDENTS = {
+    Incident.GAVE_WAY: f"{_GAVE_WAY}, and the one made here is dropped.",
+    Incident.GAVE_WAY_AFTER_REVEAL: (
+        f"{_GAVE_WAY}. You have revealed your fleet here, so you resign at your next move."
+    ),
+    Incident.PARTED: (
+        "Your opponent holds another version of one of your moves, which this copy of the match "
+        "cannot follow. Resume from the data folder in which that move was made."
+    ),
+    Incident.OFFER_DECLINED: "The guest declined the offer.",
+}
+
+
+def notice_of(incident: Incident) -> Notice:
+    return Notice(_INCIDENTS[incident], warning=True)
+
+
+def failure_of(stopped: Stopped) -> Failure:
+    match stopped.cause:
+        case Cause.BAD_OFFER:
+            return Failure(
+                f"The host's offer was declined: {stopped.detail}", "Ask them to host again."
+            )
+        case Cause.NEWER_OFFER:
+            return Failure(
+                "The host's offer comes from a newer p2pfleet.", "Upgrade this one, and join again."
+            )
+        case Cause.GUEST_GONE:
+            return Failure("The guest left without accepting this match.", "Host a new one.")
+        case Cause.OTHER_FLEET:
+            return Failure(
+                "The saved fleet is not the one committed to in this match, so nothing was sent.",
+                "Was the data folder damaged, or restored from a copy? "
+                "`p2pfleet resume --discard` gives the match up.",
+            )
+
+
+class Asking:
+    def __init__(self, participant: Participant) -> None:
+        self._participant = participant
+        self._question: Question | None = None
+        self._task: asyncio.Task[Fleet | Salvo] | None = None
+
+    def ask(self, question: Question | None) -> None:
+        """Any other question is withdrawn."""
+        if question is self._question:
+            return
+        if self._task:
+            self._task.cancel()
+        self._question, self._task = question, None
+        if question:
+            self._task = asyncio.create_task(self._decide(question))
+            self._task.add_done_callback(lambda _: self._participant.controls.woken.set())
+
+    def decision(self) -> Fleet | Salvo | None:
+        """None until the player has decided."""
+        return self._task.result() if self._task and self._task.done() else None
+
+    def forced_decision(self, rng: Random) -> Fleet | Salvo:
+        """For when time is up: what the player has in hand, made complete at random."""
+        question, in_hand = self._question, self._participant.controls.in_hand()
+        assert question
+        self.ask(None)
+        if isinstance(question, PlaceFleet):
+            return in_hand if isinstance(in_hand, Fleet) else random_fleet(question.rules, rng)
+        unshot, dead = question.knowledge.unshot(), question.knowledge.dead_water()
+        marked = in_hand if isinstance(in_hand, tuple) else ()
+        rng.shuffle(unshot)
+        unshot.sort(key=lambda square: (square not in marked, square in dead))
+        return tuple(unshot[: question.allowance])
+
+    async def _decide(self, question: Question) -> Fleet | Salvo:
+        if isinstance(question, PlaceFleet):
+            return await self._participant.player.place(question.rules)
+        return await self._participant.player.shoot(question.knowledge, question.allowance)
+
+
+CONFIRM_WAIT = 5.0  # seconds that a finished seat waits to hear that its last entry arrived
+
+
+class Patience:
+    def __init__(
+        self, participant: Participant, channel: Channel, session: Session, now: float
+    ) -> None:
+        self.delivering = False  # the match was resumed only to deliver its end
+        self.met = False  # the opponent has been there at some time in this run
+        self._participant, self._channel, self._session = participant, channel, session
+        self._pairing: bytes | None = None
+        self._paired_at: float | None = None
+        self._in_sync_at = now
+        self._leaving = False
+        self._leave_by: float | None = None
+
+    def connected(self, pairing: bytes, now: float) -> None:
+        if pairing != self._pairing:
+            self._pairing, self._paired_at = pairing, now
+
+    def leave(self) -> None:
+        if self._leaving:
+            self._leave_by = -inf  # asked twice: wait for nothing
+        self._leaving = True
+
+    def status(self, now: float) -> LinkStatus:
+        """The link's own, unless the opponent has left, or stalls the comparing of chains."""
+        status = self._channel.status()
+        if self._session.in_sync:
+            self._in_sync_at, self.met = now, True
+        if self._session.peer_left:
+            return LinkStatus(Contact.LEFT)
+        if status.contact is Contact.CONNECTED and now - self._in_sync_at > TROUBLE_AFTER:
+            return LinkStatus(Contact.WAITING)
+        return status
+
+    def give_up_at(self, clock: TurnClock | None) -> float:
+        """Heartbeats do not keep a seat waiting for an offer, an accept or an owed entry."""
+        since, timeout = self._channel.heard_at(), self._participant.match_timeout
+        if self._session.match is None:
+            timeout = self._participant.lobby_timeout
+            since = since if self._paired_at is None else self._paired_at
+        elif clock:
+            since = min(since, clock.late_since)
+        return inf if timeout is None else since + timeout
+
+    def leave_at(self, now: float) -> float:
+        match = self._session.match
+        settled = match and match.audit.over and not self._session.offering
+        if not (match and settled) or (self.delivering and not match.confirmed):
+            return now if self._leaving else inf
+        if self._participant.rematches and not self._leaving:
+            return inf
+        if match.confirmed or self._session.peer_left:
+            return now
+        if self._leave_by is None:
+            self._leave_by = now + CONFIRM_WAIT
+        return self._leave_by
+
+
+class Scoreboard:
+    def __init__(
+        self,
+        participant: Participant,
+        session: Session,
+        patience: Patience,
+        opponent: LocalOpponent,
+        now: Callable[[], float],
+    ) -> None:
+        self.state: SeatState | None = None  # these two from the first match on
+        self.clock: TurnClock | None = None
+        self.overdue = False
+        self._participant, self._session, self._patience = participant, session, patience
+        self._company, self._now = opponent, now
+        self._status: LinkStatus | None = None
+
+    @property
+    def time_is_up(self) -> bool:
+        """For this seat's own player."""
+        return bool(self.clock and self._session.question and self._now() >= self.clock.due())
+
+    def seat(self, record: Path, resumed: bool) -> None:
+        """A match has begun."""
+        match, opponent = self._session.match, self._company
+        assert match
+        self.clock = clock = TurnClock(match.seat)
+        self.state = SeatState(
+            match.seat,
+            match.audit,
+            against_computer=bool(opponent.level),
+            friend=bool(opponent.friend),
+            record=record,
+            clock=lambda: clock.read(self._now()),
+        )
+        self.update()
+        self._participant.view.show(Seated(self.state, resumed))
+
+    def update(self) -> None:
+        """After the session has changed, and before the view is told."""
+        session, state, now = self._session, self.state, self._now()
+        match = session.match
+        if not (self.clock and state and match and state.audit is match.audit):
+            return  # `seat` is about to be called
+        state.fleet, state.score = match.fleet, match.score
+        state.opponent_ready, state.resigning = match.opponent_ready, match.secrets.resigning
+        up = session.in_sync and self._patience.status(now).contact is Contact.CONNECTED
+        running = up and not (state.friend and match.audit.battle is None)  # friends place in turn
+        self.clock.follow(match.audit, now, deciding=bool(session.question), connected=running)
+
+    def keep_time(self) -> float:
+        """Show the link's state and an overdue opponent. Returns when to look again."""
+        match, status = self._session.match, self._patience.status(now := self._now())
+        if match is None or self.clock is None:
+            return inf
+        self.update()
+        if status != self._status and (self._participant.rematches or not match.confirmed):
+            self._status = status
+            self._participant.view.show(status)
+        theirs = self._session.question is None
+        due = inf if theirs and self._company.local else self.clock.due()
+        was_overdue, self.overdue = self.overdue, theirs and now >= due
+        if self.overdue and not was_overdue:
+            self._participant.view.show(Progress.OVERDUE)
+        return inf if self.overdue else due
+
+
 GOODBYE_WAIT = 1.0  # seconds
-_ON_THE_NETWORK = Company()
+_ON_THE_NETWORK = LocalOpponent()
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    table: Table | None  # of the last match that began
+    state: SeatState | None  # of the last match that began
     failure: Failure | None = None
     refused: Refused | None = None
     timed_out: bool = False
@@ -55,28 +266,30 @@ class Runner:
     def __init__(
         self,
         machine: Machine,
-        side: Side,
+        participant: Participant,
         channel: Channel,
         start: Terms | Resumption | None,
-        company: Company = _ON_THE_NETWORK,
+        opponent: LocalOpponent = _ON_THE_NETWORK,
     ) -> None:
-        self._machine, self._side, self._channel = machine, side, channel
+        self._machine, self._participant, self._channel = machine, participant, channel
         self._resumption = start if isinstance(start, Resumption) else None
-        self._keeper = Keeper(machine.store, company, self._resumption)
+        self._writer = JournalWriter(machine.store, opponent, self._resumption)
         self._session = Session(
-            side.name,
-            side.key or machine.store.identity(),
+            participant.name,
+            participant.key or machine.store.identity(),
             start if isinstance(start, Terms) else None,
             entropy=machine.entropy,
             date=machine.date,
-            taken=self._keeper.is_taken,
+            taken=self._writer.is_taken,
         )
-        self._asking = Asking(side)
-        self._patience = Patience(side, channel, self._session, machine.now())
-        self._pump = Pump(machine, channel, side.controls.woken)
-        self._audience = Audience(channel.gallery)
-        company = self._keeper.company
-        self._scoreboard = Scoreboard(side, self._session, self._patience, company, machine.now)
+        self._asking = Asking(participant)
+        self._patience = Patience(participant, channel, self._session, machine.now())
+        self._driver = ChannelDriver(machine, channel, participant.controls.woken)
+        self._feed = WatcherFeed(channel.gallery)
+        opponent = self._writer.opponent
+        self._scoreboard = Scoreboard(
+            participant, self._session, self._patience, opponent, machine.now
+        )
         self._refused: Refused | None = None
         self._timed_out = False
 
@@ -94,60 +307,62 @@ class Runner:
             await self._see_goodbye_off()
         finally:
             self._asking.ask(None)
-            self._keeper.close()
+            self._writer.close()
         match = self._session.match
         undelivered = bool(match and match.audit.over and not match.confirmed)
-        return Outcome(self._scoreboard.table, failure, self._refused, self._timed_out, undelivered)
+        return Outcome(self._scoreboard.state, failure, self._refused, self._timed_out, undelivered)
 
     async def _play(self) -> None:
         if self._resumption:
             await self._resume(self._resumption)
         while True:
-            for event in self._pump.events():
+            for event in self._driver.events():
                 await self._on_link(event)
-            while self._side.controls.pending:
-                self._on_intention(self._side.controls.pending.popleft())
+            while self._participant.controls.pending:
+                self._on_intention(self._participant.controls.pending.popleft())
             await self._take_decision()
-            self._keeper.remember(self._channel.address())
+            self._writer.remember(self._channel.address())
             clock_at, now = self._scoreboard.keep_time(), self._machine.now()
-            if self._scoreboard.overdue and not self._side.attended:
+            if self._scoreboard.overdue and not self._participant.attended:
                 self._stop_waiting()
-            local = self._keeper.company.local  # such an opponent is never given up on
+            local = self._writer.opponent.local  # such an opponent is never given up on
             give_up_at = self._patience.give_up_at(None if local else self._scoreboard.clock)
             leave_at = self._patience.leave_at(now)
             self._timed_out |= now >= give_up_at
             if self._refused or self._timed_out or now >= leave_at:
                 return
             await self._channel.flush()  # the opponent comes before any watcher
-            self._audience.serve()
-            await self._pump.rest(min(leave_at, give_up_at, clock_at))
+            self._feed.serve()
+            await self._driver.rest(min(leave_at, give_up_at, clock_at))
 
     async def _resume(self, resumption: Resumption) -> None:
-        stored, keeper = resumption.stored, self._keeper
+        stored, writer = resumption.stored, self._writer
         secrets = stored.file.secrets
-        score = await self._pump.aside(lambda: keeper.score_before(stored))
+        score = await self._driver.aside(lambda: writer.score_before(stored))
         resume = partial(self._session.resume, stored.audit, secrets, score)
-        self._carry_out(await self._pump.aside(resume))
+        self._carry_out(await self._driver.aside(resume))
         self._patience.delivering = stored.audit.over
         if stored.torn:
-            self._side.view.show(TORN)
+            self._participant.view.show(TORN)
 
     async def _on_link(self, event: LinkEvent) -> None:
         session = self._session
-        self._keeper.remember(self._channel.address())
+        self._writer.remember(self._channel.address())
         match event:
             case Connected(pairing, unconfirmed):
                 self._patience.connected(pairing, self._machine.now())
                 self._carry_out(session.connect(pairing, unconfirmed))
             case Received(message):
                 if session.match and holds_a_fleet_proof(session.match.audit, message):
-                    self._side.view.show(Progress.CHECKING)
-                    self._carry_out(await self._pump.aside(lambda: session.receive(message)))
+                    self._participant.view.show(Progress.CHECKING)
+                    self._carry_out(await self._driver.aside(lambda: session.receive(message)))
                 else:
                     self._carry_out(session.receive(message))
             case GuessFailed(total):
                 tries = "1 try" if total == 1 else f"{total} tries"
-                self._side.view.show(Notice(f"{tries} with a wrong code so far.", warning=True))
+                self._participant.view.show(
+                    Notice(f"{tries} with a wrong code so far.", warning=True)
+                )
             case Refused():
                 self._refused = event
 
@@ -169,11 +384,11 @@ class Runner:
         session, decision = self._session, self._asking.decision()
         if decision is None and self._scoreboard.time_is_up:
             decision = self._asking.forced_decision(Random(self._machine.entropy(32)))
-            self._side.view.show(Progress.TIME_UP)
+            self._participant.view.show(Progress.TIME_UP)
         try:
             if isinstance(decision, Fleet):
-                self._side.view.show(Progress.PROVING)
-                self._carry_out(await self._pump.aside(lambda: session.place(decision)))
+                self._participant.view.show(Progress.PROVING)
+                self._carry_out(await self._driver.aside(lambda: session.place(decision)))
             elif decision is not None:
                 self._carry_out(session.shoot(decision))
         except (IllegalFleet, IllegalSalvo) as error:
@@ -181,7 +396,7 @@ class Runner:
             raise Failure(f"The player's move was refused. {error}", hint) from error
 
     def _carry_out(self, effects: list[Effect]) -> None:
-        show = self._side.view.show
+        show = self._participant.view.show
         self._scoreboard.update()
         for effect in effects:
             match effect:
@@ -189,7 +404,7 @@ class Runner:
                     self._channel.send(message)
                 case Began(resumed):
                     self._channel.seat_taken()
-                    self._scoreboard.seat(self._keeper.record, resumed)
+                    self._scoreboard.seat(self._writer.record, resumed)
                 case Incident():
                     show(notice_of(effect))
                 case Stopped():
@@ -197,16 +412,16 @@ class Runner:
                 case PlaceFleet() | Shoot():
                     pass  # asked below, where one that is no longer wanted is also withdrawn
                 case _ if isinstance(effect, Storing):
-                    self._keeper.store(effect)
+                    self._writer.store(effect)
                 case _:
                     show(effect)
         self._asking.ask(self._session.question)
         if match := self._session.match:
-            self._audience.stored(match.audit, self._machine.now())
+            self._feed.stored(match.audit, self._machine.now())
 
     def _stop_waiting(self) -> None:
         if self._patience.met:  # otherwise it may be this seat that left
-            self._keeper.note_leaving()
+            self._writer.note_leaving()
         self._timed_out = True
 
     async def _see_goodbye_off(self) -> None:
@@ -214,14 +429,12 @@ class Runner:
         now = self._machine.now
         listening = self._patience.status(now()).contact is Contact.CONNECTED
         goodbye_by = now() + (GOODBYE_WAIT if listening else 0)
-        self._audience.close(now())
+        self._feed.close(now())
         while True:
             self._channel.events()
-            self._audience.serve()
+            self._feed.serve()
             await self._channel.flush()
-            until = max(
-                -inf if self._channel.delivered() else goodbye_by, self._audience.stay_until()
-            )
+            until = max(-inf if self._channel.delivered() else goodbye_by, self._feed.stay_until())
             if now() >= until:
                 return
-            await self._pump.rest(until)
+            await self._driver.rest(until)

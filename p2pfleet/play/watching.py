@@ -1,4 +1,4 @@
-"""Runs a watcher on a channel."""
+"""Watchers: one that follows a match over a channel, and a host's feed to all of its own."""
 
 import asyncio
 from collections.abc import Callable
@@ -7,13 +7,14 @@ from functools import partial
 from math import inf
 from pathlib import Path
 
-from p2pfleet.play.channel import Channel
-from p2pfleet.play.context import Machine
+from p2pfleet.play.channel import Channel, ChannelDriver, holds_a_fleet_proof
 from p2pfleet.play.events import Answered, Contact, LinkStatus, Progress
-from p2pfleet.play.pump import Pump, holds_a_fleet_proof
+from p2pfleet.play.participant import Machine
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.link.endpoint import Connected, LinkEvent, Received, Refused
+from p2pfleet_protocol.link.gallery import ROOM, Gallery, Gone, WatcherCame
+from p2pfleet_protocol.session.broadcast import Broadcast
 from p2pfleet_protocol.session.effects import Append, Began, SaveRecord, Send
 from p2pfleet_protocol.session.watcher import Watcher, WatcherEffect
 
@@ -46,12 +47,12 @@ class Following:
         self._machine, self._channel, self._show, self._keep = machine, channel, show, keep
         self._watcher = Watcher()
         self._unsaved = False
-        self._pump = Pump(machine, channel, asyncio.Event())
+        self._driver = ChannelDriver(machine, channel, asyncio.Event())
 
     async def run(self, first_timeout: float, later_timeout: float | None) -> None:
         """Until the host has gone after a match, or is silent so long before or during one."""
         while not self.refused:
-            for event in self._pump.events():
+            for event in self._driver.events():
                 await self._on_link(event)
             self._save()
             self._show_status()
@@ -62,14 +63,14 @@ class Following:
             if self._machine.now() >= until:
                 await self._channel.flush()  # so that the host need not wait for us
                 return
-            await self._pump.rest(-inf if self.refused else until)
+            await self._driver.rest(-inf if self.refused else until)
 
     async def _on_link(self, event: LinkEvent) -> None:
         match event:
             case Connected():
                 self._carry_out(self._watcher.connect())
             case Received(message) if holds_a_fleet_proof(self._watcher.audit, message):
-                self._carry_out(await self._pump.aside(partial(self._watcher.receive, message)))
+                self._carry_out(await self._driver.aside(partial(self._watcher.receive, message)))
             case Received(message):
                 self._carry_out(self._watcher.receive(message))
             case Refused():
@@ -111,3 +112,52 @@ class Following:
         if self.watched and status.contact is not self.watched.status.contact:
             self.watched.status = status
             self._show(self.watched, status)
+
+
+# Seconds. Between programs a whole match can pass before a waiting watcher next asks.
+_LEAST_STAY, _LONGEST_FAREWELL = 2.5, 5.0
+
+
+class WatcherFeed:
+    def __init__(self, gallery: Gallery | None) -> None:
+        self._gallery = gallery
+        self._broadcast = Broadcast()
+        self._opened_at: float | None = None
+        self._behind: set[int] = set()  # so that a shot costs nothing for those who are not
+        self._leave_by = -inf
+
+    def stored(self, audit: Audit, now: float) -> None:
+        if self._gallery and audit.watchers:
+            self._opened_at = now if self._opened_at is None else self._opened_at
+            if self._broadcast.stored(audit):
+                self._behind.update(self._broadcast.watchers)
+
+    def serve(self) -> None:
+        if (gallery := self._gallery) is None or self._opened_at is None:
+            return
+        for event in gallery.events():
+            if isinstance(event, WatcherCame):
+                self._broadcast.join(event.watcher, event.message)
+                self._behind.add(event.watcher)
+            elif isinstance(event, Gone):
+                self._broadcast.part(event.watcher)
+                self._behind.discard(event.watcher)
+        for watcher in list(self._behind):
+            while gallery.backlog(watcher) < ROOM:
+                if (message := self._broadcast.next_for(watcher)) is None:
+                    self._behind.remove(watcher)
+                    break
+                gallery.send(watcher, message)
+
+    def close(self, now: float) -> None:
+        self._broadcast.close()
+        self._behind.update(self._broadcast.watchers)
+        self._leave_by = now + _LONGEST_FAREWELL
+
+    def stay_until(self) -> float:
+        """After `close`: until when the host should go on serving, as things stand."""
+        if self._gallery is None or self._opened_at is None:
+            return -inf
+        if self._behind or not self._gallery.delivered():
+            return self._leave_by
+        return self._opened_at + _LEAST_STAY

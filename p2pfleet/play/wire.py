@@ -8,8 +8,8 @@ from math import inf
 from p2pfleet.net.lan import Network
 from p2pfleet.net.udp import Socket
 from p2pfleet.play.channel import TROUBLE_AFTER
-from p2pfleet.play.context import Machine
 from p2pfleet.play.events import Contact, LinkStatus, Notice, View
+from p2pfleet.play.participant import Machine
 from p2pfleet_protocol.link.caller import Caller
 from p2pfleet_protocol.link.endpoint import KeptWaiting, LinkEvent, OtherVersion
 from p2pfleet_protocol.link.guest import GuestLink

@@ -4,14 +4,14 @@ from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from p2pfleet.analysis.review import PlayerReview, ShotReview, costliest, review_player
-from p2pfleet.analysis.summaries import Shooting
-from p2pfleet.present.charts import Chart, Mark
-from p2pfleet.present.findings import checks, standing, summary
-from p2pfleet.present.sentences import date_text, describe_rules, rules_label
-from p2pfleet.present.timeline import Timeline
-from p2pfleet.report.rendering import render
-from p2pfleet_protocol.fairplay.keys import fingerprint
+from p2pfleet.model.grids import Chart, Mark
+from p2pfleet.model.replay import Timeline
+from p2pfleet.records.findings import checks, standing, summary
+from p2pfleet.records.review import PlayerReview, ShotReview, costliest, review_player
+from p2pfleet.records.summary import Shooting
+from p2pfleet.report.pages import render
+from p2pfleet.wording import date_text, describe_rules, rules_label
+from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.fairplay.record import record_of
 from p2pfleet_protocol.fairplay.verdict import Audit, Status
 from p2pfleet_protocol.game.battle import Seat

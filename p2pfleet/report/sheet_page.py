@@ -2,8 +2,8 @@
 
 from math import ceil
 
-from p2pfleet.present.sentences import play_sentences, rules_label
-from p2pfleet.report.rendering import render
+from p2pfleet.report.pages import render
+from p2pfleet.wording import play_sentences, rules_label
 from p2pfleet_protocol.game.rules import PER_SHIP, Answers, Rules, Ship
 
 _WIDTH, _HEIGHT = 188, 254  # inside the margins of both A4 and Letter

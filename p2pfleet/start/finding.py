@@ -9,8 +9,8 @@ from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import address_text
 from p2pfleet.net.lan import Network, NoSuchMachine
 from p2pfleet.net.listing import MAX_GAMES, FoundGame, Listing
+from p2pfleet.start.network_errors import BY_ADDRESS, cannot_send, other_version
 from p2pfleet.start.plans import JoinPlan
-from p2pfleet.start.troubles import BY_ADDRESS, cannot_send, other_version
 from p2pfleet_protocol.game.typed import quoted
 from p2pfleet_protocol.link.packets import VERSION
 

@@ -1,15 +1,38 @@
-"""The command that a host shows, and all that a guest may type or paste to say where to go."""
+"""The code and the command that a host shows, and all that a guest may type or paste."""
 
 import re
+import secrets
 from dataclasses import replace
 
 from p2pfleet.net.addresses import QUOTES, address_text, parse_address
-from p2pfleet.start.codes import code_text, parse_code
 from p2pfleet.start.plans import JoinPlan
 from p2pfleet_protocol.game.errors import Unreadable
 from p2pfleet_protocol.game.names import MAX_NAME
 from p2pfleet_protocol.game.typed import tidy
 from p2pfleet_protocol.link.packets import Address
+
+MIN_CODE, MAX_CODE = 4, 64
+
+
+def new_code() -> str:
+    return f"{secrets.randbelow(10**6):06}"
+
+
+def parse_code(text: str) -> str:
+    """Spaces, dashes and letter case are ignored."""
+    code = re.sub(r"[\s\-\u2010-\u2015\u2212]", "", tidy(text)).casefold()
+    if not (MIN_CODE <= len(code) <= MAX_CODE and code.isalnum()):
+        raise Unreadable(
+            f"A code has {MIN_CODE} to {MAX_CODE} digits or letters; "
+            "the one that a host shows has six digits."
+        )
+    return code
+
+
+def code_text(code: str) -> str:
+    """Six digits are easier to read out as two threes."""
+    return f"{code[:3]}-{code[3:]}" if len(code) == 6 and code.isdecimal() else code
+
 
 _DASHES = r"[-\u2010-\u2015\u2212]{1,2}"  # chat programs turn two hyphens into a dash
 _COMMAND = re.compile(

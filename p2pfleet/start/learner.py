@@ -1,21 +1,23 @@
-"""The hard level in a real match: it recalls the opponent as the match begins, and says so."""
+"""The hard level in a real match. It learns its opponent from their records, and says so."""
 
 import asyncio
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from secrets import SystemRandom
 
-from p2pfleet.analysis.history import past_matches
-from p2pfleet.analysis.memory import recall
-from p2pfleet.analysis.summaries import Summary, summarise
-from p2pfleet.background import in_background
-from p2pfleet.computer.habits import Habits
+from p2pfleet.computer.habits import REMEMBERED, Habits, Meeting
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import ComputerPlayer
-from p2pfleet.play.events import Event, Notice, Progress, Seated, View
-from p2pfleet.play.table import Table
-from p2pfleet.present.sentences import counted
+from p2pfleet.play.events import Event, Notice, Progress, Seated, SeatState, View
+from p2pfleet.records.history import past_matches
+from p2pfleet.records.summary import Summary, summarise
 from p2pfleet.store.folder import Store
 from p2pfleet.store.records import ID_DIGITS
+from p2pfleet.system.background import in_background
+from p2pfleet.wording import counted
+from p2pfleet_protocol.fairplay.verdict import Verdict
+from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.rules import Rules
@@ -28,7 +30,7 @@ _MOST_AUDITS = 10
 class Learner:
     """A player, and a view of its own seat. `store` and `person` are those of the person here."""
 
-    _table: Table
+    _state: SeatState
     _recalled: asyncio.Future[Habits]
 
     def __init__(self, store: Store, person: View, *, against_them: bool) -> None:
@@ -39,10 +41,10 @@ class Learner:
 
     def show(self, event: Event) -> None:
         if isinstance(event, Seated):
-            self._table = event.table
+            self._state = event.state
             self._recalled = self._recall(audits=0)
         elif event is Progress.FINISHED:
-            self._sitting.insert(0, summarise("", self._table.audit))
+            self._sitting.insert(0, summarise("", self._state.audit))
 
     async def place(self, rules: Rules) -> Fleet:
         self._computer.habits = await asyncio.shield(self._recalled)
@@ -53,8 +55,8 @@ class Learner:
         return await self._computer.shoot(knowledge, allowance)
 
     def _recall(self, audits: int) -> asyncio.Future[Habits]:
-        table, sitting = self._table, list(self._sitting)
-        in_play = (table.audit.match or b"").hex()[:ID_DIGITS]
+        state, sitting = self._state, list(self._sitting)
+        in_play = (state.audit.match or b"").hex()[:ID_DIGITS]
         unaudited: list[Path] = []
 
         def choose(stale: list[Path]) -> list[Path]:
@@ -62,22 +64,22 @@ class Learner:
             return unaudited[:audits]
 
         def adopt(done: asyncio.Future[Habits]) -> None:
-            if table is self._table and not done.exception():
+            if state is self._state and not done.exception():
                 self._recalled = done
                 self._tell(done.result())
                 if unaudited and not audits:
                     self._recall(_MOST_AUDITS)
 
-        work = in_background(lambda: recall(table, sitting + past_matches(self._store, choose)))
+        work = in_background(lambda: recall(state, sitting + past_matches(self._store, choose)))
         work.add_done_callback(adopt)
         return work
 
     def _tell(self, habits: Habits) -> None:
-        table, matches = self._table, len(habits.searches)
-        if not matches or table.audit.over or self._told == (table.audit.match, matches):
+        state, matches = self._state, len(habits.searches)
+        if not matches or state.audit.over or self._told == (state.audit.match, matches):
             return
-        self._told = table.audit.match, matches
-        whom, whose = ("you", "your") if self._against_them else (table.opponent, "their")
+        self._told = state.audit.match, matches
+        whom, whose = ("you", "your") if self._against_them else (state.opponent, "their")
         text = f"The computer has learnt from {counted(matches, 'match', 'matches')} with {whom}: "
         text += f"it hides from {whose} first shots"
         if places := habits.expectations():
@@ -85,3 +87,45 @@ class Learner:
         else:  # even so, one hit where a ship once lay will send it to the rest of that fleet
             text += f", and will look for {whose} ships where they have been before"
         self._person.show(Notice(f"{text}."))
+
+
+def recall(state: SeatState, matches: Iterable[Summary]) -> Habits:
+    """The habits of this table's opponent. `matches` has the latest first."""
+    habits = Habits(state.rules)
+    for meeting in reversed(list(islice(_meetings(state, matches), REMEMBERED))):
+        habits.learn(meeting)
+    return habits
+
+
+def _meetings(state: SeatState, matches: Iterable[Summary]) -> Iterator[Meeting]:
+    """Earlier matches of the same two players, in which the opponent revealed such a fleet."""
+    audit, rules = state.audit, state.rules
+    assert audit.match
+
+    def identity(seat: Seat, key: str, name: str) -> tuple[str, str]:
+        """Players are keys. The levels share one, so the computer also goes by its name."""
+        return key, name if state.against_computer and seat is Seat.GUEST else ""
+
+    players = {seat: (player.key.hex(), player.name) for seat, player in audit.players.items()}
+    if len({key for key, _ in players.values()}) == 1:
+        return  # the two share a data folder, so no record says who was who
+    seen = {audit.match.hex()}
+    for past in matches:
+        if not past.match or past.match in seen or past.verdict is Verdict.INVALID:
+            continue
+        seen.add(past.match)
+        for theirs in Seat:
+            then = {state.seat.other: past.seats[theirs], state.seat: past.seats[theirs.other]}
+            same = all(
+                identity(seat, player.key, player.name) == identity(seat, *players[seat])
+                for seat, player in then.items()
+            )
+            if same and past.grid == (rules.rows, rules.columns):
+                play = past.play()
+                if theirs in play.fleets and _placing(play.rules) == _placing(rules):
+                    yield Meeting.of(theirs, play.fleets[theirs], play.turns)
+
+
+def _placing(rules: Rules) -> tuple[list[int], bool]:
+    """Habits carry over to rules that differ only in the shooting, or in the ships' names."""
+    return [ship.length for ship in rules.ships], rules.touching

@@ -1,28 +1,42 @@
-"""Two seats in one program, which exchange the same signed entries as on a network."""
+"""A match on this machine alone, against the computer or a friend at the same keyboard.
+
+Both seats run in one program, and exchange the same signed entries as on a network.
+"""
 
 import asyncio
 from contextlib import closing
 from dataclasses import replace
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from p2pfleet.computer.levels import Level
+from p2pfleet.failure import Misuse
 from p2pfleet.play.channel import LocalChannel
-from p2pfleet.play.context import Machine, Side
-from p2pfleet.play.controls import Wish
-from p2pfleet.play.keeper import Resumption
+from p2pfleet.play.events import Event, Handover, Notice, Progress, RematchWishes, Seated, View
+from p2pfleet.play.journal_writer import Resumption
+from p2pfleet.play.participant import Controls, Machine, Participant, Player, Wish
 from p2pfleet.play.runner import Outcome, Runner
+from p2pfleet.start.automatic import computer_opponent
 from p2pfleet.store.folder import Store
 from p2pfleet.store.records import ID_DIGITS, stem_of
-from p2pfleet.store.secrets_file import Company
+from p2pfleet.store.secrets_file import LocalOpponent
+from p2pfleet.store.settings import load_settings
+from p2pfleet.wording import computer_name
 from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import Salvo
 from p2pfleet_protocol.session.offers import Terms
 
 
 async def play_locally(
     machine: Machine,
-    host: Side,
-    guest: Side,
+    host: Participant,
+    guest: Participant,
     guests_store: Store,
     start: Terms | Resumption,
-    company: Company,
+    opponent: LocalOpponent,
 ) -> Outcome:
     """The guest stays until the host leaves. The outcome is the host's."""
     pairing, guests_start = machine.entropy(32), None
@@ -36,9 +50,9 @@ async def play_locally(
                 journal.close()
                 raise
     ours, theirs = LocalChannel.pair(pairing)
-    hosts_runner = Runner(machine, host, ours, start, company)
+    hosts_runner = Runner(machine, host, ours, start, opponent)
     guests_machine = replace(machine, store=guests_store)
-    guests_runner = Runner(guests_machine, guest, theirs, guests_start, company)
+    guests_runner = Runner(guests_machine, guest, theirs, guests_start, opponent)
     playing = asyncio.create_task(guests_runner.run())
     playing.add_done_callback(lambda _: host.controls.send(Wish.LEAVE))
     try:
@@ -59,3 +73,158 @@ def clear_guests(store: Store) -> None:
                 with closing(its.journal(stem)) as journal:
                     journal.forget()
                     its.disk.remove(journal.record)
+
+
+class _Opponent:
+    """The computer's player and view. It loads while the person places, and takes any rematch."""
+
+    def __init__(self, loading: asyncio.Future[tuple[Player, View]], pause: float) -> None:
+        self.controls = Controls()
+        self._loading, self._pause = loading, pause
+        self._view: View | None = None
+        self._unseen: list[Event] = []
+
+    async def place(self, rules: Rules) -> Fleet:
+        return await (await self._player()).place(rules)
+
+    async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:
+        player = await self._player()
+        salvo, _ = await asyncio.gather(
+            player.shoot(knowledge, allowance), asyncio.sleep(self._pause)
+        )
+        return salvo
+
+    def show(self, event: Event) -> None:
+        (self._view.show if self._view else self._unseen.append)(event)
+        if isinstance(event, RematchWishes) and event.theirs:
+            self.controls.send(Wish.REMATCH)
+
+    async def _player(self) -> Player:
+        player, self._view = await asyncio.shield(self._loading)
+        while self._unseen:
+            self._view.show(self._unseen.pop(0))
+        return player
+
+
+async def play_computer(
+    machine: Machine,
+    participant: Participant,
+    start: Terms | Resumption,
+    level: Level,
+    pause: float = 0,
+) -> Outcome:
+    """`pause` is the least time that the computer takes over a shot, so a person can follow."""
+    # Not `machine.aside`: a program must not exit while NumPy is half loaded.
+    loading = asyncio.to_thread(computer_opponent, level, machine.store, participant.view)
+    opponent = _Opponent(asyncio.ensure_future(loading), pause)
+    computer = Participant(
+        computer_name(level), opponent, opponent, opponent.controls, rematches=True
+    )
+    its_store = machine.store.computer()
+    return await play_locally(
+        machine, participant, computer, its_store, start, LocalOpponent(level.value)
+    )
+
+
+_OWNER = "owner"  # a file in the folder of the one name that plays under the data folder's own key
+
+
+class _Keyboard:
+    """Knows whose hands are on it, and passes what they ask for to the right seat."""
+
+    def __init__(self, participant: Participant) -> None:
+        self.participant = participant
+        self.controls = {seat: Controls() for seat in Seat}
+        self.host_has_placed = asyncio.Event()
+        self._holder = Seat.HOST
+        for controls in self.controls.values():
+            controls.in_hand = lambda: participant.controls.in_hand()
+
+    def hand_to(self, seat: Seat) -> None:
+        self._holder = seat
+        self.participant.view.show(Handover(seat))
+
+    async def pass_on(self) -> None:
+        asked = self.participant.controls
+        while True:
+            while asked.pending:
+                intention = asked.pending.popleft()
+                seat = self._holder if intention is Wish.RESIGN else Seat.HOST
+                self.controls[seat].send(intention)
+            await asked.woken.wait()
+            asked.woken.clear()
+
+
+class _Hands:
+    """One seat's player and view. The shared view sees the host's table."""
+
+    def __init__(self, seat: Seat, keyboard: _Keyboard, player: Player) -> None:
+        self._seat, self._keyboard, self._player = seat, keyboard, player
+
+    async def place(self, rules: Rules) -> Fleet:
+        if self._seat is Seat.GUEST:
+            await self._keyboard.host_has_placed.wait()
+        self._keyboard.hand_to(self._seat)
+        return await self._player.place(rules)
+
+    async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:
+        self._keyboard.hand_to(self._seat)
+        return await self._player.shoot(knowledge, allowance)
+
+    def show(self, event: Event) -> None:
+        keyboard = self._keyboard
+        if self._seat is Seat.HOST or event is Progress.TIME_UP or isinstance(event, Notice):
+            keyboard.participant.view.show(event)
+        if self._seat is Seat.GUEST:
+            if isinstance(event, RematchWishes) and event.theirs:
+                keyboard.controls[Seat.GUEST].send(Wish.REMATCH)
+            elif isinstance(event, Seated) and not event.resumed:
+                keyboard.host_has_placed.clear()  # the guest is the first to be seated
+        elif event is Progress.PLACED or (isinstance(event, Seated) and event.state.fleet):
+            keyboard.host_has_placed.set()
+
+
+async def play_friend(
+    machine: Machine,
+    participant: Participant,
+    start: Terms | Resumption,
+    friend: str,
+    friends_player: Player,
+) -> Outcome:
+    """`friends_player` is the side's own, less any fleet that was given for the host."""
+    store, name = machine.store, participant.name
+    if isinstance(start, Resumption):
+        name = start.stored.audit.players[Seat.HOST].name
+    if store.friend(name).home == store.friend(friend).home:
+        raise Misuse(f"Both players are called {friend}.", "Give one of them another name.")
+    _choose_owner(store, name, friend)
+    keyboard = _Keyboard(participant)
+
+    def participant_at(seat: Seat, name: str, player: Player) -> Participant:
+        hands, controls = _Hands(seat, keyboard, player), keyboard.controls[seat]
+        return Participant(name, hands, hands, controls, rematches=True, key=key_of(store, name))
+
+    host = replace(
+        participant_at(Seat.HOST, name, participant.player), rematches=participant.rematches
+    )
+    guest = participant_at(Seat.GUEST, friend, friends_player)
+    passing_on = asyncio.create_task(keyboard.pass_on())
+    try:
+        opponent = LocalOpponent(friend=friend)
+        return await play_locally(machine, host, guest, store.friend(friend), start, opponent)
+    finally:
+        passing_on.cancel()
+
+
+def key_of(store: Store, name: str) -> Ed25519PrivateKey:
+    """The same for a name every time, whichever seat it takes."""
+    own = store.friend(name)
+    return (store if (own.home / _OWNER).exists() else own).identity()
+
+
+def _choose_owner(store: Store, host: str, friend: str) -> None:
+    """Once, at the first match: so that the owner's matches count in their own history."""
+    usual = store.friend(load_settings(store.home).player_name).home
+    if not any(usual.parent.glob(f"*/{_OWNER}")):
+        owner = friend if store.friend(friend).home == usual else host
+        store.disk.write(store.friend(owner).home / _OWNER, b"")

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from p2pfleet.failure import Failure
 from p2pfleet.net.lan import Network
 from p2pfleet.net.listing import FoundGame
-from p2pfleet.play.context import Machine
 from p2pfleet.play.events import View
+from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Following, Keep, Show
 from p2pfleet.play.wire import Wire
-from p2pfleet.start import joining
 from p2pfleet.start.finding import plan_for
+from p2pfleet.start.network import JOIN_TIMEOUT, refusal, unanswered, watcher_wire
+from p2pfleet.start.network_errors import BY_ADDRESS
 from p2pfleet.start.plans import JoinPlan
-from p2pfleet.start.troubles import BY_ADDRESS
 from p2pfleet_protocol.link.caller import Caller
 
 MAX_FOLLOWED = 64  # games at once; a stranger can announce any number
@@ -35,13 +35,13 @@ async def watch_one(
 
     Raises `Failure` if no match comes within `timeout`. `view` hears why connecting takes long.
     """
-    async with joining.watching(machine, network, plan, view) as wire:
+    async with watcher_wire(machine, network, plan, view) as wire:
         following = Following(machine, wire, show, keep=lambda _: None)
-        await following.run(first_timeout := timeout or joining.JOIN_TIMEOUT, silence)
+        await following.run(first_timeout := timeout or JOIN_TIMEOUT, silence)
     if following.refused:
-        raise joining.refusal(wire, following.refused)
+        raise refusal(wire, following.refused)
     if following.watched is None:
-        raise joining.unanswered(wire, first_timeout)
+        raise unanswered(wire, first_timeout)
 
 
 @dataclass(slots=True)
@@ -70,11 +70,11 @@ async def watch_all(machine: Machine, network: Network, show: Show, keep: Keep) 
     async def follow(one: _Followed) -> None:
         async with AsyncExitStack() as stack:
             with suppress(Failure):  # another release, or an address that cannot be reached
-                calling = joining.watching(machine, network, plan_for(one.game))
+                calling = watcher_wire(machine, network, plan_for(one.game))
                 one.wire = await stack.enter_async_context(calling)
             if one.wire:
                 following = Following(machine, one.wire, show, keep)
-                await following.run(joining.JOIN_TIMEOUT, _LONGEST_SILENCE)
+                await following.run(JOIN_TIMEOUT, _LONGEST_SILENCE)
         await asyncio.sleep(_RETRY_AFTER)
 
     browsing = asyncio.create_task(network.browse(changed))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from p2pfleet.store.errors import UNSUPPORTED, patiently, saving
+from p2pfleet.store.disk_errors import UNSUPPORTED, patiently, saving
 
 _LOCK_WAIT = 30  # seconds; the holder has only one small file to write
 

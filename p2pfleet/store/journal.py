@@ -40,7 +40,7 @@ def read_stored(path: Path, records: Path) -> StoredMatch:
     except Malformed as error:
         raise newer if isinstance(error, NewerSecrets) else damaged from error
     secrets, record = file.secrets, records / (path.stem + SUFFIX)
-    if not path.stem.endswith(f"-{secrets.seat}") or not (file.company.local or file.address):
+    if not path.stem.endswith(f"-{secrets.seat}") or not (file.opponent.local or file.address):
         raise damaged
     if record.exists():
         data = read_record(record)

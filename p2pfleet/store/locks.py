@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from p2pfleet.failure import Failure
-from p2pfleet.store.errors import UNSUPPORTED, saving
+from p2pfleet.store.disk_errors import UNSUPPORTED, saving
 
 _HOLDER = ".holder"
 

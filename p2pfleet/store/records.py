@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from p2pfleet.failure import Failure
-from p2pfleet.store.errors import patiently
+from p2pfleet.store.disk_errors import patiently
 from p2pfleet_protocol.fairplay.record import MAX_RECORD
 from p2pfleet_protocol.game.battle import Seat
 

@@ -8,14 +8,14 @@ from p2pfleet.store.settings import LevelName
 from p2pfleet_protocol.encoding import Bytes32, Fields, Malformed, decode
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Berth
-from p2pfleet_protocol.session.secrets import Secrets
+from p2pfleet_protocol.session.effects import Secrets
 
 MAX_PORT = 65535
 
 _Address = tuple[str, Annotated[int, Meta(ge=1, le=MAX_PORT)]]
 
 
-class Company(Fields, frozen=True):
+class LocalOpponent(Fields, frozen=True):
     """Who the opponent is, if they are on this machine."""
 
     level: LevelName | None = None
@@ -28,7 +28,7 @@ class Company(Fields, frozen=True):
 
 class SecretsFile(Fields, tag=2, frozen=True):
     secrets: Secrets
-    company: Company
+    opponent: LocalOpponent
     address: _Address | None  # the host's own port, or where the guest last heard the host
 
 
@@ -56,4 +56,4 @@ def read_secrets(data: bytes) -> SecretsFile:
     if isinstance(file, SecretsFile):
         return file
     secrets = Secrets(file.seat, file.pairing, file.secret, file.offer, file.berths, file.resigning)
-    return SecretsFile(secrets, Company(file.level), file.address)
+    return SecretsFile(secrets, LocalOpponent(file.level), file.address)

@@ -15,8 +15,7 @@ from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.names import MAX_NAME, check_name
 from p2pfleet_protocol.game.placing import find_fleet
 from p2pfleet_protocol.game.presets import CLASSIC
-from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.game.timing import MAX_CLOCK, MIN_CLOCK
+from p2pfleet_protocol.game.rules import MAX_CLOCK, MIN_CLOCK, Rules
 from p2pfleet_protocol.game.typed import tidy_name
 
 _FILE = "settings.json"

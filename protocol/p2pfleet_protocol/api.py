@@ -14,9 +14,8 @@ from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Salvo, Square, square_name
 from p2pfleet_protocol.game.typed import parse_fleet, parse_salvo
 from p2pfleet_protocol.session import effects
-from p2pfleet_protocol.session.effects import PlaceFleet, Send, Shoot
+from p2pfleet_protocol.session.effects import PlaceFleet, Secrets, Send, Shoot
 from p2pfleet_protocol.session.offers import Terms
-from p2pfleet_protocol.session.secrets import Secrets
 from p2pfleet_protocol.session.session import Session
 
 __all__ = [

@@ -6,9 +6,9 @@ import subprocess
 import sys
 import time
 
-from p2pfleet.analysis.cores import core_count
+from p2pfleet.system.pool import core_count
+from tests.app.bots.support import from_the_manual
 from tests.benchmarks.figures import best_time, figure
-from tests.bots.support import from_the_manual
 from tests.support.programs import run
 
 GAMES = 2000

@@ -2,14 +2,14 @@
 
 import time
 
-from p2pfleet_protocol.fairplay.hidden import HiddenFleet
+from p2pfleet_protocol.fairplay.commitments import HiddenFleet
 from p2pfleet_protocol.fairplay.record import HEADER, MAX_RECORD, audit
 from p2pfleet_protocol.game.presets import CLASSIC
 from tests.benchmarks.figures import best_time, figure
 from tests.benchmarks.processes import peak_mib
 from tests.benchmarks.proofs import bare_operations, bare_signatures
-from tests.fairplay.largest import costliest_match, longest_match
-from tests.fuzz.test_hostile_input import BOMBS
+from tests.protocol.fairplay.largest import costliest_match, longest_match
+from tests.protocol.fuzz.test_hostile_input import BOMBS
 from tests.support.duel import HOST, Duel
 
 

@@ -3,7 +3,7 @@
 Every machine is a network namespace on one switch. All hosts use one code and one port, and all
 have 172.17.0.1 on a bridge of their own, so only the link can keep a guest out of the wrong game.
 One host is on the guest's own machine, and two other machines search all the time. Hosts are
-forks that run `hosting.host`; each guest is the real command in a new process.
+forks that run `host_match`; each guest is the real command in a new process.
 """
 
 import argparse
@@ -22,14 +22,14 @@ from random import Random
 
 from p2pfleet.net import announcing, discovery  # noqa: F401 - loaded once, before the forks
 from p2pfleet.net.lan import Lan
-from p2pfleet.play.context import Machine, Side
-from p2pfleet.play.controls import Controls, Wish
 from p2pfleet.play.events import Hosting, Seated
-from p2pfleet.start import finding, hosting
+from p2pfleet.play.participant import Controls, Machine, Participant, Wish
+from p2pfleet.start import finding
+from p2pfleet.start.network import host_match
 from p2pfleet.store.folder import Store
 from p2pfleet_protocol.session.offers import Terms
+from tests.app.net.namespaces import switched_boxes
 from tests.benchmarks.figures import figure
-from tests.net.namespaces import switched_boxes
 from tests.support.duel import SMALL
 from tests.support.programs import PATIENCE, wait_until
 
@@ -49,8 +49,8 @@ class Host:
         machine = Machine(Store(self.box.home / self.name))
         while True:
             self.controls = Controls()
-            side = Side(self.name, self, self, self.controls)
-            await hosting.host(machine, Lan(None), side, Terms(SMALL), CODE, None)
+            side = Participant(self.name, self, self, self.controls)
+            await host_match(machine, Lan(None), side, Terms(SMALL), CODE, None)
 
     async def place(self, rules):
         await asyncio.Event().wait()

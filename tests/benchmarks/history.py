@@ -5,8 +5,8 @@ from functools import partial
 from multiprocessing import Pool
 from statistics import median
 
-from p2pfleet.analysis.cache import Cache
-from p2pfleet.analysis.summaries import summarise
+from p2pfleet.records.cache import Cache
+from p2pfleet.records.summary import summarise
 from p2pfleet.store.folder import Store
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.presets import CLASSIC

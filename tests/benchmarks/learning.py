@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import click
 
-from p2pfleet.analysis.cores import on_all_cores
 from p2pfleet.arena.built_in import BuiltIn
 from p2pfleet.arena.game import play_game
-from p2pfleet.arena.ratings import mean_interval
+from p2pfleet.arena.results import mean_interval
 from p2pfleet.bots.bot import Seating
 from p2pfleet.computer.levels import Level
+from p2pfleet.system.pool import on_all_cores
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.presets import CLASSIC
 from tests.benchmarks import habits

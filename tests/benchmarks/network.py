@@ -11,20 +11,19 @@ from statistics import mean, median
 import asyncio_dgram
 
 from p2pfleet.net.lan import Lan
-from p2pfleet.play.context import Machine, Side
-from p2pfleet.play.controls import Controls
 from p2pfleet.play.events import Answered, Hosting
-from p2pfleet.start import hosting, joining
+from p2pfleet.play.participant import Controls, Machine, Participant
+from p2pfleet.start.network import host_match, join_match
 from p2pfleet.start.plans import JoinPlan
 from p2pfleet.store.folder import Store
 from p2pfleet_protocol.game.placing import random_fleet
 from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.session.offers import Terms
+from tests.app.simulation.network import Air, Weather, now, simulate
+from tests.app.simulation.people import CODE, Person
 from tests.benchmarks.figures import figure
 from tests.benchmarks.processes import cpu_seconds
 from tests.benchmarks.proofs import bare_answer_seconds
-from tests.simulation.network import Air, Weather, now, simulate
-from tests.simulation.people import CODE, Person
 from tests.support.duel import HOST, KEYS
 from tests.support.programs import Program
 
@@ -57,7 +56,7 @@ class Stopwatch:
             self._fired = None
 
     def side(self):
-        return Side("Stopwatch", self, self, Controls())
+        return Participant("Stopwatch", self, self, Controls())
 
 
 async def real_shots(folder, watchers=False, before_the_match=None):
@@ -68,13 +67,14 @@ async def real_shots(folder, watchers=False, before_the_match=None):
     )
     machines = [Machine(Store(folder / name)) for name in ("red", "blue")]
     waiting = asyncio.ensure_future(
-        hosting.host(machines[0], lan, red.side(), Terms(CLASSIC, watchers=watchers), CODE, 0)
+        host_match(machines[0], lan, red.participant(), Terms(CLASSIC, watchers=watchers), CODE, 0)
     )
     port = int((await red.hosting).commands[0].split()[2].split(":")[1])
     if before_the_match:
         red.ready = blue.ready = asyncio.ensure_future(before_the_match(port))
     await asyncio.gather(
-        waiting, joining.join(machines[1], lan, blue.side(), JoinPlan((("127.0.0.1", port),), CODE))
+        waiting,
+        join_match(machines[1], lan, blue.participant(), JoinPlan((("127.0.0.1", port),), CODE)),
     )
     return red.times + blue.times
 
@@ -123,8 +123,8 @@ def _simulated_pair(air, folder, think):
     watches = [Stopwatch(now, think) for _ in people]
     host, guest = ((p.machine, p.card, w.side()) for p, w in zip(people, watches, strict=True))
     playing = asyncio.gather(
-        hosting.host(*host, Terms(CLASSIC), CODE, None),
-        joining.join(*guest, JoinPlan((("10.0.0.1", 19310),), CODE)),
+        host_match(*host, Terms(CLASSIC), CODE, None),
+        join_match(*guest, JoinPlan((("10.0.0.1", 19310),), CODE)),
     )
     return playing, watches
 

@@ -19,8 +19,8 @@ from secrets import token_bytes
 from p2pfleet.net.addresses import DEFAULT_PORT
 from p2pfleet.store.folder import Store
 from p2pfleet_protocol.link.guest import GuestLink
-from tests.net.namespaces import switched_boxes
-from tests.session.pair import End
+from tests.app.net.namespaces import switched_boxes
+from tests.protocol.session.pair import End
 from tests.support.cheats import BY_NAME
 from tests.support.duel import GUEST
 from tests.support.peers import AS_ROGUE, cheating, play_over_udp

@@ -4,7 +4,7 @@ from p2pfleet_protocol.encoding import labelled
 from p2pfleet_protocol.fairplay.referee import Phase, Referee
 from p2pfleet_protocol.game.presets import CLASSIC
 from tests.benchmarks.figures import best_time
-from tests.proofs.operations import recorded_operations
+from tests.protocol.proofs.operations import recorded_operations
 from tests.support.duel import Duel
 
 

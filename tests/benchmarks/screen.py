@@ -78,9 +78,9 @@ def _frames(size, salvos, *rules):
             fired = f"You fired at {salvo.split()[0].upper()}[:,]"
             red.type(salvo + "\r")
             red.expect(fired)
-            film = _film(red)
-            costs += (cost for cost, _ in film)
-            gaps += (later - at for (_, at), (_, later) in pairwise(film))
+            animation = _film(red)
+            costs += (cost for cost, _ in animation)
+            gaps += (later - at for (_, at), (_, later) in pairwise(animation))
             blue.type(salvo + "\r")
             blue.expect(fired)
             for program in (red, blue):

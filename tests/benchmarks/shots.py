@@ -15,12 +15,12 @@ from typing import TextIO
 
 import click
 
-from p2pfleet.analysis.cores import keep_to_one_core
 from p2pfleet.arena.built_in import BuiltIn
-from p2pfleet.arena.ratings import mean_interval
-from p2pfleet.cli.rules_options import rules_options
+from p2pfleet.arena.results import mean_interval
+from p2pfleet.cli.options import rules_options
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import PLACERS
+from p2pfleet.system.pool import keep_to_one_core
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.placing import random_fleet

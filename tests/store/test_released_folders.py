@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.duel import NEW_YEAR
-from tests.support.programs import Program, every_square, run
+from tests.support.programs import Program, every_square, run, verified
 from tests.support.records import json_of
 
 FROZEN = Path(__file__).with_name("format-2")
@@ -77,3 +77,13 @@ def test_the_same_names_play_on_under_the_same_keys(ann, host, friend, pair):
     pairs = json_of("history")["pairs"]
     assert (len(pairs), sorted(pairs[0]["names"])) == (2, sorted(pair))
     assert keys_in(ann) == keys_in(FROZEN / "ann")
+
+
+def test_a_data_folder_of_format_1_opens_whole(home):
+    """The folder is frozen. If this fails, write a migration; never remake the folder."""
+    shutil.copytree(Path(__file__).with_name("format-1"), home)
+    (before,) = verified("last")
+    resumed = run("resume", "--auto", "easy")
+    (after,) = verified(resumed.record)
+    assert (before["verdict"], after["verdict"]) == ("incomplete", "fair")
+    assert after["turns"][:4] == before["turns"]

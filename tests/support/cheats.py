@@ -19,10 +19,10 @@ from msgspec.structs import replace as edit
 
 from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.fairplay.bodies import Commit, ProvedAnswer, Reveal, Shot, Toss
+from p2pfleet_protocol.fairplay.commitments import toss_of
 from p2pfleet_protocol.fairplay.entries import Unsound, read_entry, sign_entry
 from p2pfleet_protocol.fairplay.format1.bodies import leaves_of
 from p2pfleet_protocol.fairplay.referee import Phase
-from p2pfleet_protocol.fairplay.scope import toss_of
 from p2pfleet_protocol.fairplay.signer import Signer
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.presets import CLASSIC

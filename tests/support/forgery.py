@@ -7,11 +7,9 @@ from itertools import product
 from msgspec.structs import replace as edit
 
 from p2pfleet_protocol.encoding import encode
-from p2pfleet_protocol.fairplay.claims import read_claim
+from p2pfleet_protocol.fairplay.commitments import HiddenFleet, derive, read_claim
 from p2pfleet_protocol.fairplay.format1.bodies import leaves_of
 from p2pfleet_protocol.fairplay.format1.tree import TreeFleet
-from p2pfleet_protocol.fairplay.hidden import HiddenFleet
-from p2pfleet_protocol.fairplay.scope import derive
 from p2pfleet_protocol.fairplay.violations import Offence
 from p2pfleet_protocol.game.fleet import berth, direction_of
 from p2pfleet_protocol.game.squares import Square

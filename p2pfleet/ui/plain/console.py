@@ -4,11 +4,46 @@ import asyncio
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-from p2pfleet.background import in_background
 from p2pfleet.failure import Failure
+from p2pfleet.system.background import in_background
 from p2pfleet_protocol.game.typed import MAX_TYPED, bare_word, layout_hint
+
+if sys.platform == "win32":
+    import msvcrt
+    from ctypes import byref, windll, wintypes
+
+    _ENABLE_ECHO_INPUT = 0x0004
+
+    @contextmanager
+    def no_echo() -> Iterator[None]:
+        handle, mode = wintypes.HANDLE(msvcrt.get_osfhandle(sys.stdin.fileno())), wintypes.DWORD()
+        windll.kernel32.GetConsoleMode(handle, byref(mode))
+        windll.kernel32.SetConsoleMode(handle, mode.value & ~_ENABLE_ECHO_INPUT)
+        try:
+            yield
+        finally:
+            windll.kernel32.SetConsoleMode(handle, mode)
+
+else:
+    import termios
+
+    _LOCAL_MODES = 3
+
+    @contextmanager
+    def no_echo() -> Iterator[None]:
+        usual, quiet = termios.tcgetattr(sys.stdin), termios.tcgetattr(sys.stdin)
+        quiet[_LOCAL_MODES] &= ~termios.ECHO
+        termios.tcsetattr(sys.stdin, termios.TCSANOW, quiet)
+        try:
+            yield
+        finally:
+            with suppress(termios.error):  # the terminal may have gone
+                termios.tcsetattr(sys.stdin, termios.TCSANOW, usual)
+
 
 _MAX_LINE = 4 * MAX_TYPED + 8  # bytes: enough for any line within the limit, and to see one past it
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")

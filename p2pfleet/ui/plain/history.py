@@ -1,8 +1,20 @@
 """The history as lines of text."""
 
-from p2pfleet.analysis.history import History
-from p2pfleet.analysis.tendencies import HeatMap, Tendencies
-from p2pfleet.ui import rows
+from p2pfleet.model.history import (
+    MATCH_COLUMNS,
+    OPPONENT_COLUMNS,
+    PROGRESS_COLUMNS,
+    PROGRESS_KEY,
+    SHADES,
+    match_row,
+    match_sentence,
+    opponent_row,
+    pair_sentence,
+    progress_row,
+    progress_sentence,
+)
+from p2pfleet.records.history import History
+from p2pfleet.records.tendencies import HeatMap, Tendencies
 from p2pfleet.ui.plain.grids import labelled_grid, side_by_side
 from p2pfleet.ui.plain.tables import table_lines
 from p2pfleet_protocol.game.names import printable
@@ -14,16 +26,12 @@ def history_lines(history: History, *, draws: bool) -> list[str]:
         return ["No match has been played yet."]
     matches = history.matches[::-1]
     parts = [
-        table_lines([rows.MATCH_COLUMNS, *map(rows.match_row, matches)]),
+        table_lines([MATCH_COLUMNS, *map(match_row, matches)]),
         [f"{printable(past.file)}: {past.summary}" for past in matches if past.newer],
         [past.summary for past in matches if past.unread],
-        [
-            f"{(past.match or '')[:8]}: {rows.match_sentence(past)}"
-            for past in matches
-            if past.saw_leave
-        ],
+        [f"{(past.match or '')[:8]}: {match_sentence(past)}" for past in matches if past.saw_leave],
         *_opponents(history, draws),
-        list(map(rows.pair_sentence, history.pairs)),
+        list(map(pair_sentence, history.pairs)),
         _tendencies(history.tendencies, draws) if history.tendencies else [],
     ]
     return [line for part in parts if part for line in ("", *part)][1:]
@@ -32,13 +40,13 @@ def history_lines(history: History, *, draws: bool) -> list[str]:
 def _opponents(history: History, draws: bool) -> list[list[str]]:
     if not history.opponents:
         return []
-    scores = table_lines([rows.OPPONENT_COLUMNS, *map(rows.opponent_row, history.opponents)])
+    scores = table_lines([OPPONENT_COLUMNS, *map(opponent_row, history.opponents)])
     if not (finished := [opponent for opponent in history.opponents if opponent.rules]):
         return [scores]
     if not draws:
-        return [scores, list(map(rows.progress_sentence, finished))]
-    progress = table_lines([rows.PROGRESS_COLUMNS, *map(rows.progress_row, finished)])
-    return [scores, [*progress, rows.PROGRESS_KEY]]
+        return [scores, list(map(progress_sentence, finished))]
+    progress = table_lines([PROGRESS_COLUMNS, *map(progress_row, finished)])
+    return [scores, [*progress, PROGRESS_KEY]]
 
 
 def _tendencies(tendencies: Tendencies, draws: bool) -> list[str]:
@@ -47,10 +55,10 @@ def _tendencies(tendencies: Tendencies, draws: bool) -> list[str]:
         return [tendencies.basis, *(heat.sentence for heat in maps)]
 
     def drawn(heat: HeatMap) -> list[str]:
-        shades = [rows.SHADES[0], *(2 * shade for shade in rows.SHADES[1:])]
+        shades = [SHADES[0], *(2 * shade for shade in SHADES[1:])]
         size = tendencies.rows, tendencies.columns
         grid = labelled_grid(*size, lambda square: shades[heat.shade(square, len(shades))])
         return [f"   {heat.title}", *grid]
 
-    key = f"   never {' '.join(rows.SHADES)} most often. {tendencies.basis}"
+    key = f"   never {' '.join(SHADES)} most often. {tendencies.basis}"
     return [*side_by_side(*map(drawn, maps)), key]

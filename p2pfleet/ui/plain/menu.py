@@ -4,17 +4,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from p2pfleet.analysis.history import read_history
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Failure
-from p2pfleet.present.sentences import ADVICE, FAIRNESS, GOAL, describe_rules, play_sentences
-from p2pfleet.start.codes import new_code
-from p2pfleet.start.invitations import parse_invitation
+from p2pfleet.records.history import read_history
+from p2pfleet.start.invitations import new_code, parse_invitation
 from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, Options, Plan, PlayPlan, ResumePlan
-from p2pfleet.start.saved import candidates
+from p2pfleet.start.unfinished import unfinished_matches
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.history import history_lines
+from p2pfleet.wording import ADVICE, FAIRNESS, GOAL, describe_rules, play_sentences
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
 from p2pfleet_protocol.game.rules import Rules
@@ -65,7 +64,7 @@ async def choose_plan(console: Console, options: Options) -> Plan | None:
 def _unfinished(store: Store) -> dict[str, ResumePlan]:
     """The latest, and a way to the others."""
     with suppress(Failure):  # there is none
-        latest, *others = candidates(store, None)
+        latest, *others = unfinished_matches(store, None)
         choices = {f"Resume: {latest.description}": ResumePlan(latest.stem)}
         return choices | {"Resume another": ResumePlan()} if others else choices
     return {}

@@ -5,13 +5,11 @@ import re
 from contextlib import ExitStack
 from secrets import SystemRandom
 
-from p2pfleet.play.controls import Controls
+from p2pfleet.model.draft import TypedDraft
 from p2pfleet.play.events import Event, Progress, Seated
-from p2pfleet.ui.plain.console import YES_OR_NO, Console
-from p2pfleet.ui.plain.draft import Draft
-from p2pfleet.ui.plain.echo import no_echo
-from p2pfleet.ui.plain.prompt import Prompt
-from p2pfleet.ui.plain.replies import remote, time_left, time_words
+from p2pfleet.play.participant import Controls
+from p2pfleet.ui.plain.commands import Prompt, remote, time_left, time_words
+from p2pfleet.ui.plain.console import YES_OR_NO, Console, no_echo
 from p2pfleet.ui.plain.view import PlainView
 from p2pfleet_protocol.game.errors import GameError, UnknownWord
 from p2pfleet_protocol.game.fleet import Fleet
@@ -35,10 +33,10 @@ class PlainPlayer:
 
     def show(self, event: Event) -> None:
         if isinstance(event, Seated):
-            self._prompt.listen(self._console.interactive and remote(event.table))
+            self._prompt.listen(self._console.interactive and remote(event.state))
         elif event is Progress.TIME_UP:
             self._prompt.start_afresh()
-            self._overtaken = Progress.FIRED if self._view.table.audit.battle else Progress.PLACED
+            self._overtaken = Progress.FIRED if self._view.state.audit.battle else Progress.PLACED
         elif event is Progress.FINISHED:
             self._prompt.start_afresh()
             self._overtaken = None
@@ -48,7 +46,7 @@ class PlainPlayer:
         self._hidden.close()
 
     async def place(self, rules: Rules) -> Fleet:
-        draft, shared = Draft(rules), self._view.table.friend
+        draft, shared = TypedDraft(rules), self._view.state.friend
         self._controls.in_hand = draft.finished_at_random
         opening = "Place your fleet, or give an empty line for a random one."
         who = f"{self._view.name}: " if shared else ""
@@ -74,7 +72,7 @@ class PlainPlayer:
         self._controls.in_hand = lambda: None
         if self._console.draws:
             self._console.say(*self._view.picture())
-        whose = f"{self._view.name}'s" if self._view.table.friend else "Your"
+        whose = f"{self._view.name}'s" if self._view.state.friend else "Your"
         prompt = f"{whose} turn: name {'a square' if allowance == 1 else f'{allowance} squares'}."
         while True:
             line = await self._line(prompt)
@@ -93,13 +91,13 @@ class PlainPlayer:
             if hint := layout_hint(word):
                 self._console.say(hint)
 
-    async def _line(self, prompt: str, draft: Draft | None = None) -> str:
+    async def _line(self, prompt: str, draft: TypedDraft | None = None) -> str:
         def worded() -> str:
-            left = time_left(self._view.table)
+            left = time_left(self._view.state)
             first, self._mentioned_help = not self._mentioned_help, True
             return prompt + ("" if left is None else f" {left} s left.") + f" {_HELP}" * first
 
-        left = time_left(self._view.table) or 0
+        left = time_left(self._view.state) or 0
         with ExitStack() as stack:
             if self._console.interactive and left > 2 * _WARNING:
                 warning = asyncio.get_running_loop().call_later(left - _WARNING, self._warn)
@@ -107,21 +105,21 @@ class PlainPlayer:
             return await self._prompt.line(worded, lambda line: bool(draft and draft.reads(line)))
 
     def _warn(self) -> None:
-        self._console.say(time_words(self._view.table))
+        self._console.say(time_words(self._view.state))
 
     def _is_late(self, line: str, rules: Rules) -> bool:
         """The first line after time ran out may be meant for the move that the clock made."""
         overtaken, self._overtaken = self._overtaken, None
         if overtaken is None:
             return False
-        if self._view.table.friend:  # as this player's shot, it would be the wrong person's
+        if self._view.state.friend:  # as this player's shot, it would be the wrong person's
             if line:
                 self._console.say("That line came after time ran out, so it was not fired.")
             return True
         if overtaken is Progress.FIRED:
             self._console.say("That line came after time ran out, so it is taken for this turn.")
             return False
-        if late := bare_word(line) in ("", "random") or Draft(rules).reads(line):
+        if late := bare_word(line) in ("", "random") or TypedDraft(rules).reads(line):
             self._console.say("That fleet came after time ran out. Type board to see yours.")
         return late
 

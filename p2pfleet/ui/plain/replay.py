@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from p2pfleet.analysis.review import ShotReview, costliest, review_player
-from p2pfleet.present.timeline import Timeline
+from p2pfleet.model.replay import Timeline
+from p2pfleet.records.review import ShotReview, costliest, review_player
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.verdicts import fleet_line, heading, step_drawn, step_spoken, verdict_line
 from p2pfleet_protocol.fairplay.verdict import Audit

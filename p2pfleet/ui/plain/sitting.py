@@ -6,24 +6,22 @@ from functools import partial
 
 from p2pfleet.failure import Failure
 from p2pfleet.net.lan import Lan
-from p2pfleet.play.context import Side
-from p2pfleet.play.controls import Controls, Wish
-from p2pfleet.play.events import Contact, Event, LinkStatus, Progress
+from p2pfleet.play.events import Contact, Event, LinkStatus, Progress, SeatState
+from p2pfleet.play.participant import Controls, Participant, Wish
 from p2pfleet.play.runner import Outcome
-from p2pfleet.play.table import Table
-from p2pfleet.start import saved
 from p2pfleet.start.finding import choose_game
 from p2pfleet.start.invitations import with_code
 from p2pfleet.start.launch import carry_out
+from p2pfleet.start.network_errors import CodeWanted
 from p2pfleet.start.plans import JoinPlan, Options, Plan, ResumePlan
-from p2pfleet.start.troubles import CodeWanted
+from p2pfleet.start.unfinished import unfinished_matches
 from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import load_settings
+from p2pfleet.system.signals import on_signals
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.ending import ending_lines, review
 from p2pfleet.ui.plain.player import PlainPlayer
 from p2pfleet.ui.plain.view import PlainView
-from p2pfleet.ui.signals import on_signals
 from p2pfleet_protocol.game.errors import GameError
 
 UNATTENDED_TIMEOUT = 300.0
@@ -76,7 +74,7 @@ class PlainSitting:
     async def _play(self, plan: Plan) -> Outcome:
         options = self._options
         unattended = None if self._console.interactive else UNATTENDED_TIMEOUT
-        side = Side(
+        participant = Participant(
             name=options.name or load_settings(options.home).player_name,
             player=self._person,
             view=self,
@@ -88,7 +86,7 @@ class PlainSitting:
         )
         self._playing = True
         try:
-            outcome = await carry_out(plan, options, side)
+            outcome = await carry_out(plan, options, participant)
         finally:
             self._playing = False
             self._person.close()
@@ -103,30 +101,30 @@ class PlainSitting:
         if not self._options.unattended:
             self._person.show(event)
         if event is Progress.FINISHED and self._attended:
-            self._ending = asyncio.create_task(self._review(self._view.table))
+            self._ending = asyncio.create_task(self._review(self._view.state))
             self._asking = asyncio.create_task(self._offer_rematch(self._ending))
         elif event is Progress.FINISHED:
-            self._console.say(*ending_lines(self._view.table, {}, draws=self._console.draws))
-        elif event == LinkStatus(Contact.LEFT) and self._attended and self._view.table.audit.over:
+            self._console.say(*ending_lines(self._view.state, {}, draws=self._console.draws))
+        elif event == LinkStatus(Contact.LEFT) and self._attended and self._view.state.audit.over:
             if self._asking:
                 self._asking.cancel()
             self._controls.send(Wish.LEAVE)
 
-    async def _review(self, table: Table) -> None:
+    async def _review(self, state: SeatState) -> None:
         """The verdict is told even if the figures fail or are interrupted."""
         reviewed = {}
         try:
-            reviewed = await review(table)
+            reviewed = await review(state)
         finally:
-            self._console.say(*ending_lines(table, reviewed, draws=self._console.draws))
+            self._console.say(*ending_lines(state, reviewed, draws=self._console.draws))
 
     async def _offer_rematch(self, ending: asyncio.Task[None]) -> None:
         await asyncio.wait([ending])
-        again = not self._view.table.audit.violation and await self._person.wants_rematch()
+        again = not self._view.state.audit.violation and await self._person.wants_rematch()
         self._controls.send(Wish.REMATCH if again else Wish.LEAVE)
 
     async def choose_match(self, text: str | None) -> str:
-        choices = saved.candidates(Store(self._options.home), text)
+        choices = unfinished_matches(Store(self._options.home), text)
         lines = [f"{one.stem}: {one.description}" for one in choices]
         if len(choices) == 1:
             return choices[0].stem

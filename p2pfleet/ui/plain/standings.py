@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from p2pfleet.analysis.standings import CROSS_KEY, Standings
-from p2pfleet.analysis.tournament import Tournament
-from p2pfleet.present.sentences import counted
+from p2pfleet.records.league_table import CROSS_KEY, LeagueTable
+from p2pfleet.records.standings import Standings
 from p2pfleet.ui.plain.tables import table_lines
+from p2pfleet.wording import counted
 
 
-def standings_lines(tournament: Tournament, *, draws: bool) -> list[str]:
+def standings_lines(tournament: Standings, *, draws: bool) -> list[str]:
     lines, table = [tournament.headline], tournament.table
     if table.players and draws:
         lines += ["", *table_lines(tournament.rows())]
@@ -20,7 +20,7 @@ def standings_lines(tournament: Tournament, *, draws: bool) -> list[str]:
     return lines
 
 
-def _spoken(table: Standings) -> Iterator[str]:
+def _spoken(table: LeagueTable) -> Iterator[str]:
     for place, line in enumerate(table.players, 1):
         facts = [f"won {line.won}", f"lost {line.lost}"]
         if line.forfeits:

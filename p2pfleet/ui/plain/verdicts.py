@@ -1,12 +1,11 @@
 """An audit as lines of text."""
 
-from p2pfleet.present.findings import agreement, checks, hits, standing, summary
-from p2pfleet.present.sentences import date_text, rules_label
-from p2pfleet.present.timeline import Timeline
-from p2pfleet.store.record_inputs import STDIN, GivenRecord, Wrapping
-from p2pfleet.ui.plain.grids import Drawing, two_grids
-from p2pfleet.ui.plain.words import rows_words
-from p2pfleet_protocol.fairplay.keys import fingerprint
+from p2pfleet.model.replay import Timeline
+from p2pfleet.records.findings import agreement, checks, hits, standing, summary
+from p2pfleet.records.inputs import STDIN, GivenRecord, Wrapping
+from p2pfleet.ui.plain.grids import Drawing, rows_words, two_grids
+from p2pfleet.wording import date_text, rules_label
+from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.names import printable

@@ -1,5 +1,7 @@
 """Tells each event of a match in a line."""
 
+from p2pfleet.model import narration
+from p2pfleet.model.grids import chart
 from p2pfleet.play.events import (
     Answered,
     Chatted,
@@ -12,14 +14,18 @@ from p2pfleet.play.events import (
     Progress,
     RematchWishes,
     Seated,
+    SeatState,
 )
-from p2pfleet.play.table import Table
-from p2pfleet.present import narration
-from p2pfleet.present.charts import chart
-from p2pfleet.present.sentences import counted, describe_rules, rules_label, ship_names
 from p2pfleet.ui.plain.console import Console
-from p2pfleet.ui.plain.grids import Drawing, two_grids
-from p2pfleet.ui.plain.words import afloat_words, ledger_words, own_fleet, shown_fleet
+from p2pfleet.ui.plain.grids import (
+    Drawing,
+    afloat_words,
+    ledger_words,
+    own_fleet,
+    shown_fleet,
+    two_grids,
+)
+from p2pfleet.wording import counted, describe_rules, rules_label, ship_names
 from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import square_names
@@ -29,7 +35,7 @@ _SLOW_PROOF = 2000  # squares times ships, from which a fleet's proof is a wait 
 
 
 class PlainView:
-    table: Table  # once seated
+    state: SeatState  # once seated
     seat: Seat  # whose hands are on the keyboard
 
     def __init__(self, console: Console, *, attended: bool) -> None:
@@ -41,7 +47,7 @@ class PlainView:
 
     @property
     def name(self) -> str:
-        return self.table.audit.name(self.seat)
+        return self.state.audit.name(self.seat)
 
     def show(self, event: Event) -> None:
         if lines := [line for line in self._lines(event) if line]:
@@ -49,15 +55,15 @@ class PlainView:
 
     def picture(self) -> list[str]:
         """What a shooter looks at. For two, each grid keeps its side as the turn passes."""
-        table, seat = self.table, self.table.seat
-        ours = f"{table.audit.name(seat)}'s waters" if table.friend else "Your fleet"
+        state, seat = self.state, self.state.seat
+        ours = f"{state.audit.name(seat)}'s waters" if state.friend else "Your fleet"
         grids = two_grids(
-            table.rules,
-            Drawing(f"{table.opponent}'s waters", chart(table.knowledge(seat), None)),
-            Drawing(ours, chart(table.knowledge(seat.other), shown_fleet(table))),
+            state.rules,
+            Drawing(f"{state.opponent}'s waters", chart(state.knowledge(seat), None)),
+            Drawing(ours, chart(state.knowledge(seat.other), shown_fleet(state))),
         )
-        counting = table.rules.answers is Answers.COUNT
-        return [*grids, *(ledger_words(table, self.seat) if counting else ())]
+        counting = state.rules.answers is Answers.COUNT
+        return [*grids, *(ledger_words(state, self.seat) if counting else ())]
 
     def _lines(self, event: Event) -> list[str]:
         match event:
@@ -66,7 +72,7 @@ class PlainView:
             case Notice(text):
                 return [text]
             case Seated():
-                self.table, self.seat = event.table, event.table.seat
+                self.state, self.seat = event.state, event.state.seat
                 self._told_ready = False
                 return self._seated(event.resumed)
             case Handover(seat):
@@ -78,73 +84,73 @@ class PlainView:
             case LinkStatus():
                 status = event.contact, event.seconds // _REMIND_EVERY
                 changed, self._status = status != self._status, status
-                return [narration.status_text(self.table, event)] if changed else []
+                return [narration.status_text(self.state, event)] if changed else []
             case Chatted(by, text):
-                return [f'{narration.who(self.table, by)} said: "{text}"']
-            case RematchWishes() if not self.table.friend:
-                return [narration.rematch_text(self.table, event)]
+                return [f'{narration.who(self.state, by)} said: "{text}"']
+            case RematchWishes() if not self.state.friend:
+                return [narration.rematch_text(self.state, event)]
         return []
 
     def _seated(self, resumed: bool) -> list[str]:
-        table, audit = self.table, self.table.audit
+        state, audit = self.state, self.state.audit
         assert audit.match
-        who = f"between {self.name} and" if table.friend else "against"
-        series = f" The series stands at {narration.score_text(table)}."
+        who = f"between {self.name} and" if state.friend else "against"
+        series = f" The series stands at {narration.score_text(state)}."
         return [
             f"{'Resuming match' if resumed else 'Match'} {audit.match.hex()[:16]} "
-            f"{who} {table.opponent}.{series if any(table.score.values()) else ''}",
-            f"Rules: {rules_label(table.rules)}. {' '.join(describe_rules(table.rules))}",
-            narration.terms_text(table),
-            narration.starter_text(table),
-            *own_fleet(table),
+            f"{who} {state.opponent}.{series if any(state.score.values()) else ''}",
+            f"Rules: {rules_label(state.rules)}. {' '.join(describe_rules(state.rules))}",
+            narration.terms_text(state),
+            narration.starter_text(state),
+            *own_fleet(state),
             *(line for turn in audit.turns[-2:] for line in self._turn(turn)),
         ]
 
     def _turn(self, turn: Turn) -> list[str]:
-        table = self.table
-        lines = [f"Turn {turn.number}: {narration.turn_text(table, turn)}"]
-        if (sunk := turn.answer.sunk) and (known := table.knowledge(turn.by)).afloat():
+        state = self.state
+        lines = [f"Turn {turn.number}: {narration.turn_text(state, turn)}"]
+        if (sunk := turn.answer.sunk) and (known := state.knowledge(turn.by)).afloat():
             lines.append(
-                f"{narration.whose(table, turn.by.other)} {ship_names(table.rules, sunk)} "
+                f"{narration.whose(state, turn.by.other)} {ship_names(state.rules, sunk)} "
                 f"{'goes' if len(sunk) == 1 else 'go'} down. Still afloat: {afloat_words(known)}."
             )
         return lines
 
     def _progress(self, progress: Progress) -> list[str]:
-        table = self.table
+        state = self.state
         match progress:
             case Progress.PROVING | Progress.CHECKING:
-                slow = table.rules.area * len(table.rules.ships) >= _SLOW_PROOF
-                return [narration.progress_text(table, progress)] if slow else []
-            case Progress.PLACED if not table.friend:
-                waiting = f"Waiting for {table.opponent} to place their ships."
-                return [*own_fleet(table), "" if table.opponent_ready else waiting]
-            case Progress.OPPONENT_READY if not table.friend and not self._told_ready:
+                slow = state.rules.area * len(state.rules.ships) >= _SLOW_PROOF
+                return [narration.progress_text(state, progress)] if slow else []
+            case Progress.PLACED if not state.friend:
+                waiting = f"Waiting for {state.opponent} to place their ships."
+                return [*own_fleet(state), "" if state.opponent_ready else waiting]
+            case Progress.OPPONENT_READY if not state.friend and not self._told_ready:
                 self._told_ready = True  # it comes again once their proof is checked
-                return [f"{table.opponent} is ready."]
+                return [f"{state.opponent} is ready."]
             case Progress.TOSSED:
-                starter = "" if table.audit.offer.first else narration.starter_text(table)
-                return [narration.proof_text(table.audit), starter]
-            case Progress.TIME_UP if table.audit.battle is None:
+                starter = "" if state.audit.offer.first else narration.starter_text(state)
+                return [narration.proof_text(state.audit), starter]
+            case Progress.TIME_UP if state.audit.battle is None:
                 return ["Time ran out, so the ships that you had not placed lie at random."]
             case Progress.TIME_UP:
                 self._time_up = True
             case Progress.FIRED if self._time_up:
                 self._time_up = False
-                who = self.name if table.friend else "you"
-                salvo = table.audit.salvo or table.audit.turns[-1].salvo  # it may be answered
+                who = self.name if state.friend else "you"
+                salvo = state.audit.salvo or state.audit.turns[-1].salvo  # it may be answered
                 return [
                     f"Time ran out, so {square_names(salvo)} "
                     f"{'was' if len(salvo) == 1 else 'were'} fired for {who}.",
-                    "Press Enter before the next shot." if table.friend else "",
+                    "Press Enter before the next shot." if state.friend else "",
                 ]
             case Progress.OVERDUE:
                 how = " Type stop to stop waiting, or wait on." if self._attended else ""
-                return [narration.progress_text(table, progress) + how]
+                return [narration.progress_text(state, progress) + how]
             case Progress.DECIDED:
-                return [narration.decided_text(table)]
+                return [narration.decided_text(state)]
             case Progress.FINISHED:
-                return [narration.result_text(table).rstrip(".") + "."]
+                return [narration.result_text(state).rstrip(".") + "."]
         return []
 
 

@@ -1,13 +1,12 @@
 """Watching in lines: one match move by move, or the results of them all."""
 
-from p2pfleet.analysis.party import Party
+from p2pfleet.model.watching import Projector, link_text, players_text, result_text, starter_text
 from p2pfleet.play.events import Answered, Event, LinkStatus, Notice, Progress
 from p2pfleet.play.watching import Watched, WatchEvent
-from p2pfleet.present import commentary
-from p2pfleet.present.sentences import describe_rules, turn_sentence
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.standings import standings_lines
 from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn, heading, verdict_line
+from p2pfleet.wording import describe_rules, turn_sentence
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.session.effects import Began
 
@@ -30,18 +29,18 @@ class Commentator:
                 clock = [f"Each turn has {audit.clock} s."] if audit.clock else []
                 say(heading(audit), " ".join([*describe_rules(audit.rules), *clock]))
             case Progress.TOSSED:
-                say("Both fleets are proved legal.", commentary.starter_text(audit))
+                say("Both fleets are proved legal.", starter_text(audit))
             case Answered(turn):
                 say(f"Turn {turn.number}: {turn_sentence(audit.rules, turn, audit.name(turn.by))}")
             case Progress.FINISHED:
                 drawn = fleets_drawn(audit) if self._console.draws else []
                 say(*drawn, *(fleet_line(audit, seat) for seat in Seat), verdict_line(audit))
             case LinkStatus():
-                say(commentary.link_text(watched))
+                say(link_text(watched))
 
 
 class Scorekeeper:
-    def __init__(self, console: Console, party: Party) -> None:
+    def __init__(self, console: Console, party: Projector) -> None:
         self._console, self._party = console, party
 
     def tell(self, watched: Watched, event: WatchEvent) -> None:
@@ -50,9 +49,9 @@ class Scorekeeper:
         if event == Began(resumed=False):
             say(f"Watching {heading(audit)}")
         elif event is Progress.FINISHED:
-            say(commentary.result_text(audit), "", *self.standings(), "")
+            say(result_text(audit), "", *self.standings(), "")
         elif isinstance(event, LinkStatus) and not audit.over:
-            say(f"{commentary.players_text(audit)}: {commentary.link_text(watched)}")
+            say(f"{players_text(audit)}: {link_text(watched)}")
 
     def standings(self) -> list[str]:
         return standings_lines(self._party.tournament(), draws=self._console.draws)

@@ -10,16 +10,35 @@ from typing import TYPE_CHECKING, ClassVar
 from rich.console import Console, RenderableType
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.events import Key
 from textual.worker import WorkerFailed
 
 from p2pfleet.failure import Failure
 from p2pfleet.start.plans import JoinPlan, Options, Plan, ResumePlan
-from p2pfleet.ui.screen.game import Game
-from p2pfleet.ui.screen.keyboard import as_main_key
+from p2pfleet.system.signals import on_signals
+from p2pfleet.ui.screen.base_app import BaseApp
 from p2pfleet.ui.screen.screens.base import LEAST_SIZE, FleetScreen
 from p2pfleet.ui.screen.screens.menu import MenuScreen
-from p2pfleet.ui.signals import on_signals
 from p2pfleet_protocol.game.typed import layout_hint
+
+# Under the kitty protocol the number pad's signs have names of their own. Its digits do not.
+_NUMBER_PAD = {
+    "add": ("plus", "+"),
+    "subtract": ("minus", "-"),
+    "multiply": ("asterisk", "*"),
+    "divide": ("slash", "/"),
+    "equal": ("equals_sign", "="),
+    "decimal": ("full_stop", "."),
+    "separator": ("comma", ","),
+}
+
+
+def as_main_key(event: Key) -> Key:
+    """The key of the main keyboard that means the same."""
+    if event.key in _NUMBER_PAD:
+        return Key(*_NUMBER_PAD[event.key])
+    return event
+
 
 if TYPE_CHECKING:
     from p2pfleet.play.runner import Outcome
@@ -31,7 +50,7 @@ if TYPE_CHECKING:
 _LEAVING_KEYS = "ctrl+q,ctrl+c"
 
 
-class FleetApp(Game):
+class FleetApp(BaseApp):
     """With no `start` it opens the menu and comes back to it. With one, it does that and exits."""
 
     CSS_PATH = "menu.tcss"
@@ -81,8 +100,8 @@ class FleetApp(Game):
             self._quit()
 
     def discarded(self, stem: str) -> None:
-        table = self.outcome and self.outcome.table
-        if table and table.record and table.record.stem == stem:
+        state = self.outcome and self.outcome.state
+        if state and state.record and state.record.stem == stem:
             self.outcome = None
 
     def get_key_display(self, binding: Binding) -> str:
@@ -135,19 +154,19 @@ class FleetApp(Game):
 
     async def _see_through(self, sitting: "ScreenSitting", plan: Plan) -> None:
         outcome = await sitting.run(plan)
-        self.call_later(self._ended, outcome, sitting.live.seated or sitting.live.leaving)
+        self.call_later(self._ended, outcome, sitting.model.seated or sitting.model.leaving)
 
     async def _ended(self, outcome: "Outcome", moved_on: bool) -> None:
         self.sitting, screen, failure = None, self.screen_stack[1], outcome.failure
         assert isinstance(screen, FleetScreen)
         if failure and not (moved_on or self._quitting) and screen.take_failure(failure):
             return
-        if self._start or outcome.table:
+        if self._start or outcome.state:
             self.outcome = outcome if self._start else replace(outcome, failure=None)
         if self._start or self._quitting:
             self.exit()
         else:
-            kept = outcome.table and not outcome.table.audit.over
+            kept = outcome.state and not outcome.state.audit.over
             note = str(failure or ("The match is kept." if kept else ""))
             await self.show(MenuScreen(note, failed=bool(failure)))
 

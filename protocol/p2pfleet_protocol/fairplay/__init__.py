@@ -1,5 +1,5 @@
 """Commitments, signed entries and the referee: what makes a match provable.
 
 Start at `referee`. It takes entries through `chain`, and holds each seat to its word through
-`commitments`. `signer` and `hidden` are the other side: what an honest seat says.
+`commitments`. `signer` is the other side: what an honest seat says.
 """

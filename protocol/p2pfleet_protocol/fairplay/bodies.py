@@ -6,9 +6,8 @@ from msgspec import Meta
 
 from p2pfleet_protocol.encoding import Bytes32, Fields, Natural, decode
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.game.rules import Answers, Rules, Ship, Shots
+from p2pfleet_protocol.game.rules import MAX_CLOCK, MIN_CLOCK, Answers, Rules, Ship, Shots
 from p2pfleet_protocol.game.squares import Square
-from p2pfleet_protocol.game.timing import MAX_CLOCK, MIN_CLOCK
 
 FORMAT_VERSION = 2
 

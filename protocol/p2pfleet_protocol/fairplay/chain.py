@@ -8,9 +8,15 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from p2pfleet_protocol.encoding import Malformed, decode
 from p2pfleet_protocol.fairplay.bodies import Accept, Offer
-from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Entry, Newer, Unsound, read_entry
+from p2pfleet_protocol.fairplay.entries import (
+    NO_ENTRY,
+    Entry,
+    Newer,
+    Unsound,
+    public_key,
+    read_entry,
+)
 from p2pfleet_protocol.fairplay.formats import CURRENT, FORMATS, offered_version
-from p2pfleet_protocol.fairplay.keys import public_key
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.names import check_name

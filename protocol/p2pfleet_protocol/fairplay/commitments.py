@@ -1,28 +1,206 @@
-"""Holds one seat to its commit: at once, at the toss, at each answer, and at the reveal."""
+"""A seat's commitment to its fleet: how it is made, and how the seat is held to it.
 
+`HiddenFleet` is the honest seat's side, which holds the secret. `Commitments` is the referee's: it
+checks the commit at once, then the toss, each answer and the reveal, and says what was false.
+"""
+
+import hmac
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 
+from p2pfleet_protocol.encoding import digest, labelled
 from p2pfleet_protocol.fairplay.bodies import Commit, ProvedAnswer, Reveal, Toss
-from p2pfleet_protocol.fairplay.claims import read_claim
-from p2pfleet_protocol.fairplay.lies import (
-    check_not_sunk_before,
-    check_sinkings,
-    check_truth,
-    false_count,
-    unproved,
-)
-from p2pfleet_protocol.fairplay.scope import Asked, Scope, toss_of
 from p2pfleet_protocol.fairplay.violations import Kind, Offence
-from p2pfleet_protocol.game.answers import Answer, true_answer
+from p2pfleet_protocol.game.answers import HIT, MISS, Answer, Result, result_name, true_answer
 from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.errors import IllegalFleet
 from p2pfleet_protocol.game.fleet import Fleet, check_fleet
-from p2pfleet_protocol.game.rules import Answers
-from p2pfleet_protocol.game.squares import Square
-from p2pfleet_protocol.proofs.answer import answer_is_true
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.rules import Answers, Rules
+from p2pfleet_protocol.game.squares import Salvo, Square, square_name, square_names
+from p2pfleet_protocol.proofs.answer import answer_is_true, mark_of
 from p2pfleet_protocol.proofs.fleet import Board, fleet_is_legal
-from p2pfleet_protocol.proofs.ring import BadProof, Checker
+from p2pfleet_protocol.proofs.ring import BadProof, Checker, Prover
+
+
+def derive(secret: bytes, label: str, *fields: object) -> bytes:
+    """A seat draws one secret for a match. Every salt and key comes from it."""
+    return hmac.digest(secret, labelled(label, *fields), "sha256")
+
+
+def toss_of(secret: bytes) -> Toss:
+    return Toss(derive(secret, "coin-share"), derive(secret, "coin-salt"))
+
+
+def marks_of(answer: Answer) -> tuple[int, ...]:
+    return tuple(map(mark_of, answer.results or ()))
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """One seat in one match."""
+
+    rules: Rules
+    match: bytes
+    seat: Seat
+
+    def fleet_hash(self, fleet: Fleet, secret: bytes) -> bytes:
+        salt = derive(secret, "fleet-salt")
+        return digest("fleet", self.match, self.seat.value, fleet.berths, salt)
+
+    def coin_hash(self, toss: Toss) -> bytes:
+        return digest("coin", self.match, self.seat.value, toss.share, toss.salt)
+
+    def context(self, fleet_hash: bytes) -> bytes:
+        """Where the proof of the fleet starts."""
+        return digest("fleet-proof", self.match, self.seat.value, fleet_hash)
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """A shot that waits for its answer."""
+
+    entry: bytes  # the shot's hash, which fixes the whole match so far
+    turn: int
+    salvo: Salvo
+    known: Knowledge  # to the shooter, before this turn
+
+    def context(self, answer: Answer) -> bytes:
+        """Where the proof of an answer starts.
+
+        Without `entry`, two branches of one match could draw the same blind for different numbers,
+        and the difference would show how much is left of a ship.
+        """
+        return digest("answer-proof", self.entry, answer.hits, answer.sunk, marks_of(answer))
+
+
+def results_by_mark(rules: Rules) -> list[Result]:
+    """All that may be said of a square. A result's index here is its mark on the wire."""
+    if rules.answers is Answers.NAMED:
+        return [MISS, *(Result(True, ship) for ship in range(len(rules.ships)))]
+    return [MISS, HIT]
+
+
+def read_claim(rules: Rules, asked: Asked, body: ProvedAnswer) -> Answer:
+    """Raises `Offence` if the body means nothing under these rules."""
+    check_sunk_list(rules, asked, body)
+    results = results_by_mark(rules)
+    due = 0 if rules.answers is Answers.COUNT else len(asked.salvo)
+    if len(body.marks) != due or any(mark >= len(results) for mark in body.marks):
+        deed = "gave an answer that the rules do not have."
+        raise Offence(Kind.MALFORMED, deed, asked.turn, asked.salvo)
+    return Answer(body.hits, tuple(results[mark] for mark in body.marks) or None, body.sunk)
+
+
+def check_sunk_list(rules: Rules, asked: Asked, body: ProvedAnswer) -> None:
+    if body.sunk != tuple(ship for ship in range(len(rules.ships)) if ship in body.sunk):
+        deed = "listed sunk ships that are not in the fleet, or not in its order."
+        raise Offence(Kind.MALFORMED, deed, asked.turn)
+
+
+class HiddenFleet:
+    """Making one proves the fleet, which takes from a tenth of a second to a second."""
+
+    def __init__(self, scope: Scope, fleet: Fleet, secret: bytes) -> None:
+        self.fleet = fleet
+        self._scope = scope
+        self._secret = secret
+        self.toss = toss_of(secret)
+        self.reveal = Reveal(fleet.berths, secret)
+        fleet_hash = scope.fleet_hash(fleet, secret)
+        self.commit = Commit(fleet_hash, scope.coin_hash(self.toss), self._prove_fleet(fleet_hash))
+
+    def answer(self, asked: Asked) -> ProvedAnswer:
+        truth = true_answer(self._scope.rules, self.fleet, asked.known.shot, asked.salvo)
+        proof = self._prove_answer(asked, truth)
+        return ProvedAnswer(truth.hits, truth.sunk, marks_of(truth), proof)
+
+    def _prove_fleet(self, fleet_hash: bytes) -> bytes:
+        prover = self._prover(self._scope.context(fleet_hash))
+        self._board = fleet_is_legal(prover, self._scope.rules, self.fleet.berths)
+        return prover.proof
+
+    def _prove_answer(self, asked: Asked, answer: Answer) -> bytes:
+        prover = self._prover(asked.context(answer))
+        answer_is_true(prover, self._board, asked.known, asked.salvo, answer)
+        return prover.proof
+
+    def _prover(self, context: bytes) -> Prover:
+        # Two copies of a seat can hold one secret and different fleets. They must share no nonce.
+        return Prover(context, derive(self._secret, "proof-key", self.fleet.berths))
+
+
+def check_truth(rules: Rules, fleet: Fleet, turn: Turn, truth: Answer) -> None:
+    said = turn.answer
+    for square, told, real in zip(
+        turn.salvo, said.results or (), truth.results or (), strict=False
+    ):
+        if told != real:
+            there = Result(real.hit, fleet.ship_at.get(square))
+            raise false_result(rules, turn.number, square, told, there)
+    if said.hits != truth.hits:
+        raise false_count(turn.number, turn.salvo, said.hits, truth.hits)
+    check_sinkings(rules, turn, truth.sunk)
+
+
+def check_sinkings(rules: Rules, turn: Turn, truly_sunk: tuple[int, ...]) -> None:
+    """Raise `Offence` unless the turn announced exactly the ships that sank in it."""
+    said = turn.answer.sunk
+    if said == truly_sunk:
+        return
+    hidden = [rules.ships[ship].name for ship in truly_sunk if ship not in said]
+    invented = [rules.ships[ship].name for ship in said if ship not in truly_sunk]
+    if hidden and invented:
+        deed = f"announced that their {invented[0]} sank, but it was their {hidden[0]}."
+    elif hidden:
+        deed = f"did not announce that their {hidden[0]} sank."
+    else:
+        deed = f"announced that their {invented[0]} sank, but it was still afloat."
+    raise Offence(Kind.FALSE_SINKING, deed, turn.number, turn.salvo)
+
+
+def check_not_sunk_before(known: Knowledge, turn: Turn) -> None:
+    for ship in turn.answer.sunk:
+        if ship in known.sunk:
+            deed = f"announced a second time that their {known.rules.ships[ship].name} sank."
+            raise Offence(Kind.FALSE_SINKING, deed, turn.number, turn.salvo)
+
+
+def false_result(rules: Rules, turn: int, square: Square, told: Result, real: Result) -> Offence:
+    if real.ship is not None:
+        there = f"their {rules.ships[real.ship].name}"
+    else:
+        there = "a ship" if real.hit else "no ship"
+    deed = f'answered "{result_name(rules, told)}" at {square_name(square)}, but {there} is there.'
+    return Offence(Kind.FALSE_ANSWER, deed, turn, (square,))
+
+
+def false_count(turn: int, salvo: Salvo, said: int, real: int) -> Offence:
+    deed = f"answered {_count(said, salvo)}, but the true count is {real}."
+    return Offence(Kind.FALSE_ANSWER, deed, turn, salvo)
+
+
+def unproved(rules: Rules, turn: Turn) -> Offence:
+    """A proof that fails shows nothing of the truth, not even which part of the claim is false."""
+    answer = turn.answer
+    if answer.results is None:
+        said = _count(answer.hits, turn.salvo)
+    else:
+        said = ", ".join(
+            f'"{result_name(rules, result)}" at {square_name(square)}'
+            for square, result in zip(turn.salvo, answer.results, strict=True)
+        )
+    if answer.sunk:
+        said += f" and that their {' and '.join(rules.ships[s].name for s in answer.sunk)} sank"
+    elif answer.hits and rules.answers is not Answers.NAMED:
+        said += " and that no ship sank"
+    deed = f"answered {said}, with a proof that does not hold."
+    return Offence(Kind.BAD_PROOF, deed, turn.number, turn.salvo)
+
+
+def _count(hits: int, salvo: Salvo) -> str:
+    return f'"{hits} {"hit" if hits == 1 else "hits"}" to {square_names(salvo)}'
 
 
 def toss_winner(host: Toss, guest: Toss) -> Seat:

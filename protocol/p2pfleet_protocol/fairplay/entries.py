@@ -1,4 +1,4 @@
-"""The signed envelope that links a body into the chain of a match."""
+"""The signed envelope that links a body into the chain of a match, and the keys that sign it."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -9,6 +9,24 @@ from msgspec import Meta
 
 from p2pfleet_protocol.encoding import Bytes32, Fields, Malformed, decode, digest, encode, labelled
 from p2pfleet_protocol.game.battle import Seat
+
+_FIELD = 2**255 - 19
+_ORDER_EIGHT = 0x05FC536D880238B13933C6D305ACDFD5F098EFF289F4C345B027B2C28F95E826
+_SMALL_ORDER_Y = {0, 1, _FIELD - 1, _ORDER_EIGHT, _FIELD - _ORDER_EIGHT}
+
+
+def public_key(key: bytes) -> Ed25519PublicKey | None:
+    """None for a key of small order: anyone can sign for one, so its owner could disown a move."""
+    y = int.from_bytes(key, "little") % 2**255
+    if y >= _FIELD or y in _SMALL_ORDER_Y:
+        return None
+    return Ed25519PublicKey.from_public_bytes(key)
+
+
+def fingerprint(key: bytes) -> str:
+    """The first 128 bits of the key, in groups that can be read aloud."""
+    return key[:16].hex(" ", 2)
+
 
 MAX_ENTRY = 176_000  # the largest honest entry, a commit to 20 ships on 26x26, is under 175,300
 NO_ENTRY = bytes(32)  # what the offer follows

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.fairplay.bodies import FORMAT_VERSION, Body, read_body
-from p2pfleet_protocol.fairplay.commitments import Commitments
+from p2pfleet_protocol.fairplay.commitments import Commitments, HiddenFleet
 from p2pfleet_protocol.fairplay.entries import MAX_ENTRY
 from p2pfleet_protocol.fairplay.format1 import bodies, tree
-from p2pfleet_protocol.fairplay.hidden import HiddenFleet
 
 
 @dataclass(frozen=True, slots=True)

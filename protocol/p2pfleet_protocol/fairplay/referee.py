@@ -10,10 +10,14 @@ from enum import StrEnum
 from p2pfleet_protocol.encoding import Malformed
 from p2pfleet_protocol.fairplay.bodies import Body, Commit, Offer, ProvedAnswer, Reveal, Shot, Toss
 from p2pfleet_protocol.fairplay.chain import OPENING, Chain
-from p2pfleet_protocol.fairplay.claims import read_claim
-from p2pfleet_protocol.fairplay.commitments import Commitments, toss_winner
+from p2pfleet_protocol.fairplay.commitments import (
+    Asked,
+    Commitments,
+    Scope,
+    read_claim,
+    toss_winner,
+)
 from p2pfleet_protocol.fairplay.entries import Entry, Unsound
-from p2pfleet_protocol.fairplay.scope import Asked, Scope
 from p2pfleet_protocol.fairplay.violations import Kind, Offence, Violation
 from p2pfleet_protocol.game.answers import Answer
 from p2pfleet_protocol.game.battle import Battle, Seat

@@ -3,8 +3,8 @@
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet_protocol.fairplay.bodies import FORMAT_VERSION, Accept, Body, Offer, RulesFields, Shot
+from p2pfleet_protocol.fairplay.commitments import HiddenFleet
 from p2pfleet_protocol.fairplay.entries import Entry, sign_entry
-from p2pfleet_protocol.fairplay.hidden import HiddenFleet
 from p2pfleet_protocol.fairplay.referee import Phase, Referee
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Fleet, check_fleet

@@ -1,4 +1,4 @@
-"""The one value that describes every variant of the game, and its limits."""
+"""The one value that describes every variant of the game, its limits, and those of a clock."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -102,3 +102,12 @@ def _check_ships(rules: Rules) -> None:
             f"The ships cover {rules.fleet_area} squares, "
             f"which is more than half of the {rules.rows}x{rules.columns} grid."
         )
+
+
+MIN_CLOCK, MAX_CLOCK = 5, 600  # for a turn
+
+_PLACING_TURNS, _LEAST_PLACING = 3, 60
+
+
+def placing_time(clock: int) -> int:
+    return max(_PLACING_TURNS * clock, _LEAST_PLACING)

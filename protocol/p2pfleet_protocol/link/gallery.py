@@ -40,7 +40,7 @@ class Arrived:
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
+class WatcherCame:
     """A watcher's first message. Any later one is dropped."""
 
     watcher: int
@@ -52,7 +52,7 @@ class Gone:
     watcher: int
 
 
-GalleryEvent = Arrived | Asked | Gone
+GalleryEvent = Arrived | WatcherCame | Gone
 
 
 @dataclass(slots=True)
@@ -135,7 +135,7 @@ class Gallery:
             self._events.append(Arrived(place.number))
         if messages and not place.asked:
             place.asked = True
-            self._events.append(Asked(place.number, messages[0]))
+            self._events.append(WatcherCame(place.number, messages[0]))
         self._stir(place)
 
     def due(self) -> float:

@@ -13,7 +13,7 @@ _MAX_QUEUES, _MAX_QUEUED, _MAX_EXCHANGES, _MAX_COUNTED = 256, 32, 64, 1024
 
 
 @dataclass(slots=True)
-class Guess:
+class CodeGuess:
     """A finished exchange. Its secret equals the guest's only if the guest had the code."""
 
     request: Pair
@@ -25,7 +25,7 @@ class Guess:
 class Gate:
     def __init__(self, code: str, entropy: Entropy) -> None:
         self.open = code == OPEN_CODE
-        self.guesses: dict[bytes, Guess] = {}  # by ticket
+        self.guesses: dict[bytes, CodeGuess] = {}  # by ticket
         self._code = code
         self._entropy = entropy
         # One queue for each IP address, since ports cost a guesser nothing. In it, by port, is
@@ -64,7 +64,7 @@ class Gate:
         if pair.ticket in self.guesses or not (secret := exchange.finish(pair.spake)):
             return None
         reply = Paired(pair.ticket, exchange.message)
-        self.guesses[pair.ticket] = Guess(pair, reply, secret)
+        self.guesses[pair.ticket] = CodeGuess(pair, reply, secret)
         keep_newest(self.guesses, _MAX_EXCHANGES)
         return reply, source
 

@@ -5,7 +5,7 @@ from math import inf
 
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.game.timing import placing_time
+from p2pfleet_protocol.game.rules import placing_time
 
 # Seconds past the limit after which the opponent is overdue. Their own program fires when their
 # time is up, so this only has to allow for the network.

@@ -7,10 +7,22 @@ stored.
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from p2pfleet_protocol.encoding import Bytes32, Fields
+from p2pfleet_protocol.fairplay.referee import Phase, Referee
 from p2pfleet_protocol.game.battle import Seat, Turn
+from p2pfleet_protocol.game.fleet import Berth
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.session.secrets import Secrets
+
+
+class Secrets(Fields, frozen=True):
+    seat: Seat
+    pairing: Bytes32  # shared with the opponent, and so a way to find them again
+    secret: Bytes32  # from which the match's salts derive
+    offer: bytes | None = None  # the host's, until a record exists to hold it
+    berths: tuple[Berth, ...] | None = None
+    resigning: bool = False  # the seat reveals at its next turn
+    dropped: bytes = b""  # the hashes, end to end, of own entries that gave way to another version
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,3 +148,17 @@ class Stopped:
 
 Event = Began | Progress | Answered | Chatted | RematchWishes | Incident | Stopped
 Effect = Storing | Send | Event | Question
+
+
+def progress(referee: Referee, was: Phase) -> list[Progress | Answered]:
+    """`was` is the phase before the referee took its last entry."""
+    if referee.phase is Phase.OVER:
+        return [Progress.FINISHED]
+    if referee.battle is None or was is Phase.REVEAL:
+        return []
+    if was is Phase.TOSS:
+        return [Progress.TOSSED]
+    if referee.phase is Phase.ANSWER:
+        return [Progress.FIRED]
+    answered = [] if referee.resigned else [Answered(referee.battle.turns[-1])]
+    return [*answered, Progress.DECIDED] if referee.victor else [*answered]

@@ -24,13 +24,12 @@ from p2pfleet_protocol.session.effects import (
     Question,
     SaveRecord,
     SaveSecrets,
+    Secrets,
     Shoot,
+    progress,
 )
 from p2pfleet_protocol.session.messages import Ready, Signed, Stored, Sync, sending
-from p2pfleet_protocol.session.progress import progress
-from p2pfleet_protocol.session.secrets import Secrets
-from p2pfleet_protocol.session.sync import lacking
-from p2pfleet_protocol.session.versions import from_entry, with_second_version
+from p2pfleet_protocol.session.sync import from_entry, lacking, with_second_version
 
 
 def wrote_the_end(audit: Audit, seat: Seat) -> bool:

@@ -7,8 +7,7 @@ from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import IllegalRules
 from p2pfleet_protocol.game.placing import find_fleet
-from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.game.timing import MAX_CLOCK, MIN_CLOCK
+from p2pfleet_protocol.game.rules import MAX_CLOCK, MIN_CLOCK, Rules
 from p2pfleet_protocol.link.pairing import pairing_tag
 
 

@@ -17,11 +17,11 @@ from p2pfleet_protocol.session.effects import (
     OpenJournal,
     RematchWishes,
     SaveSecrets,
+    Secrets,
 )
 from p2pfleet_protocol.session.match import Match
 from p2pfleet_protocol.session.messages import Rematch, sending
 from p2pfleet_protocol.session.offers import Terms, offer_fault, rematch_terms, same_player
-from p2pfleet_protocol.session.secrets import Secrets
 
 _RANDOM_BYTES = 32  # of a nonce, and of a match's secret
 _NO_WISHES = RematchWishes(False, False)
@@ -32,7 +32,7 @@ class BadOffer(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Means:
+class SeatSetup:
     """What a seat needs from outside to begin a match."""
 
     name: str
@@ -45,11 +45,13 @@ class Means:
 class Series:
     """`terms` is None for a guest, and for a seat that resumes."""
 
-    def __init__(self, means: Means, terms: Terms | None, emit: Callable[[Effect], None]) -> None:
+    def __init__(
+        self, setup: SeatSetup, terms: Terms | None, emit: Callable[[Effect], None]
+    ) -> None:
         self.seat = Seat.HOST if terms else Seat.GUEST
         self.current: Match | None = None  # it may be only an offer
         self.wishes = _NO_WISHES
-        self._means, self._terms, self._emit = means, terms, emit
+        self._setup, self._terms, self._emit = setup, terms, emit
         self._finished: Match | None = None  # the match before, while its rematch is only an offer
 
     @property
@@ -64,7 +66,7 @@ class Series:
 
     def resume(self, referee: Referee, secrets: Secrets, score: dict[Seat, int]) -> None:
         self.seat = secrets.seat
-        self.current = Match(self._means.key, referee, secrets, score, self._emit)
+        self.current = Match(self._setup.key, referee, secrets, score, self._emit)
         if self.current.begun:
             self.current.begin(resumed=True)
 
@@ -75,11 +77,11 @@ class Series:
         if self.seat is Seat.GUEST or terms is None:
             return
         referee = Referee()
-        offer = Signer(self.seat, self._means.key, referee).offer(
+        offer = Signer(self.seat, self._setup.key, referee).offer(
             terms.rules,
             self._own_name(),
-            nonce=self._means.entropy(_RANDOM_BYTES),
-            time=int(self._means.date()),
+            nonce=self._setup.entropy(_RANDOM_BYTES),
+            time=int(self._setup.date()),
             pairing=pairing_tag(pairing),
             first=terms.first,
             previous=last.audit.match if last else None,
@@ -130,7 +132,7 @@ class Series:
             return False
         if self._finished and not same_player(Seat.GUEST, Audit(trial), self._finished.audit):
             return False
-        return not self._means.taken(trial.chain.head)
+        return not self._setup.taken(trial.chain.head)
 
     def _accept(self, raw: bytes, pairing: bytes) -> bool:
         """False for a stray entry of the match that has ended."""
@@ -145,8 +147,8 @@ class Series:
             raise BadOffer(f"it {error}.") from error
         if fault := offer_fault(Audit(referee), pairing, last.audit if last else None):
             raise BadOffer(fault)
-        signer = Signer(self.seat, self._means.key, referee)
-        accept = signer.accept(self._own_name(), self._means.entropy(_RANDOM_BYTES))
+        signer = Signer(self.seat, self._setup.key, referee)
+        accept = signer.accept(self._own_name(), self._setup.entropy(_RANDOM_BYTES))
         match = self._open(referee, pairing, None)
         match.begin(resumed=False)
         match.send([accept])
@@ -157,13 +159,13 @@ class Series:
         if last := self.current:
             last.confirm()  # agreeing to a rematch says that they have all of it
             score.update(last.score)
-        secrets = Secrets(self.seat, pairing, self._means.entropy(_RANDOM_BYTES), offer)
+        secrets = Secrets(self.seat, pairing, self._setup.entropy(_RANDOM_BYTES), offer)
         self._emit(OpenJournal(referee.chain.head, self.seat))
         self._emit(SaveSecrets(secrets))
         self._finished, self.wishes = last, _NO_WISHES
-        self.current = Match(self._means.key, referee, secrets, score, self._emit)
+        self.current = Match(self._setup.key, referee, secrets, score, self._emit)
         return self.current
 
     def _own_name(self) -> str:
         """A series keeps the name that it began under."""
-        return self.current.audit.players[self.seat].name if self.current else self._means.name
+        return self.current.audit.players[self.seat].name if self.current else self._setup.name

@@ -23,6 +23,7 @@ from p2pfleet_protocol.session.effects import (
     PlaceFleet,
     Question,
     RematchWishes,
+    Secrets,
     Shoot,
     Stopped,
 )
@@ -41,8 +42,7 @@ from p2pfleet_protocol.session.messages import (
     sending,
 )
 from p2pfleet_protocol.session.offers import Terms, check_terms
-from p2pfleet_protocol.session.secrets import Secrets
-from p2pfleet_protocol.session.series import BadOffer, Means, Series
+from p2pfleet_protocol.session.series import BadOffer, SeatSetup, Series
 from p2pfleet_protocol.session.sync import CatchingUp
 
 
@@ -73,7 +73,9 @@ class Session:
             check_terms(terms)
         self.peer_left = False  # they said goodbye, and have not connected since
         self._effects: list[Effect] = []
-        self._series = Series(Means(name, key, entropy, date, taken), terms, self._effects.append)
+        self._series = Series(
+            SeatSetup(name, key, entropy, date, taken), terms, self._effects.append
+        )
         self._entropy = entropy
         self._pairing: bytes | None = None
         self._sync = CatchingUp()
@@ -92,9 +94,9 @@ class Session:
         return self._series.current is not self._series.latest
 
     @property
-    def level(self) -> bool:
+    def in_sync(self) -> bool:
         """Whether the seats have compared chains on this connection, so that this one may sign."""
-        return self._sync.level
+        return self._sync.in_sync
 
     @property
     def question(self) -> Question | None:
@@ -177,7 +179,7 @@ class Session:
     def _advance(self) -> list[Effect]:
         """Sign whatever has become due, and hand over all the effects so far."""
         self._sync.compare(self._chain, parted=bool(self.match and self.match.corrected))
-        if self.level and self._pairing and not self._closed:
+        if self.in_sync and self._pairing and not self._closed:
             if not self.peer_left:
                 self._series.offer_if_due(self._pairing)
             if (match := self.match) and not match.audit.over:

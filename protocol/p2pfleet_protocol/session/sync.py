@@ -1,7 +1,13 @@
-"""How two seats bring each other up to date, and when that lets one sign."""
+"""How two seats bring their chains into agreement, and when that lets one sign.
+
+The chains may hold two versions of an entry. Only honest people sign two: from a backup, a second
+copy of their folder, or a journal that lost its end. A cheat gains nothing by it, since all that an
+honest seat signs lies on one chain.
+"""
 
 from p2pfleet_protocol.fairplay.chain import OPENING, Chain
 from p2pfleet_protocol.fairplay.entries import Entry
+from p2pfleet_protocol.fairplay.referee import Referee
 from p2pfleet_protocol.session.messages import Sync
 
 
@@ -21,11 +27,11 @@ class CatchingUp:
 
     def __init__(self) -> None:
         self.peer: Sync | None = None  # where they stood when this connection began
-        self.level = False
+        self.in_sync = False
         self._from_disk = True
 
     def reconnected(self) -> None:
-        self.peer, self.level = None, False
+        self.peer, self.in_sync = None, False
 
     def compare(self, chain: Chain, parted: bool) -> None:
         """A chain that came from disk may be an old copy, and lack entries of our own.
@@ -36,4 +42,23 @@ class CatchingUp:
         """
         behind = self.peer and chain.match and self.peer.count > len(chain) and not parted
         if self.peer and not (behind and self._from_disk):
-            self.level, self._from_disk = True, False
+            self.in_sync, self._from_disk = True, False
+
+
+def from_entry(chain: Chain, entry: Entry) -> list[Entry]:
+    """That entry of the chain, and all after it."""
+    return chain.entries[chain.number(entry.previous) :]
+
+
+def with_second_version(first: Referee, second: Entry) -> Referee | None:
+    """The match as it stands with `second` in place of its rival and all after it.
+
+    None if that would undo a conviction or a move of the other seat's, or if the referee does not
+    pass `second` there.
+    """
+    dropped = from_entry(first.chain, second)
+    if first.violation or any(entry.seat is not second.seat for entry in dropped):
+        return None
+    referee = first.rewound(len(first.chain) - len(dropped))
+    referee.take(second.raw)
+    return None if referee.violation else referee

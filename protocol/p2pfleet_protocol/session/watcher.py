@@ -8,10 +8,17 @@ from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Unsound, read_entry
 from p2pfleet_protocol.fairplay.record import record_of
 from p2pfleet_protocol.fairplay.referee import Phase, Referee
 from p2pfleet_protocol.fairplay.verdict import Audit
-from p2pfleet_protocol.session.effects import Answered, Append, Began, Progress, SaveRecord, Send
+from p2pfleet_protocol.session.effects import (
+    Answered,
+    Append,
+    Began,
+    Progress,
+    SaveRecord,
+    Send,
+    progress,
+)
 from p2pfleet_protocol.session.messages import Goodbye, Message, Signed, Sync, sending
-from p2pfleet_protocol.session.progress import progress
-from p2pfleet_protocol.session.versions import with_second_version
+from p2pfleet_protocol.session.sync import with_second_version
 
 WatcherEffect = SaveRecord | Append | Send | Began | Progress | Answered
 

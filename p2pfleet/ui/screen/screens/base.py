@@ -15,13 +15,13 @@ from textual.types import CSSPathType
 from textual.widget import Widget
 
 from p2pfleet.failure import Failure
-from p2pfleet.ui.screen.game import Game
+from p2pfleet.ui.screen.base_app import BaseApp
 from p2pfleet.ui.screen.palette import Palette
 from p2pfleet.ui.screen.widgets.bars import KeyBar, TopBar, Words
 from p2pfleet_protocol.game.rules import Rules
 
 if TYPE_CHECKING:
-    from p2pfleet.ui.screen.live import Live
+    from p2pfleet.model.match import MatchModel
 
 LEAST_SIZE = Size(80, 24)
 
@@ -39,8 +39,8 @@ class FleetScreen(Screen[None]):
     focused: Reactive[Widget | None] = Reactive(None, repaint=False)
 
     @property
-    def game(self) -> Game:
-        return cast(Game, self.app)
+    def game(self) -> BaseApp:
+        return cast(BaseApp, self.app)
 
     @property
     def palette(self) -> Palette:
@@ -121,12 +121,12 @@ class FleetScreen(Screen[None]):
         self.app.call_later(self.game.back)
 
 
-class LiveScreen(FleetScreen):
+class SittingScreen(FleetScreen):
     """A screen of a sitting."""
 
-    def __init__(self, live: "Live") -> None:
+    def __init__(self, model: "MatchModel") -> None:
         super().__init__()
-        self.live = live
+        self.model = model
 
     def on_screen_resume(self) -> None:
-        self.live.changed()  # the match may have moved on behind a help or a question
+        self.model.changed()  # the match may have moved on behind a help or a question

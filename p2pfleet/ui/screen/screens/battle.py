@@ -10,22 +10,22 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 
-from p2pfleet.analysis.hints import open_chances
-from p2pfleet.background import in_background
-from p2pfleet.play.controls import Wish
+from p2pfleet.model import narration
+from p2pfleet.model.aim import Aim
+from p2pfleet.model.grids import Picture
+from p2pfleet.model.match import MatchModel, Stage
+from p2pfleet.model.pictures import aiming_picture, shots_picture
 from p2pfleet.play.events import Contact
-from p2pfleet.present import narration
-from p2pfleet.ui.screen import effects
-from p2pfleet.ui.screen.aim import Aim
-from p2pfleet.ui.screen.live import Live, Stage
-from p2pfleet.ui.screen.pictures import aiming_picture, shots_picture
+from p2pfleet.play.participant import Wish
+from p2pfleet.records.review import open_chances
+from p2pfleet.system.background import in_background
+from p2pfleet.ui.screen.screens.match import MatchScreen, key
 from p2pfleet.ui.screen.screens.question import Question
-from p2pfleet.ui.screen.screens.table import TableScreen, key
+from p2pfleet.ui.screen.widgets.animation import landing, toss
 from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.grid import GridView
 from p2pfleet.ui.screen.widgets.ledger import ledger
 from p2pfleet.ui.screen.widgets.roster import fit_sides, roster
-from p2pfleet.ui.screen.widgets.sea import Sea
-from p2pfleet.ui.screen.widgets.tiles import Picture
 from p2pfleet_protocol.fairplay.referee import Phase
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Answers
@@ -35,7 +35,7 @@ _BARS, _LEAST_LOG, _LEDGER = 3, 2, 2  # lines
 _MAX_PASTE = 200
 
 
-class BattleScreen(TableScreen):
+class BattleScreen(MatchScreen):
     MOUSE = (
         "Or type a square, such as B7. Or click to aim, and again to fire.\n"
         "In a salvo a click marks or unmarks. A right click pencils a guess."
@@ -65,31 +65,33 @@ class BattleScreen(TableScreen):
         key("shift+down", "pan(3, 0)", show=False),
     ]
 
-    def __init__(self, live: Live) -> None:
-        super().__init__(live)
+    def __init__(self, model: MatchModel) -> None:
+        super().__init__(model)
         self._counted = self.rules.answers is Answers.COUNT
-        self._sides = {self.table.seat.other: "theirs", self.table.seat: "ours"}  # by whose grid
+        self._sides = {self.state.seat.other: "theirs", self.state.seat: "ours"}  # by whose grid
         self._shots = dict.fromkeys(Seat, Picture())
-        self._landed = len(self.table.audit.turns)  # turns that need no film
-        self._tossed = bool(self._landed or self.table.audit.offer.first)
+        self._landed = len(self.state.audit.turns)  # turns that need no film
+        self._tossed = bool(self._landed or self.state.audit.offer.first)
         self._roster_width = 0
         self._hinting = False
         self._odds: tuple[int, dict[Square, float] | None] = (-1, None)  # after that many salvos
 
     @property
     def aim(self) -> Aim:
-        return self.live.aim
+        return self.model.aim
 
     @property
     def lingering(self) -> bool:
         """The match is decided, and its last shot is still being seen."""
-        return self.live.stage is Stage.RESULT and any(sea.playing for sea in self.query(Sea))
+        return self.model.stage is Stage.RESULT and any(
+            grid.playing for grid in self.query(GridView)
+        )
 
     def body(self) -> ComposeResult:
-        with Horizontal(id="seas"):
+        with Horizontal(id="grids"):
             for seat, side in self._sides.items():
                 with Vertical(classes="side"):
-                    yield Sea(self.rules, self._title(seat), side)
+                    yield GridView(self.rules, self._title(seat), side)
                     yield Words(id=f"{side}-roster", classes="roster")
         if self._counted:
             yield Words(id="ledger", classes="below")
@@ -100,76 +102,76 @@ class BattleScreen(TableScreen):
         offered = {
             "mark": self.aim.salvos,
             "pencil": self._counted,
-            "hint": self.table.against_computer,
-            "hide": not self.table.friend,
+            "hint": self.state.against_computer,
+            "hide": not self.state.friend,
         }
         return super().check_action(action, parameters) and offered.get(action, True)
 
     def arrange_for(self, width: int, height: int) -> None:
-        known = self.table.knowledge(self.table.seat)
+        known = self.state.knowledge(self.state.seat)
         height -= _BARS + _LEAST_LOG + _LEDGER * self._counted
         self._roster_width = fit_sides(self, known, width, height, self.palette)
 
     def draw(self) -> None:
         super().draw()
-        table, live = self.table, self.live
+        state, model = self.state, self.model
         for seat, side in self._sides.items():
-            fleet = live.placed if seat is table.seat and not live.fleet_hidden else None
-            self._shots[seat] = shots = shots_picture(table.audit, seat, fleet)
-            sea, target = self._sea(seat), seat is not live.seat
-            sea.entitle(self._title(seat))
-            sea.set_class(target and (live.our_turn or table.friend), "active")
+            fleet = model.placed if seat is state.seat and not model.fleet_hidden else None
+            self._shots[seat] = shots = shots_picture(state.audit, seat, fleet)
+            grid, target = self._grid(seat), seat is not model.seat
+            grid.entitle(self._title(seat))
+            grid.set_class(target and (model.our_turn or state.friend), "active")
             if not target:
-                sea.draw(shots, follow=next(iter(shots.last), None))
-            lines = roster(table.knowledge(seat.other), fleet, self._roster_width, self.palette)
+                grid.draw(shots, follow=next(iter(shots.last), None))
+            lines = roster(state.knowledge(seat.other), fleet, self._roster_width, self.palette)
             self.query_one(f"#{side}-roster", Words).put(Text("\n").join(lines))
-        if self._hinting and self._odds[0] != (fired := len(table.knowledge(table.seat).history)):
+        if self._hinting and self._odds[0] != (fired := len(state.knowledge(state.seat).history)):
             self._odds = fired, None
             self.run_worker(self._find_odds(), exclusive=True)
         self._draw_aim()
         self._show_moments()
 
-    def _sea(self, seat: Seat) -> Sea:
-        return self.query_one(f"#{self._sides[seat]}", Sea)
+    def _grid(self, seat: Seat) -> GridView:
+        return self.query_one(f"#{self._sides[seat]}", GridView)
 
     def _title(self, seat: Seat) -> str:
-        if not narration.is_you(self.table, seat):
-            return f"{narration.whose(self.table, seat)} waters"
-        return "Your fleet (hidden)" if self.live.fleet_hidden else "Your fleet"
+        if not narration.is_you(self.state, seat):
+            return f"{narration.whose(self.state, seat)} waters"
+        return "Your fleet (hidden)" if self.model.fleet_hidden else "Your fleet"
 
     def _show_moments(self) -> None:
-        audit = self.table.audit
+        audit = self.state.audit
         news, self._landed = audit.turns[self._landed :], len(audit.turns)
         tossed, self._tossed = self._tossed, self._tossed or audit.battle is not None
         if not self.game.effects:
             return
         for seat in {turn.by.other for turn in news}:
-            self._sea(seat).play(effects.landing(self._shots[seat]))
+            self._grid(seat).play(landing(self._shots[seat]))
         if audit.battle and not (tossed or news):
             first = audit.battle.first
-            faces = (narration.short_name(self.table, seat) for seat in (first, first.other))
-            self._sea(self.live.seat.other).play(effects.toss(*faces))
+            faces = (narration.short_name(self.state, seat) for seat in (first, first.other))
+            self._grid(self.model.seat.other).play(toss(*faces))
 
-    def on_sea_still(self) -> None:
-        if self.live.stage is Stage.RESULT:
-            self.live.changed()
+    def on_grid_view_still(self) -> None:
+        if self.model.stage is Stage.RESULT:
+            self.model.changed()
 
     def _draw_aim(self) -> None:
         """All that a key press changes, which is much less than an event may."""
-        aim, target = self.aim, self.live.seat.other
+        aim, target = self.aim, self.model.seat.other
         picture = aiming_picture(self._shots[target], aim, self._odds[1] if self._hinting else None)
-        self._sea(target).draw(picture, follow=aim.cursor)
+        self._grid(target).draw(picture, follow=aim.cursor)
         if self._counted:
-            turns, doubted = self.table.audit.answers(target), aim.notepad.contradictions()
+            turns, doubted = self.state.audit.answers(target), aim.notepad.contradictions()
             width, current = 2 * self._roster_width, aim.turn_under_cursor
             book = ledger(self.rules, turns, width, self.palette, current, doubted)
             self.query_one("#ledger", Words).put(book)
         self.prompt(self._prompt())
 
     def _prompt(self) -> Text:
-        aim, table, palette, live = self.aim, self.table, self.palette, self.live
-        if live.stage is Stage.RESULT:
-            return Text(narration.result_text(table), f"bold {palette.accent}")
+        aim, state, palette, model = self.aim, self.state, self.palette, self.model
+        if model.stage is Stage.RESULT:
+            return Text(narration.result_text(state), f"bold {palette.accent}")
         target = f"{aim.typed}▏" if aim.typed else square_name(aim.cursor)
         if aim.salvos:
             target += f"   {len(aim.marks)} of {aim.allowance} marked"
@@ -179,25 +181,25 @@ class BattleScreen(TableScreen):
             return Text(problem, f"bold {palette.bad}")
         if self.overdue:
             return Text(self.overdue_text, f"bold {palette.accent}")
-        if table.resigning:
+        if state.resigning:
             return Text("You resign as soon as it is your move.", palette.accent)
-        if live.our_turn or table.friend:
-            turn = f"{narration.whose(table, live.seat)} turn"
+        if model.our_turn or state.friend:
+            turn = f"{narration.whose(state, model.seat)} turn"
             return Text(f"{turn} ▸ {target}", f"bold {palette.accent}")
-        if live.working:
-            return Text(narration.progress_text(table, live.working), palette.primary)
+        if model.working:
+            return Text(narration.progress_text(state, model.working), palette.primary)
         if aim.confirmed:
             return Text(
                 f"Next you fire at {square_names(aim.confirmed)}. Esc cancels.", palette.accent
             )
-        if live.status.contact is not Contact.CONNECTED:
-            return Text(narration.status_text(table, live.status), palette.accent)
-        waiting = {Phase.SHOT: f"{table.opponent}'s turn", Phase.ANSWER: "Waiting for the answer"}
-        text = waiting.get(table.audit.phase, f"Waiting for {table.opponent} to place their ships")
+        if model.status.contact is not Contact.CONNECTED:
+            return Text(narration.status_text(state, model.status), palette.accent)
+        waiting = {Phase.SHOT: f"{state.opponent}'s turn", Phase.ANSWER: "Waiting for the answer"}
+        text = waiting.get(state.audit.phase, f"Waiting for {state.opponent} to place their ships")
         return Text(f"{text} ▹ {target}", palette.muted)
 
     async def _find_odds(self) -> None:
-        known = self.table.battle.after(len(self.table.battle.turns)).knowledge[self.table.seat]
+        known = self.state.battle.after(len(self.state.battle.turns)).knowledge[self.state.seat]
         self._odds = len(known.history), await in_background(lambda: open_chances(known))
         self._draw_aim()
 
@@ -206,11 +208,11 @@ class BattleScreen(TableScreen):
             self.take_character("," if character.isspace() else character)
 
     def _steer(self, move: Callable[[Aim], object]) -> None:
-        if self.live.stage is Stage.RESULT:  # nothing is left to aim at, so on to the result
-            for sea in self.query(Sea):
-                sea.play(())
+        if self.model.stage is Stage.RESULT:  # nothing is left to aim at, so on to the result
+            for grid in self.query(GridView):
+                grid.play(())
         else:
-            self.live.steer(move)
+            self.model.steer(move)
             self._draw_aim()
 
     def take_character(self, character: str) -> None:
@@ -221,8 +223,8 @@ class BattleScreen(TableScreen):
         elif character in ",;":
             self._steer(Aim.separate)
 
-    def on_sea_pressed(self, event: Sea.Pressed) -> None:
-        if event.sea is self._sea(self.live.seat.other):
+    def on_grid_view_pressed(self, event: GridView.Pressed) -> None:
+        if event.grid is self._grid(self.model.seat.other):
             self._steer(partial(Aim.click, square=event.square, secondary=event.secondary))
 
     def action_aim(self, rows: int, columns: int) -> None:
@@ -245,23 +247,23 @@ class BattleScreen(TableScreen):
         self.draw()
 
     def action_hide(self) -> None:
-        self.live.fleet_hidden = not self.live.fleet_hidden
+        self.model.fleet_hidden = not self.model.fleet_hidden
         self.draw()
 
     def action_pan(self, rows: int, columns: int) -> None:
-        self._sea(self.live.seat).pan(rows, columns)
+        self._grid(self.model.seat).pan(rows, columns)
 
     def action_resign(self) -> None:
-        table, seat = self.table, self.live.seat
-        later = "" if self.live.our_turn else " It takes effect once they have moved."
+        state, seat = self.state, self.model.seat
+        later = "" if self.model.our_turn else " It takes effect once they have moved."
         question = Question(
-            f"{table.audit.name(seat)}, resign?" if table.friend else "Resign?",
-            f"{table.audit.name(seat.other)} wins, and both fleets are revealed.{later}",
+            f"{state.audit.name(seat)}, resign?" if state.friend else "Resign?",
+            f"{state.audit.name(seat.other)} wins, and both fleets are revealed.{later}",
         )
 
         def answered(yes: bool | None) -> None:
-            if yes and self.live.seat is seat:  # the clock may have passed the keyboard on
-                self.live.controls.send(Wish.RESIGN)
+            if yes and self.model.seat is seat:  # the clock may have passed the keyboard on
+                self.model.controls.send(Wish.RESIGN)
 
         self.app.push_screen(question, answered)
 

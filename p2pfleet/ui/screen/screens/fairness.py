@@ -8,12 +8,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 
-from p2pfleet.present.findings import checks, standing
-from p2pfleet.present.narration import proof_text
-from p2pfleet.present.sentences import turn_sentence
+from p2pfleet.model.narration import proof_text
+from p2pfleet.records.findings import checks, standing
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import Words
-from p2pfleet_protocol.fairplay.keys import fingerprint
+from p2pfleet.wording import turn_sentence
+from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.names import printable

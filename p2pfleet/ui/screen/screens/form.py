@@ -1,17 +1,50 @@
-"""What the screens with fields share: a name, moving between rows, and a line for problems."""
+"""What the screens with fields share: rows of text and choices, and a line for problems."""
 
-from typing import ClassVar
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
+from rich.text import Text
+from textual import events
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
+from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input
 
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import Words
-from p2pfleet.ui.screen.widgets.choice import Choice
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.typed import MAX_TYPED, parse_name
+
+
+class Choice(Widget, can_focus=True):
+    ALLOW_SELECT = False
+
+    class Changed(Message):
+        def __init__(self, choice: "Choice") -> None:
+            super().__init__()
+            self.choice = choice
+
+    def __init__(self, labels: Mapping[Any, str], value: Any, id: str) -> None:
+        super().__init__(id=id)
+        self._labels = labels
+        self.value = value
+
+    def put(self, value: Any) -> None:
+        self.value = value
+        self.refresh()
+
+    def render(self) -> Text:
+        return Text(f"‹ {self._labels.get(self.value, self.value)} ›")
+
+    def step(self, by: int) -> None:
+        values = list(self._labels)
+        at = values.index(self.value) + by if self.value in values else 0
+        self.put(values[at % len(values)])
+        self.post_message(self.Changed(self))
+
+    def on_click(self, event: events.Click) -> None:
+        self.step(-1 if event.x < 3 else 1)
 
 
 class Field(Input):

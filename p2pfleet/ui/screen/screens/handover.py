@@ -7,12 +7,12 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Center, Vertical
 
-from p2pfleet.present.narration import progress_text, terms_text
-from p2pfleet.ui.screen.screens.table import TableScreen, action_button, key
+from p2pfleet.model.narration import progress_text, terms_text
+from p2pfleet.ui.screen.screens.match import MatchScreen, action_button, key
 from p2pfleet.ui.screen.widgets.bars import Words
 
 
-class HandoverScreen(TableScreen):
+class HandoverScreen(MatchScreen):
     # Not Enter: that ends the placing before this, and one too many would show the next fleet.
     BINDINGS: ClassVar[list[BindingType]] = [
         key("space", "uncover", "place", tooltip="show your grid, and place your fleet"),
@@ -27,19 +27,19 @@ class HandoverScreen(TableScreen):
 
     def draw(self) -> None:
         super().draw()
-        live, name = self.live, self.table.audit.name
-        if live.fleet_wanted:
-            heading = f"Pass the keyboard to {name(live.seat)}"
+        model, name = self.model, self.state.audit.name
+        if model.fleet_wanted:
+            heading = f"Pass the keyboard to {name(model.seat)}"
             caution = (
-                f"{name(live.seat.other)}, look away until this screen or the battle comes back.\n"
-                f"{name(live.seat)}, press Space when only you can see.\n{terms_text(self.table)}"
+                f"{name(model.seat.other)}, look away until this screen or the battle comes back.\n"
+                f"{name(model.seat)}, press Space when only you can see.\n{terms_text(self.state)}"
             )
         else:
             heading = "Nothing secret is on the screen"
-            caution = progress_text(self.table, live.working) if live.working else ""
+            caution = progress_text(self.state, model.working) if model.working else ""
         self.query_one("#next", Words).put(Text(heading, f"bold {self.palette.accent}"))
         self.query_one("#caution", Words).put(caution)
-        self.query_one("#uncover").visible = live.fleet_wanted
+        self.query_one("#uncover").visible = model.fleet_wanted
 
     def action_uncover(self) -> None:
-        self.live.uncover()
+        self.model.uncover()

@@ -11,13 +11,12 @@ from textual.binding import ActiveBinding, Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import OptionList
 
-from p2pfleet.present.charts import Mark
-from p2pfleet.present.sentences import ADVICE, FAIRNESS, GOAL, describe_rules, rules_label
-from p2pfleet.ui.glyphs import GLYPHS, GUESSES, LIE, MEANINGS
+from p2pfleet.model.grids import GLYPHS, GUESSES, LIE, MEANINGS, Mark
 from p2pfleet.ui.screen.screens.base import FleetScreen
-from p2pfleet.ui.screen.screens.pages import Page, PagedScreen
+from p2pfleet.ui.screen.screens.tabbed import Page, PagedScreen
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.tiles import MARKED
+from p2pfleet.wording import ADVICE, FAIRNESS, GOAL, describe_rules, rules_label
 from p2pfleet_protocol.game.rules import Answers
 
 _MARKS = {GLYPHS[mark]: meaning for mark, meaning in MEANINGS.items()} | {

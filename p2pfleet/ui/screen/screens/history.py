@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from math import ceil, floor
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -9,21 +10,29 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import DataTable
 
-from p2pfleet.analysis.history import History, read_history
-from p2pfleet.analysis.opponents import TREND, Opponent
-from p2pfleet.analysis.summaries import Summary
-from p2pfleet.analysis.tendencies import HeatMap, Tendencies
-from p2pfleet.background import in_background
 from p2pfleet.failure import Failure
+from p2pfleet.model.grids import Picture
+from p2pfleet.model.history import (
+    MATCH_COLUMNS,
+    OPPONENT_COLUMNS,
+    PROGRESS_COLUMNS,
+    match_row,
+    match_sentence,
+    opponent_row,
+    pair_sentence,
+    progress_row,
+)
+from p2pfleet.records.history import TREND, History, Opponent, read_history
+from p2pfleet.records.inputs import open_record
+from p2pfleet.records.summary import Summary
+from p2pfleet.records.tendencies import HeatMap, Tendencies
 from p2pfleet.store.folder import Store
-from p2pfleet.store.record_inputs import open_record
-from p2pfleet.ui import rows
-from p2pfleet.ui.screen.screens.pages import Page, PagedScreen
+from p2pfleet.system.background import in_background
+from p2pfleet.ui.screen.palette import Palette
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
+from p2pfleet.ui.screen.screens.tabbed import Page, PagedScreen
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
-from p2pfleet.ui.screen.widgets.sea import Sea
-from p2pfleet.ui.screen.widgets.tiles import Picture
-from p2pfleet.ui.screen.widgets.trend import trend_chart
+from p2pfleet.ui.screen.widgets.grid import GridView
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.presets import CLASSIC
 
@@ -105,7 +114,7 @@ class HistoryScreen(PagedScreen):
         if habits := history.tendencies:
             grid = replace(CLASSIC, rows=habits.rows, columns=habits.columns)
             await self.query_one("#maps").mount_all(
-                Sea(grid, one.title, f"map-{at}") for at, one in enumerate(_maps(habits))
+                GridView(grid, one.title, f"map-{at}") for at, one in enumerate(_maps(habits))
             )
         self.arrange_for(*self.app.size)
         self.draw()
@@ -117,8 +126,8 @@ class HistoryScreen(PagedScreen):
 
     def arrange_for(self, width: int, height: int) -> None:
         self._table("matches").styles.max_height = height - _AROUND_MATCHES
-        for sea in self.query(Sea):
-            sea.fit(min(width, _WIDEST) // 2 - 3, height - _AROUND_MAPS)
+        for grid in self.query(GridView):
+            grid.fit(min(width, _WIDEST) // 2 - 3, height - _AROUND_MAPS)
 
     def draw(self) -> None:
         super().draw()
@@ -127,13 +136,11 @@ class HistoryScreen(PagedScreen):
         score = Text(f"won {won}, lost {lost}" if won or lost else "")
         self.query_one(TopBar).put(self.HEADING, score)
         # A match's id is for the command line, and would not leave room for the rest.
-        kept = [at for at, column in enumerate(rows.MATCH_COLUMNS) if column != "Match"]
-        matches = [
-            [self._cell(row[at]) for at in kept] for row in map(rows.match_row, history.matches)
-        ]
-        self._table("matches").fill([rows.MATCH_COLUMNS[at] for at in kept], matches, width)
-        opponents = [list(map(Text, rows.progress_row(one))) for one in history.opponents]
-        self._table("opponents").fill(rows.PROGRESS_COLUMNS, opponents, width)
+        kept = [at for at, column in enumerate(MATCH_COLUMNS) if column != "Match"]
+        matches = [[self._cell(row[at]) for at in kept] for row in map(match_row, history.matches)]
+        self._table("matches").fill([MATCH_COLUMNS[at] for at in kept], matches, width)
+        opponents = [list(map(Text, progress_row(one))) for one in history.opponents]
+        self._table("opponents").fill(PROGRESS_COLUMNS, opponents, width)
         self._draw_progress()
         self._draw_habits()
 
@@ -148,7 +155,7 @@ class HistoryScreen(PagedScreen):
         history, parts = self._history, []
         if history.opponents:
             parts = self._progress_against(history.opponents[self._table("opponents").cursor_row])
-        parts += [Text(rows.pair_sentence(pair)) for pair in history.pairs[:2]]
+        parts += [Text(pair_sentence(pair)) for pair in history.pairs[:2]]
         self.query_one("#progress", Words).put(Text("\n").join(parts) or "No opponent yet.")
 
     def _progress_against(self, opponent: Opponent) -> list[Text]:
@@ -158,7 +165,7 @@ class HistoryScreen(PagedScreen):
             width, height = min(self.app.size.width, _WIDEST) - 4, self.app.size.height // 2 - 8
             chart = trend_chart(opponent.accuracy, width // (TREND + 1), max(height, 4), palette)
             parts += [Text(title, "bold"), chart, Text()]
-        facts = dict(zip(rows.OPPONENT_COLUMNS, rows.opponent_row(opponent), strict=True))
+        facts = dict(zip(OPPONENT_COLUMNS, opponent_row(opponent), strict=True))
         about = Text(f"Mean and best are your shots to win. Key {facts['Key']}.", palette.muted)
         if opponent.left_owing:
             about.append(f" Left owing: {opponent.left_owing}.", palette.text)
@@ -171,10 +178,10 @@ class HistoryScreen(PagedScreen):
         if not (habits := self._history.tendencies):
             words.put(_NO_HABITS)
             return
-        for sea, one in zip(self.query(Sea), _maps(habits), strict=False):
+        for grid, one in zip(self.query(GridView), _maps(habits), strict=False):
             top = max(one.shares.values())
             counts = {s: str(round(share * habits.matches)) for s, share in one.shares.items()}
-            sea.draw(Picture(labels=counts, heat={s: n / top for s, n in one.shares.items()}))
+            grid.draw(Picture(labels=counts, heat={s: n / top for s, n in one.shares.items()}))
         basis = (f"{habits.basis} A number counts the matches.\n", self.palette.muted)
         words.put(Text.assemble(basis, "\n".join(one.sentence for one in _maps(habits))))
 
@@ -185,15 +192,15 @@ class HistoryScreen(PagedScreen):
         if event.data_table.id == "opponents":
             self._draw_progress()
         elif self._history.matches:
-            self.query_one("#summary", Words).put(rows.match_sentence(self._chosen()))
+            self.query_one("#summary", Words).put(match_sentence(self._chosen()))
 
     def on_data_table_row_selected(self, event: DataTable.RowSelected) -> None:
         if event.data_table.id == "matches":
             self.action_replay()
 
     def action_pan(self, down: int, right: int) -> None:
-        for sea in self.query(Sea):
-            sea.pan(down, right)
+        for grid in self.query(GridView):
+            grid.pan(down, right)
 
     def action_replay(self) -> None:
         if self._chosen().match:
@@ -201,7 +208,7 @@ class HistoryScreen(PagedScreen):
             self.run_worker(self._replay(self._chosen()), exclusive=True)
 
     async def _replay(self, past: Summary) -> None:
-        path, told = Store(self.game.options.home).records / past.file, rows.match_sentence(past)
+        path, told = Store(self.game.options.home).records / past.file, match_sentence(past)
         try:
             audited = await in_background(lambda: audit(open_record(path).record))
         except Failure as failure:
@@ -214,3 +221,25 @@ class HistoryScreen(PagedScreen):
 
 def _maps(habits: Tendencies) -> tuple[HeatMap, HeatMap]:
     return habits.ships, habits.first_shots
+
+
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_TENTHS = 10
+
+
+def trend_chart(values: Sequence[float], each: int, height: int, palette: Palette) -> Text:
+    """`values` run from 0 to 1, and take `each` columns. The scale spans the tenths round them."""
+    low = max(floor(min(values) * _TENTHS) - 1, 0) / _TENTHS
+    high = max(ceil(max(values) * _TENTHS), 1) / _TENTHS
+    eighths = [max(round((value - low) / (high - low) * height * 8), 1) for value in values]
+    inks = [palette.primary] * (len(values) - 1) + [palette.accent]
+    lines = []
+    for level in reversed(range(height)):
+        scale = f"{high:>4.0%} ┤" if level == height - 1 else "     │"
+        line = Text.assemble((scale, palette.muted))
+        for filled, ink in zip(eighths, inks, strict=True):
+            line.append(" " + _EIGHTHS[min(max(filled - level * 8, 0), 8)] * (each - 2) + " ", ink)
+        lines.append(line)
+    axis = f"{low:>4.0%} └" + "─" * each * len(values)
+    written = "".join(f"{value:^{each}.0%}" for value in values)
+    return Text("\n").join([*lines, Text(axis, palette.muted), Text(f"      {written}")])

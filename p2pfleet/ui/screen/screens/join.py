@@ -16,8 +16,8 @@ from p2pfleet.net.lan import Lan
 from p2pfleet.net.listing import MAX_GAMES, FoundGame
 from p2pfleet.start import finding
 from p2pfleet.start.invitations import parse_invitation, with_code
+from p2pfleet.start.network_errors import CodeWanted, place
 from p2pfleet.start.plans import JoinPlan
-from p2pfleet.start.troubles import CodeWanted, place
 from p2pfleet.ui.screen.screens.form import Field, FormScreen, row
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet_protocol.game.errors import GameError

@@ -4,25 +4,25 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Digits
 
-from p2pfleet.present.sentences import play_sentences, rules_label
 from p2pfleet.start.finding import terms_text
-from p2pfleet.ui.screen.screens.base import LiveScreen
+from p2pfleet.ui.screen.screens.base import SittingScreen
 from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.wording import play_sentences, rules_label
 from p2pfleet_protocol.game.rules import Rules
 
 _MOST_COMMANDS = 3
 
 
-class LobbyScreen(LiveScreen):
+class LobbyScreen(SittingScreen):
     HEADING = "waiting for a guest"
 
     @property
     def rules(self) -> Rules:
-        assert self.live.hosting
-        return self.live.hosting.rules
+        assert self.model.hosting
+        return self.model.hosting.rules
 
     def body(self) -> ComposeResult:
-        hosting = self.live.hosting
+        hosting = self.model.hosting
         assert hosting
         with Vertical(id="middle"):
             yield Words("Tell your guest this code" if hosting.code else "This game is open")
@@ -47,4 +47,4 @@ class LobbyScreen(LiveScreen):
             yield Words(id="note", classes="problem")
 
     def draw(self) -> None:
-        self.query_one("#note", Words).put(self.live.log[-1].text if self.live.log else "")
+        self.query_one("#note", Words).put(self.model.log[-1].text if self.model.log else "")

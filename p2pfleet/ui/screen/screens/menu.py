@@ -135,7 +135,7 @@ class MenuScreen(FleetScreen):
 
     async def _describe_unfinished(self) -> None:
         """After the first frame, since it takes the referee to read a match."""
-        from p2pfleet.ui.screen.unfinished import unfinished
+        from p2pfleet.model.resuming import unfinished
 
         lines = self.query_one(_Lines)
         try:

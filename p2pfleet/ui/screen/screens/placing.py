@@ -8,16 +8,14 @@ from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Button
 
-from p2pfleet.present.charts import Mark
-from p2pfleet.present.narration import progress_text, starter_text, terms_text
-from p2pfleet.present.sentences import ADVICE, play_sentences
-from p2pfleet.ui.glyphs import GLYPHS, LIE
-from p2pfleet.ui.screen.aim import Aim
-from p2pfleet.ui.screen.live import Live, Stage
-from p2pfleet.ui.screen.screens.table import TableScreen, key
+from p2pfleet.model.aim import Aim
+from p2pfleet.model.grids import GLYPHS, LIE, Mark, Picture
+from p2pfleet.model.match import MatchModel, Stage
+from p2pfleet.model.narration import progress_text, starter_text, terms_text
+from p2pfleet.ui.screen.screens.match import MatchScreen, key
 from p2pfleet.ui.screen.widgets.bars import Words
-from p2pfleet.ui.screen.widgets.sea import Sea, line_up
-from p2pfleet.ui.screen.widgets.tiles import Picture
+from p2pfleet.ui.screen.widgets.grid import GridView, line_up
+from p2pfleet.wording import ADVICE, play_sentences
 from p2pfleet_protocol.game.fleet import direction_of
 from p2pfleet_protocol.game.squares import square_name
 
@@ -25,7 +23,7 @@ _PANEL_WIDTH, _BELOW = 42, 10
 _LISTED = 10
 
 
-class PlacingScreen(TableScreen):
+class PlacingScreen(MatchScreen):
     MOUSE = "Drag a ship to move it. Click it again, or right-click it, to turn it."
     BINDINGS: ClassVar[list[BindingType]] = [
         key("left", "move(0, -1)", "move", key_display="←↑↓→", tooltip="move the ship"),
@@ -39,36 +37,36 @@ class PlacingScreen(TableScreen):
         key("enter", "ready", show=False, tooltip="play with this fleet"),
     ]
 
-    def __init__(self, live: Live) -> None:
-        super().__init__(live)
-        self.draft = live.draft
+    def __init__(self, model: MatchModel) -> None:
+        super().__init__(model)
+        self.draft = model.draft
         self._grip: int | None = None  # which of the held ship's squares the mouse has
         self._turn_on_release = False
 
     def body(self) -> ComposeResult:
-        placer = self.table.audit.name(self.live.seat)
-        title = f"{placer}, place your fleet" if self.table.friend else "Place your fleet"
-        with Horizontal(id="seas"):
-            yield Sea(self.rules, title, "ours")
+        placer = self.state.audit.name(self.model.seat)
+        title = f"{placer}, place your fleet" if self.state.friend else "Place your fleet"
+        with Horizontal(id="grids"):
+            yield GridView(self.rules, title, "ours")
             with Vertical(id="panel"):
                 yield Words(id="ships")
                 yield Words(id="opponent")
-                yield Words(terms_text(self.table), id="offered")
+                yield Words(terms_text(self.state), id="offered")
         terms = play_sentences(self.rules)
-        if not self.table.audit.offer.first:  # an agreed starter is in the log
-            terms.append(starter_text(self.table))
+        if not self.state.audit.offer.first:  # an agreed starter is in the log
+            terms.append(starter_text(self.state))
         yield Words(f"{' '.join(terms)}\n{ADVICE[0]}", id="terms", classes="below")
         yield from self.log_row()
         yield from self.prompt_row("Ready")
 
     def arrange_for(self, width: int, height: int) -> None:
-        taken = self.query_one(Sea).fit(width - _PANEL_WIDTH, height - _BELOW)
+        taken = self.query_one(GridView).fit(width - _PANEL_WIDTH, height - _BELOW)
         line_up(self, width, taken + _PANEL_WIDTH)
 
     def draw(self) -> None:
         super().draw()
-        if self.table.friend and self.live.stage is not Stage.PLACING:
-            self.query_one("#seas").visible = False  # at once, even beneath a help or a question
+        if self.state.friend and self.model.stage is not Stage.PLACING:
+            self.query_one("#grids").visible = False  # at once, even beneath a help or a question
             return
         draft, palette, faults = self.draft, self.palette, self.draft.faults()
         ships = draft.fleet.ship_at | dict.fromkeys(draft.held, draft.selected)
@@ -81,7 +79,7 @@ class PlacingScreen(TableScreen):
             selected=draft.held,
             wrong=() if culprit is None else draft.fleet.berths[culprit],
         )
-        self.query_one(Sea).draw(picture, follow=draft.held[len(draft.held) // 2])
+        self.query_one(GridView).draw(picture, follow=draft.held[len(draft.held) // 2])
         self.query_one("#ships", Words).put(self._ship_list(faults))
         self.query_one("#opponent", Words).put(self._opponent())
         self.prompt(
@@ -92,14 +90,14 @@ class PlacingScreen(TableScreen):
         self.query_one(Button).disabled = bool(faults)
 
     def _opponent(self) -> Text:
-        table, palette = self.table, self.palette
-        if table.friend:
+        state, palette = self.state, self.palette
+        if state.friend:
             return Text()
-        if self.live.working:
-            return Text(progress_text(table, self.live.working), palette.muted)
-        if table.opponent_ready:
-            return Text(f"✓ {table.opponent} is ready", palette.good)
-        return Text(f"… {table.opponent} is placing", palette.muted)
+        if self.model.working:
+            return Text(progress_text(state, self.model.working), palette.muted)
+        if state.opponent_ready:
+            return Text(f"✓ {state.opponent} is ready", palette.good)
+        return Text(f"… {state.opponent} is placing", palette.muted)
 
     def _ship_list(self, faults: dict[int, str]) -> Text:
         draft, lines = self.draft, []
@@ -132,12 +130,12 @@ class PlacingScreen(TableScreen):
         self.draw()
 
     def action_ready(self) -> None:
-        if self.live.placed:  # a second Enter, before the battle is on the screen
-            self.live.steer(Aim.enter)
-        elif self.live.stage is Stage.PLACING and not self.draft.faults():
-            self.live.set_fleet(self.draft.fleet)
+        if self.model.placed:  # a second Enter, before the battle is on the screen
+            self.model.steer(Aim.enter)
+        elif self.model.stage is Stage.PLACING and not self.draft.faults():
+            self.model.set_fleet(self.draft.fleet)
 
-    def on_sea_pressed(self, event: Sea.Pressed) -> None:
+    def on_grid_view_pressed(self, event: GridView.Pressed) -> None:
         draft, square = self.draft, event.square
         self._turn_on_release = event.secondary or square in draft.held
         if square not in draft.held and square in draft.fleet.ship_at:
@@ -147,12 +145,12 @@ class PlacingScreen(TableScreen):
         self._grip = draft.held.index(square) if square in draft.held else None
         self.draw()
 
-    def on_sea_dragged(self, event: Sea.Dragged) -> None:
+    def on_grid_view_dragged(self, event: GridView.Dragged) -> None:
         if self._grip is not None and (gripped := self.draft.held[self._grip]) != event.square:
             self._turn_on_release = False
             self.action_move(event.square.row - gripped.row, event.square.column - gripped.column)
 
-    def on_sea_released(self) -> None:
+    def on_grid_view_released(self) -> None:
         if self._turn_on_release:
             self.draft.turn(self._grip)
             self.draw()

@@ -8,22 +8,22 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from p2pfleet.analysis.party import Party, earlier_meetings
-from p2pfleet.analysis.tournament import Tournament
-from p2pfleet.background import in_background
 from p2pfleet.failure import Failure
+from p2pfleet.model.watching import Projector, earlier_meetings
 from p2pfleet.net.lan import Lan
-from p2pfleet.play.context import Machine
+from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Watched, WatchEvent
-from p2pfleet.present.sentences import counted
+from p2pfleet.records.standings import Standings
 from p2pfleet.start.watch import watch_all
 from p2pfleet.store.folder import Store
-from p2pfleet.store.shelf import Shelf
+from p2pfleet.store.watched_records import WatchedRecords
+from p2pfleet.system.background import in_background
 from p2pfleet.ui.plain.tables import table_lines
-from p2pfleet.ui.screen.glance import glances
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.screens.watch import STYLES, WatchScreen, open_over
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from p2pfleet.ui.screen.widgets.overview import overview
+from p2pfleet.wording import counted
 
 _DRAW_EVERY, _DRAW_AT_LEAST_EVERY = 0.2, 2.0  # seconds
 _LONGEST_NAME = 24
@@ -47,10 +47,10 @@ class ProjectorScreen(FleetScreen):
         Binding("escape,q", "back", "leave"),
     ]
 
-    def __init__(self, party: Party | None = None, shelf: Shelf | None = None) -> None:
+    def __init__(self, party: Projector | None = None, shelf: WatchedRecords | None = None) -> None:
         super().__init__()
         self.failure: Failure | None = None
-        self._party, self._shelf = party or Party(), shelf
+        self._party, self._shelf = party or Projector(), shelf
         self._matches: list[Watched] = []
         self._chosen = 0
         self._enlarged: WatchScreen | None = None
@@ -58,7 +58,7 @@ class ProjectorScreen(FleetScreen):
 
     def body(self) -> ComposeResult:
         with Horizontal(id="hall"):
-            yield Words(id="glances")
+            yield Words(id="overview")
             yield Words(id="standings")
 
     def on_mount(self) -> None:
@@ -100,19 +100,19 @@ class ProjectorScreen(FleetScreen):
         tournament, aside = self._party.tournament(), max(width // 4, 30)
         self.query_one("#standings").styles.width = aside
         self.query_one("#standings", Words).put(self._standings(tournament, aside - 3))
-        hall = self.query_one("#glances", Words)
+        hall = self.query_one("#overview", Words)
         hall.set_class(bool(self.failure or not self._matches), "empty")
         if self.failure:
             hall.put(Text(str(self.failure), self.palette.bad))
         elif self._matches:
             room = width - aside - 1, height - 3
-            hall.put(glances(self._matches, self._chosen, *room, self.palette))
+            hall.put(overview(self._matches, self._chosen, *room, self.palette))
         else:
             hall.put(Text(_NOTHING, self.palette.muted))
-        live = counted(sum(not one.audit.over for one in self._matches), "match", "matches")
-        self.query_one(TopBar).put(self.HEADING, Text(f"{live} in play", self.palette.good))
+        playing = counted(sum(not one.audit.over for one in self._matches), "match", "matches")
+        self.query_one(TopBar).put(self.HEADING, Text(f"{playing} in play", self.palette.good))
 
-    def _standings(self, tournament: Tournament, width: int) -> Text:
+    def _standings(self, tournament: Standings, width: int) -> Text:
         palette, rows = self.palette, []
         for place, name, _played, won, lost, *_ in tournament.rows():
             short = Text(name)

@@ -9,19 +9,19 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from p2pfleet.analysis.history import own_seat
-from p2pfleet.analysis.review import ShotReview, costliest, review_player, review_turns
-from p2pfleet.background import in_background
-from p2pfleet.present.sentences import date_text, rules_label
-from p2pfleet.present.timeline import Step, Timeline
+from p2pfleet.model.grids import LIE, Picture
+from p2pfleet.model.pictures import step_picture
+from p2pfleet.model.replay import ReplayStep, Timeline
+from p2pfleet.records.history import own_seat
+from p2pfleet.records.review import ShotReview, costliest, review_player, review_turns
 from p2pfleet.store.folder import Store
-from p2pfleet.ui.glyphs import LIE
-from p2pfleet.ui.screen.effects import landing
-from p2pfleet.ui.screen.pictures import step_picture
+from p2pfleet.system.background import in_background
 from p2pfleet.ui.screen.screens.base import FleetScreen
+from p2pfleet.ui.screen.widgets.animation import landing
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
-from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
-from p2pfleet.ui.screen.widgets.tiles import MARKED, Picture
+from p2pfleet.ui.screen.widgets.grid import GridView, fit_grids
+from p2pfleet.ui.screen.widgets.tiles import MARKED
+from p2pfleet.wording import date_text, rules_label
 from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
@@ -63,10 +63,10 @@ class ReplayScreen(FleetScreen):
 
     def body(self) -> ComposeResult:
         audit = self._audit
-        with Horizontal(id="seas"):
+        with Horizontal(id="grids"):
             for seat in Seat:
                 what = "fleet" if audit.revealed(seat) else "waters"
-                yield Sea(self.rules, f"{audit.name(seat)}'s {what}", seat.value)
+                yield GridView(self.rules, f"{audit.name(seat)}'s {what}", seat.value)
         yield Words(id="timeline", classes="below")
         yield Words(id="story", classes="below")
         yield Words(id="review", classes="below")
@@ -93,11 +93,11 @@ class ReplayScreen(FleetScreen):
         return action != "lie" or self._timeline.offence_at is not None
 
     def arrange_for(self, width: int, height: int) -> None:
-        fit_seas(self, width, height - _BELOW)
+        fit_grids(self, width, height - _BELOW)
         self.call_after_refresh(self.draw)  # the timeline is as long as its room
 
     @property
-    def _step(self) -> Step:
+    def _step(self) -> ReplayStep:
         return self._timeline.steps[self.position]
 
     @property
@@ -119,7 +119,7 @@ class ReplayScreen(FleetScreen):
             picture = self._picture(seat)
             lies = picture.wrong if step.offence else ()
             follow = min(lies or picture.last, default=None)
-            self.query_one(f"#{seat}", Sea).draw(picture, follow)
+            self.query_one(f"#{seat}", GridView).draw(picture, follow)
         self.query_one("#timeline", Words).put(self._track())
         self.query_one("#story", Words).put(self._story())
         self.query_one("#review", Words).put(self._players())
@@ -197,8 +197,8 @@ class ReplayScreen(FleetScreen):
         return Text("\n".join(f"{name(s)}: {review_player(reviews, s).sentence}" for s in Seat))
 
     def _go(self, position: int, playing: bool = False) -> None:
-        for sea in self.query(Sea):
-            sea.play(())
+        for grid in self.query(GridView):
+            grid.play(())
         self.position = max(min(position, self._timeline.end), 0)
         self._playing = playing
         (self._ticks.resume if playing else self._ticks.pause)()
@@ -209,7 +209,7 @@ class ReplayScreen(FleetScreen):
         if self._playing:
             self._go(following, playing=following not in (timeline.end, timeline.offence_at))
             if self._step.turn and (target := self._step.target) and self.game.effects:
-                self.query_one(f"#{target}", Sea).play(landing(self._picture(target)))
+                self.query_one(f"#{target}", GridView).play(landing(self._picture(target)))
 
     def action_step(self, turns: int) -> None:
         self._go(self.position + turns)

@@ -10,22 +10,22 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.timer import Timer
 
-from p2pfleet.analysis.figures import Figures, match_figures
-from p2pfleet.background import in_background
 from p2pfleet.failure import Failure
-from p2pfleet.play.controls import Wish
+from p2pfleet.model import narration
+from p2pfleet.model.ending import Figures, match_figures
+from p2pfleet.model.match import MatchModel
+from p2pfleet.model.narration import Line
+from p2pfleet.model.pictures import step_picture
+from p2pfleet.model.replay import Timeline
 from p2pfleet.play.events import Contact
-from p2pfleet.present import narration
-from p2pfleet.present.findings import standing
-from p2pfleet.present.timeline import Timeline
-from p2pfleet.report.files import save_report
-from p2pfleet.ui.screen.live import Live
-from p2pfleet.ui.screen.pictures import step_picture
+from p2pfleet.play.participant import Wish
+from p2pfleet.records.findings import standing
+from p2pfleet.report.saving import save_report
+from p2pfleet.system.background import in_background
+from p2pfleet.ui.screen.screens.match import MatchScreen, key
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
-from p2pfleet.ui.screen.screens.table import TableScreen, key
 from p2pfleet.ui.screen.widgets.bars import Words
-from p2pfleet.ui.screen.widgets.log import Line
-from p2pfleet.ui.screen.widgets.sea import Sea, fit_seas
+from p2pfleet.ui.screen.widgets.grid import GridView, fit_grids
 from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.names import printable
 
@@ -44,7 +44,7 @@ _DEFEAT = """\
 ▀▀  ▀▀▀ ▀   ▀▀▀ ▀ ▀  ▀"""
 
 
-class ResultScreen(TableScreen):
+class ResultScreen(MatchScreen):
     MOUSE = "A letter acts only when typed by itself, so a word typed by mistake does nothing."
     BINDINGS: ClassVar[list[BindingType]] = [
         key("r,R", "alone('rematch')", "rematch", tooltip="offer or accept one; the loser starts"),
@@ -57,40 +57,40 @@ class ResultScreen(TableScreen):
         key("down", "pan(3, 0)", show=False),
     ]
 
-    def __init__(self, live: Live) -> None:
-        super().__init__(live)
-        seats = self.table.seat, self.table.seat.other
-        self.figures = {seat: Figures.at_once(self.table.audit, seat) for seat in seats}
+    def __init__(self, model: MatchModel) -> None:
+        super().__init__(model)
+        seats = self.state.seat, self.state.seat.other
+        self.figures = {seat: Figures.at_once(self.state.audit, seat) for seat in seats}
         self._reviewed: bool | None = None  # whether the match was over when the review began
         self._typed, self._typed_at = "", 0.0
         self._command: Timer | None = None
         self._reported = False
 
     def body(self) -> ComposeResult:
-        table = self.table
+        state = self.state
         yield Words(id="headline")
         with Horizontal(id="ending"):
             yield Words(id="outcome")
             yield Words(id="figures")
         yield Words(id="bests")
         yield Words(id="conviction", classes="below")
-        with Horizontal(id="seas"):
-            for side, seat in ("theirs", table.seat.other), ("ours", table.seat):
-                yield Sea(self.rules, f"{narration.whose(table, seat)} fleet", side)
+        with Horizontal(id="grids"):
+            for side, seat in ("theirs", state.seat.other), ("ours", state.seat):
+                yield GridView(self.rules, f"{narration.whose(state, seat)} fleet", side)
         yield from self.log_row()
         yield from self.prompt_row("Rematch", "Replay")
 
     def arrange_for(self, width: int, height: int) -> None:
-        fit_seas(self, width, height - _BELOW)
+        fit_grids(self, width, height - _BELOW)
 
     def draw(self) -> None:
         super().draw()
-        table, audit, contact = self.table, self.table.audit, self.live.status.contact
+        state, audit, contact = self.state, self.state.audit, self.model.status.contact
         timeline = Timeline(audit)
-        theirs = step_picture(timeline, table.seat.other, timeline.end)
-        self.query_one("#theirs", Sea).draw(theirs, follow=min(theirs.wrong, default=None))
-        ours = step_picture(timeline, table.seat, timeline.end, self.live.placed)
-        self.query_one("#ours", Sea).draw(ours)
+        theirs = step_picture(timeline, state.seat.other, timeline.end)
+        self.query_one("#theirs", GridView).draw(theirs, follow=min(theirs.wrong, default=None))
+        ours = step_picture(timeline, state.seat, timeline.end, self.model.placed)
+        self.query_one("#ours", GridView).draw(ours)
         self._draw_ending()
         self._draw_prompt()
         gone = contact is Contact.LEFT
@@ -101,10 +101,10 @@ class ResultScreen(TableScreen):
             self.run_worker(self._review(), group="review", exclusive=True)
 
     def _draw_ending(self) -> None:
-        table, audit, palette = self.table, self.table.audit, self.palette
-        won = table.friend or (audit.winner or audit.victor) is table.seat
+        state, audit, palette = self.state, self.state.audit, self.palette
+        won = state.friend or (audit.winner or audit.victor) is state.seat
         ink = f"bold {palette.good if won else palette.bad}" if audit.winner else "bold"
-        self.query_one("#headline", Words).put(Text(narration.result_text(table), ink))
+        self.query_one("#headline", Words).put(Text(narration.result_text(state), ink))
         self.set_class(bool(audit.violations), "convicted")
         convictions = (f"✖ {violation.message}" for violation in audit.violations)
         self.query_one("#conviction", Words).put("\n".join(convictions))
@@ -112,23 +112,23 @@ class ResultScreen(TableScreen):
         self.query_one("#outcome", Words).put(outcome)
         self.query_one("#figures", Words).put(self._figure_table())
         bests = (
-            f"★ {audit.name(seat)}: {best}" if table.friend else f"★ {best}"
+            f"★ {audit.name(seat)}: {best}" if state.friend else f"★ {best}"
             for seat, figures in self.figures.items()
             for best in figures.bests
         )
-        owing = audit.waiting_for if audit.waiting_for is not table.seat else None
+        owing = audit.waiting_for if audit.waiting_for is not state.seat else None
         doubt = f"{audit.name(owing)} {standing(audit, owing)}." if owing else ""
         self.query_one("#bests", Words).put(doubt or "  ".join(bests))
 
     def _figure_table(self) -> Text:
-        table, figures = self.table, self.figures
+        state, figures = self.state, self.figures
         brief = _BRIEF_LABELS if self.app.size.width < _ROOMY else {}
         values = {
             seat: {brief.get(label, label): value for label, value in one.labelled}
             for seat, one in figures.items()
         }
         labels = max(values.values(), key=len)
-        names = {seat: Text(narration.short_name(table, seat)) for seat in figures}
+        names = {seat: Text(narration.short_name(state, seat)) for seat in figures}
         spare = self.app.size.width - _BESIDE_FIGURES - sum(map(len, labels))
         room = min(spare - 2 * len(labels), max(name.cell_len for name in names.values()))
         gap = min((spare - room) // len(labels), 3)
@@ -137,30 +137,30 @@ class ResultScreen(TableScreen):
         for seat, name in names.items():
             name.truncate(room, overflow="ellipsis", pad=True)
             cells = (values[seat].get(at, "").rjust(len(at) + gap) for at in labels)
-            lines.append(Text.assemble(name, *cells, style="bold" * (seat is table.audit.winner)))
+            lines.append(Text.assemble(name, *cells, style="bold" * (seat is state.audit.winner)))
         return Text("\n").join(lines)
 
     def _draw_prompt(self) -> None:
-        table, live = self.table, self.live
+        state, model = self.state, self.model
         if self.overdue:
             news = self.overdue_text
-        elif live.status.contact is not Contact.CONNECTED and self.remote:
-            news = narration.status_text(table, live.status)
-        elif table.audit.waiting_for:
-            news = f"Waiting for {table.audit.name(table.audit.waiting_for)} to reveal."
+        elif model.status.contact is not Contact.CONNECTED and self.remote:
+            news = narration.status_text(state, model.status)
+        elif state.audit.waiting_for:
+            news = f"Waiting for {state.audit.name(state.audit.waiting_for)} to reveal."
         else:
-            news = narration.rematch_text(table, live.wishes)
+            news = narration.rematch_text(state, model.wishes)
         if not news and len(self._typed) > 1:
             news = "Press / to say that." if self.remote else "Commands are single letters."
-        score = f"Series {narration.score_text(table)}   "
+        score = f"Series {narration.score_text(state)}   "
         self.prompt(Text.assemble(score, (news, f"bold {self.palette.accent}")))
 
     async def _review(self) -> None:
-        table = self.table
+        state = self.state
         for seat in self.figures:
-            record = table.record if seat is table.seat or table.friend else None
+            record = state.record if seat is state.seat or state.friend else None
             try:
-                figures = await in_background(partial(match_figures, table.audit, seat, record))
+                figures = await in_background(partial(match_figures, state.audit, seat, record))
             except Failure as failure:
                 self._log(Line(failure.sentence, "bad"))
                 return
@@ -195,10 +195,10 @@ class ResultScreen(TableScreen):
         self._draw_prompt()
 
     def action_rematch(self) -> None:
-        self.live.controls.send(Wish.REMATCH)
+        self.model.controls.send(Wish.REMATCH)
 
     def action_replay(self) -> None:
-        self.app.push_screen(ReplayScreen(self.table.audit))
+        self.app.push_screen(ReplayScreen(self.state.audit))
 
     def action_report(self) -> None:
         if not self._reported:
@@ -207,7 +207,7 @@ class ResultScreen(TableScreen):
             self.app.run_worker(self._write_report())  # a rematch must not cut it short
 
     async def _write_report(self) -> None:
-        audit, home = self.table.audit, self.game.options.home
+        audit, home = self.state.audit, self.game.options.home
         try:
             path = await in_background(partial(save_report, audit, home))
         except Failure as failure:
@@ -218,9 +218,9 @@ class ResultScreen(TableScreen):
             self._log(Line(printable(f"The report is in {path}"), "accent"))
 
     def _log(self, line: Line) -> None:
-        self.live.log.append(line)
-        self.live.changed()
+        self.model.log.append(line)
+        self.model.changed()
 
     def action_pan(self, rows: int, columns: int) -> None:
-        for sea in self.query(Sea):
-            sea.pan(rows, columns)
+        for grid in self.query(GridView):
+            grid.pan(rows, columns)

@@ -10,12 +10,12 @@ from textual.containers import Vertical
 from textual.widgets import OptionList
 
 from p2pfleet.failure import Failure
-from p2pfleet.start import saved
+from p2pfleet.model.resuming import unfinished
 from p2pfleet.start.plans import ResumePlan
+from p2pfleet.start.unfinished import Saved, discard
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.screens.question import Question
-from p2pfleet.ui.screen.unfinished import unfinished
 from p2pfleet.ui.screen.widgets.bars import Words
 
 _READING = "Reading the records…"
@@ -33,7 +33,7 @@ class ResumeScreen(FleetScreen):
         super().__init__()
         self._given = given
         self._plan = given or ResumePlan()
-        self._saved: list[saved.Saved] = []
+        self._saved: list[Saved] = []
 
     def body(self) -> ComposeResult:
         with Vertical(id="middle"), Vertical(id="form"):
@@ -68,7 +68,7 @@ class ResumeScreen(FleetScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in ("resume", "discard") or bool(self._saved)
 
-    def _highlighted(self) -> saved.Saved | None:
+    def _highlighted(self) -> Saved | None:
         at = self.query_one(OptionList).highlighted
         return None if at is None else self._saved[at]
 
@@ -84,7 +84,7 @@ class ResumeScreen(FleetScreen):
         def answered(yes: bool | None) -> None:
             if yes and chosen:
                 try:
-                    saved.discard(Store(self.game.options.home), chosen.stem)
+                    discard(Store(self.game.options.home), chosen.stem)
                 except Failure as failure:
                     self.take_failure(failure)
                 else:

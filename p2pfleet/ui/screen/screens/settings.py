@@ -6,9 +6,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
-from p2pfleet.ui.screen.screens.form import ChoosingScreen, Field, row
+from p2pfleet.ui.screen.screens.form import Choice, ChoosingScreen, Field, row
 from p2pfleet.ui.screen.widgets.bars import Words
-from p2pfleet.ui.screen.widgets.choice import Choice
 
 _COLOURS = {None: "as the terminal says", False: "dark", True: "light"}
 _EFFECTS = {True: "on", False: "off"}

@@ -9,12 +9,11 @@ from textual.widgets import Button
 
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Failure
-from p2pfleet.present.sentences import describe_rules
-from p2pfleet.start.codes import new_code
+from p2pfleet.start.invitations import new_code
 from p2pfleet.start.plans import FriendPlan, HostPlan, Plan, PlayPlan
-from p2pfleet.ui.screen.screens.form import ChoosingScreen, Field, row
+from p2pfleet.ui.screen.screens.form import Choice, ChoosingScreen, Field, row
 from p2pfleet.ui.screen.widgets.bars import Words
-from p2pfleet.ui.screen.widgets.choice import Choice
+from p2pfleet.wording import describe_rules
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.placing import find_fleet

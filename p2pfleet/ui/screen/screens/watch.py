@@ -11,24 +11,25 @@ from textual.containers import Horizontal, Vertical
 from textual.types import CSSPathType
 
 from p2pfleet.failure import Failure
+from p2pfleet.model.grids import lies, shots_at
+from p2pfleet.model.narration import Line, turn_line
+from p2pfleet.model.pictures import shots_picture
+from p2pfleet.model.watching import link_text, players_text, state_text
 from p2pfleet.net.lan import Lan
-from p2pfleet.play.context import Machine
 from p2pfleet.play.events import Contact, Event, Notice
+from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Watched, WatchEvent
-from p2pfleet.present import commentary
-from p2pfleet.present.charts import lies, shots_at
-from p2pfleet.present.findings import summary
-from p2pfleet.present.sentences import rules_label
+from p2pfleet.records.findings import summary
 from p2pfleet.start.plans import JoinPlan
 from p2pfleet.start.watch import watch_one
 from p2pfleet.store.folder import Store
-from p2pfleet.ui.screen import effects
-from p2pfleet.ui.screen.pictures import shots_picture
 from p2pfleet.ui.screen.screens.base import FleetScreen
+from p2pfleet.ui.screen.widgets.animation import landing
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
-from p2pfleet.ui.screen.widgets.log import Line, MatchLog, turn_line
+from p2pfleet.ui.screen.widgets.grid import GridView
+from p2pfleet.ui.screen.widgets.log import MatchLog
 from p2pfleet.ui.screen.widgets.roster import fit_sides, roster
-from p2pfleet.ui.screen.widgets.sea import Sea
+from p2pfleet.wording import rules_label
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
 
@@ -65,10 +66,10 @@ class WatchScreen(FleetScreen):
         return self.watched.audit.rules
 
     def body(self) -> ComposeResult:
-        with Horizontal(id="seas"):
+        with Horizontal(id="grids"):
             for seat in Seat:
                 with Vertical(classes="side"):
-                    yield Sea(self.rules, "", seat.value)
+                    yield GridView(self.rules, "", seat.value)
                     yield Words(id=f"{seat}-roster", classes="roster")
         yield MatchLog(self._log).add_class("below")
         yield Words(id="state", classes="below")
@@ -88,14 +89,14 @@ class WatchScreen(FleetScreen):
         news, self._landed = audit.turns[self._landed :], len(audit.turns)
         shooter = audit.battle and not (audit.victor or audit.over) and audit.battle.shooter
         for seat in Seat:
-            fleet, sea = audit.revealed(seat), self.query_one(f"#{seat}", Sea)
+            fleet, grid = audit.revealed(seat), self.query_one(f"#{seat}", GridView)
             picture = replace(shots_picture(audit, seat, fleet), wrong=lies(audit, seat))
-            sea.entitle(f"{audit.name(seat)}'s {'fleet' if fleet else 'waters'}")
-            sea.set_class(shooter is seat.other, "active")
-            sea.draw(picture, follow=next(iter(picture.wrong or picture.last), None))
+            grid.entitle(f"{audit.name(seat)}'s {'fleet' if fleet else 'waters'}")
+            grid.set_class(shooter is seat.other, "active")
+            grid.draw(picture, follow=next(iter(picture.wrong or picture.last), None))
             struck = any(turn.by is not seat for turn in news)
             if struck and len(news) <= _CATCHING_UP and self.game.effects:
-                sea.play(effects.landing(picture))
+                grid.play(landing(picture))
             lines = roster(shots_at(audit, seat), fleet, self._roster_width, self.palette)
             self.query_one(f"#{seat}-roster", Words).put(Text("\n").join(lines))
         unlogged = audit.turns[len(self._log) :]
@@ -106,7 +107,7 @@ class WatchScreen(FleetScreen):
 
     def _title(self) -> str:
         audit, score = self.watched.audit, self.watched.score
-        parts = [commentary.players_text(audit), rules_label(audit.rules)]
+        parts = [players_text(audit), rules_label(audit.rules)]
         parts += [f"{audit.clock} s a turn"] if audit.clock else []
         parts += [f"{score[Seat.HOST]}–{score[Seat.GUEST]}"] if any(score.values()) else []
         return " · ".join(parts)
@@ -120,16 +121,16 @@ class WatchScreen(FleetScreen):
     def _state(self) -> Text:
         watched, audit, palette = self.watched, self.watched.audit, self.palette
         gone = watched.status.contact is not Contact.CONNECTED
-        link = f" {commentary.link_text(watched)}" if gone else ""
+        link = f" {link_text(watched)}" if gone else ""
         if audit.over:
             ink = palette.bad if audit.violation else palette.good
             return Text.assemble((summary(audit), f"bold {ink}"), (link, palette.muted))
-        state = link.strip() or commentary.state_text(watched)
+        state = link.strip() or state_text(watched)
         return Text(state if audit.battle or gone else "Both are placing ships", palette.accent)
 
     def action_pan(self, rows: int, columns: int) -> None:
-        for sea in self.query(Sea):
-            sea.pan(rows, columns)
+        for grid in self.query(GridView):
+            grid.pan(rows, columns)
 
     def action_page(self, lines: int) -> None:
         self.query_one(MatchLog).go_back(lines)

@@ -4,8 +4,7 @@ from collections.abc import Container, Sequence
 
 from rich.text import Text
 
-from p2pfleet.present.charts import Mark
-from p2pfleet.ui.glyphs import GLYPHS, LIE
+from p2pfleet.model.grids import GLYPHS, LIE, Mark
 from p2pfleet.ui.screen.palette import Palette
 from p2pfleet_protocol.game.battle import Turn
 from p2pfleet_protocol.game.rules import Rules

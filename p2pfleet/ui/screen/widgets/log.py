@@ -1,35 +1,15 @@
 """The latest lines of a match, newest at the bottom."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 from rich.text import Text
 from textual.widget import Widget
 
-from p2pfleet.present.sentences import turn_sentence
+from p2pfleet.model.narration import Line
 from p2pfleet.ui.screen.palette import PALETTES
-from p2pfleet_protocol.game.battle import Turn
-from p2pfleet_protocol.game.rules import Rules
 
-Tone = Literal["text", "muted", "primary", "accent", "good", "bad"]
 _MARGIN = 5
-_SQUARES_LOGGED = 5  # a longer list would push the turn before out of sight
 _WATCHED = 50
-
-
-@dataclass(frozen=True, slots=True)
-class Line:
-    text: str
-    tone: Tone = "muted"
-    turn: int | None = None
-    loud: bool = False
-
-
-def turn_line(rules: Rules, turn: Turn, shooter: str, against_us: bool = False) -> Line:
-    tone: Tone = "text" if not turn.answer.hits else "bad" if against_us else "good"
-    text = turn_sentence(rules, turn, shooter, _SQUARES_LOGGED)
-    return Line(text, tone, turn.number, loud=bool(turn.answer.sunk))
 
 
 class MatchLog(Widget):

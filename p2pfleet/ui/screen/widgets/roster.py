@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from rich.text import Text
 from textual.widget import Widget
 
-from p2pfleet.present.charts import Mark, chart
-from p2pfleet.ui.glyphs import GLYPHS
+from p2pfleet.model.grids import GLYPHS, Mark, chart
 from p2pfleet.ui.screen.palette import Palette
-from p2pfleet.ui.screen.widgets.sea import fit_seas
+from p2pfleet.ui.screen.widgets.grid import fit_grids
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
 
@@ -52,7 +51,7 @@ def roster(known: Knowledge, fleet: Fleet | None, width: int, palette: Palette) 
 def fit_sides(screen: Widget, known: Knowledge, width: int, height: int, palette: Palette) -> int:
     """Fit a screen's two `.side`s, each a grid over a `.roster`. Returns a roster's width."""
     for lines in range(1, MAX_LINES + 1):  # the rosters take as few lines as they can
-        taken = max(fit_seas(screen, width, height - lines), _LEAST_WIDTH)
+        taken = max(fit_grids(screen, width, height - lines), _LEAST_WIDTH)
         if len(roster(known, None, taken, palette)) <= lines:
             break
     for side in screen.query(".side"):

@@ -1,15 +1,13 @@
 """How one square looks, at each size."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from rich.segment import Segment
 from rich.style import Style
 
-from p2pfleet.present.charts import Chart, Mark
-from p2pfleet.ui.glyphs import GLYPHS, LIE
+from p2pfleet.model.grids import GLYPHS, LIE, Mark, Picture
 from p2pfleet.ui.screen.palette import Palette
 from p2pfleet.ui.screen.widgets.hull import Block, Part, outline
 from p2pfleet_protocol.game.squares import Square
@@ -32,25 +30,6 @@ class TileSize(NamedTuple):
 
 SIZES = [TileSize(11, 5), TileSize(7, 3), TileSize(5, 3), TileSize(5, 2), TileSize(3, 1)]
 """The largest first. Widths are odd, so that a glyph has a middle to stand in."""
-
-
-@dataclass(frozen=True, slots=True)
-class Picture:
-    """All that a grid shows."""
-
-    chart: Chart = field(default_factory=dict)
-    ships: Mapping[Square, int] = field(default_factory=dict)  # joins squares into hulls
-    labels: Mapping[Square, str] = field(default_factory=dict)  # in place of the glyph
-    heat: Mapping[Square, float] = field(default_factory=dict)  # from 0 to 1
-    fleet_shown: bool = False  # otherwise only a wreck's bow and stern are known
-    cursor: Square | None = None
-    selected: Collection[Square] = ()  # the ship in hand, or the salvo under the cursor
-    marked: Collection[Square] = ()
-    guessed: Collection[Square] = ()
-    doubted: Collection[Square] = ()  # guesses that cannot all be right
-    last: Collection[Square] = ()
-    wrong: Collection[Square] = ()  # a lie, or a ship that may not lie there
-    caption: str = ""
 
 
 class Tile(NamedTuple):
@@ -123,9 +102,9 @@ def _part(picture: Picture, square: Square, mark: Mark) -> Part:
 @lru_cache(maxsize=2048)
 def tile_line(tile: Tile, size: TileSize, line: int) -> tuple[Segment, ...]:
     """One line of a tile, with a segment for each character."""
-    sea = Style(color=tile.hull or tile.ink, bgcolor=tile.water)
+    grid = Style(color=tile.hull or tile.ink, bgcolor=tile.water)
     cells = [
-        Segment(character, sea + Style(reverse=inverse))
+        Segment(character, grid + Style(reverse=inverse))
         for character, inverse in _silhouette(tile, size, line)
     ]
     if tile.part.whole and size.height > 1 and tile.text != GLYPHS[Mark.SUNK]:

@@ -6,7 +6,7 @@ checks are what makes a match end against a player who committed to an empty sea
 
 from collections import Counter
 
-from p2pfleet_protocol.fairplay.lies import check_sinkings
+from p2pfleet_protocol.fairplay.commitments import check_sinkings
 from p2pfleet_protocol.fairplay.violations import Kind, Offence
 from p2pfleet_protocol.game.answers import Answer
 from p2pfleet_protocol.game.battle import Turn

@@ -4,14 +4,21 @@ from msgspec.structs import replace
 
 from p2pfleet_protocol.encoding import encode, labelled
 from p2pfleet_protocol.fairplay.bodies import Commit, ProvedAnswer
-from p2pfleet_protocol.fairplay.claims import check_sunk_list, results_by_mark
-from p2pfleet_protocol.fairplay.commitments import Commitments
+from p2pfleet_protocol.fairplay.commitments import (
+    Asked,
+    Commitments,
+    HiddenFleet,
+    Scope,
+    check_not_sunk_before,
+    check_sunk_list,
+    derive,
+    false_count,
+    false_result,
+    results_by_mark,
+)
 from p2pfleet_protocol.fairplay.format1.bodies import Leaf, leaves_of
 from p2pfleet_protocol.fairplay.format1.contradictions import Contradictions
 from p2pfleet_protocol.fairplay.format1.merkle import MerkleTree, root_from_path
-from p2pfleet_protocol.fairplay.hidden import HiddenFleet
-from p2pfleet_protocol.fairplay.lies import check_not_sunk_before, false_count, false_result
-from p2pfleet_protocol.fairplay.scope import Asked, Scope, derive
 from p2pfleet_protocol.fairplay.violations import Kind, Offence
 from p2pfleet_protocol.game.answers import Answer, Result, result_at, result_name
 from p2pfleet_protocol.game.battle import Turn

@@ -1,1 +1,0 @@
-"""What records tell: history, acquaintance, review and standings."""

@@ -1,0 +1,124 @@
+"""The arena's result: the league table, with ratings and 95% intervals."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from math import log, sqrt
+from statistics import fmean, stdev
+from typing import Any, NamedTuple
+
+from p2pfleet.arena.contest import Played
+from p2pfleet.records.league_table import COLUMNS, LeagueTable, MatchResult, Row, Standing
+
+Interval = tuple[float, float]
+
+_Z = 1.96  # standard errors on either side that make a 95% interval
+# Student's t in place of that, for means of 2 to 10 values. For more, a formula is near enough.
+_T = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26)
+_AVERAGE = 1500
+_ELO = 400 / log(10)  # so that 400 points are odds of ten to one
+# Each pair is credited with one drawn game, or a player who never lost would rate infinitely high.
+_DRAWN = 1.0
+_NEWTON_STEPS = 50
+
+
+class Rating(NamedTuple):
+    value: float
+    interval: Interval
+
+
+def mean_interval(values: Sequence[float]) -> Interval | None:
+    """One value gives none."""
+    if (freedom := len(values) - 1) < 1:
+        return None
+    t = _T[freedom - 1] if freedom <= len(_T) else _Z + 2.4 / freedom + 3 / freedom**2
+    mean, margin = fmean(values), t * stdev(values) / sqrt(len(values))
+    return mean - margin, mean + margin
+
+
+def share_interval(won: int, played: int) -> Interval:
+    """Wilson's, which is sound also when nearly all games are won, or none."""
+    if not played:
+        return 0, 1
+    middle = won + _Z**2 / 2
+    margin = _Z * sqrt(won * (played - won) / played + _Z**2 / 4)
+    return max(0, (middle - margin) / (played + _Z**2)), min(
+        1, (middle + margin) / (played + _Z**2)
+    )
+
+
+def ratings(wins: Sequence[Sequence[int]]) -> list[Rating]:
+    """The Bradley-Terry fit to `wins[a][b]`, on the Elo scale. Intervals are about the average."""
+    import numpy as np
+
+    scores = np.array(wins) + _DRAWN / 2 * (1 - np.eye(len(wins)))
+    games, strength = scores + scores.T, np.zeros(len(wins))
+    for _ in range(_NEWTON_STEPS):
+        chance = 1 / (1 + np.exp(strength - strength[:, None]))  # that a beats b
+        spread = games * chance * chance.T
+        # Only differences are known, so the inverse is taken among strengths that add up to 0.
+        even = 1 / len(wins)
+        covariance = np.linalg.inv(np.diag(spread.sum(axis=1)) - spread + even) - even
+        step = covariance @ (scores - games * chance).sum(axis=1)
+        strength += step / max(1, np.abs(step).max())
+    values, margins = _AVERAGE + _ELO * strength, _Z * _ELO * np.sqrt(covariance.diagonal())
+    return [
+        Rating(value, (value - margin, value + margin))
+        for value, margin in zip(values.tolist(), margins.tolist(), strict=True)
+    ]
+
+
+class ArenaTable:
+    def __init__(self, names: Sequence[str], games: Sequence[Played]) -> None:
+        self.standings = LeagueTable({name: name for name in names}, map(_result, games))
+        wins = [[self._wins(one, other) for other in names] for one in names]
+        self._ratings = dict(zip(names, ratings(wins), strict=True))
+
+    def rows(self) -> list[Row]:
+        """With a heading. Each figure is followed by its 95% interval."""
+        *counts, shots = COLUMNS
+        heading = (*counts, "Forfeits", "Share won", shots, "Rating")
+        return [heading, *map(self._row, self.standings.players)]
+
+    def json(self) -> dict[str, Any]:
+        names = [line.name for line in self.standings.players]
+        return {
+            "players": list(map(self._json, self.standings.players)),
+            "pairs": [
+                {"players": [one, other], "score": [self._wins(one, other), self._wins(other, one)]}
+                for one, other in combinations(names, 2)
+            ],
+        }
+
+    def _wins(self, player: str, other: str) -> int:
+        return (self.standings.score(player, other) or (0, 0))[0]
+
+    def _row(self, line: Standing) -> Row:
+        *counts, shots = line.row()
+        share = rating = "-"
+        if line.played:
+            low, high = share_interval(line.won, line.played)
+            share = f"{line.won / line.played:.0%} ({100 * low:.0f}-{100 * high:.0f})"
+            value, (_, high) = self._ratings[line.name]
+            rating = f"{value:.0f} ± {high - value:.0f}"
+        if interval := mean_interval(line.shots):
+            shots += f" ± {(interval[1] - interval[0]) / 2:.1f}"
+        return *counts, str(line.forfeits), share, shots, rating
+
+    def _json(self, line: Standing) -> dict[str, Any]:
+        rating = self._ratings[line.name]
+        return line.json() | {
+            "forfeits": line.forfeits,
+            "rating": round(rating.value, 1),
+            "share_won_interval": _rounded(share_interval(line.won, line.played), 4),
+            "mean_shots_interval": _rounded(mean_interval(line.shots), 2),
+            "rating_interval": _rounded(rating.interval, 1),
+        }
+
+
+def _result(game: Played) -> MatchResult:
+    forfeits = (game.loser,) if game.fault else ()
+    return MatchResult((game.winner, game.loser), game.winner, game.shots, forfeits)
+
+
+def _rounded(interval: Interval | None, digits: int) -> list[float] | None:
+    return [round(end, digits) for end in interval] if interval else None

@@ -1,0 +1,68 @@
+"""`p2pfleet history`."""
+
+import json
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import click
+
+from p2pfleet.cli.options import json_option
+from p2pfleet.cli.terminal import progress, words_only
+from p2pfleet.records.history import read_history
+from p2pfleet.records.summary import Summary
+from p2pfleet.records.tendencies import HeatMap, Tendencies
+from p2pfleet.store.folder import Store
+from p2pfleet.store.settings import data_folder
+from p2pfleet.ui.plain.history import history_lines
+from p2pfleet.wording import moment
+from p2pfleet_protocol.game.squares import square_name
+
+
+@click.command("history")
+@json_option
+def command(as_json: bool) -> None:
+    """List past matches, your scores, and how you are coming on."""
+    store = Store(data_folder())
+    history = read_history(store, partial(progress, least=5))
+    if not as_json:
+        click.echo("\n".join(history_lines(history, draws=not words_only())))
+        return
+    whole = {
+        "matches": [_match_json(store, past) for past in history.matches],
+        "opponents": list(map(asdict, history.opponents)),
+        "pairs": list(map(asdict, history.pairs)),
+        "tendencies": history.tendencies and _tendencies_json(history.tendencies),
+    }
+    click.echo(json.dumps(whole))
+
+
+def _match_json(store: Store, past: Summary) -> dict[str, Any]:
+    return {
+        "file": str(store.records / past.file),
+        "match": past.match,
+        "date": moment(past.time).isoformat(),
+        "seat": past.seat,
+        "opponent": past.opponent,
+        "key": past.key,
+        "rules": past.rules,
+        "result": past.result,
+        "verdict": past.verdict,
+        "summary": past.summary,
+        "shots": past.shooting.shots if past.seat else None,
+        "hits": past.shooting.hits if past.seat else None,
+        "saw_leave": past.saw_leave,
+    }
+
+
+def _tendencies_json(tendencies: Tendencies) -> dict[str, Any]:
+    def shares(heat: HeatMap) -> dict[str, float]:
+        return {square_name(s): round(share, 3) for s, share in sorted(heat.shares.items())}
+
+    return {
+        "rows": tendencies.rows,
+        "columns": tendencies.columns,
+        "matches": tendencies.matches,
+        "ships": shares(tendencies.ships),
+        "first_shots": shares(tendencies.first_shots),
+    }

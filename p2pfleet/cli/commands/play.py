@@ -1,0 +1,37 @@
+"""`p2pfleet play`."""
+
+import click
+
+from p2pfleet.cli.options import Typed, rules_options
+from p2pfleet.cli.playing import (
+    LEVEL,
+    PLAYING,
+    clock_option,
+    first_option,
+    player_options,
+    refuse_together,
+)
+from p2pfleet.computer.levels import Level
+from p2pfleet.start.plans import FriendPlan, PlayPlan
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.typed import parse_name
+
+
+@click.command("play", context_settings=PLAYING)
+@rules_options
+@player_options
+@click.option("--level", type=LEVEL, default="medium", help="How well it plays. Default: medium.")
+@click.option(
+    "--friend", type=Typed("name", parse_name), help="Play this person, at the same keyboard."
+)
+@first_option
+@clock_option
+def command(
+    rules: Rules, level: str, friend: str | None, first: Seat | None, clock: int | None
+) -> PlayPlan | FriendPlan:
+    """Play the computer, or a friend beside you. You are the host; no network is used."""
+    if friend is None:
+        return PlayPlan(rules, first, Level(level), clock)
+    refuse_together("--friend", ["--level", "--auto", "--bot"], "Two people play, and no program")
+    return FriendPlan(rules, first, friend, clock)

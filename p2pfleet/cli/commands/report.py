@@ -1,0 +1,30 @@
+"""`p2pfleet report`."""
+
+from pathlib import Path
+
+import click
+
+from p2pfleet.cli.options import complete_record, page_option
+from p2pfleet.cli.record_arguments import RECORD_HELP, one_match
+from p2pfleet.cli.terminal import progress
+from p2pfleet.report.saving import write_page
+from p2pfleet.store.settings import data_folder
+
+
+@click.command("report", epilog=RECORD_HELP)
+@click.argument("names", metavar="RECORD", nargs=-1, required=True, shell_complete=complete_record)
+@page_option("The HTML file to write. Default: a new one in this folder, named after the players.")
+def command(names: tuple[str, ...], output: Path | None) -> None:
+    """Write one self-contained web page about a match."""
+    from p2pfleet.records.review import review_match
+    from p2pfleet.report.match_page import match_page
+    from p2pfleet.report.saving import save_page
+
+    record, audit = one_match(names)
+    reviews = list(progress(review_match(audit), len(audit.turns), "Reviewing", least=10))
+    page = match_page(audit, reviews, record)
+    if output:
+        write_page(output, page)
+        click.echo(f"Wrote {output}")
+    else:
+        click.echo(f"Wrote {save_page(audit, data_folder(), page)}")

@@ -1,0 +1,39 @@
+"""`p2pfleet resume`."""
+
+import click
+
+from p2pfleet.cli.options import Typed, bind_option
+from p2pfleet.cli.playing import PLAYING, plain_console, player_options
+from p2pfleet.cli.terminal import run
+from p2pfleet.net.addresses import parse_address
+from p2pfleet.start.plans import Options, ResumePlan
+from p2pfleet.start.unfinished import discard
+from p2pfleet.store.folder import Store
+from p2pfleet.store.settings import data_folder
+from p2pfleet.ui.plain.sitting import PlainSitting
+
+
+def _complete(_: click.Context, __: click.Parameter, start: str) -> list[str]:
+    return [
+        path.stem for path in Store(data_folder()).secret_files() if path.stem.startswith(start)
+    ]
+
+
+@click.command("resume", context_settings=PLAYING)
+@click.argument("match", required=False, shell_complete=_complete)
+@player_options
+@click.option("--address", type=Typed("address", parse_address), help="Where the host is now.")
+@click.option("--discard", "give_up", is_flag=True, help="Give it up for good. Its record stays.")
+@bind_option
+def command(match: str | None, address: tuple[str, int] | None, give_up: bool) -> ResumePlan | int:
+    """Continue an unfinished match.
+
+    MATCH is the start of its id. Add -host or -guest where both seats are on this machine.
+    """
+    if not give_up:
+        return ResumePlan(match, address)
+    home = data_folder()
+    stem = run(PlainSitting(plain_console(), Options(home)).choose_match(match))
+    record = discard(Store(home), stem)
+    click.echo(f"Discarded {stem}." + (f" Its record stays: {record}" if record else ""))
+    return 0

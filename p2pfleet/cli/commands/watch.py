@@ -1,0 +1,139 @@
+"""`p2pfleet watch`."""
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from p2pfleet.cli.exits import ExitCode, complain
+from p2pfleet.cli.options import SECONDS, OutputFile, Typed, bind_option
+from p2pfleet.cli.playing import plain_console, write_copy
+from p2pfleet.cli.terminal import full_screen, run
+from p2pfleet.failure import Failure
+from p2pfleet.model.watching import Projector, earlier_meetings
+from p2pfleet.net.addresses import IP
+from p2pfleet.net.lan import Lan
+from p2pfleet.play.participant import Machine
+from p2pfleet.play.watching import Watched
+from p2pfleet.start.finding import choose_game
+from p2pfleet.start.invitations import parse_invitation
+from p2pfleet.start.plans import JoinPlan, Options
+from p2pfleet.start.watch import watch_all, watch_one
+from p2pfleet.store.disk import Disk
+from p2pfleet.store.folder import Store
+from p2pfleet.store.settings import data_folder
+from p2pfleet.store.watched_records import WatchedRecords
+from p2pfleet.system.signals import on_signals
+from p2pfleet.ui.plain.sitting import UNATTENDED_TIMEOUT
+from p2pfleet.ui.plain.verdicts import verdict_line
+from p2pfleet.ui.plain.watch import Commentator, Scorekeeper
+from p2pfleet_protocol.fairplay.record import record_of
+
+
+@click.command("watch", short_help="Follow a match, or all of them on a projector.")
+@click.argument(
+    "where", metavar="[NAME | ADDRESS]", type=Typed("address", parse_invitation), required=False
+)
+@click.option("--record", type=OutputFile(), help="Write the last match's record to this file.")
+@click.option("--plain", is_flag=True, help="Lines of text in place of the full screen.")
+@click.option("--timeout", type=SECONDS, help="Give up after this much silence.")
+@click.option("--all", "every", is_flag=True, help="Every match at once, with the standings.")
+@click.option(
+    "--records",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="With --all: keep the records in this folder, and count those already there.",
+)
+@bind_option
+def command(
+    where: JoinPlan | None,
+    record: Path | None,
+    plain: bool,
+    timeout: float | None,
+    every: bool,
+    records: Path | None,
+    bind: IP | None,
+) -> int:
+    """Follow a match that is hosted with --watchers, and check every answer.
+
+    NAME is either player's. The exit code is that of `verify` for the last match.
+    """
+    options = Options(data_folder(), timeout=timeout, bind=bind)
+    if not every:
+        if records:
+            raise click.UsageError("--records goes with --all. For one match, use --record FILE.")
+        return _one(where or JoinPlan(), options, plain, record)
+    if where or record or timeout:
+        raise click.UsageError("--all takes no name, address, --record or --timeout.")
+    if records is None:
+        raise click.UsageError("--all needs --records DIR, the folder for the matches' records.")
+    return _all(WatchedRecords(records.expanduser(), Disk()), options, plain)
+
+
+def _one(plan: JoinPlan, options: Options, plain: bool, copy: Path | None) -> int:
+    console, lan = plain_console(), Lan(options.bind)
+    ask = partial(console.choose, "Which game?")
+    plan = run(choose_game(lan, plan, options.timeout, say=console.say, ask=ask, watch=True))
+    on_screen = full_screen(plain)
+    watched, failure = (_on_screen if on_screen else _in_lines)(plan, options)
+    if watched is None:
+        return complain(failure) if failure else ExitCode.INCOMPLETE
+    audit = watched.audit
+    if on_screen or not audit.over:
+        console.say(verdict_line(audit))
+    code = ExitCode[audit.verdict.name]
+    if copy:
+        code = max(code, write_copy(copy, record_of(entry.raw for entry in audit.entries)))
+    return max(code, complain(failure)) if failure else code
+
+
+def _on_screen(plan: JoinPlan, options: Options) -> tuple[Watched | None, Failure | None]:
+    from p2pfleet.ui.screen.app import FleetApp
+    from p2pfleet.ui.screen.screens.watch import WatchOneScreen
+
+    screen = WatchOneScreen(plan)
+    run(FleetApp(options, screen).sit())
+    return screen.watched, screen.failure
+
+
+def _in_lines(plan: JoinPlan, options: Options) -> tuple[Watched | None, Failure | None]:
+    console, machine = plain_console(), Machine(Store(options.home))
+    told = Commentator(console)
+    silence = options.timeout or (None if console.interactive else UNATTENDED_TIMEOUT)
+    watching = watch_one(
+        machine, Lan(options.bind), plan, told, told.tell, options.timeout, silence
+    )
+    try:
+        run(_until_stopped(watching))
+    except Failure as failure:
+        return told.watched, failure
+    return told.watched, None
+
+
+def _all(shelf: WatchedRecords, options: Options, plain: bool) -> int:
+    party, console, failure = Projector(), plain_console(), None
+    scorekeeper = Scorekeeper(console, party)
+    if full_screen(plain):
+        from p2pfleet.ui.screen.app import FleetApp
+        from p2pfleet.ui.screen.screens.projector import ProjectorScreen
+
+        screen = ProjectorScreen(party, shelf)
+        run(FleetApp(options, screen).sit())
+        failure = screen.failure
+    else:
+        party.earlier = earlier_meetings(shelf.folder)
+        console.say("Watching every match that allows it. Ctrl-C stops.")
+        machine, lan = Machine(Store(options.home)), Lan(options.bind)
+        run(_until_stopped(watch_all(machine, lan, scorekeeper.tell, shelf.keep)))
+    console.say(*scorekeeper.standings(), f"Records: {shelf.folder}")
+    return complain(failure) if failure else 0
+
+
+async def _until_stopped(watching: Coroutine[Any, Any, None]) -> None:
+    task = asyncio.create_task(watching)
+    with on_signals(task.cancel), suppress(asyncio.CancelledError):
+        await task

@@ -1,0 +1,163 @@
+"""The options and kinds of value that several commands share."""
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import wraps
+from math import isfinite
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+from p2pfleet.store.settings import data_folder
+from p2pfleet_protocol.game.errors import GameError, IllegalRules, Unreadable
+from p2pfleet_protocol.game.placing import find_fleet
+from p2pfleet_protocol.game.presets import PRESETS
+from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.typed import parse_grid, parse_ships, parse_shots, quoted, tidy
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Typed(click.ParamType[Any]):
+    """A value read by one of the game's own parsers, whose message is then the error."""
+
+    def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
+        self.name = name
+        self._parse = parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(value) if isinstance(value, str) else value
+        except GameError as error:
+            self.fail(str(error), param, ctx)
+
+
+class Word(click.Choice[str]):
+    """One of a few words, whatever its case and spacing."""
+
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return "-".join(str(choice).lower().replace("_", " ").split())
+
+
+class OutputFile(click.Path):
+    """Checked at once, so that a mistyped folder does not come to light after the work is done."""
+
+    def __init__(self) -> None:
+        super().__init__(dir_okay=False, writable=True, readable=False, path_type=Path)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        # Windows' shells leave `~` to the program, and so do others in `--output=~/page.html`.
+        expanded = os.path.expanduser(value)  # noqa: PTH111 - Path's raises for an unknown user
+        path = Path(str(super().convert(expanded, param, ctx)))
+        if not path.name or not os.path.isdir(path.parent):  # noqa: PTH112 - Path's can raise
+            self.fail(f"There is no folder {path.parent} to write {path.name} in.", param, ctx)
+        return path
+
+
+def all_of(*options: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def parse_seconds(text: str) -> float:
+    """`90`, `90s`, `1.5 min` or `1:30`."""
+    seconds, typed = 0.0, tidy(text).lower()
+    if match := re.fullmatch(r"(\d+):([0-5]\d)", typed):
+        seconds = 60 * float(match[1]) + float(match[2])
+    elif match := re.fullmatch(r"(.+?) *(?:s|secs?|seconds?|(m|mins?|minutes?))?", typed):
+        with suppress(ValueError):
+            seconds = float(match[1]) * (60 if match[2] else 1)
+    if seconds <= 0 or not isfinite(seconds):
+        raise Unreadable(f"{quoted(text)} is not a number of seconds above zero.")
+    return seconds
+
+
+SECONDS = Typed("seconds", parse_seconds)
+
+
+def _bind_address(text: str) -> object:
+    from p2pfleet.net.addresses import parse_ip
+
+    return parse_ip("127.0.0.1" if text.strip().lower() == "localhost" else text)
+
+
+BIND = Typed("address", _bind_address)
+bind_option = click.option(
+    "--bind",
+    type=BIND,
+    envvar="P2PFLEET_BIND",
+    show_envvar=True,
+    help="Keep all traffic, discovery included, to this address of this machine.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+
+
+def complete_record(_: click.Context, __: click.Parameter, start: str) -> list[CompletionItem]:
+    from p2pfleet.store.records import ID_DIGITS, stored_records
+
+    ids = {path.name[:ID_DIGITS] for path in stored_records(data_folder())}
+    names = [name for name in ["last", *sorted(ids)] if start and name.startswith(start)]
+    return list(map(CompletionItem, names)) or [CompletionItem(start, type="file")]
+
+
+_FIELDS = ("ships", "touching", "shots", "extra_shot")
+
+
+def rules_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the options, and passes `function` one playable `rules` in their place."""
+
+    @all_of(
+        click.option(
+            "--rules",
+            "preset",
+            type=Word(list(PRESETS)),
+            default="classic",
+            help="The preset; the options below change it. Default: classic.",
+        ),
+        click.option("--grid", type=Typed("RxC", parse_grid), help="Rows by columns: 8x12."),
+        click.option(
+            "--ships", type=Typed("ships", parse_ships), help='"Carrier:5,Raft:1", or 5,4,3.'
+        ),
+        click.option("--touch/--no-touch", "touching", default=None, help="May ships touch?"),
+        click.option(
+            "--shots", type=Typed("n", parse_shots), help="Shots a turn: 1 to 20, or per-ship."
+        ),
+        click.option(
+            "--extra-shot/--no-extra-shot", default=None, help="Does a hit keep the turn?"
+        ),
+        click.option(
+            "--answers",
+            type=Word([kind.value for kind in Answers]),
+            help="Does a shooter learn the ship hit, only hit or miss, or only how many hit?",
+        ),
+    )
+    @wraps(function)
+    def with_rules(
+        preset: str, grid: tuple[int, int] | None, answers: str | None, **others: Any
+    ) -> Any:
+        changes = {field: value for field in _FIELDS if (value := others.pop(field)) is not None}
+        if grid:
+            changes["rows"], changes["columns"] = grid
+        if answers:
+            changes["answers"] = Answers(answers)
+        rules = replace(PRESETS[preset], **changes)
+        try:
+            find_fleet(rules)
+        except IllegalRules as error:
+            raise click.UsageError(str(error)) from error
+        return function(rules=rules, **others)
+
+    return with_rules
+
+
+def page_option(help: str, *, required: bool = False) -> Callable[[F], F]:
+    return click.option("-o", "--output", type=OutputFile(), required=required, help=help)

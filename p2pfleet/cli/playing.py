@@ -1,0 +1,252 @@
+"""What every command that plays a match shares: its options, its front end and its last words.
+
+The layers below load inside these functions, so that the menu's first frame does not wait for them.
+"""
+
+import codecs
+import gc
+import os
+import re
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from p2pfleet.cli.exits import ExitCode, complain
+from p2pfleet.cli.options import BIND, SECONDS, OutputFile, Typed, Word, all_of, parse_seconds
+from p2pfleet.cli.terminal import full_screen, on_terminal, run, words_only
+from p2pfleet.computer.levels import Level
+from p2pfleet.failure import Failure
+from p2pfleet.start.plans import Options, Plan, ResumePlan
+from p2pfleet.store.settings import data_folder
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.errors import GameError, Unreadable
+from p2pfleet_protocol.game.rules import MAX_CLOCK, MIN_CLOCK
+from p2pfleet_protocol.game.typed import parse_fleet, parse_name
+
+_MAX_FILE = 16_000  # bytes: the largest fleet, square by square, needs under 4,000
+_FILE_NAME = re.compile(r"[^,;]*\.(txt|csv|md|fleet)|(~|\.*|\w:)[/\\].*", re.I)
+
+
+def fleet_or_file(text: str) -> str:
+    """The fleet as text. Whether it fits the rules is known only once they are."""
+    path = os.path.expanduser(text)  # noqa: PTH111 - Path's can raise
+    if text.strip().lower() == "random" or not (os.path.exists(path) or _FILE_NAME.fullmatch(text)):  # noqa: PTH110
+        return text
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(_MAX_FILE + 1)
+    except OSError as error:
+        raise Unreadable(f"Cannot read {text}: {error.strerror}.") from error
+    if len(data) > _MAX_FILE:
+        raise Unreadable(f"{text} is longer than the limit of {_MAX_FILE:,} bytes for a fleet.")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data:
+        raise Unreadable(f"{text} is in UTF-16, or is not text. Save it as UTF-8.")
+    try:
+        fleet = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise Unreadable(f"{text} is in another encoding than UTF-8. Save it as UTF-8.") from error
+    if not fleet.strip():
+        raise Unreadable(f"{text} is empty.")
+    return fleet
+
+
+PLAYING = {"allow_extra_args": True}  # a command's settings, so that `player_options` refuses them
+LEVEL = Word([level.value for level in Level])
+
+first_option = click.option(
+    "--first",
+    type=Word(["toss", "host", "guest"]),
+    default="toss",
+    callback=lambda _context, _parameter, word: None if word == "toss" else Seat(word),
+    help="Who starts. Default: toss.",
+)
+
+
+def _parse_clock(text: str) -> int:
+    seconds = parse_seconds(text)
+    if not (seconds.is_integer() and MIN_CLOCK <= seconds <= MAX_CLOCK):
+        raise Unreadable(
+            f"A clock gives a turn {MIN_CLOCK} to {MAX_CLOCK} whole seconds, not {seconds:g}."
+        )
+    return int(seconds)
+
+
+def _parse_command(text: str) -> str:
+    if not text.strip():
+        raise Unreadable('Give the command that starts the bot, as in "python bot.py".')
+    return text
+
+
+clock_option = click.option(
+    "--clock",
+    type=Typed("seconds", _parse_clock),
+    help=f"The time for each turn: {MIN_CLOCK} to {MAX_CLOCK}. Default: no limit.",
+)
+
+
+def refuse_together(option: str, others: list[str], reason: str) -> None:
+    """Refuse `option` beside any of `others`. A default does not count as given."""
+    context = click.get_current_context()
+    given = {
+        parameter.opts[0]
+        for parameter in context.command.params
+        if context.get_parameter_source(parameter.name or "") is ParameterSource.COMMANDLINE
+    }
+    for other in others:
+        if {option, other} <= given:
+            raise click.UsageError(f"{reason}: give {option} or {other}, not both.")
+
+
+def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
+    """Adds the options, and carries out the plan that `function` returns."""
+
+    @all_of(
+        click.option("--name", type=Typed("name", parse_name), help="Default: your login name."),
+        click.option(
+            "--fleet",
+            type=Typed("text|file", fleet_or_file),
+            help='"A1 across, C1 down, …", a file that holds that, or "random". Skips placing.',
+        ),
+        click.option("--plain", is_flag=True, help="Lines of text in place of the full screen."),
+        click.option("--auto", type=LEVEL, help="The computer plays one match for you."),
+        click.option(
+            "--bot",
+            type=Typed("command", _parse_command),
+            help="That program plays one match for you. It is not sandboxed.",
+        ),
+        click.option(
+            "--move-time",
+            type=SECONDS,
+            help="With --bot: the time for each answer. Default: 2, or the match's clock.",
+        ),
+        click.option("--record", type=OutputFile(), help="Also write the record to this file."),
+        click.option("--timeout", type=SECONDS, help="Give up after waiting this long."),
+    )
+    @wraps(function)
+    def playing(
+        name: str | None,
+        fleet: str | None,
+        plain: bool,
+        auto: str | None,
+        bot: str | None,
+        move_time: float | None,
+        record: Path | None,
+        timeout: float | None,
+        **others: Any,
+    ) -> int:
+        if click.get_current_context().args:  # not repeated: they may be a fleet or a code
+            raise click.UsageError(
+                "There are more words than this command takes. "
+                "Put quotes around a fleet, name, code or command that has spaces."
+            )
+        refuse_together("--bot", ["--auto"], "Only one program can play for you")
+        if move_time and not bot:
+            raise click.UsageError("--move-time is for --bot. A person's time is set by --clock.")
+        level, bind = Level(auto) if auto else None, others.pop("bind", None)
+        if fleet is not None and "rules" in others:
+            try:
+                parse_fleet(others["rules"], fleet)
+            except GameError as error:
+                raise click.BadParameter(str(error), param_hint="'--fleet'") from error
+        plan = function(**others)
+        if isinstance(plan, int):
+            return plan
+        options = Options(data_folder(), name, fleet, level, timeout, bind, bot, move_time)
+        return sit(plan, options, plain, record)
+
+    return playing
+
+
+if TYPE_CHECKING:
+    from p2pfleet.play.runner import Outcome
+    from p2pfleet.ui.plain.console import Console
+    from p2pfleet.ui.screen.app import FleetApp
+
+
+def plain_console() -> "Console":
+    from p2pfleet.ui.plain.console import Console
+
+    return Console(interactive=on_terminal(), draws=on_terminal() and not words_only())
+
+
+def open_menu() -> int:
+    bind = os.environ.get("P2PFLEET_BIND")
+    options = Options(data_folder(), bind=BIND(bind) if bind else None)
+    if full_screen(plain=False):
+        outcome = run(_load_app()(options).sit())
+        return _conclude(outcome, None, told=False) if outcome else 0
+    from p2pfleet.ui.plain.menu import choose_plan
+
+    plan = run(choose_plan(plain_console(), options))
+    return sit(plan, options, plain=True, record=None) if plan else 0
+
+
+def sit(plan: Plan, options: Options, plain: bool, record: Path | None) -> int:
+    if full_screen(plain) and not options.unattended:
+        if isinstance(plan, ResumePlan):
+            _check_resumable(plan, options)
+        outcome = run(_load_app()(options, plan).sit())
+        return _conclude(outcome, record, told=False) if outcome else ExitCode.INCOMPLETE
+    from p2pfleet.ui.plain.sitting import PlainSitting
+
+    return _conclude(run(PlainSitting(plain_console(), options).run(plan)), record, told=True)
+
+
+def _load_app() -> "type[FleetApp]":
+    """Loading makes no garbage, so the collector neither runs meanwhile nor looks at it later."""
+    gc.disable()
+    from p2pfleet.ui.screen.app import FleetApp
+
+    gc.freeze()
+    gc.enable()
+    return FleetApp
+
+
+def _check_resumable(plan: ResumePlan, options: Options) -> None:
+    from p2pfleet.start.unfinished import unfinished_matches
+    from p2pfleet.store.folder import Store
+
+    unfinished_matches(Store(options.home), plan.match)
+
+
+def _conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
+    """`told`: a final verdict is on the screen already. The code depends on the record alone."""
+    from p2pfleet.store.records import read_record
+    from p2pfleet.ui.plain.verdicts import verdict_line
+    from p2pfleet_protocol.fairplay.record import audit
+
+    code, say = ExitCode.INCOMPLETE, plain_console().say
+    if outcome.state and (path := outcome.state.record):
+        # After a failure the disk may hold less than the table saw.
+        audited = audit(read_record(path)) if outcome.failure else outcome.state.audit
+        code = ExitCode[audited.verdict.name]
+        if outcome.timed_out and audited.waiting_for:
+            say(f"Gave up waiting for {outcome.state.opponent}.")
+        if audited.waiting_for or not told:
+            say(verdict_line(audited), f"Record: {path}")
+        if audited.waiting_for and outcome.state.resigning and not audited.victor:
+            say(f"Your resignation waits for your move. To send it: p2pfleet resume {path.stem}")
+        elif audited.waiting_for:
+            say(f"To go on later: p2pfleet resume {path.stem}")
+        elif outcome.undelivered:
+            say(
+                f"{outcome.state.opponent} may lack the last entry. "
+                f"To deliver it when they resume: p2pfleet resume {path.stem}"
+            )
+        if copy:
+            code = max(code, write_copy(copy, read_record(path)))
+    return complain(outcome.failure) if outcome.failure else code
+
+
+def write_copy(path: Path, data: bytes) -> ExitCode:
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        hint = "The record is safe in the data folder."
+        return complain(Failure(f"Cannot write {path}: {error.strerror}.", hint))
+    plain_console().say(f"Also written to: {path}")
+    return ExitCode.FAIR

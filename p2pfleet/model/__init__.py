@@ -1,0 +1,1 @@
+"""What any front end shows and may do. It imports no toolkit, and draws nothing."""

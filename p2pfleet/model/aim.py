@@ -1,0 +1,182 @@
+"""Choosing a shot or salvo by arrows, mouse or typing. It knows nothing of how it is drawn."""
+
+from p2pfleet.model.notepad import Notepad
+from p2pfleet.play.events import SeatState
+from p2pfleet.wording import counted
+from p2pfleet_protocol.game.battle import Seat, Turn
+from p2pfleet_protocol.game.errors import GameError
+from p2pfleet_protocol.game.squares import Salvo, Square, square_name
+from p2pfleet_protocol.game.typed import parse_square
+
+_MAX_TYPED = 4
+
+
+class Aim:
+    def __init__(self, state: SeatState, seat: Seat) -> None:
+        self._state, self._seat = state, seat
+        self.cursor = Square((state.rules.rows - 1) // 2, (state.rules.columns - 1) // 2)
+        self.typed = ""
+        self.marks: list[Square] = []
+        self.confirmed: Salvo | None = None  # fires as soon as the turn comes
+        self.notepad = Notepad(state, seat)
+        self.problem = ""
+        self._just_separated = False
+
+    @property
+    def allowance(self) -> int:
+        return self._state.battle.allowance_of(self._seat)
+
+    @property
+    def salvos(self) -> bool:
+        return self._state.rules.shots != 1
+
+    @property
+    def in_flight(self) -> Salvo:
+        """Fired, and not yet answered."""
+        return self._state.audit.salvo if self._state.battle.shooter is self._seat else ()
+
+    @property
+    def turn_under_cursor(self) -> Turn | None:
+        at = self._state.knowledge(self._seat).shot.get(self.cursor)
+        return None if at is None else self._state.audit.answers(self._seat.other)[at]
+
+    def point(self, square: Square) -> None:
+        if self._state.rules.contains(square):
+            self.cursor = square
+        self.typed, self.problem, self._just_separated = "", "", False
+
+    def move(self, rows: int, columns: int) -> None:
+        self.point(Square(self.cursor.row + rows, self.cursor.column + columns))
+
+    def click(self, square: Square, secondary: bool) -> None:
+        """A single shot takes a second click on its square. In a salvo, a click only marks."""
+        again = square == self.cursor
+        self.point(square)
+        if secondary:
+            self.guess()
+        elif self.salvos:
+            self.toggle()
+        elif again:
+            self.enter()
+
+    def type(self, character: str) -> None:
+        """The cursor follows. Starting on the next square of a salvo marks the one before."""
+        if self._typed_square() and not (character.isdecimal() and self.typed[-1].isdecimal()):
+            self.separate()
+            self.typed = ""
+        elif character.isalpha() and any(map(str.isalpha, self.typed)):
+            self.typed = ""
+        self._retype(self.typed + character.upper())
+
+    def erase(self) -> None:
+        if self.typed:
+            self._retype(self.typed[:-1])
+        elif self.marks:
+            self.marks.pop()
+            self.confirmed, self.problem = None, ""
+
+    def separate(self) -> None:
+        """A space or comma: ends a typed square, or does nothing inside one, as in `b 7`."""
+        if self.salvos and self._typed_square():
+            self.toggle()
+            self._just_separated = True  # the space in `a1, b2` must not unmark A1
+
+    def space(self) -> None:
+        if self.typed:
+            self.separate()
+        elif not self._just_separated:
+            self.toggle()
+
+    def clear(self) -> bool:
+        """False if there was nothing to clear."""
+        anything = bool(self.typed or self.marks or self.confirmed)
+        self.typed, self.marks, self.confirmed, self.problem = "", [], None, ""
+        return anything
+
+    def toggle(self) -> None:
+        self.typed, self.confirmed, self.problem = "", None, ""
+        if self.cursor in self.marks:
+            self.marks.remove(self.cursor)
+        elif len(self.marks) >= self.allowance:
+            self.problem = "The salvo is full: unmark a square first."
+        elif self._may_fire((self.cursor,), 1):
+            self.marks.append(self.cursor)
+
+    def enter(self) -> None:
+        """A salvo picked by cursor takes an Enter after its last mark; a typed one does not.
+
+        Enter never unmarks.
+        """
+        typed = bool(self.typed)
+        if typed and not self._typed_square():
+            self._explain_typed()
+        elif not self.salvos:
+            self.typed = ""
+            self._confirm((self.cursor,))
+        elif self.cursor in self.marks and (short := self.allowance - len(self.marks)) > 0:
+            self.typed = ""
+            self.problem = f"Not yet: mark {'one' if short == 1 else short} more."
+        elif self.cursor not in self.marks and (typed or len(self.marks) < self.allowance):
+            self.toggle()
+            if typed and not self.problem and len(self.marks) == self.allowance:
+                self._confirm(tuple(self.marks))
+        else:
+            self.typed = ""
+            self._confirm(tuple(self.marks))
+
+    def take(self) -> Salvo | None:
+        """The confirmed salvo, if it is still legal now that the turn has come."""
+        salvo, self.confirmed = self.confirmed, None
+        if salvo and self._may_fire(salvo, self.allowance):
+            self.marks = []
+            return salvo
+        return None
+
+    def in_hand(self) -> Salvo:
+        """What to fire if the clock runs out: the marks and any square typed, or the cursor."""
+        shot = self._state.knowledge(self._seat).shot
+        pointed = [self.cursor] if self._typed_square() or not self.salvos else []
+        chosen = dict.fromkeys([*self.marks, *pointed])
+        return tuple(square for square in chosen if square not in shot)[: self.allowance]
+
+    def forget(self, fired: Salvo) -> None:
+        """The clock may have fired squares that are still marked."""
+        self.marks = [square for square in self.marks if square not in fired]
+
+    def guess(self) -> None:
+        self.problem = ""
+        self.notepad.guess(self.cursor)
+
+    def _confirm(self, salvo: Salvo) -> None:
+        self.confirmed = salvo if self._may_fire(salvo, self.allowance) else None
+
+    def _may_fire(self, salvo: Salvo, allowance: int) -> bool:
+        flying = [square for square in salvo if square in self.in_flight]
+        self.problem = f"{square_name(flying[0])} was just shot." if flying else ""
+        if len(salvo) > allowance:
+            self.problem = f"You now have {counted(allowance, 'shot')}: unmark a square."
+        elif not self.problem:
+            try:
+                self._state.knowledge(self._seat).check_salvo(salvo, allowance)
+            except GameError as error:
+                self.problem = str(error)
+        return not self.problem
+
+    def _retype(self, text: str) -> None:
+        self.typed, self.problem = text[:_MAX_TYPED], ""
+        if square := self._typed_square():
+            self.cursor = square
+        elif any(map(str.isalpha, text)) and any(c.isdecimal() and c != "0" for c in text):
+            self._explain_typed()
+
+    def _typed_square(self) -> Square | None:
+        try:
+            return parse_square(self._state.rules, self.typed)
+        except GameError:
+            return None
+
+    def _explain_typed(self) -> None:
+        try:
+            parse_square(self._state.rules, self.typed)
+        except GameError as error:
+            self.problem = str(error)

@@ -1,0 +1,113 @@
+"""A fleet while it is being placed: arranged on the grid, or typed over several lines."""
+
+from secrets import SystemRandom
+
+from p2pfleet.wording import counted
+from p2pfleet_protocol.game.errors import GameError, IllegalFleet
+from p2pfleet_protocol.game.fleet import Berth, Direction, Fleet, berth, direction_of, ship_faults
+from p2pfleet_protocol.game.placing import finish_fleet, random_fleet
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import Square
+from p2pfleet_protocol.game.typed import bare_word, parse_fleet, parse_placed
+
+
+class Draft:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self.selected = 0
+        self.shuffle()
+
+    @property
+    def held(self) -> Berth:
+        return self.fleet.berths[self.selected]
+
+    def shuffle(self) -> None:
+        self.fleet = random_fleet(self._rules, SystemRandom())
+
+    def select(self, ship: int) -> None:
+        self.selected = ship % len(self._rules.ships)
+
+    def move(self, rows: int, columns: int) -> None:
+        start = self.held[0]
+        self._lay(Square(start.row + rows, start.column + columns), direction_of(self.held))
+
+    def turn(self, pivot: int | None = None) -> None:
+        """About the ship's square with that index, or its middle."""
+        pivot = (len(self.held) - 1) // 2 if pivot is None else pivot
+        row, column = self.held[pivot]
+        if direction_of(self.held) is Direction.ACROSS:
+            self._lay(Square(row - pivot, column), Direction.DOWN)
+        else:
+            self._lay(Square(row, column - pivot), Direction.ACROSS)
+
+    def faults(self) -> dict[int, str]:
+        """The first rule that each misplaced ship breaks."""
+        ships = range(len(self._rules.ships))
+        found = {
+            ship: next(ship_faults(self._rules, self.fleet, ship, ships), "") for ship in ships
+        }
+        return {ship: fault for ship, fault in found.items() if fault}
+
+    def _lay(self, start: Square, direction: Direction) -> None:
+        last = berth(Square(0, 0), direction, len(self.held))[-1]
+        lowest, rightmost = self._rules.rows - 1 - last.row, self._rules.columns - 1 - last.column
+        if min(lowest, rightmost) >= 0:  # a long ship may fit a narrow grid only one way
+            start = Square(max(min(start.row, lowest), 0), max(min(start.column, rightmost), 0))
+            berths = list(self.fleet.berths)
+            berths[self.selected] = berth(start, direction, len(self.held))
+            self.fleet = Fleet(tuple(berths))
+
+
+class TypedDraft:
+    """Reads the lines so far as one text, so that they mean what they would in a file."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._lines: list[str] = []
+        self._placed: dict[int, Berth] = {}
+
+    def take(self, line: str) -> Fleet | None:
+        """The fleet, once it is whole. A line that raises `GameError` changes nothing."""
+        word = bare_word(line)
+        if word == "undo":
+            self._keep(self._lines[:-1])
+        elif word == "random" or not (word or self._lines):
+            if fleet := self.finished_at_random():
+                return fleet
+            raise IllegalFleet("No room was found for the other ships. Type undo, and move one.")
+        elif len(self._alone(line)) == len(self._rules.ships):
+            self._keep([line])  # a whole fleet replaces part of one
+        else:
+            before = self._placed
+            self._keep([*self._lines, line])
+            if self._placed == before and len(self._lines) > 1:
+                self._lines.pop()  # a blank line or a comment, which `undo` should pass over
+        if len(self._placed) < len(self._rules.ships):
+            return None
+        return parse_fleet(self._rules, "\n".join(self._lines))
+
+    def reads(self, line: str) -> bool:
+        """Whether the line places a ship, taken by itself."""
+        return bool(self._alone(line))
+
+    def finished_at_random(self) -> Fleet | None:
+        return finish_fleet(self._rules, self._placed, SystemRandom())
+
+    def progress(self) -> str:
+        """Empty before the first line."""
+        if not self._lines:
+            return ""
+        left = [ship for index, ship in enumerate(self._rules.ships) if index not in self._placed]
+        return (
+            f"{counted(len(left), 'ship is', 'ships are')} not placed. "
+            f"Next: the {left[0].name} ({left[0].length}), or random for the rest."
+        )
+
+    def _keep(self, lines: list[str]) -> None:
+        self._placed, self._lines = parse_placed(self._rules, "\n".join(lines)), lines
+
+    def _alone(self, line: str) -> dict[int, Berth]:
+        try:
+            return parse_placed(self._rules, line)
+        except GameError:
+            return {}

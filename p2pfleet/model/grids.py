@@ -1,0 +1,93 @@
+"""What stands on each square of a grid, for anything that draws one."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.squares import Square
+
+
+class Mark(Enum):
+    WATER = auto()
+    DEAD = auto()  # unshot, but the no-touch rule keeps ships off it
+    SHIP = auto()
+    MISS = auto()
+    HIT = auto()
+    SUNK = auto()
+    UNTOLD = auto()  # shot, in a salvo whose count does not say which squares hit
+
+
+Chart = dict[Square, Mark]
+"""Squares that it lacks are water."""
+
+
+def chart(knowledge: Knowledge, fleet: Fleet | None) -> Chart:
+    """The shots in `knowledge`: on the fleet if that is known, or else as they were answered."""
+    if fleet:
+        marks = dict.fromkeys(knowledge.shot, Mark.MISS)
+        for berth in fleet.berths:
+            struck = Mark.SUNK if all(square in marks for square in berth) else Mark.HIT
+            marks.update({square: struck if square in marks else Mark.SHIP for square in berth})
+        return marks
+    marks = dict.fromkeys(knowledge.dead_water(), Mark.DEAD)
+    marks.update(dict.fromkeys(knowledge.shot, Mark.UNTOLD))
+    marks.update({sq: Mark.HIT if r.hit else Mark.MISS for sq, r in knowledge.results.items()})
+    marks.update(dict.fromkeys(knowledge.wrecks(), Mark.SUNK))
+    return marks
+
+
+def shots_at(audit: Audit, seat: Seat, turns: int | None = None) -> Knowledge:
+    """The other seat's shots at this one's grid, after that many turns or after all."""
+    if (battle := audit.battle) is None:
+        return Knowledge(audit.rules)
+    return (battle if turns is None else battle.after(turns)).knowledge[seat.other]
+
+
+def lies(audit: Audit, seat: Seat) -> set[Square]:
+    """The squares of a seat's grid about which it was caught lying."""
+    return {square for v in audit.violations if v.by is seat for square in v.squares}
+
+
+GLYPHS = {
+    Mark.WATER: "·",
+    Mark.DEAD: "~",
+    Mark.SHIP: "■",
+    Mark.MISS: "○",
+    Mark.HIT: "✖",
+    Mark.SUNK: "#",
+    Mark.UNTOLD: "?",
+}
+LIE = "!"
+GUESSES = {"ship": "s", "water": "w"}  # letters, so that no guess looks like a fact
+
+MEANINGS = {
+    Mark.SHIP: "ship",
+    Mark.MISS: "miss",
+    Mark.HIT: "hit",
+    Mark.SUNK: "sunk",
+    Mark.DEAD: "no ship can lie here",
+    Mark.UNTOLD: "shot, but not told",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """All that a grid shows."""
+
+    chart: Chart = field(default_factory=dict)
+    ships: Mapping[Square, int] = field(default_factory=dict)  # joins squares into hulls
+    labels: Mapping[Square, str] = field(default_factory=dict)  # in place of the glyph
+    heat: Mapping[Square, float] = field(default_factory=dict)  # from 0 to 1
+    fleet_shown: bool = False  # otherwise only a wreck's bow and stern are known
+    cursor: Square | None = None
+    selected: Collection[Square] = ()  # the ship in hand, or the salvo under the cursor
+    marked: Collection[Square] = ()
+    guessed: Collection[Square] = ()
+    doubted: Collection[Square] = ()  # guesses that cannot all be right
+    last: Collection[Square] = ()
+    wrong: Collection[Square] = ()  # a lie, or a ship that may not lie there
+    caption: str = ""

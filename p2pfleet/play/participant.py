@@ -1,0 +1,81 @@
+"""What a match is given to run with: a machine, and someone to take a seat."""
+
+import asyncio
+import secrets
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, Protocol
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from p2pfleet.play.events import View
+from p2pfleet.store.folder import Store
+from p2pfleet.system.background import in_background
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.squares import Salvo
+from p2pfleet_protocol.link.pairing import Entropy
+
+
+class Player(Protocol):
+    """Asked only when a decision is due. The question is cancelled if the match moves on."""
+
+    async def place(self, rules: Rules) -> Fleet: ...
+
+    async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo: ...
+
+
+class Wish(Enum):
+    RESIGN = auto()
+    REMATCH = auto()
+    STOP_WAITING = auto()  # leave an opponent who is overdue, and note that in the history
+    LEAVE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Say:
+    text: str
+
+
+class Controls:
+    """What a player may do unasked, on its way to the match."""
+
+    def __init__(self) -> None:
+        self.pending: deque[Wish | Say] = deque()
+        self.woken = asyncio.Event()  # set by whatever gives the runner something to do
+        # What the player has arranged or marked so far, for when the clock runs out.
+        self.in_hand: Callable[[], Fleet | Salvo | None] = lambda: None
+
+    def send(self, intention: Wish | Say) -> None:
+        self.pending.append(intention)
+        self.woken.set()
+
+
+def _loop_time() -> float:
+    return asyncio.get_running_loop().time()
+
+
+@dataclass(frozen=True, slots=True)
+class Machine:
+    store: Store
+    entropy: Entropy = secrets.token_bytes
+    now: Callable[[], float] = _loop_time
+    date: Callable[[], float] = time.time
+    aside: Callable[[Callable[[], Any]], asyncio.Future[Any]] = in_background  # runs slow work
+
+
+@dataclass(frozen=True, slots=True)
+class Participant:
+    name: str
+    player: Player
+    view: View
+    controls: Controls
+    rematches: bool = False  # stay connected after a match, until told to leave
+    lobby_timeout: float | None = None  # seconds to wait for a match to begin
+    match_timeout: float | None = None  # and, during one, for any word or for an entry that is owed
+    attended: bool = False  # a person is there to answer questions and to stop waiting
+    key: Ed25519PrivateKey | None = None  # None: the identity in the machine's store

@@ -1,1 +1,0 @@
-"""The wording and pictures that the screens and pages share."""

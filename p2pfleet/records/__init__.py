@@ -1,0 +1,1 @@
+"""What records tell: verdicts, the history, standings and the review of a match."""

@@ -1,0 +1,24 @@
+"""Fills in a page's template. Every value is escaped, so players' text stays text."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from p2pfleet.records.league_table import CROSS_KEY, SELF
+from p2pfleet.records.standings import Standings
+from p2pfleet_protocol.game.squares import ROW_LETTERS, square_name
+
+_ENVIRONMENT = Environment(
+    loader=PackageLoader("p2pfleet.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_ENVIRONMENT.globals.update(row_letters=ROW_LETTERS, square_name=square_name)
+
+
+def render(template: str, **values: object) -> str:
+    return _ENVIRONMENT.get_template(template).render(**values)
+
+
+def standings_page(tournament: Standings) -> str:
+    return render("standings.html", tournament=tournament, cross_key=CROSS_KEY, own_cell=SELF)

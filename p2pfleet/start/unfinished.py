@@ -1,0 +1,109 @@
+"""Matches that can be taken up again: listing, choosing and discarding them."""
+
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from p2pfleet.failure import Failure
+from p2pfleet.records.cache import Cache
+from p2pfleet.start.local import clear_guests
+from p2pfleet.store.folder import Store
+from p2pfleet.store.journal import NeverBegan, StoredMatch, read_stored
+from p2pfleet.store.records import SUFFIX, named_by
+from p2pfleet.wording import date_text, rules_label
+from p2pfleet_protocol.fairplay.verdict import Verdict
+from p2pfleet_protocol.game.typed import quoted
+from p2pfleet_protocol.session.match import wrote_the_end
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    stem: str  # the start of the match id, and the seat
+    description: str
+    time: float = 0  # of its last move, by this machine's clock
+    brief: str = ""  # the players and the turn
+    in_use: bool = False
+    finished: bool = False  # kept only so that its last entry can still be delivered
+
+
+def unfinished_matches(store: Store, text: str | None) -> list[Saved]:
+    """What `resume [MATCH]` could mean, the latest first. Raises `Failure` if nothing."""
+    paths = store.secret_files()
+    if text is not None and text.strip().lower() != "last":
+        saved = _look_at(store, named_by(paths, text))
+        if not saved:
+            raise Failure(
+                f"No unfinished match starts with {quoted(text)}.",
+                "`p2pfleet history` lists every match, and how it ended.",
+            )
+    else:
+        saved = [one for one in _look_at(store, paths) if not one.finished]
+        if not saved:
+            raise Failure("There is no unfinished match.", "Start one with `p2pfleet`.")
+    if not (free := [one for one in saved if not one.in_use]):
+        raise Failure(
+            f"Match {saved[0].stem} is open in another p2pfleet.", "Close that one first."
+        )
+    return free[:1] if text and text.strip().lower() == "last" else free
+
+
+def discard(store: Store, stem: str) -> Path | None:
+    """Give a match up for good. Returns its record, which stays."""
+    with closing(store.journal(stem)) as journal:
+        journal.forget()
+    if stuck := [path for path in store.secret_files() if path.stem == stem]:
+        raise Failure(f"Cannot delete {stuck[0]}.", "Close any program that has it open.")
+    clear_guests(store)
+    return journal.record if journal.record.exists() else None
+
+
+def clear_leftovers(store: Store) -> None:
+    """Delete the secrets that a program would have deleted, had it not been stopped just then."""
+    cache = Cache(store)
+    for path in store.secret_files():
+        record = store.records / (path.stem + SUFFIX)
+        known = cache.get(record.name)  # spares an audit of each match that is unfinished
+        if record.exists() and (known is None or known.verdict is Verdict.INCOMPLETE):
+            continue
+        with suppress(Failure):
+            if _saved(store, path) is None:
+                discard(store, path.stem)
+
+
+def _look_at(store: Store, paths: list[Path]) -> list[Saved]:
+    found = filter(None, (_saved(store, path) for path in paths))
+    return sorted(found, key=lambda saved: -saved.time)
+
+
+def _saved(store: Store, path: Path) -> Saved | None:
+    """None for a leftover: secrets that can serve no purpose."""
+    if store.in_use(path.stem):
+        return Saved(path.stem, "", in_use=True)
+    try:
+        stored = read_stored(path, store.records)
+    except NeverBegan:
+        return None
+    except Failure as failure:
+        return Saved(path.stem, failure.sentence)
+    audit, time = stored.audit, _last_written(path, store.records / (path.stem + SUFFIX))
+    if audit.over and not wrote_the_end(audit, stored.file.secrets.seat):
+        return None
+    who, stage = (
+        _players(stored),
+        f"turn {len(audit.turns) + 1}" if audit.battle else "placing ships",
+    )
+    description = f"{date_text(int(time))}, {who}, {rules_label(audit.rules)}, {stage}"
+    return Saved(path.stem, description, time, f"{who}, {stage}", finished=audit.over)
+
+
+def _last_written(*paths: Path) -> float:
+    times = [0.0]
+    for path in paths:
+        with suppress(OSError):
+            times.append(path.stat().st_mtime)
+    return max(times)
+
+
+def _players(stored: StoredMatch) -> str:
+    audit, seat, friend = stored.audit, stored.file.secrets.seat, stored.file.opponent.friend
+    return f"{audit.name(seat)} vs {friend}" if friend else f"vs {audit.name(seat.other)}"

@@ -1,0 +1,1 @@
+"""What the operating system provides: threads, signals, other cores and process groups."""

@@ -1,0 +1,252 @@
+"""Reads the lines of a match, and obeys the words that are not moves.
+
+A pipe is read only when a move is due. A person who waits for someone on the network is heard all
+the time: words act at once, and moves are held until they are due.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from math import ceil
+from typing import NoReturn
+
+from p2pfleet.model.narration import is_you
+from p2pfleet.play.events import SeatState
+from p2pfleet.play.participant import Controls, Say, Wish
+from p2pfleet.records.review import open_chances
+from p2pfleet.system.background import in_background
+from p2pfleet.ui.plain.console import YES_OR_NO, Console
+from p2pfleet.ui.plain.grids import board_words, grid_lines, ledger_words, one_row
+from p2pfleet.ui.plain.view import PlainView
+from p2pfleet.wording import ADVICE, describe_rules
+from p2pfleet_protocol.fairplay.entries import fingerprint
+from p2pfleet_protocol.game.errors import GameError, Unreadable
+from p2pfleet_protocol.game.names import check_text
+from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.squares import ROW_LETTERS, Square, square_name
+from p2pfleet_protocol.game.typed import bare_word, tidy
+from p2pfleet_protocol.session.messages import MAX_CHAT
+
+_HINTS = 5
+_PLACING = (
+    "Give a ship's top left square and direction (B2 across), its ends (B2-B4) or all its squares.",
+    "Put commas between ships, or give one a line. Named ships may come in any order.",
+    "random: place the rest at random. undo: take back the last line.",
+    ADVICE[0],
+)
+_SHOOTING = ("Type a square such as B7, or a salvo such as A1 B2 C3.", ADVICE[1])
+
+
+async def reply(view: PlainView, words: list[str]) -> list[str]:
+    """Nothing, if these are not such words."""
+    state = view.state
+    match words:
+        case ["help" | "?"]:
+            return _help(state)
+        case ["keys"]:
+            return _keys(state)
+        case ["time"]:
+            return [time_words(state)]
+        case ["board" | "ledger" | "hint", *_] if state.fleet is None:
+            return ["That works once your fleet is placed."]
+        case ["board"]:
+            return board_words(state, view.seat)
+        case ["board", *rest]:
+            rows = list(ROW_LETTERS[: state.rules.rows])
+            if (letter := "".join(rest).removeprefix("row").upper()) not in rows:
+                raise Unreadable(f"Name a row from A to {rows[-1]}, as in: board C")
+            return one_row(state, view.seat, rows.index(letter))
+        case ["ledger"]:
+            return ledger_words(state, view.seat) or ["None of your shots has hit yet."]
+        case ["hint"] if state.against_computer:
+            return await _hint(state, view.draws)
+        case ["hint"]:
+            return ["Hints are for matches against the computer."]
+    return []
+
+
+def time_left(state: SeatState) -> int | None:
+    """Whole seconds, for whoever is awaited. None without a clock."""
+    reading = state.clock()
+    if reading is None or reading.limit is None or (state.friend and state.audit.battle is None):
+        return None
+    return max(ceil(reading.limit - reading.spent), 0)
+
+
+def time_words(state: SeatState) -> str:
+    if (reading := state.clock()) is None or (state.friend and state.audit.battle is None):
+        return "No clock is running."
+    who = "You have" if is_you(state, reading.seat) else f"{state.audit.name(reading.seat)} has"
+    if (left := time_left(state)) is None:
+        return f"{who} taken {reading.spent:.0f} s so far. There is no limit."
+    if reading.overdue:
+        return f"{who} run out of time. Type stop to stop waiting."
+    return f"{who} {left} s left.{'' if reading.running else ' The clock is paused.'}"
+
+
+def _help(state: SeatState) -> list[str]:
+    words = {
+        "board: both grids in words. board C: row C alone.": True,
+        "ledger: your salvos that hit, and what they sank.": state.rules.answers is Answers.COUNT,
+        "hint: where ships are likeliest.": state.against_computer,
+        "say TEXT: chat.": not state.friend,
+        "time: how long this move has taken, or has left.": True,
+        "keys: both players' keys, and where the record is.": True,
+        "stop: stop waiting for an opponent who is overdue.": state.audit.clock and remote(state),
+        "resign: give the match up.": True,
+        "leave: stop, keeping the match for later.": True,
+    }
+    how = _SHOOTING if state.audit.battle else _PLACING
+    return [*describe_rules(state.rules), *how, *(f"  {word}" for word in words if words[word])]
+
+
+def remote(state: SeatState) -> bool:
+    """Whether the opponent is across the network."""
+    return not state.friend and not state.against_computer
+
+
+def _keys(state: SeatState) -> list[str]:
+    audit = state.audit
+    return [
+        *(f"{one.name}, {seat}, key {fingerprint(one.key)}" for seat, one in audit.players.items()),
+        f"Every move is signed with its player's key, and kept in {state.record}",
+    ]
+
+
+async def _hint(state: SeatState, draws: bool) -> list[str]:
+    chances = await in_background(lambda: open_chances(state.knowledge(state.seat)))
+
+    def percent(square: Square) -> str:
+        return f"{chances[square] * 100:.0f}" if square in chances else "·"
+
+    best = (f"{square_name(square)} {chances[square]:.0%}" for square in list(chances)[:_HINTS])
+    words = f"The likeliest squares: {', '.join(best)}."
+    if draws:
+        return ["The chance of a ship, in percent:", *grid_lines(state.rules, percent), words]
+    return [words]
+
+
+class Prompt:
+    def __init__(self, console: Console, view: PlainView, controls: Controls) -> None:
+        self._console, self._view, self._controls = console, view, controls
+        self._held: deque[str | None] = deque()
+        self._listens = False
+        self._listening: asyncio.Task[None] | None = None
+        self._questions = 0
+        self._confirming = False  # the next line may answer "Resign?"
+
+    async def line(
+        self, prompt: Callable[[], str], is_move: Callable[[str], bool] = lambda _: False
+    ) -> str:
+        """The next line that is not a word to obey. `is_move` overrules a word."""
+        self._questions += 1
+        self._listen_if_idle()
+        try:
+            while True:
+                while self._controls.pending:
+                    await asyncio.sleep(0)  # what was just said is shown before the next prompt
+                if not self._confirming:
+                    self._console.say(prompt())
+                line = self._held.popleft() if self._held else await self._console.read()
+                if line is not None and is_move(line):
+                    return line
+                done = await self._obey(line)
+                if isinstance(done, Wish):
+                    await self._stop(done)
+                if not done and line is not None:
+                    return line
+        finally:
+            self._questions -= 1
+            self._listen_if_idle()
+
+    def listen(self, between_questions: bool) -> None:
+        self._listens = between_questions
+        self._listen_if_idle()
+
+    def start_afresh(self) -> None:
+        """Forget held moves, and a question that is no longer this player's to answer."""
+        self._held.clear()
+        self._confirming = False
+
+    def _listen_if_idle(self) -> None:
+        if self._listening:
+            self._listening.cancel()
+        idle = self._listens and not self._questions
+        self._listening = asyncio.create_task(self._out_of_turn()) if idle else None
+
+    async def _out_of_turn(self) -> None:
+        say = self._console.say
+        while None not in self._held:
+            line = await self._console.read()
+            word = line and bare_word(line)
+            if self._held and word in (None, "resign"):
+                self._held.append(line)  # after the moves that were typed first
+            elif word == "undo":
+                say("Nothing is held now.")
+                self._held.clear()
+            elif word == "":
+                say(time_words(self._view.state))
+            elif isinstance(done := await self._obey(line), Wish):
+                self._controls.send(done)
+                if done is not Wish.RESIGN:
+                    return
+                say("You will resign at your next move.")
+            elif not done:
+                if not self._held:
+                    say("That is held for your turn. Type undo to take it back, or help.")
+                self._held.append(line)
+
+    async def _stop(self, wish: Wish) -> NoReturn:
+        """The match withdraws the question once it has acted on the wish."""
+        self._controls.send(wish)
+        while True:
+            await asyncio.Event().wait()
+
+    async def _obey(self, line: str | None) -> Wish | bool:
+        """The wish that the line makes, or else whether it was dealt with."""
+        if line is None:
+            return Wish.LEAVE
+        confirming, self._confirming = self._confirming, False
+        try:
+            match bare_word(tidy(line)).split():
+                case [word] if confirming and word in YES_OR_NO:
+                    return Wish.RESIGN if YES_OR_NO[word] else True
+                case ["leave" | "quit" | "exit"]:
+                    return Wish.LEAVE
+                case ["say" | "say:", *_]:
+                    self._chat(" ".join(line.split()[1:]))
+                case ["resign"]:
+                    return self._resign()
+                case ["stop"] | ["stop", "waiting"]:
+                    return self._stop_waiting()
+                case words:
+                    if not (lines := await reply(self._view, words)):
+                        return False
+                    self._console.say(*lines)
+        except GameError as error:
+            self._console.say(str(error))
+        return True
+
+    def _chat(self, text: str) -> None:
+        check_text(text, "What you say", MAX_CHAT)
+        self._controls.send(Say(text))
+
+    def _resign(self) -> Wish | bool:
+        audit = self._view.state.audit
+        if audit.battle is None:
+            self._console.say("That works once both fleets are placed.")
+        elif audit.victor or audit.over:
+            self._console.say("The match is decided.")
+        elif self._console.interactive:
+            who = f"{self._view.name}: " if self._view.state.friend else ""
+            self._console.say(f"{who}Resign? (yes or no)")
+            self._confirming = True
+        else:
+            return Wish.RESIGN
+        return True
+
+    def _stop_waiting(self) -> Wish | bool:
+        if (reading := self._view.state.clock()) and reading.overdue:
+            return Wish.STOP_WAITING
+        self._console.say("Nobody is overdue. To stop, and keep the match for later, type leave.")
+        return True

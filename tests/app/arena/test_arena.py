@@ -1,0 +1,130 @@
+"""`p2pfleet arena`, as it is typed."""
+
+import json
+import sys
+
+import pytest
+
+from p2pfleet.arena.contest import Contest, play_series
+from p2pfleet.arena.entrants import parse_entrants
+from p2pfleet.bots.process import Children
+from p2pfleet.failure import Misuse
+from p2pfleet_protocol.fairplay.record import audit
+from tests.app.bots.support import Script, from_the_manual, has_stopped, heartbeat
+from tests.support.duel import SMALL
+from tests.support.programs import PATIENCE, Program, require_program, run, wait_until
+
+QUICK = ["--grid", "4x4", "--ships", "3,2", "--move-time", PATIENCE]
+
+
+def manual_bot(folder, language, program, file):
+    (folder / file).write_text(from_the_manual(language), encoding="utf-8")
+    return f'{language}="{program}" "{folder / file}"'
+
+
+def in_this_process(players, games, records=None, seed=1):
+    contest = Contest(parse_entrants(players), SMALL, games, seed, PATIENCE, records)
+    return [game for one in contest.series() for game in play_series(contest, one, Children())]
+
+
+def test_a_seed_repeats_a_run_on_any_number_of_cores(tmp_path):
+    players = "medium", manual_bot(tmp_path, "python", sys.executable, "bot.py")
+    options = *QUICK, "--games", 110, "--seed", 5, "--json", "--jobs"
+    one, two = (json.loads(run("arena", *players, *options, jobs).out) for jobs in (1, 2))
+    assert one == two
+    best, worst = one["players"]
+    assert (best["name"], best["played"], worst["forfeits"]) == ("medium", 110, 0)
+    assert best["rating"] > 1500 > worst["rating"]
+    assert one["pairs"] == [{"players": ["medium", "python"], "score": [best["won"], best["lost"]]}]
+
+
+def test_another_seed_gives_other_games():
+    assert in_this_process(["easy", "easy"], 8) != in_this_process(["easy", "easy"], 8, seed=2)
+
+
+def test_the_javascript_bot_of_the_manual_plays(tmp_path):
+    bot = manual_bot(tmp_path, "javascript", require_program("node"), "bot.js")
+    assert [game.fault for game in in_this_process([bot, "easy"], 3)] == [None] * 3
+
+
+def test_each_series_has_fresh_processes_and_the_starters_alternate(tmp_path):
+    red, blue = Script(tmp_path, name="red"), Script(tmp_path, name="blue")
+    in_this_process([f"red={red.command}", f"blue={blue.command}"], 102)
+    places = [at for at, message in enumerate(red.heard) if message["type"] == "place"]
+    heard = red.heard
+    assert [heard[at]["game"] for at in places] == list(range(1, 103))
+    assert [heard[at]["pid"] == heard[0]["pid"] for at in places] == [True] * 100 + [False] * 2
+    assert [len(heard[at + 1]["turns"]) for at in places] == [0, 1] * 51
+    assert len({message["seed"] for message in heard + blue.heard if "seed" in message}) == 204
+
+
+def test_hard_learns_within_a_series_and_forgets_after_it(tmp_path):
+    same = Script(tmp_path, "if kind == 'place': print('D1 across, A4 down', flush=True); continue")
+    games = in_this_process(["hard", f"same={same.command}"], 101)
+    assert {(game.winner, game.shots) for game in games[4:100]} == {("hard", 5)}
+    assert games[100].shots > 5
+
+
+def test_forfeits_are_told_and_counted_and_stop_nothing(tmp_path):
+    bad = Script(tmp_path, "if game == 2: sys.exit('no more')")
+    ran = run("arena", f"bad={bad.command}", "easy", "EASY", *QUICK, "--games", 3)
+    assert ran.code == 0
+    assert "bad forfeits game 2 to easy 2: it ended, with exit code 1." in ran.err
+    assert "\x1b" not in ran.err
+    row = next(line for line in ran.out.splitlines() if line.startswith("bad")).split()
+    assert (row[1], row[4]) == ("6", "2")
+
+
+def test_an_error_in_mid_run_comes_after_the_table_so_far(tmp_path):
+    kept = str(tmp_path / "kept")
+    move = f"os.rename({kept!r}, {kept!r} + '2')"
+    mover = Script(tmp_path, f"if game == 2 and kind == 'place': {move}")
+    ran = run("arena", f"a={mover.command}", "easy", *QUICK, "--records", kept, "--json")
+    found = json.loads(ran.out)
+    assert (ran.code, found["games"], found["complete"]) == (1, 1, False)
+    assert "kept" in ran.err
+    assert int(found["seed"]) > 2**64  # by default, too large to search for
+
+
+def test_records_verify_and_hold_the_games_that_were_played(tmp_path):
+    later = "game == 3 and len(message.get('open', '')) == 15"
+    bad = Script(tmp_path, f"if game == 2 or {later}: break")
+    (tmp_path / "kept").mkdir()
+    games = in_this_process([f"a/b={bad.command}", "medium"], 4, records=tmp_path / "kept")
+    audits = [audit(path.read_bytes()) for path in sorted((tmp_path / "kept").iterdir())]
+    assert [found.verdict for found in audits] == ["fair"] * 4
+    assert [found.resigned for found in audits] == [None, "host", "host", None]
+    assert [found.name(found.winner) for found in audits] == [game.winner for game in games]
+    assert len(audits[0].battle.knowledge[audits[0].winner].shot) == games[0].shots
+    assert len({player.key for found in audits for player in found.players.values()}) == 2
+
+
+@pytest.mark.parametrize("end", [Program.interrupt, Program.kill])
+def test_no_bot_outlives_the_run_and_ctrl_c_prints_the_table_so_far(tmp_path, end):
+    hangs = Script(tmp_path, f"if game == 3: {heartbeat(tmp_path)}")
+    program = Program(
+        "arena", f"a={hangs.command}", f"b={Script(tmp_path, name='b').command}", *QUICK
+    )
+    wait_until((tmp_path / "beat").exists)
+    end(program)
+    if end is Program.interrupt:
+        assert program.finish() == 3
+        assert program.out.startswith("Stopped after 2 of 100 games")
+        assert has_stopped(tmp_path)
+    else:
+        wait_until(lambda: has_stopped(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("players", "complaint"),
+    [
+        (["hard"], "at least two"),
+        (["hard", "python bot.py"], "is not a player"),
+        (["hard", "=python"], "does not begin with a name"),
+        (["hard", "mine="], "command is empty"),
+        (["hard", f'Hard="{sys.executable}"'], "Two players are called Hard"),
+    ],
+)
+def test_players_that_cannot_be_entered_are_refused_with_the_reason(players, complaint):
+    with pytest.raises(Misuse, match=complaint):
+        parse_entrants(players)

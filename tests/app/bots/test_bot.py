@@ -1,0 +1,187 @@
+"""One bot, against a real process."""
+
+import sys
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from p2pfleet.arena.built_in import BuiltIn
+from p2pfleet.arena.game import play_game
+from p2pfleet.bots import bot as protocol
+from p2pfleet.bots.bot import Bot, Seating
+from p2pfleet.bots.commands import parse_command
+from p2pfleet.bots.process import Children
+from p2pfleet.computer.levels import Level
+from p2pfleet.failure import Misuse
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.presets import CLASSIC
+from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.squares import square_name
+from tests.app.bots.support import Script, has_stopped, heartbeat
+from tests.support.duel import GUEST, HOST, SMALL
+from tests.support.programs import PATIENCE, posix_only, wait_until
+
+
+def against_easy(script, games=1, rules=SMALL, move_time=PATIENCE):
+    with closing(Bot(parse_command(script.command), Children(), move_time)) as bot:
+        return [game_of(bot, number, rules) for number in range(1, games + 1)]
+
+
+def game_of(bot, number=1, rules=SMALL):
+    seatings = {seat: Seating(rules, seat, "Zoë", number, 7) for seat in Seat}
+    return play_game({HOST: bot, GUEST: BuiltIn(Level.EASY)}, seatings, HOST)
+
+
+@pytest.mark.parametrize("rules", [SMALL, replace(SMALL, shots=3, answers=Answers.COUNT)])
+def test_a_bot_hears_each_turn_once_and_the_other_fleet_only_at_the_end(tmp_path, rules):
+    script = Script(tmp_path, "assert line.isascii()")
+    (game,) = against_easy(script, rules=rules)
+    place, *shoots, end = script.heard
+    assert place.keys() == {"type", "rules", "seat", "opponent", "game", "seed", "pid"}
+    assert [place[key] for key in ("seat", "opponent", "game", "seed")] == ["host", "Zoë", 1, 7]
+    assert place["rules"]["ships"][1] == {"name": "Destroyer", "length": 2}
+    for number, shoot in enumerate(shoots):
+        assert shoot.keys() == {"type", "shots", "open", "turns", "pid"}
+        assert shoot["open"] == list(map(square_name, rules.squares()))[number * rules.shots :]
+    told = [(turn["by"], turn["hits"]) for message in [*shoots, end] for turn in message["turns"]]
+    assert told == [(turn.by, turn.answer.hits) for turn in game.battle.turns]
+    assert end["won"] is (game.winner is HOST)
+    assert end["fleet"][1]["squares"] == list(map(square_name, game.fleets[GUEST].berths[1]))
+
+
+def test_answers_are_read_as_a_person_would_type_them(tmp_path):
+    mischief = (
+        'said = " a1 v; 2a down" if kind == "place" else "".join(message.get("open", [])[:1])\n'
+        'if said: os.write(1, b"\\xef\\xbb\\xbf" + said.lower().encode() + b" \\r\\n"); continue'
+    )
+    (game,) = against_easy(Script(tmp_path, mischief))
+    assert game.fault is None
+    assert list(map(square_name, game.fleets[HOST].berths[1])) == ["A2", "B2"]
+
+
+@pytest.mark.parametrize(
+    ("mischief", "told"),
+    [
+        ("1 / 0", ["ended, with exit code 1", "It said: nothing", "ZeroDivisionError"]),
+        ("print('A1', flush=True); continue", ["A1 was shot before", "It said: A1"]),
+        ("print('A3 A4', flush=True); continue", ["takes one square, not 2"]),
+        ("os.write(1, b'\\xff\\x1b[2J\\n'); continue", ["It said: \ufffd\ufffd[2J"]),
+        ("print(flush=True); continue", ["It said: an empty line"]),
+        ("[os.write(1, b'A' * 999) for _ in range(999)]", ["more than 4,096 bytes", "AAA … AAA"]),
+        ("os.write(2, b'x' * 999_999 + b'\\nlast'); sys.exit(3)", ["exit code 3", "    last"]),
+    ],
+    ids=["crash", "repeat", "too many", "binary", "empty", "endless", "noisy"],
+)
+def test_a_bad_bot_loses_that_game_and_a_fresh_one_plays_the_next(tmp_path, mischief, told):
+    script = Script(tmp_path, f"if game == 2 and len(message.get('open', '')) == 15: {mischief}")
+    first, second, third = against_easy(script, games=3)
+    assert (first.fault, third.fault, second.winner, second.shots) == (None, None, GUEST, None)
+    message = "\n".join(second.fault.lines("It lost"))
+    assert all(part in message for part in [*told, 'It was sent: {"type":"shoot"'])
+    assert len(message) < 1500
+    pids = [heard["pid"] for heard in script.heard if heard["type"] == "place"]
+    assert pids[0] == pids[1] != pids[2]
+
+
+@pytest.mark.parametrize("mischief", ["sys.exit(1)", "print('good game', flush=True)"])
+def test_a_fault_that_end_may_have_caused_says_so(tmp_path, mischief):
+    _, second = against_easy(Script(tmp_path, f"if kind == 'end': {mischief}"), games=2)
+    assert "the last game's `end`" in second.fault.what
+
+
+def test_a_bot_that_ends_and_leaves_its_output_open_is_said_to_have_ended(tmp_path):
+    child = "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'], stdout=1)"
+    script = Script(tmp_path, f"{child}; print('random', flush=True); os._exit(7)")
+    bot = Bot(parse_command(script.command), Children(), PATIENCE)
+    ended = _Hurried(bot, lambda: bot._process._group.head.poll() is not None)
+    assert "exit code 7" in game_of(ended).fault.what
+
+
+def test_an_illegal_fleet_forfeits_with_the_rule_that_it_breaks(tmp_path):
+    (game,) = against_easy(Script(tmp_path, "print('A1 down, B1 across', flush=True)"))
+    assert "overlaps" in game.fault.what
+
+
+@pytest.mark.parametrize(
+    ("mischief", "said"),
+    [("sys.stdout = open(1, 'w', closefd=False); print('A1')", None), ("os.write(1, b'A1')", "A1")],
+    ids=["no flush", "no newline"],
+)
+def test_an_answer_that_never_arrives_whole_forfeits(tmp_path, mischief, said):
+    done = "open(__file__ + '.done', 'w'); sys.stdin.read()"
+    script = Script(tmp_path, f"print('random', flush=True); {mischief}; {done}")
+    with closing(Bot(parse_command(script.command), Children(), PATIENCE)) as bot:
+        fault = game_of(_Hurried(bot, (tmp_path / "a bot.py.done").exists)).fault
+    assert "no answer within 0.3 s" in fault.what
+    assert "flush" in fault.what
+    assert fault.said == said
+
+
+class _Hurried:
+    """Gives a bot all the time that it needs to get `ready`, and then very little."""
+
+    def __init__(self, bot, ready):
+        self.place, self.end = bot.place, bot.end
+        self._bot, self._ready = bot, ready
+
+    def shoot(self, *arguments):
+        wait_until(self._ready)
+        self._bot.move_time = 0.3
+        return self._bot.shoot(*arguments)
+
+
+def test_a_hung_bot_is_killed_with_all_that_it_started(tmp_path):
+    script = Script(tmp_path, f"print('random', flush=True); {heartbeat(tmp_path)}")
+    bot = Bot(parse_command(script.command), Children(), PATIENCE)
+    assert "no answer" in game_of(_Hurried(bot, (tmp_path / "beat").exists)).fault.what
+    assert has_stopped(tmp_path)
+
+
+def test_a_bot_that_ignores_the_end_of_its_input_is_killed(tmp_path):
+    with closing(
+        Bot(
+            parse_command(Script(tmp_path, f"if kind == 'end': {heartbeat(tmp_path)}").command),
+            Children(),
+            PATIENCE,
+        )
+    ) as bot:
+        assert game_of(bot).fault is None
+        wait_until((tmp_path / "beat").exists)
+    assert has_stopped(tmp_path)
+
+
+def test_a_bot_that_answers_without_reading_cannot_block_the_umpire(tmp_path):
+    rules = replace(CLASSIC, rows=26, columns=26)
+    squares = "\n".join(map(square_name, rules.squares()))
+    script = Script(
+        tmp_path, f"print('random', {squares!r}, sep='\\n', flush=True); time.sleep(60)"
+    )
+    with closing(Bot(parse_command(script.command), Children(), PATIENCE)) as bot:
+        assert "no answer" in game_of(_Hurried(bot, lambda: True), rules=rules).fault.what
+
+
+def test_a_bot_that_never_speaks_is_not_waited_for_in_every_game(tmp_path, monkeypatch):
+    monkeypatch.setattr(protocol, "TIME_TO_START", 0)
+    games = against_easy(Script(tmp_path, "continue"), games=5, move_time=0.05)
+    assert ["not started again" in game.fault.what for game in games] == [False] * 3 + [True] * 2
+
+
+@pytest.mark.parametrize(
+    ("command", "complaint"),
+    [(" ", "empty"), ("no-such-program-here x", "no program called no-such-program-here")],
+)
+def test_a_command_that_cannot_start_is_refused(command, complaint):
+    with pytest.raises(Misuse, match=complaint):
+        parse_command(command)
+
+
+@posix_only
+def test_a_command_is_split_as_a_shell_would(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", "/there")
+    words = parse_command(f"'{sys.executable}' 'a b' c\\ d ~/bot.py")
+    assert words == [sys.executable, "a b", "c d", "/there/bot.py"]
+    with pytest.raises(Misuse, match="no closing quotation"):
+        parse_command("python 'bot.py")
+    with pytest.raises(Misuse, match="Say what runs it"):
+        parse_command(f"'{Script(tmp_path).path}'")

@@ -1,0 +1,111 @@
+"""`standings`, over the files that a party leaves behind."""
+
+import pytest
+
+from p2pfleet.records.league_table import LeagueTable, MatchResult
+from p2pfleet_protocol.fairplay.record import record_of
+from tests.support.duel import GUEST, HOST, key_from
+from tests.support.records import invoke, json_of, keys_of, scripted, won_by
+
+
+def party(folder):
+    """Ann beats Bo and Cy, Di cheats against Bo, Cy stalls against Di, and Ann has not met Di."""
+    folder.mkdir()
+    ann_bo = won_by(HOST, 1, **keys_of("Ann", "Bo"))
+    cy_ann = scripted("D4 D4 D3 D3 C1 A1 C2 A2", 2, **keys_of("Cy", "Ann"))
+    bo_di = scripted("", 3, entries=6, **keys_of("Bo", "Di"))
+    files = {
+        "1-ann": ann_bo.record,
+        "1-bo": ann_bo.record,
+        "1-early": record_of(ann_bo.raws[:8]),
+        "1-torn": ann_bo.record[:-5],
+        "2": cy_ann.record,
+        "3-bo": bo_di.record + bo_di.forge(GUEST, b""),
+        "3-di": bo_di.record,
+        "4": scripted("A1", 4, entries=8, **keys_of("Di", "Cy")).record,
+        "junk": b"junk",
+    }
+    for name, data in files.items():
+        (folder / f"{name}.fleet").write_bytes(data)
+    return folder
+
+
+def test_the_table_is_what_happened(tmp_path):
+    table = json_of("standings", party(tmp_path / "party"))
+    columns = "name", "played", "won", "lost", "mean_shots", "cheated", "unfinished"
+    assert [tuple(player[column] for column in columns) for player in table["players"]] == [
+        ("Ann", 2, 2, 0, 3, 0, 0),
+        ("Bo", 2, 1, 1, None, 0, 0),
+        ("Cy", 1, 0, 1, None, 0, 1),
+        ("Di", 1, 0, 1, None, 1, 1),
+    ]
+    assert table["players"][0]["key"] == key_from("Ann").public_key().public_bytes_raw().hex()
+    assert [len(table[part]) for part in ("matches", "yet_to_meet", "not_counted")] == [4, 2, 2]
+
+
+def test_people_see_who_has_yet_to_meet_who_owed_and_which_file_is_damaged(tmp_path):
+    result = invoke("standings", folder := party(tmp_path / "party"))
+    lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
+    assert (result.code, lines[0]) == (0, "4 players, 3 matches decided, 1 unfinished.")
+    assert {"1 Ann \\ 1-0 1-0 .", "4 Di . 0-1 ? \\", "Ann: Di.", "Bo: Cy."} <= set(lines)
+    for part in ("hits 1-0 of 2; Cy owed the next entry.", "Di (guest)", "1-torn.fleet: This rec"):
+        assert part in result.stdout
+    spoken = invoke("standings", folder, env={"P2PFLEET_PLAIN": "1"}).stdout
+    assert "2. Bo: won 1, lost 1. Against Ann, 0 to 1. Against Di, 1 to 0." in spoken
+
+
+def test_a_missing_path_is_named_and_hides_nothing(tmp_path):
+    result = invoke("standings", tmp_path / "nowhere", party(tmp_path / "party"))
+    assert (result.code, "nowhere" in result.stderr, "4 players" in result.stdout) == (
+        1,
+        True,
+        True,
+    )
+
+
+def test_two_keys_with_one_name_are_told_apart(tmp_path):
+    twins = keys_of("one", "other") | {"names": {HOST: "Ann", GUEST: "ANN\u200b"}}
+    (file := tmp_path / "twins.fleet").write_bytes(won_by(GUEST, **twins).record)
+    players = json_of("standings", file)["players"]
+    assert [player["label"] for player in players] == [
+        f"{name} [{player['key'][:4]}]"
+        for name, player in zip(["ANN\u200b", "Ann"], players, strict=True)
+    ]
+
+
+def test_one_key_with_two_names_is_one_player(tmp_path):
+    for seed, name in enumerate(["Bob", "Bo"]):
+        duel = won_by(GUEST, seed, names={HOST: "Ann", GUEST: name})
+        (tmp_path / f"{seed}.fleet").write_bytes(duel.record)
+    leader, _ = json_of("standings", tmp_path)["players"]
+    assert (leader["name"], leader["won"]) == ("Bo", 2)
+    assert "Bo also played as Bob." in invoke("standings", tmp_path).stdout
+
+
+@pytest.mark.parametrize(
+    ("other_branch", "entries", "won"), [("A1 A1 D3 A2", None, [0, 0]), ("A1 A1", 10, [1, 0])]
+)
+def test_records_that_part_count_once_and_only_for_an_undisputed_winner(
+    tmp_path, other_branch, entries, won
+):
+    (tmp_path / "a.fleet").write_bytes(won_by(HOST, format=2).record)
+    (tmp_path / "b.fleet").write_bytes(scripted(other_branch, entries=entries, format=2).record)
+    table = json_of("standings", tmp_path)
+    assert ([player["won"] for player in table["players"]], len(table["matches"])) == (won, 1)
+
+
+def test_those_who_are_level_are_ranked_by_their_own_match_and_two_cheats_both_lose():
+    results = [
+        MatchResult(("a", "b"), "b", 50),
+        MatchResult(("a", "c"), "a", 20),
+        MatchResult(("b", "d"), "d", 60),
+        MatchResult(("c", "e"), None, forfeits=("c", "e")),
+    ]
+    table = LeagueTable({name: name for name in "abcde"}, results)
+    assert [(line.name, line.won, line.lost) for line in table.players] == [
+        ("d", 1, 0),
+        ("b", 1, 1),
+        ("a", 1, 1),
+        ("e", 0, 1),
+        ("c", 0, 2),
+    ]

@@ -1,0 +1,135 @@
+"""The steps of a replay, and the findings that go with them."""
+
+from datetime import datetime
+
+import pytest
+from msgspec.structs import replace
+
+from p2pfleet import wording
+from p2pfleet.model.grids import Mark
+from p2pfleet.model.replay import Timeline
+from p2pfleet.records.findings import checks, standing, summary
+from p2pfleet.records.review import review_turns
+from p2pfleet.ui.plain.replay import replay
+from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.fairplay.verdict import Audit
+from tests.protocol.fairplay.make_vectors import VECTORS
+from tests.support.duel import GUEST, HOST, Duel, squares
+from tests.support.records import invoke, scripted
+
+
+def timeline_of(name):
+    return Timeline(audit((VECTORS / f"{name}.fleet").read_bytes()))
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "text", "offence"),
+    [
+        ("false-answer", "Turn 11", "Red fired at E3.", '"miss" at E3, but their Cruiser is there'),
+        ("bad-proof", "Turn 5", "Red fired at G1.", '"miss" at G1 with a proof that does not'),
+        ("shot-repeated", "Turn 4", "Blue fired at J10.", "J10 was shot before"),
+        ("liar-wins", "Turn 3", "Red fired at A1, I10, G6, F8, G5: no hits.", "true count is 1"),
+        ("false-coin", "Entry 6", "", "tossed a coin other than"),
+        ("illegal-fleet", "Entry 32", "", "played with an illegal fleet"),
+    ],
+)
+def test_the_offence_has_its_own_step_and_says_what_was_false(name, title, text, offence):
+    timeline = timeline_of(f"cheat-{name}")
+    (step,) = [step for step in timeline.steps if step.offence]
+    assert (step, step.title, step.text) == (timeline.steps[timeline.offence_at], title, text)
+    assert step.offence.startswith("Blue (guest) ")
+    assert offence in step.offence
+    lines = invoke("replay", VECTORS / f"cheat-{name}.fleet").stdout.splitlines()
+    assert [line.split(":")[0] for line in lines if offence in line] == [title, "Verdict"]
+
+
+def test_a_lie_is_marked_from_its_own_step_and_not_the_honest_turn_before():
+    timeline = timeline_of("cheat-false-answer")
+    assert [timeline.lies(GUEST, at) for at in (10, 11, 12)] == [set(), *[set(squares("E3"))] * 2]
+    assert (timeline.lies(HOST, 11), timeline.aimed(GUEST, 11)) == (set(), squares("E3"))
+
+
+async def test_the_plain_replay_steps_to_the_lie_and_back():
+    class Typist:
+        interactive = draws = True
+        typed = iter(["lie", "back", "Turn ７.", "99", "и", "end"])
+
+        def say(self, *lines):
+            marked.append(any("the lie" in line for line in lines))
+
+        async def ask(self, prompt):
+            prompts.append((prompt, marked[-1]))
+            return next(self.typed)
+
+    prompts, marked, found = [], [], timeline_of("cheat-false-answer").audit
+    await replay(Typist(), found, list(review_turns(found)))
+    assert [(prompt[:12], lie) for prompt, lie in prompts[1:]] == [
+        ("Turn 11: Red", True),
+        ("Turn 10: Blu", False),
+        ("Turn 7: Red ", False),
+        ("The steps ru", False),
+        ('"и" is Cyril', False),
+    ]
+
+
+def test_a_ship_is_drawn_sunk_from_the_step_that_says_so():
+    timeline = timeline_of("cheat-false-answer")
+    assert "Destroyer sunk" in timeline.steps[7].text
+    assert [timeline.chart(GUEST, at)[squares("G1")[0]] for at in (6, 7)] == [Mark.HIT, Mark.SUNK]
+    assert list(timeline.charts(GUEST)) == [timeline.chart(GUEST, at) for at in range(13)]
+
+
+def test_in_format_2_a_lie_has_its_step_at_the_answer_that_carries_it():
+    duel = scripted("D4 D4 A1", format=2, entries=11)
+    true = duel.seats[GUEST].routine()
+    lie = duel.forge(GUEST, replace(true, hits=0, marks=(0,)))
+    timeline = Timeline(audit(duel.record + lie))
+    assert [step.title for step in timeline.steps[timeline.offence_at :]] == ["Turn 3", "Verdict"]
+    assert timeline.steps[3].text == "Red fired at A1."
+    assert timeline.steps[3].offence.startswith('Blue (guest) answered "miss"')
+    assert timeline.lies(GUEST, 3) == set(squares("A1"))
+    assert summary(timeline.audit).endswith("Red (host) wins by forfeit.")
+
+
+def test_a_false_fleet_has_a_step_at_its_commit_and_is_not_called_proved():
+    duel = Duel().play(3)
+    commit = duel.seats[GUEST].routine()
+    found = audit(duel.record + duel.forge(GUEST, replace(commit, fleet=bytes(32))))
+    assert [step.title for step in Timeline(found).steps] == ["Start", "Entry 4", "Verdict"]
+    assert [check for check in checks(found) if "legal" in check] == [
+        "The sealed fleet of Red is proved legal."
+    ]
+
+
+def test_a_shot_that_waits_for_its_answer_is_a_step():
+    timeline = Timeline(Audit(scripted("D4 C4", entries=9).referee))
+    assert timeline.steps[2].text == "Blue fired at C4. The record holds no answer."
+    assert timeline.steps[2].offence == ""
+    assert timeline.offence_at is None
+
+
+def test_format_2_leaves_nothing_unproved():
+    found = Audit(scripted("A1 D4", format=2, entries=10).referee)
+    assert standing(found, GUEST).endswith("a fleet proved legal and 1 answer proved true")
+    assert "2 answers were proved as given." in checks(found)
+    assert standing(Audit(Duel().referee), HOST) == "has not committed to a fleet"
+
+
+@pytest.mark.parametrize(
+    ("seconds", "shown"),
+    [
+        (0, "1970-01-01 00:00"),
+        (35_691_019_200, "3101-01-02 12:00"),
+        (253_370_764_800, "9999-01-01 00:00"),
+    ],
+)
+def test_any_legal_date_shows_where_the_system_refuses_it(monkeypatch, seconds, shown):
+    class AsOnWindows(datetime):
+        def astimezone(self, tz=None):
+            raise OSError(22, "Invalid argument")
+
+        fromtimestamp = astimezone
+
+    assert abs(int(wording.date_text(seconds)[:4]) - int(shown[:4])) <= 1
+    monkeypatch.setattr(wording, "datetime", AsOnWindows)
+    assert wording.date_text(seconds) == shown

@@ -1,0 +1,215 @@
+"""The history, derived from the records and the keys in a data folder."""
+
+import pytest
+
+from p2pfleet.failure import Failure
+from p2pfleet.model.ending import match_figures
+from p2pfleet.records import history, summary
+from p2pfleet.records.history import opponents
+from p2pfleet.store.folder import Store
+from p2pfleet.store.notes import Notes, save_notes
+from p2pfleet_protocol.fairplay.record import MAGIC
+from p2pfleet_protocol.fairplay.verdict import Audit
+from tests.support.duel import GUEST, HOST, KEYS, NAMES, NEW_YEAR, Duel, key_from
+from tests.support.programs import posix_only, run
+from tests.support.records import invoke, json_of, keep, keys_of, scripted, won_by
+
+STRANGER = KEYS | {GUEST: key_from("stranger")}
+
+
+def fill(home):
+    """Against Blue: won, lost, left owing, and cheated. Then a win against another Blue."""
+    keep(home, won_by(HOST, 1))
+    keep(home, won_by(GUEST, 2))
+    keep(home, scripted("A1", 3, entries=8))
+    cheated = scripted("", 4, entries=6)
+    keep(home, cheated, tail=cheated.forge(GUEST, b""))
+    keep(home, won_by(HOST, 5, keys=STRANGER))
+    return Store(home)
+
+
+@pytest.fixture
+def store(home):
+    return fill(home)
+
+
+def test_opponents_are_told_apart_by_key_and_scored(store):
+    matches = history.past_matches(store)
+    assert [past.result for past in matches] == ["won", "won", "unfinished", "lost", "won"]
+    assert [
+        (one.names, one.won, one.lost, one.left_owing, one.cheated) for one in opponents(matches)
+    ] == [(["Blue"], 1, 0, 0, 0), (["Blue"], 2, 1, 1, 1)]
+
+
+def test_each_level_of_the_computer_has_a_row(home):
+    for seed, level in enumerate(["easy", "hard", "medium", "hard"]):
+        winner = GUEST if level == "hard" else HOST
+        keep(home, won_by(winner, seed, names=NAMES | {GUEST: f"Computer ({level})"}))
+    assert [(one["level"], one["won"], one["lost"]) for one in json_of("history")["opponents"]] == [
+        ("hard", 0, 2),
+        ("medium", 1, 0),
+        ("easy", 1, 0),
+    ]
+
+
+def test_whose_match_it_is_follows_from_keys_and_not_file_names(home):
+    keep(home, won_by(HOST, 1, **keys_of("Ann", "Bo")))
+    keep(home, won_by(HOST, 2), GUEST)
+    listed = json_of("history")
+    assert [(one["seat"], one["opponent"], one["result"]) for one in listed["matches"]] == [
+        ("host", "Blue", "won"),
+        (None, "Ann vs Bo", "host won"),
+    ]
+    assert [one["names"] for one in listed["opponents"]] == [["Blue"]]
+
+
+def test_last_is_the_last_match_played_here_and_not_the_last_file_dropped_in(home):
+    def last():
+        return json_of("verify", "last")[0]["file"]
+
+    theirs = keep(home, won_by(HOST, 9, **keys_of("Ann", "Bo")))
+    assert last() == str(theirs)  # for want of any other
+    assert str(keep(home, won_by(HOST, 1))) == last()
+    friends = {seat: Store(home).friend(NAMES[seat]).identity() for seat in KEYS}
+    shared = keep(home, won_by(HOST, 2, keys=friends))
+    assert last() == str(shared)
+    shared.write_bytes(shared.read_bytes()[:40])
+    assert (last(), invoke("verify", "last").code) == (str(shared), 4)
+
+
+def test_what_macos_puts_beside_a_record_is_not_one(home):
+    record = keep(home, won_by(HOST))
+    record.with_name(f"._{record.name}").write_bytes(b"\0\5\x16\7")
+    assert (len(json_of("history")["matches"]), invoke("verify", "last").code) == (1, 0)
+
+
+def test_a_record_that_could_not_be_read_is_tried_again(home, monkeypatch):
+    def locked(path):
+        raise Failure(f"Cannot read {path.name}: another program has it open.")
+
+    keep(home, won_by(HOST))
+    with monkeypatch.context() as patch:
+        patch.setattr(summary, "open_record", locked)
+        out = invoke("history").stdout
+    assert ("unreadable" in out, "another program" in out, "damaged" in out) == (True, True, False)
+    assert [one["result"] for one in json_of("history")["matches"]] == ["won"]
+
+
+def test_a_match_with_both_seats_in_one_home_is_listed_once(home):
+    duel = won_by(HOST, keys=dict.fromkeys(KEYS, KEYS[HOST]))
+    for seat in KEYS:
+        keep(home, duel, seat)
+    assert [past.opponent for past in history.past_matches(Store(home))] == ["Red vs Blue"]
+
+
+def test_two_at_one_keyboard_keep_their_score_whoever_hosts(home):
+    keys = {name: Store(home).friend(name).identity() for name in ("Ann", "Bo")}
+    for seed, names in enumerate([("Ann", "Bo"), ("Bo", "Ann"), ("Bo", "Ann")]):
+        seated = dict(zip(KEYS, names, strict=True))
+        keep(home, won_by(HOST, seed, names=seated, keys={s: keys[n] for s, n in seated.items()}))
+    assert json_of("history")["pairs"] == [{"names": ["Bo", "Ann"], "won": [2, 1]}]
+    assert "At this keyboard: Bo 2, Ann 1." in invoke("history").stdout
+
+
+def test_this_machines_clock_orders_the_history_and_any_date_shows(home):
+    times = [253_370_000_000, 86_400, 35_691_019_200, NEW_YEAR]
+    for order, time in enumerate(times):
+        last = keep(home, won_by(HOST, order, time=time), saved=NEW_YEAR + order)
+    years = [one["date"][:4] for one in json_of("history")["matches"]]
+    assert years == ["2026", "3101", "1970", "9998"]
+    assert invoke("history").stdout.splitlines()[1].startswith("9998-")
+    assert json_of("verify", "last")[0]["file"] == str(last)
+
+
+def test_a_damaged_or_newer_file_is_listed_as_such_and_hides_nothing(store):
+    (store.records / "junk.fleet").write_bytes(b"junk")
+    (store.records / "folder.fleet").mkdir()
+    (store.records / "newer.fleet").write_bytes(MAGIC + b"\x09\x94")
+    (store.home / "history-2.cache").write_bytes(b"junk")
+    out = invoke("history").stdout
+    assert (out.count("damaged"), out.count("too new"), out.count(" fair")) == (2, 1, 3)
+    assert "Upgrade p2pfleet" in out
+    listed = json_of("history")
+    assert (len(listed["matches"]), listed["opponents"][1]["left_owing"]) == (8, 1)
+
+
+@posix_only
+def test_odd_file_names_and_dangling_links_are_listed_safely(store):
+    (store.records / "junk\x1b.fleet").write_bytes(b"junk")
+    (store.records / "dangling.fleet").symlink_to("nowhere")
+    out = invoke("history", color=True).stdout
+    assert (out.count("damaged"), "\x1b" in out) == (2, False)
+
+
+def test_the_history_says_that_you_saw_them_leave(home):
+    keep(home, scripted("A1", 1, entries=8))
+    save_notes(keep(home, scripted("A1", 2, entries=8)), Notes(saw_leave=True))
+    save_notes(keep(home, won_by(HOST, 3)), Notes(saw_leave=True))  # and they came back
+    assert [one["saw_leave"] for one in json_of("history")["matches"]] == [False, True, False]
+    assert invoke("history").stdout.count("You saw Blue leave.") == 1
+
+
+def test_progress_gives_shots_to_win_and_the_trend_of_accuracy(home):
+    for seed, shots in enumerate(["D4 C1 D3 C2 A1 C3 A2", "A1 D4 A2", "D4 A1 D3 A2"]):
+        keep(home, scripted(shots, seed))
+    keep(home, Duel(seed=4, format=1).play())  # other rules, which do not compare
+    (blue,) = json_of("history")["opponents"]
+    assert (blue["mean_shots"], blue["best_shots"], len(blue["accuracy"])) == (3, 2, 3)
+    # A ship of 2 has 24 places: 2 cover a corner, 4 a central square, and then A2 is one of two.
+    assert blue["accuracy"][1] == pytest.approx((2 / 24 + 0.5) / (4 / 24 + 0.5), abs=0.01)
+    assert set(invoke("history").stdout) & set("▁▂▃▄▅▆▇█")
+    spoken = invoke("history", env={"P2PFLEET_PLAIN": "1"}).stdout
+    assert spoken.isascii()
+    assert "took 3.0 shots on average, 2 at best" in spoken
+
+
+def test_the_history_shows_where_you_put_ships_and_shoot_first(home):
+    for seed, winner in enumerate([HOST, HOST, HOST, GUEST]):
+        assert (json_of("history")["tendencies"] is None) == (seed < 3)
+        keep(home, won_by(winner, seed))
+    tendencies = json_of("history")["tendencies"]
+    assert tendencies["ships"] == {"A1": 1, "A2": 1}
+    assert tendencies["first_shots"] == {"A1": 0.75, "A2": 0.75, "D3": 0.25, "D4": 0.25}
+    assert "A ██ ██  ·  ·" in invoke("history").stdout
+    spoken = invoke("history", env={"P2PFLEET_PLAIN": "1"}).stdout
+    assert "most often A1 (4), A2 (4). The edge is 75% of the grid, and has 100% of" in spoken
+
+
+def test_the_cache_saves_audits_but_never_outlives_a_change(store):
+    def listing():
+        audited = []
+        matches = history.past_matches(store, lambda paths: audited.extend(paths) or paths)
+        return len(audited), [past.verdict for past in matches]
+
+    count, verdicts = listing()
+    assert (count, listing()) == (5, (0, verdicts))
+    keep(store.home, scripted("A1 D4 A2", 3))
+    assert listing() == (1, [*verdicts[:2], "fair", *verdicts[3:]])
+
+
+def test_a_live_audit_is_remembered_only_for_the_file_that_it_judged(home, monkeypatch):
+    store, whole, behind = Store(home), won_by(HOST, 1), scripted("A1", 2, entries=8)
+    history.remember(store, keep(home, whole), Audit(whole.referee))
+    history.remember(store, keep(home, won_by(HOST, 2)), Audit(behind.referee))
+    monkeypatch.setattr(summary, "audit", None)
+    (past,) = history.past_matches(store, lambda stale: [])
+    assert (past.verdict, past.play().turns) == ("fair", whole.referee.battle.turns)
+
+
+def test_a_played_match_is_in_the_cache_before_anyone_lists_it(home):
+    run("play", "--grid", "4x4", "--ships", "2", "--level", "easy", stdin="\nresign\n")
+    assert len(history.past_matches(Store(home), track=lambda stale: [])) == 1
+
+
+def test_a_personal_best_needs_an_earlier_match_to_beat(home):
+    def bests(seed, shots):
+        duel = scripted(shots, seed)
+        return match_figures(Audit(duel.referee), HOST, keep(home, duel)).bests
+
+    assert bests(1, "A1 A1 D3 A2") == ()
+    assert bests(2, "A1 C1 D3 C2 A2") == ("Your first win against Blue.",)
+    assert bests(3, "A1 D4 A2") == (
+        "Your quickest win yet: 2 shots, down from 3.",
+        "Your longest streak yet: 2, up from 1.",
+    )
+    assert bests(4, "A2 D4 A1") == ()

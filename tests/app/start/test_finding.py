@@ -1,0 +1,140 @@
+"""Which game was meant, when hosts answer late, twice or not at all."""
+
+import asyncio
+import errno
+from dataclasses import replace
+from itertools import cycle
+
+import pytest
+
+from p2pfleet.failure import Failure
+from p2pfleet.net.lan import NoSuchMachine
+from p2pfleet.net.listing import MAX_GAMES, FoundGame, Listing
+from p2pfleet.start.finding import MORE, choose_game, find_games, game_line
+from p2pfleet.start.invitations import parse_invitation
+from p2pfleet.start.plans import JoinPlan
+from tests.app.simulation.network import now, simulate
+
+
+def game(name, number=1, **listed):
+    listing = Listing(name, "classic", needs_code=True, **listed)
+    return FoundGame(number.to_bytes(8), listing, ((f"10.0.0.{number % 250}", 19310),))
+
+
+AMY, BO = game("Amy"), game("Bo", 2)
+ALONE = game("Amy", alone=True)
+IN_PLAY = game("Cy", 3, guest="Di", watchers=True)
+
+
+class Room:
+    """Each game is first heard at its time."""
+
+    send_error = None
+
+    def __init__(self, *arrivals):
+        self.arrivals, self.said, self.asked = arrivals, [], None
+
+    async def browse(self, on_change):
+        began, games = now(), []
+        for at, found in self.arrivals:
+            await asyncio.sleep(began + at - now())
+            games.append(found)
+            on_change(list(games))
+        await asyncio.Event().wait()
+
+    async def resolve(self, address):
+        if address[0] != "den":
+            raise NoSuchMachine("No such machine.")
+        return [("10.0.0.99", address[1])]
+
+    def own_addresses(self):
+        return ["10.0.0.200"]
+
+    def choose(self, typed=None, answer=None, watch=False):
+        async def ask(lines):
+            self.asked = lines
+            return answer
+
+        async def choosing():
+            plan = parse_invitation(typed) if typed else JoinPlan()
+            say = lambda *lines: self.said.extend(lines)  # noqa: E731
+            plan = await choose_game(self, plan, None, say=say, ask=ask, watch=watch)
+            self.took = now()
+            return plan
+
+        return simulate(choosing())
+
+
+@pytest.mark.parametrize("typed", [None, "aMY"])
+def test_a_host_that_knows_it_is_alone_is_joined_at_once(typed):
+    room = Room((0.01, ALONE), (0.02, IN_PLAY))
+    assert room.choose(typed) == JoinPlan(AMY.addresses, game=AMY.id)
+    assert (room.asked, room.took < 0.3) == (None, True)
+
+
+@pytest.mark.parametrize(("first", "late"), [(AMY, 1.1), (AMY, 3.5), (ALONE, 0.15)])
+def test_a_second_host_that_answers_late_is_waited_for_and_the_guest_is_asked(first, late):
+    room = Room((0.01, first), (late, BO))
+    assert room.choose(answer=1).game == BO.id
+    assert room.asked == [game_line(AMY), game_line(BO)]
+
+
+def test_a_host_whose_neighbour_has_crashed_is_joined_in_the_end():
+    assert Room((0.01, AMY)).choose().game == AMY.id
+
+
+@pytest.mark.parametrize("count", [70, MAX_GAMES])
+def test_a_crowd_is_listed_whole_or_said_to_be_larger(count):
+    room = Room(*((3 * n / count, game(f"Host{n}", n + 1)) for n in range(count)))
+    with pytest.raises(Failure, match=f"{count} games are waiting"):
+        room.choose()
+    assert (len(room.asked), MORE in room.said) == (count, count == MAX_GAMES)
+
+
+def test_a_name_picks_its_game_and_two_of_one_name_are_asked_about():
+    room = Room((0, AMY), (0.5, BO), (1, game("AMY", 4)))
+    assert (room.choose("ｂｏ").game, room.asked) == (BO.id, None)
+    assert (room.choose("amy", answer=1).game[-1], len(room.asked)) == (4, 2)
+
+
+def test_a_name_that_no_game_has_is_a_machine_or_else_the_names_are_given():
+    room = Room((0, ALONE))
+    assert room.choose("den") == JoinPlan((("den", 19310),))
+    with pytest.raises(Failure, match=r'no machine, is called "Emy".* by Amy\.'):
+        room.choose("Emy")
+
+
+def test_a_match_in_play_can_be_watched_by_either_name_but_not_joined():
+    room = Room((0, ALONE), (0, IN_PLAY))
+    assert [room.choose(name, watch=True).game for name in (None, "cy", "di")] == [IN_PLAY.id] * 3
+    with pytest.raises(Failure, match="No waiting game"):
+        room.choose("Cy")
+
+
+def test_a_game_of_another_release_is_named_as_that():
+    with pytest.raises(Failure, match="Install the same release"):
+        Room((0, game("Old", version=1))).choose()
+
+
+def test_when_nothing_can_be_sent_the_cause_is_this_machine(monkeypatch):
+    monkeypatch.setattr("p2pfleet.start.network_errors.sys.platform", "darwin")
+    room = Room()
+    room.send_error = OSError(errno.EHOSTUNREACH, "No route to host")
+    with pytest.raises(Failure, match=r"This machine cannot send.*No route.*Local Network"):
+        room.choose()
+
+
+def test_a_line_tells_the_clock_and_the_watchers():
+    assert game_line(game("Amy", clock=30, watchers=True)) == (
+        "Amy at 10.0.0.1: classic, needs a code, 30 s a turn, watchers allowed."
+    )
+
+
+def test_looking_ends_even_if_new_games_keep_coming_and_going():
+    class Flickering:
+        async def browse(self, on_change):
+            for number, shown in enumerate(cycle([1, 0])):
+                on_change([replace(AMY, id=number.to_bytes(8))] * shown)
+                await asyncio.sleep(0.1)
+
+    assert len(simulate(find_games(Flickering(), 10, lambda listing: True), limit=11)) <= 1

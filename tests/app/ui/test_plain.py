@@ -1,0 +1,273 @@
+"""What plain mode reads and says."""
+
+import asyncio
+import re
+from contextlib import nullcontext
+from dataclasses import replace
+
+import pytest
+
+from p2pfleet.cli.terminal import run
+from p2pfleet.computer.levels import Level
+from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, Options, PlayPlan, ResumePlan
+from p2pfleet.ui.plain import ending, player, view
+from p2pfleet.ui.plain.menu import choose_plan
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
+from p2pfleet_protocol.game.rules import Answers, Ship
+from p2pfleet_protocol.game.typed import fleet_text
+from tests.app.ui.typist import TINY, Typist, skip_time
+from tests.support.duel import squares
+from tests.support.programs import posix_only
+from tests.support.terminal import terminals
+
+SOLO = PlayPlan(TINY, Seat.HOST, Level.EASY)
+TOGETHER = FriendPlan(TINY, Seat.HOST, "Bo")
+ANNS, BOS = "A1 across, C1 across", "B2 across, D3 across"
+ANN_WINS = [ANNS, BOS, "B2", "D1", "B3", "D2", "B4", "D3", "D3", "D4", "D4"]
+
+
+@pytest.fixture(autouse=True)
+def no_real_terminal(monkeypatch):
+    monkeypatch.setattr(player, "no_echo", nullcontext)
+
+
+def piped(plan, home, *lines, **options):
+    async def play():
+        typist = Typist(*lines, None)
+        outcome = await typist.sit(plan, home, **options)
+        assert outcome.failure is None
+        return outcome.state, typist.text
+
+    return run(play())
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["A1 across", "C1 across"],
+        ["My fleet:", "", "Destroyer C1 C2", "", "A3-A1"],
+        ["D1 across", "# no", "undo", "A1 across", "A2 down", "help", "C1 across"],
+        ["D1 across", "Your fleet: Cruiser A1 across, Destroyer C1 across."],
+    ],
+)
+def test_a_fleet_may_come_over_several_lines(home, lines):
+    table, text = piped(SOLO, home, *lines, "D4")
+    assert (fleet_text(table.fleet), table.audit.turns[0].salvo) == (ANNS, squares("D4"))
+    assert "1 ship is not placed. Next: the " in text
+
+
+def test_random_places_the_rest(home):
+    assert piped(SOLO, home, "Destroyer D3 h", "random")[0].fleet.berths[1] == squares("D3 D4")
+
+
+@pytest.mark.parametrize("random", ["ｒａｎｄｏｍ", "\u200bRandom\u200e", "random.", "\u200b"])
+def test_a_word_is_read_however_it_was_pasted(home, random):
+    table, _ = piped(SOLO, home, random, "D4")
+    assert table.audit.turns[0].salvo == squares("D4")
+
+
+def test_stray_signs_do_not_ask_for_a_random_fleet(home):
+    table, _ = piped(SOLO, home, "...", "/", "D1 across", "ｕｎｄｏ", ANNS)
+    assert fleet_text(table.fleet) == ANNS
+
+
+def test_a_rematch_answered_in_another_layout_gets_a_hint(home):
+    async def play():
+        typist = Typist(ANNS, "resign", "yes", "н", "x" * 2000, "Ｎｏ.", interactive=True)
+        await typist.sit(SOLO, home)
+        return typist.text.partition("Rematch?")[2]
+
+    text = run(play())
+    assert ("switch your keyboard layout" in text, text.count("Rematch?")) == (True, 2)
+
+
+def test_a_ship_called_say_is_placed_and_not_sent_as_chat(home):
+    plan = replace(SOLO, rules=replace(TINY, ships=(Ship("Say", 2),)))
+    table, text = piped(plan, home, "Say A1 down")
+    assert (fleet_text(table.fleet), "said" in text) == ("A1 down", False)
+
+
+def test_the_first_prompt_and_any_unknown_word_point_to_help(home):
+    _, text = piped(SOLO, home, "status", ANNS, "status", "what now?", "помощь", "K1")
+    assert "for a random one. Type help for more.\n" in text
+    assert (text.count("Type help for more"), text.count("Type help for the words")) == (1, 3)
+    assert "switch your keyboard layout" in text
+
+
+def test_board_says_where_your_ships_are_and_keys_what_the_match_does_not(home):
+    table, text = piped(SOLO, home, ANNS, "board", "keys")
+    match, asked = text.split("Your turn", 1)
+    assert "Your fleet: Cruiser A1 across, Destroyer C1 across." in asked
+    for part in (table.audit.players[Seat.GUEST].key[:4].hex(" ", 2), str(table.record)):
+        assert (part in match, part in asked) == (False, True)
+
+
+def test_two_at_one_keyboard_are_named_and_no_fleet_shows_before_the_end(home):
+    lines = ["A1 across, A2 down", *ANN_WINS[:3], "board", "board c", *ANN_WINS[3:]]
+    table, text = piped(TOGETHER, home, *lines)
+    during, end = re.sub(r"as in: .*", "", text).split("Ann wins on turn 9.\n")
+    assert (table.audit.verdict, table.audit.winner) == ("fair", Seat.HOST)
+    assert re.findall(r"(\w+)(?:: Place|'s turn)", during)[:5] == ["Ann", "Ann", "Bo", "Ann", "Bo"]
+    assert not re.search(r"A[123]|C[12]|across|unhit", during)
+    assert "Bo's Cruiser goes down. Still afloat: Destroyer." in during
+    assert during.count("proved legal") == 1
+    assert end.splitlines()[:2] == [
+        "Ann took 5 shots: hit rate 100%, best streak 5.",
+        "Bo took 4 shots: hit rate 0%, best streak 0.",
+    ]
+    assert end.splitlines()[-2].startswith("Verdict: fair.")
+    assert end.endswith(f"Record: {table.record}\n")
+
+
+def test_the_ledger_counts_turns_as_the_log_does_and_names_what_sank(home):
+    plan = replace(TOGETHER, rules=replace(TINY, shots=2, answers=Answers.COUNT))
+    _, text = piped(plan, home, ANNS, BOS, "D3 A1", "B1 B2", "D4 A2", "B3 B4", "ledger")
+    assert re.findall(r"Ledger.*", text) == [
+        "Ledger, turn 1: 1 hit among D3, A1.",
+        "Ledger, turn 3: 1 hit among D4, A2; sank the Destroyer.",
+    ]
+
+
+def test_a_person_gets_accuracy_luck_and_a_personal_best(home, monkeypatch):
+    monkeypatch.setattr(ending, "_PATIENCE", None)
+
+    async def play():
+        slower = [ANNS, BOS, "A1", "B1", *ANN_WINS[2:]]
+        for lines in (slower, ANN_WINS):
+            typist = Typist(*lines, "no", interactive=True)
+            await typist.sit(TOGETHER, home)
+        return typist.text
+
+    assert re.search(
+        r"Ann took 5 shots: hit rate 100%, best streak 5, accuracy \d+%, luck \+\d.\d\.\n"
+        r"Ann: Your quickest win yet: 5 shots, down from 6\.\n"
+        r"(?s:.*)Verdict: .*\nRecord: .*\nRematch",
+        run(play()),
+    )
+
+
+def test_only_a_large_fleet_is_a_wait_worth_explaining(home, monkeypatch):
+    monkeypatch.setattr(view, "_SLOW_PROOF", 40)
+    large = replace(SOLO, rules=replace(TINY, rows=5))
+    assert ["Proving" in piped(plan, home, "")[1] for plan in (SOLO, large)] == [False, True]
+
+
+def test_the_clock_is_told_and_a_late_line_is_never_taken_in_silence(home):
+    async def play():
+        ann = Typist("Destroyer D3 across")
+        sitting = ann.sit(replace(SOLO, clock=600), home)
+        await ann.expect(r"600 seconds a turn(?s:.*)Next: the Cruiser.* 1\d\d\d s left")
+        skip_time(1800)
+        await ann.expect(r"Time ran out(?s:.*)Destroyer D3 across(?s:.*)Your turn.* \d+ s left")
+        ann.type("A1 across")
+        await ann.expect("That fleet came after time ran out")
+        skip_time(600)
+        fired = await ann.expect(r"Time ran out, so (..) was fired for you(?s:.*)Your turn")
+        ann.type(late := "A2" if fired[1] == "A1" else "A1", None)
+        await ann.expect("came after time ran out, so it is taken for this turn")
+        turns = (await sitting).state.audit.turns
+        assert turns[0].salvo + turns[2].salvo == squares(f"{fired[1]} {late}")
+
+    run(play())
+
+
+@pytest.mark.parametrize("late", ["A4", "yes"])
+def test_a_late_line_does_not_act_for_the_other_player(home, late):
+    async def play():
+        both = Typist(ANNS, BOS, "resign", interactive=True)
+        sitting = both.sit(replace(TOGETHER, clock=600), home)
+        await both.expect("Ann: Resign?")
+        skip_time(600)
+        await both.expect(r"was fired for Ann(?s:.*)Bo's turn")
+        both.type(late, "D1", None)
+        await both.expect("so it was not fired")
+        assert (await sitting).state.audit.turns[1].salvo == squares("D1")
+
+    run(play())
+
+
+async def seated(home, **terms):
+    """Ann waits at a terminal for Bo, who has pasted her whole line at the code prompt."""
+    ann, bo = Typist(ANNS, interactive=True), Typist(interactive=True)
+    anns = ann.sit(HostPlan(TINY, Seat.GUEST, "123456", 0, **terms), home)
+    line = await ann.expect(r"On the other machine, run: .*:(\d+).*")
+    bo.type(line[0], BOS)
+    bos = bo.sit(JoinPlan((("127.0.0.1", int(line[1])),)), home.with_name("bo"), "Bo")
+    await bo.expect("Your turn")
+    await ann.expect("proved legal")
+    assert ann.text.count("Bo is ready") == 1
+    return ann, anns, bo, bos
+
+
+def test_words_work_in_the_opponents_turn_and_moves_are_held(home):
+    async def play():
+        ann, anns, bo, bos = await seated(home)
+        ann.type("A4", "undo", "B2", "time", "stop", "say your go")
+        await bo.expect('Ann said: "your go"')
+        await ann.expect(r"held for your turn(?s:.*)Bo has taken \d+ s(?s:.*)Nobody is overdue")
+        bo.type("D4")
+        await ann.expect("Turn 2: You fired at B2")
+        ann.type("leave")
+        await bo.expect("Ann left")
+        bo.type(None)
+        assert [len(one.state.audit.turns) for one in await asyncio.gather(anns, bos)] == [2, 2]
+
+    run(play())
+
+
+def test_one_word_stops_waiting_for_an_overdue_opponent(home):
+    async def play():
+        ann, anns, bo, bos = await seated(home, clock=600, watchers=True)
+        assert re.search(r"600 seconds a turn(?s:.*)may watch(?s:.*)Place your fleet", bo.text)
+        bo.type("leave")
+        await asyncio.gather(bos, ann.expect("Bo left"))
+        skip_time(700)
+        await ann.expect("Bo is overdue. Type stop")
+        ann.type("stop")
+        assert (await anns).timed_out
+
+    run(play())
+
+
+def chosen(home, *lines):
+    async def choose():
+        typist = Typist(*lines, None, interactive=True)
+        return await choose_plan(typist, Options(home)), typist.text
+
+    return run(choose())
+
+
+def test_the_menu_takes_words_a_friend_and_a_pasted_command(home):
+    assert chosen(home, "friend", "Bo", "")[0] == FriendPlan(CLASSIC, None, "Bo")
+    assert chosen(home, "play", "1", "Salvo", "hard")[0] == PlayPlan(
+        PRESETS["salvo"], None, Level.HARD
+    )
+    plan, text = chosen(home, "3", "p2pfleet join 127.0.0.1:4000 --code 123-456")
+    assert (plan.addresses, plan.code, "Resume" in text) == (
+        (("127.0.0.1", 4000),),
+        "123456",
+        False,
+    )
+
+
+def test_the_menu_leads_with_an_unfinished_match(home):
+    table, _ = piped(SOLO, home, "")
+    plan, text = chosen(home, "1")
+    assert (plan, text.startswith("1. Resume: ")) == (ResumePlan(table.record.stem), True)
+
+
+@posix_only
+def test_on_a_terminal_neither_of_two_fleets_is_echoed():
+    with terminals() as terminal:
+        both = terminal(
+            *("play", "--plain", "--friend", "Bo", "--grid", "4x4", "--ships", "3,2"),
+            size=(120, 100),
+        )
+        both.expect("is not shown")
+        both.press("a1-a3, c1-c2", "Enter", "b2-b4, d3-d4", "Enter")
+        both.expect("'s turn")
+        both.press("leave", "Enter")
+        both.expect("exit code 3")
+        assert not re.search(r"[a-d]\d-[a-d]\d|■", both.text)
+        assert "\nleave" in both.text

@@ -1,0 +1,135 @@
+"""The ending, and what the screens of a match say of its fairness."""
+
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+import pytest
+
+from p2pfleet.play.events import Progress, Seated
+from p2pfleet.play.participant import Wish
+from p2pfleet.start.plans import HostPlan, JoinPlan
+from p2pfleet.ui.screen.screens import result
+from p2pfleet_protocol.fairplay.entries import fingerprint
+from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.squares import Square
+from tests.app.ui.driving import driving
+from tests.protocol.fairplay.make_vectors import VECTORS
+from tests.support.duel import GUEST, HOST, SMALL, Duel
+from tests.support.states import state_of
+
+
+@asynccontextmanager
+async def seated_at(home, match, **fields):
+    """The host's screens for a match that no runner plays on."""
+    async with driving(home, HostPlan(SMALL, GUEST, None, 0)) as red:
+        await red.reach("LobbyScreen")
+        red.model.show(Seated(state_of(HOST, match, **fields), resumed=True))
+        await red.until("Red vs Blue")
+        yield red
+
+
+@asynccontextmanager
+async def two_machines(home, plan):
+    async with driving(home / "red", plan, fleet="A1 across, C1 across") as red:
+        await red.until("p2pfleet join")
+        port = int(red.model.hosting.commands[0].split()[2].rpartition(":")[2])
+        async with driving(home / "blue", JoinPlan((("127.0.0.1", port),)), name="Blue") as blue:
+            await blue.reach("PlacingScreen")
+            yield red, blue
+
+
+async def test_the_ending_leads_with_the_winner_and_figures_and_p_writes_the_report(
+    home, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(result, "QUIET_AFTER", 0.01)
+    duel = Duel(first=HOST).play()
+    played = audit(duel.record)
+    shots = len(played.answers(GUEST))
+    async with seated_at(home, duel) as red:
+        won = "You win" if played.winner is HOST else "Blue wins"
+        assert red.lines[1].strip() == f"{won} on turn {len(played.turns)}"
+        assert "  Shots  Hit rate  Streak  Accuracy  Luck" in red.lines[2].replace("   ", "  ")
+        assert red.shows(f"You {shots} {played.hits(HOST) / shots:.0%}")
+        await red.until(lambda: "…" not in "".join(red.lines[2:5]))
+        assert all(line[0] == " " for line in red.lines[2:5])  # all of it fits
+        await red.press("p")
+        await red.until("The report is in")
+        assert [page.name[:22] for page in tmp_path.glob("*.html")] == ["battleship-Red-vs-Blue"]
+
+
+async def test_a_conviction_stays_loud_and_marks_its_square(home):
+    async with seated_at(home, audit((VECTORS / "cheat-liar-wins.fleet").read_bytes())) as red:
+        for words in "You win by forfeit", "true count is 1", "cheating proved", "Series":
+            await red.until(words)
+        assert red.glyph(Square(0, 0)) == "!✖!"
+
+
+async def test_the_result_says_who_has_not_revealed(home):
+    rules = replace(SMALL, answers=Answers.COUNT, shots=3)
+    entries = len(Duel(rules, format=1).play().raws)
+    for cut in 1, 2:
+        if (duel := Duel(rules, format=1).play(entries - cut)).referee.owed is GUEST:
+            break
+    async with seated_at(home, duel) as red:
+        await red.until("Blue has not revealed")
+        assert not red.shows("fair")
+
+
+@pytest.mark.parametrize("format", [1, 2])
+async def test_one_mark_claims_only_what_is_proved_and_one_key_shows_the_rest(home, format):
+    duel = Duel(replace(SMALL, answers=Answers.COUNT, shots=2), format=format).play(8)
+    record, key = home / "the.fleet", fingerprint(audit(duel.record).players[GUEST].key)
+    async with seated_at(home, duel, fleet=duel.fleets[HOST], record=record) as red:
+        said = sum("proved legal" in line.text for line in red.model.log)
+        claims = [red.shows("✓ all proved"), said, red.text.count("✓")]
+        assert claims == [format == 2] * 3
+        assert not red.shows(key)
+        assert not red.shows("the.fleet")
+        await red.press("#")
+        await red.until(key)
+        assert "the.fleet" in "".join(red.text.split())
+        assert red.shows("✓ proved 1" if format == 2 else "at reveal 1")
+
+
+async def test_a_proof_that_takes_time_is_shown_until_it_is_done(home):
+    duel = Duel(format=1)
+    async with seated_at(home, duel, fleet=duel.fleets[HOST]) as red:
+        for begins, words, ends in (
+            (Progress.PROVING, "Proving that the fleet is legal", Progress.PLACED),
+            (Progress.CHECKING, "Checking the proof of Blue's fleet", Progress.OPPONENT_READY),
+        ):
+            red.model.show(begins)
+            await red.until(words)
+            red.model.show(ends)
+            await red.until(lambda words=words: not red.shows(words))
+
+
+async def test_typing_at_the_end_of_a_match_commits_to_nothing_and_loses_nothing(home, monkeypatch):
+    monkeypatch.setattr(result, "QUIET_BEFORE", 1e9)
+    async with two_machines(home, HostPlan(SMALL, HOST, None, 0)) as (red, blue):
+        await blue.press("enter")
+        await red.until("Your turn")
+        await red.press("enter")
+        await blue.until("Red fired at")
+        await red.press("/", *"a lu")
+        await blue.press("?")
+        blue.model.controls.send(Wish.RESIGN)
+        await red.reach("ResultScreen")
+        await red.press(*"cky start", "enter")
+        await blue.until(lambda: blue.model.log[-1].text == "Red: a lucky start")
+        await blue.reach("HelpScreen")
+        await blue.press("escape")
+        await blue.until("Red wins by resignation")
+
+        monkeypatch.setattr(result, "QUIET_AFTER", 1e9)
+        await blue.press("r")  # as the start of a word
+        monkeypatch.setattr(result, "QUIET_AFTER", 0.01)
+        await blue.press(*"ats, great game", "enter")
+        await blue.until("Press / to say that.")
+        await blue.press("/", "enter")
+        await red.until("Blue: rats, great game")
+        assert not red.model.wishes.theirs
+        await blue.press("r")
+        await red.until("Blue offers a rematch.")

@@ -1,0 +1,120 @@
+"""What only shows on a real terminal."""
+
+import re
+
+import pytest
+
+from tests.protocol.fairplay.make_vectors import VECTORS
+from tests.support.programs import verified, wait_until
+from tests.support.terminal import terminals
+
+TINY = ["--grid", "4x4", "--ships", "2", "--first", "host"]
+
+
+@pytest.fixture
+def terminal():
+    with terminals() as start:
+        yield start
+
+
+def test_host_plays_guest_on_the_full_screen(terminal, home):
+    red = terminal("host", *TINY, "--name", "Red", "--port", 0, "--fleet", "D3 across")
+    red.expect("--code")
+    arguments = re.search(r"p2pfleet (join .*\d)", red.text)[1].split()
+    blue = terminal(*arguments, "--name", "Blue", "--fleet", "A1 across", NO_COLOR=1)
+    for player, shot in ((red, "a1"), (blue, "b2"), (red, "a2")):
+        player.expect("Your turn")
+        player.press(shot, "Enter")
+        player.expect(f"You fired at {shot.upper()}")
+    red.expect("You win on turn 3")
+    blue.expect("Fair: both fleets")
+    blue.press("/", "well played", "Enter")
+    red.expect("Blue: well played")
+    red.press("C-q")
+    blue.expect("they left")
+    blue.press("Escape")
+    for player in (red, blue):
+        player.expect("exit code 0")
+        assert "Verdict: fair. Red won on turn 3." in player.text
+    found = verified(*home.glob("records/*"))
+    assert [(one["verdict"], one["agrees"]) for one in found] == [("fair", True)] * 2
+
+
+def test_a_burst_of_keys_is_taken_in_order(terminal):
+    red = terminal("play", "--shots", 3, "--first", "host", "--fleet", "random")
+    red.expect("Your turn")
+    red.press("a1 b2 c3", "Enter", "d4 e5 f6", "Enter")
+    red.expect("You fired at A1, B2, C3")
+    red.expect("You fired at D4, E5, F6")
+
+
+def test_closing_the_terminal_says_goodbye_and_writes_the_record(terminal, tmp_path):
+    red = terminal("host", "--open", "--port", 0, "--record", copy := tmp_path / "copy.fleet")
+    red.expect("p2pfleet join")
+    blue = terminal("join", re.search(r"p2pfleet join (\S+)", red.text)[1])
+    red.expect("Place your fleet")
+    red.close()
+    blue.expect("they left")
+    wait_until(copy.exists)
+
+
+def test_two_quick_enters_fire_the_first_shot(terminal):
+    red = terminal("play")
+    red.expect("Place your fleet")
+    red.press("Enter", "Enter")
+    red.expect("You fired at E5")
+
+
+def test_the_bare_command_opens_the_menu_and_ctrl_c_keeps_a_match(terminal):
+    red = terminal()
+    red.expect("Play the computer")
+    red.press("Enter")
+    red.expect("Who starts")
+    red.press("Enter")
+    red.expect("Place your fleet")
+    red.press("C-c")
+    red.expect("exit code 3")
+    again = terminal("resume")
+    again.expect("Place your fleet")
+
+
+def test_plain_mode_on_a_terminal_draws_asks_before_resigning_and_offers_a_rematch(terminal):
+    red = terminal("play", *TINY, "--plain", "--fleet", "random", size=(80, 100))
+    red.expect("Your turn")
+    assert "A  ·  ·  ·  ·" in red.text
+    red.press("resign", "Enter", "no", "Enter", "resign", "Enter", "yes", "Enter")
+    red.expect("Rematch?")
+    red.press("say gg", "Enter", "y", "Enter")
+    red.expect('You said: "gg"')
+    red.expect("The series stands at 0–1")
+    red.press("C-c")
+    red.expect("exit code 3")
+
+
+def test_p2pfleet_plain_gives_a_menu_and_a_replay_in_words(terminal):
+    red = terminal(size=(200, 100), P2PFLEET_PLAIN=1)
+    red.expect("What would you like to do?")
+    red.press(*["1", "Enter"] * 3, "Enter")
+    red.expect("Your turn")
+    replay = terminal(
+        "replay", VECTORS / "cheat-liar-wins.fleet", size=(200, 100), P2PFLEET_PLAIN=1
+    )
+    replay.expect("Enter: next")
+    replay.press("lie", "Enter", "back", "Enter", "quit", "Enter")
+    replay.expect("exit code 0")
+    assert replay.text.index("but the true count is 1") < replay.text.index("Turn 2: Blue fired")
+    assert "·" not in red.text + replay.text
+
+
+def test_verifying_many_files_shows_progress(terminal):
+    many = terminal("verify", "--json", *[VECTORS / "fair-example.fleet"] * 20, size=(2000, 60))
+    many.expect("exit code 0")
+    assert re.search(r"Verifying .*20/20", many.text)
+
+
+def test_a_byte_that_is_not_utf_8_ends_the_program_with_a_reason_and_keeps_the_match(terminal):
+    red = terminal("play", *TINY)
+    red.expect("Place your fleet")
+    red.press("-H", "e9", "41")
+    red.expect("exit code")
+    assert ("p2pfleet resume" in red.text, "Set the terminal to UTF-8" in red.text) == (True, True)

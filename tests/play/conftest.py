@@ -1,1 +1,0 @@
-from tests.support.memory import each_fleet_proof_is_checked_once  # noqa: F401

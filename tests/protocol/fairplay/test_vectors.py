@@ -1,0 +1,42 @@
+"""The frozen records keep their verdicts."""
+
+import json
+
+import pytest
+
+from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.game.presets import PRESETS
+from tests.protocol.fairplay.make_vectors import FORMAT_2, VECTORS, worked_example
+from tests.protocol.fairplay.test_cheats import kinds_in
+
+FOLDERS = {1: VECTORS, 2: FORMAT_2}
+TABLES = {n: json.loads((at / "expected.json").read_text("utf-8")) for n, at in FOLDERS.items()}
+
+
+@pytest.mark.parametrize(("format", "file"), [(n, file) for n in TABLES for file in TABLES[n]])
+def test_a_vector_gives_its_expected_verdict(format, file):
+    found = audit((FOLDERS[format] / file).read_bytes())
+    violation = found.violation
+    assert found.format == format
+    assert TABLES[format][file] == {
+        "verdict": found.verdict,
+        "winner": found.winner,
+        "violation": violation
+        and {"by": violation.by, "kind": violation.kind, "entry": violation.entry},
+    }
+
+
+@pytest.mark.parametrize("format", FOLDERS)
+def test_there_is_a_vector_for_every_preset_and_every_violation(format):
+    folder, table = FOLDERS[format], TABLES[format]
+    assert {path.name for path in folder.glob("*.fleet")} == set(table)
+    kinds = {row["violation"]["kind"] for row in table.values() if row["violation"]}
+    assert kinds == kinds_in(format)
+    for name, rules in PRESETS.items():
+        assert audit((folder / f"fair-{name}.fleet").read_bytes()).rules == rules
+
+
+def test_a_seat_still_signs_the_bytes_of_the_vectors():
+    """A match that was saved unfinished resumes only if its commit can be made again."""
+    assert worked_example().record == (FORMAT_2 / "fair-example.fleet").read_bytes()
+    assert worked_example(format=1).record == (VECTORS / "fair-example.fleet").read_bytes()
