@@ -4,7 +4,6 @@ The layers below load inside these functions, so that the menu's first frame doe
 """
 
 import codecs
-import gc
 import os
 import re
 from collections.abc import Callable
@@ -164,7 +163,6 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
 if TYPE_CHECKING:
     from p2pfleet.play.runner import Outcome
     from p2pfleet.ui.plain.console import Console
-    from p2pfleet.ui.screen.app import FleetApp
 
 
 def plain_console() -> "Console":
@@ -177,7 +175,9 @@ def open_menu() -> int:
     bind = os.environ.get("P2PFLEET_BIND")
     options = Options(data_folder(), bind=BIND(bind) if bind else None)
     if full_screen(plain=False):
-        outcome = run(_load_app()(options).sit())
+        from p2pfleet.ui.screen.app import FleetApp
+
+        outcome = run(FleetApp(options).sit())
         return _conclude(outcome, None, told=False) if outcome else 0
     from p2pfleet.ui.plain.menu import choose_plan
 
@@ -187,23 +187,15 @@ def open_menu() -> int:
 
 def sit(plan: Plan, options: Options, plain: bool, record: Path | None) -> int:
     if full_screen(plain) and not options.unattended:
+        from p2pfleet.ui.screen.app import FleetApp
+
         if isinstance(plan, ResumePlan):
             _check_resumable(plan, options)
-        outcome = run(_load_app()(options, plan).sit())
+        outcome = run(FleetApp(options, plan).sit())
         return _conclude(outcome, record, told=False) if outcome else ExitCode.INCOMPLETE
     from p2pfleet.ui.plain.sitting import PlainSitting
 
     return _conclude(run(PlainSitting(plain_console(), options).run(plan)), record, told=True)
-
-
-def _load_app() -> "type[FleetApp]":
-    """Loading makes no garbage, so the collector neither runs meanwhile nor looks at it later."""
-    gc.disable()
-    from p2pfleet.ui.screen.app import FleetApp
-
-    gc.freeze()
-    gc.enable()
-    return FleetApp
 
 
 def _check_resumable(plan: ResumePlan, options: Options) -> None:

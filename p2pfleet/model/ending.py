@@ -6,7 +6,7 @@ from pathlib import Path
 
 from p2pfleet.records.cache import Cache
 from p2pfleet.records.history import past_matches, remember, same_opponent
-from p2pfleet.records.review import PlayerReview, review_apart, review_player
+from p2pfleet.records.review import PlayerReview, review_player, review_seat
 from p2pfleet.records.summary import Shooting, Summary
 from p2pfleet.store.folder import Store
 from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
@@ -43,7 +43,7 @@ class Figures:
 
 def match_figures(audit: Audit, seat: Seat, record: Path | None = None) -> Figures:
     """Slow: it reviews every shot. `record`, in its data folder, brings the history in."""
-    review = review_player(review_apart(audit, seat), seat)
+    review = review_player(list(review_seat(audit.rules, audit.turns, seat)), seat)
     bests: tuple[str, ...] = ()
     if record and audit.verdict is Verdict.FAIR:
         store = Store(record.parent.parent)

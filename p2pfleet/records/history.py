@@ -153,10 +153,12 @@ def read_history(store: Store, track: Tracker = lambda results, *_: results) -> 
     """All that `history` shows. What the cache lacks is worked out on all cores."""
     cache = Cache(store)
     stale = cache.stale()
-    cache.add(track(on_all_cores(summarise_file, stale), len(stale), "Auditing"))
+    cache.add(
+        track(on_all_cores(summarise_file, stale, long=len(stale) > 8), len(stale), "Auditing")
+    )
     matches = listing(store, cache.summaries())
     if due := [past for past in in_trends(matches) if past.accuracy is None]:
-        cache.add(track(on_all_cores(_reviewed, due), len(due), "Reviewing"))
+        cache.add(track(on_all_cores(_reviewed, due, long=len(due) > 8), len(due), "Reviewing"))
         matches = listing(store, cache.summaries())
     return History(matches, opponents(matches), pairs(matches), tendencies(matches))
 

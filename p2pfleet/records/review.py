@@ -1,12 +1,11 @@
 """How well each shot was chosen, judged by what its shooter could know at the time."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from random import Random
 
-from p2pfleet.system.pool import in_processes, on_all_cores
+from p2pfleet.system.pool import on_all_cores
 from p2pfleet.wording import counted
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat, Turn
@@ -18,6 +17,7 @@ _NEGLIGIBLE = 0.005  # of a chance
 _COSTLIEST = 3
 # Turns × squares × ships, which is 50,000 for a classic match. A larger one is reviewed roughly.
 _LARGE, _LEAST_CARE = 2_000_000, 0.25
+_LONG = 200_000  # from here on it is worth all cores
 _BATCH = 8  # turns for one process at a time
 
 
@@ -98,19 +98,13 @@ def review_match(audit: Audit) -> Iterator[ShotReview]:
     """The same as `review_turns`, on all cores if the match is long."""
     turns = list(audit.turns)
     batches = [turns[start : start + _BATCH] for start in range(0, len(turns), _BATCH)]
-    for reviews in on_all_cores(partial(_review_batch, audit.rules, turns), batches):
+    long = _size(audit.rules, turns) > _LONG
+    for reviews in on_all_cores(partial(_review_batch, audit.rules, turns), batches, long=long):
         yield from reviews
 
 
-def review_apart(audit: Audit, seat: Seat | None = None) -> list[ShotReview]:
-    """A seat's turns, or all, without loading NumPy here: a network match does without it."""
-    turns = list(audit.turns)
-    chosen = [turn for turn in turns if seat in (None, turn.by)]
-    work = partial(_review_batch, audit.rules, turns)
-    if not chosen or "numpy" in sys.modules:
-        return work(chosen)
-    (reviews,) = in_processes(work, [chosen], 1)
-    return reviews
+def _size(rules: Rules, turns: Sequence[Turn]) -> int:
+    return len(turns) * rules.area * len(rules.ships)
 
 
 def _review_batch(rules: Rules, turns: Sequence[Turn], batch: Sequence[Turn]) -> list[ShotReview]:
@@ -119,7 +113,7 @@ def _review_batch(rules: Rules, turns: Sequence[Turn], batch: Sequence[Turn]) ->
 
 def _review(rules: Rules, turns: Sequence[Turn], chosen: Sequence[Turn]) -> Iterator[ShotReview]:
     """The chosen ones among all of a match's turns."""
-    size = len(turns) * rules.area * len(rules.ships)
+    size = _size(rules, turns)
     care = 1 if size <= _LARGE else max(_LARGE / size, _LEAST_CARE)
     numbers = {turn.number for turn in chosen}
     known = {seat: Knowledge(rules) for seat in Seat}

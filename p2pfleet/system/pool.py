@@ -1,59 +1,64 @@
-"""Long work spread over all of the machine's cores."""
+"""Long work spread over all of the machine's cores, in processes that end when this one does."""
 
 import os
 import signal
 import sys
 import threading
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from p2pfleet.failure import Failure
 
 if TYPE_CHECKING:
-    from multiprocessing.pool import Pool
+    from concurrent.futures import Future
 
 T = TypeVar("T")
 R = TypeVar("R")
+Submit = Callable[..., "Future[Any]"]
 
-_TRIAL = 0.25  # seconds of work done here first, to see how long the rest would take
-_WORTH = 1.0  # seconds; for less, starting the processes takes as long as they save
-_PULSE = 0.5  # seconds between looks at whether the processes still live
-_MOST = 32  # processes; Windows cannot wait on more than 61
+MOST_PROCESSES = 60  # Windows cannot wait on more than 61
 
 
-def on_all_cores(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-    """Like `map`. If the work proves long, other processes do the rest, so all must pickle."""
-    start = time.monotonic()
-    for done, item in enumerate(items):
-        spent, left = time.monotonic() - start, len(items) - done
-        long = done > 0 and spent > _TRIAL and spent / done * left > _WORTH
-        if long and (processes := min(core_count(), left)) > 1:
-            yield from in_processes(work, items[done:], processes)
-            return
-        yield work(item)
+def on_all_cores(work: Callable[[T], R], items: Iterable[T], *, long: bool) -> Iterator[R]:
+    """Like `map`. Other processes do work that is `long`, over a second, so all must pickle."""
+    if not long or (cores := core_count()) == 1:
+        yield from map(work, items)
+        return
+    with process_pool(cores) as submit:
+        begun: deque[Future[R]] = deque()
+        for item in items:
+            begun.append(submit(work, item))
+            if len(begun) > 2 * cores:  # leaving waits for all that has been handed out
+                yield begun.popleft().result()
+        yield from (future.result() for future in begun)
 
 
-def in_processes(work: Callable[[T], R], items: Sequence[T], processes: int) -> Iterator[R]:
-    """Like `map`. What other processes cannot do, because one dies or none starts, is done here."""
-    import multiprocessing
+@contextmanager
+def process_pool(size: int) -> Iterator[Submit]:
+    """Gives a function like `Executor.submit`. Raises `Failure` if one of the processes dies."""
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
 
-    done, others = 0, set(multiprocessing.active_children())
-    if pool := _pool(processes):
-        with pool:
-            workers = set(multiprocessing.active_children()) - others
-            results = pool.imap(work, items)
-            while done < len(items) and len(workers) >= processes:
-                try:
-                    yield results.next(_PULSE)
-                    done += 1
-                except multiprocessing.TimeoutError:
-                    workers = {worker for worker in workers if worker.is_alive()}
-    yield from map(work, items[done:])
+    def submit(work: Callable[..., R], *arguments: Any) -> "Future[R]":
+        with _starting_processes():
+            return pool.submit(work, *arguments)
+
+    with _starting_processes():  # Windows cannot fork, and elsewhere it is unsafe beside threads
+        pool = ProcessPoolExecutor(size, get_context("spawn"), _prepare)
+    try:
+        yield submit
+    except BrokenProcessPool as error:
+        hint = "The machine may be short of memory. Try again."
+        raise Failure("One of p2pfleet's own processes was ended.", hint) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def core_count() -> int:
     allowed = getattr(os, "sched_getaffinity", None)
-    return min(len(allowed(0)) if allowed else os.cpu_count() or 1, _MOST)
+    return min(len(allowed(0)) if allowed else os.cpu_count() or 1, MOST_PROCESSES)
 
 
 def keep_to_one_core() -> None:
@@ -62,34 +67,41 @@ def keep_to_one_core() -> None:
         os.environ[threads] = "1"
 
 
-def _pool(size: int) -> "Pool | None":
-    """Spawned everywhere: Windows cannot fork, and elsewhere a fork is unsafe beside threads."""
-    from multiprocessing import get_context
-
-    try:
-        # The full screen's stand-in for standard error cannot be inherited.
-        with redirect_stderr(sys.__stderr__), deaf_to_ctrl_c():
-            return get_context("spawn").Pool(size, _prepare)
-    except (ImportError, OSError):  # no semaphores, as on Android, or no more processes
-        return None
+@contextmanager
+def _starting_processes() -> Iterator[None]:
+    """The full screen's stand-in for standard error cannot be inherited."""
+    with redirect_stderr(sys.__stderr__), deaf_to_ctrl_c():
+        yield
 
 
 @contextmanager
 def deaf_to_ctrl_c() -> Iterator[None]:
     """New processes inherit this, so Ctrl-C brings no traceback from one that is still starting."""
     with ExitStack() as restore:
-        if threading.current_thread() is threading.main_thread():
-            handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-            restore.callback(signal.signal, signal.SIGINT, handler)
         if sys.platform == "win32":  # there it is the console's flag that is inherited
             import ctypes
 
             ignore = ctypes.WinDLL("kernel32").SetConsoleCtrlHandler
             ignore(None, True)
             restore.callback(ignore, None, False)
+        else:
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            restore.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
         yield
 
 
 def _prepare() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends the pool
+    from multiprocessing import parent_process
+
+    def end_with_the_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+        os._exit(0)
+
+    # Ctrl-C is for the parent. It is handled here, since a program started here would inherit
+    # its being ignored or blocked.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     keep_to_one_core()
+    threading.Thread(target=end_with_the_parent, daemon=True).start()

@@ -31,7 +31,9 @@ def command(names: tuple[str, ...], as_json: bool, output: Path | None) -> int:
     if not records:
         return code
     groups = [[records[at] for at in positions] for positions in by_match(records)]
-    found = progress(on_all_cores(_meetings, groups), len(groups), "Verifying", least=5)
+    found = progress(
+        on_all_cores(_meetings, groups, long=len(groups) > 8), len(groups), "Verifying", least=5
+    )
     tournament = Standings(one for group in found for one in group)
     if as_json:
         click.echo(json.dumps(tournament.json()))

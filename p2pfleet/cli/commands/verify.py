@@ -32,7 +32,9 @@ def command(names: tuple[str, ...], as_json: bool) -> int:
     records, code = all_records(names)
     positions = by_match(records)
     groups = [[records[at] for at in group] for group in positions]
-    judged = chain.from_iterable(on_all_cores(partial(_judge, as_json, not words_only()), groups))
+    judged = chain.from_iterable(
+        on_all_cores(partial(_judge, as_json, not words_only()), groups, long=len(groups) > 8)
+    )
     tracked = progress(judged, len(records), "Verifying", least=5)
     found = dict(zip(chain(*positions), tracked, strict=True))
     if found:

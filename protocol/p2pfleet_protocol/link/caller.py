@@ -8,7 +8,7 @@ from math import inf
 from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.link import noise
 from p2pfleet_protocol.link.connection import Connection
-from p2pfleet_protocol.link.endpoint import Endpoint, KeptWaiting, Obstacle, Refused
+from p2pfleet_protocol.link.endpoint import Endpoint, KeptWaiting, Obstacle, OtherVersion, Refused
 from p2pfleet_protocol.link.packets import (
     ANY_GAME,
     STEPS,
@@ -117,9 +117,9 @@ class Caller(Endpoint):
         # A game is chosen only if it announces this version, so one with another is not that game.
         outdated = refusal.version != VERSION
         if self.secret:
+            if outdated and not self.turned_away:
+                self._events.append(OtherVersion(refusal.version))
             self.turned_away = True  # but nothing unauthenticated ends a match
-            if outdated:
-                self._note_version(refusal.version)
         elif refusal.reason is Reason.OTHER_GAME or (outdated and self._game != ANY_GAME):
             self._other_games |= {source} & {*self.addresses}
             if self._other_games.issuperset(self.addresses):

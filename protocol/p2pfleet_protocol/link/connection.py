@@ -7,7 +7,6 @@ from p2pfleet_protocol.encoding import Malformed, decode, encode
 from p2pfleet_protocol.link import noise
 from p2pfleet_protocol.link.noise import Keys, nonce
 from p2pfleet_protocol.link.packets import (
-    VERSION,
     Address,
     Datagram,
     Knock,
@@ -75,9 +74,8 @@ def respond(
     entropy: Entropy,
     source: Address,
     now: float,
-    version: int = VERSION,
 ) -> tuple[Welcome, Connection] | None:
     """The host's half of a handshake. None if the request was not made with this secret."""
     ticket, ephemeral = request.ticket, entropy(noise.KEY_SIZE)
-    made = noise.respond(handshake_key(secret), prologue(ticket, version), ephemeral, request.noise)
+    made = noise.respond(handshake_key(secret), prologue(ticket), ephemeral, request.noise)
     return made and (Welcome(ticket, made[0]), Connection(ticket, made[1], source, now))

@@ -72,7 +72,6 @@ class Endpoint(ABC):
         self._entropy = entropy
         self._events: list[LinkEvent] = []
         self._unsent: list[bytes] = []
-        self._version_noted = False
 
     def send(self, message: bytes) -> None:
         if self.connection:
@@ -104,11 +103,6 @@ class Endpoint(ABC):
 
     @abstractmethod
     def _handle(self, packet: Packet, source: Address, now: float) -> None: ...
-
-    def _note_version(self, version: int) -> None:
-        if not self._version_noted:
-            self._version_noted = True
-            self._events.append(OtherVersion(version))
 
     def _adopt(self, connection: Connection) -> None:
         assert self.secret

@@ -135,7 +135,6 @@ class HostLink(Endpoint):
         if self.secret and (welcome := self._welcome(self.secret, knock, source, now)):
             return welcome
         if gate is None:
-            self._check_version(knock, source, now)
             return Reason.FULL
         if (guess := gate.guesses.get(knock.ticket)) is None:
             return Reason.UNKNOWN
@@ -149,13 +148,6 @@ class HostLink(Endpoint):
             self._failures += 1
             self._events.append(GuessFailed(self._failures))
         return Reason.WRONG_CODE
-
-    def _check_version(self, knock: Knock, source: Address, now: float) -> None:
-        """Is it our own guest, back with a release that cannot be told what is wrong?"""
-        if self.secret and not self.connection:
-            for version in range(1, VERSION):
-                if respond(self.secret, knock, self._entropy, source, now, version):
-                    self._note_version(version)
 
     def _welcome(self, secret: bytes, knock: Knock, source: Address, now: float) -> Welcome | None:
         """A knock can be a replay, so the connection that it makes is only pending."""

@@ -40,9 +40,9 @@ def handshake_key(secret: bytes) -> bytes:
     return digest("handshake-key", secret)
 
 
-def prologue(ticket: bytes, version: int = VERSION) -> bytes:
+def prologue(ticket: bytes) -> bytes:
     """A resumed match sends no hello, so it is this that keeps two versions from connecting."""
-    return labelled("link", ticket) if version == 1 else labelled("link", ticket, version)
+    return labelled("link", ticket, VERSION)
 
 
 def pairing_tag(secret: bytes) -> bytes:

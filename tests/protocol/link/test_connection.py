@@ -5,8 +5,7 @@ import tracemalloc
 
 import pytest
 
-from p2pfleet_protocol.encoding import encode, labelled
-from p2pfleet_protocol.link import noise
+from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.link.endpoint import Connected, OtherVersion
 from p2pfleet_protocol.link.guest import GuestLink
 from p2pfleet_protocol.link.host import HostLink
@@ -22,7 +21,6 @@ from p2pfleet_protocol.link.packets import (
     Transport,
     read_packet,
 )
-from p2pfleet_protocol.link.pairing import handshake_key
 from p2pfleet_protocol.link.stream import CHUNK, MAX_MESSAGE, Segment, Stream
 from tests.protocol.link.rig import GUEST_AT, HOST_AT, Rig
 
@@ -231,15 +229,6 @@ def test_a_genuine_packet_from_port_zero_is_dropped():
     for datagram, _ in guest.poll(rig.now):
         rig.host.receive(datagram, (GUEST_AT[0], 0), rig.now)
     assert (rig.host.connection.peer, rig.host.events()) == (GUEST_AT, [])
-
-
-def test_a_resumed_host_knows_its_guest_of_version_1_and_does_not_connect():
-    rig, secret, ticket = Rig(), bytes(32), bytes(8)
-    rig.host = HostLink(rig.rng.randbytes, secret=secret)
-    for key, events in (b"a stranger's", []), (secret, [OtherVersion(1)]), (secret, []):
-        first = noise.Initiator(handshake_key(key), labelled("link", ticket), bytes(32)).message
-        (reply,) = rig.replies_to(encode(Knock(ticket, first)))
-        assert (type(read_packet(reply)), rig.host.events()) == (Refusal, events)
 
 
 def test_a_resumed_guest_reports_a_host_of_version_1_once_and_keeps_trying():
