@@ -4,13 +4,16 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 from p2pfleet.computer.levels import Level
 from p2pfleet_protocol.game.answers import Result
 from p2pfleet_protocol.game.battle import Turn
+from p2pfleet_protocol.game.errors import IllegalName
 from p2pfleet_protocol.game.presets import rules_name
 from p2pfleet_protocol.game.rules import MAX_SHOTS, PER_SHIP, Answers, Rules
 from p2pfleet_protocol.game.squares import Salvo, square_name, square_names
+from p2pfleet_protocol.game.typed.text import parse_name
 
 GOAL = (
     "Hide your ships on your grid, then take turns firing at your opponent's. "
@@ -47,6 +50,7 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+@lru_cache(maxsize=1024)
 def folded_name(name: str) -> str:
     """Names that differ only in case, width, accents or invisible characters count as one."""
     letters = unicodedata.normalize("NFKD", name).casefold()
@@ -67,8 +71,22 @@ def date_text(seconds: int) -> str:
 
 
 def computer_name(level: Level) -> str:
-    """What the computer signs as. The history knows each level by it."""
+    """What the computer signs as. Records know each level by it, so nobody else may have it."""
     return f"Computer ({level})"
+
+
+def level_called(name: str) -> Level | None:
+    return _LEVELS.get(folded_name(name))
+
+
+_LEVELS = {folded_name(computer_name(level)): level for level in Level}
+
+
+def parse_own_name(text: str) -> str:
+    """A name for a person to play under."""
+    if level_called(name := parse_name(text)):
+        raise IllegalName(f"Only the computer is called {name}. Choose another name.")
+    return name
 
 
 def rules_label(rules: Rules) -> str:

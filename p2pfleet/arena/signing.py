@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet.arena.game import Game
 from p2pfleet.store.records import SUFFIX
-from p2pfleet_protocol.fairplay.record import record_of
+from p2pfleet_protocol.fairplay.record import record_in
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.placing import random_fleet
 from p2pfleet_protocol.session.effects import PlaceFleet, Send, Shoot
@@ -66,4 +66,4 @@ def _signed(
         pending += ((seat, each) for each in effects)
     played = sessions[Seat.HOST].match
     assert played and played.audit.match  # noqa: PT018
-    return played.audit.match, record_of(entry.raw for entry in played.audit.entries)
+    return played.audit.match, record_in(played.audit)

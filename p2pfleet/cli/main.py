@@ -100,7 +100,7 @@ def cli(context: click.Context) -> int | None:
     if not on_terminal():
         click.echo(context.get_help())
         return None
-    from p2pfleet.cli.playing import open_menu
+    from p2pfleet.cli.commands.menu import open_menu
 
     return open_menu()
 

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
-from click.shell_completion import CompletionItem
 
-from p2pfleet.store.settings import data_folder
+from p2pfleet.wording import parse_own_name
 from p2pfleet_protocol.game.errors import GameError, IllegalRules, Unreadable
 from p2pfleet_protocol.game.placing import find_fleet
 from p2pfleet_protocol.game.presets import PRESETS
@@ -98,15 +97,12 @@ bind_option = click.option(
     show_envvar=True,
     help="Keep all traffic, discovery included, to this address of this machine.",
 )
+player_option = click.option(
+    "--player",
+    type=Typed("name", parse_own_name),
+    help="That player of this data folder, with their own key and history. Default: the first.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
-
-
-def complete_record(_: click.Context, __: click.Parameter, start: str) -> list[CompletionItem]:
-    from p2pfleet.store.records import ID_DIGITS, stored_records
-
-    ids = {path.name[:ID_DIGITS] for path in stored_records(data_folder())}
-    names = [name for name in ["last", *sorted(ids)] if start and name.startswith(start)]
-    return list(map(CompletionItem, names)) or [CompletionItem(start, type="file")]
 
 
 _FIELDS = ("ships", "touching", "shots", "extra_shot")

@@ -15,16 +15,26 @@ import click
 from click.core import ParameterSource
 
 from p2pfleet.cli.exits import ExitCode, complain
-from p2pfleet.cli.options import BIND, SECONDS, OutputFile, Typed, Word, all_of, parse_seconds
+from p2pfleet.cli.options import (
+    SECONDS,
+    OutputFile,
+    Typed,
+    Word,
+    all_of,
+    parse_seconds,
+    player_option,
+)
 from p2pfleet.cli.terminal import full_screen, on_terminal, run, words_only
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Failure
+from p2pfleet.model.menu import Profile
 from p2pfleet.start.plans import Options, Plan, ResumePlan
 from p2pfleet.store.settings import data_folder
+from p2pfleet.wording import parse_own_name
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError, Unreadable
 from p2pfleet_protocol.game.rules import MAX_CLOCK, MIN_CLOCK
-from p2pfleet_protocol.game.typed import parse_fleet, parse_name
+from p2pfleet_protocol.game.typed import parse_fleet
 
 _MAX_FILE = 16_000  # bytes: the largest fleet, square by square, needs under 4,000
 _FILE_NAME = re.compile(r"[^,;]*\.(txt|csv|md|fleet)|(~|\.*|\w:)[/\\].*", re.I)
@@ -104,7 +114,8 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
     """Adds the options, and carries out the plan that `function` returns."""
 
     @all_of(
-        click.option("--name", type=Typed("name", parse_name), help="Default: your login name."),
+        player_option,
+        click.option("--name", type=Typed("name", parse_own_name), help="What you are called."),
         click.option(
             "--fleet",
             type=Typed("text|file", fleet_or_file),
@@ -127,6 +138,7 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
     )
     @wraps(function)
     def playing(
+        player: str | None,
         name: str | None,
         fleet: str | None,
         plain: bool,
@@ -154,7 +166,7 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
         plan = function(**others)
         if isinstance(plan, int):
             return plan
-        options = Options(data_folder(), name, fleet, level, timeout, bind, bot, move_time)
+        options = Options(data_folder(), name, fleet, level, timeout, bind, bot, move_time, player)
         return sit(plan, options, plain, record)
 
     return playing
@@ -171,41 +183,20 @@ def plain_console() -> "Console":
     return Console(interactive=on_terminal(), draws=on_terminal() and not words_only())
 
 
-def open_menu() -> int:
-    bind = os.environ.get("P2PFLEET_BIND")
-    options = Options(data_folder(), bind=BIND(bind) if bind else None)
-    if full_screen(plain=False):
-        from p2pfleet.ui.screen.app import FleetApp
-
-        outcome = run(FleetApp(options).sit())
-        return _conclude(outcome, None, told=False) if outcome else 0
-    from p2pfleet.ui.plain.menu import choose_plan
-
-    plan = run(choose_plan(plain_console(), options))
-    return sit(plan, options, plain=True, record=None) if plan else 0
-
-
 def sit(plan: Plan, options: Options, plain: bool, record: Path | None) -> int:
     if full_screen(plain) and not options.unattended:
         from p2pfleet.ui.screen.app import FleetApp
 
         if isinstance(plan, ResumePlan):
-            _check_resumable(plan, options)
+            run(Profile(options).unfinished(plan.match, anyones=True))  # fails off the screen
         outcome = run(FleetApp(options, plan).sit())
-        return _conclude(outcome, record, told=False) if outcome else ExitCode.INCOMPLETE
+        return conclude(outcome, record, told=False) if outcome else ExitCode.INCOMPLETE
     from p2pfleet.ui.plain.sitting import PlainSitting
 
-    return _conclude(run(PlainSitting(plain_console(), options).run(plan)), record, told=True)
+    return conclude(run(PlainSitting(plain_console(), options).run(plan)), record, told=True)
 
 
-def _check_resumable(plan: ResumePlan, options: Options) -> None:
-    from p2pfleet.start.unfinished import unfinished_matches
-    from p2pfleet.store.folder import Store
-
-    unfinished_matches(Store(options.home), plan.match)
-
-
-def _conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
+def conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
     """`told`: a final verdict is on the screen already. The code depends on the record alone."""
     from p2pfleet.store.records import read_record
     from p2pfleet.ui.plain.verdicts import verdict_line

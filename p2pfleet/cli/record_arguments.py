@@ -1,16 +1,24 @@
 """The RECORD arguments of `verify`, `standings`, `replay` and `report`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
 
 import click
+from click.shell_completion import CompletionItem
 
 from p2pfleet.cli.exits import ExitCode, complain
+from p2pfleet.cli.options import F, all_of, player_option
 from p2pfleet.failure import Failure, Misuse
-from p2pfleet.records.copies import fullness
-from p2pfleet.records.inputs import GivenRecord, given_records
+from p2pfleet.records.copies import judge, match_of, parting_records
+from p2pfleet.records.history import stored_copies
+from p2pfleet.records.inputs import Source, read, sources_at
+from p2pfleet.store.folder import Store
+from p2pfleet.store.records import ID_DIGITS, stored_records
 from p2pfleet.store.settings import data_folder
-from p2pfleet_protocol.fairplay.record import audit, claimed_match
 from p2pfleet_protocol.fairplay.verdict import Audit
+
+T = TypeVar("T")
 
 RECORD_HELP = (
     "A RECORD is a file, a report page, a folder, a pattern such as *.fleet, - for standard input, "
@@ -18,34 +26,80 @@ RECORD_HELP = (
 )
 
 
-def all_records(names: Iterable[str]) -> tuple[list[GivenRecord], ExitCode]:
-    """Complains of those that cannot be read, and gives the exit code for that."""
-    records, code = [], ExitCode.FAIR
-    for name in names:
-        for given in given_records(data_folder(), name):
-            if isinstance(given, Failure):
-                code = max(code, complain(given))
-            else:
-                records.append(given)
-    return records, code
+def _complete(_: click.Context, __: click.Parameter, start: str) -> list[CompletionItem]:
+    ids = {path.name[:ID_DIGITS] for path in stored_records(data_folder())}
+    names = [name for name in ["last", *sorted(ids)] if start and name.startswith(start)]
+    return list(map(CompletionItem, names)) or [CompletionItem(start, type="file")]
 
 
-def one_match(names: tuple[str, ...]) -> tuple[bytes, Audit]:
-    """Exits unless they name just one match. One that is damaged later on can still be shown."""
-    records, code = all_records(names)
-    if code:
-        raise click.exceptions.Exit(code)
-    matches = {claimed_match(given.record) for given in records} - {None}
-    if len(matches) > 1:
+def record_arguments(metavar: str) -> Callable[[F], F]:
+    """In brackets, they may be left out, and then mean the last match."""
+    return all_of(
+        click.argument(
+            "names",
+            metavar=metavar,
+            nargs=-1,
+            required="[" not in metavar,
+            shell_complete=_complete,
+        ),
+        player_option,
+    )
+
+
+class Named:
+    """What the arguments name. It complains of what cannot be read, and sets `code`."""
+
+    def __init__(self, names: Sequence[str], player: str | None) -> None:
+        self.code = ExitCode.FAIR
+        # What each stands for: one record, or all the copies of a match that was named by its id.
+        self._items: list[list[Source]] = []
+        for name in names or ["last"]:
+            with self._complaining():
+                if (found := sources_at(name)) is None:
+                    self._items.append([*stored_copies(Store(data_folder()), name, player)])
+                for source in found or ():
+                    if isinstance(source, Failure):
+                        self.code = max(self.code, complain(source))
+                    else:
+                        self._items.append([source])
+
+    def opened(self, open_one: Callable[[Source], T]) -> list[list[T]]:
+        """Each item's copies, less those that cannot be read."""
+        items: list[list[T]] = []
+        for sources in self._items:
+            items.append([])
+            for source in sources:
+                with self._complaining():
+                    items[-1].append(open_one(source))
+        return list(filter(None, items))
+
+    @contextmanager
+    def _complaining(self) -> Iterator[None]:
+        try:
+            yield
+        except Failure as failure:
+            self.code = max(self.code, complain(failure))
+
+
+def one_match(names: Sequence[str], player: str | None) -> tuple[list[bytes], Audit]:
+    """The records that the match's verdict rests on, and the audit of the one that counts.
+
+    Exits unless they name just one match. One that is damaged later on can still be shown.
+    """
+    named = Named(names, player)
+    copies = [copy for item in named.opened(read) for copy in item]
+    if named.code:
+        raise click.exceptions.Exit(named.code)
+    if len(matches := {match_of(given.record) for given in copies} - {None}) > 1:
         raise Misuse(
             f"That names {len(matches)} matches, and this command takes one.",
-            f"Give one file, such as {records[0].file}.",
+            f"Give one file, such as {copies[0].file}.",
         )
-    audits = {record: audit(record) for record in dict.fromkeys(one.record for one in records)}
-    given = max(records, key=lambda one: fullness(audits[one.record]))
-    if not (audited := audits[given.record]).match:
+    judged = judge(copies)
+    given, audited = copies[judged.counts], judged.audits[judged.counts]
+    if not audited.match:
         reason = audited.damage or "This record holds only an offer."
         hint = "" if audited.newer else "`p2pfleet history` lists your matches."
         complain(Failure(f"{given.file}: {reason}", hint))
         raise click.exceptions.Exit(ExitCode[audited.verdict.name])
-    return given.record, audited
+    return parting_records(copies, judged), audited

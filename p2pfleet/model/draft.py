@@ -48,6 +48,12 @@ class Draft:
         }
         return {ship: fault for ship, fault in found.items() if fault}
 
+    @property
+    def misplaced(self) -> int | None:
+        """The one ship to point out: that in hand, if it breaks a rule, or else the first."""
+        faults = self.faults()
+        return self.selected if self.selected in faults else next(iter(faults), None)
+
     def _lay(self, start: Square, direction: Direction) -> None:
         last = berth(Square(0, 0), direction, len(self.held))[-1]
         lowest, rightmost = self._rules.rows - 1 - last.row, self._rules.columns - 1 - last.column

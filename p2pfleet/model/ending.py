@@ -1,18 +1,23 @@
-"""How one player did in a finished match, and whether they have ever done better."""
+"""How a match ended for those at this program: who won, each one's figures, and personal bests."""
 
-from collections.abc import Iterator, Sequence
+import asyncio
 from dataclasses import dataclass
 from pathlib import Path
 
-from p2pfleet.records.cache import Cache
-from p2pfleet.records.history import past_matches, remember, same_opponent
+from p2pfleet.model.grids import Picture
+from p2pfleet.model.lines import Line, Tone
+from p2pfleet.model.narration import result_text
+from p2pfleet.model.timeline import Timeline, step_picture
+from p2pfleet.play.events import SeatState
+from p2pfleet.records.findings import standing
+from p2pfleet.records.history import personal_bests
 from p2pfleet.records.review import PlayerReview, review_player, review_seat
-from p2pfleet.records.summary import Shooting, Summary
+from p2pfleet.records.summary import Shooting
 from p2pfleet.store.folder import Store
-from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
+from p2pfleet.system.background import in_background
+from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
-
-_MOST_AUDITS = 30  # of older records, for which a result may be kept waiting
+from p2pfleet_protocol.game.fleet import Fleet
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +28,7 @@ class Figures:
 
     @classmethod
     def at_once(cls, audit: Audit, seat: Seat) -> "Figures":
-        """Those that take no time, to show until `match_figures` has the rest."""
+        """Those that take no time, to show until the review has the rest."""
         return cls(Shooting.of(audit.turns, seat))
 
     @property
@@ -41,34 +46,76 @@ class Figures:
         ]
 
 
-def match_figures(audit: Audit, seat: Seat, record: Path | None = None) -> Figures:
-    """Slow: it reviews every shot. `record`, in its data folder, brings the history in."""
-    review = review_player(list(review_seat(audit.rules, audit.turns, seat)), seat)
-    bests: tuple[str, ...] = ()
-    if record and audit.verdict is Verdict.FAIR:
-        store = Store(record.parent.parent)
-        remember(store, record, audit, {seat: review.accuracy})
-        if len(Cache(store).stale()) <= _MOST_AUDITS:  # a best needs the whole history
-            bests = tuple(_bests(past_matches(store), audit, seat))
-    return Figures(Shooting.of(audit.turns, seat), review, bests)
+class Ending:
+    def __init__(self, state: SeatState, home: Path) -> None:
+        self._state, self._home = state, home
+        self._reviewed: dict[Seat, Figures] = {}
+        self._review: asyncio.Task[None] | None = None
+        self._reviewed_whole = False  # the review began after the last entry
 
+    @property
+    def won(self) -> bool:
+        """For someone who sees this."""
+        state = self._state
+        return state.shared or (state.audit.winner or state.audit.victor) is state.seat
 
-def _bests(matches: Sequence[Summary], audit: Audit, seat: Seat) -> Iterator[str]:
-    """A first match sets no record: there must be an earlier one to beat."""
-    assert audit.match
-    own = [past for past in matches if past.seat and past.verdict is not Verdict.INVALID]
-    now = next((past for past in own if past.match == audit.match.hex()), None)
-    if now is None or now.seat is not seat:
-        return
-    before = [past for past in own if past is not now]
-    alike = [p for p in before if p.rules_id == now.rules_id and p.verdict is Verdict.FAIR]
-    if now.winner is seat:
-        fewest = min((p.shooting.shots for p in alike if p.sank and p.winner is p.seat), default=0)
-        if now.sank and now.shooting.shots < fewest:
-            yield f"Your quickest win yet: {now.shooting.shots} shots, down from {fewest}."
-        decided = [past for past in before if past.winner and same_opponent(past, now)]
-        if decided and not any(past.winner is past.seat for past in decided):
-            yield f"Your first win against {now.opponent}."
-    longest = max((past.shooting.streak for past in alike), default=0)
-    if now.shooting.streak > longest > 0:
-        yield f"Your longest streak yet: {now.shooting.streak}, up from {longest}."
+    @property
+    def headline(self) -> Line:
+        tone: Tone = "text" if not self._state.audit.winner else "good" if self.won else "bad"
+        return Line(result_text(self._state), tone, loud=True)
+
+    @property
+    def figures(self) -> dict[Seat, Figures]:
+        """The player's own first."""
+        audit, seats = self._state.audit, (self._state.seat, self._state.seat.other)
+        return {seat: self._reviewed.get(seat) or Figures.at_once(audit, seat) for seat in seats}
+
+    @property
+    def reviewed(self) -> bool:
+        return bool(self._reviewed)
+
+    @property
+    def bests(self) -> list[str]:
+        state = self._state
+        return [
+            f"{state.audit.name(seat)}: {best}" if state.shared else best
+            for seat, figures in self._reviewed.items()
+            for best in figures.bests
+        ]
+
+    @property
+    def convictions(self) -> list[str]:
+        return [violation.message for violation in self._state.audit.violations]
+
+    @property
+    def doubt(self) -> str:
+        """What is left unchecked while the opponent has not revealed."""
+        audit, opponent = self._state.audit, self._state.seat.other
+        owing = audit.waiting_for is opponent
+        return f"{audit.name(opponent)} {standing(audit, opponent)}." if owing else ""
+
+    def picture(self, seat: Seat, own_fleet: Fleet | None) -> Picture:
+        """`own_fleet` stands in for a reveal that this seat never had to make."""
+        timeline = Timeline(self._state.audit)
+        fleet = own_fleet if seat is self._state.seat else None
+        return step_picture(timeline, seat, timeline.end, fleet)
+
+    def start_review(self) -> asyncio.Task[None] | None:
+        """It takes a second or more. None if there is nothing new to review."""
+        audit = self._state.audit
+        if audit.violations or (self._review and self._reviewed_whole == audit.over):
+            return None
+        if self._review:
+            self._review.cancel()
+        self._reviewed_whole, self._review = audit.over, asyncio.create_task(self._work_out())
+        return self._review
+
+    async def _work_out(self) -> None:
+        self._reviewed = await in_background(lambda: {s: self._of(s) for s in self.figures})
+
+    def _of(self, seat: Seat) -> Figures:
+        state, audit = self._state, self._state.audit
+        review = review_player(list(review_seat(audit.rules, audit.turns, seat)), seat)
+        here = state.shared or seat is state.seat
+        bests = tuple(personal_bests(Store(self._home), audit, seat)) if here else ()
+        return Figures(Shooting.of(audit.turns, seat), review, bests)

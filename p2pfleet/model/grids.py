@@ -1,13 +1,15 @@
 """What stands on each square of a grid, for anything that draws one."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
+from p2pfleet.wording import ship_names
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import Square
 
 
@@ -61,7 +63,7 @@ GLYPHS = {
     Mark.SUNK: "#",
     Mark.UNTOLD: "?",
 }
-LIE = "!"
+LIE, MARKED = "!", "◆"
 GUESSES = {"ship": "s", "water": "w"}  # letters, so that no guess looks like a fact
 
 MEANINGS = {
@@ -91,3 +93,28 @@ class Picture:
     last: Collection[Square] = ()
     wrong: Collection[Square] = ()  # a lie, or a ship that may not lie there
     caption: str = ""
+
+
+def shots_picture(
+    audit: Audit, seat: Seat, fleet: Fleet | None = None, turns: int | None = None
+) -> Picture:
+    """A seat's grid, after that many turns or after all. Without `fleet` it holds no secret.
+
+    Hits then join into hulls only where the answers say that they are one ship.
+    """
+    rules, known = audit.rules, shots_at(audit, seat, turns)
+    ships = {s: result.ship for s, result in known.results.items() if result.ship is not None}
+    if not rules.touching:
+        ships = {square: 0 for square, result in known.results.items() if result.hit}
+    marks, labels = chart(known, fleet), {}
+    if rules.answers is Answers.COUNT and not fleet:
+        answered = audit.answers(seat)
+        for square, salvo in known.shot.items():
+            told = "" if marks[square] is Mark.UNTOLD else GLYPHS[marks[square]]
+            labels[square] = f"{told}{answered[salvo].number}"[:3]
+    picture = Picture(marks, fleet.ship_at if fleet else ships, labels, fleet_shown=bool(fleet))
+    if not known.history:
+        return picture
+    last, answer = known.history[-1]
+    caption = f"{ship_names(rules, answer.sunk)} sunk!" if answer.sunk else ""
+    return replace(picture, last=last, caption=caption)

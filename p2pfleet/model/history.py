@@ -1,11 +1,17 @@
-"""The columns of the history, for both kinds of screen."""
+"""The history as rows and sentences."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
-from p2pfleet.records.history import KeyboardScore, Opponent
-from p2pfleet.records.summary import Summary
-from p2pfleet.wording import counted, date_text
+from p2pfleet.records.copies import judge
+from p2pfleet.records.findings import verdict_text
+from p2pfleet.records.history import KeyboardScore, Opponent, PastMatch, stored_copies
+from p2pfleet.records.inputs import read
+from p2pfleet.store.folder import Store
+from p2pfleet.store.records import LISTED_DIGITS, short_id
+from p2pfleet.wording import counted, date_text, rules_label
 from p2pfleet_protocol.fairplay.entries import fingerprint
+from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.names import printable
 
 MATCH_COLUMNS = ("Date", "Match", "Opponent", "Rules", "Result", "Verdict")
@@ -18,15 +24,33 @@ _BARS = "▁▂▃▄▅▆▇█"
 _LEAST_SPAN = 0.2  # of accuracy, from the lowest bar to the highest, so that noise looks flat
 
 
-def match_row(past: Summary) -> tuple[str, ...]:
-    match = (past.match or "")[:8]
-    who = past.opponent or printable(past.file)
-    result = "they left" if past.saw_leave and not past.winner else past.result
-    return date_text(past.time), match, who, past.rules or "", result, past.verdict.value
+def match_row(past: PastMatch) -> tuple[str, ...]:
+    summary = past.summary
+    return (
+        date_text(past.time),
+        short_id(summary.match, LISTED_DIGITS),
+        past.opponent or printable(Path(past.file).name),
+        rules_label(summary.rules) if summary.rules else "",
+        "they left" if past.saw_leave and not summary.winner else past.result,
+        summary.verdict.value,
+    )
 
 
-def match_sentence(past: Summary) -> str:
-    return f"{past.summary} You saw {past.opponent} leave." if past.saw_leave else past.summary
+def match_sentence(past: PastMatch) -> str:
+    left = f" You saw {past.opponent} leave." if past.saw_leave else ""
+    parts = past.summary.parts_at
+    parting = f" Its copies part at entry {parts}." if parts else ""
+    return verdict_text(past.summary) + parting + left
+
+
+def replayed(home: Path, past: PastMatch) -> Audit:
+    """The audit to replay. Slow. Raises `Failure`."""
+    if past.summary.sound:
+        files = stored_copies(Store(home), short_id(past.summary.match))
+    else:
+        files = [Path(past.file)]
+    judged = judge(list(map(read, files)))
+    return judged.audits[judged.counts]
 
 
 def opponent_name(opponent: Opponent) -> str:
@@ -36,7 +60,7 @@ def opponent_name(opponent: Opponent) -> str:
 
 def opponent_row(opponent: Opponent) -> tuple[str, ...]:
     counts = opponent.won, opponent.lost, opponent.left_owing, opponent.cheated
-    key = fingerprint(bytes.fromhex(opponent.key))[:19]
+    key = fingerprint(opponent.key)[:19]
     return opponent_name(opponent), key, *map(str, counts)
 
 

@@ -1,60 +1,85 @@
-"""The player and the view behind the screens: it holds what they draw, and what they decide."""
+"""A sitting as any front end has it: what each event tells the player, and what they may do.
 
-import asyncio
+A front end that only prints and reads lines needs no more. One that draws grids adds `board`.
+"""
+
 from collections import deque
 from collections.abc import Callable
 from enum import Enum, auto
+from functools import partial
 
-from p2pfleet.model import narration
-from p2pfleet.model.aim import Aim
-from p2pfleet.model.draft import Draft
-from p2pfleet.model.narration import Line, turn_line
+from p2pfleet.model.ending import Ending
+from p2pfleet.model.lines import Line, problem
+from p2pfleet.model.narration import (
+    decided_text,
+    lobby_lines,
+    opening_lines,
+    own_fleet,
+    proof_text,
+    rematch_text,
+    result_text,
+    starter_text,
+    status_text,
+    turn_lines,
+    who,
+    working_text,
+)
 from p2pfleet.play.events import (
-    Answered,
-    Chatted,
     Contact,
     Event,
     Handover,
     Hosting,
     LinkStatus,
     Notice,
-    Progress,
-    RematchWishes,
     Seated,
     SeatState,
+    View,
 )
-from p2pfleet.play.participant import Controls
-from p2pfleet.wording import play_sentences, rules_label
+from p2pfleet.play.participant import Controls, Participant, Player, Say, Wish
+from p2pfleet.play.runner import Outcome
+from p2pfleet.records.review import open_chances
+from p2pfleet.start.launch import carry_out
+from p2pfleet.start.plans import Options, Plan
+from p2pfleet.store.folder import Store
+from p2pfleet.store.players import Players
+from p2pfleet.system.background import in_background
 from p2pfleet_protocol.fairplay.verdict import Verdict
-from p2pfleet_protocol.game.battle import Seat, Turn
-from p2pfleet_protocol.game.fleet import Fleet
-from p2pfleet_protocol.game.knowledge import Knowledge
-from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.game.squares import Salvo
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.names import check_text
+from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.squares import Square, square_names
+from p2pfleet_protocol.session.effects import Answered, Chatted, Progress, RematchWishes
+from p2pfleet_protocol.session.messages import MAX_CHAT
 
-LONG_WAIT = 10.0  # seconds, after which the player has probably looked away
 _LOG_LINES = 2000
-_FAIR = "Fair: both fleets were legal, and every answer true."
+_REMIND_EVERY = 30  # seconds of silence between reminders
+_SLOW_PROOF = 2000  # squares times ships, from which a fleet's proof is a wait worth explaining
+_RECAPPED = 2  # turns that are told again when a match is resumed
+UNATTENDED_TIMEOUT = 300.0  # seconds of waiting for the opponent, with nobody there to stop it
 
 
-class Stage(Enum):
-    LOBBY = auto()
-    HANDOVER = auto()
-    PLACING = auto()
-    BATTLE = auto()
-    RESULT = auto()
+class Action(Enum):
+    """What a player may do besides placing and firing."""
+
+    CHAT = auto()
+    HINT = auto()
+    PENCIL = auto()
+    HIDE_FLEET = auto()
+    RESIGN = auto()
+    STOP_WAITING = auto()
+    REMATCH = auto()
 
 
 class MatchModel:
+    """The runner's view. `tell` gets each new line; `log` has those that no drawing shows."""
+
     state: SeatState  # these from the first `Seated` on
     seat: Seat  # whoever has the keyboard
-    draft: Draft
-    _aims: dict[Seat, Aim]
-    _fleet: asyncio.Future[Fleet]
+    ending: Ending
 
-    def __init__(self, changed: Callable[[], None], ring: Callable[[], None], places: bool) -> None:
+    def __init__(self, options: Options, tell: Callable[[Line], None] = lambda line: None) -> None:
+        self.options = options
         self.controls = Controls()
-        self.controls.in_hand = self._in_hand
         self.log: deque[Line] = deque(maxlen=_LOG_LINES)
         self.hosting: Hosting | None = None
         self.status = LinkStatus(Contact.WAITING)
@@ -62,189 +87,180 @@ class MatchModel:
         self.working: Progress | None = None  # on a proof
         self.seatings = 0
         self.leaving = False
-        self.fleet_hidden = False
-        self.fleet_wanted = False
-        self._uncovered = False  # the one who is to place has said that the other is not looking
-        self._places = places  # False while a fleet from the command line is expected
-        self.changed, self._ring = changed, ring
-        self._salvo: asyncio.Future[Salvo] | None = None
-        self._ahead: deque[Callable[[Aim], object]] = deque()
+        self.places = options.fleet is None  # False while a fleet from the command line is expected
+        self._tell = tell
         self._notices: list[Line] = []  # since the last turn
-        self._waiting_since = asyncio.get_running_loop().time()
+        self._told_status = Contact.CONNECTED, 0
+        self._told_ready = False
+        self._time_up = False  # and what the program chose is not told yet
+
+    async def play(
+        self,
+        plan: Plan,
+        player: Player,
+        view: View | None = None,
+        *,
+        attended: bool = True,
+        terminal: bool = True,
+        pause: float = 0,
+    ) -> Outcome:
+        """`view` stands in for the model, and must pass each event on to it."""
+        options = self.options
+        participant = Participant(
+            name=options.name or Players(Store(options.home)).named(options.player).name,
+            player=player,
+            view=view or self,
+            controls=self.controls,
+            rematches=attended,
+            attended=attended,
+            lobby_timeout=options.timeout,
+            match_timeout=options.timeout or (None if terminal else UNATTENDED_TIMEOUT),
+        )
+        return await carry_out(plan, options, participant, pause)
 
     @property
     def seated(self) -> bool:
         return self.seatings > 0
 
     @property
-    def stage(self) -> Stage:
-        if not self.seated:
-            return Stage.LOBBY
+    def name(self) -> str:
+        """Of whoever has the keyboard."""
+        return self.state.audit.name(self.seat)
+
+    def has(self, action: Action) -> bool:
+        """Whether this kind of match has it at all."""
+        state = self.state
+        return {
+            Action.CHAT: state.remote,
+            Action.HINT: state.against_computer,
+            Action.PENCIL: state.rules.answers is Answers.COUNT,
+            Action.HIDE_FLEET: not state.shared,
+            Action.STOP_WAITING: state.remote and bool(state.audit.clock),
+        }.get(action, True)
+
+    def refusal(self, action: Action) -> str | None:
+        """Why it cannot be done now; None if it can."""
         audit = self.state.audit
-        if audit.victor or audit.over:
-            return Stage.RESULT
-        if self.state.friend and not audit.battle:
-            return Stage.PLACING if self._uncovered and not self._fleet.done() else Stage.HANDOVER
-        placing = self._places and not (self.placed or audit.battle)
-        return Stage.PLACING if placing else Stage.BATTLE
+        match action:
+            case Action.HINT if not self.has(action):
+                return "Hints are for matches against the computer."
+            case Action.RESIGN if audit.battle is None:
+                return "That works once both fleets are placed."
+            case Action.RESIGN if audit.victor or audit.over:
+                return "The match is decided."
+            case Action.STOP_WAITING:
+                overdue = self.state.remote and (clock := self.state.clock()) and clock.overdue
+                return None if overdue else "Nobody is overdue."
+            case Action.REMATCH if audit.verdict is not Verdict.FAIR:
+                return "Only a match that ended fair has a rematch."
+            case Action.REMATCH if self.status.contact is Contact.LEFT:
+                return f"{self.state.opponent} has left."
+        return None if self.has(action) else "This match does not have that."
 
-    @property
-    def aim(self) -> Aim:
-        return self._aims[self.seat]
+    def may(self, action: Action) -> bool:
+        return self.refusal(action) is None
 
-    @property
-    def placed(self) -> Fleet | None:
-        """The fleet, even while a lost connection keeps the match from taking it.
+    def say(self, text: str) -> None:
+        """Raises `GameError` if it cannot be sent."""
+        check_text(text := " ".join(text.split()), "What you say", MAX_CHAT)
+        self.controls.send(Say(text))
 
-        Where two share the screen, there is none that it may show.
-        """
-        if self.state.friend:
-            return None
-        return self.state.fleet or (self._fleet.result() if self._fleet.done() else None)
+    def leave(self) -> None:
+        self.leaving = True
+        self.controls.send(Wish.LEAVE)
 
-    @property
-    def our_turn(self) -> bool:
-        return self._salvo is not None and not self._salvo.done()
+    async def chances(self) -> dict[Square, float]:
+        """For a hint: of a ship on each square that is not yet shot, the likeliest first."""
+        battle = self.state.battle  # a copy, since the match goes on meanwhile
+        known = battle.after(len(battle.turns)).knowledge[self.seat]
+        return await in_background(lambda: open_chances(known))
 
-    def uncover(self) -> None:
-        self._uncovered = self.fleet_wanted
-        self.changed()
-
-    def set_fleet(self, fleet: Fleet) -> None:
-        if not self._fleet.done():
-            self._fleet.set_result(fleet)
-            self._wait_begins()
-
-    def steer(self, move: Callable[[Aim], object]) -> None:
-        """Apply a key or a click to the aim, and fire if that confirms a salvo that is due.
-
-        Between the turns of two at one keyboard it waits, since whose it is depends on the answer.
-        """
-        if self.state.friend and not self.our_turn:
-            self._ahead.append(move)
-            return
-        move(self.aim)
-        self._fire_if_confirmed()
-
-    async def place(self, rules: Rules) -> Fleet:
-        self._places = self.fleet_wanted = True
-        self.changed()
-        try:
-            return await asyncio.shield(self._fleet)
-        finally:
-            self.fleet_wanted = self._uncovered = False
-            self.changed()
-
-    async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:
-        self._wait_ends()
-        self._salvo = asyncio.get_running_loop().create_future()
-        self._fire_if_confirmed()
-        while self._ahead and self.our_turn:
-            self.steer(self._ahead.popleft())
-        return await self._salvo
+    def note(self, *lines: Line) -> None:
+        for line in filter(None, lines):
+            if not line.drawn:
+                self.log.append(line)
+            self._tell(line)
 
     def show(self, event: Event) -> None:
         match event:
             case Hosting():
                 self.hosting = event
+                self.note(*lobby_lines(event))
             case Notice(text, warning):
-                self._notices.append(Line(text, "bad" if warning else "muted", loud=warning))
-                self.log.append(self._notices[-1])
-            case Seated():
-                self._sit(event)
+                self._notices.append(problem(text) if warning else Line(text))
+                self.note(self._notices[-1])
+            case Seated(state, resumed):
+                self._sit(state, resumed)
             case Handover(seat):
                 self.seat = seat
-                if not self.state.audit.battle:
-                    self._start_placing()
             case Answered(turn):
                 self._notices.clear()
-                self.log.append(self._turn_line(turn))
-                if turn.by in self._aims:
-                    self._aims[turn.by].forget(turn.salvo)
+                self.note(*turn_lines(self.state, turn))
             case Progress():
-                self._progress(event)
-            case LinkStatus():
-                if event.contact is Contact.LEFT:
-                    self.log.append(Line(narration.status_text(self.state, event), "accent"))
-                self.status = event
+                self._follow_work(event)
+                self.note(*self._progress_lines(event))
+            case LinkStatus(contact, seconds):
+                self.status, told = event, self._told_status
+                self._told_status = contact, seconds // _REMIND_EVERY
+                if self._told_status != told:
+                    text = status_text(self.state, event)
+                    self.note(Line(text, "accent", drawn=contact is not Contact.LEFT))
             case Chatted(by, text):
-                self.log.append(Line(f"{narration.who(self.state, by)}: {text}", "primary"))
+                self.note(Line(f'{who(self.state, by)} said: "{text}"', "primary"))
             case RematchWishes():
                 self.wishes = event
-        self.changed()
+                if not self.state.shared:
+                    self.note(Line(rematch_text(self.state, event), drawn=True))
 
-    def _sit(self, seated: Seated) -> None:
-        self._wait_ends()
-        self.state = state = seated.state
+    def _sit(self, state: SeatState, resumed: bool) -> None:
+        self.state, self.seat, self.ending = state, state.seat, Ending(state, self.options.home)
         self.seatings += 1
-        self.seat, self.wishes, self.working = state.seat, RematchWishes(False, False), None
-        self._aims = {seat: Aim(state, seat) for seat in Seat if state.friend or seat is state.seat}
-        self._ahead.clear()
-        self._start_placing()
+        self.wishes, self.working, self._told_ready = RematchWishes(False, False), None, False
         self.log.clear()
-        unplaced = self._places and not state.fleet  # otherwise they see no terms beside the ships
-        if not unplaced:
-            rules = f"Rules: {rules_label(state.rules)}. {' '.join(play_sentences(state.rules))}"
-            self.log.append(Line(rules))
-        if state.audit.offer.first:
-            self.log.append(Line(narration.starter_text(state), "text"))
-        if not unplaced and (terms := narration.terms_text(state)):
-            self.log.append(Line(terms, "accent"))
-        if state.audit.battle:
-            self._note_start()
-        self.log.extend(map(self._turn_line, state.battle.turns))
-        self.log.extend(self._notices if seated.resumed else ())
+        self.note(*opening_lines(state, resumed=resumed, placing=self.places and not state.fleet))
+        turns = state.audit.turns
+        self.log.extend(turn_lines(state, turn)[0] for turn in turns[:-_RECAPPED])
+        self.note(*(line for turn in turns[-_RECAPPED:] for line in turn_lines(state, turn)))
+        self.log.extend(self._notices if resumed else ())
         self._notices.clear()
 
-    def _start_placing(self) -> None:
-        self.draft, self._uncovered = Draft(self.state.rules), False
-        if not self.fleet_wanted or self._fleet.done():  # an open question keeps its future
-            self._fleet = asyncio.get_running_loop().create_future()
-
-    def _progress(self, progress: Progress) -> None:
+    def _follow_work(self, progress: Progress) -> None:
         if progress in (Progress.PROVING, Progress.CHECKING):
             self.working = progress
         elif (self.working, progress) != (Progress.PROVING, Progress.OPPONENT_READY):
             self.working = None
+
+    def _progress_lines(self, progress: Progress) -> list[Line]:
+        state, audit, drawn = self.state, self.state.audit, partial(Line, drawn=True)
         match progress:
+            case Progress.PROVING | Progress.CHECKING:
+                slow = state.rules.area * len(state.rules.ships) >= _SLOW_PROOF
+                return [drawn(working_text(state, progress))] if slow else []
+            case Progress.PLACED if not state.shared:
+                waiting = f"Waiting for {state.opponent} to place their ships."
+                return list(
+                    map(drawn, [*own_fleet(state), "" if state.opponent_ready else waiting])
+                )
+            case Progress.OPPONENT_READY if not state.shared and not self._told_ready:
+                self._told_ready = True  # it comes again once their proof is checked
+                return [drawn(f"{state.opponent} is ready.")]
             case Progress.TOSSED:
-                self._note_start()
-            case Progress.TIME_UP | Progress.OVERDUE:
-                self.log.append(Line(narration.progress_text(self.state, progress), "accent"))
-                self._wait_ends()
+                starter = "" if audit.offer.first else starter_text(state)
+                return [Line(proof_text(audit)), Line(starter, "text")]
+            case Progress.TIME_UP if audit.battle is None:
+                return [Line("Time ran out, so the program finished placing for you.", "accent")]
+            case Progress.TIME_UP:
+                self._time_up = True
+            case Progress.FIRED if self._time_up:
+                self._time_up = False
+                salvo = audit.salvo or audit.turns[-1].salvo  # it may be answered
+                fired = f"{square_names(salvo)} {'was' if len(salvo) == 1 else 'were'} fired"
+                whom = self.name if state.shared else "you"
+                return [Line(f"Time ran out, so {fired} for {whom}.", "accent")]
+            case Progress.OVERDUE:
+                return [Line(f"{state.opponent} is overdue.", "accent")]
+            case Progress.DECIDED:
+                return [drawn(decided_text(state))]
             case Progress.FINISHED:
-                if self.state.audit.verdict is Verdict.FAIR:
-                    self.log.append(Line(_FAIR))
-                for aim in self._aims.values():
-                    aim.notepad.tear_up()
-                self._wait_ends()
-
-    def _note_start(self) -> None:
-        audit = self.state.audit
-        self.log.append(Line(f"{narration.proof_text(audit)} # shows the proofs."))
-        if not audit.offer.first:
-            self.log.append(Line(narration.starter_text(self.state), "text"))
-
-    def _turn_line(self, turn: Turn) -> Line:
-        state = self.state
-        against_us = turn.by is not state.seat and not state.friend
-        return turn_line(state.rules, turn, narration.who(state, turn.by), against_us)
-
-    def _fire_if_confirmed(self) -> None:
-        if self._salvo and self.our_turn and (salvo := self.aim.take()):
-            self._salvo.set_result(salvo)
-            self._wait_begins()
-
-    def _in_hand(self) -> Fleet | Salvo | None:
-        if self.stage is Stage.PLACING:
-            return None if self.draft.faults() else self.draft.fleet
-        return self.aim.in_hand() if self.stage is Stage.BATTLE else None
-
-    def _wait_begins(self) -> None:
-        self._waiting_since = asyncio.get_running_loop().time()
-        self.changed()
-
-    def _wait_ends(self) -> None:
-        if asyncio.get_running_loop().time() - self._waiting_since > LONG_WAIT:
-            self._ring()
-        self._wait_begins()
+                return [drawn(result_text(state).rstrip(".") + ".")]
+        return []

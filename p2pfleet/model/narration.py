@@ -1,37 +1,27 @@
-"""A live match in sentences, as told to the player at the table, or to the two who share it."""
+"""A live match in sentences, as told to the player in one seat, or to two who share a keyboard."""
 
-from dataclasses import dataclass
-from typing import Literal
+from math import ceil
 
-from p2pfleet.play.events import Contact, LinkStatus, Progress, RematchWishes, SeatState
-from p2pfleet.wording import counted, turn_sentence
+from p2pfleet.model.lines import Line, turn_line
+from p2pfleet.play.events import Contact, Hosting, LinkStatus, Progress, RematchWishes, SeatState
+from p2pfleet.store.records import short_id
+from p2pfleet.wording import (
+    counted,
+    describe_rules,
+    play_sentences,
+    rules_label,
+    ship_names,
+)
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat, Turn
-from p2pfleet_protocol.game.rules import Rules
-
-Tone = Literal["text", "muted", "primary", "accent", "good", "bad"]
-
-
-_SQUARES_LOGGED = 5  # a longer list would push the turn before out of sight
-
-
-@dataclass(frozen=True, slots=True)
-class Line:
-    text: str
-    tone: Tone = "muted"
-    turn: int | None = None
-    loud: bool = False
-
-
-def turn_line(rules: Rules, turn: Turn, shooter: str, against_us: bool = False) -> Line:
-    tone: Tone = "text" if not turn.answer.hits else "bad" if against_us else "good"
-    text = turn_sentence(rules, turn, shooter, _SQUARES_LOGGED)
-    return Line(text, tone, turn.number, loud=bool(turn.answer.sunk))
+from p2pfleet_protocol.game.fleet import Fleet
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.typed.fleets import fleet_words
 
 
 def is_you(state: SeatState, seat: Seat) -> bool:
     """Where two share the keyboard, neither is "you"."""
-    return seat is state.seat and not state.friend
+    return seat is state.seat and not state.shared
 
 
 def who(state: SeatState, seat: Seat) -> str:
@@ -45,10 +35,6 @@ def short_name(state: SeatState, seat: Seat) -> str:
 
 def whose(state: SeatState, seat: Seat) -> str:
     return "Your" if is_you(state, seat) else f"{state.audit.name(seat)}'s"
-
-
-def turn_text(state: SeatState, turn: Turn) -> str:
-    return turn_sentence(state.rules, turn, who(state, turn.by))
 
 
 def starter_text(state: SeatState) -> str:
@@ -72,19 +58,9 @@ def terms_text(state: SeatState) -> str:
         terms.append(f"The clock gives {counted(audit.clock, 'second')} a turn.")
     if audit.watchers:
         terms.append("Anyone on the network may watch the shots.")
-    elif not (state.against_computer or state.friend):
+    elif not (state.against_computer or state.shared):
         terms.append("Nobody may watch.")
     return " ".join(terms)
-
-
-def progress_text(state: SeatState, progress: Progress) -> str:
-    """For a wait or a deed of the program's own; empty for any other step."""
-    return {
-        Progress.PROVING: "Proving that the fleet is legal, without showing it…",
-        Progress.CHECKING: f"Checking the proof of {state.opponent}'s fleet…",
-        Progress.TIME_UP: "Time is up, so the program chose.",
-        Progress.OVERDUE: f"{state.opponent} is overdue.",
-    }.get(progress, "")
 
 
 def proof_text(audit: Audit) -> str:
@@ -98,7 +74,7 @@ def decided_text(state: SeatState) -> str:
     audit = state.audit
     if audit.resigned:
         return f"{who(state, audit.resigned)} resigned."
-    if state.friend and audit.victor:
+    if state.shared and audit.victor:
         return f"{who(state, audit.victor)} has sunk the whole fleet."
     if audit.victor is state.seat:
         return "You have sunk the whole fleet."
@@ -146,4 +122,85 @@ def rematch_text(state: SeatState, wishes: RematchWishes) -> str:
 
 def score_text(state: SeatState) -> str:
     score = f"{state.score[state.seat]}–{state.score[state.seat.other]}"
-    return f"{state.audit.name(state.seat)} {score} {state.opponent}" if state.friend else score
+    return f"{state.audit.name(state.seat)} {score} {state.opponent}" if state.shared else score
+
+
+def afloat_words(known: Knowledge) -> str:
+    return ship_names(known.rules, known.afloat()) if known.afloat() else "none"
+
+
+def own_fleet(state: SeatState) -> list[str]:
+    """Nothing where two share the screen."""
+    fleet = shown_fleet(state)
+    return [f"Your fleet: {fleet_words(state.rules, fleet)}."] if fleet else []
+
+
+def shown_fleet(state: SeatState) -> Fleet | None:
+    return None if state.shared else state.fleet
+
+
+def time_left(state: SeatState) -> int | None:
+    """Whole seconds, for whoever is awaited. None without a clock."""
+    reading = state.clock()
+    if reading is None or reading.limit is None or (state.shared and state.audit.battle is None):
+        return None
+    return max(ceil(reading.limit - reading.spent), 0)
+
+
+def time_words(state: SeatState) -> str:
+    if (reading := state.clock()) is None or (state.shared and state.audit.battle is None):
+        return "No clock is running."
+    who = "You have" if is_you(state, reading.seat) else f"{state.audit.name(reading.seat)} has"
+    if (left := time_left(state)) is None:
+        return f"{who} taken {reading.spent:.0f} s so far. There is no limit."
+    if reading.overdue:
+        return f"{who} run out of time."
+    return f"{who} {left} s left.{'' if reading.running else ' The clock is paused.'}"
+
+
+def working_text(state: SeatState, work: Progress) -> str:
+    if work is Progress.PROVING:
+        return "Proving that the fleet is legal, without showing it…"
+    return f"Checking the proof of {state.opponent}'s fleet…"
+
+
+def turn_lines(state: SeatState, turn: Turn) -> list[Line]:
+    against_us = turn.by is not state.seat and not state.shared
+    lines = [turn_line(state.rules, turn, who(state, turn.by), against_us)]
+    if (sunk := turn.answer.sunk) and (known := state.knowledge(turn.by)).afloat():
+        text = (
+            f"{whose(state, turn.by.other)} {ship_names(state.rules, sunk)} "
+            f"{'goes' if len(sunk) == 1 else 'go'} down. Still afloat: {afloat_words(known)}."
+        )
+        lines.append(Line(text, drawn=True))
+    return lines
+
+
+def opening_lines(state: SeatState, *, resumed: bool, placing: bool) -> list[Line]:
+    """What is said as a match begins. Someone who is `placing` sees the terms beside the ships."""
+    audit, rules = state.audit, state.rules
+    players = f"between {audit.name(state.seat)} and" if state.shared else "against"
+    series = f" The series stands at {score_text(state)}." if any(state.score.values()) else ""
+    begins = "Resuming match" if resumed else "Match"
+    return [
+        Line(f"{begins} {short_id(audit.match)} {players} {state.opponent}.{series}", drawn=True),
+        Line(f"Rules: {rules_label(rules)}. {' '.join(play_sentences(rules))}", drawn=placing),
+        Line(" ".join(describe_rules(rules)[:2]), drawn=True),
+        Line(terms_text(state), "accent", drawn=placing),
+        Line(starter_text(state), "text", drawn=not (audit.offer.first or audit.battle)),
+        *(Line(text, drawn=True) for text in own_fleet(state)),
+        Line(proof_text(audit) if audit.battle else ""),
+    ]
+
+
+def lobby_lines(hosting: Hosting) -> list[Line]:
+    code = f"The code is {hosting.code}." if hosting.code else "It is open to anyone."
+    texts = [
+        f"Hosting a game of {rules_label(hosting.rules)} rules. {code}",
+        f"The clock gives {counted(hosting.clock, 'second')} a turn." if hosting.clock else "",
+        "Anyone on the network may watch, with: p2pfleet watch" if hosting.watchers else "",
+        f"On the other machine, run: {hosting.commands[0]}",
+        *(f"Or, from another network: {command}" for command in hosting.commands[1:]),
+        "Waiting for a guest.",
+    ]
+    return [Line(text, drawn=True) for text in texts]

@@ -50,7 +50,7 @@ class Notepad:
                 self._guesses[square] = Guess.WATER
         self._save()
 
-    def tear_up(self) -> None:
+    def clear(self) -> None:
         if self._guesses:
             self._guesses.clear()
             self._save()

@@ -1,104 +1,102 @@
-"""A match as the steps of a replay: what each says, and what the grids show at it.
+"""Stepping through a match: where the viewer is, and what is shown and said there."""
 
-The replay screen, the plain replay and the report all read this, so they cannot disagree.
-"""
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-
-from p2pfleet.model.grids import Chart, chart, shots_at
-from p2pfleet.records.findings import summary
-from p2pfleet.wording import turn_sentence
-from p2pfleet_protocol.fairplay.verdict import Audit
-from p2pfleet_protocol.fairplay.violations import Violation
-from p2pfleet_protocol.game.battle import Seat, Turn
-from p2pfleet_protocol.game.knowledge import Knowledge
-from p2pfleet_protocol.game.rules import MAX_SHOTS
-from p2pfleet_protocol.game.squares import Salvo, Square, square_names
-
-
-@dataclass(frozen=True, slots=True)
-class ReplayStep:
-    title: str  # "Start", "Turn 7", "Entry 4" for an offence outside any turn, or "Verdict"
-    text: str
-    offence: str = ""  # what was false or illegal here, to follow `text`
-    turn: Turn | None = None  # only if it was answered, and the answer was taken at the time
-    target: Seat | None = None  # whose grid `salvo` fell on
-    salvo: Salvo = ()
+from p2pfleet.model.grids import Picture
+from p2pfleet.model.lines import Line, Tone, problem
+from p2pfleet.model.timeline import ReplayStep, Timeline, step_picture
+from p2pfleet.records.findings import agreement
+from p2pfleet.records.history import own_seat
+from p2pfleet.records.review import ShotReview, costliest, review_player, review_turns
+from p2pfleet.store.folder import Store
+from p2pfleet.system.background import in_background
+from p2pfleet.wording import date_text, rules_label
+from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
+from p2pfleet_protocol.game.battle import Seat
 
 
-class Timeline:
-    """`steps[0]` is the start, `steps[n]` is turn n, and the last is the verdict.
+class ReplayModel:
+    """`position` is a step of `timeline`. Reviews may come in while it is being viewed."""
 
-    Between the last answered turn and the verdict come a shot that got no acceptable answer, and
-    an offence that belongs to no turn, if there is either.
-    """
+    def __init__(self, audit: Audit, home: Path, reviews: Sequence[ShotReview] = ()) -> None:
+        self.audit, self.timeline = audit, Timeline(audit)
+        self.position = 0
+        self.reviews = list(reviews)
+        self.viewer = own_seat(Store(home), audit)  # None: the match is not one player's here
 
-    def __init__(self, audit: Audit) -> None:
-        self.audit = audit
-        self.steps = list(_steps(audit))
-        self.end = len(self.steps) - 1
-        self.offence_at = next((at for at, step in enumerate(self.steps) if step.offence), None)
+    async def review(self, changed: Callable[[ShotReview], None]) -> None:
+        turns = review_turns(self.audit)
+        while review := await in_background(lambda: next(turns, None)):
+            self.reviews.append(review)
+            changed(review)
 
-    def shots_at(self, seat: Seat, at: int) -> Knowledge:
-        """The answered shots that have fallen on a seat's grid by that step."""
-        return shots_at(self.audit, seat, at if at < len(self.audit.turns) else None)
+    def go(self, position: int) -> None:
+        self.position = max(min(position, self.timeline.end), 0)
 
-    def chart(self, seat: Seat, at: int) -> Chart:
-        return chart(self.shots_at(seat, at), self.audit.revealed(seat))
+    @property
+    def step(self) -> ReplayStep:
+        return self.timeline.steps[self.position]
 
-    def aimed(self, seat: Seat, at: int) -> Salvo:
-        """The squares of a seat's grid that were fired at in that very step."""
-        step = self.steps[at]
-        return step.salvo if step.target is seat else ()
+    @property
+    def reviewed(self) -> bool:
+        return len(self.reviews) == len(self.audit.turns)
 
-    def lies(self, seat: Seat, at: int) -> set[Square]:
-        """The squares of a seat's grid that it has lied about by that step."""
-        violation = self.audit.violation
-        if violation and violation.by is seat and at >= (self.offence_at or 0):
-            return set(violation.squares)
-        return set()
+    @property
+    def shot_review(self) -> ShotReview | None:
+        turn, reviews = self.step.turn, self.reviews
+        return reviews[turn.number - 1] if turn and turn.number <= len(reviews) else None
 
-    def charts(self, seat: Seat) -> Iterator[Chart]:
-        """The seat's chart at every step, far quicker than asking for each."""
-        known, fleet = Knowledge(self.audit.rules), self.audit.revealed(seat)
-        marks = chart(known, fleet)
-        for step in self.steps:
-            if step.turn and step.target is seat:
-                known.record(step.turn.salvo, step.turn.answer)
-                marks = chart(known, fleet)
-            yield marks
+    @property
+    def costliest(self) -> list[ShotReview]:
+        """The viewer's, or else either player's."""
+        return costliest(self.reviews, self.viewer) if self.reviewed else []
 
+    @property
+    def title(self) -> str:
+        audit = self.audit
+        players = " vs ".join(map(audit.name, Seat))
+        return f"{players} · {rules_label(audit.rules)} · {date_text(audit.offer.time)}"
 
-def _steps(audit: Audit) -> Iterator[ReplayStep]:
-    violation = audit.violation
-    deeds = {violation.turn: _deed(violation)} if violation else {}
-    yield ReplayStep("Start", "Before the first shot.")
-    for turn in audit.turns:
-        text = turn_sentence(audit.rules, turn, audit.name(turn.by))
-        deed = deeds.pop(turn.number, "")
-        yield ReplayStep(f"Turn {turn.number}", text, deed, turn, turn.by.other, turn.salvo)
-    number = len(audit.turns) + 1
-    if audit.battle and (audit.salvo or number in deeds):
-        yield _broken_off(audit, number, audit.battle.shooter, deeds.pop(number, ""))
-    if violation and deeds:
-        yield ReplayStep(f"Entry {violation.entry}", "", _deed(violation))
-    yield ReplayStep("Verdict", summary(audit))
+    @property
+    def where(self) -> str:
+        step = self.step
+        if self.position == self.timeline.end:
+            return f"{step.title}: {self.audit.verdict}"
+        return f"{step.title} of {len(self.audit.turns)}" if step.turn else step.title
 
+    def grid_title(self, seat: Seat) -> str:
+        return f"{self.audit.name(seat)}'s {'fleet' if self.audit.revealed(seat) else 'waters'}"
 
-def _broken_off(audit: Audit, number: int, shooter: Seat, deed: str) -> ReplayStep:
-    """A turn that is not among the audit's: an illegal shot, a false answer, or none at all."""
-    violation = audit.violation
-    salvo = violation.salvo if violation and deed else audit.salvo
-    target = f"at {square_names(salvo[:MAX_SHOTS])}" if salvo else "no shots"
-    more = f" and {len(salvo) - MAX_SHOTS} more" if salvo[MAX_SHOTS:] else ""
-    text = f"{audit.name(shooter)} fired {target}{more}."
-    if not deed:
-        text += " It was never answered." if audit.over else " The record holds no answer."
-    on_grid = tuple(filter(audit.rules.contains, salvo))
-    return ReplayStep(f"Turn {number}", text, deed, None, shooter.other, on_grid)
+    def picture(self, seat: Seat) -> Picture:
+        picture, review = step_picture(self.timeline, seat, self.position), self.shot_review
+        if picture.last and review and review.cost:
+            better = set(review.best_salvo) - set(picture.last)
+            return replace(picture, marked=better, selected=better)
+        return picture
 
+    def story(self) -> list[Line]:
+        """What happened at this step, and how good the shot was."""
+        step, review = self.step, self.shot_review
+        if self.position == self.timeline.end:
+            tones: dict[Verdict, Tone] = {Verdict.FAIR: "good", Verdict.INCOMPLETE: "text"}
+            parting = agreement(self.audit) if self.audit.parts_at else None
+            verdict = Line(step.text, tones.get(self.audit.verdict, "bad"), loud=True)
+            return [verdict, Line(parting)] if parting else [verdict]
+        judged = Line(review.sentence if review else "", "text")
+        return list(
+            filter(None, [Line(step.text, "text", loud=True), judged, problem(step.offence)])
+        )
 
-def _deed(violation: Violation) -> str:
-    """The step's title gives the turn already."""
-    return violation.message.removeprefix(f"Turn {violation.turn}: ")
+    def costly_lines(self) -> list[str]:
+        return [
+            f"Turn {turn.number}{'' if self.viewer else f', {self.audit.name(turn.by)}'}: {text}"
+            for turn, text in ((review.turn, review.comparison) for review in self.costliest)
+        ]
+
+    def player_lines(self) -> list[str]:
+        name, reviews, turns = self.audit.name, self.reviews, len(self.audit.turns)
+        if not self.reviewed:
+            return [f"Reviewing the shots: {10 * len(reviews) // turns * 10}%"]
+        return [f"{name(seat)}: {review_player(reviews, seat).sentence}." for seat in Seat]

@@ -1,23 +1,25 @@
-"""What a watcher is told of one match, and what a projector shows of all of them."""
+"""What a watcher is told and shown of one match."""
 
-from pathlib import Path
+from dataclasses import replace
+from functools import partial
 
-from p2pfleet.play.events import Contact
-from p2pfleet.play.watching import Watched
-from p2pfleet.records.copies import audit_copies, by_match
-from p2pfleet.records.findings import summary
-from p2pfleet.records.inputs import GivenRecord, given_records
-from p2pfleet.records.standings import LeftOut, Meeting, Standings, meetings
+from p2pfleet.model.grids import Picture, lies, shots_picture
+from p2pfleet.model.lines import Line, problem, turn_line
+from p2pfleet.play.events import Contact, LinkStatus
+from p2pfleet.play.watching import Watched, WatchEvent
+from p2pfleet.records.findings import heading, verdict_text
+from p2pfleet.wording import describe_rules, rules_label
 from p2pfleet_protocol.fairplay.referee import Phase
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.session.effects import Answered, Began, Progress
 
 
 def players_text(audit: Audit) -> str:
     return " vs ".join(map(audit.name, Seat))
 
 
-def starter_text(audit: Audit) -> str:
+def first_text(audit: Audit) -> str:
     assert audit.battle
     how = "as agreed" if audit.offer.first else "by the toss"
     return f"{audit.name(audit.battle.first)} starts, {how}."
@@ -46,69 +48,49 @@ def state_text(watched: Watched) -> str:
     return f"{audit.name(audit.waiting_for)} to {'fire' if audit.phase is Phase.SHOT else 'answer'}"
 
 
-def result_text(audit: Audit) -> str:
-    return f"{players_text(audit)}: {audit.verdict}. {summary(audit)}"
+def outcome_text(audit: Audit) -> str:
+    return f"{players_text(audit)}: {audit.verdict}. {verdict_text(audit)}"
 
 
-# Seconds after its last move that a match stays in view.
-_AFTER_THE_END, _OUT_OF_REACH = 15, 60
+def watched_title(watched: Watched) -> str:
+    audit, score = watched.audit, watched.score
+    parts = [players_text(audit), rules_label(audit.rules)]
+    parts += [f"{audit.clock} s a turn"] if audit.clock else []
+    parts += [f"{score[Seat.HOST]}–{score[Seat.GUEST]}"] if any(score.values()) else []
+    return " · ".join(parts)
 
 
-def earlier_meetings(folder: Path) -> list[Meeting | LeftOut]:
-    """Of the records that are in the folder already. It audits them all, so it may be slow."""
-    records = [one for one in given_records(folder, str(folder)) if isinstance(one, GivenRecord)]
-    groups = ([records[at] for at in positions] for positions in by_match(records))
-    return [
-        found
-        for copies in groups
-        for found in meetings([copy.file for copy in copies], audit_copies(copies))
-    ]
+def watched_badge(audit: Audit) -> Line:
+    if audit.violation:
+        return problem("✖ cheated")
+    return Line("✓ all answers proved" if audit.battle else "watching", "good")
 
 
-class Projector:
-    def __init__(self) -> None:
-        self.earlier: list[Meeting | LeftOut] = []
-        self._matches: dict[bytes | None, Watched] = {}  # by id, in the order first seen
-        self._settled: dict[bytes | None, list[Meeting | LeftOut]] = {}
-
-    def note(self, watched: Watched) -> None:
-        """A match that is followed afresh is shown only once it has caught up."""
-        known = self._matches.get(watched.audit.match)
-        ahead = known and len(known.audit.entries) > len(watched.audit.entries)
-        if not (ahead and known and known.status.contact is not Contact.CONNECTED):
-            self._matches[watched.audit.match] = watched
-
-    def in_view(self, now: float) -> list[Watched]:
-        def stays(watched: Watched) -> bool:
-            if watched.audit.over:
-                return now - watched.moved_at < _AFTER_THE_END
-            connected = watched.status.contact is Contact.CONNECTED
-            return connected or now - watched.moved_at < _OUT_OF_REACH
-
-        return list(filter(stays, self._matches.values()))
-
-    def after(self, watched: Watched) -> Watched:
-        """The same match as it is followed now, or the latest rematch of it."""
-        watched = self._matches.get(watched.audit.match, watched)
-        for later in self._matches.values():
-            if later.audit.offer.previous == watched.audit.match:
-                watched = later
-        return watched
-
-    def tournament(self) -> Standings:
-        """Where a match was also seen earlier, the copy that tells more counts."""
-        found = [*self.earlier, *(one for w in self._matches.values() for one in self._of(w))]
-        played = sorted((one for one in found if isinstance(one, Meeting)), key=_telling)
-        left_out = [one for one in found if isinstance(one, LeftOut)]
-        return Standings([*{one.match: one for one in played}.values(), *left_out])
-
-    def _of(self, watched: Watched) -> list[Meeting | LeftOut]:
-        audit = watched.audit
-        found = self._settled.get(audit.match) or meetings([str(watched.record or "")], [audit])
-        if audit.over:
-            self._settled[audit.match] = found
-        return found
+def watched_picture(audit: Audit, seat: Seat) -> Picture:
+    return replace(shots_picture(audit, seat, audit.revealed(seat)), wrong=lies(audit, seat))
 
 
-def _telling(meeting: Meeting) -> tuple[bool, bool, int]:
-    return bool(meeting.convictions), meeting.result.finished, sum(meeting.hits.values())
+def watched_prompt(watched: Watched) -> list[Line]:
+    audit, gone = watched.audit, watched.status.contact is not Contact.CONNECTED
+    if audit.over:
+        verdict = Line(verdict_text(audit), "bad" if audit.violation else "good", loud=True)
+        return [verdict, Line(link_text(watched))] if gone else [verdict]
+    state = state_text(watched) if audit.battle else "Both are placing ships"
+    return [Line(link_text(watched) if gone else state, "accent")]
+
+
+def event_lines(watched: Watched, event: WatchEvent) -> list[Line]:
+    audit, drawn = watched.audit, partial(Line, drawn=True)
+    match event:
+        case Began(resumed=True):
+            return [Line("The host has taken back a move that its opponent never answered.")]
+        case Began():
+            clock = [f"Each turn has {audit.clock} s."] if audit.clock else []
+            return [drawn(heading(audit)), drawn(" ".join([*describe_rules(audit.rules), *clock]))]
+        case Progress.TOSSED:
+            return [drawn("Both fleets are proved legal."), drawn(first_text(audit))]
+        case Answered(turn):
+            return [turn_line(audit.rules, turn, audit.name(turn.by))]
+        case LinkStatus():
+            return [drawn(link_text(watched))]
+    return []

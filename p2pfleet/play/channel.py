@@ -9,8 +9,6 @@ from typing import Protocol, TypeVar
 
 from p2pfleet.play.events import Contact, LinkStatus
 from p2pfleet.play.participant import Machine
-from p2pfleet_protocol.fairplay.referee import Phase
-from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.link.endpoint import Connected, LinkEvent, Received
 from p2pfleet_protocol.link.gallery import Gallery
 from p2pfleet_protocol.link.packets import Address
@@ -94,14 +92,8 @@ class LocalChannel:
 
 _SHORTEST_SLEEP = 0.001
 _MOST_UNREAD = 32  # events; an honest peer sends a handful while it waits
-_LONGEST_WITHOUT_PROOF = 1000  # bytes in any other message before the toss
 
 T = TypeVar("T")
-
-
-def holds_a_fleet_proof(audit: Audit | None, message: bytes) -> bool:
-    """Checking one can take seconds, and so belongs in `ChannelDriver.aside`."""
-    return bool(audit and audit.phase is Phase.COMMIT and len(message) > _LONGEST_WITHOUT_PROOF)
 
 
 class ChannelDriver:

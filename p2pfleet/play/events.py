@@ -18,20 +18,38 @@ from p2pfleet_protocol.session.effects import Progress as Progress
 from p2pfleet_protocol.session.effects import RematchWishes as RematchWishes
 
 
+class OpponentKind(Enum):
+    NETWORK = auto()
+    COMPUTER = auto()
+    FRIEND = auto()  # at the same keyboard
+
+
 @dataclass(slots=True)
 class SeatState:
-    """The runner keeps it current; views only read it."""
+    """All that one seat may see of a match. The runner keeps it current; views only read it."""
 
     seat: Seat
     audit: Audit  # what the record says so far
-    against_computer: bool = False
-    friend: bool = False  # two people share this keyboard, and so this view
+    kind: OpponentKind = OpponentKind.NETWORK
     score: dict[Seat, int] = field(default_factory=lambda: dict.fromkeys(Seat, 0))
     record: Path | None = None
     fleet: Fleet | None = None
     opponent_ready: bool = False
     resigning: bool = False
     clock: Callable[[], Reading | None] = lambda: None  # None once nothing is awaited
+
+    @property
+    def remote(self) -> bool:
+        return self.kind is OpponentKind.NETWORK
+
+    @property
+    def against_computer(self) -> bool:
+        return self.kind is OpponentKind.COMPUTER
+
+    @property
+    def shared(self) -> bool:
+        """Both players see this view, so it may show neither fleet, and neither is "you"."""
+        return self.kind is OpponentKind.FRIEND
 
     @property
     def rules(self) -> Rules:
@@ -67,7 +85,7 @@ class Notice:
 
 @dataclass(frozen=True, slots=True)
 class Seated:
-    """Later events are about this table. It comes again if the seat gives way to its own copy."""
+    """Later events are about this state. It comes again if the seat gives way to its own copy."""
 
     state: SeatState
     resumed: bool

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec.structs import replace
 
 from p2pfleet.store.folder import Store
@@ -30,6 +31,7 @@ class Resumption:
 
     journal: Journal
     stored: StoredMatch
+    key: Ed25519PrivateKey | None = None  # that began it; None for the participant's own
 
 
 class JournalWriter:

@@ -1,20 +1,19 @@
 """Runs a session: the one loop in which a channel, a disk, a player, a view and a clock meet."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from math import inf
-from pathlib import Path
 from random import Random
 
 from p2pfleet.failure import Failure
-from p2pfleet.play.channel import TROUBLE_AFTER, Channel, ChannelDriver, holds_a_fleet_proof
-from p2pfleet.play.events import Contact, LinkStatus, Notice, Seated, SeatState
+from p2pfleet.play.channel import TROUBLE_AFTER, Channel, ChannelDriver
+from p2pfleet.play.events import Contact, LinkStatus, Notice, OpponentKind, Seated, SeatState
 from p2pfleet.play.journal_writer import JournalWriter, Resumption
 from p2pfleet.play.participant import Machine, Participant, Say, Wish
 from p2pfleet.play.watching import WatcherFeed
 from p2pfleet.store.secrets_file import LocalOpponent
+from p2pfleet.wording import level_called
 from p2pfleet_protocol.game.errors import IllegalFleet, IllegalSalvo
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.placing import random_fleet
@@ -37,7 +36,7 @@ from p2pfleet_protocol.session.effects import (
 from p2pfleet_protocol.session.offers import Terms
 from p2pfleet_protocol.session.session import Session
 
-TORN = Notice(
+_TORN = Notice(
     "The last entry of the record was only partly written, and was dropped. "
     "If it had been sent, your opponent's copy brings it back.",
     warning=True,
@@ -53,15 +52,12 @@ _INCIDENTS = {
         "Your opponent holds another version of one of your moves, which this copy of the match "
         "cannot follow. Resume from the data folder in which that move was made."
     ),
+    Incident.NAME_REFUSED: "A guest was turned away for taking the computer's name.",
     Incident.OFFER_DECLINED: "The guest declined the offer.",
 }
 
 
-def notice_of(incident: Incident) -> Notice:
-    return Notice(_INCIDENTS[incident], warning=True)
-
-
-def failure_of(stopped: Stopped) -> Failure:
+def _failure_of(stopped: Stopped) -> Failure:
     match stopped.cause:
         case Cause.BAD_OFFER:
             return Failure(
@@ -81,7 +77,9 @@ def failure_of(stopped: Stopped) -> Failure:
             )
 
 
-class Asking:
+class PendingDecision:
+    """A question put to the player, who may take any time over it while the match goes on."""
+
     def __init__(self, participant: Participant) -> None:
         self._participant = participant
         self._question: Question | None = None
@@ -124,7 +122,9 @@ class Asking:
 CONFIRM_WAIT = 5.0  # seconds that a finished seat waits to hear that its last entry arrived
 
 
-class Patience:
+class Deadlines:
+    """How long a seat waits: for a match to begin, for its opponent, and for its last entry."""
+
     def __init__(
         self, participant: Participant, channel: Channel, session: Session, now: float
     ) -> None:
@@ -181,72 +181,6 @@ class Patience:
         return self._leave_by
 
 
-class Scoreboard:
-    def __init__(
-        self,
-        participant: Participant,
-        session: Session,
-        patience: Patience,
-        opponent: LocalOpponent,
-        now: Callable[[], float],
-    ) -> None:
-        self.state: SeatState | None = None  # these two from the first match on
-        self.clock: TurnClock | None = None
-        self.overdue = False
-        self._participant, self._session, self._patience = participant, session, patience
-        self._company, self._now = opponent, now
-        self._status: LinkStatus | None = None
-
-    @property
-    def time_is_up(self) -> bool:
-        """For this seat's own player."""
-        return bool(self.clock and self._session.question and self._now() >= self.clock.due())
-
-    def seat(self, record: Path, resumed: bool) -> None:
-        """A match has begun."""
-        match, opponent = self._session.match, self._company
-        assert match
-        self.clock = clock = TurnClock(match.seat)
-        self.state = SeatState(
-            match.seat,
-            match.audit,
-            against_computer=bool(opponent.level),
-            friend=bool(opponent.friend),
-            record=record,
-            clock=lambda: clock.read(self._now()),
-        )
-        self.update()
-        self._participant.view.show(Seated(self.state, resumed))
-
-    def update(self) -> None:
-        """After the session has changed, and before the view is told."""
-        session, state, now = self._session, self.state, self._now()
-        match = session.match
-        if not (self.clock and state and match and state.audit is match.audit):
-            return  # `seat` is about to be called
-        state.fleet, state.score = match.fleet, match.score
-        state.opponent_ready, state.resigning = match.opponent_ready, match.secrets.resigning
-        up = session.in_sync and self._patience.status(now).contact is Contact.CONNECTED
-        running = up and not (state.friend and match.audit.battle is None)  # friends place in turn
-        self.clock.follow(match.audit, now, deciding=bool(session.question), connected=running)
-
-    def keep_time(self) -> float:
-        """Show the link's state and an overdue opponent. Returns when to look again."""
-        match, status = self._session.match, self._patience.status(now := self._now())
-        if match is None or self.clock is None:
-            return inf
-        self.update()
-        if status != self._status and (self._participant.rematches or not match.confirmed):
-            self._status = status
-            self._participant.view.show(status)
-        theirs = self._session.question is None
-        due = inf if theirs and self._company.local else self.clock.due()
-        was_overdue, self.overdue = self.overdue, theirs and now >= due
-        if self.overdue and not was_overdue:
-            self._participant.view.show(Progress.OVERDUE)
-        return inf if self.overdue else due
-
-
 GOODBYE_WAIT = 1.0  # seconds
 _ON_THE_NETWORK = LocalOpponent()
 
@@ -274,22 +208,27 @@ class Runner:
         self._machine, self._participant, self._channel = machine, participant, channel
         self._resumption = start if isinstance(start, Resumption) else None
         self._writer = JournalWriter(machine.store, opponent, self._resumption)
+        local = self._writer.opponent
+        self._kind = _kind_of(local)
         self._session = Session(
             participant.name,
-            participant.key or machine.store.identity(),
+            (self._resumption and self._resumption.key)
+            or participant.key
+            or machine.store.identity(),
             start if isinstance(start, Terms) else None,
             entropy=machine.entropy,
             date=machine.date,
             taken=self._writer.is_taken,
+            admits=lambda name: bool(local.level) or not level_called(name),
         )
-        self._asking = Asking(participant)
-        self._patience = Patience(participant, channel, self._session, machine.now())
+        self._pending = PendingDecision(participant)
+        self._deadlines = Deadlines(participant, channel, self._session, machine.now())
         self._driver = ChannelDriver(machine, channel, participant.controls.woken)
         self._feed = WatcherFeed(channel.gallery)
-        opponent = self._writer.opponent
-        self._scoreboard = Scoreboard(
-            participant, self._session, self._patience, opponent, machine.now
-        )
+        self._state: SeatState | None = None  # these two from the first match on
+        self._clock: TurnClock | None = None
+        self._status: LinkStatus | None = None  # as last shown
+        self._overdue = False
         self._refused: Refused | None = None
         self._timed_out = False
 
@@ -303,14 +242,14 @@ class Runner:
             for effect in self._session.leave():  # after a failed store, nothing else may be told
                 if isinstance(effect, Send):
                     self._channel.send(effect.message)
-            self._asking.ask(None)
+            self._pending.ask(None)
             await self._see_goodbye_off()
         finally:
-            self._asking.ask(None)
+            self._pending.ask(None)
             self._writer.close()
         match = self._session.match
         undelivered = bool(match and match.audit.over and not match.confirmed)
-        return Outcome(self._scoreboard.state, failure, self._refused, self._timed_out, undelivered)
+        return Outcome(self._state, failure, self._refused, self._timed_out, undelivered)
 
     async def _play(self) -> None:
         if self._resumption:
@@ -322,12 +261,12 @@ class Runner:
                 self._on_intention(self._participant.controls.pending.popleft())
             await self._take_decision()
             self._writer.remember(self._channel.address())
-            clock_at, now = self._scoreboard.keep_time(), self._machine.now()
-            if self._scoreboard.overdue and not self._participant.attended:
+            clock_at, now = self._keep_time(), self._machine.now()
+            if self._overdue and not self._participant.attended:
                 self._stop_waiting()
-            local = self._writer.opponent.local  # such an opponent is never given up on
-            give_up_at = self._patience.give_up_at(None if local else self._scoreboard.clock)
-            leave_at = self._patience.leave_at(now)
+            local = self._kind is not OpponentKind.NETWORK  # such a one is never given up on
+            give_up_at = self._deadlines.give_up_at(None if local else self._clock)
+            leave_at = self._deadlines.leave_at(now)
             self._timed_out |= now >= give_up_at
             if self._refused or self._timed_out or now >= leave_at:
                 return
@@ -336,28 +275,30 @@ class Runner:
             await self._driver.rest(min(leave_at, give_up_at, clock_at))
 
     async def _resume(self, resumption: Resumption) -> None:
+        """No view has the match yet, so all of this can be done in another thread."""
         stored, writer = resumption.stored, self._writer
-        secrets = stored.file.secrets
         score = await self._driver.aside(lambda: writer.score_before(stored))
-        resume = partial(self._session.resume, stored.audit, secrets, score)
+        resume = partial(self._session.resume, stored.audit, stored.file.secrets, score)
         self._carry_out(await self._driver.aside(resume))
-        self._patience.delivering = stored.audit.over
+        self._deadlines.delivering = stored.audit.over
         if stored.torn:
-            self._participant.view.show(TORN)
+            self._participant.view.show(_TORN)
+
+    async def _work_ahead(self, coming: bytes | Fleet, told_as: Progress) -> None:
+        if work := self._session.slow_work(coming):
+            self._participant.view.show(told_as)
+            await self._driver.aside(work)
 
     async def _on_link(self, event: LinkEvent) -> None:
         session = self._session
         self._writer.remember(self._channel.address())
         match event:
             case Connected(pairing, unconfirmed):
-                self._patience.connected(pairing, self._machine.now())
+                self._deadlines.connected(pairing, self._machine.now())
                 self._carry_out(session.connect(pairing, unconfirmed))
             case Received(message):
-                if session.match and holds_a_fleet_proof(session.match.audit, message):
-                    self._participant.view.show(Progress.CHECKING)
-                    self._carry_out(await self._driver.aside(lambda: session.receive(message)))
-                else:
-                    self._carry_out(session.receive(message))
+                await self._work_ahead(message, Progress.CHECKING)
+                self._carry_out(session.receive(message))
             case GuessFailed(total):
                 tries = "1 try" if total == 1 else f"{total} tries"
                 self._participant.view.show(
@@ -374,21 +315,21 @@ class Runner:
                 self._carry_out(self._session.resign())
             case Wish.REMATCH:
                 self._carry_out(self._session.rematch())
-            case Wish.STOP_WAITING if self._scoreboard.overdue:
+            case Wish.STOP_WAITING if self._overdue:
                 self._stop_waiting()
             case Wish.LEAVE:
-                self._patience.leave()
+                self._deadlines.leave()
                 self._carry_out(self._session.rematch(wanted=False))
 
     async def _take_decision(self) -> None:
-        session, decision = self._session, self._asking.decision()
-        if decision is None and self._scoreboard.time_is_up:
-            decision = self._asking.forced_decision(Random(self._machine.entropy(32)))
+        session, decision = self._session, self._pending.decision()
+        if decision is None and self._time_is_up():
+            decision = self._pending.forced_decision(Random(self._machine.entropy(32)))
             self._participant.view.show(Progress.TIME_UP)
         try:
             if isinstance(decision, Fleet):
-                self._participant.view.show(Progress.PROVING)
-                self._carry_out(await self._driver.aside(lambda: session.place(decision)))
+                await self._work_ahead(decision, Progress.PROVING)
+                self._carry_out(session.place(decision))
             elif decision is not None:
                 self._carry_out(session.shoot(decision))
         except (IllegalFleet, IllegalSalvo) as error:
@@ -397,37 +338,85 @@ class Runner:
 
     def _carry_out(self, effects: list[Effect]) -> None:
         show = self._participant.view.show
-        self._scoreboard.update()
+        self._update_state()
         for effect in effects:
             match effect:
                 case Send(message):
                     self._channel.send(message)
                 case Began(resumed):
                     self._channel.seat_taken()
-                    self._scoreboard.seat(self._writer.record, resumed)
+                    self._seat(resumed)
                 case Incident():
-                    show(notice_of(effect))
+                    show(Notice(_INCIDENTS[effect], warning=True))
                 case Stopped():
-                    raise failure_of(effect)
+                    raise _failure_of(effect)
                 case PlaceFleet() | Shoot():
                     pass  # asked below, where one that is no longer wanted is also withdrawn
                 case _ if isinstance(effect, Storing):
                     self._writer.store(effect)
                 case _:
                     show(effect)
-        self._asking.ask(self._session.question)
+        self._pending.ask(self._session.question)
         if match := self._session.match:
             self._feed.stored(match.audit, self._machine.now())
 
+    def _seat(self, resumed: bool) -> None:
+        """A match has begun."""
+        match, now = self._session.match, self._machine.now
+        assert match
+        self._clock = clock = TurnClock(match.seat)
+        self._state = SeatState(
+            match.seat,
+            match.audit,
+            self._kind,
+            record=self._writer.record,
+            clock=lambda: clock.read(now()),
+        )
+        self._update_state()
+        self._participant.view.show(Seated(self._state, resumed))
+
+    def _update_state(self) -> None:
+        """After the session has changed, and before the view is told."""
+        session, state, now = self._session, self._state, self._machine.now()
+        match = session.match
+        if not (self._clock and state and match and state.audit is match.audit):
+            return  # `_seat` is about to be called
+        state.fleet, state.score = match.fleet, match.score
+        state.opponent_ready, state.resigning = match.opponent_ready, match.secrets.resigning
+        up = session.in_sync and self._deadlines.status(now).contact is Contact.CONNECTED
+        running = up and not (state.shared and match.audit.battle is None)  # friends place in turn
+        self._clock.follow(match.audit, now, deciding=bool(session.question), connected=running)
+
+    def _keep_time(self) -> float:
+        """Show the link's status and an overdue opponent. Returns when to look again."""
+        match, status = self._session.match, self._deadlines.status(now := self._machine.now())
+        if match is None or self._clock is None:
+            return inf
+        self._update_state()
+        if status != self._status and (self._participant.rematches or not match.confirmed):
+            self._status = status
+            self._participant.view.show(status)
+        theirs = self._session.question is None
+        due = inf if theirs and self._kind is not OpponentKind.NETWORK else self._clock.due()
+        was_overdue, self._overdue = self._overdue, theirs and now >= due
+        if self._overdue and not was_overdue:
+            self._participant.view.show(Progress.OVERDUE)
+        return inf if self._overdue else due
+
+    def _time_is_up(self) -> bool:
+        """For this seat's own player."""
+        clock, asked = self._clock, self._session.question
+        return bool(clock and asked and self._machine.now() >= clock.due())
+
     def _stop_waiting(self) -> None:
-        if self._patience.met:  # otherwise it may be this seat that left
+        if self._deadlines.met:  # otherwise it may be this seat that left
             self._writer.note_leaving()
         self._timed_out = True
 
     async def _see_goodbye_off(self) -> None:
         """Stay a moment so that the last words arrive, unless nobody is listening."""
         now = self._machine.now
-        listening = self._patience.status(now()).contact is Contact.CONNECTED
+        listening = self._deadlines.status(now()).contact is Contact.CONNECTED
         goodbye_by = now() + (GOODBYE_WAIT if listening else 0)
         self._feed.close(now())
         while True:
@@ -438,3 +427,9 @@ class Runner:
             if now() >= until:
                 return
             await self._driver.rest(until)
+
+
+def _kind_of(opponent: LocalOpponent) -> OpponentKind:
+    if opponent.level:
+        return OpponentKind.COMPUTER
+    return OpponentKind.FRIEND if opponent.friend else OpponentKind.NETWORK

@@ -3,11 +3,10 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from math import inf
 from pathlib import Path
 
-from p2pfleet.play.channel import Channel, ChannelDriver, holds_a_fleet_proof
+from p2pfleet.play.channel import Channel, ChannelDriver
 from p2pfleet.play.events import Answered, Contact, LinkStatus, Progress
 from p2pfleet.play.participant import Machine
 from p2pfleet_protocol.fairplay.verdict import Audit
@@ -69,9 +68,9 @@ class Following:
         match event:
             case Connected():
                 self._carry_out(self._watcher.connect())
-            case Received(message) if holds_a_fleet_proof(self._watcher.audit, message):
-                self._carry_out(await self._driver.aside(partial(self._watcher.receive, message)))
             case Received(message):
+                if check := self._watcher.slow_work(message):
+                    await self._driver.aside(check)
                 self._carry_out(self._watcher.receive(message))
             case Refused():
                 self.refused = event

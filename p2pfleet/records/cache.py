@@ -1,76 +1,229 @@
-"""Summaries of a data folder's records, kept between runs. The cache only saves time."""
+"""Keeps what has been worked out from records, so that no command audits a match twice.
 
-from collections.abc import Iterable
+A summary is kept under the hashes of the copies that it came from, wherever their files lie. The
+cache only saves time: if it is missing, damaged or cannot be written, the results are the same.
+"""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.msgpack import decode, encode
 
 from p2pfleet.failure import Failure
-from p2pfleet.records.summary import Summary
-from p2pfleet.store.folder import Store
+from p2pfleet.records.copies import MANY, by_match, judge, match_of
+from p2pfleet.records.inputs import GivenRecord, Source, Wrapping, read
+from p2pfleet.records.summary import Summary, summarise
+from p2pfleet.store.disk import Disk
+from p2pfleet.system.pool import on_all_cores
+from p2pfleet_protocol.fairplay.verdict import Verdict
+from p2pfleet_protocol.game.names import printable
 
-_FILE = "history-2.cache"  # the number changes whenever what is derived does
-_SAVE_EVERY = 100  # summaries, so that an interrupted first listing is not wasted
+_FILE = "summaries-1.cache"  # the number changes whenever what is derived does
+_SAVE_EVERY = 1.0  # seconds, so that an interrupted first listing is not wasted
+_LOCK_WAIT = 1.0  # seconds
+
+Tracker = Callable[[Iterable[Any], int, str], Iterable[Any]]
+"""Passes results through while it shows how far they are. It is told their number, and a label."""
+
+
+def untracked(results: Iterable[Any], total: int, label: str) -> Iterable[Any]:
+    return results
+
+
+@dataclass(frozen=True, slots=True)
+class Unaudited:
+    """A record that has been sorted to its match, and not yet audited."""
+
+    source: Source
+    digest: bytes
+    match: bytes | None
+    saved: float = 0  # when its file was last written, by this machine's clock
+
+    @property
+    def file(self) -> str:
+        return self.source.file if isinstance(self.source, GivenRecord) else str(self.source)
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    file: str
+    summary: Summary
+    saved: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class MatchCopies:
+    counts: Copy  # the one that tells what the match comes to
+    copies: list[Copy]
+
 
 _Stamp = tuple[int, int, int]  # a file's size, and when it was last written and last changed
-_Saved = dict[str, tuple[_Stamp, Summary]]
+_File = tuple[_Stamp, bytes, bytes | None]  # with its digest and its match
+_Summaries = tuple[bytes, dict[bytes, Summary]]  # the digest that counts, and each copy's summary
 
 
 class Cache:
-    """The records as they stood when this was made. Two writers can lose only each other's time."""
+    """For one thread. Close it to save what was put."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._stamps: dict[str, _Stamp] = {}
-        for path in store.record_files():
-            with suppress(OSError):
-                stat = path.stat() if path.exists() else path.lstat()
-                self._stamps[path.name] = stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
-        self._known = {
-            file: summary
-            for file, (stamp, summary) in self._load().items()
-            if self._stamps.get(file) == stamp and not summary.unread
-        }
+    def __init__(self, home: Path) -> None:
+        self._path = home / _FILE
+        self._unsaved: dict[bytes, bytes] = {}
+        self._assumed: dict[bytes, _Summaries] = {}
+        self._saved_at = time.monotonic()
+        self._database = self._open() if os.path.lexists(self._path) else None
 
-    def get(self, file: str) -> Summary | None:
-        return self._known.get(file)
+    def get(self, key: bytes, kind: Any) -> Any:
+        """A value of that type, or None."""
+        with suppress(sqlite3.Error, msgspec.MsgspecError):
+            if key in self._unsaved:
+                return decode(self._unsaved[key], type=kind)
+            query = "SELECT value FROM facts WHERE key = ?"
+            if self._database and (row := self._database.execute(query, [key]).fetchone()):
+                return decode(row[0], type=kind)
+        return None
 
-    def summaries(self) -> list[Summary]:
-        return list(self._known.values())
+    def put(self, key: bytes, value: object) -> None:
+        self._unsaved[key] = encode(value)
+        if time.monotonic() > self._saved_at + _SAVE_EVERY:
+            self._save()
 
-    def stale(self) -> list[Path]:
-        """The records that have no summary, the latest first."""
-        files = sorted(self._stamps.keys() - self._known.keys(), key=self._saved, reverse=True)
-        return [self._store.records / file for file in files]
+    def close(self) -> None:
+        self._save()
+        if self._database:
+            self._database.close()
 
-    def add(self, summaries: Iterable[Summary]) -> None:
-        count = 0
+    def identify(self, source: Source) -> Unaudited:
+        """Reads a file only if it has changed. Raises `Failure` if it cannot."""
+        if isinstance(source, GivenRecord):
+            return Unaudited(source, _digest(source), match_of(source.record))
         try:
-            for count, summary in enumerate(summaries, 1):
-                if summary.file in self._stamps:
-                    self._known[summary.file] = self.dated(summary)
-                if count % _SAVE_EVERY == 0:
-                    self._save()
-        finally:
-            if count % _SAVE_EVERY:
-                self._save()
+            stat = source.stat()
+        except OSError as error:
+            raise Failure(f"Cannot read {source}: {error.strerror}.", "Check the path.") from error
+        key = b"file " + os.fsencode(source.absolute())
+        stamp = stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+        known: _File | None = self.get(key, _File)
+        if known is None or known[0] != stamp:
+            given = read(source)
+            if not source.is_file():  # a pipe, which cannot be read again
+                return self.identify(given)
+            self.put(key, known := (stamp, _digest(given), match_of(given.record)))
+        return Unaudited(source, known[1], known[2], stat.st_mtime)
 
-    def dated(self, summary: Summary) -> Summary:
-        saved = self._saved(summary.file)
-        return replace(summary, saved=saved, time=summary.time if summary.match else int(saved))
+    def known(self, group: Sequence[Unaudited]) -> MatchCopies | None:
+        """What these copies of one match come to, if that has been worked out."""
+        key = _key(one.digest for one in group)
+        found: _Summaries | None = self._assumed.get(key) or self.get(key, _Summaries)
+        return found and _match_copies(group, found, [one.digest for one in group])
 
-    def _saved(self, file: str) -> float:
-        return self._stamps[file][1] / 1e9
+    def work_out(
+        self, groups: Sequence[Sequence[Unaudited]], track: Tracker = untracked
+    ) -> Iterator[MatchCopies]:
+        """Audit these matches, on all cores if they are many."""
+        sources = ([one.source for one in group] for group in groups)
+        long = sum(bool(group[0].match) for group in groups) > MANY
+        results = track(on_all_cores(_summarise, sources, long=long), len(groups), "Auditing")
+        for group, (digests, found) in zip(groups, results, strict=True):
+            if not any(summary.unreadable for summary in found[1].values()):
+                self.put(_key(digests), found)
+            yield _match_copies(group, found, digests)
 
-    def _load(self) -> _Saved:
-        try:
-            return msgspec.msgpack.decode((self._store.home / _FILE).read_bytes(), type=_Saved)
-        except (OSError, ValueError, msgspec.MsgspecError):
-            return {}
+    def matches(
+        self, records: Iterable[Unaudited], track: Tracker = untracked
+    ) -> list[MatchCopies]:
+        known, unknown = self.partition(records)
+        return [*known, *self.work_out(unknown, track)]
+
+    def partition(
+        self, records: Iterable[Unaudited]
+    ) -> tuple[list[MatchCopies], list[list[Unaudited]]]:
+        """The matches that are known, and the copies of each that is not, the latest first."""
+        known, unknown = [], []
+        for group in by_match(records, lambda one: one.match):
+            if found := self.known(group):
+                known.append(found)
+            else:
+                unknown.append(group)
+        return known, sorted(unknown, key=lambda group: -max(one.saved for one in group))
+
+    def remember(self, record: bytes, summary: Summary, *, lasting: bool = True) -> None:
+        """Take a live referee's word for a record, so that it needs no audit."""
+        digest = _digest(GivenRecord("", record))
+        self._assumed[_key([digest])] = found = digest, {digest: summary}
+        if lasting:
+            self.put(_key([digest]), found)
+
+    def _open(self) -> sqlite3.Connection | None:
+        with suppress(sqlite3.Error):
+            database = sqlite3.connect(self._path, _LOCK_WAIT)
+            try:
+                database.execute("PRAGMA synchronous = OFF")
+                database.execute("CREATE TABLE IF NOT EXISTS facts (key PRIMARY KEY, value)")
+            except sqlite3.Error as error:
+                database.close()
+                self._drop_if_damaged(error)
+            else:
+                return database
+        return None
 
     def _save(self) -> None:
-        saved = {file: (self._stamps[file], summary) for file, summary in self._known.items()}
-        with suppress(Failure, UnicodeError):  # without a cache the next listing is only slower
-            self._store.disk.write(self._store.home / _FILE, msgspec.msgpack.encode(saved))
+        self._saved_at = time.monotonic()
+        if self._unsaved and not self._database:
+            with suppress(Failure):  # made here, so that only its owner can read it
+                Disk().write_once(self._path, b"")
+                self._database = self._open()
+        if self._unsaved and self._database:
+            try:
+                with self._database as database:
+                    database.executemany("REPLACE INTO facts VALUES (?, ?)", self._unsaved.items())
+            except sqlite3.Error as error:
+                self._drop_if_damaged(error)
+        self._unsaved.clear()
+
+    def _drop_if_damaged(self, error: sqlite3.Error) -> None:
+        if not isinstance(error, sqlite3.OperationalError):  # which is a lock, or a full disk
+            Disk().remove(self._path)
+
+
+def unreadable(file: str, failure: Failure) -> Copy:
+    return Copy(file, Summary(Verdict.INVALID, printable(failure.sentence), unreadable=True))
+
+
+def _digest(given: GivenRecord) -> bytes:
+    """A page that has lost its record is told apart from an empty file."""
+    lost = given.wrapping is Wrapping.PAGE and not match_of(given.record)
+    return sha256(given.record).digest() + b"page" * lost
+
+
+def _key(digests: Iterable[bytes]) -> bytes:
+    return b"match " + sha256(b" ".join(sorted(set(digests)))).digest()
+
+
+def _summarise(sources: list[Source]) -> tuple[list[bytes], _Summaries]:
+    """It may run in another process. The digests are of what it read, which may have changed."""
+    try:
+        copies = list(map(read, sources))
+    except Failure as failure:
+        return [b""] * len(sources), (b"", {b"": unreadable("", failure).summary})
+    judged, digests = judge(copies), list(map(_digest, copies))
+    summaries = dict(zip(digests, map(summarise, judged.audits), strict=True))
+    return digests, (digests[judged.counts], summaries)
+
+
+def _match_copies(
+    group: Sequence[Unaudited], found: _Summaries, digests: Sequence[bytes]
+) -> MatchCopies:
+    counts, summaries = found
+    copies = [
+        Copy(one.file, summaries[digest], one.saved)
+        for one, digest in zip(group, digests, strict=True)
+    ]
+    return MatchCopies(copies[digests.index(counts)], copies)

@@ -1,80 +1,74 @@
-"""Auditing record files, and the JSON form of the result."""
+"""Several records of one match, and the one rule for which of them counts.
+
+Every command goes by `judge`, so that none can hide what another shows.
+"""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
 
-from p2pfleet.json_forms import fleet_json, rules_json, turn_json
-from p2pfleet.records.findings import summary
 from p2pfleet.records.inputs import GivenRecord, Wrapping
 from p2pfleet_protocol.fairplay.comparison import compare
-from p2pfleet_protocol.fairplay.record import audit, claimed_match, header_fault
+from p2pfleet_protocol.fairplay.record import claimed_match, header_fault, record_in
 from p2pfleet_protocol.fairplay.verdict import Audit
-from p2pfleet_protocol.game.battle import Seat
+
+T = TypeVar("T")
+
+MANY = 8  # matches; auditing more than this is worth all cores
 
 
-def by_match(records: Sequence[GivenRecord]) -> list[list[int]]:
-    """The records' positions, with those of one match together. It checks no signature."""
-    groups: dict[bytes | int, list[int]] = defaultdict(list)
-    for position, given in enumerate(records):
-        match = not header_fault(given.record) and claimed_match(given.record)
-        groups[match or position].append(position)
+@dataclass(frozen=True, slots=True)
+class Judged:
+    audits: list[Audit]  # of each copy in the order given, amended by the others
+    counts: int  # the position of the copy that tells what the match comes to
+
+
+def match_of(record: bytes) -> bytes | None:
+    """The id of the match that a record claims to be. It checks no signature."""
+    return None if header_fault(record) else claimed_match(record)
+
+
+def by_match(items: Iterable[T], match: Callable[[T], bytes | None]) -> list[list[T]]:
+    """Those of one match together. One that holds no match stands alone."""
+    groups: dict[bytes | int, list[T]] = defaultdict(list)
+    for position, item in enumerate(items):
+        groups[match(item) or position].append(item)
     return list(groups.values())
 
 
-def audit_copies(copies: Sequence[GivenRecord]) -> list[Audit]:
-    """Each one's audit, compared with the others. Equal bytes are audited once."""
-    audits = {record: audit(record) for record in {given.record for given in copies}}
-    return compare([audits[given.record] for given in copies])
+def judge(copies: Sequence[GivenRecord]) -> Judged:
+    """Audit and compare the copies of one match. Equal bytes are audited once."""
+    distinct = {(given.record, given.wrapping is Wrapping.PAGE): given for given in copies}
+    audited = {content: given.audit() for content, given in distinct.items()}
+    audits = compare([audited[one.record, one.wrapping is Wrapping.PAGE] for one in copies])
+    return Judged(audits, counting(audits))
 
 
-def fullness(copy: Audit) -> tuple[bool, bool, int, bool]:
-    """Among the copies of a match, the one with the most of this tells most."""
-    won = bool(copy.winner and copy.own_winner)
-    return bool(copy.violations), won, len(copy.entries), not copy.damage
+def counting(compared: Sequence[Audit]) -> int:
+    """The position of the copy that counts."""
+    return max(range(len(compared)), key=lambda at: _weight(compared[at]))
 
 
-def audit_json(file: str, audited: Audit, wrapping: Wrapping | None = None) -> dict[str, Any]:
-    first = audited.battle.first if audited.battle else None
-    violation = audited.violations[0] if audited.violations else None
-    return {
-        "file": file,
-        "match": audited.match.hex() if audited.match else None,
-        "verdict": audited.verdict,
-        "winner": audited.winner,
-        "first": first,
-        "summary": summary(audited),
-        "rules": rules_json(audited.rules) if audited.entries else None,
-        "players": {seat: _player_json(audited, seat) for seat in Seat},
-        "turns": [turn_json(audited.rules, turn) for turn in audited.turns],
-        "waiting_for": audited.waiting_for,
-        "violation": violation
-        and {
-            "by": violation.by,
-            "kind": violation.kind,
-            "entry": violation.entry,
-            "turn": violation.turn,
-            "message": violation.message,
-        },
-        "agrees": audited.agrees,
-        "tossed": audited.offer.first is None if first else None,
-        "resigned": audited.resigned,
-        "format": audited.format,
-        "newer": audited.newer,
-        "clock": audited.clock if audited.entries else None,
-        "watchers": audited.watchers if audited.entries else None,
-        "parts_at": audited.parts_at,
-        "unwrapped": wrapping,
-    }
+def parting_records(copies: Sequence[GivenRecord], judged: Judged) -> list[bytes]:
+    """The copy that counts, and then each that parts from it: all that the verdict rests on."""
+    counts = copies[judged.counts].record
+    sound = record_in(judged.audits[judged.counts])
+    others = (record_in(one) for one in judged.audits if one.match and one.agrees is False)
+    parting = {one for one in others if not (sound.startswith(one) or one.startswith(sound))}
+    return [counts, *sorted(parting)]
 
 
-def _player_json(audited: Audit, seat: Seat) -> dict[str, Any]:
-    player, fleet = audited.players.get(seat), audited.revealed(seat)
-    return {
-        "name": player.name if player else None,
-        "key": player.key.hex() if player else None,
-        "status": audited.status(seat) if player else None,
-        "fleet": fleet and fleet_json(audited.rules, fleet),
-        "hits": audited.hits(seat) if player else None,
-        "unproved": audited.unproved(seat) if player else None,
-    }
+def _weight(copy: Audit) -> tuple[bool, bool, bool, bool, int, bytes]:
+    """A conviction counts most; then being sound, reaching the end, a win, and length.
+
+    The last part only settles a tie, in the same way whatever the files are called.
+    """
+    return (
+        bool(copy.violation),
+        not copy.damage,
+        copy.over,
+        bool(copy.winner) and copy.own_winner is copy.winner,
+        len(copy.entries),
+        copy.entries[-1].hash if copy.entries else b"",
+    )

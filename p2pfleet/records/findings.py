@@ -1,6 +1,12 @@
-"""An audit in plain words."""
+"""What the referee found, in plain words and as JSON."""
 
-from p2pfleet.wording import counted
+from typing import Any
+
+from p2pfleet.json_forms import fleet_json, rules_json, turn_json
+from p2pfleet.records.inputs import Wrapping
+from p2pfleet.records.summary import Summary, summarise
+from p2pfleet.store.records import short_id
+from p2pfleet.wording import counted, date_text, rules_label
 from p2pfleet_protocol.fairplay.referee import Phase
 from p2pfleet_protocol.fairplay.verdict import Audit, Status, Verdict
 from p2pfleet_protocol.fairplay.violations import Kind
@@ -10,52 +16,51 @@ from p2pfleet_protocol.game.rules import Answers
 _OWED = {Phase.COMMIT: "commitment"}
 
 
-def summary(audit: Audit) -> str:
-    winner = audit.winner
-    match audit.verdict:
+def verdict_text(found: Summary | Audit) -> str:
+    """The verdict in a sentence or two."""
+    found = summarise(found) if isinstance(found, Audit) else found
+    match found.verdict:
         case Verdict.INVALID:
-            return audit.damage or ""
+            return found.damage or ""
         case Verdict.CHEATED:
-            outcome = (
-                f"{audit.name_and_seat(winner)} wins by forfeit." if winner else "Nobody wins."
-            )
-            return " ".join([*(violation.message for violation in audit.violations), outcome])
+            seat = found.winner
+            wins = f"{found.seats[seat].name} ({seat}) wins by forfeit." if seat else "Nobody wins."
+            return " ".join([*found.convictions.values(), wins])
         case Verdict.FAIR:
-            return f"{_victory(audit)} Both players answered truthfully.{_overruled(audit)}"
+            return f"{_victory(found)} Both players answered truthfully.{_overruled(found)}"
         case Verdict.INCOMPLETE:
-            return _unfinished(audit) + _overruled(audit)
+            return _unfinished(found) + _overruled(found)
 
 
-def _overruled(audit: Audit) -> str:
+def _overruled(found: Summary) -> str:
     """Records that part are each judged alone, but the match has one winner at most."""
-    if audit.winner is audit.own_winner:
+    if found.winner is found.own_winner:
         return ""
-    if audit.winner:
-        return f" Another record of the match gives {audit.name(audit.winner)} the win."
+    if found.winner:
+        return f" Another record of the match gives {found.names[found.winner]} the win."
     return " Another record of the match has the other winner, so nobody wins it."
 
 
-def _victory(audit: Audit) -> str:
-    assert audit.own_winner
-    winner, turns = audit.name(audit.own_winner), len(audit.turns)
-    if audit.resigned:
-        return f"{winner} won: {audit.name(audit.resigned)} resigned {_when(audit)}."
-    return f"{winner} won on turn {turns}."
+def _victory(found: Summary) -> str:
+    assert found.own_winner
+    winner = found.names[found.own_winner]
+    if found.resigned:
+        return f"{winner} won: {found.names[found.resigned]} resigned {_when(found)}."
+    return f"{winner} won on turn {found.turns}."
 
 
-def _when(audit: Audit) -> str:
-    return f"after turn {len(audit.turns)}" if audit.turns else "before the first answer"
+def _when(found: Summary) -> str:
+    return f"after turn {found.turns}" if found.turns else "before the first answer"
 
 
-def _unfinished(audit: Audit) -> str:
-    assert audit.waiting_for
-    owing = audit.name(audit.waiting_for)
-    unproved = sum(map(audit.unproved, Seat))
+def _unfinished(found: Summary) -> str:
+    assert found.waiting_for
+    owing, unproved = found.names[found.waiting_for], found.unproved
     doubt = f" {counted(unproved, 'answer is', 'answers are')} unproved." if unproved else ""
-    if audit.own_winner:
-        return f"{_victory(audit)} {owing} has not revealed.{doubt}"
-    entry = _OWED.get(audit.phase, audit.phase)
-    return f"The record stops {_when(audit)}: the next {entry} is owed by {owing}.{doubt}"
+    if found.own_winner:
+        return f"{_victory(found)} {owing} has not revealed.{doubt}"
+    entry = _OWED.get(found.phase, found.phase)
+    return f"The record stops {_when(found)}: the next {entry} is owed by {owing}.{doubt}"
 
 
 def hits(audit: Audit) -> str:
@@ -121,3 +126,57 @@ def agreement(audit: Audit) -> str | None:
         until = audit.agrees_until
         return f"The records of this match agree as far as the damage, up to entry {until}."
     return "The records of this match agree."
+
+
+def audit_json(file: str, audited: Audit, wrapping: Wrapping | None = None) -> dict[str, Any]:
+    first = audited.battle.first if audited.battle else None
+    violation = audited.violations[0] if audited.violations else None
+    return {
+        "file": file,
+        "match": audited.match.hex() if audited.match else None,
+        "verdict": audited.verdict,
+        "winner": audited.winner,
+        "first": first,
+        "summary": verdict_text(audited),
+        "rules": rules_json(audited.rules) if audited.entries else None,
+        "players": {seat: _player_json(audited, seat) for seat in Seat},
+        "turns": [turn_json(audited.rules, turn) for turn in audited.turns],
+        "waiting_for": audited.waiting_for,
+        "violation": violation
+        and {
+            "by": violation.by,
+            "kind": violation.kind,
+            "entry": violation.entry,
+            "turn": violation.turn,
+            "message": violation.message,
+        },
+        "agrees": audited.agrees,
+        "tossed": audited.offer.first is None if first else None,
+        "resigned": audited.resigned,
+        "format": audited.format,
+        "newer": audited.newer,
+        "clock": audited.clock if audited.entries else None,
+        "watchers": audited.watchers if audited.entries else None,
+        "parts_at": audited.parts_at,
+        "unwrapped": wrapping,
+    }
+
+
+def _player_json(audited: Audit, seat: Seat) -> dict[str, Any]:
+    player, fleet = audited.players.get(seat), audited.revealed(seat)
+    return {
+        "name": player.name if player else None,
+        "key": player.key.hex() if player else None,
+        "status": audited.status(seat) if player else None,
+        "fleet": fleet and fleet_json(audited.rules, fleet),
+        "hits": audited.hits(seat) if player else None,
+        "unproved": audited.unproved(seat) if player else None,
+    }
+
+
+def heading(audit: Audit) -> str:
+    match = f"Match {short_id(audit.match)}" if audit.match else "An offer"
+    return (
+        f"{match}: {audit.name(Seat.HOST)} vs {audit.name(Seat.GUEST)}, "
+        f"{rules_label(audit.rules)}, {date_text(audit.offer.time)}"
+    )

@@ -1,41 +1,104 @@
-"""One player's matches in a data folder, and their score and progress against each opponent."""
+"""One player's matches in a data folder: scores, progress, personal bests, and the last match."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
-from typing import Any
-
-from msgspec.structs import replace
 
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Failure
-from p2pfleet.records.cache import Cache
+from p2pfleet.records.cache import (
+    Cache,
+    Copy,
+    MatchCopies,
+    Tracker,
+    Unaudited,
+    unreadable,
+    untracked,
+)
+from p2pfleet.records.copies import MANY
 from p2pfleet.records.review import review_player, review_seat
-from p2pfleet.records.summary import Summary, summarise, summarise_file
+from p2pfleet.records.summary import Shooting, Summary, summarise
 from p2pfleet.records.tendencies import Tendencies, tendencies
 from p2pfleet.store.folder import Store
 from p2pfleet.store.notes import load_notes
-from p2pfleet.store.players import friend_keys, own_key
-from p2pfleet.store.records import read_record
+from p2pfleet.store.players import Players
+from p2pfleet.store.records import ID_DIGITS, audit_opening, named_by, short_id
 from p2pfleet.system.pool import on_all_cores
-from p2pfleet.wording import computer_name
-from p2pfleet_protocol.fairplay.record import record_of
+from p2pfleet.wording import level_called, rules_label
+from p2pfleet_protocol.fairplay.record import record_in
 from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.game.battle import Seat
 
 TREND = 10  # matches
+_MOST_AUDITS = 30  # of older matches, for which a personal best may be kept waiting
 
-_LEVELS = {computer_name(level): level for level in Level}
+Choose = Callable[[list[list[Unaudited]]], Sequence[Sequence[Unaudited]]]
+"""Picks, from the matches that the cache lacks, those that are worth an audit now."""
+
+
+@dataclass(frozen=True, slots=True)
+class PastMatch:
+    """A match, or a file that holds none, as one player sees it."""
+
+    file: str
+    saved: float  # when it was last written, by this machine's clock
+    summary: Summary
+    seat: Seat | None = None  # the player's, if their key signed for just one
+    level: Level | None = None  # the opponent's, if it is this folder's computer
+    at_keyboard: bool = False  # both are players of this folder
+    saw_leave: bool = False
+
+    @property
+    def time(self) -> int:
+        return self.summary.time if self.summary.match else int(self.saved)
+
+    @property
+    def own(self) -> bool:
+        """Whether it counts for the player."""
+        return bool(self.seat) and self.summary.sound
+
+    @property
+    def key(self) -> bytes | None:
+        """The opponent's."""
+        return self.summary.seats[self.seat.other].key if self.seat else None
+
+    @property
+    def opponent(self) -> str | None:
+        seats = self.summary.seats if self.summary.match else {}
+        if self.seat:
+            return seats[self.seat.other].name
+        return " vs ".join(player.name for player in seats.values()) or None
+
+    @property
+    def result(self) -> str:
+        summary = self.summary
+        if summary.verdict is Verdict.INVALID:
+            return "too new" if summary.newer else "unreadable" if summary.unreadable else "damaged"
+        if self.seat and (self.won or summary.lost(self.seat)):
+            return "won" if self.won else "lost"
+        if summary.winner:
+            return f"{summary.winner} won"
+        return "no winner" if summary.disputed or summary.convictions else "unfinished"
+
+    @property
+    def won(self) -> bool:
+        return bool(self.seat) and self.summary.winner is self.seat
+
+    @property
+    def shooting(self) -> Shooting:
+        """The player's own; only if there is a `seat`."""
+        assert self.seat
+        return self.summary.seats[self.seat].shooting
 
 
 @dataclass(frozen=True, slots=True)
 class Opponent:
     """One key; for the computer, whose levels share a key, one level."""
 
-    key: str
+    key: bytes
     names: list[str]  # the latest first
     level: Level | None
     played: int
@@ -59,174 +122,262 @@ class KeyboardScore:
     won: tuple[int, int]
 
 
-def opponents(matches: Iterable[Summary]) -> list[Opponent]:
-    """The most recently met first, if the matches are."""
-    return [opponent(met) for met in _by_opponent(matches)]
+@dataclass(frozen=True, slots=True)
+class History:
+    whose: str | None  # the player's name, if they share the folder
+    matches: list[PastMatch]  # the latest first
+    opponents: list[Opponent]
+    pairs: list[KeyboardScore]  # who played at one keyboard
+    tendencies: Tendencies | None
 
 
-def same_opponent(one: Summary, other: Summary) -> bool:
-    return _identity(one) == _identity(other)
-
-
-def opponent(met: list[Summary]) -> Opponent:
-    """From the matches against one key, the latest first."""
-    key, level = _identity(met[0])
-    seats = [(past, past.seat) for past in met if past.seat]
-    usual = _comparable(met)
-    shots = [past.shooting.shots for past in usual if past.sank and past.winner is past.seat]
-    return Opponent(
-        key=key or "",
-        names=list(dict.fromkeys(past.seats[seat.other].name for past, seat in seats)),
-        level=level,
-        played=len(met),
-        won=sum(past.winner is seat for past, seat in seats),
-        lost=sum(past.winner is seat.other for past, seat in seats),
-        left_owing=sum(past.waiting_for is seat.other for past, seat in seats),
-        saw_leave=sum(past.saw_leave for past in met),
-        cheated=sum(past.cheat is seat.other for past, seat in seats),
-        rules=usual[0].rules if usual else None,
-        mean_shots=round(fmean(shots), 2) if shots else None,
-        best_shots=min(shots, default=None),
-        accuracy=[past.accuracy for past in _trend(met)[::-1] if past.accuracy is not None],
+def read_history(store: Store, name: str | None = None, track: Tracker = untracked) -> History:
+    """All that `history` shows of the player with that name, or of the first."""
+    players = Players(store)
+    player = players.named(name)
+    matches = past_matches(store, player.store, track=track)
+    trends = [past for met in _by_opponent(matches) for past in _comparable(met)[:TREND]]
+    accuracies = _accuracies(store, trends, track)
+    fair = [(past.summary, past.seat) for past in matches if past.seat and _has_figures(past)]
+    return History(
+        player.name if name or len(players.keys()) > 1 else None,
+        matches,
+        [opponent(met, accuracies) for met in _by_opponent(matches)],
+        _keyboard_scores(matches),
+        tendencies(fair),
     )
 
 
-def in_trends(matches: Iterable[Summary]) -> list[Summary]:
-    """The matches whose accuracy `opponents` gives, if it is known."""
-    return [past for met in _by_opponent(matches) for past in _trend(met)]
+def past_matches(
+    store: Store,
+    player: Store | None = None,
+    choose: Choose = lambda unknown: unknown,
+    track: Tracker = untracked,
+) -> list[PastMatch]:
+    """Each match once, the latest first. `player` holds their key, unless they are the first."""
+    with closing(Cache(store.home)) as cache:
+        records, failed = _stored(store, cache)
+        known, unknown = cache.partition(records)
+        found = [*known, *cache.work_out(choose(unknown), track), *failed]
+    return as_seen_by(store, player or store, found)
 
 
-def pairs(matches: Iterable[Summary]) -> list[KeyboardScore]:
-    names: dict[str, str] = {}
-    scores: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
-    for past in matches:
-        if past.friends and past.verdict is not Verdict.INVALID:
-            score = scores[frozenset(player.key for player in past.seats.values())]
-            for seat, player in past.seats.items():
-                names.setdefault(player.key, player.name)
-                score[player.key] += past.winner is seat
+def as_seen_by(store: Store, player: Store, found: Iterable[MatchCopies]) -> list[PastMatch]:
+    """In the order of this machine's clock, since an offer can bear any date."""
+    own, computer = player.public_key(), store.computer().public_key()
+    local = Players(store).keys().keys()
+
+    def seen(copy: Copy, copies: list[Copy]) -> PastMatch:
+        summary = copy.summary
+        keys = {seat: one.key for seat, one in summary.seats.items() if summary.match}
+        seats = [seat for seat in keys if keys[seat] == own]
+        seat = seats[0] if len(seats) == 1 else None
+        them = seat and summary.seats[seat.other]
+        abandoned = seat is not None and summary.verdict is Verdict.INCOMPLETE
+        return PastMatch(
+            copy.file,
+            max(one.saved for one in copies),
+            summary,
+            seat,
+            level=level_called(them.name) if them and them.key == computer else None,
+            at_keyboard=len(local & keys.values()) == len(Seat),
+            saw_leave=abandoned and any(load_notes(Path(one.file)).saw_leave for one in copies),
+        )
+
+    matches: list[PastMatch] = []
+    for match in found:
+        keys = {one.key for one in match.counts.summary.seats.values()}
+        if concerns(keys, own, local, first=player.home == store.home):
+            damaged = [one for one in match.copies if one.summary.verdict is Verdict.INVALID]
+            matches += (seen(one, [one]) for one in damaged)
+            if sound := [one for one in match.copies if one not in damaged]:
+                matches.append(seen(match.counts, sound))
+    return sorted(matches, key=lambda past: (past.saved, past.time, past.file), reverse=True)
+
+
+def concerns(keys: Set[bytes], own: bytes | None, local: Set[bytes], *, first: bool) -> bool:
+    """Whether a player is shown the match of those keys.
+
+    The first player also sees what is no one player's: other people's matches, damaged files, and
+    the matches of two others at this keyboard.
+    """
+    return own in keys or (first and len(keys & local) != 1)
+
+
+def stored_copies(store: Store, text: str, name: str | None = None) -> list[Path]:
+    """Every file in the data folder that holds the match which `last` or an id names."""
+    with closing(Cache(store.home)) as cache:
+        records, failed = _stored(store, cache)
+    # A file that has lost its opening can only be known by its name.
+    ids = {Path(one.file): short_id(one.match) or Path(one.file).stem for one in records}
+    ids |= {Path(one.counts.file): Path(one.counts.file).stem for one in failed}
+    if text.strip().lower() == "last":
+        last = _last_played(store, name)
+        return [path for path in ids if ids[path][:ID_DIGITS] == ids[last][:ID_DIGITS]]
+    if found := named_by(ids, text):
+        return found
+    raise Failure(
+        f"There is no file or match called {text[:200]}.",
+        "Give a path, the start of a match id from `p2pfleet history`, or `last`.",
+    )
+
+
+def remember(store: Store, audit: Audit) -> None:
+    """Spare a match that was played here its audit."""
+    with closing(Cache(store.home)) as cache:
+        cache.remember(record_in(audit), summarise(audit))
+
+
+def own_seat(store: Store, audit: Audit) -> Seat | None:
+    """That of a player of this folder. None for other people's matches, and at one keyboard."""
+    local = Players(store).keys()
+    seats = [seat for seat, player in audit.players.items() if player.key in local]
+    return seats[0] if len(seats) == 1 else None
+
+
+def opponent(met: list[PastMatch], accuracies: Mapping[str, float] | None = None) -> Opponent:
+    """From the matches against one opponent, the latest first. `accuracies` are by file."""
+    seats = [(past.summary, past.seat) for past in met if past.seat]
+    usual, known = _comparable(met), accuracies or {}
+    rules = usual[0].summary.rules if usual else None
+    shots = [past.shooting.shots for past in usual if past.won and past.summary.sank]
+    return Opponent(
+        key=met[0].key or b"",
+        names=list(dict.fromkeys(summary.seats[seat.other].name for summary, seat in seats)),
+        level=met[0].level,
+        played=len(met),
+        won=sum(past.won for past in met),
+        lost=sum(summary.lost(seat) for summary, seat in seats),
+        left_owing=sum(summary.waiting_for is seat.other for summary, seat in seats),
+        saw_leave=sum(past.saw_leave for past in met),
+        cheated=sum(seat.other in summary.convictions for summary, seat in seats),
+        rules=rules_label(rules) if rules else None,
+        mean_shots=round(fmean(shots), 2) if shots else None,
+        best_shots=min(shots, default=None),
+        accuracy=[known[past.file] for past in usual[:TREND][::-1] if past.file in known],
+    )
+
+
+def personal_bests(store: Store, audit: Audit, seat: Seat) -> Iterator[str]:
+    """What a player of this folder has never done before. It takes an earlier match to beat."""
+    if audit.verdict is not Verdict.FAIR:
+        return
+    remember(store, audit)
+    waiting: list[list[Unaudited]] = []
+
+    def all_or_none(unknown: list[list[Unaudited]]) -> list[list[Unaudited]]:
+        waiting.extend(unknown[_MOST_AUDITS:])
+        return [] if waiting else unknown
+
+    player = Players(store).keys().get(audit.players[seat].key)
+    own = [past for past in past_matches(store, player, all_or_none) if past.own] if player else []
+    now = next((past for past in own if past.summary.match == audit.match), None)
+    if now is None or waiting:
+        return
+    before = [past for past in own if past is not now]
+    fair = (past for past in before if past.summary.verdict is Verdict.FAIR)
+    alike = [past for past in fair if past.summary.rules == audit.rules]
+    if now.won:
+        fewest = min((p.shooting.shots for p in alike if p.won and p.summary.sank), default=0)
+        if now.summary.sank and now.shooting.shots < fewest:
+            yield f"Your quickest win yet: {now.shooting.shots} shots, down from {fewest}."
+        decided = [p for p in before if p.summary.winner and _identity(p) == _identity(now)]
+        if decided and not any(past.won for past in decided):
+            yield f"Your first win against {now.opponent}."
+    longest = max((past.shooting.streak for past in alike), default=0)
+    if now.shooting.streak > longest > 0:
+        yield f"Your longest streak yet: {now.shooting.streak}, up from {longest}."
+
+
+def _stored(store: Store, cache: Cache) -> tuple[list[Unaudited], list[MatchCopies]]:
+    """The data folder's records, and what stands in a record's place but cannot be read."""
+    records, failed = [], []
+    for path in store.record_files():
+        try:
+            if path.is_file():
+                records.append(cache.identify(path))
+                continue
+            copy = Copy(str(path), Summary(Verdict.INVALID, "This is not a file."))
+        except Failure as failure:
+            copy = unreadable(str(path), failure)
+        with suppress(OSError):
+            copy = replace(copy, saved=path.lstat().st_mtime)
+        failed.append(MatchCopies(copy, [copy]))
+    return records, failed
+
+
+def _last_played(store: Store, name: str | None) -> Path:
+    """Other people's records count only if there are no others, and no player is named."""
+    players, files = Players(store), store.records_by_age()[::-1]
+    keys = {players.named(name).store.public_key()} if name else set(players.keys())
+    for path in files:
+        opening = audit_opening(path)
+        if opening and opening.match:
+            if keys & {player.key for player in opening.players.values()}:
+                return path
+        elif not name:  # it may be ours, and damage must not be hidden
+            return path
+    if files and not name:
+        return files[0]
+    who = f"{name} has played no match" if name else "No match has been played"
+    raise Failure(f"{who} yet.", "Try `p2pfleet play`.")
+
+
+def _accuracies(store: Store, matches: list[PastMatch], track: Tracker) -> dict[str, float]:
+    def key(past: PastMatch) -> bytes:
+        return b"review " + past.summary.head + str(past.seat).encode()
+
+    with closing(Cache(store.home)) as cache:
+        found = {past.file: cache.get(key(past), float) for past in matches}
+        due = [past for past in matches if found[past.file] is None]
+        reviewed = on_all_cores(_accuracy, due, long=len(due) > MANY)
+        for past, accuracy in zip(due, track(reviewed, len(due), "Reviewing"), strict=True):
+            found[past.file] = accuracy
+            cache.put(key(past), accuracy)
+    return {file: accuracy for file, accuracy in found.items() if accuracy is not None}
+
+
+def _accuracy(past: PastMatch) -> float:
+    assert past.seat
+    play = past.summary.play()
+    reviews = list(review_seat(play.rules, play.turns, past.seat))
+    return round(review_player(reviews, past.seat).accuracy, 4)
+
+
+def _keyboard_scores(matches: Iterable[PastMatch]) -> list[KeyboardScore]:
+    names: dict[bytes, str] = {}
+    scores: dict[frozenset[bytes], Counter[bytes]] = defaultdict(Counter)
+    for summary in (past.summary for past in matches if past.at_keyboard and past.summary.sound):
+        score = scores[frozenset(player.key for player in summary.seats.values())]
+        for seat, player in summary.seats.items():
+            names.setdefault(player.key, player.name)
+            score[player.key] += summary.winner is seat
     return [
         KeyboardScore((names[leader], names[other]), (won, lost))
         for (leader, won), (other, lost) in (score.most_common() for score in scores.values())
     ]
 
 
-def _identity(past: Summary) -> tuple[str | None, Level | None]:
-    return past.key, _LEVELS.get(past.opponent or "")
+def _identity(past: PastMatch) -> tuple[bytes | None, Level | None]:
+    """The computer's levels share a key, so they also go by their names."""
+    return past.key, level_called(past.opponent or "")
 
 
-def _by_opponent(matches: Iterable[Summary]) -> Iterable[list[Summary]]:
+def _by_opponent(matches: Iterable[PastMatch]) -> Iterable[list[PastMatch]]:
     groups = defaultdict(list)
     for past in matches:
-        if past.seat and past.verdict is not Verdict.INVALID:
+        if past.own:
             groups[_identity(past)].append(past)
     return groups.values()
 
 
-def _comparable(met: list[Summary]) -> list[Summary]:
+def _has_figures(past: PastMatch) -> bool:
+    return past.summary.verdict is Verdict.FAIR and bool(past.shooting.shots)
+
+
+def _comparable(met: list[PastMatch]) -> list[PastMatch]:
     """The fair matches in which the player fired, under the rules most played."""
-    fair = [past for past in met if past.verdict is Verdict.FAIR and past.shooting.shots]
-    played = Counter(past.rules_id for past in fair)
+    fair = list(filter(_has_figures, met))
+    played = Counter(past.summary.rules for past in fair)
     usual = max(played, key=played.__getitem__, default=None)
-    return [past for past in fair if past.rules_id == usual]
-
-
-def _trend(met: list[Summary]) -> list[Summary]:
-    return _comparable(met)[:TREND]
-
-
-__all__ = ["Opponent", "Summary", "opponents"]
-
-Tracker = Callable[[Iterable[Any], int, str], Iterable[Any]]
-"""Passes results through while it shows how far they are. It is told their number, and a label."""
-
-
-@dataclass(frozen=True, slots=True)
-class History:
-    matches: list[Summary]  # the latest first
-    opponents: list[Opponent]
-    pairs: list[KeyboardScore]  # who played at one keyboard
-    tendencies: Tendencies | None
-
-
-def read_history(store: Store, track: Tracker = lambda results, *_: results) -> History:
-    """All that `history` shows. What the cache lacks is worked out on all cores."""
-    cache = Cache(store)
-    stale = cache.stale()
-    cache.add(
-        track(on_all_cores(summarise_file, stale, long=len(stale) > 8), len(stale), "Auditing")
-    )
-    matches = listing(store, cache.summaries())
-    if due := [past for past in in_trends(matches) if past.accuracy is None]:
-        cache.add(track(on_all_cores(_reviewed, due, long=len(due) > 8), len(due), "Reviewing"))
-        matches = listing(store, cache.summaries())
-    return History(matches, opponents(matches), pairs(matches), tendencies(matches))
-
-
-def past_matches(
-    store: Store, track: Callable[[list[Path]], Iterable[Path]] = lambda paths: paths
-) -> list[Summary]:
-    """Only the matches, on one core. `track` chooses among the records still to be audited."""
-    cache = Cache(store)
-    cache.add(map(summarise_file, track(cache.stale())))
-    return listing(store, cache.summaries())
-
-
-def remember(
-    store: Store, record: Path, audit: Audit, accuracies: Mapping[Seat, float] | None = None
-) -> None:
-    """Summarise a match from its live audit, if the file holds just what that has judged."""
-    cache = Cache(store)
-    if cache.get(record.name) and not accuracies:
-        return
-    with suppress(Failure):
-        if read_record(record) == record_of(entry.raw for entry in audit.entries):
-            cache.add([summarise(record.name, audit).with_accuracy(accuracies or {})])
-
-
-def listing(store: Store, summaries: Iterable[Summary]) -> list[Summary]:
-    """Each match once, the latest first by this machine's clock: an offer can bear any date."""
-    copies: dict[str, list[Summary]] = defaultdict(list)
-    for summary in summaries:
-        sound = summary.verdict is not Verdict.INVALID
-        copies[(sound and summary.match) or summary.file].append(summary)
-    own = own_key(store)
-    kept = {own, *friend_keys(store)}
-    matches = [_as_seen(store, own, kept, group) for group in copies.values()]
-    return sorted(matches, key=lambda past: (past.saved, past.time, past.file), reverse=True)
-
-
-def _as_seen(
-    store: Store, own: str | None, kept: set[str | None], copies: list[Summary]
-) -> Summary:
-    past = max(copies, key=_worth)
-    keys = {player.key for player in past.seats.values()}
-    seats = [seat for seat, player in past.seats.items() if player.key == own]
-    seat = seats[0] if len(seats) == 1 else None
-    abandoned = seat is not None and past.verdict is Verdict.INCOMPLETE
-    return replace(
-        past,
-        seat=seat,
-        friends=len(keys & kept) == len(Seat),
-        saw_leave=abandoned and any(load_notes(store.records / c.file).saw_leave for c in copies),
-    )
-
-
-def _worth(copy: Summary) -> tuple[bool, int, str]:
-    """Of several copies, one that convicts says most, and then the longest."""
-    return copy.verdict is Verdict.CHEATED, copy.entries, copy.file
-
-
-def own_seat(store: Store, audit: Audit) -> Seat | None:
-    """None for other people's matches, and for two at one keyboard."""
-    own, friends = own_key(store), friend_keys(store)
-    keys = {seat: player.key.hex() for seat, player in audit.players.items()}
-    seats = [seat for seat, key in keys.items() if key == own]
-    return seats[0] if len(seats) == 1 and friends.isdisjoint(keys.values()) else None
-
-
-def _reviewed(past: Summary) -> Summary:
-    assert past.seat
-    play = past.play()
-    reviews = list(review_seat(play.rules, play.turns, past.seat))
-    return past.with_accuracy({past.seat: review_player(reviews, past.seat).accuracy})
+    return [past for past in fair if past.summary.rules == usual]

@@ -1,30 +1,29 @@
-"""Records as people hand them over: by id, in a folder, by a pattern, piped, or in a report."""
+"""Records as people hand them over: as files, in a folder, by a pattern, piped, or in a report."""
 
 import binascii
-import glob
 import os
 import re
 import sys
 from base64 import b64decode
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import BinaryIO
 
 from p2pfleet.failure import Failure, Misuse
-from p2pfleet.store.folder import Store
-from p2pfleet.store.players import last_played
-from p2pfleet.store.records import SUFFIX, named_by, reading, stored_records
+from p2pfleet.store.records import SUFFIX, reading
 from p2pfleet_protocol.fairplay.entries import Unsound
-from p2pfleet_protocol.fairplay.record import MAGIC, MAX_RECORD, split_entries
+from p2pfleet_protocol.fairplay.record import MAGIC, MAX_RECORD, audit, split_entries
+from p2pfleet_protocol.fairplay.verdict import Audit
 
 STDIN = "-"
 
 _MAX_PAGE = 4 * MAX_RECORD  # the largest report is under half of this
-_PAGE_SUFFIXES = (".html", ".htm")
+_PAGES = (".html", ".htm")
 _IN_PAGE = re.compile(rb"""href=["']data:application/octet-stream;base64,([\w+/=\s]+)""")
+_REPORT = re.compile(rb"<title>[^<]* vs [^<]*: (?:fair|cheated|incomplete|invalid)</title>")
+_HEAD = 1024  # bytes, which hold a page's title
 _SIGNATURE = 64  # bytes; nothing shorter is an entry
 
 
@@ -39,55 +38,52 @@ class GivenRecord:
     record: bytes
     wrapping: Wrapping | None = None  # what was taken off it
 
-
-def given_records(home: Path, text: str) -> Iterator[GivenRecord | Failure]:
-    """All that one argument names. A file that cannot be read does not hide the others."""
-    try:
-        if text == STDIN:
-            yield _piped()
-            return
-        paths = _paths(home, text)
-    except Failure as failure:
-        yield failure
-        return
-    for path in paths:
-        yield from _folder(path) if os.path.isdir(path) else [_attempt(path)]  # noqa: PTH112
+    def audit(self) -> Audit:
+        audited = audit(self.record)
+        if self.wrapping is Wrapping.PAGE and not audited.entries and not audited.newer:
+            return replace(audited, damage="This report is damaged: the record in it is missing.")
+        return audited
 
 
-def open_record(path: Path) -> GivenRecord:
-    with reading(path) as file:
-        return _unwrapped(str(path), file)
+Source = Path | GivenRecord
+"""A file that is yet to be read, or a record that is in memory."""
 
 
-def _paths(home: Path, text: str) -> list[Path]:
-    """Windows' shells expand neither `~` nor `*`."""
+def read(source: Source) -> GivenRecord:
+    if isinstance(source, GivenRecord):
+        return source
+    with reading(source) as file:
+        return _unwrapped(str(source), file)[0]
+
+
+def sources_at(text: str) -> list[Source | Failure] | None:
+    """All that a path, a pattern or a dash names. None if the text is none of these.
+
+    A folder that cannot be read does not hide the others. Windows' shells expand neither `~` nor
+    `*`, so that is done here.
+    """
+    if text == STDIN:
+        if not sys.stdin or sys.stdin.isatty():
+            raise Misuse("A dash means standard input, and nothing is piped in.", "Give a path.")
+        return [*_unwrapped(STDIN, sys.stdin.buffer)]
     expanded = os.path.expanduser(text)  # noqa: PTH111 - Path's raises for an unknown user
-    for name in (text, expanded):
-        if os.path.lexists(name):
-            return [Path(name)]
-    if re.search(r"[*?[]", text):
-        if found := sorted(glob.glob(expanded, recursive=True)):  # noqa: PTH207 - it may be absolute
-            return list(map(Path, found))
-        raise Failure(f"No file matches {text[:200]}.", "Check the path.")
-    return [_stored(home, text)]
+    paths = [Path(name) for name in (text, expanded) if os.path.lexists(name)][:1]
+    if not paths and not re.search(r"[*?[]", text):
+        return None
+    found: list[Source | Failure] = []
+    for path in paths or _matching(expanded):
+        is_folder = os.path.isdir(path)  # noqa: PTH112 - Path's can raise
+        found += records_in(path) if is_folder else _in_page(path) or [path]
+    if found:
+        return list(dict.fromkeys(found))
+    if paths:
+        raise Failure(f"There is no record in {paths[0]}.", f"Records end in {SUFFIX}.")
+    raise Failure(f"No file matches {text[:200]}.", "Check the path.")
 
 
-def _stored(home: Path, text: str) -> Path:
-    if text.strip().lower() == "last":
-        if last := last_played(Store(home)):
-            return last
-        raise Failure("No match has been played yet.", "Try `p2pfleet play`.")
-    if copies := named_by(stored_records(home), text):
-        return max(copies, key=lambda path: path.lstat().st_size)
-    raise Failure(
-        f"There is no file or match called {text[:200]}.",
-        "Give a path, the start of a match id from `p2pfleet history`, or `last`.",
-    )
-
-
-def _folder(folder: Path) -> list[GivenRecord | Failure]:
+def records_in(folder: Path) -> list[Source | Failure]:
     """Its records and reports, at any depth. Hidden files are not ours: macOS adds its own."""
-    found: list[GivenRecord | Failure] = []
+    found: list[Source | Failure] = []
 
     def unreadable(error: OSError) -> None:
         found.append(Failure(f"Cannot read {error.filename}: {error.strerror}."))
@@ -95,37 +91,50 @@ def _folder(folder: Path) -> list[GivenRecord | Failure]:
     for parent, folders, names in os.walk(folder, onerror=unreadable):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            suffix = path.suffix.lower()
-            if suffix in (SUFFIX, *_PAGE_SUFFIXES) and path.is_file():
-                given = _attempt(path)
-                if suffix == SUFFIX or (isinstance(given, GivenRecord) and given.wrapping):
-                    found.append(given)
-    return found or [Failure(f"There is no record in {folder}.", f"Records end in {SUFFIX}.")]
+            if path.is_file():
+                found += [path] if path.suffix.lower() == SUFFIX else _in_page(path)
+    return found
 
 
-def _attempt(path: Path) -> GivenRecord | Failure:
-    try:
-        return open_record(path)
-    except Failure as failure:
-        return failure
+def _matching(pattern: str) -> list[Path]:
+    """As a shell does it: `**` follows no link, which might lead round in a circle."""
+    parts = Path(pattern).parts
+    fixed = next(at for at, part in enumerate(parts) if re.search(r"[*?[]", part))
+    base, rest = Path(*parts[:fixed]), parts[fixed:]
+    rest = tuple(part if part == "**" else re.sub(r"\*+", "*", part) for part in rest)
+    hidden_too = any(part.startswith(".") for part in rest)
+    return sorted(
+        path
+        for path in base.glob(str(Path(*rest)))
+        if hidden_too or not any(part.startswith(".") for part in path.relative_to(base).parts)
+    )
 
 
-def _piped() -> GivenRecord:
-    if not sys.stdin or sys.stdin.isatty():
-        raise Misuse("A dash means standard input, and nothing is piped in.", "Give a path.")
-    return _unwrapped(STDIN, sys.stdin.buffer)
+def _in_page(path: Path) -> list[GivenRecord]:
+    """Nothing, unless the file is a report."""
+    if path.suffix.lower() in _PAGES:
+        with suppress(Failure), reading(path) as file:
+            return [given for given in _unwrapped(str(path), file) if given.wrapping]
+    return []
 
 
-def _unwrapped(name: str, file: BinaryIO) -> GivenRecord:
-    """The audit stays strict. What mail and editors put around a record comes off before it."""
+def _unwrapped(name: str, file: BinaryIO) -> list[GivenRecord]:
+    """The audit stays strict. What mail and editors put around a record comes off before it.
+
+    A report has several records if they part, and the first is the one that it shows.
+    """
     data = file.read(MAX_RECORD + 1)
     if data.startswith(MAGIC):
         record = _without_white_space(data)
-        return GivenRecord(name, record, Wrapping.WHITE_SPACE if record != data else None)
-    if b"<html" in data[:1024].lower() and (link := _IN_PAGE.search(data + file.read(_MAX_PAGE))):
-        with suppress(binascii.Error):
-            return GivenRecord(name, b64decode(link[1])[: MAX_RECORD + 1], Wrapping.PAGE)
-    return GivenRecord(name, data[:1024])  # enough to be refused
+        return [GivenRecord(name, record, Wrapping.WHITE_SPACE if record != data else None)]
+    head, records = data[:_HEAD], []
+    for link in _IN_PAGE.findall(data + file.read(_MAX_PAGE)) if b"<html" in head.lower() else ():
+        text = b"".join(link.split())
+        with suppress(binascii.Error):  # a page that is cut short may end between two bytes
+            records.append(b64decode(text[: len(text) // 4 * 4])[: MAX_RECORD + 1])
+    if records or _REPORT.search(head):
+        return [GivenRecord(name, record, Wrapping.PAGE) for record in records or [b""]]
+    return [GivenRecord(name, head)]  # enough to be refused
 
 
 def _without_white_space(data: bytes) -> bytes:

@@ -1,11 +1,15 @@
 """A league table and a cross table, from results. It does not matter where they came from."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, count, islice, product
+from math import inf
 from statistics import fmean
 from typing import Any
+
+from p2pfleet_protocol.game.squares import ROW_LETTERS
 
 Row = tuple[str, ...]
 
@@ -30,6 +34,7 @@ class Standing:
 
     player: str
     name: str
+    place: int = 0  # from 1, and shared in a tie
     won: int = 0
     lost: int = 0
     forfeits: int = 0  # among those lost
@@ -61,11 +66,14 @@ class Standing:
 
 COLUMNS = ("Player", "Played", "Won", "Lost", "Shots to win")
 SELF, BEGUN, NOT_MET = "\\", "?", "."  # in the cross table
+TIE_BREAKS = (
+    "Places go by wins, then fewer losses, then wins among those who are level, then fewer shots."
+)
 CROSS_KEY = f"A score gives the row's wins first.  ({BEGUN}) unfinished  ({NOT_MET}) yet to meet"
 
 
 class LeagueTable:
-    """`players` is best first: by wins, fewer losses, wins among those level, then fewer shots."""
+    """`players` is best first, as `TIE_BREAKS` says."""
 
     def __init__(self, names: Mapping[str, str], results: Iterable[MatchResult]) -> None:
         self._lines = {player: Standing(player, name) for player, name in names.items()}
@@ -74,7 +82,13 @@ class LeagueTable:
         self._begun: set[frozenset[str]] = set()
         for result in results:
             self._count(result)
-        self.players = sorted(self._lines.values(), key=self._rank)
+        ranks = {player: self._rank(line) for player, line in self._lines.items()}
+        order = sorted(ranks.values())
+        for player, line in self._lines.items():
+            line.place = bisect_left(order, ranks[player]) + 1
+        self.players = sorted(
+            self._lines.values(), key=lambda line: (line.place, line.name.casefold(), line.player)
+        )
 
     def _count(self, result: MatchResult) -> None:
         (self._met if result.finished else self._begun).add(frozenset(result.players))
@@ -90,11 +104,10 @@ class LeagueTable:
                 line.lost += 1
                 line.forfeits += player in result.forfeits
 
-    def _rank(self, line: Standing) -> tuple[int, int, int, float, str, str]:
+    def _rank(self, line: Standing) -> tuple[int, int, int, float]:
         level = (o for o in self._lines.values() if (o.won, o.lost) == (line.won, line.lost))
         among_them = sum(self._wins[line.player, other.player] for other in level)
-        shots = line.mean_shots or float("inf")
-        return -line.won, line.lost, -among_them, shots, line.name.casefold(), line.player
+        return -line.won, line.lost, -among_them, line.mean_shots or inf
 
     def score(self, player: str, other: str) -> tuple[int, int] | None:
         """Each one's wins against the other. None until they have finished a match."""
@@ -102,23 +115,27 @@ class LeagueTable:
             return None
         return self._wins[player, other], self._wins[other, player]
 
+    def begun(self, player: str, other: str) -> bool:
+        """Whether the two have a match that is unfinished."""
+        return frozenset((player, other)) in self._begun
+
     def yet_to_meet(self) -> list[tuple[Standing, Standing]]:
-        """The pairs with no match, finished or not."""
-        pairs, played = combinations(self.players, 2), self._met | self._begun
-        return [(a, b) for a, b in pairs if frozenset((a.player, b.player)) not in played]
+        """The pairs with no finished match."""
+        pairs = combinations(self.players, 2)
+        return [(a, b) for a, b in pairs if not self.score(a.player, b.player)]
 
     def cross_table(self) -> list[Row]:
-        """With its heading, in which a number stands for the player of that row."""
-        places = [str(place) for place in range(1, len(self.players) + 1)]
+        """With its heading, in which a letter stands for the player of that row."""
+        words = ("".join(w) for size in count(1) for w in product(ROW_LETTERS, repeat=size))
+        letters = list(islice(words, len(self.players)))
         rows = [
-            (place, line.name, *(self._cell(line.player, other.player) for other in self.players))
-            for place, line in zip(places, self.players, strict=True)
+            (letter, line.name, *(self._cell(line.player, other.player) for other in self.players))
+            for letter, line in zip(letters, self.players, strict=True)
         ]
-        return [("#", "Player", *places), *rows]
+        return [("", "Player", *letters), *rows]
 
     def _cell(self, player: str, other: str) -> str:
         if player == other:
             return SELF
-        if score := self.score(player, other):
-            return f"{score[0]}-{score[1]}"
-        return BEGUN if frozenset((player, other)) in self._begun else NOT_MET
+        score, begun = self.score(player, other), BEGUN * self.begun(player, other)
+        return f"{score[0]}-{score[1]}{begun}" if score else begun or NOT_MET

@@ -1,45 +1,31 @@
-"""The standings that a set of records gives. Players are keys, and a match counts once."""
+"""The standings that a set of records gives, as rows and sentences for a terminal or a page.
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+Players are keys, a match counts once, and matches under different rules are never mixed.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from p2pfleet.records.copies import fullness
-from p2pfleet.records.findings import summary
-from p2pfleet.records.league_table import COLUMNS, LeagueTable, MatchResult, Row
-from p2pfleet.records.summary import Shooting, sank_the_fleet
-from p2pfleet.wording import counted, folded_name, listed
-from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
+from p2pfleet.json_forms import rules_json
+from p2pfleet.records.cache import MatchCopies
+from p2pfleet.records.findings import verdict_text
+from p2pfleet.records.league_table import COLUMNS, LeagueTable, MatchResult, Row, Standing
+from p2pfleet.records.summary import Summary
+from p2pfleet.store.records import LISTED_DIGITS, short_id
+from p2pfleet.wording import counted, describe_rules, folded_name, level_called, listed, rules_label
+from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.names import printable
+from p2pfleet_protocol.game.presets import PRESETS
+from p2pfleet_protocol.game.rules import Rules
 
-
-@dataclass(frozen=True, slots=True)
-class Meeting:
-    """What the standings need of one match."""
-
-    match: str
-    time: int
-    keys: dict[Seat, str]
-    names: dict[Seat, str]
-    hits: dict[Seat, int]
-    fleet_area: int
-    winner: Seat | None
-    shots: int | None  # the winner's, if they sank the whole fleet
-    convictions: dict[Seat, str]
-    waiting_for: Seat | None
-
-    @property
-    def result(self) -> MatchResult:
-        keys = self.keys
-        return MatchResult(
-            (keys[Seat.HOST], keys[Seat.GUEST]),
-            self.winner and keys[self.winner],
-            self.shots,
-            tuple(keys[seat] for seat in self.convictions),
-        )
+SHARED_KEY = (
+    "Two people have one key if a data folder was copied. Each gets a key of their own "
+    "by playing with --player and a name that is new to that folder."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,154 +34,210 @@ class LeftOut:
     reason: str
 
 
-def meetings(files: Sequence[str], copies: Sequence[Audit]) -> list[Meeting | LeftOut]:
-    """From the compared copies of one match: that match, once, and the files that cannot count."""
-    reasons = list(map(_why_not, copies))
-    found: list[Meeting | LeftOut] = [
-        LeftOut(file, reason) for file, reason in zip(files, reasons, strict=True) if reason
-    ]
-    if sound := [copy for copy, reason in zip(copies, reasons, strict=True) if not reason]:
-        found.append(_meeting(max(sound, key=fullness)))
-    return found
-
-
-def _why_not(copy: Audit) -> str | None:
-    if copy.verdict is Verdict.INVALID:
-        players = f" It is of {' vs '.join(map(copy.name, Seat))}." if copy.match else ""
-        return summary(copy) + players
-    if not copy.match:
-        return "This record holds only an offer."
-    if copy.players[Seat.HOST].key == copy.players[Seat.GUEST].key:
-        return "One key played both seats."
-    return None
-
-
-def _meeting(audit: Audit) -> Meeting:
-    assert audit.match
-    winner = audit.winner
-    return Meeting(
-        audit.match.hex(),
-        audit.offer.time,
-        {seat: player.key.hex() for seat, player in audit.players.items()},
-        {seat: player.name for seat, player in audit.players.items()},
-        {seat: audit.hits(seat) for seat in Seat},
-        audit.rules.fleet_area,
-        winner,
-        Shooting.of(audit.turns, winner).shots if winner and sank_the_fleet(audit) else None,
-        {violation.by: violation.message for violation in audit.violations},
-        audit.waiting_for,
-    )
+_AGAINST_COMPUTER, _ONE_KEY = "It is a game against the computer.", "One key played both seats."
 
 
 class Standings:
-    """Rows and sentences, for a terminal or a page."""
+    """`divisions` has a table for each set of rules, the commonest first, and at least one."""
 
-    def __init__(self, found: Iterable[Meeting | LeftOut]) -> None:
-        found = list(found)
-        self.left_out = [one for one in found if isinstance(one, LeftOut)]
-        self.meetings = sorted(
-            (one for one in found if isinstance(one, Meeting)), key=lambda m: (m.time, m.match)
-        )
-        self.unfinished = [one for one in self.meetings if not one.result.finished]
-        self._names = {one.keys[seat]: one.names[seat] for one in self.meetings for seat in Seat}
+    def __init__(self, found: Iterable[MatchCopies], uncounted: int = 0) -> None:
+        self.uncounted = uncounted  # matches whose audit is still to come
+        self.left_out: list[LeftOut] = []
+        by_rules: dict[Rules | None, list[Summary]] = defaultdict(list)
+        for match in sorted(found, key=lambda match: match.counts.file):
+            for copy in match.copies:
+                if not copy.summary.sound:
+                    self.left_out.append(LeftOut(copy.file, _unsound(copy.summary)))
+            if (summary := match.counts.summary).sound:
+                if reason := _why_not(summary):
+                    self.left_out.append(LeftOut(match.counts.file, reason))
+                else:
+                    by_rules[summary.rules].append(summary)
+        divisions = sorted(map(Division, by_rules.values()), key=lambda one: one.weight)
+        self.divisions = divisions or [Division([])]
+
+    def notes(self, *, paths: bool = True) -> dict[str, list[str]]:
+        """What is in no table, under headings.
+
+        Without `paths`, files go by name alone: this machine's folders are not for others to read.
+        """
+        practice = sum(one.reason == _AGAINST_COMPUTER for one in self.left_out)
+        lines = [
+            f"{printable(one.file if paths else Path(one.file).name)}: {one.reason}"
+            for one in self.left_out
+            if one.reason != _AGAINST_COMPUTER
+        ]
+        if any(one.reason == _ONE_KEY for one in self.left_out):
+            lines.append(SHARED_KEY)
+        if practice:
+            lines.append(f"{counted(practice, 'game')} against the computer.")
+        waiting = f"{counted(self.uncounted, 'match is', 'matches are')} not in the table yet."
+        notes = {"Not counted": lines, "Still counting": [waiting] if self.uncounted else []}
+        return {heading: lines for heading, lines in notes.items() if lines}
+
+    def json(self) -> dict[str, Any]:
+        commonest, *others = (division.json() for division in self.divisions)
+        return commonest | {"not_counted": list(map(asdict, self.left_out)), "other_rules": others}
+
+
+class Division:
+    """The matches under one set of rules."""
+
+    def __init__(self, matches: Iterable[Summary]) -> None:
+        self.matches = sorted(matches, key=lambda one: (one.time, one.match))
+        self.rules = self.matches[0].rules if self.matches else None
+        self.unfinished = [one for one in self.matches if not _result(one).finished]
+        self._names = {p.key.hex(): p.name for one in self.matches for p in one.seats.values()}
         self._labels = _told_apart(self._names)
-        self.table = LeagueTable(self._labels, (one.result for one in self.meetings))
+        self.table = LeagueTable(self._labels, map(_result, self.matches))
+
+    @property
+    def weight(self) -> tuple[int, int, bytes | None]:
+        """The most played comes first, and of two that are level, the one that began first."""
+        return -len(self.matches), self.matches[0].time, self.matches[0].match
 
     @property
     def headline(self) -> str:
-        done, open_ = len(self.meetings) - len(self.unfinished), len(self.unfinished)
+        done, open_ = len(self.matches) - len(self.unfinished), len(self.unfinished)
         players, matches = counted(len(self._names), "player"), counted(done, "match", "matches")
         return f"{players}, {matches} decided{f', {open_} unfinished' if open_ else ''}."
+
+    @property
+    def rules_text(self) -> str:
+        """A preset's name says all; other rules are spelt out."""
+        if self.rules is None:
+            return ""
+        custom = describe_rules(self.rules)[1:] if self.rules not in PRESETS.values() else []
+        return " ".join([f"Rules: {rules_label(self.rules)}.", *custom])
+
+    def leads(self, line: Standing) -> bool:
+        return line.place == 1 and line.won > 0
 
     def rows(self) -> list[Row]:
         """The table, with its heading."""
         rows = [
-            (str(place), *line.row(), str(line.forfeits), str(line.unfinished))
-            for place, line in enumerate(self.table.players, 1)
+            (str(line.place), *line.row(), str(line.forfeits), str(line.unfinished))
+            for line in self.table.players
         ]
         return [("#", *COLUMNS, "Cheated", "Unfinished"), *rows]
 
-    def notes(self, *, paths: bool = True) -> dict[str, list[str]]:
-        """All that the tables leave unsaid, under headings. None is empty.
-
-        Without `paths`, files go by name alone: this machine's folders are not for others to read.
-        """
+    def notes(self) -> dict[str, list[str]]:
+        """All that the tables leave unsaid, under headings. None is empty."""
         notes = {
             "Yet to meet": self._yet_to_meet(),
             "Unfinished": list(map(self._unfinished, self.unfinished)),
             "Convictions": [
                 f"{self._title(one)}: {message}"
-                for one in self.meetings
+                for one in self.matches
                 for message in one.convictions.values()
             ],
-            "Other names": self._other_names(),
-            "Not counted": [
-                f"{printable(one.file if paths else Path(one.file).name)}: {one.reason}"
-                for one in self.left_out
+            "Copies that part": [
+                f"{self._title(one)}: they part at entry {one.parts_at}."
+                for one in self.matches
+                if one.parts_at
             ],
+            "Other names": self._other_names(),
         }
         return {heading: lines for heading, lines in notes.items() if lines}
-
-    def _label(self, meeting: Meeting, seat: Seat) -> str:
-        return self._labels[meeting.keys[seat]]
-
-    def _title(self, meeting: Meeting) -> str:
-        return f"{' vs '.join(self._label(meeting, seat) for seat in Seat)} ({meeting.match[:8]})"
-
-    def _yet_to_meet(self) -> list[str]:
-        others: dict[str, list[str]] = {}
-        for one, other in self.table.yet_to_meet():
-            others.setdefault(one.name, []).append(other.name)
-        return [f"{name}: {listed(names)}." for name, names in others.items()]
-
-    def _other_names(self) -> list[str]:
-        others: dict[str, dict[str, None]] = {}
-        for meeting in self.meetings:
-            for seat, key in meeting.keys.items():
-                if meeting.names[seat] != self._names[key]:
-                    others.setdefault(self._labels[key], {})[meeting.names[seat]] = None
-        return [f"{label} also played as {listed(names)}." for label, names in others.items()]
-
-    def _unfinished(self, meeting: Meeting) -> str:
-        hits = f"hits {meeting.hits[Seat.HOST]}-{meeting.hits[Seat.GUEST]} of {meeting.fleet_area}"
-        if seat := meeting.waiting_for:
-            return (
-                f"{self._title(meeting)}: {hits}; {self._label(meeting, seat)} owed the next entry."
-            )
-        return f"{self._title(meeting)}: its records part, and each player wins in one."
 
     def json(self) -> dict[str, Any]:
         table = self.table
         return {
+            "rules": self.rules and rules_json(self.rules),
             "players": [
                 line.json()
                 | {
                     "name": self._names[line.player],
                     "label": line.name,
                     "key": line.player,
+                    "place": line.place,
                     "cheated": line.forfeits,
                     "unfinished": line.unfinished,
                 }
                 for line in table.players
             ],
-            "matches": list(map(_meeting_json, self.meetings)),
+            "matches": list(map(_match_json, self.matches)),
             "yet_to_meet": [[one.player, other.player] for one, other in table.yet_to_meet()],
-            "not_counted": [{"file": one.file, "reason": one.reason} for one in self.left_out],
         }
 
+    def _label(self, summary: Summary, seat: Seat) -> str:
+        return self._labels[summary.seats[seat].key.hex()]
 
-def _meeting_json(meeting: Meeting) -> dict[str, Any]:
+    def _title(self, summary: Summary) -> str:
+        players = " vs ".join(self._label(summary, seat) for seat in Seat)
+        return f"{players} ({short_id(summary.match, LISTED_DIGITS)})"
+
+    def _yet_to_meet(self) -> list[str]:
+        table, lines = self.table, []
+        for one in table.players:
+            if others := [
+                other.name + " (unfinished)" * table.begun(one.player, other.player)
+                for other in table.players
+                if other is not one and not table.score(one.player, other.player)
+            ]:
+                lines.append(f"{one.name}: {listed(others)}.")
+        return lines
+
+    def _other_names(self) -> list[str]:
+        others: dict[str, dict[str, None]] = {}
+        for player in (player for one in self.matches for player in one.seats.values()):
+            if player.name != self._names[key := player.key.hex()]:
+                others.setdefault(self._labels[key], {})[player.name] = None
+        lines = [f"{label} also played as {listed(names)}." for label, names in others.items()]
+        return [*lines, SHARED_KEY] if lines else []
+
+    def _unfinished(self, summary: Summary) -> str:
+        assert summary.rules
+        if summary.disputed or not summary.waiting_for:
+            return f"{self._title(summary)}: its records part, and each player wins in one."
+        hits = "-".join(str(player.shooting.hits) for player in summary.seats.values())
+        owing = self._label(summary, summary.waiting_for)
+        return (
+            f"{self._title(summary)}: hits {hits} of {summary.rules.fleet_area}; "
+            f"{owing} owed the next entry."
+        )
+
+
+def _unsound(copy: Summary) -> str:
+    if copy.verdict is not Verdict.INVALID:
+        return "This record holds only an offer."
+    players = f" It is of {' vs '.join(copy.names.values())}." if copy.match else ""
+    return verdict_text(copy) + players
+
+
+def _why_not(summary: Summary) -> str | None:
+    host, guest = summary.seats.values()
+    if level_called(guest.name):  # the computer is always the guest
+        return _AGAINST_COMPUTER
+    return _ONE_KEY if host.key == guest.key else None
+
+
+def _winners_shots(summary: Summary) -> int | None:
+    return summary.seats[summary.winner].shooting.shots if summary.winner and summary.sank else None
+
+
+def _result(summary: Summary) -> MatchResult:
+    keys = {seat: player.key.hex() for seat, player in summary.seats.items()}
+    return MatchResult(
+        (keys[Seat.HOST], keys[Seat.GUEST]),
+        summary.winner and keys[summary.winner],
+        _winners_shots(summary),
+        tuple(keys[seat] for seat in summary.convictions),
+    )
+
+
+def _match_json(summary: Summary) -> dict[str, Any]:
     return {
-        "match": meeting.match,
+        "match": summary.match and summary.match.hex(),
         "players": {
-            seat: {"name": meeting.names[seat], "key": key, "hits": meeting.hits[seat]}
-            for seat, key in meeting.keys.items()
+            seat: {"name": player.name, "key": player.key.hex(), "hits": player.shooting.hits}
+            for seat, player in summary.seats.items()
         },
-        "finished": meeting.result.finished,
-        "winner": meeting.winner,
-        "shots": meeting.shots,
-        "cheated": list(meeting.convictions),
-        "waiting_for": meeting.waiting_for,
+        "finished": _result(summary).finished,
+        "winner": summary.winner,
+        "shots": _winners_shots(summary),
+        "cheated": list(summary.convictions),
+        "waiting_for": summary.waiting_for,
     }
 
 

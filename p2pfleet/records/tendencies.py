@@ -1,14 +1,14 @@
 """Where a player tends to put ships and to shoot first, which an opponent could learn too."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from math import ceil
 
 from p2pfleet.records.summary import Summary
 from p2pfleet.wording import counted
-from p2pfleet_protocol.fairplay.verdict import Verdict
+from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.squares import Square, square_name
 
 FIRST_SHOTS = 5
@@ -43,20 +43,23 @@ class Tendencies:
         )
 
 
-def tendencies(matches: Iterable[Summary]) -> Tendencies | None:
-    """On the size of grid most played. None until there are a few matches to go by."""
-    fair = [p for p in matches if p.seat and p.verdict is Verdict.FAIR and p.shooting.shots]
-    played = Counter(past.grid for past in fair)
-    if max(played.values(), default=0) < _FEWEST:
+def tendencies(fair: Sequence[tuple[Summary, Seat]]) -> Tendencies | None:
+    """From a player's seats in fair matches, the latest first, on the size of grid most played.
+
+    None until there are a few matches to go by.
+    """
+    by_grid = defaultdict(list)
+    for summary, seat in fair:
+        assert summary.rules
+        by_grid[summary.rules.rows, summary.rules.columns].append((summary, seat))
+    if max(map(len, by_grid.values()), default=0) < _FEWEST:
         return None
-    grid = max(played, key=played.__getitem__)
-    recent = [past for past in fair if past.grid == grid][:_MOST]
-    ships, first = Counter[Square](), Counter[Square]()
-    for past in recent:
-        assert past.seat
-        play = past.play()
-        ships.update(play.fleets[past.seat].ship_at.keys())
-        fired = (square for turn in play.turns if turn.by is past.seat for square in turn.salvo)
+    grid = max(by_grid, key=lambda size: len(by_grid[size]))
+    recent, ships, first = by_grid[grid][:_MOST], Counter[Square](), Counter[Square]()
+    for summary, seat in recent:
+        play = summary.play()
+        ships.update(play.fleets[seat].ship_at.keys())
+        fired = (square for turn in play.turns if turn.by is seat for square in turn.salvo)
         first.update(islice(fired, FIRST_SHOTS))
     return Tendencies(
         *grid,

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from p2pfleet.model.grids import Chart, Mark
-from p2pfleet.model.replay import Timeline
-from p2pfleet.records.findings import checks, standing, summary
+from p2pfleet.model.timeline import Timeline
+from p2pfleet.records.findings import agreement, checks, standing, verdict_text
 from p2pfleet.records.review import PlayerReview, ShotReview, costliest, review_player
 from p2pfleet.records.summary import Shooting
 from p2pfleet.report.pages import render
+from p2pfleet.store.records import short_id
 from p2pfleet.wording import date_text, describe_rules, rules_label
 from p2pfleet_protocol.fairplay.entries import fingerprint
-from p2pfleet_protocol.fairplay.record import record_of
+from p2pfleet_protocol.fairplay.record import record_in
 from p2pfleet_protocol.fairplay.verdict import Audit, Status
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Berth
@@ -101,10 +102,10 @@ def _side(timeline: Timeline, reviews: Sequence[ShotReview], seat: Seat) -> _Sid
     )
 
 
-def match_page(audit: Audit, reviews: Sequence[ShotReview], record: bytes = b"") -> str:
+def match_page(audit: Audit, reviews: Sequence[ShotReview], records: Sequence[bytes] = ()) -> str:
     """The page carries the record, so that its reader need not take the page's word.
 
-    Give the `record` if it may be damaged; otherwise the audit's entries are the whole of it.
+    Give the `records` if the audited one may be damaged, or others part from it. It comes first.
     """
     assert audit.match
     timeline = Timeline(audit)
@@ -114,7 +115,7 @@ def match_page(audit: Audit, reviews: Sequence[ShotReview], record: bytes = b"")
     return render(
         "match.html",
         verdict=audit.verdict,
-        summary=summary(audit),
+        summary=verdict_text(audit),
         checks=checks(audit),
         rules=audit.rules,
         label=rules_label(audit.rules),
@@ -125,5 +126,7 @@ def match_page(audit: Audit, reviews: Sequence[ShotReview], record: bytes = b"")
         key=[(name, words, name in at_the_end) for name, words in _KEY.items() if name in ever],
         timeline=timeline,
         reviews=reviews,
-        record=b64encode(record or record_of(entry.raw for entry in audit.entries)).decode(),
+        records=[b64encode(record).decode() for record in records or [record_in(audit)]],
+        parting=agreement(audit) if audit.parts_at else None,
+        short_id=short_id(audit.match),
     )

@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from p2pfleet.records.league_table import CROSS_KEY, SELF
+from p2pfleet.records.league_table import CROSS_KEY, SELF, TIE_BREAKS
 from p2pfleet.records.standings import Standings
 from p2pfleet_protocol.game.squares import ROW_LETTERS, square_name
 
@@ -20,5 +20,11 @@ def render(template: str, **values: object) -> str:
     return _ENVIRONMENT.get_template(template).render(**values)
 
 
-def standings_page(tournament: Standings) -> str:
-    return render("standings.html", tournament=tournament, cross_key=CROSS_KEY, own_cell=SELF)
+def standings_page(standings: Standings) -> str:
+    return render(
+        "standings.html",
+        standings=standings,
+        cross_key=CROSS_KEY,
+        tie_breaks=TIE_BREAKS,
+        own_cell=SELF,
+    )

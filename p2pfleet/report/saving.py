@@ -7,7 +7,7 @@ from pathlib import Path
 
 from p2pfleet.failure import Failure, Misuse
 from p2pfleet.records.review import review_match
-from p2pfleet.store.records import read_record
+from p2pfleet.store.records import LISTED_DIGITS, read_record, short_id
 from p2pfleet_protocol.fairplay.record import MAGIC
 from p2pfleet_protocol.fairplay.verdict import Audit
 
@@ -36,7 +36,9 @@ def _stem(audit: Audit) -> str:
     """Names are other people's text, so only their letters and digits reach a path."""
     assert audit.match
     names = (re.sub(r"\W+", "-", player.name).strip("-") for player in audit.players.values())
-    return "-".join(filter(None, ["battleship", "-vs-".join(names), audit.match.hex()[:8]]))
+    return "-".join(
+        filter(None, ["battleship", "-vs-".join(names), short_id(audit.match, LISTED_DIGITS)])
+    )
 
 
 def _write_new(folder: Path, stem: str, page: str) -> Path:

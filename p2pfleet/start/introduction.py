@@ -2,58 +2,57 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 from p2pfleet.play.events import Event, Notice, Seated, SeatState, View
-from p2pfleet.records.cache import Cache
-from p2pfleet.records.history import listing, opponent, past_matches
-from p2pfleet.records.summary import Summary, summarise
+from p2pfleet.records.cache import Copy, MatchCopies, Unaudited
+from p2pfleet.records.history import PastMatch, as_seen_by, opponent, past_matches
+from p2pfleet.records.standings import SHARED_KEY
+from p2pfleet.records.summary import summarise
 from p2pfleet.store.folder import Store
-from p2pfleet.store.players import audit_opening
+from p2pfleet.store.records import audit_opening
 from p2pfleet.system.background import in_background
 from p2pfleet.wording import counted, folded_name
-from p2pfleet_protocol.fairplay.verdict import Verdict
 
 T = TypeVar("T")
 
 
-def introduction(state: SeatState, matches: list[Summary]) -> list[Notice]:
+def introduction(state: SeatState, matches: list[PastMatch]) -> list[Notice]:
     return [*_cheating(state, matches), *_impostor(state, matches), _greeting(state, matches)]
 
 
-def _earlier(state: SeatState, matches: list[Summary]) -> list[Summary]:
-    assert state.audit.match
-    this = state.audit.match.hex()
-    return [p for p in matches if p.seat and p.match != this and p.verdict is not Verdict.INVALID]
+def _earlier(state: SeatState, matches: list[PastMatch]) -> list[PastMatch]:
+    return [past for past in matches if past.own and past.summary.match != state.audit.match]
 
 
-def _met(state: SeatState, matches: list[Summary]) -> list[Summary]:
-    key = state.audit.players[state.seat.other].key.hex()
+def _met(state: SeatState, matches: list[PastMatch]) -> list[PastMatch]:
+    key = state.audit.players[state.seat.other].key
     return [past for past in _earlier(state, matches) if past.key == key]
 
 
-def _cheating(state: SeatState, matches: list[Summary]) -> list[Notice]:
+def _cheating(state: SeatState, matches: list[PastMatch]) -> list[Notice]:
     if (met := _met(state, matches)) and (times := opponent(met).cheated):
         text = f"Warning: this key has cheated against you {counted(times, 'time')}."
         return [Notice(text, warning=True)]
     return []
 
 
-def _impostor(state: SeatState, matches: list[Summary]) -> list[Notice]:
+def _impostor(state: SeatState, matches: list[PastMatch]) -> list[Notice]:
     them = state.audit.players[state.seat.other]
     name = folded_name(them.name)
     keys = {p.key for p in _earlier(state, matches) if folded_name(p.opponent or "") == name}
-    if keys and them.key.hex() not in keys:
+    if keys and them.key not in keys:
         text = f"Warning: the {them.name} that you played before had another key."
         return [Notice(text, warning=True)]
     return []
 
 
-def _greeting(state: SeatState, matches: list[Summary], *, scored: bool = True) -> Notice:
+def _greeting(state: SeatState, matches: list[PastMatch], *, scored: bool = True) -> Notice:
     players = state.audit.players
     name = players[state.seat.other].name
     if players[state.seat].key == players[state.seat.other].key:
-        return Notice(f"{state.opponent} has your own key: you share a data folder.")
+        return Notice(f"{state.opponent} has your own key. {SHARED_KEY}", warning=True)
     if not (met := _met(state, matches)):
         return Notice(
             f"You have not played {'this ' * bool(_impostor(state, matches))}{name} before."
@@ -65,28 +64,30 @@ def _greeting(state: SeatState, matches: list[Summary], *, scored: bool = True) 
     return Notice(f"You have played {name} {counted(known.played, 'time')}{alias}{score}.")
 
 
-def _score(state: SeatState, matches: list[Summary]) -> list[Notice]:
+def _score(state: SeatState, matches: list[PastMatch]) -> list[Notice]:
     if not (met := _met(state, matches)):
         return []
     known = opponent(met)
     return [Notice(f"Against {state.opponent} you have won {known.won} and lost {known.lost}.")]
 
 
-class _Glance(NamedTuple):
-    """The history without an audit. Of a record that the cache lacks it knows only who played."""
+def _at_once(store: Store, player: Store) -> tuple[list[PastMatch], set[bytes | None]]:
+    """The history without an audit, and the matches of which it knows only who played."""
+    unknown: list[list[Unaudited]] = []
 
-    matches: list[Summary]
-    unaudited: list[Summary]
+    def none_yet(matches: list[list[Unaudited]]) -> list[list[Unaudited]]:
+        unknown.extend(matches)
+        return []
 
-
-def _glance(store: Store) -> _Glance:
-    cache = Cache(store)
-    unaudited = [
-        cache.dated(summarise(path.name, opening))
-        for path in cache.stale()
-        if (opening := audit_opening(path))
+    known = past_matches(store, player, none_yet)
+    openings = [
+        Copy(one.file, summarise(opening), one.saved)
+        for one, *_ in unknown
+        if (opening := audit_opening(Path(one.file)))
     ]
-    return _Glance(listing(store, [*cache.summaries(), *unaudited]), unaudited)
+    begun = as_seen_by(store, player, (MatchCopies(copy, [copy]) for copy in openings))
+    matches = sorted([*known, *begun], key=lambda past: -past.saved)
+    return matches, {past.summary.match for past in begun}
 
 
 class Introducing:
@@ -96,37 +97,33 @@ class Introducing:
     are any it says first what it can tell without them.
     """
 
-    def __init__(self, view: View, store: Store) -> None:
-        self._view = view
-        self._store = store
-        self._glance = in_background(lambda: _glance(store))
+    def __init__(self, view: View, store: Store, player: Store) -> None:
+        self._view, self._store, self._player = view, store, player
+        self._history = in_background(lambda: _at_once(store, player))
         self._closed = False
 
     def show(self, event: Event) -> None:
         self._view.show(event)
         if isinstance(event, Seated) and not event.resumed and not event.state.audit.offer.previous:
-            self._after(self._glance, lambda glance: self._introduce(event.state, glance))
+            self._after(self._history, lambda history: self._introduce(event.state, *history))
 
     def close(self) -> None:
         self._closed = True
 
-    def _introduce(self, state: SeatState, glance: _Glance) -> None:
-        unaudited = {past.file for past in glance.unaudited}
-        if not (due := {past.file for past in _met(state, glance.matches)} & unaudited):
-            self._say(introduction(state, glance.matches))
+    def _introduce(
+        self, state: SeatState, matches: list[PastMatch], unaudited: set[bytes | None]
+    ) -> None:
+        if not (due := {past.summary.match for past in _met(state, matches)} & unaudited):
+            self._say(introduction(state, matches))
             return
-        self._say(
-            [*_impostor(state, glance.matches), _greeting(state, glance.matches, scored=False)]
-        )
+        self._say([*_impostor(state, matches), _greeting(state, matches, scored=False)])
 
-        def audited() -> list[Summary]:
-            return past_matches(
-                self._store, lambda stale: (p for p in stale if p.name in due and not self._closed)
-            )
+        def theirs(unknown: list[list[Unaudited]]) -> list[list[Unaudited]]:
+            return [copies for copies in unknown if copies[0].match in due]
 
         self._after(
-            in_background(audited),
-            lambda matches: self._say([*_cheating(state, matches), *_score(state, matches)]),
+            in_background(lambda: past_matches(self._store, self._player, theirs)),
+            lambda audited: self._say([*_cheating(state, audited), *_score(state, audited)]),
         )
 
     def _say(self, notices: list[Notice]) -> None:

@@ -6,54 +6,57 @@ from dataclasses import replace
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Failure, Misuse
 from p2pfleet.net.lan import Lan
-from p2pfleet.play.events import Event, Seated, SeatState, View
+from p2pfleet.play.events import Event, Seated, View
 from p2pfleet.play.participant import Machine, Participant
 from p2pfleet.play.runner import Outcome
 from p2pfleet.records.history import remember
 from p2pfleet.start.automatic import Preplaced, standing_in
 from p2pfleet.start.introduction import Introducing
 from p2pfleet.start.local import play_computer, play_friend
-from p2pfleet.start.network import host_match, join_match, opened_for_resuming, reconnect
+from p2pfleet.start.network import host_match, join_match, reconnect
 from p2pfleet.start.plans import FriendPlan, JoinPlan, Options, Plan, PlayPlan, ResumePlan
-from p2pfleet.start.unfinished import clear_leftovers
+from p2pfleet.start.unfinished import clear_leftovers, opened_for_resuming
 from p2pfleet.store.folder import Store
+from p2pfleet.store.players import Players
 from p2pfleet.system.background import in_background
+from p2pfleet.wording import parse_own_name
+from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.session.offers import Terms
 
 
 class _Remembering:
-    """A view that keeps every table, so that the history need not audit those matches again."""
+    """A view that gives the cache each match as it ends, so that the history need not audit it."""
 
-    def __init__(self, view: View) -> None:
-        self._view = view
-        self.states: list[SeatState] = []
+    def __init__(self, view: View, store: Store) -> None:
+        self._view, self._store = view, store
+        self._playing: Audit | None = None
 
     def show(self, event: Event) -> None:
         if isinstance(event, Seated):
-            self.states.append(event.state)
+            if (last := self._playing) and last.over:
+                in_background(lambda: remember(self._store, last))
+            self._playing = event.state.audit
         self._view.show(event)
 
-
-def _tidy(store: Store, played: list[SeatState]) -> None:
-    for state in played:
-        assert state.record
-        remember(store, state.record, state.audit)
-    clear_leftovers(store)
+    def close(self) -> None:
+        if self._playing:
+            remember(self._store, self._playing)
+        clear_leftovers(self._store)
 
 
 async def carry_out(
     plan: Plan, options: Options, participant: Participant, pause: float = 0
 ) -> Outcome:
     """Every choice in `plan` must have been made: a host to join, a match to resume."""
-    machine, view = Machine(Store(options.home)), _Remembering(participant.view)
+    machine = Machine(Store(options.home))
+    view = _Remembering(participant.view, machine.store)
     try:
-        async with standing_in(
-            replace(participant, view=view), options, machine.store
-        ) as participant:
-            outcome = await _start(plan, options, machine, participant, pause)
+        async with standing_in(replace(participant, view=view), options, machine.store) as seated:
+            outcome = await _start(plan, options, machine, seated, pause)
     except Failure as failure:
         return Outcome(None, failure)
-    await in_background(lambda: _tidy(machine.store, view.states))
+    await in_background(view.close)
     return outcome
 
 
@@ -63,30 +66,36 @@ async def _start(
     lan, person = Lan(options.bind), participant.player
     if options.fleet is not None:
         participant = replace(participant, player=Preplaced(participant, options.fleet))
+    if isinstance(plan, ResumePlan):
+        assert plan.match
+        async with opened_for_resuming(machine, plan.match) as match:
+            opponent = match.stored.file.opponent
+            if opponent.level:
+                level = Level(opponent.level)
+                return await play_computer(machine, participant, match, level, pause)
+            if opponent.friend and options.unattended:
+                raise Misuse(
+                    "That match is between two people at this keyboard.",
+                    "Resume it without --auto or --bot.",
+                )
+            if opponent.friend:
+                return await play_friend(machine, participant, match, opponent.friend, person)
+            return await reconnect(machine, lan, participant, match, plan.address)
+    try:
+        parse_own_name(participant.name)
+    except GameError as error:  # an earlier release let the menu store it
+        raise Misuse(str(error)) from error
+    player = Players(machine.store).named(options.player)
+    if options.player or not isinstance(plan, FriendPlan):
+        participant = replace(participant, key=player.identity())
     match plan:
         case PlayPlan(rules, first, level, clock):
-            return await play_computer(
-                machine, participant, Terms(rules, first, clock), level, pause
-            )
-        case FriendPlan(rules, first, name, clock):
-            return await play_friend(machine, participant, Terms(rules, first, clock), name, person)
-        case ResumePlan(stem, address):
-            assert stem
-            async with opened_for_resuming(machine, stem) as match:
-                opponent = match.stored.file.opponent
-                if opponent.level:
-                    return await play_computer(
-                        machine, participant, match, Level(opponent.level), pause
-                    )
-                if opponent.friend and options.unattended:
-                    raise Misuse(
-                        "That match is between two people at this keyboard.",
-                        "Resume it without --auto or --bot.",
-                    )
-                if opponent.friend:
-                    return await play_friend(machine, participant, match, opponent.friend, person)
-                return await reconnect(machine, lan, participant, match, address)
-    with closing(Introducing(participant.view, machine.store)) as view:
+            terms = Terms(rules, first, clock)
+            return await play_computer(machine, participant, terms, level, pause)
+        case FriendPlan(rules, first, friend, clock):
+            terms = Terms(rules, first, clock)
+            return await play_friend(machine, participant, terms, friend, person, options.player)
+    with closing(Introducing(participant.view, machine.store, player.store)) as view:
         participant = replace(participant, view=view)
         if isinstance(plan, JoinPlan):
             return await join_match(machine, lan, participant, plan)

@@ -3,20 +3,19 @@
 import asyncio
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from pathlib import Path
 from secrets import SystemRandom
 
 from p2pfleet.computer.habits import REMEMBERED, Habits, Meeting
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import ComputerPlayer
 from p2pfleet.play.events import Event, Notice, Progress, Seated, SeatState, View
+from p2pfleet.records.cache import Unaudited
 from p2pfleet.records.history import past_matches
 from p2pfleet.records.summary import Summary, summarise
 from p2pfleet.store.folder import Store
-from p2pfleet.store.records import ID_DIGITS
+from p2pfleet.store.players import Players
 from p2pfleet.system.background import in_background
 from p2pfleet.wording import counted
-from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
@@ -44,7 +43,7 @@ class Learner:
             self._state = event.state
             self._recalled = self._recall(audits=0)
         elif event is Progress.FINISHED:
-            self._sitting.insert(0, summarise("", self._state.audit))
+            self._sitting[:] = [summarise(self._state.audit), *self._sitting[: REMEMBERED - 1]]
 
     async def place(self, rules: Rules) -> Fleet:
         self._computer.habits = await asyncio.shield(self._recalled)
@@ -56,12 +55,19 @@ class Learner:
 
     def _recall(self, audits: int) -> asyncio.Future[Habits]:
         state, sitting = self._state, list(self._sitting)
-        in_play = (state.audit.match or b"").hex()[:ID_DIGITS]
-        unaudited: list[Path] = []
+        unaudited: list[list[Unaudited]] = []
 
-        def choose(stale: list[Path]) -> list[Path]:
-            unaudited.extend(path for path in stale if not path.name.startswith(in_play))
+        def choose(unknown: list[list[Unaudited]]) -> list[list[Unaudited]]:
+            unaudited.extend(copies for copies in unknown if copies[0].match != state.audit.match)
             return unaudited[:audits]
+
+        def habits() -> Habits:
+            local = Players(self._store).keys()
+            player = next(
+                (local[p.key] for p in state.audit.players.values() if p.key in local), None
+            )
+            earlier = past_matches(self._store, player, choose)
+            return recall(state, [*sitting, *(past.summary for past in earlier)])
 
         def adopt(done: asyncio.Future[Habits]) -> None:
             if state is self._state and not done.exception():
@@ -70,7 +76,7 @@ class Learner:
                 if unaudited and not audits:
                     self._recall(_MOST_AUDITS)
 
-        work = in_background(lambda: recall(state, sitting + past_matches(self._store, choose)))
+        work = in_background(habits)
         work.add_done_callback(adopt)
         return work
 
@@ -90,7 +96,7 @@ class Learner:
 
 
 def recall(state: SeatState, matches: Iterable[Summary]) -> Habits:
-    """The habits of this table's opponent. `matches` has the latest first."""
+    """The habits of this seat's opponent. `matches` has the latest first."""
     habits = Habits(state.rules)
     for meeting in reversed(list(islice(_meetings(state, matches), REMEMBERED))):
         habits.learn(meeting)
@@ -102,16 +108,16 @@ def _meetings(state: SeatState, matches: Iterable[Summary]) -> Iterator[Meeting]
     audit, rules = state.audit, state.rules
     assert audit.match
 
-    def identity(seat: Seat, key: str, name: str) -> tuple[str, str]:
+    def identity(seat: Seat, key: bytes, name: str) -> tuple[bytes, str]:
         """Players are keys. The levels share one, so the computer also goes by its name."""
         return key, name if state.against_computer and seat is Seat.GUEST else ""
 
-    players = {seat: (player.key.hex(), player.name) for seat, player in audit.players.items()}
+    players = {seat: (player.key, player.name) for seat, player in audit.players.items()}
     if len({key for key, _ in players.values()}) == 1:
         return  # the two share a data folder, so no record says who was who
-    seen = {audit.match.hex()}
+    seen = {audit.match}
     for past in matches:
-        if not past.match or past.match in seen or past.verdict is Verdict.INVALID:
+        if not (past.match and past.sound) or past.match in seen:
             continue
         seen.add(past.match)
         for theirs in Seat:
@@ -120,12 +126,11 @@ def _meetings(state: SeatState, matches: Iterable[Summary]) -> Iterator[Meeting]
                 identity(seat, player.key, player.name) == identity(seat, *players[seat])
                 for seat, player in then.items()
             )
-            if same and past.grid == (rules.rows, rules.columns):
-                play = past.play()
-                if theirs in play.fleets and _placing(play.rules) == _placing(rules):
-                    yield Meeting.of(theirs, play.fleets[theirs], play.turns)
+            alike = same and past.rules and _placing(past.rules) == _placing(rules)
+            if alike and theirs in (play := past.play()).fleets:
+                yield Meeting.of(theirs, play.fleets[theirs], play.turns)
 
 
-def _placing(rules: Rules) -> tuple[list[int], bool]:
+def _placing(rules: Rules) -> tuple[int, int, list[int], bool]:
     """Habits carry over to rules that differ only in the shooting, or in the ships' names."""
-    return [ship.length for ship in rules.ships], rules.touching
+    return rules.rows, rules.columns, [ship.length for ship in rules.ships], rules.touching

@@ -10,7 +10,6 @@ from dataclasses import replace
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet.computer.levels import Level
-from p2pfleet.failure import Misuse
 from p2pfleet.play.channel import LocalChannel
 from p2pfleet.play.events import Event, Handover, Notice, Progress, RematchWishes, Seated, View
 from p2pfleet.play.journal_writer import Resumption
@@ -18,9 +17,9 @@ from p2pfleet.play.participant import Controls, Machine, Participant, Player, Wi
 from p2pfleet.play.runner import Outcome, Runner
 from p2pfleet.start.automatic import computer_opponent
 from p2pfleet.store.folder import Store
+from p2pfleet.store.players import Players
 from p2pfleet.store.records import ID_DIGITS, stem_of
 from p2pfleet.store.secrets_file import LocalOpponent
-from p2pfleet.store.settings import load_settings
 from p2pfleet.wording import computer_name
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Fleet
@@ -75,7 +74,7 @@ def clear_guests(store: Store) -> None:
                     its.disk.remove(journal.record)
 
 
-class _Opponent:
+class _ComputerSeat:
     """The computer's player and view. It loads while the person places, and takes any rematch."""
 
     def __init__(self, loading: asyncio.Future[tuple[Player, View]], pause: float) -> None:
@@ -116,7 +115,7 @@ async def play_computer(
     """`pause` is the least time that the computer takes over a shot, so a person can follow."""
     # Not `machine.aside`: a program must not exit while NumPy is half loaded.
     loading = asyncio.to_thread(computer_opponent, level, machine.store, participant.view)
-    opponent = _Opponent(asyncio.ensure_future(loading), pause)
+    opponent = _ComputerSeat(asyncio.ensure_future(loading), pause)
     computer = Participant(
         computer_name(level), opponent, opponent, opponent.controls, rematches=True
     )
@@ -126,11 +125,8 @@ async def play_computer(
     )
 
 
-_OWNER = "owner"  # a file in the folder of the one name that plays under the data folder's own key
-
-
-class _Keyboard:
-    """Knows whose hands are on it, and passes what they ask for to the right seat."""
+class _SharedKeyboard:
+    """Knows who has the keyboard, and passes what they ask for to the right seat."""
 
     def __init__(self, participant: Participant) -> None:
         self.participant = participant
@@ -155,10 +151,10 @@ class _Keyboard:
             asked.woken.clear()
 
 
-class _Hands:
-    """One seat's player and view. The shared view sees the host's table."""
+class _SeatAtKeyboard:
+    """One seat's player and view. The shared view sees the host's state."""
 
-    def __init__(self, seat: Seat, keyboard: _Keyboard, player: Player) -> None:
+    def __init__(self, seat: Seat, keyboard: _SharedKeyboard, player: Player) -> None:
         self._seat, self._keyboard, self._player = seat, keyboard, player
 
     async def place(self, rules: Rules) -> Fleet:
@@ -190,41 +186,35 @@ async def play_friend(
     start: Terms | Resumption,
     friend: str,
     friends_player: Player,
+    host: str | None = None,
 ) -> Outcome:
-    """`friends_player` is the side's own, less any fleet that was given for the host."""
-    store, name = machine.store, participant.name
-    if isinstance(start, Resumption):
-        name = start.stored.audit.players[Seat.HOST].name
-    if store.friend(name).home == store.friend(friend).home:
-        raise Misuse(f"Both players are called {friend}.", "Give one of them another name.")
-    _choose_owner(store, name, friend)
-    keyboard = _Keyboard(participant)
+    """`friends_player` is the participant's own, less any fleet that was given for the host.
 
-    def participant_at(seat: Seat, name: str, player: Player) -> Participant:
-        hands, controls = _Hands(seat, keyboard, player), keyboard.controls[seat]
-        return Participant(name, hands, hands, controls, rematches=True, key=key_of(store, name))
+    `host` names the player in the host's seat, if the participant is called something else.
+    """
+    store, players, keyboard = machine.store, Players(machine.store), _SharedKeyboard(participant)
+    guests_store = store.friend(friend)
+    if not isinstance(start, Resumption):
+        pair = players.at_keyboard(host or participant.name, friend)
+        hosts_key, guests_key = (player.identity() for player in pair)
+    elif guest := start.stored.audit.players.get(Seat.GUEST):
+        hosts_key, guests_key = start.key or store.identity(), players.key_of(guest.key)
+        stem = stem_of(start.stored.audit.match or b"", Seat.GUEST)  # they may have a new name
+        holders = (its for its in store.friends() if stem in {p.stem for p in its.secret_files()})
+        guests_store = next(holders, guests_store)
+    else:
+        hosts_key, guests_key = start.key or store.identity(), players.named(friend).identity()
 
-    host = replace(
-        participant_at(Seat.HOST, name, participant.player), rematches=participant.rematches
-    )
-    guest = participant_at(Seat.GUEST, friend, friends_player)
+    def seated(seat: Seat, name: str, player: Player, key: Ed25519PrivateKey) -> Participant:
+        own = _SeatAtKeyboard(seat, keyboard, player)
+        rematches = participant.rematches or seat is Seat.GUEST
+        return Participant(name, own, own, keyboard.controls[seat], rematches, key=key)
+
+    hosts = seated(Seat.HOST, participant.name, participant.player, hosts_key)
+    guests = seated(Seat.GUEST, friend, friends_player, guests_key)
     passing_on = asyncio.create_task(keyboard.pass_on())
     try:
         opponent = LocalOpponent(friend=friend)
-        return await play_locally(machine, host, guest, store.friend(friend), start, opponent)
+        return await play_locally(machine, hosts, guests, guests_store, start, opponent)
     finally:
         passing_on.cancel()
-
-
-def key_of(store: Store, name: str) -> Ed25519PrivateKey:
-    """The same for a name every time, whichever seat it takes."""
-    own = store.friend(name)
-    return (store if (own.home / _OWNER).exists() else own).identity()
-
-
-def _choose_owner(store: Store, host: str, friend: str) -> None:
-    """Once, at the first match: so that the owner's matches count in their own history."""
-    usual = store.friend(load_settings(store.home).player_name).home
-    if not any(usual.parent.glob(f"*/{_OWNER}")):
-        owner = friend if store.friend(friend).home == usual else host
-        store.disk.write(store.friend(owner).home / _OWNER, b"")

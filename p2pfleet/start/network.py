@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -17,10 +17,8 @@ from p2pfleet.play.participant import Machine, Participant
 from p2pfleet.play.runner import Outcome, Runner
 from p2pfleet.play.wire import Wire
 from p2pfleet.start.invitations import code_text, join_command
-from p2pfleet.start.local import key_of
 from p2pfleet.start.network_errors import cannot_send, place, refused_by
 from p2pfleet.start.plans import JoinPlan
-from p2pfleet.store.journal import StoredMatch
 from p2pfleet.wording import rules_label
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.link.caller import Caller
@@ -51,7 +49,6 @@ async def host_match(
     port: int | None,
 ) -> Outcome:
     """With no code, the game is open to anyone."""
-    machine.store.identity()
     machine.store.check_writable()
     socket = await (open_or_any(network, DEFAULT_PORT) if port is None else network.open(port))
     game = machine.entropy(GAME_ID_SIZE)
@@ -147,7 +144,6 @@ async def join_match(
     machine: Machine, network: Network, participant: Participant, plan: JoinPlan
 ) -> Outcome:
     addresses = await _addresses(network, plan)
-    machine.store.identity()
     machine.store.check_writable()
     participant = replace(
         participant, lobby_timeout=(timeout := participant.lobby_timeout or JOIN_TIMEOUT)
@@ -210,21 +206,6 @@ async def _calling(
     wire = Wire(machine, await network.open(0), link, view)
     async with wire.running(lambda: wire.follow_host(network)):
         yield wire
-
-
-@asynccontextmanager
-async def opened_for_resuming(machine: Machine, stem: str) -> AsyncIterator[Resumption]:
-    store = machine.store
-    with closing(store.journal(stem)) as journal:
-        stored: StoredMatch = await machine.aside(journal.load)
-        own = stored.audit.players[stored.file.secrets.seat]
-        key = key_of(store, own.name) if stored.file.opponent.friend else store.identity()
-        if own.key != key.public_key().public_bytes_raw():
-            raise Failure(
-                "This match was begun under another identity key.",
-                f"Put that key back in {store.home}, or discard the match.",
-            )
-        yield Resumption(journal, stored)
 
 
 async def reconnect(

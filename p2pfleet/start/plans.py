@@ -64,13 +64,14 @@ class Options:
     """The player options of the command line, and where things are."""
 
     home: Path
-    name: str | None = None  # None: the remembered name, or the login name
+    name: str | None = None  # None: the player's own
     fleet: str | None = None
     auto: Level | None = None
     timeout: float | None = None
     bind: IPv4Address | IPv6Address | None = None
     bot: str | None = None  # a command
     move_time: float | None = None  # seconds for each of the bot's answers
+    player: str | None = None  # whose key and history; None: the data folder's first player
 
     @property
     def unattended(self) -> bool:

@@ -1,15 +1,20 @@
 """Matches that can be taken up again: listing, choosing and discarding them."""
 
-from contextlib import closing, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from p2pfleet.failure import Failure
+from p2pfleet.play.journal_writer import Resumption
+from p2pfleet.play.participant import Machine
 from p2pfleet.records.cache import Cache
+from p2pfleet.records.history import concerns
 from p2pfleet.start.local import clear_guests
 from p2pfleet.store.folder import Store
 from p2pfleet.store.journal import NeverBegan, StoredMatch, read_stored
-from p2pfleet.store.records import SUFFIX, named_by
+from p2pfleet.store.players import LocalPlayer, Players
+from p2pfleet.store.records import SUFFIX, audit_opening, named_by
 from p2pfleet.wording import date_text, rules_label
 from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.typed import quoted
@@ -26,11 +31,20 @@ class Saved:
     finished: bool = False  # kept only so that its last entry can still be delivered
 
 
-def unfinished_matches(store: Store, text: str | None) -> list[Saved]:
-    """What `resume [MATCH]` could mean, the latest first. Raises `Failure` if nothing."""
+def unfinished_matches(
+    store: Store, text: str | None, player: LocalPlayer | None = None
+) -> list[Saved]:
+    """What `resume [MATCH]` could mean, the latest first. Raises `Failure` if nothing.
+
+    With a `player`, only the matches that their history lists.
+    """
     paths = store.secret_files()
+    if player:
+        paths = [path for path in paths if _concerns(store, player, path)]
     if text is not None and text.strip().lower() != "last":
-        saved = _look_at(store, named_by(paths, text))
+        seat = text.strip().lower().partition("-")[2]
+        named = named_by({path: path.stem for path in paths}, text)
+        saved = _look_at(store, [path for path in named if path.stem.endswith(seat)])
         if not saved:
             raise Failure(
                 f"No unfinished match starts with {quoted(text)}.",
@@ -47,6 +61,14 @@ def unfinished_matches(store: Store, text: str | None) -> list[Saved]:
     return free[:1] if text and text.strip().lower() == "last" else free
 
 
+@asynccontextmanager
+async def opened_for_resuming(machine: Machine, stem: str) -> AsyncIterator[Resumption]:
+    with closing(machine.store.journal(stem)) as journal:
+        stored: StoredMatch = await machine.aside(journal.load)
+        key = Players(machine.store).key_of(stored.audit.players[stored.file.secrets.seat].key)
+        yield Resumption(journal, stored, key)
+
+
 def discard(store: Store, stem: str) -> Path | None:
     """Give a match up for good. Returns its record, which stays."""
     with closing(store.journal(stem)) as journal:
@@ -59,15 +81,22 @@ def discard(store: Store, stem: str) -> Path | None:
 
 def clear_leftovers(store: Store) -> None:
     """Delete the secrets that a program would have deleted, had it not been stopped just then."""
-    cache = Cache(store)
     for path in store.secret_files():
-        record = store.records / (path.stem + SUFFIX)
-        known = cache.get(record.name)  # spares an audit of each match that is unfinished
-        if record.exists() and (known is None or known.verdict is Verdict.INCOMPLETE):
-            continue
         with suppress(Failure):
+            if (record := store.records / (path.stem + SUFFIX)).exists():
+                with closing(Cache(store.home)) as cache:  # spares an audit of each unfinished one
+                    known = cache.known([cache.identify(record)])
+                if known is None or known.counts.summary.verdict is Verdict.INCOMPLETE:
+                    continue
             if _saved(store, path) is None:
                 discard(store, path.stem)
+
+
+def _concerns(store: Store, player: LocalPlayer, path: Path) -> bool:
+    opening = audit_opening(store.records / (path.stem + SUFFIX))
+    keys = {one.key for one in opening.players.values()} if opening else set()
+    local = Players(store).keys().keys()
+    return concerns(keys, player.store.public_key(), local, first=player.first)
 
 
 def _look_at(store: Store, paths: list[Path]) -> list[Saved]:

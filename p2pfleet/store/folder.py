@@ -5,18 +5,19 @@ import os
 import re
 import secrets
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk
-from p2pfleet.store.journal import SECRETS_SUFFIX, Journal
+from p2pfleet.store.journal import Journal
 from p2pfleet.store.locks import InUse
-from p2pfleet.store.records import FOLDER, read_record, stored_records
-from p2pfleet.store.settings import UNFINISHED
+from p2pfleet.store.records import read_record, stored_records
+from p2pfleet.store.settings import RECORDS, SECRETS_SUFFIX, UNFINISHED
 
-_FRIENDS = "friends"
+_IDENTITY, _FRIENDS = "identity.key", "friends"
 _KEY_SIZE = 32
 _LOCK_WAIT = 0.2  # seconds; another program may be holding the lock just to look
 
@@ -25,12 +26,12 @@ class Store:
     def __init__(self, home: Path, disk: Disk | None = None) -> None:
         self.home = home
         self.disk = disk or Disk()
-        self.records = home / FOLDER
+        self.records = home / RECORDS
         self.live = home / UNFINISHED
 
     def identity(self) -> Ed25519PrivateKey:
         """Made on first use, and never replaced: it is how opponents know this player."""
-        path = self.home / "identity.key"
+        path = self.home / _IDENTITY
         if not os.path.lexists(path):
             self.disk.write_once(path, secrets.token_bytes(_KEY_SIZE))
         if len(seed := read_record(path)) != _KEY_SIZE:
@@ -40,12 +41,19 @@ class Store:
             )
         return Ed25519PrivateKey.from_private_bytes(seed)
 
+    def public_key(self) -> bytes | None:
+        """None if there is no sound key. Unlike `identity`, it makes none."""
+        with suppress(Failure):
+            if os.path.lexists(self.home / _IDENTITY):
+                return self.identity().public_key().public_bytes_raw()
+        return None
+
     def computer(self) -> "Store":
         """The computer keeps its own key and secrets, as any opponent does."""
         return Store(self.home / "computer", self.disk)
 
     def friend(self, name: str) -> "Store":
-        """So does each named person who plays at this keyboard."""
+        """So does each player of the folder but the first: see `players`."""
         return Store(self.home / _FRIENDS / _folder_for(name), self.disk)
 
     def friends(self) -> list["Store"]:
@@ -71,6 +79,11 @@ class Store:
 
     def record_files(self) -> list[Path]:
         return stored_records(self.home)
+
+    def records_by_age(self) -> list[Path]:
+        """The one that was written last comes last."""
+        files = (path for path in self.record_files() if path.is_file())
+        return sorted(files, key=lambda path: path.stat().st_mtime_ns)
 
     def secret_files(self) -> list[Path]:
         return sorted(self.live.glob(f"[!.]*{SECRETS_SUFFIX}"))  # macOS adds ._NAME on FAT

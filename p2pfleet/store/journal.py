@@ -9,14 +9,13 @@ from p2pfleet.store.disk import Disk
 from p2pfleet.store.locks import Lock
 from p2pfleet.store.records import SUFFIX, read_record, stem_of
 from p2pfleet.store.secrets_file import NewerSecrets, SecretsFile, read_secrets
+from p2pfleet.store.settings import SECRETS_SUFFIX
 from p2pfleet_protocol.encoding import Malformed, encode
-from p2pfleet_protocol.fairplay.record import audit, is_torn, record_of, sound_length
+from p2pfleet_protocol.fairplay.record import audit, is_torn, record_in, record_of, sound_length
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import IllegalFleet
 from p2pfleet_protocol.game.fleet import Fleet, check_fleet
-
-SECRETS_SUFFIX = ".secret"
 
 
 class NeverBegan(Failure):
@@ -61,10 +60,6 @@ def read_stored(path: Path, records: Path) -> StoredMatch:
     return StoredMatch(file, Audit(audited.referee), torn=bool(audited.damage))
 
 
-def _whole(audited: Audit) -> bytes:
-    return record_of(entry.raw for entry in audited.entries)
-
-
 class Journal:
     """Holds the seat's lock from creation until `close`."""
 
@@ -84,7 +79,7 @@ class Journal:
         """Drops a torn last entry."""
         stored = read_stored(self._secrets, self._records)
         if stored.audit.match:
-            self._written = bytearray(_whole(stored.audit))
+            self._written = bytearray(record_in(stored.audit))
             # Also syncs: an entry may have been written, and the process killed before its sync.
             self._disk.cut(self.record, len(self._written))
         return stored

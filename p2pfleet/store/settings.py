@@ -19,13 +19,14 @@ from p2pfleet_protocol.game.rules import MAX_CLOCK, MIN_CLOCK, Rules
 from p2pfleet_protocol.game.typed import tidy_name
 
 _FILE = "settings.json"
-UNFINISHED, SECRETS_SUFFIX = "unfinished", ".secret"  # here, since the menu loads no cryptography
+# These are here since the menu loads no cryptography.
+RECORDS, UNFINISHED, SECRETS_SUFFIX = "records", "unfinished", ".secret"
 
 LevelName = Literal["easy", "medium", "hard"]
 
 
 class Settings(msgspec.Struct, frozen=True):
-    name: str | None = None
+    name: str | None = None  # the first player's
     rules: Rules = CLASSIC
     level: LevelName = "medium"
     first: Literal["toss", "host", "guest"] = "toss"
@@ -36,6 +37,7 @@ class Settings(msgspec.Struct, frozen=True):
     clock: Annotated[int, msgspec.Meta(ge=MIN_CLOCK, le=MAX_CLOCK)] | None = None  # s a turn
     watchers: bool = False
     friend: str = ""  # who last shared the keyboard
+    player: str | None = None  # whom the menu last switched to; None for the first player
 
     @property
     def player_name(self) -> str:
@@ -56,6 +58,13 @@ def keeps_a_match(home: Path) -> bool:
         return False
 
 
+def holds_records(home: Path) -> bool:
+    try:
+        return any((home / RECORDS).iterdir())
+    except OSError:
+        return False
+
+
 def load_settings(home: Path) -> Settings:
     """These are only conveniences, so a missing or damaged file means the defaults."""
     try:
@@ -64,7 +73,8 @@ def load_settings(home: Path) -> Settings:
             del stored["light"]  # release 0.1.0 wrote that for everyone who had made no choice
         settings = msgspec.convert(stored, Settings)
         check_name(settings.player_name)
-        check_name(settings.friend or settings.player_name)
+        for name in filter(None, (settings.friend, settings.player)):
+            check_name(name)
     except (OSError, ValueError, RecursionError, msgspec.MsgspecError):
         return Settings()
     try:

@@ -4,8 +4,8 @@ from itertools import count
 from pathlib import Path
 
 from p2pfleet.store.disk import Disk
-from p2pfleet.store.records import ID_DIGITS, SUFFIX, read_record
-from p2pfleet_protocol.fairplay.record import record_of
+from p2pfleet.store.records import SUFFIX, read_record, short_id
+from p2pfleet_protocol.fairplay.record import record_in
 from p2pfleet_protocol.fairplay.verdict import Audit
 
 
@@ -19,7 +19,7 @@ class WatchedRecords:
 
     def keep(self, audit: Audit) -> Path:
         assert audit.match
-        record, stem = record_of(e.raw for e in audit.entries), audit.match.hex()[:ID_DIGITS]
+        record, stem = record_in(audit), short_id(audit.match)
         for copy in count(1):
             path = self.folder / f"{stem}{f'-{copy}' if copy > 1 else ''}{SUFFIX}"
             there = read_record(path) if path.exists() else b""

@@ -24,11 +24,8 @@ def keys_of(host, guest):
 
 
 def scripted(shots, seed=0, entries=None, **options):
-    """Both hide one ship at A1 and A2, and fire these shots by turns, the host first.
-
-    In format 1 unless asked, which is ten times as quick and alike to all that reads an audit.
-    """
-    options = {"format": 1, "time": NEW_YEAR + seed} | options
+    """Both hide one ship at A1 and A2, and fire these shots by turns, the host first."""
+    options = {"time": NEW_YEAR + seed} | options
     duel = Duel(ONE_SHIP, seed, first=HOST, fleets=dict.fromkeys(KEYS, IN_THE_CORNER), **options)
     script = iter(squares(shots))
     duel.aim = lambda knowledge, allowance: (next(script),)

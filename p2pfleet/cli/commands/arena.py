@@ -19,7 +19,7 @@ from p2pfleet.cli.options import SECONDS, json_option, rules_options
 from p2pfleet.cli.terminal import progress
 from p2pfleet.json_forms import rules_json
 from p2pfleet.system.pool import core_count
-from p2pfleet.ui.plain.tables import table_lines
+from p2pfleet.ui.plain.grids import table_lines
 from p2pfleet.wording import counted, rules_label
 from p2pfleet_protocol.game.rules import Rules
 

@@ -7,48 +7,49 @@ from typing import Any
 
 import click
 
-from p2pfleet.cli.options import json_option
+from p2pfleet.cli.options import json_option, player_option
 from p2pfleet.cli.terminal import progress, words_only
-from p2pfleet.records.history import read_history
-from p2pfleet.records.summary import Summary
+from p2pfleet.records.findings import verdict_text
+from p2pfleet.records.history import PastMatch, read_history
 from p2pfleet.records.tendencies import HeatMap, Tendencies
 from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import data_folder
 from p2pfleet.ui.plain.history import history_lines
-from p2pfleet.wording import moment
+from p2pfleet.wording import moment, rules_label
 from p2pfleet_protocol.game.squares import square_name
 
 
 @click.command("history")
+@player_option
 @json_option
-def command(as_json: bool) -> None:
+def command(player: str | None, as_json: bool) -> None:
     """List past matches, your scores, and how you are coming on."""
-    store = Store(data_folder())
-    history = read_history(store, partial(progress, least=5))
+    history = read_history(Store(data_folder()), player, partial(progress, least=5))
     if not as_json:
         click.echo("\n".join(history_lines(history, draws=not words_only())))
         return
     whole = {
-        "matches": [_match_json(store, past) for past in history.matches],
-        "opponents": list(map(asdict, history.opponents)),
+        "matches": list(map(_match_json, history.matches)),
+        "opponents": [asdict(one) | {"key": one.key.hex()} for one in history.opponents],
         "pairs": list(map(asdict, history.pairs)),
         "tendencies": history.tendencies and _tendencies_json(history.tendencies),
     }
     click.echo(json.dumps(whole))
 
 
-def _match_json(store: Store, past: Summary) -> dict[str, Any]:
+def _match_json(past: PastMatch) -> dict[str, Any]:
+    summary = past.summary
     return {
-        "file": str(store.records / past.file),
-        "match": past.match,
+        "file": past.file,
+        "match": summary.match and summary.match.hex(),
         "date": moment(past.time).isoformat(),
         "seat": past.seat,
         "opponent": past.opponent,
-        "key": past.key,
-        "rules": past.rules,
+        "key": past.key and past.key.hex(),
+        "rules": rules_label(summary.rules) if summary.match and summary.rules else None,
         "result": past.result,
-        "verdict": past.verdict,
-        "summary": past.summary,
+        "verdict": summary.verdict,
+        "summary": verdict_text(summary),
         "shots": past.shooting.shots if past.seat else None,
         "hits": past.shooting.hits if past.seat else None,
         "saw_leave": past.saw_leave,

@@ -2,16 +2,20 @@
 
 import click
 
+from p2pfleet.cli.options import player_option
 from p2pfleet.store.folder import Store
-from p2pfleet.store.settings import data_folder, load_settings
+from p2pfleet.store.players import Players
+from p2pfleet.store.settings import data_folder
 from p2pfleet_protocol.fairplay.entries import fingerprint
 
 
 @click.command("id")
-def command() -> None:
+@player_option
+def command(player: str | None) -> None:
     """Show your name, key fingerprint and data folder."""
-    home = data_folder()
-    key = Store(home).identity().public_key().public_bytes_raw()
-    click.echo(f"Name: {load_settings(home).player_name}")
-    click.echo(f"Key: {fingerprint(key)}")
-    click.echo(f"Data folder: {home}")
+    players = Players(Store(home := data_folder()))
+    chosen = players.named(player)
+    key = chosen.identity().public_key().public_bytes_raw()
+    click.echo(f"Name: {chosen.name}\nKey: {fingerprint(key)}\nData folder: {home}")
+    if len(everyone := players.everyone()) > 1:
+        click.echo(f"Players: {', '.join(one.name for one in everyone)}")

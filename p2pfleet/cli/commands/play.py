@@ -13,9 +13,9 @@ from p2pfleet.cli.playing import (
 )
 from p2pfleet.computer.levels import Level
 from p2pfleet.start.plans import FriendPlan, PlayPlan
+from p2pfleet.wording import parse_own_name
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.game.typed import parse_name
 
 
 @click.command("play", context_settings=PLAYING)
@@ -23,7 +23,7 @@ from p2pfleet_protocol.game.typed import parse_name
 @player_options
 @click.option("--level", type=LEVEL, default="medium", help="How well it plays. Default: medium.")
 @click.option(
-    "--friend", type=Typed("name", parse_name), help="Play this person, at the same keyboard."
+    "--friend", type=Typed("name", parse_own_name), help="Play this person, at the same keyboard."
 )
 @first_option
 @clock_option

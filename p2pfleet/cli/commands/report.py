@@ -4,25 +4,25 @@ from pathlib import Path
 
 import click
 
-from p2pfleet.cli.options import complete_record, page_option
-from p2pfleet.cli.record_arguments import RECORD_HELP, one_match
+from p2pfleet.cli.options import page_option
+from p2pfleet.cli.record_arguments import RECORD_HELP, one_match, record_arguments
 from p2pfleet.cli.terminal import progress
 from p2pfleet.report.saving import write_page
 from p2pfleet.store.settings import data_folder
 
 
 @click.command("report", epilog=RECORD_HELP)
-@click.argument("names", metavar="RECORD", nargs=-1, required=True, shell_complete=complete_record)
+@record_arguments("[RECORD]")
 @page_option("The HTML file to write. Default: a new one in this folder, named after the players.")
-def command(names: tuple[str, ...], output: Path | None) -> None:
-    """Write one self-contained web page about a match."""
+def command(names: tuple[str, ...], player: str | None, output: Path | None) -> None:
+    """Write one self-contained web page about a match. Default: the last."""
     from p2pfleet.records.review import review_match
     from p2pfleet.report.match_page import match_page
     from p2pfleet.report.saving import save_page
 
-    record, audit = one_match(names)
+    records, audit = one_match(names, player)
     reviews = list(progress(review_match(audit), len(audit.turns), "Reviewing", least=10))
-    page = match_page(audit, reviews, record)
+    page = match_page(audit, reviews, records)
     if output:
         write_page(output, page)
         click.echo(f"Wrote {output}")

@@ -32,8 +32,8 @@ def command(match: str | None, address: tuple[str, int] | None, give_up: bool) -
     """
     if not give_up:
         return ResumePlan(match, address)
-    home = data_folder()
-    stem = run(PlainSitting(plain_console(), Options(home)).choose_match(match))
+    home, player = data_folder(), click.get_current_context().params["player"]
+    stem = run(PlainSitting(plain_console(), Options(home, player=player)).choose_match(match))
     record = discard(Store(home), stem)
     click.echo(f"Discarded {stem}." + (f" Its record stays: {record}" if record else ""))
     return 0

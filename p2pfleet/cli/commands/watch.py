@@ -14,7 +14,8 @@ from p2pfleet.cli.options import SECONDS, OutputFile, Typed, bind_option
 from p2pfleet.cli.playing import plain_console, write_copy
 from p2pfleet.cli.terminal import full_screen, run
 from p2pfleet.failure import Failure
-from p2pfleet.model.watching import Projector, earlier_meetings
+from p2pfleet.model.match import UNATTENDED_TIMEOUT
+from p2pfleet.model.projector import Projector
 from p2pfleet.net.addresses import IP
 from p2pfleet.net.lan import Lan
 from p2pfleet.play.participant import Machine
@@ -22,16 +23,16 @@ from p2pfleet.play.watching import Watched
 from p2pfleet.start.finding import choose_game
 from p2pfleet.start.invitations import parse_invitation
 from p2pfleet.start.plans import JoinPlan, Options
-from p2pfleet.start.watch import watch_all, watch_one
+from p2pfleet.start.watch import watch_one
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import data_folder
 from p2pfleet.store.watched_records import WatchedRecords
 from p2pfleet.system.signals import on_signals
-from p2pfleet.ui.plain.sitting import UNATTENDED_TIMEOUT
+from p2pfleet.ui.plain.standings import standings_lines
 from p2pfleet.ui.plain.verdicts import verdict_line
-from p2pfleet.ui.plain.watch import Commentator, Scorekeeper
-from p2pfleet_protocol.fairplay.record import record_of
+from p2pfleet.ui.plain.watch import Commentator, PlainProjector
+from p2pfleet_protocol.fairplay.record import record_in
 
 
 @click.command("watch", short_help="Follow a match, or all of them on a projector.")
@@ -71,7 +72,7 @@ def command(
         raise click.UsageError("--all takes no name, address, --record or --timeout.")
     if records is None:
         raise click.UsageError("--all needs --records DIR, the folder for the matches' records.")
-    return _all(WatchedRecords(records.expanduser(), Disk()), options, plain)
+    return project(WatchedRecords(records.expanduser(), Disk()), options, plain)
 
 
 def _one(plan: JoinPlan, options: Options, plain: bool, copy: Path | None) -> int:
@@ -87,7 +88,7 @@ def _one(plan: JoinPlan, options: Options, plain: bool, copy: Path | None) -> in
         console.say(verdict_line(audit))
     code = ExitCode[audit.verdict.name]
     if copy:
-        code = max(code, write_copy(copy, record_of(entry.raw for entry in audit.entries)))
+        code = max(code, write_copy(copy, record_in(audit)))
     return max(code, complain(failure)) if failure else code
 
 
@@ -114,22 +115,24 @@ def _in_lines(plan: JoinPlan, options: Options) -> tuple[Watched | None, Failure
     return told.watched, None
 
 
-def _all(shelf: WatchedRecords, options: Options, plain: bool) -> int:
-    party, console, failure = Projector(), plain_console(), None
-    scorekeeper = Scorekeeper(console, party)
+def project(folder: WatchedRecords | None, options: Options, plain: bool) -> int:
+    projector, console, failure = Projector(options.home, folder), plain_console(), None
     if full_screen(plain):
         from p2pfleet.ui.screen.app import FleetApp
         from p2pfleet.ui.screen.screens.projector import ProjectorScreen
 
-        screen = ProjectorScreen(party, shelf)
+        screen = ProjectorScreen(projector)
         run(FleetApp(options, screen).sit())
         failure = screen.failure
     else:
-        party.earlier = earlier_meetings(shelf.folder)
+        PlainProjector(console, projector)
         console.say("Watching every match that allows it. Ctrl-C stops.")
-        machine, lan = Machine(Store(options.home)), Lan(options.bind)
-        run(_until_stopped(watch_all(machine, lan, scorekeeper.tell, shelf.keep)))
-    console.say(*scorekeeper.standings(), f"Records: {shelf.folder}")
+        run(_until_stopped(projector.run(Machine(Store(options.home)), Lan(options.bind))))
+    projector.counted = lambda: None
+    projector.count()
+    console.say(*standings_lines(projector.standings, draws=console.draws))
+    if folder:
+        console.say(f"Records: {folder.folder}")
     return complain(failure) if failure else 0
 
 

@@ -6,26 +6,21 @@ the time: words act at once, and moves are held until they are due.
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
-from math import ceil
+from collections.abc import Callable, Mapping
 from typing import NoReturn
 
-from p2pfleet.model.narration import is_you
+from p2pfleet.model.match import Action, MatchModel
+from p2pfleet.model.narration import time_words
 from p2pfleet.play.events import SeatState
-from p2pfleet.play.participant import Controls, Say, Wish
-from p2pfleet.records.review import open_chances
-from p2pfleet.system.background import in_background
+from p2pfleet.play.participant import Wish
 from p2pfleet.ui.plain.console import YES_OR_NO, Console
 from p2pfleet.ui.plain.grids import board_words, grid_lines, ledger_words, one_row
-from p2pfleet.ui.plain.view import PlainView
 from p2pfleet.wording import ADVICE, describe_rules
 from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.game.errors import GameError, Unreadable
-from p2pfleet_protocol.game.names import check_text
-from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import ROW_LETTERS, Square, square_name
 from p2pfleet_protocol.game.typed import bare_word, tidy
-from p2pfleet_protocol.session.messages import MAX_CHAT
 
 _HINTS = 5
 _PLACING = (
@@ -37,12 +32,12 @@ _PLACING = (
 _SHOOTING = ("Type a square such as B7, or a salvo such as A1 B2 C3.", ADVICE[1])
 
 
-async def reply(view: PlainView, words: list[str]) -> list[str]:
+async def reply(model: MatchModel, words: list[str], *, draws: bool) -> list[str]:
     """Nothing, if these are not such words."""
-    state = view.state
+    state = model.state
     match words:
         case ["help" | "?"]:
-            return _help(state)
+            return _help(model)
         case ["keys"]:
             return _keys(state)
         case ["time"]:
@@ -50,59 +45,46 @@ async def reply(view: PlainView, words: list[str]) -> list[str]:
         case ["board" | "ledger" | "hint", *_] if state.fleet is None:
             return ["That works once your fleet is placed."]
         case ["board"]:
-            return board_words(state, view.seat)
+            return board_words(state, model.seat)
         case ["board", *rest]:
             rows = list(ROW_LETTERS[: state.rules.rows])
             if (letter := "".join(rest).removeprefix("row").upper()) not in rows:
                 raise Unreadable(f"Name a row from A to {rows[-1]}, as in: board C")
-            return one_row(state, view.seat, rows.index(letter))
+            return one_row(state, model.seat, rows.index(letter))
         case ["ledger"]:
-            return ledger_words(state, view.seat) or ["None of your shots has hit yet."]
-        case ["hint"] if state.against_computer:
-            return await _hint(state, view.draws)
+            return ledger_words(state, model.seat) or ["None of your shots has hit yet."]
         case ["hint"]:
-            return ["Hints are for matches against the computer."]
+            refusal = model.refusal(Action.HINT)
+            return [refusal] if refusal else _hint(state.rules, await model.chances(), draws)
     return []
 
 
-def time_left(state: SeatState) -> int | None:
-    """Whole seconds, for whoever is awaited. None without a clock."""
-    reading = state.clock()
-    if reading is None or reading.limit is None or (state.friend and state.audit.battle is None):
-        return None
-    return max(ceil(reading.limit - reading.spent), 0)
-
-
-def time_words(state: SeatState) -> str:
-    if (reading := state.clock()) is None or (state.friend and state.audit.battle is None):
-        return "No clock is running."
-    who = "You have" if is_you(state, reading.seat) else f"{state.audit.name(reading.seat)} has"
-    if (left := time_left(state)) is None:
-        return f"{who} taken {reading.spent:.0f} s so far. There is no limit."
-    if reading.overdue:
-        return f"{who} run out of time. Type stop to stop waiting."
-    return f"{who} {left} s left.{'' if reading.running else ' The clock is paused.'}"
-
-
-def _help(state: SeatState) -> list[str]:
+def _help(model: MatchModel) -> list[str]:
+    state, has = model.state, model.has
     words = {
         "board: both grids in words. board C: row C alone.": True,
-        "ledger: your salvos that hit, and what they sank.": state.rules.answers is Answers.COUNT,
-        "hint: where ships are likeliest.": state.against_computer,
-        "say TEXT: chat.": not state.friend,
+        "ledger: your salvos that hit, and what they sank.": has(Action.PENCIL),
+        "hint: where ships are likeliest.": has(Action.HINT),
+        "say TEXT: chat.": has(Action.CHAT),
         "time: how long this move has taken, or has left.": True,
         "keys: both players' keys, and where the record is.": True,
-        "stop: stop waiting for an opponent who is overdue.": state.audit.clock and remote(state),
-        "resign: give the match up.": True,
+        "stop: stop waiting for an opponent who is overdue.": has(Action.STOP_WAITING),
+        "resign: give the match up.": has(Action.RESIGN),
         "leave: stop, keeping the match for later.": True,
     }
     how = _SHOOTING if state.audit.battle else _PLACING
     return [*describe_rules(state.rules), *how, *(f"  {word}" for word in words if words[word])]
 
 
-def remote(state: SeatState) -> bool:
-    """Whether the opponent is across the network."""
-    return not state.friend and not state.against_computer
+def _hint(rules: Rules, chances: Mapping[Square, float], draws: bool) -> list[str]:
+    def percent(square: Square) -> str:
+        return f"{chances[square] * 100:.0f}" if square in chances else "·"
+
+    best = (f"{square_name(square)} {chances[square]:.0%}" for square in list(chances)[:_HINTS])
+    words = f"The likeliest squares: {', '.join(best)}."
+    if draws:
+        return ["The chance of a ship, in percent:", *grid_lines(rules, percent), words]
+    return [words]
 
 
 def _keys(state: SeatState) -> list[str]:
@@ -113,22 +95,9 @@ def _keys(state: SeatState) -> list[str]:
     ]
 
 
-async def _hint(state: SeatState, draws: bool) -> list[str]:
-    chances = await in_background(lambda: open_chances(state.knowledge(state.seat)))
-
-    def percent(square: Square) -> str:
-        return f"{chances[square] * 100:.0f}" if square in chances else "·"
-
-    best = (f"{square_name(square)} {chances[square]:.0%}" for square in list(chances)[:_HINTS])
-    words = f"The likeliest squares: {', '.join(best)}."
-    if draws:
-        return ["The chance of a ship, in percent:", *grid_lines(state.rules, percent), words]
-    return [words]
-
-
 class Prompt:
-    def __init__(self, console: Console, view: PlainView, controls: Controls) -> None:
-        self._console, self._view, self._controls = console, view, controls
+    def __init__(self, console: Console, model: MatchModel) -> None:
+        self._console, self._model, self._controls = console, model, model.controls
         self._held: deque[str | None] = deque()
         self._listens = False
         self._listening: asyncio.Task[None] | None = None
@@ -185,7 +154,7 @@ class Prompt:
                 say("Nothing is held now.")
                 self._held.clear()
             elif word == "":
-                say(time_words(self._view.state))
+                say(time_words(self._model.state))
             elif isinstance(done := await self._obey(line), Wish):
                 self._controls.send(done)
                 if done is not Wish.RESIGN:
@@ -214,39 +183,32 @@ class Prompt:
                 case ["leave" | "quit" | "exit"]:
                     return Wish.LEAVE
                 case ["say" | "say:", *_]:
-                    self._chat(" ".join(line.split()[1:]))
+                    self._model.say(" ".join(line.split()[1:]))
                 case ["resign"]:
                     return self._resign()
                 case ["stop"] | ["stop", "waiting"]:
                     return self._stop_waiting()
                 case words:
-                    if not (lines := await reply(self._view, words)):
+                    if not (lines := await reply(self._model, words, draws=self._console.draws)):
                         return False
                     self._console.say(*lines)
         except GameError as error:
             self._console.say(str(error))
         return True
 
-    def _chat(self, text: str) -> None:
-        check_text(text, "What you say", MAX_CHAT)
-        self._controls.send(Say(text))
-
     def _resign(self) -> Wish | bool:
-        audit = self._view.state.audit
-        if audit.battle is None:
-            self._console.say("That works once both fleets are placed.")
-        elif audit.victor or audit.over:
-            self._console.say("The match is decided.")
+        model = self._model
+        if refusal := model.refusal(Action.RESIGN):
+            self._console.say(refusal)
         elif self._console.interactive:
-            who = f"{self._view.name}: " if self._view.state.friend else ""
-            self._console.say(f"{who}Resign? (yes or no)")
+            self._console.say(f"{f'{model.name}: ' * model.state.shared}Resign? (yes or no)")
             self._confirming = True
         else:
             return Wish.RESIGN
         return True
 
     def _stop_waiting(self) -> Wish | bool:
-        if (reading := self._view.state.clock()) and reading.overdue:
-            return Wish.STOP_WAITING
-        self._console.say("Nobody is overdue. To stop, and keep the match for later, type leave.")
-        return True
+        if refusal := self._model.refusal(Action.STOP_WAITING):
+            self._console.say(f"{refusal} To stop, and keep the match for later, type leave.")
+            return True
+        return Wish.STOP_WAITING

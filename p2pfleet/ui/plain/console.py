@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from p2pfleet.failure import Failure
+from p2pfleet.model.lines import Line
 from p2pfleet.system.background import in_background
 from p2pfleet_protocol.game.typed import MAX_TYPED, bare_word, layout_hint
 
@@ -66,6 +67,9 @@ class Console:
         except OSError:
             # Whoever read the output has gone. The match is still worth finishing.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def tell(self, line: Line) -> None:
+        self.say(f"Turn {line.turn}: {line.text}" if line.turn else line.text)
 
     async def ask(self, prompt: str) -> str | None:
         self.say(prompt)
@@ -131,9 +135,11 @@ class Console:
 
 
 def _worded(choices: list[str], typed: str) -> list[int]:
-    """The choices whose title is what was typed, or else those whose title starts or ends so."""
+    """The choices whose title is what was typed, or else those whose title starts or ends so,
+    or else those that have the word anywhere.
+    """
     titles, word = [choice.partition(":")[0].casefold() for choice in choices], typed.casefold()
     whole = [at for at, title in enumerate(titles) if title == word]
-    return whole or [
-        at for at, title in enumerate(titles) if word in (*title.split()[:1], *title.split()[-1:])
-    ]
+    ends = [at for at, t in enumerate(titles) if word in (*t.split()[:1], *t.split()[-1:])]
+    anywhere = [at for at, choice in enumerate(choices) if word in choice.casefold().split()]
+    return whole or ends or anywhere

@@ -1,19 +1,18 @@
-"""Grids drawn in characters, or spoken in words for those who cannot see one."""
+"""Grids and tables drawn in characters, and grids in words for those who cannot see one."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
 from p2pfleet.model.grids import GLYPHS, LIE, MEANINGS, Chart, Mark, chart
+from p2pfleet.model.narration import afloat_words, own_fleet, shown_fleet
 from p2pfleet.play.events import SeatState
 from p2pfleet.wording import counted, ship_names
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.rules import Answers, Rules
 from p2pfleet_protocol.game.squares import ROW_LETTERS, Square, square_name, square_names
-from p2pfleet_protocol.game.typed import fleet_words
 
 _WIDTH, _GAP = 80, 6
 
@@ -91,7 +90,7 @@ def rows_words(rules: Rules, marks: Chart) -> list[str]:
 
 def one_row(state: SeatState, seat: Seat, row: int) -> list[str]:
     theirs, ours = _charts(state, seat)
-    nothing = "no shots" if state.friend else "no ships and no shots"
+    nothing = "no shots" if state.shared else "no ships and no shots"
     return [
         f"Their row {ROW_LETTERS[row]}: {row_words(theirs, row) or 'no shots'}.",
         f"Your row {ROW_LETTERS[row]}: {row_words(ours, row) or nothing}.",
@@ -110,23 +109,9 @@ def board_words(state: SeatState, seat: Seat) -> list[str]:
         *own_fleet(state),
         f"Your ships afloat: {afloat_words(taken)}.",
         _open_hits("your", taken, ours)
-        if state.friend
+        if state.shared
         else f"Hits on your ships not yet sunk: {square_names(_hit(ours)) or 'none'}.",
     ]
-
-
-def afloat_words(known: Knowledge) -> str:
-    return ship_names(known.rules, known.afloat()) if known.afloat() else "none"
-
-
-def own_fleet(state: SeatState) -> list[str]:
-    """Nothing where two share the screen."""
-    fleet = shown_fleet(state)
-    return [f"Your fleet: {fleet_words(state.rules, fleet)}."] if fleet else []
-
-
-def shown_fleet(state: SeatState) -> Fleet | None:
-    return None if state.friend else state.fleet
 
 
 def ledger_words(state: SeatState, seat: Seat) -> list[str]:
@@ -165,3 +150,27 @@ def _open_hits(whose: str, known: Knowledge, marks: Chart) -> str:
         for square in squares
     )
     return f"Hits on {whose} ships not yet sunk: {', '.join(named)}."
+
+
+def battle_lines(state: SeatState, shooter: Seat) -> list[str]:
+    """What a shooter looks at. For two, each grid keeps its side as the turn passes."""
+    seat = state.seat
+    ours = f"{state.audit.name(seat)}'s waters" if state.shared else "Your fleet"
+    grids = two_grids(
+        state.rules,
+        Drawing(f"{state.opponent}'s waters", chart(state.knowledge(seat), None)),
+        Drawing(ours, chart(state.knowledge(seat.other), shown_fleet(state))),
+    )
+    counting = state.rules.answers is Answers.COUNT
+    return [*grids, *(ledger_words(state, shooter) if counting else ())]
+
+
+def table_lines(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Columns lined up, whatever the script."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    ]

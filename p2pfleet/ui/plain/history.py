@@ -1,5 +1,7 @@
 """The history as lines of text."""
 
+from pathlib import Path
+
 from p2pfleet.model.history import (
     MATCH_COLUMNS,
     OPPONENT_COLUMNS,
@@ -15,21 +17,26 @@ from p2pfleet.model.history import (
 )
 from p2pfleet.records.history import History
 from p2pfleet.records.tendencies import HeatMap, Tendencies
-from p2pfleet.ui.plain.grids import labelled_grid, side_by_side
-from p2pfleet.ui.plain.tables import table_lines
+from p2pfleet.store.records import LISTED_DIGITS, short_id
+from p2pfleet.ui.plain.grids import labelled_grid, side_by_side, table_lines
 from p2pfleet_protocol.game.names import printable
 
 
 def history_lines(history: History, *, draws: bool) -> list[str]:
     """The oldest match first, so that the latest is nearest the prompt."""
+    whose = [f"The history of {history.whose}."] if history.whose else []
     if not history.matches:
-        return ["No match has been played yet."]
+        return [*whose, "No match has been played yet."]
     matches = history.matches[::-1]
     parts = [
+        whose,
         table_lines([MATCH_COLUMNS, *map(match_row, matches)]),
-        [f"{printable(past.file)}: {past.summary}" for past in matches if past.newer],
-        [past.summary for past in matches if past.unread],
-        [f"{(past.match or '')[:8]}: {match_sentence(past)}" for past in matches if past.saw_leave],
+        [
+            f"{short_id(past.summary.match, LISTED_DIGITS) or printable(Path(past.file).name)}: "
+            f"{match_sentence(past)}"
+            for past in matches
+            if past.saw_leave or past.summary.parts_at or past.result in ("too new", "unreadable")
+        ],
         *_opponents(history, draws),
         list(map(pair_sentence, history.pairs)),
         _tendencies(history.tendencies, draws) if history.tendencies else [],

@@ -1,92 +1,125 @@
-"""The menu in lines."""
+"""The menu and its forms, in lines."""
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain
 from typing import TypeVar
 
-from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Failure
+from p2pfleet.model.forms import FORMS, FieldError, Form
+from p2pfleet.model.menu import NEW_PLAYER, SWITCH_PLAYER, MenuItem, Profile, help_pages
 from p2pfleet.records.history import read_history
-from p2pfleet.start.invitations import new_code, parse_invitation
-from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, Options, Plan, PlayPlan, ResumePlan
-from p2pfleet.start.unfinished import unfinished_matches
+from p2pfleet.start.invitations import parse_invitation
+from p2pfleet.start.plans import JoinPlan, Plan, ResumePlan
+from p2pfleet.start.unfinished import discard
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.history import history_lines
-from p2pfleet.wording import ADVICE, FAIRNESS, GOAL, describe_rules, play_sentences
 from p2pfleet_protocol.game.errors import GameError
-from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
-from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.game.typed import parse_name
 
 T = TypeVar("T")
 
-_CHOICES = [
-    "Play the computer",
-    "Host a game",
-    "Join a game",
-    "Play a friend: two at this keyboard",
-    "History",
-    "How to play",
-    "Quit",
-]
 
-
-async def choose_plan(console: Console, options: Options) -> Plan | None:
-    """None if the person quits."""
-    store = Store(options.home)
-    unfinished = _unfinished(store)
+async def choose_plan(console: Console, profile: Profile) -> Plan | MenuItem | None:
+    """A match to play, or `MenuItem.WATCH`. None if the person quits."""
     while True:
-        chosen = await console.choose("What would you like to do?", [*unfinished, *_CHOICES])
-        if chosen is None:
+        leading = await _continuing(profile)
+        items = [f"{item.label}: {item.does}" for item in MenuItem]
+        lines = [*leading, *items, f"{SWITCH_PLAYER}: {profile.name} is playing", "Quit"]
+        chosen = await console.choose("What would you like to do?", lines)
+        if chosen is None or chosen == len(lines) - 1:
             return None
-        match chosen - len(unfinished):
-            case 0:
-                return await _play(console)
-            case 1:
-                rules = await _rules(console)
-                return HostPlan(rules, None, new_code()) if rules else None
-            case 2:
-                prompt = "Type the host's address or command, or an empty line to look for games."
-                return await _typed(console, prompt, _invitation)
-            case 3:
-                return await _friend(console)
-            case 4:
-                console.say(*history_lines(read_history(store), draws=console.draws))
-            case 5:
-                console.say(GOAL, *describe_rules(CLASSIC), *ADVICE, *FAIRNESS)
-            case 6:
-                return None
-            case _:
-                return list(unfinished.values())[chosen]
+        if chosen < len(leading):
+            return leading[lines[chosen]]
+        if chosen == len(lines) - 2:
+            await _switch_player(console, profile)
+        elif plan := await _open(console, profile, list(MenuItem)[chosen - len(leading)]):
+            return plan
 
 
-def _unfinished(store: Store) -> dict[str, ResumePlan]:
-    """The latest, and a way to the others."""
+async def _continuing(profile: Profile) -> dict[str, ResumePlan]:
     with suppress(Failure):  # there is none
-        latest, *others = unfinished_matches(store, None)
-        choices = {f"Resume: {latest.description}": ResumePlan(latest.stem)}
-        return choices | {"Resume another": ResumePlan()} if others else choices
+        if profile.may_resume:
+            (latest,) = await profile.unfinished("last")
+            return {f"Continue: {latest.description}": ResumePlan(latest.stem)}
     return {}
 
 
-async def _rules(console: Console) -> Rules | None:
-    choices = [f"{name}: {' '.join(play_sentences(rules))}" for name, rules in PRESETS.items()]
-    chosen = await console.choose("Which rules?", choices, default=0)
-    return None if chosen is None else list(PRESETS.values())[chosen]
-
-
-async def _play(console: Console) -> PlayPlan | None:
-    if rules := await _rules(console):
-        level = await console.choose("Which level?", list(Level), default=1)
-        return None if level is None else PlayPlan(rules, None, list(Level)[level])
+async def _open(console: Console, profile: Profile, item: MenuItem) -> Plan | MenuItem | None:
+    options = profile.options
+    match item:
+        case MenuItem.JOIN:
+            prompt = "Type the host's address or command, or an empty line to look for games."
+            return await _typed(console, prompt, _invitation)
+        case MenuItem.WATCH:
+            return item
+        case MenuItem.RESUME:
+            return await _resume(console, profile)
+        case MenuItem.HISTORY:
+            history = read_history(Store(options.home), options.player)
+            console.say(*history_lines(history, draws=console.draws))
+        case MenuItem.HELP:
+            console.say(*chain(*help_pages(profile.settings.rules).values()))
+        case _:
+            return await _fill_in(console, FORMS[item](profile))
     return None
 
 
-async def _friend(console: Console) -> FriendPlan | None:
-    name = await _typed(console, "What is your friend's name?", parse_name)
-    rules = await _rules(console) if name else None
-    return FriendPlan(rules, None, name) if name and rules else None
+async def _fill_in(console: Console, form: Form) -> Plan | None:
+    """Enter takes the form as it stands, and a field's number changes that field."""
+    while True:
+        lines = [f"{field.label}: {field.shown}" for field in form.fields.values()]
+        chosen = await console.choose("Change a line?", [form.button, *lines, "Back"], default=0)
+        if chosen is None or chosen > len(lines):
+            return None
+        id: str | None = list(form.fields)[chosen - 1]
+        if chosen == 0:
+            try:
+                return form.submit()
+            except FieldError as error:
+                console.say(str(error))
+                id = error.field
+        if id:
+            await _change(console, form, id)
+
+
+async def _change(console: Console, form: Form, id: str) -> None:
+    field = form.fields[id]
+    if field.choices:
+        values, labels = list(field.choices), list(field.choices.values())
+        usual = values.index(field.value) if field.value in values else None
+        if (chosen := await console.choose(f"{field.label}?", labels, usual)) is not None:
+            form.put(id, values[chosen])
+    elif typed := await console.ask(f"{field.label}? Enter keeps it as it is."):
+        form.put(id, typed)
+    if explained := form.explain(id):
+        console.tell(explained)
+
+
+async def _resume(console: Console, profile: Profile) -> ResumePlan | None:
+    try:
+        matches = await profile.unfinished(None)
+        chosen = await console.choose("Which?", [*(one.description for one in matches), "Back"])
+        if chosen is None or chosen == len(matches):
+            return None
+        ways = ["Resume it", "Discard it: it can never be resumed, but its record stays", "Back"]
+        match await console.choose("What now?", ways, default=0):
+            case 0:
+                return ResumePlan(matches[chosen].stem)
+            case 1:
+                discard(Store(profile.options.home), matches[chosen].stem)
+    except Failure as failure:
+        console.say(failure.sentence)
+    return None
+
+
+async def _switch_player(console: Console, profile: Profile) -> None:
+    names = profile.players()
+    chosen = await console.choose("Who is playing?", [*names, NEW_PLAYER])
+    if chosen == len(names):
+        await _typed(console, "What is your name?", profile.switch)
+    elif chosen is not None:
+        profile.switch(names[chosen])
 
 
 def _invitation(line: str) -> JoinPlan:
@@ -97,6 +130,6 @@ async def _typed(console: Console, prompt: str, parse: Callable[[str], T]) -> T 
     while (line := await console.ask(prompt)) is not None:
         try:
             return parse(line)
-        except GameError as error:
+        except (GameError, Failure) as error:
             console.say(str(error))
     return None

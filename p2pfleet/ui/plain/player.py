@@ -6,11 +6,12 @@ from contextlib import ExitStack
 from secrets import SystemRandom
 
 from p2pfleet.model.draft import TypedDraft
+from p2pfleet.model.match import MatchModel
+from p2pfleet.model.narration import time_left, time_words
 from p2pfleet.play.events import Event, Progress, Seated
-from p2pfleet.play.participant import Controls
-from p2pfleet.ui.plain.commands import Prompt, remote, time_left, time_words
+from p2pfleet.ui.plain.commands import Prompt
 from p2pfleet.ui.plain.console import YES_OR_NO, Console, no_echo
-from p2pfleet.ui.plain.view import PlainView
+from p2pfleet.ui.plain.grids import battle_lines
 from p2pfleet_protocol.game.errors import GameError, UnknownWord
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
@@ -24,19 +25,26 @@ _WARNING = 10  # seconds before time is up
 
 
 class PlainPlayer:
-    def __init__(self, console: Console, view: PlainView, controls: Controls) -> None:
-        self._console, self._view, self._controls = console, view, controls
-        self._prompt = Prompt(console, view, controls)
+    def __init__(self, console: Console, model: MatchModel) -> None:
+        self._console, self._model, self._controls = console, model, model.controls
+        self._prompt = Prompt(console, model)
         self._hidden = ExitStack()  # holds the echo off
         self._mentioned_help = False
+        self._to_warn = False  # that a late line would be the other player's shot
         self._overtaken: Progress | None = None  # the clock did this; its line may yet come
 
     def show(self, event: Event) -> None:
         if isinstance(event, Seated):
-            self._prompt.listen(self._console.interactive and remote(event.state))
+            self._prompt.listen(self._console.interactive and event.state.remote)
         elif event is Progress.TIME_UP:
             self._prompt.start_afresh()
-            self._overtaken = Progress.FIRED if self._view.state.audit.battle else Progress.PLACED
+            self._to_warn = self._model.state.shared
+            self._overtaken = Progress.FIRED if self._model.state.audit.battle else Progress.PLACED
+        elif event is Progress.FIRED and self._to_warn:
+            self._to_warn = False
+            self._console.say("Press Enter before the next shot.")
+        elif event is Progress.OVERDUE and self._console.interactive:
+            self._console.say("Type stop to stop waiting, or wait on.")
         elif event is Progress.FINISHED:
             self._prompt.start_afresh()
             self._overtaken = None
@@ -46,10 +54,10 @@ class PlainPlayer:
         self._hidden.close()
 
     async def place(self, rules: Rules) -> Fleet:
-        draft, shared = TypedDraft(rules), self._view.state.friend
+        draft, shared = TypedDraft(rules), self._model.state.shared
         self._controls.in_hand = draft.finished_at_random
         opening = "Place your fleet, or give an empty line for a random one."
-        who = f"{self._view.name}: " if shared else ""
+        who = f"{self._model.name}: " if shared else ""
         if shared and self._console.interactive:
             self._hidden.enter_context(no_echo())  # until both have placed
             opening += " What you type is not shown."
@@ -71,8 +79,8 @@ class PlainPlayer:
         self._hidden.close()
         self._controls.in_hand = lambda: None
         if self._console.draws:
-            self._console.say(*self._view.picture())
-        whose = f"{self._view.name}'s" if self._view.state.friend else "Your"
+            self._console.say(*battle_lines(self._model.state, self._model.seat))
+        whose = f"{self._model.name}'s" if self._model.state.shared else "Your"
         prompt = f"{whose} turn: name {'a square' if allowance == 1 else f'{allowance} squares'}."
         while True:
             line = await self._line(prompt)
@@ -93,11 +101,11 @@ class PlainPlayer:
 
     async def _line(self, prompt: str, draft: TypedDraft | None = None) -> str:
         def worded() -> str:
-            left = time_left(self._view.state)
+            left = time_left(self._model.state)
             first, self._mentioned_help = not self._mentioned_help, True
             return prompt + ("" if left is None else f" {left} s left.") + f" {_HELP}" * first
 
-        left = time_left(self._view.state) or 0
+        left = time_left(self._model.state) or 0
         with ExitStack() as stack:
             if self._console.interactive and left > 2 * _WARNING:
                 warning = asyncio.get_running_loop().call_later(left - _WARNING, self._warn)
@@ -105,14 +113,14 @@ class PlainPlayer:
             return await self._prompt.line(worded, lambda line: bool(draft and draft.reads(line)))
 
     def _warn(self) -> None:
-        self._console.say(time_words(self._view.state))
+        self._console.say(time_words(self._model.state))
 
     def _is_late(self, line: str, rules: Rules) -> bool:
         """The first line after time ran out may be meant for the move that the clock made."""
         overtaken, self._overtaken = self._overtaken, None
         if overtaken is None:
             return False
-        if self._view.state.friend:  # as this player's shot, it would be the wrong person's
+        if self._model.state.shared:  # as this player's shot, it would be the wrong person's
             if line:
                 self._console.say("That line came after time ran out, so it was not fired.")
             return True

@@ -5,35 +5,36 @@ from dataclasses import replace
 from functools import partial
 
 from p2pfleet.failure import Failure
+from p2pfleet.model.ending import Ending
+from p2pfleet.model.match import Action, MatchModel
+from p2pfleet.model.menu import Profile
+from p2pfleet.model.narration import who
 from p2pfleet.net.lan import Lan
 from p2pfleet.play.events import Contact, Event, LinkStatus, Progress, SeatState
-from p2pfleet.play.participant import Controls, Participant, Wish
+from p2pfleet.play.participant import Wish
 from p2pfleet.play.runner import Outcome
 from p2pfleet.start.finding import choose_game
 from p2pfleet.start.invitations import with_code
-from p2pfleet.start.launch import carry_out
 from p2pfleet.start.network_errors import CodeWanted
 from p2pfleet.start.plans import JoinPlan, Options, Plan, ResumePlan
-from p2pfleet.start.unfinished import unfinished_matches
-from p2pfleet.store.folder import Store
-from p2pfleet.store.settings import load_settings
+from p2pfleet.store.records import short_id
 from p2pfleet.system.signals import on_signals
 from p2pfleet.ui.plain.console import Console
-from p2pfleet.ui.plain.ending import ending_lines, review
 from p2pfleet.ui.plain.player import PlainPlayer
-from p2pfleet.ui.plain.view import PlainView
+from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn, verdict_line
+from p2pfleet.wording import counted
+from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
 
-UNATTENDED_TIMEOUT = 300.0
+_REVIEW_WAIT = 5.0  # seconds: a very large match takes longer, and is left to `replay`
 
 
 class PlainSitting:
     def __init__(self, console: Console, options: Options) -> None:
         self._console, self._options = console, options
-        self._controls = Controls()
         self._attended = console.interactive and not options.unattended
-        self._view = PlainView(console, attended=self._attended)
-        self._person = PlainPlayer(console, self._view, self._controls)
+        self._model = MatchModel(options, console.tell)
+        self._person = PlainPlayer(console, self._model)
         self._playing = False
         self._ending: asyncio.Task[None] | None = None
         self._asking: asyncio.Task[None] | None = None
@@ -45,7 +46,7 @@ class PlainSitting:
         def interrupt() -> None:
             reviewing = self._ending is not None and self._ending.cancel()
             if self._playing:
-                self._controls.send(Wish.LEAVE)
+                self._model.leave()
             elif not reviewing:
                 task.cancel()
 
@@ -72,21 +73,11 @@ class PlainSitting:
             plan = again
 
     async def _play(self, plan: Plan) -> Outcome:
-        options = self._options
-        unattended = None if self._console.interactive else UNATTENDED_TIMEOUT
-        participant = Participant(
-            name=options.name or load_settings(options.home).player_name,
-            player=self._person,
-            view=self,
-            controls=self._controls,
-            rematches=self._attended,
-            attended=self._attended,
-            lobby_timeout=options.timeout,
-            match_timeout=options.timeout or unattended,
-        )
-        self._playing = True
+        self._playing, terminal = True, self._console.interactive
         try:
-            outcome = await carry_out(plan, options, participant)
+            outcome = await self._model.play(
+                plan, self._person, self, attended=self._attended, terminal=terminal
+            )
         finally:
             self._playing = False
             self._person.close()
@@ -97,34 +88,34 @@ class PlainSitting:
         return outcome
 
     def show(self, event: Event) -> None:
-        self._view.show(event)
+        (model := self._model).show(event)
         if not self._options.unattended:
             self._person.show(event)
         if event is Progress.FINISHED and self._attended:
-            self._ending = asyncio.create_task(self._review(self._view.state))
+            self._ending = asyncio.create_task(self._review(model.state, model.ending))
             self._asking = asyncio.create_task(self._offer_rematch(self._ending))
         elif event is Progress.FINISHED:
-            self._console.say(*ending_lines(self._view.state, {}, draws=self._console.draws))
-        elif event == LinkStatus(Contact.LEFT) and self._attended and self._view.state.audit.over:
+            self._console.say(*_ending_lines(model.state, model.ending, self._console.draws))
+        elif event == LinkStatus(Contact.LEFT) and self._attended and model.state.audit.over:
             if self._asking:
                 self._asking.cancel()
-            self._controls.send(Wish.LEAVE)
+            model.leave()
 
-    async def _review(self, state: SeatState) -> None:
-        """The verdict is told even if the figures fail or are interrupted."""
-        reviewed = {}
+    async def _review(self, state: SeatState, ending: Ending) -> None:
+        """Only a person waits for it. The verdict is told even if it fails or is interrupted."""
         try:
-            reviewed = await review(state)
+            if review := ending.start_review():
+                await asyncio.wait([review], timeout=_REVIEW_WAIT)
         finally:
-            self._console.say(*ending_lines(state, reviewed, draws=self._console.draws))
+            self._console.say(*_ending_lines(state, ending, self._console.draws))
 
     async def _offer_rematch(self, ending: asyncio.Task[None]) -> None:
         await asyncio.wait([ending])
-        again = not self._view.state.audit.violation and await self._person.wants_rematch()
-        self._controls.send(Wish.REMATCH if again else Wish.LEAVE)
+        again = self._model.may(Action.REMATCH) and await self._person.wants_rematch()
+        self._model.controls.send(Wish.REMATCH if again else Wish.LEAVE)
 
     async def choose_match(self, text: str | None) -> str:
-        choices = unfinished_matches(Store(self._options.home), text)
+        choices = await Profile(self._options).unfinished(text, anyones=True)
         lines = [f"{one.stem}: {one.description}" for one in choices]
         if len(choices) == 1:
             return choices[0].stem
@@ -151,3 +142,24 @@ class PlainSitting:
             except GameError as error:
                 why = str(error)
         return None
+
+
+def _ending_lines(state: SeatState, ending: Ending, draws: bool) -> list[str]:
+    """All that follows who won."""
+    audit, lines = state.audit, []
+    for seat, figures in ending.figures.items():
+        if shots := figures.shooting.shots:
+            known = figures.labelled[1 : None if figures.review else 3]
+            rest = ", ".join(f"{name.lower()} {value}" for name, value in known)
+            lines.append(f"{who(state, seat)} took {counted(shots, 'shot')}: {rest}.")
+    if lines and not ending.reviewed:
+        lines.append(f"For accuracy and luck, run: p2pfleet replay {short_id(audit.match)}")
+    shown = Seat if state.shared else [state.seat.other]
+    return [
+        *lines,
+        *ending.bests,
+        *(fleets_drawn(audit) if draws and audit.battle else ()),
+        *(fleet_line(audit, seat) for seat in shown),
+        verdict_line(audit),
+        f"Record: {state.record}",
+    ]

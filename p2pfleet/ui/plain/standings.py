@@ -2,26 +2,32 @@
 
 from collections.abc import Iterator
 
-from p2pfleet.records.league_table import CROSS_KEY, LeagueTable
+from p2pfleet.records.league_table import CROSS_KEY, TIE_BREAKS, LeagueTable
 from p2pfleet.records.standings import Standings
-from p2pfleet.ui.plain.tables import table_lines
+from p2pfleet.ui.plain.grids import table_lines
 from p2pfleet.wording import counted
 
 
-def standings_lines(tournament: Standings, *, draws: bool) -> list[str]:
-    lines, table = [tournament.headline], tournament.table
-    if table.players and draws:
-        lines += ["", *table_lines(tournament.rows())]
-        lines += ["", *table_lines(table.cross_table()), CROSS_KEY]
-    elif table.players:
-        lines += ["", *_spoken(table)]
-    for heading, notes in tournament.notes().items():
-        lines += ["", f"{heading}:", *(f"  {note}" for note in notes)]
-    return lines
+def standings_lines(standings: Standings, *, draws: bool) -> list[str]:
+    lines = []
+    for division in standings.divisions:
+        lines += ["", *filter(None, [division.headline, division.rules_text])]
+        if (table := division.table).players and draws:
+            lines += ["", *table_lines(division.rows()), TIE_BREAKS]
+            lines += ["", *table_lines(table.cross_table()), CROSS_KEY]
+        elif table.players:
+            lines += ["", *_spoken(table), TIE_BREAKS]
+        lines += _notes(division.notes())
+    return [*lines[1:], *_notes(standings.notes())]
+
+
+def _notes(notes: dict[str, list[str]]) -> Iterator[str]:
+    for heading, lines in notes.items():
+        yield from ("", f"{heading}:", *(f"  {line}" for line in lines))
 
 
 def _spoken(table: LeagueTable) -> Iterator[str]:
-    for place, line in enumerate(table.players, 1):
+    for line in table.players:
         facts = [f"won {line.won}", f"lost {line.lost}"]
         if line.forfeits:
             facts.append(f"cheated {counted(line.forfeits, 'time')}")
@@ -34,4 +40,4 @@ def _spoken(table: LeagueTable) -> Iterator[str]:
             for other in table.players
             if (score := table.score(line.player, other.player))
         ]
-        yield f"{place}. {line.name}: {', '.join(facts)}.{''.join(scores)}"
+        yield f"{line.place}. {line.name}: {', '.join(facts)}.{''.join(scores)}"

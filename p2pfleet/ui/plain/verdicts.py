@@ -1,10 +1,9 @@
 """An audit as lines of text."""
 
-from p2pfleet.model.replay import Timeline
-from p2pfleet.records.findings import agreement, checks, hits, standing, summary
+from p2pfleet.model.timeline import Timeline
+from p2pfleet.records.findings import agreement, checks, heading, hits, standing, verdict_text
 from p2pfleet.records.inputs import STDIN, GivenRecord, Wrapping
 from p2pfleet.ui.plain.grids import Drawing, rows_words, two_grids
-from p2pfleet.wording import date_text, rules_label
 from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
@@ -18,15 +17,7 @@ _UNWRAPPED = {
 
 
 def verdict_line(audit: Audit) -> str:
-    return f"Verdict: {audit.verdict}. {summary(audit)}"
-
-
-def heading(audit: Audit) -> str:
-    match = f"Match {audit.match.hex()[:16]}" if audit.match else "An offer"
-    return (
-        f"{match}: {audit.name(Seat.HOST)} vs {audit.name(Seat.GUEST)}, "
-        f"{rules_label(audit.rules)}, {date_text(audit.offer.time)}"
-    )
+    return f"Verdict: {audit.verdict}. {verdict_text(audit)}"
 
 
 def source_lines(given: GivenRecord) -> list[str]:

@@ -1,14 +1,15 @@
 """Watching in lines: one match move by move, or the results of them all."""
 
-from p2pfleet.model.watching import Projector, link_text, players_text, result_text, starter_text
-from p2pfleet.play.events import Answered, Event, LinkStatus, Notice, Progress
+from p2pfleet.model.projector import Projector
+from p2pfleet.model.watching import event_lines, link_text, outcome_text, players_text
+from p2pfleet.play.events import Event, LinkStatus, Notice
 from p2pfleet.play.watching import Watched, WatchEvent
+from p2pfleet.records.findings import heading
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.standings import standings_lines
-from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn, heading, verdict_line
-from p2pfleet.wording import describe_rules, turn_sentence
+from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn, verdict_line
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.session.effects import Began
+from p2pfleet_protocol.session.effects import Began, Progress
 
 
 class Commentator:
@@ -21,37 +22,38 @@ class Commentator:
             self._console.say(event.text)
 
     def tell(self, watched: Watched, event: WatchEvent) -> None:
-        self.watched, audit, say = watched, watched.audit, self._console.say
-        match event:
-            case Began(resumed=True):
-                say("The host has taken back a move that its opponent never answered.")
-            case Began():
-                clock = [f"Each turn has {audit.clock} s."] if audit.clock else []
-                say(heading(audit), " ".join([*describe_rules(audit.rules), *clock]))
-            case Progress.TOSSED:
-                say("Both fleets are proved legal.", starter_text(audit))
-            case Answered(turn):
-                say(f"Turn {turn.number}: {turn_sentence(audit.rules, turn, audit.name(turn.by))}")
-            case Progress.FINISHED:
-                drawn = fleets_drawn(audit) if self._console.draws else []
-                say(*drawn, *(fleet_line(audit, seat) for seat in Seat), verdict_line(audit))
-            case LinkStatus():
-                say(link_text(watched))
+        self.watched, audit, console = watched, watched.audit, self._console
+        for line in event_lines(watched, event):
+            console.tell(line)
+        if event is Progress.FINISHED:
+            drawn = fleets_drawn(audit) if console.draws else []
+            console.say(*drawn, *(fleet_line(audit, seat) for seat in Seat), verdict_line(audit))
 
 
-class Scorekeeper:
-    def __init__(self, console: Console, party: Projector) -> None:
-        self._console, self._party = console, party
+class PlainProjector:
+    """Tells each result, and the standings whenever a result or a count has changed them."""
 
-    def tell(self, watched: Watched, event: WatchEvent) -> None:
-        self._party.note(watched)
+    def __init__(self, console: Console, projector: Projector) -> None:
+        self._console, self._projector = console, projector
+        self._told = self._decided()
+        projector.tell, projector.counted = self._tell, self._counted
+
+    def _tell(self, watched: Watched, event: WatchEvent) -> None:
         audit, say = watched.audit, self._console.say
         if event == Began(resumed=False):
             say(f"Watching {heading(audit)}")
         elif event is Progress.FINISHED:
-            say(result_text(audit), "", *self.standings(), "")
+            say(outcome_text(audit))
         elif isinstance(event, LinkStatus) and not audit.over:
             say(f"{players_text(audit)}: {link_text(watched)}")
 
-    def standings(self) -> list[str]:
-        return standings_lines(self._party.tournament(), draws=self._console.draws)
+    def _counted(self) -> None:
+        standings, before, self._told = self._projector.standings, self._told, self._decided()
+        if before != self._told:
+            self._console.say("", *standings_lines(standings, draws=self._console.draws), "")
+
+    def _decided(self) -> object:
+        standings = self._projector.standings
+        lines = (line for division in standings.divisions for line in division.table.players)
+        scores = {(line.player, line.won, line.lost) for line in lines if line.played}
+        return "counting" if standings.uncounted else scores

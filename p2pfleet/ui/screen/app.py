@@ -14,6 +14,7 @@ from textual.events import Key
 from textual.worker import WorkerFailed
 
 from p2pfleet.failure import Failure
+from p2pfleet.model.menu import Profile
 from p2pfleet.start.plans import JoinPlan, Options, Plan, ResumePlan
 from p2pfleet.system.signals import on_signals
 from p2pfleet.ui.screen.base_app import BaseApp
@@ -68,7 +69,7 @@ class FleetApp(BaseApp):
     ]
 
     def __init__(self, options: Options, start: "Start" = None) -> None:
-        super().__init__(options)
+        super().__init__(Profile(options, menu=start is None))
         self.outcome: Outcome | None = None
         self._start = start
         self._quitting = self._deaf = False
@@ -120,14 +121,15 @@ class FleetApp(BaseApp):
             case ResumePlan():
                 from p2pfleet.ui.screen.screens.resume import ResumeScreen
 
-                await self.show(ResumeScreen(start))
+                await self.show(ResumeScreen(start, anyones=True))
             case _ if isinstance(start, Plan):
                 await self.show(FleetScreen())
                 self.begin(start)
             case _:
+                from p2pfleet.model.replay import ReplayModel
                 from p2pfleet.ui.screen.screens.replay import ReplayScreen
 
-                await self.show(ReplayScreen(start))
+                await self.show(ReplayScreen(ReplayModel(start, self.options.home)))
 
     async def back(self) -> None:
         if len(self.screen_stack) > 2:
@@ -182,7 +184,8 @@ class FleetApp(BaseApp):
             self.exit()
 
     def action_switch_theme(self) -> None:
-        self.remember(light=self.palette.dark)
+        self.profile.remember(light=self.palette.dark)
+        self.apply_settings()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:

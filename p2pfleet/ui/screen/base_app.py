@@ -1,14 +1,12 @@
 """What a screen may ask of the application. Screens know this, and only `app.py` knows them all."""
 
-from dataclasses import replace
 from typing import Any, Protocol
 
-import msgspec
 from textual.app import App
 from textual.screen import Screen
 
+from p2pfleet.model.menu import Profile
 from p2pfleet.start.plans import Options, Plan
-from p2pfleet.store.settings import load_settings, save_settings
 from p2pfleet.ui.screen.palette import PALETTES, Palette, palette_for
 
 
@@ -19,18 +17,16 @@ class Sitting(Protocol):
 
 
 class BaseApp(App[None]):
-    def __init__(self, options: Options) -> None:
+    def __init__(self, profile: Profile) -> None:
         super().__init__()
-        self.options = options
-        self.settings = load_settings(options.home)
+        self.profile = profile
         self.sitting: Sitting | None = None
         self._allowed_animation = self.animation_level  # by TEXTUAL_ANIMATIONS
-        self._set_animation()
-        self._set_palette()
+        self.apply_settings()
 
     @property
-    def player_name(self) -> str:
-        return self.options.name or self.settings.player_name
+    def options(self) -> Options:
+        return self.profile.options
 
     @property
     def palette(self) -> Palette:
@@ -41,22 +37,10 @@ class BaseApp(App[None]):
         """Whether things may move: both the setting and TEXTUAL_ANIMATIONS allow it."""
         return self.animation_level != "none"
 
-    def remember(self, **choices: Any) -> None:
-        """Change these settings, now and for next time."""
-        if "name" in choices and self.options.name:
-            self.options = replace(self.options, name=choices.pop("name"))
-        self.settings = msgspec.structs.replace(self.settings, **choices)
-        save_settings(self.options.home, self.settings)
-        if "light" in choices:
-            self._set_palette()
-        if "effects" in choices:
-            self._set_animation()
-
-    def _set_animation(self) -> None:
-        self.animation_level = self._allowed_animation if self.settings.effects else "none"
-
-    def _set_palette(self) -> None:
-        palette = palette_for(self.console.color_system, self.settings.light)
+    def apply_settings(self) -> None:
+        settings = self.profile.settings
+        self.animation_level = self._allowed_animation if settings.effects else "none"
+        palette = palette_for(self.console.color_system, settings.light)
         self.register_theme(palette.theme())
         self.theme = palette.name
 

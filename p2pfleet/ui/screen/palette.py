@@ -7,7 +7,10 @@ the nearest that it has, so the smaller palettes hold only colours that it has.
 import os
 from dataclasses import dataclass, replace
 
+from rich.text import Text
 from textual.theme import Theme
+
+from p2pfleet.model.lines import Line
 
 _EVERY_COLOUR = 1 << 24
 
@@ -36,6 +39,12 @@ class Palette:
     heats: tuple[str, ...]  # backgrounds for `text`, from cool to hot
     flame: str  # on water and on `hit`
     pencil: str  # guesses, on water
+
+    def paint(self, *lines: Line, between: str = "\n") -> Text:
+        return Text(between).join(
+            Text.assemble((line.text + line.keys, getattr(self, line.tone) + " bold" * line.loud))
+            for line in lines
+        )
 
     def theme(self) -> Theme:
         return Theme(

@@ -1,21 +1,19 @@
 """One plan being carried out behind the screens: it starts the match and shows the right one."""
 
-from p2pfleet.model.match import MatchModel, Stage
-from p2pfleet.play.participant import Participant, Wish
+from dataclasses import replace
+
+from p2pfleet.model.board import BoardModel, Stage
 from p2pfleet.play.runner import Outcome
-from p2pfleet.start.launch import carry_out
 from p2pfleet.start.plans import Plan
 from p2pfleet.ui.screen.base_app import BaseApp
 from p2pfleet.ui.screen.screens.base import SittingScreen
 from p2pfleet.ui.screen.screens.battle import BattleScreen
-from p2pfleet.ui.screen.screens.form import FormScreen
+from p2pfleet.ui.screen.screens.form import FieldsScreen
 from p2pfleet.ui.screen.screens.handover import HandoverScreen
 from p2pfleet.ui.screen.screens.lobby import LobbyScreen
 from p2pfleet.ui.screen.screens.match import MatchScreen
 from p2pfleet.ui.screen.screens.placing import PlacingScreen
 from p2pfleet.ui.screen.screens.result import ResultScreen
-
-COMPUTER_PAUSE = 0.6  # seconds: long enough to see one's own shot land before the reply does
 
 _SCREENS: dict[Stage, type[SittingScreen]] = {
     Stage.LOBBY: LobbyScreen,
@@ -29,26 +27,19 @@ _SCREENS: dict[Stage, type[SittingScreen]] = {
 class ScreenSitting:
     def __init__(self, app: BaseApp) -> None:
         self._app = app
-        self.model = MatchModel(self._changed, app.bell, places=app.options.fleet is None)
+        self.model = BoardModel(app.options, self._changed, app.bell)
         self._screen: SittingScreen | None = None
         self._showing: tuple[Stage | None, int] = None, 0
         self._stale = self._ended = False
 
     async def run(self, plan: Plan) -> Outcome:
-        app, model = self._app, self.model
-        timeout = app.options.timeout
-        participant = Participant(
-            app.player_name, model, model, model.controls, True, timeout, timeout, attended=True
-        )
         try:
-            return await carry_out(plan, app.options, participant, COMPUTER_PAUSE)
+            return await self.model.sit(plan)
         finally:
             self._ended = True
 
     def leave(self) -> None:
-        self.model.leaving = True
-        self.model.controls.send(Wish.LEAVE)
-        self._changed()
+        self.model.leave()
 
     def _changed(self) -> None:
         """However many events come at once, the screen is drawn once."""
@@ -61,8 +52,8 @@ class ScreenSitting:
         if self._ended or not self._app.is_running:
             return
         if not (model.seated or model.hosting):  # until then, the screen that started this stays
-            if model.log and isinstance(form := self._app.screen, FormScreen):
-                form.tell(model.log[-1].text)
+            if model.log and isinstance(form := self._app.screen, FieldsScreen):
+                form.tell(replace(model.log[-1], tone="text"))
             return
         old, showing = self._screen, (model.stage, model.seatings)
         if old and old.is_mounted and self._showing[1] == model.seatings:

@@ -4,6 +4,8 @@ What this module refuses is noise, which blames nobody. What it admits is attrib
 referee judges it.
 """
 
+from contextlib import suppress
+
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from p2pfleet_protocol.encoding import Malformed, decode
@@ -64,6 +66,14 @@ class Chain:
         self.entries.append(entry)
         self._numbers[entry.hash] = len(self)
         return entry, claimed
+
+    def upcoming(self, raw: bytes) -> Entry | None:
+        """The entry, if it is well signed and would come next. Changes nothing."""
+        with suppress(Unsound):
+            if self._place_of(entry := read_entry(raw)) is None and self.match:
+                self._check_signed(entry)
+                return entry
+        return None
 
     def rival(self, raw: bytes) -> tuple[Entry, Entry] | None:
         """If this is a well-signed second version: it, and the first. Changes nothing."""

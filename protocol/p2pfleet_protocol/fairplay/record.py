@@ -26,6 +26,11 @@ def record_of(entries: Iterable[bytes]) -> bytes:
     return b"".join([MAGIC, bytes([version or CURRENT.version]), *raws])
 
 
+def record_in(audited: Audit) -> bytes:
+    """The record that was judged, as far as it is sound."""
+    return record_of(entry.raw for entry in audited.entries)
+
+
 def _version_offered_in(raw: bytes) -> int | None:
     try:
         return offered_version(read_entry(raw).body)

@@ -4,8 +4,10 @@ It checks a player's own entry before it is sent and the opponent's as it arrive
 on resume, and audits a record. It has no clock and no randomness, and holds no secret.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from enum import StrEnum
+from functools import partial
 
 from p2pfleet_protocol.encoding import Malformed
 from p2pfleet_protocol.fairplay.bodies import Body, Commit, Offer, ProvedAnswer, Reveal, Shot, Toss
@@ -40,6 +42,11 @@ class Phase(StrEnum):
     OVER = "over"
 
 
+SlowWork = Callable[[], None]
+"""Proves or checks a fleet, which can take seconds. It changes nothing that an `Audit` shows, so it
+may run in another thread; the call that it was asked for is then quick.
+"""
+
 _SALVO_KINDS = {
     SalvoFault.OFF_GRID: Kind.SHOT_OFF_GRID,
     SalvoFault.REPEATED: Kind.SHOT_REPEATED,
@@ -62,6 +69,7 @@ class Referee:
         self.resigned: Seat | None = None
         self.violation: Violation | None = None
         self._host_toss: Toss | None = None
+        self._checked: dict[tuple[Seat, Commit], Commitments | Offence] = {}
 
     def take(self, raw: bytes, *, trusted: bool = False) -> Entry:
         """Judge the next entry. One that convicts is kept as evidence, and ends the match.
@@ -83,6 +91,14 @@ class Referee:
         except Offence as offence:
             self._convict(entry, body, offence)
         return entry
+
+    def slow_work(self, raw: bytes) -> SlowWork | None:
+        """If taking this entry would check a fleet's proof: that check, to be run beforehand."""
+        entry = self.chain.upcoming(raw) if self.phase is Phase.COMMIT else None
+        with suppress(Offence):
+            if entry and entry.seat is self.owed and isinstance(body := self._read(entry), Commit):
+                return partial(self._check_fleet, entry.seat, body)
+        return None
 
     def rewound(self, count: int) -> "Referee":
         """A new referee that has taken only the first `count` entries."""
@@ -163,11 +179,22 @@ class Referee:
                 raise Offence(Kind.WRONG_ENTRY, deed)
 
     def _commit(self, seat: Seat, commit: Commit, trusted: bool) -> None:
-        commitments = self.chain.format.commitments(self.scope(seat), commit)
-        if not trusted:
-            commitments.check_fleet()
-        self.commitments[seat] = commitments
+        if not trusted and (seat, commit) not in self._checked:
+            self._check_fleet(seat, commit)
+        checked = self._checked.pop((seat, commit), None)
+        if isinstance(checked, Offence):
+            raise checked
+        self.commitments[seat] = checked or self.chain.format.commitments(self.scope(seat), commit)
         self._expect(Phase.COMMIT if seat is Seat.HOST else Phase.TOSS, seat.other)
+
+    def _check_fleet(self, seat: Seat, commit: Commit) -> None:
+        commitments = self.chain.format.commitments(self.scope(seat), commit)
+        try:
+            commitments.check_fleet()
+        except Offence as offence:
+            self._checked[seat, commit] = offence
+        else:
+            self._checked[seat, commit] = commitments
 
     def _toss(self, seat: Seat, toss: Toss) -> None:
         self.commitments[seat].check_toss(toss)

@@ -129,6 +129,7 @@ class Incident(Enum):
     GAVE_WAY_AFTER_REVEAL = auto()  # the same, but the fleet is out, so the seat will resign
     PARTED = auto()  # the opponent holds another version of a move, and the seat cannot give way
     OFFER_DECLINED = auto()
+    NAME_REFUSED = auto()  # a guest accepted under a name that this seat does not admit
 
 
 class Cause(Enum):

@@ -6,7 +6,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec.structs import replace
 
 from p2pfleet_protocol.fairplay.entries import Entry, Unsound
-from p2pfleet_protocol.fairplay.record import record_of
+from p2pfleet_protocol.fairplay.record import record_in
 from p2pfleet_protocol.fairplay.referee import Phase, Referee
 from p2pfleet_protocol.fairplay.signer import Signer
 from p2pfleet_protocol.fairplay.verdict import Audit
@@ -94,8 +94,12 @@ class Match:
                 self._emit(Append(raw))
                 self._tell(entry, was)
 
+    def prove(self, fleet: Fleet) -> None:
+        if not (self._signer.hidden and self._signer.hidden.fleet == fleet):
+            self._signer.place(fleet, self.secrets.secret)
+
     def place(self, fleet: Fleet) -> None:
-        self._signer.place(fleet, self.secrets.secret)
+        self.prove(fleet)
         self.fleet, self.question = fleet, None
         self._save(replace(self.secrets, berths=fleet.berths, offer=None))
         self._emit(Progress.PLACED)
@@ -238,4 +242,4 @@ class Match:
     def _save_record(self) -> None:
         audit = self.audit
         assert audit.match
-        self._emit(SaveRecord(audit.match, record_of(entry.raw for entry in audit.entries)))
+        self._emit(SaveRecord(audit.match, record_in(audit)))

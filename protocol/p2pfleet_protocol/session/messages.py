@@ -3,9 +3,11 @@
 Only the bytes inside `Signed` reach the record. The rest is safe to repeat on a new connection.
 """
 
+from contextlib import suppress
 from enum import StrEnum
 
-from p2pfleet_protocol.encoding import Bytes32, Fields, Natural, encode
+from p2pfleet_protocol.encoding import Bytes32, Fields, Malformed, Natural, decode, encode
+from p2pfleet_protocol.fairplay.referee import Phase, Referee, SlowWork
 from p2pfleet_protocol.session.effects import Send
 
 MAX_CHAT = 200
@@ -57,3 +59,11 @@ Message = Sync | Signed | Ready | Stored | Rematch | Chat | Goodbye
 
 def sending(message: Message) -> Send:
     return Send(encode(message))
+
+
+def slow_work_for(referee: Referee, message: bytes) -> SlowWork | None:
+    if referee.phase is Phase.COMMIT:
+        with suppress(Malformed):
+            if isinstance(read := decode(message, Message), Signed):
+                return referee.slow_work(read.entry)
+    return None

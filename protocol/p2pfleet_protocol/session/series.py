@@ -14,6 +14,7 @@ from p2pfleet_protocol.link.pairing import Entropy, pairing_tag
 from p2pfleet_protocol.session.effects import (
     DeleteSecrets,
     Effect,
+    Incident,
     OpenJournal,
     RematchWishes,
     SaveSecrets,
@@ -40,6 +41,7 @@ class SeatSetup:
     entropy: Entropy
     date: Callable[[], float]
     taken: Callable[[bytes], bool]
+    admits: Callable[[str], bool]
 
 
 class Series:
@@ -132,6 +134,9 @@ class Series:
             return False
         if self._finished and not same_player(Seat.GUEST, Audit(trial), self._finished.audit):
             return False
+        if not self._setup.admits(trial.chain.players[Seat.GUEST].name):
+            self._emit(Incident.NAME_REFUSED)
+            return False
         return not self._setup.taken(trial.chain.head)
 
     def _accept(self, raw: bytes, pairing: bytes) -> bool:
@@ -147,6 +152,8 @@ class Series:
             raise BadOffer(f"it {error}.") from error
         if fault := offer_fault(Audit(referee), pairing, last.audit if last else None):
             raise BadOffer(fault)
+        if not self._setup.admits(name := referee.offer.name):
+            raise BadOffer(f"no player may be called {name}.")
         signer = Signer(self.seat, self._setup.key, referee)
         accept = signer.accept(self._own_name(), self._setup.entropy(_RANDOM_BYTES))
         match = self._open(referee, pairing, None)

@@ -3,12 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet_protocol.encoding import Malformed, decode
 from p2pfleet_protocol.fairplay.chain import OPENING, Chain
 from p2pfleet_protocol.fairplay.entries import Newer
+from p2pfleet_protocol.fairplay.referee import SlowWork
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Fleet
@@ -40,6 +42,7 @@ from p2pfleet_protocol.session.messages import (
     Stored,
     Sync,
     sending,
+    slow_work_for,
 )
 from p2pfleet_protocol.session.offers import Terms, check_terms
 from p2pfleet_protocol.session.series import BadOffer, SeatSetup, Series
@@ -54,8 +57,8 @@ class Session:
     """A host if it is given `terms`, and otherwise a guest. Every method returns effects.
 
     `entropy` gives so many secret random bytes, and `date` the seconds since 1970. `taken` says
-    whether storing a match with that id would overwrite another. Raises `GameError` for a name or
-    terms that cannot be offered.
+    whether storing a match with that id would overwrite another, and `admits` whether an opponent
+    may have that name. Raises `GameError` for a name or terms that cannot be offered.
     """
 
     def __init__(
@@ -67,6 +70,7 @@ class Session:
         entropy: Entropy,
         date: Callable[[], float],
         taken: Callable[[bytes], bool] = lambda _: False,
+        admits: Callable[[str], bool] = lambda _: True,
     ) -> None:
         check_name(name)
         if terms:
@@ -74,7 +78,7 @@ class Session:
         self.peer_left = False  # they said goodbye, and have not connected since
         self._effects: list[Effect] = []
         self._series = Series(
-            SeatSetup(name, key, entropy, date, taken), terms, self._effects.append
+            SeatSetup(name, key, entropy, date, taken, admits), terms, self._effects.append
         )
         self._entropy = entropy
         self._pairing: bytes | None = None
@@ -128,6 +132,12 @@ class Session:
             with suppress(Malformed):
                 self._on_message(decode(message, Message), self._pairing)
         return self._advance()
+
+    def slow_work(self, coming: bytes | Fleet) -> SlowWork | None:
+        """What would make `receive` of this message, or `place` of this fleet, slow."""
+        if isinstance(coming, Fleet):
+            return partial(self._asked(PlaceFleet).prove, coming)
+        return slow_work_for(self.match.audit.referee, coming) if self.match else None
 
     def place(self, fleet: Fleet) -> list[Effect]:
         """Raises `IllegalFleet`, changing nothing."""

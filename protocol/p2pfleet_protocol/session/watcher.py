@@ -5,8 +5,8 @@ from contextlib import suppress
 from p2pfleet_protocol.encoding import Malformed, decode
 from p2pfleet_protocol.fairplay.chain import Chain
 from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Unsound, read_entry
-from p2pfleet_protocol.fairplay.record import record_of
-from p2pfleet_protocol.fairplay.referee import Phase, Referee
+from p2pfleet_protocol.fairplay.record import record_in
+from p2pfleet_protocol.fairplay.referee import Phase, Referee, SlowWork
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.session.effects import (
     Answered,
@@ -17,7 +17,14 @@ from p2pfleet_protocol.session.effects import (
     Send,
     progress,
 )
-from p2pfleet_protocol.session.messages import Goodbye, Message, Signed, Sync, sending
+from p2pfleet_protocol.session.messages import (
+    Goodbye,
+    Message,
+    Signed,
+    Sync,
+    sending,
+    slow_work_for,
+)
 from p2pfleet_protocol.session.sync import with_second_version
 
 WatcherEffect = SaveRecord | Append | Send | Began | Progress | Answered
@@ -45,6 +52,10 @@ class Watcher:
         self.host_left = False
         chain = self._referee.chain if self._referee else Chain()
         return [sending(Sync(len(chain), chain.head))]
+
+    def slow_work(self, message: bytes) -> SlowWork | None:
+        """What would make `receive` of this message slow."""
+        return slow_work_for(self._referee, message) if self._referee else None
 
     def receive(self, message: bytes) -> list[WatcherEffect]:
         """Whatever is malformed, unsound or out of place is ignored."""
@@ -82,5 +93,4 @@ class Watcher:
         self._referee, chain = referee, referee.chain
         assert chain.match
         self._begun.add(chain.match)
-        record = record_of(entry.raw for entry in chain.entries)
-        return [SaveRecord(chain.match, record), Began(resumed)]
+        return [SaveRecord(chain.match, record_in(Audit(referee))), Began(resumed)]

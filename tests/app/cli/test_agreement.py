@@ -4,6 +4,7 @@ What each set of copies comes to is worked out here from the rules, with none of
 """
 
 import html
+import json
 import re
 from functools import cache
 from itertools import combinations
@@ -12,7 +13,9 @@ from typing import NamedTuple
 
 import pytest
 
-from p2pfleet.model.watching import Projector, earlier_meetings
+from p2pfleet.model.projector import Projector
+from p2pfleet.store.disk import Disk
+from p2pfleet.store.watched_records import WatchedRecords
 from p2pfleet_protocol.fairplay.record import record_of
 from tests.support.duel import GUEST, HOST
 from tests.support.records import invoke, json_of, keep, scripted
@@ -31,7 +34,7 @@ def copies():
     """Of one match. They part at the guest's first shot, or stop before it."""
 
     def branch(shots, entries=None):
-        return scripted(shots, entries=entries, format=2)
+        return scripted(shots, entries=entries)
 
     won, lost = branch("A1 D4 A2"), branch("A1 A1 D3 A2")
     before_guests_shot, before_hosts_answer = branch("A1", 8), branch("A1 C3", 9)
@@ -72,12 +75,11 @@ def sets():
     return [*map(list, combinations(names, 2)), *larger, ["host wins"] * 2]
 
 
-@pytest.mark.xfail(reason="each command has its own rule for copies")
 @pytest.mark.parametrize("names", sets(), ids=", ".join)
 def test_every_command_says_the_same_of_a_match(home, tmp_path, names):
     chosen = [copies()[name] for name in names]
     Random(str(names)).shuffle(chosen)
-    own = keep(home, scripted("A1", entries=8, format=2))
+    own = keep(home, scripted("A1", entries=8))
     folder, match = own.parent, own.name[:8]
     files = [own.name, own.name.replace("host", "guest"), "a.fleet", "y.fleet", "z.fleet"]
     for file, copy in zip(files, chosen, strict=False):
@@ -109,9 +111,12 @@ def test_every_command_says_the_same_of_a_match(home, tmp_path, names):
         shown = re.search(r'<p id="verdict".*?</p>', text := page.read_text("utf-8"), re.S)[0]
         assert html.unescape(re.sub("<.*?>", "", shown)) == f"{verdict} {by_id['summary']}"
         assert ("they part at entry" in text) == (by_id["agrees"] is False)
+        in_page = json_of("verify", page)[0]
+        assert (in_page["verdict"], in_page["winner"]) == (verdict, winner)
 
 
 def projected(home, folder):
-    party = Projector()
-    party.earlier = earlier_meetings(folder)
-    return party.tournament().json()
+    """With a data folder of its own, so that it shares no cache with the commands."""
+    projector = Projector(home.with_name("projector"), WatchedRecords(folder, Disk()))
+    projector.count(most_audits=5)
+    return json.loads(json.dumps(projector.standings.json()))

@@ -44,7 +44,7 @@ from tests.support.records import json_of
         ("resume abc --discard", 1, "No unfinished match starts with"),
         ("verify missing.fleet", 1, "no file or match called missing.fleet"),
         ("verify last", 1, "No match has been played"),
-        ("verify", 2, "RECORD"),
+        ("standings", 2, "RECORD"),
         ("replay pyproject.toml", 4, "not a p2pfleet record"),
         ("sheet", 2, "--output"),
         ("shoot", 2, "No such command"),

@@ -1,14 +1,16 @@
 """The steps of a replay, and the findings that go with them."""
 
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
 from p2pfleet import wording
 from p2pfleet.model.grids import Mark
-from p2pfleet.model.replay import Timeline
-from p2pfleet.records.findings import checks, standing, summary
+from p2pfleet.model.replay import ReplayModel
+from p2pfleet.model.timeline import Timeline
+from p2pfleet.records.findings import checks, standing, verdict_text
 from p2pfleet.records.review import review_turns
 from p2pfleet.ui.plain.replay import replay
 from p2pfleet_protocol.fairplay.record import audit
@@ -62,7 +64,7 @@ async def test_the_plain_replay_steps_to_the_lie_and_back():
             return next(self.typed)
 
     prompts, marked, found = [], [], timeline_of("cheat-false-answer").audit
-    await replay(Typist(), found, list(review_turns(found)))
+    await replay(Typist(), ReplayModel(found, Path(), list(review_turns(found))))
     assert [(prompt[:12], lie) for prompt, lie in prompts[1:]] == [
         ("Turn 11: Red", True),
         ("Turn 10: Blu", False),
@@ -88,7 +90,7 @@ def test_in_format_2_a_lie_has_its_step_at_the_answer_that_carries_it():
     assert timeline.steps[3].text == "Red fired at A1."
     assert timeline.steps[3].offence.startswith('Blue (guest) answered "miss"')
     assert timeline.lies(GUEST, 3) == set(squares("A1"))
-    assert summary(timeline.audit).endswith("Red (host) wins by forfeit.")
+    assert verdict_text(timeline.audit).endswith("Red (host) wins by forfeit.")
 
 
 def test_a_false_fleet_has_a_step_at_its_commit_and_is_not_called_proved():

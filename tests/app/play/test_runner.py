@@ -102,3 +102,20 @@ async def test_where_multicast_fails_the_host_says_so_and_is_joined_by_address(s
     await scene.outcomes()
     assert ["joining by address works" in notice.text for notice in of(scene.red, Notice)] == [True]
     assert [audit.verdict for audit in scene.red.audits()] == ["fair"]
+
+
+@scene_test
+async def test_a_host_with_the_computers_name_is_declined(scene):
+    scene.red.name = "Computer (hard)"
+    scene.start()
+    assert "no player may be called" in (await scene.blue.program).failure.sentence
+    scene.red.kill()
+
+
+@scene_test
+async def test_a_guest_with_the_computers_name_is_not_seated(scene):
+    scene.blue.name = "Computer (hard)"
+    scene.start()
+    await until(lambda: any("computer's name" in notice.text for notice in of(scene.red, Notice)))
+    assert scene.red.store.record_files() == []
+    scene.red.kill(), scene.blue.kill()

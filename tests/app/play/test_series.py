@@ -96,7 +96,7 @@ async def test_a_guest_that_never_accepts_loses_the_seat_to_one_that_does(scene)
 
 @scene_test
 async def test_an_accept_whose_name_is_taken_never_overwrites_a_record(scene, monkeypatch):
-    monkeypatch.setattr(records, "ID_DIGITS", 0)  # as if the guest had ground out a collision
+    monkeypatch.setattr(records, "short_id", lambda _: "")  # as if the guest had found a collision
     scene.red.store.disk.write(taken := scene.red.store.records / "-host.fleet", b"an older match")
     scene.start()
     await asyncio.sleep(5)

@@ -5,30 +5,30 @@ import asyncio
 import pytest
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.watching import Projector, earlier_meetings
+from p2pfleet.model.projector import Projector
 from p2pfleet.net.addresses import DEFAULT_PORT
 from p2pfleet.play.events import Answered, Progress
 from p2pfleet.play.participant import Say, Wish
 from p2pfleet.start.plans import JoinPlan
-from p2pfleet.start.watch import watch_all, watch_one
+from p2pfleet.start.watch import watch_one
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.watched_records import WatchedRecords
 from p2pfleet_protocol.fairplay.verdict import Audit
 from tests.app.play.scene import of, scene_test, until
 from tests.app.simulation.network import now
 from tests.app.simulation.people import Person
-from tests.support.duel import HOST, Duel
+from tests.support.duel import GUEST, HOST, Duel
+from tests.support.records import won_by
 
 
 class Onlooker(Person):
     def __init__(self, scene, number=0):
         super().__init__(scene.air, scene.red.store.home.parent, f"Eye{number}", f"10.2.0.{number}")
-        self.party, self.watched = Projector(), None
+        self.projector, self.watched = Projector(self.store.home), None
         self.plan = JoinPlan(((scene.red.card.ip, DEFAULT_PORT),))
 
     def tell(self, watched, event):
         self.watched = watched
-        self.party.note(watched)
         self.events.append(event)
 
     def watch(self):
@@ -36,8 +36,10 @@ class Onlooker(Person):
         return asyncio.ensure_future(watching)
 
     def watch_all(self):
-        self.shelf = WatchedRecords(self.store.home / "seen", Disk())
-        return asyncio.ensure_future(watch_all(self.machine, self.card, self.tell, self.shelf.keep))
+        self.kept = WatchedRecords(self.store.home / "seen", Disk())
+        self.projector = Projector(self.store.home, self.kept)
+        self.projector.tell = self.tell
+        return asyncio.ensure_future(self.projector.run(self.machine, self.card))
 
 
 @scene_test
@@ -100,23 +102,46 @@ async def test_a_projector_follows_each_game_once_and_keeps_its_record_as_it_gro
     await asyncio.sleep(2)
     scene.blue.think, scene.blue.program = 2, asyncio.ensure_future(scene.blue.join(scene.red))
     await until(lambda: len(of(eye, Answered)) >= 3)
-    (path,) = eye.shelf.folder.iterdir()
-    assert len(eye.party.tournament().unfinished) == len(eye.party.in_view(now())) == 1
+    (path,) = eye.kept.folder.iterdir()
+    assert len(eye.projector.in_view(now())) == 1
+    await until(lambda: eye.projector.standings.divisions[0].unfinished)
     assert scene.red.state.record.read_bytes().startswith(path.read_bytes())
     await scene.outcomes()
     assert path.read_bytes() == scene.red.state.record.read_bytes()
     assert of(eye, Answered) == of(scene.red, Answered)
-    eye.party.earlier = earlier_meetings(eye.shelf.folder)
-    assert [line.won for line in eye.party.tournament().table.players] == [1, 0]
-    assert eye.party.in_view(now() + 20) == []
+    await asyncio.sleep(1)
+    assert [line.won for line in eye.projector.standings.divisions[0].table.players] == [1, 0]
+    assert eye.projector.in_view(now() + 20) == []
     projecting.cancel()
 
 
-def test_a_shelf_never_loses_what_it_holds(tmp_path):
-    shelf, duel = WatchedRecords(tmp_path, Disk()), Duel(first=HOST).play(12)
-    path = shelf.keep(Audit(duel.referee))
-    assert shelf.keep(Audit(duel.referee.rewound(6))) == path
+def test_a_folder_of_watched_records_never_loses_what_it_holds(tmp_path):
+    folder, duel = WatchedRecords(tmp_path, Disk()), Duel(first=HOST).play(12)
+    path = folder.keep(Audit(duel.referee))
+    assert folder.keep(Audit(duel.referee.rewound(6))) == path
     parted = Duel(first=HOST).play(6)
     parted.seats[HOST].resign()
-    beside = shelf.keep(Audit(parted.referee))
+    beside = folder.keep(Audit(parted.referee))
     assert (path.read_bytes(), beside.read_bytes()) == (duel.record, parted.record)
+
+
+@scene_test
+async def test_the_projectors_table_follows_its_folder_and_says_when_it_is_still_counting(scene):
+    folder = (eye := Onlooker(scene)).store.home / "seen"
+    folder.mkdir()
+    for seed in range(40):
+        (folder / f"{seed}.fleet").write_bytes(won_by(HOST, seed, format=1).record)
+    projecting, shown = eye.watch_all(), []
+
+    def counted():
+        standings = eye.projector.standings
+        shown.append((len(standings.divisions[0].matches), standings.uncounted))
+
+    eye.projector.counted = counted
+    await asyncio.sleep(1)
+    (folder / "0.fleet").unlink()
+    await asyncio.sleep(3)
+    (folder / "late.fleet").write_bytes(won_by(GUEST, 99).record)
+    await asyncio.sleep(3)
+    assert shown == [(0, 40), (32, 8), (40, 0), (39, 0), (40, 0)]
+    projecting.cancel()

@@ -3,9 +3,7 @@
 import pytest
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.ending import match_figures
-from p2pfleet.records import history, summary
-from p2pfleet.records.history import opponents
+from p2pfleet.records import cache, history
 from p2pfleet.store.folder import Store
 from p2pfleet.store.notes import Notes, save_notes
 from p2pfleet_protocol.fairplay.record import MAGIC
@@ -37,15 +35,19 @@ def test_opponents_are_told_apart_by_key_and_scored(store):
     matches = history.past_matches(store)
     assert [past.result for past in matches] == ["won", "won", "unfinished", "lost", "won"]
     assert [
-        (one.names, one.won, one.lost, one.left_owing, one.cheated) for one in opponents(matches)
+        (one.names, one.won, one.lost, one.left_owing, one.cheated)
+        for one in history.read_history(store).opponents
     ] == [(["Blue"], 1, 0, 0, 0), (["Blue"], 2, 1, 1, 1)]
 
 
-def test_each_level_of_the_computer_has_a_row(home):
+def test_each_level_of_the_computer_has_a_row_which_its_name_alone_does_not_enter(home):
+    keys = KEYS | {GUEST: Store(home).computer().identity()}
     for seed, level in enumerate(["easy", "hard", "medium", "hard"]):
         winner = GUEST if level == "hard" else HOST
-        keep(home, won_by(winner, seed, names=NAMES | {GUEST: f"Computer ({level})"}))
+        keep(home, won_by(winner, seed, names=NAMES | {GUEST: f"Computer ({level})"}, keys=keys))
+    keep(home, won_by(HOST, 9, names=NAMES | {GUEST: "Computer (hard)"}))  # under a stranger's key
     assert [(one["level"], one["won"], one["lost"]) for one in json_of("history")["opponents"]] == [
+        (None, 1, 0),
         ("hard", 0, 2),
         ("medium", 1, 0),
         ("easy", 1, 0),
@@ -89,7 +91,7 @@ def test_a_record_that_could_not_be_read_is_tried_again(home, monkeypatch):
 
     keep(home, won_by(HOST))
     with monkeypatch.context() as patch:
-        patch.setattr(summary, "open_record", locked)
+        patch.setattr(cache, "read", locked)
         out = invoke("history").stdout
     assert ("unreadable" in out, "another program" in out, "damaged" in out) == (True, True, False)
     assert [one["result"] for one in json_of("history")["matches"]] == ["won"]
@@ -125,7 +127,7 @@ def test_a_damaged_or_newer_file_is_listed_as_such_and_hides_nothing(store):
     (store.records / "junk.fleet").write_bytes(b"junk")
     (store.records / "folder.fleet").mkdir()
     (store.records / "newer.fleet").write_bytes(MAGIC + b"\x09\x94")
-    (store.home / "history-2.cache").write_bytes(b"junk")
+    (store.home / "summaries-1.cache").write_bytes(b"junk")
     out = invoke("history").stdout
     assert (out.count("damaged"), out.count("too new"), out.count(" fair")) == (2, 1, 3)
     assert "Upgrade p2pfleet" in out
@@ -175,36 +177,15 @@ def test_the_history_shows_where_you_put_ships_and_shoot_first(home):
     assert "most often A1 (4), A2 (4). The edge is 75% of the grid, and has 100% of" in spoken
 
 
-def test_the_cache_saves_audits_but_never_outlives_a_change(store):
-    def listing():
-        audited = []
-        matches = history.past_matches(store, lambda paths: audited.extend(paths) or paths)
-        return len(audited), [past.verdict for past in matches]
-
-    count, verdicts = listing()
-    assert (count, listing()) == (5, (0, verdicts))
-    keep(store.home, scripted("A1 D4 A2", 3))
-    assert listing() == (1, [*verdicts[:2], "fair", *verdicts[3:]])
-
-
-def test_a_live_audit_is_remembered_only_for_the_file_that_it_judged(home, monkeypatch):
-    store, whole, behind = Store(home), won_by(HOST, 1), scripted("A1", 2, entries=8)
-    history.remember(store, keep(home, whole), Audit(whole.referee))
-    history.remember(store, keep(home, won_by(HOST, 2)), Audit(behind.referee))
-    monkeypatch.setattr(summary, "audit", None)
-    (past,) = history.past_matches(store, lambda stale: [])
-    assert (past.verdict, past.play().turns) == ("fair", whole.referee.battle.turns)
-
-
 def test_a_played_match_is_in_the_cache_before_anyone_lists_it(home):
     run("play", "--grid", "4x4", "--ships", "2", "--level", "easy", stdin="\nresign\n")
-    assert len(history.past_matches(Store(home), track=lambda stale: [])) == 1
+    assert len(history.past_matches(Store(home), choose=lambda unknown: [])) == 1
 
 
 def test_a_personal_best_needs_an_earlier_match_to_beat(home):
     def bests(seed, shots):
-        duel = scripted(shots, seed)
-        return match_figures(Audit(duel.referee), HOST, keep(home, duel)).bests
+        keep(home, duel := scripted(shots, seed))
+        return tuple(history.personal_bests(Store(home), Audit(duel.referee), HOST))
 
     assert bests(1, "A1 A1 D3 A2") == ()
     assert bests(2, "A1 C1 D3 C2 A2") == ("Your first win against Blue.",)

@@ -2,8 +2,9 @@
 
 import pytest
 
-from p2pfleet.model.ending import match_figures
+from p2pfleet.model.ending import Figures
 from p2pfleet.records.review import costliest, review_match, review_player, review_turns
+from p2pfleet.records.summary import Shooting
 from p2pfleet_protocol.fairplay.verdict import Audit
 from tests.support.duel import GUEST, HOST, Duel
 from tests.support.records import invoke, keep, scripted
@@ -18,7 +19,7 @@ def test_the_review_gives_the_chances_that_counting_gives():
     ]
     red = review_player(reviews, HOST)
     assert (red.accuracy, red.luck) == pytest.approx((14 / 16, 2 - 14 / 24), abs=0.02)
-    figures = dict(match_figures(audit, HOST).labelled)
+    figures = dict(Figures(Shooting.of(audit.turns, HOST), red).labelled)
     assert figures.pop("Accuracy") in ("87%", "88%")
     assert figures == {"Shots": "2", "Hit rate": "100%", "Best streak": "2", "Luck": "+1.4"}
 
@@ -30,8 +31,8 @@ def test_the_costliest_shots_are_those_that_gave_up_most(home):
     assert [review.turn.number for review in costliest(reviews, HOST)] == [3, 1]
     assert costliest(reviews, GUEST) == []
     lines = invoke("replay", keep(home, duel)).stdout.splitlines()
-    assert lines[3] == "Red's costliest shots:"
-    assert lines[4].startswith("  On turn 3, D4 had a chance of 0%, and ")
+    assert lines[3] == "Your costliest shots:"
+    assert lines[4].startswith("  Turn 3: D4 had a chance of 0%, and ")
 
 
 def test_a_review_in_batches_is_the_same_as_in_one_go():

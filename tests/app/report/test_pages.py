@@ -54,7 +54,7 @@ def visit(browser, tmp_path):
 
 def report(record):
     found = audit(record)
-    return match_page(found, list(review_turns(found)), record)
+    return match_page(found, list(review_turns(found)), [record])
 
 
 def fits_sideways(page):
@@ -138,8 +138,8 @@ def test_the_standings_page_has_both_tables_and_keeps_names_as_text(visit, tmp_p
     invoke("standings", folder, "-o", tmp_path / "out.html")
     page = visit((tmp_path / "out.html").read_text(encoding="utf-8"), viewport=PHONE)
     names = ["Ann", HOSTILE[0], "Bo", HOSTILE[1], "Cy", "Di"]
-    assert page.locator("#table bdi").all_inner_texts() == names
-    assert page.locator("#cross tbody tr").first.inner_text().split()[2:] == [
+    assert page.locator(".table bdi").all_inner_texts() == names
+    assert page.locator(".cross tbody tr").first.inner_text().split()[2:] == [
         ".",
         "1-0",
         ".",
@@ -154,7 +154,7 @@ def test_the_standings_page_keeps_a_name_whole_and_names_no_folder(visit, tmp_pa
     (tmp_path / "junk.fleet").write_bytes(b"junk")
     invoke("standings", tmp_path, "-o", tmp_path / "out.html")
     page = visit((tmp_path / "out.html").read_text(encoding="utf-8"), viewport=PHONE)
-    lines = page.locator("#table bdi").first.evaluate("name => name.getClientRects().length")
+    lines = page.locator(".table bdi").first.evaluate("name => name.getClientRects().length")
     assert (lines, fits_sideways(page)) == (1, True)
     assert "junk.fleet: This is not" in page.content()
     assert tmp_path.name not in page.content()

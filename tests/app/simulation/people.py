@@ -8,9 +8,9 @@ from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import DEFAULT_PORT
 from p2pfleet.play.events import Seated
 from p2pfleet.play.participant import Controls, Machine, Participant
-from p2pfleet.start.network import host_match, join_match, opened_for_resuming, reconnect
+from p2pfleet.start.network import host_match, join_match, reconnect
 from p2pfleet.start.plans import JoinPlan
-from p2pfleet.start.unfinished import clear_leftovers, unfinished_matches
+from p2pfleet.start.unfinished import clear_leftovers, opened_for_resuming, unfinished_matches
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.folder import Store
 from p2pfleet.store.records import read_record

@@ -10,7 +10,7 @@ from p2pfleet.play.events import Answered, Handover, Progress
 from p2pfleet.play.participant import Wish
 from p2pfleet.records.history import past_matches
 from p2pfleet.start.local import play_friend
-from p2pfleet.start.network import opened_for_resuming
+from p2pfleet.start.unfinished import opened_for_resuming
 from p2pfleet_protocol.session.offers import Terms
 from tests.app.play.scene import of, until
 from tests.app.simulation.network import Air, now, simulate

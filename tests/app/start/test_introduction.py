@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from p2pfleet.play.events import Notice, Seated
-from p2pfleet.records import history
+from p2pfleet.records import cache, history
 from p2pfleet.start.introduction import Introducing, introduction
 from tests.app.records.test_history import STRANGER, fill
 from tests.support.duel import GUEST, HOST, KEYS, NAMES, Duel, key_from
@@ -60,12 +60,12 @@ async def test_a_slow_history_delays_only_the_score_and_only_by_this_opponents_m
     home, monkeypatch
 ):
     shown, go_on, audited = asyncio.Queue(), threading.Event(), []
-    summarise_file = history.summarise_file
+    judge = cache.judge
 
     def slowly(path):
         go_on.wait(PATIENCE)
         audited.append(path)
-        return summarise_file(path)
+        return judge(path)
 
     class View:
         show = shown.put_nowait
@@ -73,8 +73,10 @@ async def test_a_slow_history_delays_only_the_score_and_only_by_this_opponents_m
     async def next_shown():
         return await asyncio.wait_for(shown.get(), PATIENCE)
 
-    monkeypatch.setattr(history, "summarise_file", slowly)
-    Introducing(View, fill(home)).show(seated := Seated(state_with(KEYS[GUEST], "Blue"), False))
+    monkeypatch.setattr(cache, "judge", slowly)
+    Introducing(View, store := fill(home), store).show(
+        seated := Seated(state_with(KEYS[GUEST], "Blue"), False)
+    )
     assert await next_shown() is seated
     assert (await next_shown(), audited) == (Notice("You have played Blue 4 times."), [])
     go_on.set()

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from p2pfleet.play.events import Progress, Seated
-from p2pfleet.records import history
+from p2pfleet.play.events import OpponentKind, Progress, Seated
+from p2pfleet.records import cache
 from p2pfleet.records.summary import summarise
 from p2pfleet.start.learner import Learner, recall
 from p2pfleet.store.folder import Store
@@ -27,12 +27,12 @@ def duel(seed, rules=SMALL, names=SOLO, **options):
     return Duel(rules, seed, names=names, fleets={HOST: FLEET}, format=1, **options)
 
 
-def state_of(match, seat=GUEST, against_computer=True):
-    return states.state_of(seat, match, against_computer=against_computer)
+def state_of(match, seat=GUEST, kind=OpponentKind.COMPUTER):
+    return states.state_of(seat, match, kind=kind)
 
 
 def remembered(past, **table):
-    return len(recall(state_of(duel(0), **table), [summarise("", Audit(past.referee))]).searches)
+    return len(recall(state_of(duel(0), **table), [summarise(Audit(past.referee))]).searches)
 
 
 @pytest.mark.parametrize(
@@ -64,8 +64,8 @@ def test_it_learns_nothing_from_the_match_in_play_or_a_fleet_that_was_not_reveal
 
 def test_over_the_network_the_opponent_is_a_key_in_either_seat():
     swapped = duel(1, keys={HOST: KEYS[GUEST], GUEST: KEYS[HOST]}).play()
-    table = state_of(duel(0), HOST, against_computer=False)
-    (shots,) = recall(table, [summarise("", Audit(swapped.referee))]).searches
+    table = state_of(duel(0), HOST, kind=OpponentKind.NETWORK)
+    (shots,) = recall(table, [summarise(Audit(swapped.referee))]).searches
     assert shots == list(swapped.referee.battle.knowledge[HOST].shot)
 
 
@@ -95,17 +95,18 @@ async def test_a_rematch_is_played_with_what_the_last_match_taught(home):
 
 
 async def test_records_that_were_never_audited_do_not_hold_up_the_start(home, monkeypatch):
+    monkeypatch.setattr(cache, "MANY", 100)
     (home / "records").mkdir(parents=True)
     for past in (duel(seed).play() for seed in range(1, 13)):
         name = f"{stem_of(past.referee.chain.match, HOST)}.fleet"
         (home / "records" / name).write_bytes(past.record)
-    loop, placed, audit = asyncio.get_running_loop(), asyncio.Event(), history.summarise_file
+    loop, placed, audit = asyncio.get_running_loop(), asyncio.Event(), cache.judge
 
     def only_after_placing(path):
         asyncio.run_coroutine_threadsafe(placed.wait(), loop).result(PATIENCE)
         return audit(path)
 
-    monkeypatch.setattr(history, "summarise_file", only_after_placing)
+    monkeypatch.setattr(cache, "judge", only_after_placing)
     told = Told()
     learner = Learner(Store(home), told, against_them=True)
     learner.show(Seated(state_of(duel(0)), resumed=False))

@@ -3,12 +3,10 @@ import gc
 import pytest
 from textual import constants
 
-from p2pfleet.ui.screen import sitting
-
 
 @pytest.fixture(autouse=True)
 def a_computer_that_does_not_dawdle(monkeypatch):
-    monkeypatch.setattr(sitting, "COMPUTER_PAUSE", 0)
+    monkeypatch.setattr("p2pfleet.model.board.COMPUTER_PAUSE", 0)
 
 
 @pytest.fixture(autouse=True)

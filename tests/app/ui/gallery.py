@@ -9,8 +9,9 @@ from random import Random
 
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import ComputerPlayer
+from p2pfleet.model import board
 from p2pfleet.start.plans import FriendPlan, HostPlan, PlayPlan
-from p2pfleet.ui.screen import base_app, sitting
+from p2pfleet.ui.screen import base_app
 from p2pfleet.ui.screen.palette import PALETTES
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
 from p2pfleet_protocol.fairplay.record import audit
@@ -118,7 +119,7 @@ async def other_screens(home, size, shoot):
 
 
 async def take(folder, palette="night"):
-    sitting.COMPUTER_PAUSE = 0
+    board.COMPUTER_PAUSE = 0
     base_app.palette_for = lambda *_: PALETTES[palette]
     for size in (80, 24), (140, 45):
 

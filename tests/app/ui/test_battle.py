@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 
 from p2pfleet.computer.levels import Level
-from p2pfleet.model import match as match_module
 from p2pfleet.start.plans import PlayPlan
 from p2pfleet.store.folder import Store
 from p2pfleet_protocol.fairplay.record import audit
@@ -49,7 +48,7 @@ async def test_a_whole_match_and_a_rematch_by_keyboard(home):
             await red.press("enter", "down" if at % 4 == 3 else ["right", "left"][at // 4 % 2])
             await red.until(lambda at=at: len(red.model.state.knowledge(HOST).shot) > at)
         await red.reach("ResultScreen")
-        await red.until("Fair: both fleets")
+        await red.until("✓ fair")
         table = red.model.state
         assert red.shows("You win" if table.audit.victor is HOST else "Computer (easy) wins")
         for ship_square in table.audit.revealed(GUEST).ship_at:
@@ -77,7 +76,7 @@ async def test_a_whole_match_by_mouse(home, shots):
             await (red.click(salvo[0]) if shots == 1 else red.pilot.click("#fire"))
             await red.until(lambda known=known, salvo=salvo: salvo[0] in known.shot)
         await red.reach("ResultScreen")
-        await red.until("Fair: both fleets")
+        await red.until("✓ fair")
         await red.pilot.click("#replay")
         await red.reach("ReplayScreen")
     assert verdicts(home) == ["fair"]
@@ -181,11 +180,11 @@ async def test_resigning_asks_first_and_the_bell_ends_only_a_long_wait(home, mon
         await red.reach("BattleScreen")
         await red.our_turn()
         rings = []
-        monkeypatch.setattr(match_module, "LONG_WAIT", 1e9)
-        red.model._ring = lambda: rings.append(True)
+        monkeypatch.setattr("p2pfleet.model.board.LONG_WAIT", 1e9)
+        red.model.ring = lambda: rings.append(True)
         await fire_at(red, squares("A1"))
         assert rings == []
-        monkeypatch.setattr(match_module, "LONG_WAIT", 0)
+        monkeypatch.setattr("p2pfleet.model.board.LONG_WAIT", 0)
         await fire_at(red, squares("A2"))
         assert rings == [True]
         await red.press("ctrl+r", "enter")

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from p2pfleet.model.menu import Profile
 from p2pfleet.start.plans import FriendPlan, Options
 from p2pfleet.ui.plain.menu import choose_plan
 from p2pfleet_protocol.game.battle import Seat
@@ -15,12 +16,10 @@ from tests.app.ui.driving import driving
 from tests.app.ui.typist import Typist
 from tests.support.records import IN_THE_CORNER, ONE_SHIP
 
-pytestmark = pytest.mark.xfail(reason="each front end decides for itself")
-
 
 async def test_both_menus_offer_the_same_lines(home):
     console = Typist(None)
-    await choose_plan(console, Options(home))
+    await choose_plan(console, Profile(Options(home)))
     async with driving(home) as driver:
         await driver.reach("MenuScreen")
         on_screen = re.findall(r"\d  (\S.*?)  ", driver.text)
@@ -31,8 +30,8 @@ async def test_both_menus_offer_the_same_lines(home):
 
 @pytest.mark.parametrize("question", ["Clock", "Who starts", "Who may watch", "Who may join"])
 async def test_both_host_forms_ask_the_same(home, question):
-    console = Typist("host", *[""] * 12, None, interactive=True)
-    await choose_plan(console, Options(home))
+    console = Typist("host", "", interactive=True)
+    await choose_plan(console, Profile(Options(home)))
     async with driving(home) as driver:
         await driver.choose("Host")
         await driver.until(question)

@@ -79,3 +79,12 @@ async def test_the_lobby_shows_the_terms_and_its_command_joins_from_the_address_
             blue.app.screen.field("address").focus().value = red.model.hosting.commands[0]
             await blue.press("enter")
             await blue.reach("PlacingScreen")
+
+
+async def test_a_name_that_is_typed_at_once_is_kept(home, room):
+    room.put(AMY, BO)
+    async with driving(home) as blue:
+        await blue.choose("Join a game")
+        await blue.until("one of 2 games")
+        await blue.press(*"amy")
+        assert blue.app.screen.field("address").value == "amy"

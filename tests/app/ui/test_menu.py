@@ -12,15 +12,17 @@ from textual.widget import Widget
 from p2pfleet.computer.levels import Level
 from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, PlayPlan
 from p2pfleet.store.folder import Store
+from p2pfleet.store.settings import Settings, save_settings
 from p2pfleet_protocol.game.presets import CLASSIC
 from tests.app.ui.driving import driving
 from tests.support.duel import HOST, SMALL
+from tests.support.records import keep, won_by
 
 
 async def test_rules_are_described_adjusted_and_remembered_with_the_name(home):
     async with driving(home, name=None) as red:
         await red.press("enter")
-        await red.reach("PlayScreen")
+        await red.reach("FormScreen")
         await red.press("left")
         assert red.shows("‹ russian ›")
         assert red.shows("Ships may not touch")
@@ -31,8 +33,12 @@ async def test_rules_are_described_adjusted_and_remembered_with_the_name(home):
         assert red.shows("Zoë vs Computer (medium) · custom 12x9")
     async with driving(home, name=None) as red:
         await red.press("2")
-        await red.reach("HostScreen")
-        assert [red.shows(words) for words in ("Zoë", "12x9", "‹ custom ›", "keep apart")] == [
+        await red.reach("FormScreen")
+        await red.press("escape")
+        await red.until("Zoë")
+        await red.press("2")
+        await red.reach("FormScreen")
+        assert [red.shows(words) for words in ("Clock", "12x9", "‹ custom ›", "keep apart")] == [
             True
         ] * 4
 
@@ -40,7 +46,7 @@ async def test_rules_are_described_adjusted_and_remembered_with_the_name(home):
 @pytest.mark.discovery
 async def test_every_screen_of_the_menu_has_help_and_a_way_back(home):
     async with driving(home) as red:
-        screens = ["Play", "Host", "Join", "Friend", "Projector", "Resume", "History", "Settings"]
+        screens = ["Form", "Form", "Join", "Form", "Projector", "Resume", "History", "Settings"]
         for key, screen in enumerate(screens, 1):
             await red.press(str(key))
             await red.reach(f"{screen}Screen")
@@ -55,7 +61,7 @@ async def test_every_screen_of_the_menu_has_help_and_a_way_back(home):
 
 
 def test_the_first_frame_waits_for_no_heavy_library():
-    script = "import sys, p2pfleet.cli.playing, p2pfleet.ui.screen.app; print(*sys.modules)"
+    script = "import sys, p2pfleet.cli.commands.menu, p2pfleet.ui.screen.app; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "textual" in loaded
     assert not {"cryptography", "nacl", "numpy", "zeroconf"} & set(loaded)
@@ -107,14 +113,15 @@ async def test_settings_take_effect_at_once_and_last(home):
 async def test_textual_animations_none_overrules_the_setting(home, monkeypatch):
     monkeypatch.setattr(constants, "TEXTUAL_ANIMATIONS", "none")  # read once, at import
     async with driving(home, effects=True) as red:
-        red.app.remember(effects=True)
+        red.app.profile.remember(effects=True)
+        red.app.apply_settings()
         assert not red.app.effects
 
 
 async def test_the_menu_the_bar_of_keys_and_the_tabs_take_clicks(home):
     async with driving(home) as red:
         await red.click_on("Host a game")
-        await red.reach("HostScreen")
+        await red.reach("FormScreen")
         await red.click_on("esc back")
         await red.reach("MenuScreen")
         await red.click_on("? help")
@@ -151,7 +158,7 @@ async def test_the_menu_does_not_lead_with_a_match_that_is_open_elsewhere(home):
         async with driving(home) as other:
             await other.until(lambda: other.shows("History") and not other.shows("Continue"))
             await other.press("enter")
-            await other.reach("PlayScreen")
+            await other.reach("FormScreen")
 
 
 @pytest.mark.discovery
@@ -168,7 +175,7 @@ async def test_a_guest_picks_a_game_retypes_a_wrong_code_chats_and_leaves(home):
             await blue.press(*"204 718", "enter")
             await blue.reach("PlacingScreen")
             await blue.press("/", *"[/x] rs?", "enter", "enter")
-            await red.until("Blue: [/x] rs?")
+            await red.until('Blue said: "[/x] rs?"')
             await red.until("Blue is ready")
             assert red.shows("You have not played Blue before")
             assert red.shows("● connected")
@@ -202,3 +209,26 @@ async def test_work_that_ends_while_its_screen_is_being_taken_down_draws_nothing
         await red.choose("Settings")
         await red.reach("SettingsScreen")
     assert (going.is_set(), drawn) == (True, [])
+
+
+async def test_the_menu_shows_who_is_playing_and_switches_in_two_keys(home):
+    keep(home, won_by(HOST))
+    save_settings(home, Settings("Ann"))
+    async with driving(home, name=None) as ann:
+        await ann.until(lambda: ann.lines[0].strip().endswith("Ann"))
+        await ann.press("1")
+        await ann.reach("FormScreen")
+        assert not ann.shows("Your name")  # which a child would type over
+        await ann.press("escape")
+        await ann.reach("MenuScreen")
+        await ann.press("p")
+        await ann.reach("PlayersScreen")
+        await ann.press(*"Kid", "enter")
+        await ann.until(lambda: ann.lines[0].strip().endswith("Kid"))
+    async with driving(home, name=None) as kid:
+        await kid.choose("History")
+        await kid.until("No match has been played yet")
+        await kid.press("escape")
+        await kid.reach("MenuScreen")
+        await kid.press("p", "1")
+        await kid.until(lambda: kid.lines[0].strip().endswith("Ann"))

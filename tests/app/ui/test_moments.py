@@ -5,8 +5,7 @@ from dataclasses import replace
 import pytest
 from textual import constants
 
-from p2pfleet.model.grids import Mark, Picture
-from p2pfleet.model.pictures import shots_picture
+from p2pfleet.model.grids import Mark, Picture, shots_picture
 from p2pfleet.ui.screen.palette import PALETTES
 from p2pfleet.ui.screen.widgets import grid as grid_module
 from p2pfleet.ui.screen.widgets.animation import FRAMES_A_SECOND, Sprite, landing, toss
@@ -152,12 +151,13 @@ async def test_the_toss_and_the_last_sinking_get_their_beat(home, projector, end
 
 
 @pytest.mark.parametrize(("setting", "level"), [(False, "full"), (True, "none")])
-async def test_the_setting_and_textual_animations_each_turn_films_off(
+async def test_the_setting_and_textual_animations_each_turn_them_off(
     home, projector, monkeypatch, setting, level
 ):
     monkeypatch.setattr(constants, "TEXTUAL_ANIMATIONS", level)  # read when Textual is imported
     async with driving(home, plan(), effects=True) as red:
-        red.app.remember(effects=setting)
+        red.app.profile.remember(effects=setting)
+        red.app.apply_settings()
         await to_battle(red)
         await fire_at(red, squares("A1"))
         assert (playing(red), red.glyph(Square(0, 0))[1] in "○✖") == ([], True)

@@ -9,8 +9,9 @@ import pytest
 
 from p2pfleet.cli.terminal import run
 from p2pfleet.computer.levels import Level
+from p2pfleet.model.menu import Profile
 from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, Options, PlayPlan, ResumePlan
-from p2pfleet.ui.plain import ending, player, view
+from p2pfleet.ui.plain import player
 from p2pfleet.ui.plain.menu import choose_plan
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
@@ -130,7 +131,7 @@ def test_the_ledger_counts_turns_as_the_log_does_and_names_what_sank(home):
 
 
 def test_a_person_gets_accuracy_luck_and_a_personal_best(home, monkeypatch):
-    monkeypatch.setattr(ending, "_PATIENCE", None)
+    monkeypatch.setattr("p2pfleet.ui.plain.sitting._REVIEW_WAIT", None)
 
     async def play():
         slower = [ANNS, BOS, "A1", "B1", *ANN_WINS[2:]]
@@ -141,6 +142,7 @@ def test_a_person_gets_accuracy_luck_and_a_personal_best(home, monkeypatch):
 
     assert re.search(
         r"Ann took 5 shots: hit rate 100%, best streak 5, accuracy \d+%, luck \+\d.\d\.\n"
+        r"Bo took .*\n"
         r"Ann: Your quickest win yet: 5 shots, down from 6\.\n"
         r"(?s:.*)Verdict: .*\nRecord: .*\nRematch",
         run(play()),
@@ -148,7 +150,7 @@ def test_a_person_gets_accuracy_luck_and_a_personal_best(home, monkeypatch):
 
 
 def test_only_a_large_fleet_is_a_wait_worth_explaining(home, monkeypatch):
-    monkeypatch.setattr(view, "_SLOW_PROOF", 40)
+    monkeypatch.setattr("p2pfleet.model.match._SLOW_PROOF", 40)
     large = replace(SOLO, rules=replace(TINY, rows=5))
     assert ["Proving" in piped(plan, home, "")[1] for plan in (SOLO, large)] == [False, True]
 
@@ -223,7 +225,7 @@ def test_one_word_stops_waiting_for_an_overdue_opponent(home):
         bo.type("leave")
         await asyncio.gather(bos, ann.expect("Bo left"))
         skip_time(700)
-        await ann.expect("Bo is overdue. Type stop")
+        await ann.expect(r"Bo is overdue.\nType stop")
         ann.type("stop")
         assert (await anns).timed_out
 
@@ -233,18 +235,18 @@ def test_one_word_stops_waiting_for_an_overdue_opponent(home):
 def chosen(home, *lines):
     async def choose():
         typist = Typist(*lines, None, interactive=True)
-        return await choose_plan(typist, Options(home)), typist.text
+        return await choose_plan(typist, Profile(Options(home), menu=True)), typist.text
 
     return run(choose())
 
 
 def test_the_menu_takes_words_a_friend_and_a_pasted_command(home):
-    assert chosen(home, "friend", "Bo", "")[0] == FriendPlan(CLASSIC, None, "Bo")
-    assert chosen(home, "play", "1", "Salvo", "hard")[0] == PlayPlan(
+    assert chosen(home, "friend", "", "Bo", "")[0] == FriendPlan(CLASSIC, None, "Bo")
+    assert chosen(home, "1", "rules", "Salvo", "level", "hard", "")[0] == PlayPlan(
         PRESETS["salvo"], None, Level.HARD
     )
     plan, text = chosen(home, "3", "p2pfleet join 127.0.0.1:4000 --code 123-456")
-    assert (plan.addresses, plan.code, "Resume" in text) == (
+    assert (plan.addresses, plan.code, "Continue" in text) == (
         (("127.0.0.1", 4000),),
         "123456",
         False,
@@ -254,7 +256,7 @@ def test_the_menu_takes_words_a_friend_and_a_pasted_command(home):
 def test_the_menu_leads_with_an_unfinished_match(home):
     table, _ = piped(SOLO, home, "")
     plan, text = chosen(home, "1")
-    assert (plan, text.startswith("1. Resume: ")) == (ResumePlan(table.record.stem), True)
+    assert (plan, text.startswith("1. Continue: ")) == (ResumePlan(table.record.stem), True)
 
 
 @posix_only

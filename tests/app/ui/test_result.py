@@ -118,7 +118,7 @@ async def test_typing_at_the_end_of_a_match_commits_to_nothing_and_loses_nothing
         blue.model.controls.send(Wish.RESIGN)
         await red.reach("ResultScreen")
         await red.press(*"cky start", "enter")
-        await blue.until(lambda: blue.model.log[-1].text == "Red: a lucky start")
+        await blue.until(lambda: blue.model.log[-1].text == 'Red said: "a lucky start"')
         await blue.reach("HelpScreen")
         await blue.press("escape")
         await blue.until("Red wins by resignation")
@@ -129,7 +129,7 @@ async def test_typing_at_the_end_of_a_match_commits_to_nothing_and_loses_nothing
         await blue.press(*"ats, great game", "enter")
         await blue.until("Press / to say that.")
         await blue.press("/", "enter")
-        await red.until("Blue: rats, great game")
+        await red.until('Blue said: "rats, great game"')
         assert not red.model.wishes.theirs
         await blue.press("r")
         await red.until("Blue offers a rematch.")

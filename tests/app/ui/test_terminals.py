@@ -27,9 +27,9 @@ def test_host_plays_guest_on_the_full_screen(terminal, home):
         player.press(shot, "Enter")
         player.expect(f"You fired at {shot.upper()}")
     red.expect("You win on turn 3")
-    blue.expect("Fair: both fleets")
+    blue.expect("✓ fair")
     blue.press("/", "well played", "Enter")
-    red.expect("Blue: well played")
+    red.expect('Blue said: "well played"')
     red.press("C-q")
     blue.expect("they left")
     blue.press("Escape")
@@ -94,7 +94,7 @@ def test_plain_mode_on_a_terminal_draws_asks_before_resigning_and_offers_a_remat
 def test_p2pfleet_plain_gives_a_menu_and_a_replay_in_words(terminal):
     red = terminal(size=(200, 100), P2PFLEET_PLAIN=1)
     red.expect("What would you like to do?")
-    red.press(*["1", "Enter"] * 3, "Enter")
+    red.press("1", "Enter", "Enter", "Enter")
     red.expect("Your turn")
     replay = terminal(
         "replay", VECTORS / "cheat-liar-wins.fleet", size=(200, 100), P2PFLEET_PLAIN=1

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from p2pfleet.model.watching import Projector
+from p2pfleet.model.projector import Projector
 from p2pfleet.play.watching import Watched
 from p2pfleet.start.plans import HostPlan, JoinPlan
 from p2pfleet.ui.screen.palette import NIGHT
@@ -40,7 +40,7 @@ def test_every_match_shows_within_the_room_that_there_is(count, room):
 
 @pytest.mark.discovery
 async def test_a_key_enlarges_a_match_whose_fleets_show_only_once_revealed(home):
-    party, now = Projector(), asyncio.get_running_loop().time()
+    party, now = Projector(home), asyncio.get_running_loop().time()
     for one in (watched(1), replace(watched(2, entries=None), moved_at=now + 1000)):
         party.note(one)
     async with driving(home, ProjectorScreen(party)) as eye:

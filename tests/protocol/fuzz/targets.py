@@ -8,7 +8,7 @@ from functools import cache, partial
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from msgspec.structs import astuple
 
-from p2pfleet.records.copies import audit_json
+from p2pfleet.records.findings import audit_json
 from p2pfleet.ui.plain.verdicts import audit_lines
 from p2pfleet_protocol.encoding import Malformed, decode, encode
 from p2pfleet_protocol.fairplay.bodies import Commit, ProvedAnswer, read_body

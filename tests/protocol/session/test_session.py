@@ -12,7 +12,7 @@ from p2pfleet_protocol.session.effects import Chatted, Progress, Shoot
 from p2pfleet_protocol.session.messages import Message, Signed, Sync
 from p2pfleet_protocol.session.session import NotWanted
 from tests.protocol.session.pair import PAIRING, connect, exchange, play, seated
-from tests.support.duel import GUEST, HOST, squares
+from tests.support.duel import GUEST, HOST, Duel, squares
 
 
 def at_the_first_shot():
@@ -121,3 +121,15 @@ def test_the_host_hears_that_the_guest_is_ready_before_any_commitment():
     guest.decide()
     exchange(host, guest)
     assert (Progress.OPPONENT_READY in host.effects, len(host.audit.entries)) == (True, 2)
+
+
+def test_slow_work_changes_nothing_that_a_view_reads_and_is_not_done_twice(monkeypatch):
+    duel = Duel().play(2)
+    commit = duel.forge(HOST, duel.seats[HOST].hidden.commit)
+    referee, forged = duel.referee.rewound(2), commit[:-1] + bytes([commit[-1] ^ 1])
+    assert [referee.slow_work(raw) for raw in (forged, bytes(5000))] == [None, None]
+    referee.slow_work(commit)()
+    assert (len(referee.chain), referee.commitments) == (2, {})
+    monkeypatch.setattr("p2pfleet_protocol.fairplay.commitments.proved_board", None)
+    referee.take(commit)
+    assert (referee.committed(HOST), referee.violation) == (True, None)

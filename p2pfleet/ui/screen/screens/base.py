@@ -21,7 +21,7 @@ from p2pfleet.ui.screen.widgets.bars import KeyBar, TopBar, Words
 from p2pfleet_protocol.game.rules import Rules
 
 if TYPE_CHECKING:
-    from p2pfleet.model.match import MatchModel
+    from p2pfleet.model.board import BoardModel
 
 LEAST_SIZE = Size(80, 24)
 
@@ -39,17 +39,17 @@ class FleetScreen(Screen[None]):
     focused: Reactive[Widget | None] = Reactive(None, repaint=False)
 
     @property
-    def game(self) -> BaseApp:
+    def fleet_app(self) -> BaseApp:
         return cast(BaseApp, self.app)
 
     @property
     def palette(self) -> Palette:
-        return self.game.palette
+        return self.fleet_app.palette
 
     @property
     def rules(self) -> Rules:
         """Those that the help describes."""
-        return self.game.settings.rules
+        return self.fleet_app.profile.settings.rules
 
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:
@@ -115,16 +115,16 @@ class FleetScreen(Screen[None]):
         return False
 
     def action_help(self) -> None:
-        self.game.show_help()
+        self.fleet_app.show_help()
 
     def action_back(self) -> None:
-        self.app.call_later(self.game.back)
+        self.app.call_later(self.fleet_app.back)
 
 
 class SittingScreen(FleetScreen):
     """A screen of a sitting."""
 
-    def __init__(self, model: "MatchModel") -> None:
+    def __init__(self, model: "BoardModel") -> None:
         super().__init__()
         self.model = model
 

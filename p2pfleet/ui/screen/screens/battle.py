@@ -12,13 +12,9 @@ from textual.containers import Horizontal, Vertical
 
 from p2pfleet.model import narration
 from p2pfleet.model.aim import Aim
+from p2pfleet.model.board import BoardModel, Stage
 from p2pfleet.model.grids import Picture
-from p2pfleet.model.match import MatchModel, Stage
-from p2pfleet.model.pictures import aiming_picture, shots_picture
-from p2pfleet.play.events import Contact
-from p2pfleet.play.participant import Wish
-from p2pfleet.records.review import open_chances
-from p2pfleet.system.background import in_background
+from p2pfleet.model.match import Action
 from p2pfleet.ui.screen.screens.match import MatchScreen, key
 from p2pfleet.ui.screen.screens.question import Question
 from p2pfleet.ui.screen.widgets.animation import landing, toss
@@ -26,10 +22,7 @@ from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.grid import GridView
 from p2pfleet.ui.screen.widgets.ledger import ledger
 from p2pfleet.ui.screen.widgets.roster import fit_sides, roster
-from p2pfleet_protocol.fairplay.referee import Phase
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.game.rules import Answers
-from p2pfleet_protocol.game.squares import Square, square_name, square_names
 
 _BARS, _LEAST_LOG, _LEDGER = 3, 2, 2  # lines
 _MAX_PASTE = 200
@@ -65,16 +58,14 @@ class BattleScreen(MatchScreen):
         key("shift+down", "pan(3, 0)", show=False),
     ]
 
-    def __init__(self, model: MatchModel) -> None:
+    def __init__(self, model: BoardModel) -> None:
         super().__init__(model)
-        self._counted = self.rules.answers is Answers.COUNT
+        self._counted = model.has(Action.PENCIL)
         self._sides = {self.state.seat.other: "theirs", self.state.seat: "ours"}  # by whose grid
         self._shots = dict.fromkeys(Seat, Picture())
-        self._landed = len(self.state.audit.turns)  # turns that need no film
+        self._landed = len(self.state.audit.turns)  # turns that need no animation
         self._tossed = bool(self._landed or self.state.audit.offer.first)
         self._roster_width = 0
-        self._hinting = False
-        self._odds: tuple[int, dict[Square, float] | None] = (-1, None)  # after that many salvos
 
     @property
     def aim(self) -> Aim:
@@ -91,7 +82,7 @@ class BattleScreen(MatchScreen):
         with Horizontal(id="grids"):
             for seat, side in self._sides.items():
                 with Vertical(classes="side"):
-                    yield GridView(self.rules, self._title(seat), side)
+                    yield GridView(self.rules, self.model.grid_title(seat), side)
                     yield Words(id=f"{side}-roster", classes="roster")
         if self._counted:
             yield Words(id="ledger", classes="below")
@@ -102,8 +93,8 @@ class BattleScreen(MatchScreen):
         offered = {
             "mark": self.aim.salvos,
             "pencil": self._counted,
-            "hint": self.state.against_computer,
-            "hide": not self.state.friend,
+            "hint": self.model.has(Action.HINT),
+            "hide": self.model.has(Action.HIDE_FLEET),
         }
         return super().check_action(action, parameters) and offered.get(action, True)
 
@@ -116,34 +107,26 @@ class BattleScreen(MatchScreen):
         super().draw()
         state, model = self.state, self.model
         for seat, side in self._sides.items():
-            fleet = model.placed if seat is state.seat and not model.fleet_hidden else None
-            self._shots[seat] = shots = shots_picture(state.audit, seat, fleet)
+            fleet = model.visible_fleet(seat)
+            self._shots[seat] = shots = model.shots(seat)
             grid, target = self._grid(seat), seat is not model.seat
-            grid.entitle(self._title(seat))
-            grid.set_class(target and (model.our_turn or state.friend), "active")
+            grid.entitle(self.model.grid_title(seat))
+            grid.set_class(target and (model.our_turn or state.shared), "active")
             if not target:
                 grid.draw(shots, follow=next(iter(shots.last), None))
             lines = roster(state.knowledge(seat.other), fleet, self._roster_width, self.palette)
             self.query_one(f"#{side}-roster", Words).put(Text("\n").join(lines))
-        if self._hinting and self._odds[0] != (fired := len(state.knowledge(state.seat).history)):
-            self._odds = fired, None
-            self.run_worker(self._find_odds(), exclusive=True)
         self._draw_aim()
         self._show_moments()
 
     def _grid(self, seat: Seat) -> GridView:
         return self.query_one(f"#{self._sides[seat]}", GridView)
 
-    def _title(self, seat: Seat) -> str:
-        if not narration.is_you(self.state, seat):
-            return f"{narration.whose(self.state, seat)} waters"
-        return "Your fleet (hidden)" if self.model.fleet_hidden else "Your fleet"
-
     def _show_moments(self) -> None:
         audit = self.state.audit
         news, self._landed = audit.turns[self._landed :], len(audit.turns)
         tossed, self._tossed = self._tossed, self._tossed or audit.battle is not None
-        if not self.game.effects:
+        if not self.fleet_app.effects:
             return
         for seat in {turn.by.other for turn in news}:
             self._grid(seat).play(landing(self._shots[seat]))
@@ -159,49 +142,14 @@ class BattleScreen(MatchScreen):
     def _draw_aim(self) -> None:
         """All that a key press changes, which is much less than an event may."""
         aim, target = self.aim, self.model.seat.other
-        picture = aiming_picture(self._shots[target], aim, self._odds[1] if self._hinting else None)
+        picture = self.model.aiming(self._shots[target])
         self._grid(target).draw(picture, follow=aim.cursor)
         if self._counted:
             turns, doubted = self.state.audit.answers(target), aim.notepad.contradictions()
             width, current = 2 * self._roster_width, aim.turn_under_cursor
             book = ledger(self.rules, turns, width, self.palette, current, doubted)
             self.query_one("#ledger", Words).put(book)
-        self.prompt(self._prompt())
-
-    def _prompt(self) -> Text:
-        aim, state, palette, model = self.aim, self.state, self.palette, self.model
-        if model.stage is Stage.RESULT:
-            return Text(narration.result_text(state), f"bold {palette.accent}")
-        target = f"{aim.typed}▏" if aim.typed else square_name(aim.cursor)
-        if aim.salvos:
-            target += f"   {len(aim.marks)} of {aim.allowance} marked"
-            target += ": Enter fires" if len(aim.marks) == aim.allowance else ""
-        pointed = None if aim.typed else aim.turn_under_cursor
-        if problem := aim.problem or (pointed and aim.notepad.contradictions().get(pointed)):
-            return Text(problem, f"bold {palette.bad}")
-        if self.overdue:
-            return Text(self.overdue_text, f"bold {palette.accent}")
-        if state.resigning:
-            return Text("You resign as soon as it is your move.", palette.accent)
-        if model.our_turn or state.friend:
-            turn = f"{narration.whose(state, model.seat)} turn"
-            return Text(f"{turn} ▸ {target}", f"bold {palette.accent}")
-        if model.working:
-            return Text(narration.progress_text(state, model.working), palette.primary)
-        if aim.confirmed:
-            return Text(
-                f"Next you fire at {square_names(aim.confirmed)}. Esc cancels.", palette.accent
-            )
-        if model.status.contact is not Contact.CONNECTED:
-            return Text(narration.status_text(state, model.status), palette.accent)
-        waiting = {Phase.SHOT: f"{state.opponent}'s turn", Phase.ANSWER: "Waiting for the answer"}
-        text = waiting.get(state.audit.phase, f"Waiting for {state.opponent} to place their ships")
-        return Text(f"{text} ▹ {target}", palette.muted)
-
-    async def _find_odds(self) -> None:
-        known = self.state.battle.after(len(self.state.battle.turns)).knowledge[self.state.seat]
-        self._odds = len(known.history), await in_background(lambda: open_chances(known))
-        self._draw_aim()
+        self.prompt(self.model.battle_prompt())
 
     def on_paste(self, event: events.Paste) -> None:
         for character in event.text[:_MAX_PASTE]:
@@ -243,8 +191,7 @@ class BattleScreen(MatchScreen):
         self._steer(Aim.guess)
 
     def action_hint(self) -> None:
-        self._hinting = not self._hinting
-        self.draw()
+        self.model.toggle_hint()
 
     def action_hide(self) -> None:
         self.model.fleet_hidden = not self.model.fleet_hidden
@@ -254,18 +201,8 @@ class BattleScreen(MatchScreen):
         self._grid(self.model.seat).pan(rows, columns)
 
     def action_resign(self) -> None:
-        state, seat = self.state, self.model.seat
-        later = "" if self.model.our_turn else " It takes effect once they have moved."
-        question = Question(
-            f"{state.audit.name(seat)}, resign?" if state.friend else "Resign?",
-            f"{state.audit.name(seat.other)} wins, and both fleets are revealed.{later}",
-        )
-
-        def answered(yes: bool | None) -> None:
-            if yes and self.model.seat is seat:  # the clock may have passed the keyboard on
-                self.model.controls.send(Wish.RESIGN)
-
-        self.app.push_screen(question, answered)
+        question, seat = Question(*self.model.resigning_question()), self.model.seat
+        self.app.push_screen(question, lambda yes: self.model.resign(seat) if yes else None)
 
     def action_back(self) -> None:
         if not self.chatting and self.aim.clear():

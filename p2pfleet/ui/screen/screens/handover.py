@@ -7,7 +7,6 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Center, Vertical
 
-from p2pfleet.model.narration import progress_text, terms_text
 from p2pfleet.ui.screen.screens.match import MatchScreen, action_button, key
 from p2pfleet.ui.screen.widgets.bars import Words
 
@@ -27,19 +26,10 @@ class HandoverScreen(MatchScreen):
 
     def draw(self) -> None:
         super().draw()
-        model, name = self.model, self.state.audit.name
-        if model.fleet_wanted:
-            heading = f"Pass the keyboard to {name(model.seat)}"
-            caution = (
-                f"{name(model.seat.other)}, look away until this screen or the battle comes back.\n"
-                f"{name(model.seat)}, press Space when only you can see.\n{terms_text(self.state)}"
-            )
-        else:
-            heading = "Nothing secret is on the screen"
-            caution = progress_text(self.state, model.working) if model.working else ""
+        heading, caution = self.model.handover()
         self.query_one("#next", Words).put(Text(heading, f"bold {self.palette.accent}"))
-        self.query_one("#caution", Words).put(caution)
-        self.query_one("#uncover").visible = model.fleet_wanted
+        self.query_one("#caution", Words).put("\n".join(caution))
+        self.query_one("#uncover").visible = self.model.fleet_wanted
 
     def action_uncover(self) -> None:
         self.model.uncover()

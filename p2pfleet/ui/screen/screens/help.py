@@ -11,12 +11,11 @@ from textual.binding import ActiveBinding, Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import OptionList
 
-from p2pfleet.model.grids import GLYPHS, GUESSES, LIE, MEANINGS, Mark
+from p2pfleet.model.grids import GLYPHS, GUESSES, LIE, MARKED, MEANINGS, Mark
+from p2pfleet.model.menu import help_pages
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.screens.tabbed import Page, PagedScreen
 from p2pfleet.ui.screen.widgets.bars import Words
-from p2pfleet.ui.screen.widgets.tiles import MARKED
-from p2pfleet.wording import ADVICE, FAIRNESS, GOAL, describe_rules, rules_label
 from p2pfleet_protocol.game.rules import Answers
 
 _MARKS = {GLYPHS[mark]: meaning for mark, meaning in MEANINGS.items()} | {
@@ -32,7 +31,6 @@ _COUNT_MARKS = {
     f"{GUESSES['ship']}7  {GUESSES['water']}7": "your guess: ship, or water",
     f"{GLYPHS[Mark.SUNK]}  {LIE}": "in the ledger: a ship sunk; guesses that contradict the count",
 }
-_FORMAT_1 = "In a match begun with p2pfleet 0.1.0, some lies show only when the seals are opened."
 
 
 class HelpScreen(PagedScreen):
@@ -53,21 +51,14 @@ class HelpScreen(PagedScreen):
     def pages(self) -> Iterable[Page]:
         rules = self._about.rules
         marks = _MARKS | (_COUNT_MARKS if rules.answers is Answers.COUNT else {})
-        pages: dict[str, Sequence[Text | str]] = {
-            "rules": [
-                GOAL,
-                f"These are {rules_label(rules)} rules.",
-                "\n".join(describe_rules(rules)),
-            ],
-            "marks": [Text("\n").join(_entry(mark, means, 6) for mark, means in marks.items())],
-            "advice": ADVICE,
-            "fairness": [*FAIRNESS, _FORMAT_1],
-        }
+        key_to_marks = Text("\n").join(_entry(mark, means, 6) for mark, means in marks.items())
+        first, *others = help_pages(rules).items()
+        pages: list[tuple[str, Sequence[Text | str]]] = [first, ("Marks", [key_to_marks]), *others]
         keys = _Keys(*map(self._key_line, self._keys))
         yield Page("Keys", keys, Words(self._about.MOUSE, classes="spaced muted"))
-        for title, paragraphs in pages.items():
+        for title, paragraphs in pages:
             words = (Words(text, classes="paragraph") for text in paragraphs)
-            yield Page(title.capitalize(), VerticalScroll(*words))
+            yield Page(title, VerticalScroll(*words))
 
     def _key_line(self, keys: list[ActiveBinding]) -> Text:
         written = dict.fromkeys(self.app.get_key_display(key.binding).lower() for key in keys)

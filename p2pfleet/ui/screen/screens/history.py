@@ -21,10 +21,10 @@ from p2pfleet.model.history import (
     opponent_row,
     pair_sentence,
     progress_row,
+    replayed,
 )
-from p2pfleet.records.history import TREND, History, Opponent, read_history
-from p2pfleet.records.inputs import open_record
-from p2pfleet.records.summary import Summary
+from p2pfleet.model.replay import ReplayModel
+from p2pfleet.records.history import TREND, History, Opponent, PastMatch, read_history
 from p2pfleet.records.tendencies import HeatMap, Tendencies
 from p2pfleet.store.folder import Store
 from p2pfleet.system.background import in_background
@@ -33,7 +33,6 @@ from p2pfleet.ui.screen.screens.replay import ReplayScreen
 from p2pfleet.ui.screen.screens.tabbed import Page, PagedScreen
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.grid import GridView
-from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.presets import CLASSIC
 
 _NO_HABITS = "After three finished matches, this page shows where you put ships and shoot first."
@@ -89,7 +88,7 @@ class HistoryScreen(PagedScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self._history = History([], [], [], None)
+        self._history = History(None, [], [], [], None)
         self._progress = "Reading the records…"
 
     def pages(self) -> Iterable[Page]:
@@ -106,9 +105,11 @@ class HistoryScreen(PagedScreen):
             yield result
 
     async def _load(self) -> None:
-        summary, store = self.query_one("#summary", Words), Store(self.game.options.home)
+        summary, options = self.query_one("#summary", Words), self.fleet_app.options
         ticking = self.set_interval(0.2, lambda: summary.put(self._progress))
-        self._history = history = await in_background(lambda: read_history(store, self._track))
+        self._history = history = await in_background(
+            lambda: read_history(Store(options.home), options.player, self._track)
+        )
         ticking.stop()
         summary.put("" if history.matches else "No match has been played yet.")
         if habits := history.tendencies:
@@ -134,7 +135,9 @@ class HistoryScreen(PagedScreen):
         history, width = self._history, min(self.app.size.width, _WIDEST) - 3
         won, lost = (sum(getattr(o, side) for o in history.opponents) for side in ("won", "lost"))
         score = Text(f"won {won}, lost {lost}" if won or lost else "")
-        self.query_one(TopBar).put(self.HEADING, score)
+        self.query_one(TopBar).put(
+            f"{history.whose}'s history" if history.whose else self.HEADING, score
+        )
         # A match's id is for the command line, and would not leave room for the rest.
         kept = [at for at, column in enumerate(MATCH_COLUMNS) if column != "Match"]
         matches = [[self._cell(row[at]) for at in kept] for row in map(match_row, history.matches)]
@@ -185,7 +188,7 @@ class HistoryScreen(PagedScreen):
         basis = (f"{habits.basis} A number counts the matches.\n", self.palette.muted)
         words.put(Text.assemble(basis, "\n".join(one.sentence for one in _maps(habits))))
 
-    def _chosen(self) -> Summary:
+    def _chosen(self) -> PastMatch:
         return self._history.matches[self._table("matches").cursor_row]
 
     def on_data_table_row_highlighted(self, event: DataTable.RowHighlighted) -> None:
@@ -203,19 +206,19 @@ class HistoryScreen(PagedScreen):
             grid.pan(down, right)
 
     def action_replay(self) -> None:
-        if self._chosen().match:
+        if self._chosen().summary.match:
             self.query_one("#summary", Words).put("Auditing the record…")
             self.run_worker(self._replay(self._chosen()), exclusive=True)
 
-    async def _replay(self, past: Summary) -> None:
-        path, told = Store(self.game.options.home).records / past.file, match_sentence(past)
+    async def _replay(self, past: PastMatch) -> None:
+        home, told = self.fleet_app.options.home, match_sentence(past)
         try:
-            audited = await in_background(lambda: audit(open_record(path).record))
+            audited = await in_background(lambda: replayed(home, past))
         except Failure as failure:
             told = failure.sentence
         else:
             if audited.match and self.is_active:
-                self.app.push_screen(ReplayScreen(audited))
+                self.app.push_screen(ReplayScreen(ReplayModel(audited, home)))
         self.query_one("#summary", Words).put(told)
 
 

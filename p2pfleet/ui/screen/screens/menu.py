@@ -1,11 +1,7 @@
-"""The menu. To add a line, add a function that opens its screen, and a row of `_LINES`.
+"""The menu. Each screen loads when it is chosen, so that the first frame waits for none."""
 
-Each screen loads when it is chosen, so that the first frame waits for none of them.
-"""
-
-from collections.abc import Callable
 from textwrap import indent
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -15,10 +11,10 @@ from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from p2pfleet.failure import Failure
+from p2pfleet.model.menu import MenuItem
 from p2pfleet.start.plans import ResumePlan
-from p2pfleet.store.settings import keeps_a_match
 from p2pfleet.ui.screen.screens.base import FleetScreen
-from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 
 _SHIP = """\
                      ▄  █
@@ -31,71 +27,6 @@ _WIDTH = 52
 _TALL = 30  # lines that hold a long failure as well as the ship
 
 
-def _play() -> FleetScreen:
-    from p2pfleet.ui.screen.screens.setup import PlayScreen
-
-    return PlayScreen()
-
-
-def _host() -> FleetScreen:
-    from p2pfleet.ui.screen.screens.setup import HostScreen
-
-    return HostScreen()
-
-
-def _join() -> FleetScreen:
-    from p2pfleet.ui.screen.screens.join import JoinScreen
-
-    return JoinScreen()
-
-
-def _friend() -> FleetScreen:
-    from p2pfleet.ui.screen.screens.setup import FriendScreen
-
-    return FriendScreen()
-
-
-def _watch() -> FleetScreen:
-    from p2pfleet.ui.screen.screens.projector import ProjectorScreen
-
-    return ProjectorScreen()
-
-
-def _resume(plan: ResumePlan | None = None) -> FleetScreen:
-    from p2pfleet.ui.screen.screens.resume import ResumeScreen
-
-    return ResumeScreen(plan)
-
-
-def _history() -> FleetScreen:
-    from p2pfleet.ui.screen.screens.history import HistoryScreen
-
-    return HistoryScreen()
-
-
-def _settings() -> FleetScreen:
-    from p2pfleet.ui.screen.screens.settings import SettingsScreen
-
-    return SettingsScreen()
-
-
-class _Line(NamedTuple):
-    label: str
-    does: str
-    screen: Callable[[], FleetScreen] | None  # None: the help
-
-
-_LINES = [
-    _Line("Play the computer", "three levels, any rules", _play),
-    _Line("Host a game", "a friend joins with a code", _host),
-    _Line("Join a game", "on this network", _join),
-    _Line("Two at one keyboard", "play the friend beside you", _friend),
-    _Line("Watch", "the matches on this network", _watch),
-    _Line("Resume", "or discard an unfinished match", _resume),
-    _Line("History", "scores, habits and replays", _history),
-    _Line("Settings", "name, colours and effects", _settings),
-    _Line("How to play", "rules, advice and fairness", None),
-]
 _UNFINISHED = "unfinished"  # the id of the line that leads, if there is such a match
 
 
@@ -110,7 +41,8 @@ class MenuScreen(FleetScreen):
     CSS_PATH = None
     MOUSE = "Click a line, or press its number."
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(str(at + 1), f"open({at})", show=False) for at in range(len(_LINES))),
+        *(Binding(str(at + 1), f"open({at})", show=False) for at in range(len(MenuItem))),
+        Binding("p,P", "switch", "player", tooltip="switch player: each has their own history"),
         Binding("escape,q", "back", "quit"),
     ]
 
@@ -120,10 +52,10 @@ class MenuScreen(FleetScreen):
 
     def body(self) -> ComposeResult:
         lines = [
-            Option(self._prompt(f"{at + 1}", line.label, line.does), str(at))
-            for at, line in enumerate(_LINES)
+            Option(self._prompt(f"{at + 1}", item.label, item.does), str(at))
+            for at, item in enumerate(MenuItem)
         ]
-        if keeps_a_match(self.game.options.home):
+        if self.fleet_app.profile.may_resume:
             lines.insert(
                 0, Option(self._prompt("▸", "Continue", "your unfinished match"), _UNFINISHED)
             )
@@ -135,11 +67,9 @@ class MenuScreen(FleetScreen):
 
     async def _describe_unfinished(self) -> None:
         """After the first frame, since it takes the referee to read a match."""
-        from p2pfleet.model.resuming import unfinished
-
         lines = self.query_one(_Lines)
         try:
-            (latest,) = await unfinished(self.game.options.home, "last")
+            (latest,) = await self.fleet_app.profile.unfinished("last")
         except Failure:  # it is over after all, or open in another window
             chosen = lines.highlighted or 0
             lines.remove_option(_UNFINISHED).highlighted = max(chosen - 1, 0)
@@ -152,6 +82,7 @@ class MenuScreen(FleetScreen):
 
     def draw(self) -> None:
         self.query_one("#banner", Words).put(self._banner())
+        self.query_one(TopBar).put(self.HEADING, Text(self.fleet_app.profile.name, "bold"))
 
     def _banner(self) -> Text:
         return Text.assemble(
@@ -166,12 +97,44 @@ class MenuScreen(FleetScreen):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if event.option_id == _UNFINISHED:
-            self.app.call_later(self.game.show, _resume(ResumePlan("last")))
+            from p2pfleet.ui.screen.screens.resume import ResumeScreen
+
+            self._show(ResumeScreen(ResumePlan("last")))
         else:
             self.action_open(int(event.option_id or 0))
 
     def action_open(self, line: int) -> None:
-        if screen := _LINES[line].screen:
-            self.app.call_later(self.game.show, screen())
-        else:
-            self.game.show_help("rules")
+        match item := list(MenuItem)[line]:
+            case MenuItem.HELP:
+                self.fleet_app.show_help("rules")
+            case MenuItem.JOIN:
+                from p2pfleet.ui.screen.screens.join import JoinScreen
+
+                self._show(JoinScreen())
+            case MenuItem.WATCH:
+                from p2pfleet.model.projector import Projector
+                from p2pfleet.ui.screen.screens.projector import ProjectorScreen
+
+                self._show(ProjectorScreen(Projector(self.fleet_app.options.home)))
+            case MenuItem.RESUME:
+                from p2pfleet.ui.screen.screens.resume import ResumeScreen
+
+                self._show(ResumeScreen())
+            case MenuItem.HISTORY:
+                from p2pfleet.ui.screen.screens.history import HistoryScreen
+
+                self._show(HistoryScreen())
+            case _:
+                from p2pfleet.model.forms import FORMS
+                from p2pfleet.ui.screen.screens.form import FormScreen, SettingsScreen
+
+                screen = SettingsScreen if item is MenuItem.SETTINGS else FormScreen
+                self._show(screen(FORMS[item](self.fleet_app.profile)))
+
+    def action_switch(self) -> None:
+        from p2pfleet.ui.screen.screens.form import PlayersScreen
+
+        self._show(PlayersScreen())
+
+    def _show(self, screen: FleetScreen) -> None:
+        self.app.call_later(self.fleet_app.show, screen)

@@ -9,13 +9,13 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Button
 
 from p2pfleet.model.aim import Aim
-from p2pfleet.model.grids import GLYPHS, LIE, Mark, Picture
-from p2pfleet.model.match import MatchModel, Stage
-from p2pfleet.model.narration import progress_text, starter_text, terms_text
+from p2pfleet.model.board import BoardModel, Stage, draft_picture
+from p2pfleet.model.grids import GLYPHS, LIE, Mark
+from p2pfleet.model.narration import terms_text
 from p2pfleet.ui.screen.screens.match import MatchScreen, key
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.grid import GridView, line_up
-from p2pfleet.wording import ADVICE, play_sentences
+from p2pfleet.wording import ADVICE
 from p2pfleet_protocol.game.fleet import direction_of
 from p2pfleet_protocol.game.squares import square_name
 
@@ -37,25 +37,20 @@ class PlacingScreen(MatchScreen):
         key("enter", "ready", show=False, tooltip="play with this fleet"),
     ]
 
-    def __init__(self, model: MatchModel) -> None:
+    def __init__(self, model: BoardModel) -> None:
         super().__init__(model)
         self.draft = model.draft
         self._grip: int | None = None  # which of the held ship's squares the mouse has
         self._turn_on_release = False
 
     def body(self) -> ComposeResult:
-        placer = self.state.audit.name(self.model.seat)
-        title = f"{placer}, place your fleet" if self.state.friend else "Place your fleet"
         with Horizontal(id="grids"):
-            yield GridView(self.rules, title, "ours")
+            yield GridView(self.rules, self.model.placing_title, "ours")
             with Vertical(id="panel"):
                 yield Words(id="ships")
                 yield Words(id="opponent")
                 yield Words(terms_text(self.state), id="offered")
-        terms = play_sentences(self.rules)
-        if not self.state.audit.offer.first:  # an agreed starter is in the log
-            terms.append(starter_text(self.state))
-        yield Words(f"{' '.join(terms)}\n{ADVICE[0]}", id="terms", classes="below")
+        yield Words(f"{self.model.placing_terms}\n{ADVICE[0]}", id="terms", classes="below")
         yield from self.log_row()
         yield from self.prompt_row("Ready")
 
@@ -65,39 +60,16 @@ class PlacingScreen(MatchScreen):
 
     def draw(self) -> None:
         super().draw()
-        if self.state.friend and self.model.stage is not Stage.PLACING:
+        if self.state.shared and self.model.stage is not Stage.PLACING:
             self.query_one("#grids").visible = False  # at once, even beneath a help or a question
             return
-        draft, palette, faults = self.draft, self.palette, self.draft.faults()
-        ships = draft.fleet.ship_at | dict.fromkeys(draft.held, draft.selected)
-        culprit = draft.selected if draft.selected in faults else next(iter(faults), None)
-        picture = Picture(
-            chart=dict.fromkeys(ships, Mark.SHIP),
-            ships=ships,
-            labels=dict.fromkeys(draft.held, "◆"),
-            fleet_shown=True,
-            selected=draft.held,
-            wrong=() if culprit is None else draft.fleet.berths[culprit],
-        )
-        self.query_one(GridView).draw(picture, follow=draft.held[len(draft.held) // 2])
+        draft, faults = self.draft, self.draft.faults()
+        middle = draft.held[len(draft.held) // 2]
+        self.query_one(GridView).draw(draft_picture(draft), follow=middle)
         self.query_one("#ships", Words).put(self._ship_list(faults))
-        self.query_one("#opponent", Words).put(self._opponent())
-        self.prompt(
-            Text("Arrange your ships, or press Enter to play as they lie.", palette.accent)
-            if culprit is None
-            else Text(faults[culprit], f"bold {palette.bad}")
-        )
+        self.query_one("#opponent", Words).put(self.palette.paint(self.model.opponent_placing))
+        self.prompt(self.model.placing_prompt())
         self.query_one(Button).disabled = bool(faults)
-
-    def _opponent(self) -> Text:
-        state, palette = self.state, self.palette
-        if state.friend:
-            return Text()
-        if self.model.working:
-            return Text(progress_text(state, self.model.working), palette.muted)
-        if state.opponent_ready:
-            return Text(f"✓ {state.opponent} is ready", palette.good)
-        return Text(f"… {state.opponent} is placing", palette.muted)
 
     def _ship_list(self, faults: dict[int, str]) -> Text:
         draft, lines = self.draft, []
@@ -132,8 +104,8 @@ class PlacingScreen(MatchScreen):
     def action_ready(self) -> None:
         if self.model.placed:  # a second Enter, before the battle is on the screen
             self.model.steer(Aim.enter)
-        elif self.model.stage is Stage.PLACING and not self.draft.faults():
-            self.model.set_fleet(self.draft.fleet)
+        else:
+            self.model.ready()
 
     def on_grid_view_pressed(self, event: GridView.Pressed) -> None:
         draft, square = self.draft, event.square

@@ -9,21 +9,19 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.watching import Projector, earlier_meetings
+from p2pfleet.model.lines import problem
+from p2pfleet.model.projector import Projector
 from p2pfleet.net.lan import Lan
 from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Watched, WatchEvent
-from p2pfleet.records.standings import Standings
-from p2pfleet.start.watch import watch_all
+from p2pfleet.records.standings import Division
 from p2pfleet.store.folder import Store
-from p2pfleet.store.watched_records import WatchedRecords
-from p2pfleet.system.background import in_background
-from p2pfleet.ui.plain.tables import table_lines
+from p2pfleet.ui.plain.grids import table_lines
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.screens.watch import STYLES, WatchScreen, open_over
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.overview import overview
-from p2pfleet.wording import counted
+from p2pfleet.wording import counted, rules_label
 
 _DRAW_EVERY, _DRAW_AT_LEAST_EVERY = 0.2, 2.0  # seconds
 _LONGEST_NAME = 24
@@ -34,8 +32,6 @@ _NOTHING = (
 
 
 class ProjectorScreen(FleetScreen):
-    """Without a shelf it keeps no records."""
-
     CSS_PATH = STYLES
     HEADING = "watch"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -47,10 +43,11 @@ class ProjectorScreen(FleetScreen):
         Binding("escape,q", "back", "leave"),
     ]
 
-    def __init__(self, party: Projector | None = None, shelf: WatchedRecords | None = None) -> None:
+    def __init__(self, projector: Projector) -> None:
         super().__init__()
         self.failure: Failure | None = None
-        self._party, self._shelf = party or Projector(), shelf
+        self._projector = projector
+        projector.tell, projector.counted = self._tell, self._redraw
         self._matches: list[Watched] = []
         self._chosen = 0
         self._enlarged: WatchScreen | None = None
@@ -63,28 +60,23 @@ class ProjectorScreen(FleetScreen):
 
     def on_mount(self) -> None:
         self.run_worker(self._watch())
-        self.run_worker(self._count_earlier())
         self.set_interval(_DRAW_EVERY, self._draw_if_due)
 
     async def _watch(self) -> None:
-        options, shelf = self.game.options, self._shelf
-        machine, keep = Machine(Store(options.home)), shelf.keep if shelf else lambda _: None
+        options = self.fleet_app.options
         try:
-            await watch_all(machine, Lan(options.bind), self._tell, keep)
+            await self._projector.run(Machine(Store(options.home)), Lan(options.bind))
         except Failure as failure:
             self.failure = failure
             self.app.call_later(open_over, self, None)
 
-    async def _count_earlier(self) -> None:
-        if shelf := self._shelf:
-            self._party.earlier = await in_background(lambda: earlier_meetings(shelf.folder))
-            self._draw_at = 0
+    def _redraw(self) -> None:
+        self._draw_at = 0
 
     def _tell(self, watched: Watched, _event: WatchEvent) -> None:
-        self._party.note(watched)
-        self._draw_at = 0
+        self._redraw()
         if (enlarged := self._enlarged) and enlarged in self.app.screen_stack:
-            if (latest := self._party.after(enlarged.watched)) is enlarged.watched:
+            if (latest := self._projector.after(enlarged.watched)) is enlarged.watched:
                 enlarged.changed()
             else:
                 self._enlarge(latest)
@@ -95,11 +87,11 @@ class ProjectorScreen(FleetScreen):
 
     def draw(self) -> None:
         now, (width, height) = asyncio.get_running_loop().time(), self.app.size
-        self._draw_at, self._matches = now + _DRAW_AT_LEAST_EVERY, self._party.in_view(now)
+        self._draw_at, self._matches = now + _DRAW_AT_LEAST_EVERY, self._projector.in_view(now)
         self._chosen = max(min(self._chosen, len(self._matches) - 1), 0)
-        tournament, aside = self._party.tournament(), max(width // 4, 30)
+        aside = max(width // 4, 30)
         self.query_one("#standings").styles.width = aside
-        self.query_one("#standings", Words).put(self._standings(tournament, aside - 3))
+        self.query_one("#standings", Words).put(self._standings(aside - 3))
         hall = self.query_one("#overview", Words)
         hall.set_class(bool(self.failure or not self._matches), "empty")
         if self.failure:
@@ -112,22 +104,31 @@ class ProjectorScreen(FleetScreen):
         playing = counted(sum(not one.audit.over for one in self._matches), "match", "matches")
         self.query_one(TopBar).put(self.HEADING, Text(f"{playing} in play", self.palette.good))
 
-    def _standings(self, tournament: Standings, width: int) -> Text:
-        palette, rows = self.palette, []
-        for place, name, _played, won, lost, *_ in tournament.rows():
+    def _standings(self, width: int) -> Text:
+        standings, palette = self._projector.standings, self.palette
+        lines = [Text("Standings", f"bold {palette.primary}")]
+        if standings.uncounted:
+            lines.append(Text(f"Still counting {standings.uncounted}…", palette.accent))
+        for division in standings.divisions:
+            lines += self._table(division, width)
+        if yet := standings.divisions[0].notes().get("Yet to meet"):
+            lines += [Text("Yet to meet", f"bold {palette.primary}")]
+            lines += (Text(line, palette.muted) for line in yet)
+        return Text("\n").join(lines)
+
+    def _table(self, division: Division, width: int) -> list[Text]:
+        palette, players, rows = self.palette, division.table.players, []
+        for place, name, _played, won, lost, *_ in division.rows():
             short = Text(name)
             short.truncate(min(width - 15, _LONGEST_NAME), overflow="ellipsis")
             rows.append((place, short.plain, won, lost))
-        heading, *players = table_lines(rows)
-        lines = [Text("Standings", f"bold {palette.primary}"), Text(heading, palette.muted)]
-        lines += (Text(line, "" if at else "bold") for at, line in enumerate(players))
-        cheats = [line.name for line in tournament.table.players if line.forfeits]
-        if cheats:
-            lines += [Text(), Text(f"✖ Cheated: {', '.join(cheats)}", f"bold {palette.bad}")]
-        if yet := tournament.notes().get("Yet to meet"):
-            lines += [Text(), Text("Yet to meet", f"bold {palette.primary}")]
-            lines += (Text(line, palette.muted) for line in yet)
-        return Text("\n").join(lines)
+        heading, *texts = table_lines(rows)
+        lines = [Text(rules_label(division.rules), palette.muted)] if division.rules else []
+        lines.append(Text(heading, palette.muted))
+        lines += (Text(t, "bold" * division.leads(p)) for t, p in zip(texts, players, strict=True))
+        if cheats := [line.name for line in players if line.forfeits]:
+            lines += [Text(), palette.paint(problem(f"✖ Cheated: {', '.join(cheats)}"))]
+        return [*lines, Text()]
 
     def action_choose(self, by: int) -> None:
         self._chosen = (self._chosen + by) % max(len(self._matches), 1)

@@ -1,5 +1,6 @@
 """The ending: who won, how each played, and both fleets."""
 
+from dataclasses import replace
 from functools import partial
 from time import monotonic
 from typing import ClassVar
@@ -12,21 +13,17 @@ from textual.timer import Timer
 
 from p2pfleet.failure import Failure
 from p2pfleet.model import narration
-from p2pfleet.model.ending import Figures, match_figures
-from p2pfleet.model.match import MatchModel
-from p2pfleet.model.narration import Line
-from p2pfleet.model.pictures import step_picture
-from p2pfleet.model.replay import Timeline
-from p2pfleet.play.events import Contact
+from p2pfleet.model.board import BoardModel
+from p2pfleet.model.lines import Line
+from p2pfleet.model.match import Action
+from p2pfleet.model.replay import ReplayModel
 from p2pfleet.play.participant import Wish
-from p2pfleet.records.findings import standing
 from p2pfleet.report.saving import save_report
 from p2pfleet.system.background import in_background
 from p2pfleet.ui.screen.screens.match import MatchScreen, key
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.grid import GridView, fit_grids
-from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.names import printable
 
 # A letter is a command only when it stands alone, so that "great game" offers no rematch.
@@ -57,11 +54,9 @@ class ResultScreen(MatchScreen):
         key("down", "pan(3, 0)", show=False),
     ]
 
-    def __init__(self, model: MatchModel) -> None:
+    def __init__(self, model: BoardModel) -> None:
         super().__init__(model)
-        seats = self.state.seat, self.state.seat.other
-        self.figures = {seat: Figures.at_once(self.state.audit, seat) for seat in seats}
-        self._reviewed: bool | None = None  # whether the match was over when the review began
+        self.ending = model.ending
         self._typed, self._typed_at = "", 0.0
         self._command: Timer | None = None
         self._reported = False
@@ -85,43 +80,35 @@ class ResultScreen(MatchScreen):
 
     def draw(self) -> None:
         super().draw()
-        state, audit, contact = self.state, self.state.audit, self.model.status.contact
-        timeline = Timeline(audit)
-        theirs = step_picture(timeline, state.seat.other, timeline.end)
-        self.query_one("#theirs", GridView).draw(theirs, follow=min(theirs.wrong, default=None))
-        ours = step_picture(timeline, state.seat, timeline.end, self.model.placed)
-        self.query_one("#ours", GridView).draw(ours)
-        self._draw_ending()
+        state, ending = self.state, self.ending
+        for side, seat in ("theirs", state.seat.other), ("ours", state.seat):
+            picture = ending.picture(seat, self.model.placed)
+            self.query_one(f"#{side}", GridView).draw(picture, min(picture.wrong, default=None))
+        headline = ending.headline
+        banner = (_VICTORY if ending.won else _DEFEAT) if state.audit.winner else ""
+        self.set_class(bool(ending.convictions), "convicted")
+        texts: dict[str, Text | str] = {
+            "headline": self.palette.paint(headline),
+            "outcome": self.palette.paint(replace(headline, text=banner)),
+            "conviction": "\n".join(f"✖ {message}" for message in ending.convictions),
+            "figures": self._figure_table(),
+            "bests": ending.doubt or "  ".join(f"★ {best}" for best in ending.bests),
+        }
+        for id, text in texts.items():
+            self.query_one(f"#{id}", Words).put(text)
+        self.query_one("#rematch").disabled = not self.model.may(Action.REMATCH)
         self._draw_prompt()
-        gone = contact is Contact.LEFT
-        self.query_one("#rematch").disabled = gone or audit.verdict is not Verdict.FAIR
-        settled = audit.over or contact is not Contact.CONNECTED
-        if settled and self._reviewed != audit.over and not audit.violations:
-            self._reviewed = audit.over
-            self.run_worker(self._review(), group="review", exclusive=True)
 
-    def _draw_ending(self) -> None:
-        state, audit, palette = self.state, self.state.audit, self.palette
-        won = state.friend or (audit.winner or audit.victor) is state.seat
-        ink = f"bold {palette.good if won else palette.bad}" if audit.winner else "bold"
-        self.query_one("#headline", Words).put(Text(narration.result_text(state), ink))
-        self.set_class(bool(audit.violations), "convicted")
-        convictions = (f"✖ {violation.message}" for violation in audit.violations)
-        self.query_one("#conviction", Words).put("\n".join(convictions))
-        outcome = Text((_VICTORY if won else _DEFEAT) if audit.winner else "", ink)
-        self.query_one("#outcome", Words).put(outcome)
-        self.query_one("#figures", Words).put(self._figure_table())
-        bests = (
-            f"★ {audit.name(seat)}: {best}" if state.friend else f"★ {best}"
-            for seat, figures in self.figures.items()
-            for best in figures.bests
-        )
-        owing = audit.waiting_for if audit.waiting_for is not state.seat else None
-        doubt = f"{audit.name(owing)} {standing(audit, owing)}." if owing else ""
-        self.query_one("#bests", Words).put(doubt or "  ".join(bests))
+    def _draw_prompt(self) -> None:
+        news = self.model.result_prompt()
+        if not news and len(self._typed) > 1:
+            chat = self.model.has(Action.CHAT)
+            text = "Press / to say that." if chat else "Commands are single letters."
+            news = replace(news, text=text)
+        self.prompt(Line(f"Series {narration.score_text(self.state)}", "text"), news)
 
     def _figure_table(self) -> Text:
-        state, figures = self.state, self.figures
+        state, figures = self.state, self.ending.figures
         brief = _BRIEF_LABELS if self.app.size.width < _ROOMY else {}
         values = {
             seat: {brief.get(label, label): value for label, value in one.labelled}
@@ -139,33 +126,6 @@ class ResultScreen(MatchScreen):
             cells = (values[seat].get(at, "").rjust(len(at) + gap) for at in labels)
             lines.append(Text.assemble(name, *cells, style="bold" * (seat is state.audit.winner)))
         return Text("\n").join(lines)
-
-    def _draw_prompt(self) -> None:
-        state, model = self.state, self.model
-        if self.overdue:
-            news = self.overdue_text
-        elif model.status.contact is not Contact.CONNECTED and self.remote:
-            news = narration.status_text(state, model.status)
-        elif state.audit.waiting_for:
-            news = f"Waiting for {state.audit.name(state.audit.waiting_for)} to reveal."
-        else:
-            news = narration.rematch_text(state, model.wishes)
-        if not news and len(self._typed) > 1:
-            news = "Press / to say that." if self.remote else "Commands are single letters."
-        score = f"Series {narration.score_text(state)}   "
-        self.prompt(Text.assemble(score, (news, f"bold {self.palette.accent}")))
-
-    async def _review(self) -> None:
-        state = self.state
-        for seat in self.figures:
-            record = state.record if seat is state.seat or state.friend else None
-            try:
-                figures = await in_background(partial(match_figures, state.audit, seat, record))
-            except Failure as failure:
-                self._log(Line(failure.sentence, "bad"))
-                return
-            self.figures[seat] = figures
-            self._draw_ending()
 
     def take_character(self, character: str) -> None:
         if self.chatting or character == "/":
@@ -198,7 +158,9 @@ class ResultScreen(MatchScreen):
         self.model.controls.send(Wish.REMATCH)
 
     def action_replay(self) -> None:
-        self.app.push_screen(ReplayScreen(self.state.audit))
+        self.app.push_screen(
+            ReplayScreen(ReplayModel(self.state.audit, self.fleet_app.options.home))
+        )
 
     def action_report(self) -> None:
         if not self._reported:
@@ -207,7 +169,7 @@ class ResultScreen(MatchScreen):
             self.app.run_worker(self._write_report())  # a rematch must not cut it short
 
     async def _write_report(self) -> None:
-        audit, home = self.state.audit, self.game.options.home
+        audit, home = self.state.audit, self.fleet_app.options.home
         try:
             path = await in_background(partial(save_report, audit, home))
         except Failure as failure:
@@ -218,7 +180,7 @@ class ResultScreen(MatchScreen):
             self._log(Line(printable(f"The report is in {path}"), "accent"))
 
     def _log(self, line: Line) -> None:
-        self.model.log.append(line)
+        self.model.note(line)
         self.model.changed()
 
     def action_pan(self, rows: int, columns: int) -> None:

@@ -10,7 +10,6 @@ from textual.containers import Vertical
 from textual.widgets import OptionList
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.resuming import unfinished
 from p2pfleet.start.plans import ResumePlan
 from p2pfleet.start.unfinished import Saved, discard
 from p2pfleet.store.folder import Store
@@ -29,8 +28,9 @@ class ResumeScreen(FleetScreen):
         Binding("d,D,delete", "discard", "discard", tooltip="give the match up; its record stays"),
     ]
 
-    def __init__(self, given: ResumePlan | None = None) -> None:
+    def __init__(self, given: ResumePlan | None = None, *, anyones: bool = False) -> None:
         super().__init__()
+        self._anyones = anyones  # and not only the player's own
         self._given = given
         self._plan = given or ResumePlan()
         self._saved: list[Saved] = []
@@ -47,7 +47,9 @@ class ResumeScreen(FleetScreen):
     async def _load(self) -> None:
         message = self.query_one("#message", Words)
         try:
-            self._saved = await unfinished(self.game.options.home, self._plan.match)
+            self._saved = await self.fleet_app.profile.unfinished(
+                self._plan.match, anyones=self._anyones
+            )
         except Failure as failure:
             self._saved = []
             message.put(failure.sentence)
@@ -78,17 +80,17 @@ class ResumeScreen(FleetScreen):
     def action_resume(self) -> None:
         if chosen := self._highlighted():
             self.query_one("#message", Words).put("Resuming…")
-            self.game.begin(replace(self._plan, match=chosen.stem))
+            self.fleet_app.begin(replace(self._plan, match=chosen.stem))
 
     def action_discard(self) -> None:
         def answered(yes: bool | None) -> None:
             if yes and chosen:
                 try:
-                    discard(Store(self.game.options.home), chosen.stem)
+                    discard(Store(self.fleet_app.options.home), chosen.stem)
                 except Failure as failure:
                     self.take_failure(failure)
                 else:
-                    self.game.discarded(chosen.stem)
+                    self.fleet_app.discarded(chosen.stem)
                 self.run_worker(self._load())
 
         if chosen := self._highlighted():

@@ -1,7 +1,6 @@
 """Watching one match: both target grids, and the fleets once they are revealed."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import ClassVar
 
 from rich.text import Text
@@ -11,15 +10,18 @@ from textual.containers import Horizontal, Vertical
 from textual.types import CSSPathType
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.grids import lies, shots_at
-from p2pfleet.model.narration import Line, turn_line
-from p2pfleet.model.pictures import shots_picture
-from p2pfleet.model.watching import link_text, players_text, state_text
+from p2pfleet.model.grids import shots_at
+from p2pfleet.model.lines import Line, turn_line
+from p2pfleet.model.watching import (
+    watched_badge,
+    watched_picture,
+    watched_prompt,
+    watched_title,
+)
 from p2pfleet.net.lan import Lan
-from p2pfleet.play.events import Contact, Event, Notice
+from p2pfleet.play.events import Event, Notice
 from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Watched, WatchEvent
-from p2pfleet.records.findings import summary
 from p2pfleet.start.plans import JoinPlan
 from p2pfleet.start.watch import watch_one
 from p2pfleet.store.folder import Store
@@ -29,14 +31,13 @@ from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.grid import GridView
 from p2pfleet.ui.screen.widgets.log import MatchLog
 from p2pfleet.ui.screen.widgets.roster import fit_sides, roster
-from p2pfleet.wording import rules_label
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
 
 STYLES: CSSPathType = ["../screens.tcss", "../watch.tcss"]
 _BELOW = 6  # lines, besides the rosters, that are not the grids'
 _WAITING = "Waiting for the match.\nIt shows here as soon as the host has a guest."
-_CATCHING_UP = 2  # more new turns than this at once are not worth a film
+_CATCHING_UP = 2  # more new turns than this at once are not worth an animation
 
 
 class WatchScreen(FleetScreen):
@@ -90,43 +91,24 @@ class WatchScreen(FleetScreen):
         shooter = audit.battle and not (audit.victor or audit.over) and audit.battle.shooter
         for seat in Seat:
             fleet, grid = audit.revealed(seat), self.query_one(f"#{seat}", GridView)
-            picture = replace(shots_picture(audit, seat, fleet), wrong=lies(audit, seat))
+            picture = watched_picture(audit, seat)
             grid.entitle(f"{audit.name(seat)}'s {'fleet' if fleet else 'waters'}")
             grid.set_class(shooter is seat.other, "active")
             grid.draw(picture, follow=next(iter(picture.wrong or picture.last), None))
             struck = any(turn.by is not seat for turn in news)
-            if struck and len(news) <= _CATCHING_UP and self.game.effects:
+            if struck and len(news) <= _CATCHING_UP and self.fleet_app.effects:
                 grid.play(landing(picture))
             lines = roster(shots_at(audit, seat), fleet, self._roster_width, self.palette)
             self.query_one(f"#{seat}-roster", Words).put(Text("\n").join(lines))
         unlogged = audit.turns[len(self._log) :]
         self._log += (turn_line(audit.rules, turn, audit.name(turn.by)) for turn in unlogged)
         self.query_one(MatchLog).catch_up()
-        self.query_one(TopBar).put(self._title(), self._mark())
-        self.query_one("#state", Words).put(self._state())
-
-    def _title(self) -> str:
-        audit, score = self.watched.audit, self.watched.score
-        parts = [players_text(audit), rules_label(audit.rules)]
-        parts += [f"{audit.clock} s a turn"] if audit.clock else []
-        parts += [f"{score[Seat.HOST]}–{score[Seat.GUEST]}"] if any(score.values()) else []
-        return " · ".join(parts)
-
-    def _mark(self) -> Text:
-        audit, palette = self.watched.audit, self.palette
-        if audit.violation:
-            return Text("✖ cheated", f"bold {palette.bad}")
-        return Text("✓ all answers proved" if audit.battle else "watching", palette.good)
-
-    def _state(self) -> Text:
-        watched, audit, palette = self.watched, self.watched.audit, self.palette
-        gone = watched.status.contact is not Contact.CONNECTED
-        link = f" {link_text(watched)}" if gone else ""
-        if audit.over:
-            ink = palette.bad if audit.violation else palette.good
-            return Text.assemble((summary(audit), f"bold {ink}"), (link, palette.muted))
-        state = link.strip() or state_text(watched)
-        return Text(state if audit.battle or gone else "Both are placing ships", palette.accent)
+        self.query_one(TopBar).put(
+            watched_title(self.watched), self.palette.paint(watched_badge(audit))
+        )
+        self.query_one("#state", Words).put(
+            self.palette.paint(*watched_prompt(self.watched), between=" ")
+        )
 
     def action_pan(self, rows: int, columns: int) -> None:
         for grid in self.query(GridView):
@@ -159,7 +141,7 @@ class WatchOneScreen(FleetScreen):
         self.run_worker(self._watch())
 
     async def _watch(self) -> None:
-        options = self.game.options
+        options = self.fleet_app.options
         machine, lan, timeout = Machine(Store(options.home)), Lan(options.bind), options.timeout
         try:
             await watch_one(machine, lan, self._plan, self, self._tell, timeout, timeout)

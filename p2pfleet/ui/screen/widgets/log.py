@@ -1,11 +1,12 @@
 """The latest lines of a match, newest at the bottom."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rich.text import Text
 from textual.widget import Widget
 
-from p2pfleet.model.narration import Line
+from p2pfleet.model.lines import Line
 from p2pfleet.ui.screen.palette import PALETTES
 
 _MARGIN = 5
@@ -47,7 +48,7 @@ class MatchLog(Widget):
 
     def _wrapped(self, line: Line) -> list[Text]:
         palette = PALETTES[self.app.theme]
-        text = Text(line.text, getattr(palette, line.tone) + " bold" * line.loud)
+        text = palette.paint(replace(line, text=line.brief or line.text))
         rows: list[Text] = []
         for part in text.wrap(self.app.console, max(self.size.width - _MARGIN, 10)):
             number = "" if rows or line.turn is None else str(line.turn)

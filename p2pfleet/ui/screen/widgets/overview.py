@@ -8,8 +8,7 @@ from typing import NamedTuple
 from rich.segment import Segment
 from rich.text import Text
 
-from p2pfleet.model.grids import GLYPHS, Chart, Mark, Picture, shots_at
-from p2pfleet.model.pictures import shots_picture
+from p2pfleet.model.grids import GLYPHS, Chart, Mark, Picture, shots_at, shots_picture
 from p2pfleet.model.watching import players_text, state_text
 from p2pfleet.play.watching import Watched
 from p2pfleet.ui.screen.palette import Palette

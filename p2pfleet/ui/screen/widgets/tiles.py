@@ -7,12 +7,11 @@ from typing import NamedTuple
 from rich.segment import Segment
 from rich.style import Style
 
-from p2pfleet.model.grids import GLYPHS, LIE, Mark, Picture
+from p2pfleet.model.grids import GLYPHS, LIE, MARKED, Mark, Picture
 from p2pfleet.ui.screen.palette import Palette
 from p2pfleet.ui.screen.widgets.hull import Block, Part, outline
 from p2pfleet_protocol.game.squares import Square
 
-MARKED = "◆"
 _AIM = "[]"
 _ALONE = Part(across=True, bow=True, stern=True, whole=False)
 _SOLID = Block(" ", inverse=True)

@@ -1,0 +1,27 @@
+"""`p2pfleet` with no command. Front ends load inside the function, for a quick first frame."""
+
+import os
+
+from p2pfleet.cli.options import BIND
+from p2pfleet.cli.playing import conclude, plain_console, sit
+from p2pfleet.cli.terminal import full_screen, run
+from p2pfleet.model.menu import MenuItem, Profile
+from p2pfleet.start.plans import Options
+from p2pfleet.store.settings import data_folder
+
+
+def open_menu() -> int:
+    bind = os.environ.get("P2PFLEET_BIND")
+    options = Options(data_folder(), bind=BIND(bind) if bind else None)
+    if full_screen(plain=False):
+        from p2pfleet.ui.screen.app import FleetApp
+
+        outcome = run(FleetApp(options).sit())
+        return conclude(outcome, None, told=False) if outcome else 0
+    from p2pfleet.cli.commands.watch import project
+    from p2pfleet.ui.plain.menu import choose_plan
+
+    plan = run(choose_plan(plain_console(), profile := Profile(options, menu=True)))
+    if isinstance(plan, MenuItem):
+        return project(None, profile.options, plain=True)
+    return sit(plan, profile.options, plain=True, record=None) if plan else 0

@@ -1,0 +1,277 @@
+"""The forms before a match, and the settings: their fields, what each means, and what they give."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from p2pfleet.computer.levels import Level
+from p2pfleet.failure import Failure
+from p2pfleet.model.lines import Line, problem
+from p2pfleet.model.menu import MenuItem, Profile
+from p2pfleet.start.invitations import new_code
+from p2pfleet.start.plans import FriendPlan, HostPlan, Plan, PlayPlan
+from p2pfleet.wording import describe_rules, parse_own_name
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.errors import GameError
+from p2pfleet_protocol.game.placing import find_fleet
+from p2pfleet_protocol.game.presets import PRESETS, name_ships, rules_name
+from p2pfleet_protocol.game.rules import MAX_SHOTS, PER_SHIP, Answers, Rules, check_rules
+from p2pfleet_protocol.game.typed.options import parse_grid, parse_ships, ships_text
+
+_STARTERS = {"toss": "a coin toss", "host": "you", "guest": "your opponent"}
+
+
+_CLOCKS = {None: "none"} | {n: f"{n} seconds a turn" for n in (5, 10, 15, 30, 60, 120, 300, 600)}
+
+
+_RULE_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
+    "touching": ("Touching", {True: "ships may touch", False: "ships keep apart"}),
+    "shots": (
+        "Shots",
+        {n: f"{n} a turn" for n in range(1, MAX_SHOTS + 1)} | {PER_SHIP: "one per ship afloat"},
+    ),
+    "extra_shot": ("Extra shot", {False: "no", True: "a hit keeps the turn"}),
+    "answers": (
+        "Answers",
+        {
+            Answers.NAMED: "name the ship hit",
+            Answers.PLAIN: "only hit or miss",
+            Answers.COUNT: "only how many hit",
+        },
+    ),
+}
+
+
+def _typed_fields(rules: Rules) -> dict[str, str]:
+    lengths = [ship.length for ship in rules.ships]
+    short = name_ships(lengths) == rules.ships
+    ships = ", ".join(map(str, lengths)) if short else ships_text(rules.ships)
+    return {"grid": f"{rules.rows}x{rules.columns}", "ships": ships}
+
+
+@dataclass(slots=True)
+class Field:
+    label: str
+    value: Any
+    choices: Mapping[Any, str] | None = None  # each value's label; None for typed text
+    note: str = ""
+    placeholder: str = ""
+    of_rules: bool = False  # it changes the preset above it
+
+    @property
+    def shown(self) -> str:
+        return str((self.choices or {}).get(self.value, self.value))
+
+
+class FieldError(Exception):
+    """The message names the cause. `field` is where to mend it, if that is one field."""
+
+    def __init__(self, message: object, field: str | None = None) -> None:
+        super().__init__(str(message))
+        self.field = field
+
+
+class Form:
+    title: str
+    button = "Start"
+    first_field: str  # where a player most likely wants to begin
+
+    def __init__(self, profile: Profile, fields: dict[str, Field]) -> None:
+        self.profile, self.fields = profile, fields
+
+    def put(self, id: str, value: Any) -> None:
+        """Other fields may change with it."""
+        self.fields[id].value = value
+
+    def explain(self, id: str) -> Line:
+        """What to say while the player is at that field."""
+        return Line(self.fields[id].note if id in self.fields else "", "text")
+
+    def submit(self) -> Plan | None:
+        """Remembers the choices, and gives the match to start, if any. Raises `FieldError`."""
+        if field := self.fields.get("name"):
+            try:
+                self.profile.rename(field.value)
+            except (GameError, Failure) as error:
+                raise FieldError(error, "name") from error
+        return None
+
+
+def name_field(profile: Profile) -> dict[str, Field]:
+    return {"name": Field("Your name", profile.name)} if profile.is_new else {}
+
+
+class SetupForm(Form):
+    """The rules and terms of a new match, after the fields of one way to play."""
+
+    first_field = "preset"
+
+    def __init__(self, profile: Profile, own_fields: dict[str, Field]) -> None:
+        settings, rules = profile.settings, profile.settings.rules
+        typed, presets = _typed_fields(rules), {name: name for name in PRESETS}
+        clock = (
+            "When your time is up, the game fires what you have marked, or at random. "
+            "Placing gets longer."
+        )
+        terms = {
+            "first": Field("Who starts", settings.first, _STARTERS),
+            "clock": Field("Clock", settings.clock, _CLOCKS, clock),
+            "preset": Field("Rules", rules_name(rules), presets),
+            "grid": Field("Grid", typed["grid"], of_rules=True),
+            "ships": Field("Ships", typed["ships"], of_rules=True),
+        }
+        for id, (label, choices) in _RULE_CHOICES.items():
+            terms[id] = Field(label, getattr(rules, id), choices, of_rules=True)
+        super().__init__(profile, name_field(profile) | own_fields | terms)
+
+    @property
+    def rules(self) -> Rules:
+        """Raises `GameError` while the fields do not make any."""
+        rules = Rules(
+            *parse_grid(self.fields["grid"].value),
+            parse_ships(self.fields["ships"].value),
+            **{id: self.fields[id].value for id in _RULE_CHOICES},
+        )
+        check_rules(rules)
+        return rules
+
+    def put(self, id: str, value: Any) -> None:
+        super().put(id, value)
+        if id == "preset":
+            chosen = {field: getattr(PRESETS[value], field) for field in _RULE_CHOICES}
+            for field, its in (chosen | _typed_fields(PRESETS[value])).items():
+                super().put(field, its)
+        try:
+            super().put("preset", rules_name(self.rules))
+        except GameError:
+            super().put("preset", "custom")
+
+    def explain(self, id: str) -> Line:
+        try:
+            described = " ".join(describe_rules(self.rules))
+        except GameError as error:
+            return problem(error)
+        return super().explain(id) or Line(described, "text")
+
+    def submit(self) -> Plan:
+        try:
+            find_fleet(rules := self.rules)
+        except GameError as error:
+            raise FieldError(error) from error
+        super().submit()
+        first, clock = self.fields["first"].value, self.fields["clock"].value
+        plan = self._plan(rules, None if first == "toss" else Seat(first), clock)
+        self.profile.remember(rules=rules, first=first, clock=clock)
+        return plan
+
+    def _plan(self, rules: Rules, first: Seat | None, clock: int | None) -> Plan:
+        """Remembers the form's own fields."""
+        raise NotImplementedError
+
+
+class ComputerForm(SetupForm):
+    title = "play the computer"
+
+    def __init__(self, profile: Profile) -> None:
+        note = (
+            "Easy fires almost at random, and medium hunts as a careful person does. "
+            "Hard weighs every fleet that fits, and learns your habits."
+        )
+        levels = {level.value: level.value for level in Level}
+        super().__init__(profile, {"level": Field("Level", profile.settings.level, levels, note)})
+
+    def _plan(self, rules: Rules, first: Seat | None, clock: int | None) -> Plan:
+        self.profile.remember(level=(level := self.fields["level"].value))
+        return PlayPlan(rules, first, Level(level), clock)
+
+
+class FriendForm(SetupForm):
+    title = "two at one keyboard"
+    first_field = "friend"
+
+    def __init__(self, profile: Profile) -> None:
+        note = (
+            "You each place behind a handover screen. The battle shows only the two target "
+            "grids, so nobody need look away. Each name keeps its own score."
+        )
+        last = profile.settings.friend if profile.settings.friend != profile.name else ""
+        super().__init__(profile, {"friend": Field("Your friend", last, None, note, "their name")})
+
+    def _plan(self, rules: Rules, first: Seat | None, clock: int | None) -> Plan:
+        if not (typed := self.fields["friend"].value).strip():
+            raise FieldError("Type your friend's name: their score is kept under it.", "friend")
+        try:
+            friend = parse_own_name(typed)
+        except GameError as error:
+            raise FieldError(error, "friend") from error
+        self.profile.remember(friend=friend)
+        return FriendPlan(rules, first, friend, clock)
+
+
+class HostForm(SetupForm):
+    title = "host a game"
+
+    def __init__(self, profile: Profile) -> None:
+        guests = Field(
+            "Who may join",
+            profile.settings.open,
+            {False: "whoever has the code", True: "anyone"},
+            "With a code, only someone who has read it from your screen can take the other seat.",
+        )
+        watchers = Field(
+            "Who may watch",
+            profile.settings.watchers,
+            {False: "nobody", True: "anyone on the network"},
+            "A watcher sees every shot, and the fleets only at the end. They get no chat. "
+            "Your guest is told before placing.",
+        )
+        super().__init__(profile, {"open": guests, "watchers": watchers})
+
+    def _plan(self, rules: Rules, first: Seat | None, clock: int | None) -> Plan:
+        anyone, watchers = self.fields["open"].value, self.fields["watchers"].value
+        self.profile.remember(open=anyone, watchers=watchers)
+        code = None if anyone else new_code()
+        return HostPlan(rules, first, code, clock=clock, watchers=watchers)
+
+
+class SettingsForm(Form):
+    """A choice takes effect as it is made, and the name when the form is left."""
+
+    title = "settings"
+    button = "Done"
+    first_field = "effects"
+
+    def __init__(self, profile: Profile) -> None:
+        name = Field("Your name", profile.name, note="Your opponents see it.")
+        if not profile.is_new:
+            name.label = "Rename"
+            name.note = (
+                f"{profile.name} keeps their history under a new name. "
+                "For someone else, switch player in the menu."
+            )
+        light = Field(
+            "Colours",
+            profile.settings.light,
+            {None: "as the terminal says", False: "dark", True: "light"},
+            "Ctrl+T switches on any screen. A terminal that does not say is taken to be dark.",
+        )
+        effects = Field(
+            "Effects",
+            profile.settings.effects,
+            {True: "on", False: "off"},
+            "Splashes, bursts and sinkings. They never hold up a key.",
+        )
+        super().__init__(profile, {"name": name, "light": light, "effects": effects})
+
+    def put(self, id: str, value: Any) -> None:
+        super().put(id, value)
+        if id != "name":
+            self.profile.remember(**{id: value})
+
+
+FORMS: dict[MenuItem, Callable[[Profile], Form]] = {
+    MenuItem.COMPUTER: ComputerForm,
+    MenuItem.HOST: HostForm,
+    MenuItem.FRIEND: FriendForm,
+    MenuItem.SETTINGS: SettingsForm,
+}

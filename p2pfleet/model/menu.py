@@ -1,0 +1,124 @@
+"""The menu: what it offers, who is playing, and what they chose last time.
+
+It loads no cryptography until a match or a player is asked about, so that it comes up at once.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import Enum
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from p2pfleet.start.plans import Options
+from p2pfleet.store.settings import holds_records, keeps_a_match, load_settings, save_settings
+from p2pfleet.system.background import in_background
+from p2pfleet.wording import ADVICE, FAIRNESS, GOAL, describe_rules, parse_own_name, rules_label
+from p2pfleet_protocol.game.rules import Rules
+
+if TYPE_CHECKING:
+    from p2pfleet.start.unfinished import Saved
+    from p2pfleet.store.players import Players
+
+# A look locks each match for a moment, so two at once would take each other for another program.
+_LOOKING = Lock()
+
+
+class MenuItem(Enum):
+    """In the order in which they are offered."""
+
+    COMPUTER = "Play the computer", "three levels, any rules"
+    HOST = "Host a game", "the other joins with a code"
+    JOIN = "Join a game", "on this network"
+    FRIEND = "Two at one keyboard", "play the friend beside you"
+    WATCH = "Watch", "the matches on this network"
+    RESUME = "Resume", "or discard an unfinished match"
+    HISTORY = "History", "scores, habits and replays"
+    SETTINGS = "Settings", "name, colours and effects"
+    HELP = "How to play", "rules, advice and fairness"
+
+    def __init__(self, label: str, does: str) -> None:
+        self.label, self.does = label, does
+
+
+SWITCH_PLAYER, NEW_PLAYER = "Switch player", "Someone new"
+
+
+def help_pages(rules: Rules) -> dict[str, Sequence[str]]:
+    """Paragraphs, by the title of their page."""
+    about = f"These are {rules_label(rules)} rules.", "\n".join(describe_rules(rules))
+    return {"Rules": [GOAL, *about], "Advice": ADVICE, "Fairness": FAIRNESS}
+
+
+class Profile:
+    """The player at this program. From the `menu`, that is whoever it last switched to."""
+
+    def __init__(self, options: Options, *, menu: bool = False) -> None:
+        self.settings = load_settings(options.home)
+        self.options = replace(options, player=self.settings.player) if menu else options
+
+    @property
+    def name(self) -> str:
+        return self.options.name or self.options.player or self.settings.player_name
+
+    @property
+    def is_new(self) -> bool:
+        """Nobody has played here, so a form asks for a name. Later that would hide whose it is."""
+        return not self.options.player and not holds_records(self.options.home)
+
+    def remember(self, **choices: Any) -> None:
+        """Change these settings, now and for next time."""
+        if (stored := load_settings(self.options.home)).name:  # a first match may have set it
+            choices["name"] = stored.name
+        self.settings = msgspec.structs.replace(self.settings, **choices)
+        save_settings(self.options.home, self.settings)
+
+    def players(self) -> list[str]:
+        return [player.name for player in self._players().everyone()]
+
+    def switch(self, typed: str) -> None:
+        """To that player, who is made if nobody has the name. Raises `GameError` or `Failure`."""
+        player = self._players().named(parse_own_name(typed))
+        if not player.first:
+            player.identity()
+        self._become(None if player.first else player.name)
+
+    def rename(self, typed: str) -> None:
+        """The player keeps their key and history. Raises `GameError` or `Failure`."""
+        if (name := parse_own_name(typed)) == self.name:
+            return
+        if self.options.name:  # given for this run alone
+            self.options = replace(self.options, name=name)
+            return
+        players = self._players()
+        players.rename(player := players.named(self.options.player), name)
+        self._become(None if player.first else name)
+
+    @property
+    def may_resume(self) -> bool:
+        """A quick look, which reads no file."""
+        return keeps_a_match(self.options.home)
+
+    async def unfinished(self, match: str | None, *, anyones: bool = False) -> list["Saved"]:
+        """The player's, the latest first. Raises `Failure` if there is none."""
+        from p2pfleet.start.unfinished import unfinished_matches
+        from p2pfleet.store.folder import Store
+
+        def look() -> list["Saved"]:
+            named = self.options.player
+            player = None if anyones and not named else self._players().named(named)
+            with _LOOKING:
+                return unfinished_matches(Store(self.options.home), match, player)
+
+        return await in_background(look)
+
+    def _become(self, player: str | None) -> None:
+        self.options = replace(self.options, player=player, name=None)
+        self.remember(player=player)
+
+    def _players(self) -> "Players":
+        from p2pfleet.store.folder import Store
+        from p2pfleet.store.players import Players
+
+        return Players(Store(self.options.home))

@@ -1,0 +1,133 @@
+"""Every match on the network at once, with the standings of the folder that keeps their records."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+
+from p2pfleet.failure import Failure
+from p2pfleet.net.lan import Network
+from p2pfleet.play.events import Contact
+from p2pfleet.play.participant import Machine
+from p2pfleet.play.watching import Keep, Show, Watched, WatchEvent
+from p2pfleet.records.cache import Cache, Copy, MatchCopies
+from p2pfleet.records.inputs import GivenRecord, records_in
+from p2pfleet.records.standings import Standings
+from p2pfleet.records.summary import Summary, summarise
+from p2pfleet.start.watch import watch_all
+from p2pfleet.store.watched_records import WatchedRecords
+from p2pfleet_protocol.fairplay.record import record_in
+from p2pfleet_protocol.session.effects import Progress
+
+# Seconds after its last move that a match stays in view.
+_AFTER_THE_END, _OUT_OF_REACH = 15, 60
+_LOOK_EVERY = 2.0  # seconds between looks at the folder
+_BATCH = 32  # matches that are audited before the table is brought up to date
+
+
+class Projector:
+    """Without a folder it keeps no records, and the standings are of what it has seen.
+
+    `tell` gets each event of each match, and `counted` is called when the standings have changed.
+    """
+
+    def __init__(self, home: Path, folder: WatchedRecords | None = None) -> None:
+        self.folder = folder
+        self.standings = Standings([])
+        self.tell: Show = lambda watched, event: None
+        self.counted: Callable[[], None] = lambda: None
+        self._home = home
+        self._matches: dict[bytes | None, Watched] = {}  # by id, in the order first seen
+        self._unsaved: dict[bytes | None, Summary] = {}  # of those that are in no file
+        self._found: list[MatchCopies] = []
+        self._due = asyncio.Event()
+
+    async def run(self, machine: Machine, network: Network) -> None:
+        """Until cancelled. Raises `Failure` if it cannot look for games, or save a record."""
+        keep: Keep = self.folder.keep if self.folder else lambda _: None
+        counting = asyncio.create_task(self._keep_counting(machine))
+        try:
+            await watch_all(machine, network, self.note, keep)
+        finally:
+            counting.cancel()
+
+    def note(self, watched: Watched, event: WatchEvent | None = None) -> None:
+        """A match that is followed afresh is shown only once it has caught up."""
+        known = self._matches.get(watched.audit.match)
+        ahead = known and len(known.audit.entries) > len(watched.audit.entries)
+        if not (ahead and known and known.status.contact is not Contact.CONNECTED):
+            self._matches[watched.audit.match] = watched
+        if event is Progress.FINISHED:
+            self._due.set()
+        if event:
+            self.tell(watched, event)
+
+    def in_view(self, now: float) -> list[Watched]:
+        return [watched for watched in self._matches.values() if _stays(watched, now)]
+
+    def after(self, watched: Watched) -> Watched:
+        """The same match as it is followed now, or the latest rematch of it."""
+        watched = self._matches.get(watched.audit.match, watched)
+        for later in self._matches.values():
+            if later.audit.offer.previous == watched.audit.match:
+                watched = later
+        return watched
+
+    def count(self, most_audits: int = 0) -> None:
+        """Bring the standings up to date here and now, as when the projector has stopped."""
+        self._adopt(*self._counting(most_audits)())
+
+    async def _keep_counting(self, machine: Machine) -> None:
+        audits = 0  # what is known already is shown first
+        while True:
+            self._due.clear()
+            began, work = machine.now(), self._counting(audits)
+            self._matches = {w.audit.match: w for w in self.in_view(began)}
+            self._adopt(*await machine.aside(work))
+            audits = _BATCH
+            if not self.standings.uncounted:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_LOOK_EVERY):
+                        await self._due.wait()
+
+    def _counting(self, most_audits: int) -> Callable[[], tuple[list[MatchCopies], int]]:
+        """Work for another thread. It takes the referees' word for the matches in view."""
+        live = {}
+        for watched in self._matches.values():
+            if watched.record:
+                live[watched.record] = record_in(watched.audit), summarise(watched.audit)
+            else:
+                self._unsaved[watched.audit.match] = summarise(watched.audit)
+        return partial(self._read_folder, live, most_audits)
+
+    def _read_folder(
+        self, live: Mapping[Path, tuple[bytes, Summary]], most_audits: int
+    ) -> tuple[list[MatchCopies], int]:
+        if self.folder is None:
+            return [], 0
+        with closing(Cache(self._home)) as cache:
+            for record, summary in live.values():
+                cache.remember(record, summary, lasting=summary.waiting_for is None)
+            records = []
+            for source in records_in(self.folder.folder):
+                if isinstance(source, Path) and source in live:  # the file may be growing
+                    source = GivenRecord(str(source), live[source][0])
+                with suppress(Failure):  # it is tried again at the next look
+                    records += [] if isinstance(source, Failure) else [cache.identify(source)]
+            known, unknown = cache.partition(records)
+            return [*known, *cache.work_out(unknown[:most_audits])], len(unknown[most_audits:])
+
+    def _adopt(self, found: list[MatchCopies], uncounted: int) -> None:
+        saved = {match.counts.summary.match for match in found}
+        seen = (Copy("", summary) for id, summary in self._unsaved.items() if id not in saved)
+        found = [*found, *(MatchCopies(copy, [copy]) for copy in seen)]
+        if (found, uncounted) != (self._found, self.standings.uncounted):
+            self._found, self.standings = found, Standings(found, uncounted)
+            self.counted()
+
+
+def _stays(watched: Watched, now: float) -> bool:
+    if watched.audit.over:
+        return now - watched.moved_at < _AFTER_THE_END
+    return watched.status.contact is Contact.CONNECTED or now - watched.moved_at < _OUT_OF_REACH
