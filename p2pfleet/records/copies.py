@@ -52,11 +52,13 @@ def counting(compared: Sequence[Audit]) -> int:
 
 def parting_records(copies: Sequence[GivenRecord], judged: Judged) -> list[bytes]:
     """The copy that counts, and then each that parts from it: all that the verdict rests on."""
-    counts = copies[judged.counts].record
-    sound = record_in(judged.audits[judged.counts])
-    others = (record_in(one) for one in judged.audits if one.match and one.agrees is False)
-    parting = {one for one in others if not (sound.startswith(one) or one.startswith(sound))}
-    return [counts, *sorted(parting)]
+    counts = record_in(judged.audits[judged.counts])
+    parting = {
+        given.record
+        for given, audited in zip(copies, judged.audits, strict=True)
+        if audited.parts_at and not counts.startswith(record_in(audited))
+    }
+    return [copies[judged.counts].record, *sorted(parting)]
 
 
 def _weight(copy: Audit) -> tuple[bool, bool, bool, bool, int, bytes]:
