@@ -1,4 +1,4 @@
-"""Every speed and memory target: `python -m tests.benchmarks [NAME]...`.
+"""Every figure of speed and memory: `python -m tests.benchmarks [NAME]...`.
 
 A benchmark is a module here with a `figures(folder)`. A missed target gives exit code 1 at the end.
 A benchmark that fails gives 2 at once, and nothing that it started is left running.

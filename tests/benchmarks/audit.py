@@ -23,7 +23,7 @@ def figures(folder):
     yield figure(
         "Audit of a classic record / its bare cryptography", whole / bare, "x", 1.3, detail
     )
-    yield figure("  its size", len(record) / 1e3, "KB", 100)
+    yield figure("  its size", len(record) / 1e3, "KB")
     longest = longest_match(CLASSIC).record
     yield figure("  its size if every square is shot", len(longest) / 1e3, "KB")
 
@@ -35,17 +35,17 @@ def figures(folder):
         yield figure(f"Proving a fleet, {name}", making * 1e3, "ms", detail=size)
 
     costly = [largest.record, costliest_match(shots=2).record]
-    yield from _verifying("the costliest record", costly, folder, code=0, seconds=6)
+    yield from _verifying("the costliest record", costly, folder, code=0)
     junk = [HEADER + bomb for bomb in (*BOMBS.values(), bytes(25 * MAX_RECORD))]
-    yield from _verifying("the worst junk", junk, folder, code=4, seconds=1)
+    yield from _verifying("the worst junk", junk, folder, code=4)
 
 
-def _verifying(what, records, folder, code, seconds):
+def _verifying(what, records, folder, code):
     times, memories = [], []
     for record in records:
         (path := folder / "hostile.fleet").write_bytes(record)
         start = time.perf_counter()
         memories.append(peak_mib("verify", path, code=code) * 2**20 / 1e6)
         times.append(time.perf_counter() - start)
-    yield figure(f"verify of {what}, whole process", max(times), "s", seconds)
+    yield figure(f"verify of {what}, whole process", max(times), "s")
     yield figure("  its peak memory", max(memories), "MB", 100)

@@ -14,6 +14,7 @@ def best_time(work, rounds):
 
 
 def figure(what, value, unit, limit=None, detail=""):
+    """Only a ratio from one run, memory or a count has a `limit`: times depend on the machine."""
     target = "" if limit is None else f"{'ok' if value <= limit else 'MISSED'}, at most {limit:g}"
     print(f"{what:<52}{value:>8.3g} {unit:<4}{target:<22}{detail}", flush=True)
     return limit is None or value <= limit

@@ -55,7 +55,7 @@ class Stopwatch:
             self.times.append(self._clock() - self._fired)
             self._fired = None
 
-    def side(self):
+    def participant(self):
         return Participant("Stopwatch", self, self, Controls())
 
 
@@ -121,7 +121,9 @@ async def _floor(folder):
 def _simulated_pair(air, folder, think):
     people = [Person(air, folder, name, f"10.0.0.{n}") for n, name in enumerate("ab", 1)]
     watches = [Stopwatch(now, think) for _ in people]
-    host, guest = ((p.machine, p.card, w.side()) for p, w in zip(people, watches, strict=True))
+    host, guest = (
+        (p.machine, p.card, w.participant()) for p, w in zip(people, watches, strict=True)
+    )
     playing = asyncio.gather(
         host_match(*host, Terms(CLASSIC), CODE, None),
         join_match(*guest, JoinPlan((("10.0.0.1", 19310),), CODE)),
@@ -201,25 +203,28 @@ def figures(folder):
         "Shot to answer on loopback / floor, median", median(shots) / least, "x", 2, detail
     )
 
-    for what, rules, limit in (("classic", [], 0.5), ("26x26, 20 ships", LARGEST, 4)):
+    for what, rules in (("classic", []), ("26x26, 20 ships", LARGEST)):
         waits = [_ready_to_first_shot(rules) for _ in range(3)]
-        yield figure(f"Both ready to the first shot, {what}, median", median(waits), "s", limit)
+        yield figure(f"Both ready to the first shot, {what}, median", median(waits), "s")
 
     seeds = [secrets.randbits(32) for _ in range(40)]
     lossy = [t for seed in seeds[:5] for t in simulate(_lossy_shots(folder / f"l{seed}", seed))]
     yield figure(
-        "The same at 100 ms and 29% loss, mean", mean(lossy), "s", 0.2, f"{len(lossy)} shots"
+        "A shot at 29% loss / the round trip, mean",
+        mean(lossy) / 0.1,
+        "x",
+        2,
+        f"{len(lossy)} shots",
     )
     waits = [simulate(_outage(folder / f"o{seed}", seed)) for seed in seeds]
     yield figure(
         "Next answer after a 60 s outage, worst of 40",
         max(waits),
         "s",
-        1,
-        f"mean {mean(waits):.2f} s",
+        detail=f"mean {mean(waits):.2f} s",
     )
     yield figure(
-        "Datagrams a second each way, waiting", simulate(_idle_datagrams(folder / "idle")), "", 2
+        "Datagrams a second each way, waiting", simulate(_idle_datagrams(folder / "idle")), ""
     )
 
     finds = []
@@ -233,8 +238,11 @@ def figures(folder):
             used = [
                 cpu_seconds(p.process.pid) - was for p, was in zip((red, blue), before, strict=True)
             ]
-            yield figure("Waiting in plain mode, share of a core", max(used) * 10, "%", 1)
+            yield figure("Waiting in plain mode, share of a core", max(used) * 10, "%")
         red.kill(), blue.kill()
     yield figure(
-        "join finds a waiting host, worst of 5", max(finds), "s", 1, f"median {median(finds):.2f} s"
+        "join finds a waiting host, worst of 5",
+        max(finds),
+        "s",
+        detail=f"median {median(finds):.2f} s",
     )

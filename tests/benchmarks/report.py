@@ -30,13 +30,13 @@ def figures(folder):
         assert run("report", record, "-o", page).code == 0
 
     def matches():
-        yield "a classic match", Duel(CLASSIC, 1).play(), None
+        yield "a classic match", Duel(CLASSIC, 1).play()
         for answers in Answers:  # the less they tell, the more the review must work out
             largest = longest(replace(LARGEST, answers=answers))
-            yield f"the largest match, {answers} answers", largest, 15
+            yield f"the largest match, {answers} answers", largest
 
-    for what, duel, limit in matches():
+    for what, duel in matches():
         record.write_bytes(duel.record)
         seconds = best_time(report, 1)
         detail = f"{len(duel.referee.battle.turns):,} turns, {page.stat().st_size / 1e6:.1f} MB"
-        yield figure(f"Report of {what}", seconds, "s", limit, detail)
+        yield figure(f"Report of {what}", seconds, "s", detail=detail)

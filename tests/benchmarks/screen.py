@@ -108,7 +108,7 @@ def _network_match():
 def _work(what, costs):
     worst = sorted(costs)[round(0.95 * (len(costs) - 1))] * 1e3
     detail = f"median {median(costs) * 1e3:.1f} ms"
-    return figure(f"Work for {what}, 95th pct", worst, "ms", 16, detail)
+    return figure(f"Work for {what}, 95th pct", worst, "ms", detail=detail)
 
 
 def figures(folder):
@@ -131,7 +131,7 @@ def figures(folder):
     ):
         costs, gap = _frames(size, salvos, *rules)
         yield _work(f"a frame at {what}", costs)
-        yield figure(f"Time between frames at {what}", gap * 1e3, "ms", 50)
+        yield figure(f"Time between frames at {what}", gap * 1e3, "ms")
     memory, idle = _network_match()
     yield figure("Peak memory in a whole network match", memory, "MiB", 70)
-    yield figure("Waiting with the clock running, share of a core", idle, "%", 1)
+    yield figure("Waiting with the clock running, share of a core", idle, "%")
