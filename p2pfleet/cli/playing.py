@@ -34,10 +34,9 @@ from p2pfleet.wording import parse_own_name
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError, Unreadable
 from p2pfleet_protocol.game.rules import MAX_CLOCK, MIN_CLOCK
-from p2pfleet_protocol.game.typed import parse_fleet
+from p2pfleet_protocol.game.typed import MAX_FLEET, parse_fleet
 
-_MAX_FILE = 16_000  # bytes: the largest fleet, square by square, needs under 4,000
-_FILE_NAME = re.compile(r"[^,;]*\.(txt|csv|md|fleet)|(~|\.*|\w:)[/\\].*", re.I)
+_FILE_NAME = re.compile(r"[^,;]*\.(txt|csv|tsv|json|md|fleet)|(~|\.*|\w:)[/\\].*", re.I)
 
 
 def fleet_or_file(text: str) -> str:
@@ -47,11 +46,11 @@ def fleet_or_file(text: str) -> str:
         return text
     try:
         with Path(path).open("rb") as file:
-            data = file.read(_MAX_FILE + 1)
+            data = file.read(MAX_FLEET + 1)
     except OSError as error:
         raise Unreadable(f"Cannot read {text}: {error.strerror}.") from error
-    if len(data) > _MAX_FILE:
-        raise Unreadable(f"{text} is longer than the limit of {_MAX_FILE:,} bytes for a fleet.")
+    if len(data) > MAX_FLEET:
+        raise Unreadable(f"{text} is longer than the limit of {MAX_FLEET:,} bytes for a fleet.")
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data:
         raise Unreadable(f"{text} is in UTF-16, or is not text. Save it as UTF-8.")
     try:

@@ -3,12 +3,18 @@
 from secrets import SystemRandom
 
 from p2pfleet.wording import counted
-from p2pfleet_protocol.game.errors import GameError, IllegalFleet
+from p2pfleet_protocol.game.errors import GameError, IllegalFleet, Unfinished, Unreadable
 from p2pfleet_protocol.game.fleet import Berth, Direction, Fleet, berth, direction_of, ship_faults
 from p2pfleet_protocol.game.placing import finish_fleet, random_fleet
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Square
-from p2pfleet_protocol.game.typed import bare_word, parse_fleet, parse_placed
+from p2pfleet_protocol.game.typed import (
+    bare_word,
+    is_fence,
+    is_read_whole,
+    is_table_header,
+    parse_placed,
+)
 
 
 class Draft:
@@ -65,32 +71,46 @@ class Draft:
 
 
 class TypedDraft:
-    """Reads the lines so far as one text, so that they mean what they would in a file."""
+    """Reads the lines so far as one text, so that they mean what they would in a file.
+
+    It waits for the last line of a drawing, of JSON and of a Markdown fence, even if every ship is
+    placed before then: a line that was left over would be taken for a shot.
+    """
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
         self._lines: list[str] = []
         self._placed: dict[int, Berth] = {}
+        self._held: list[str] = []  # the start of a drawing or of JSON
+        self._lacking = ""  # why those lines are not yet a fleet
+        self._fenced = False
 
     def take(self, line: str) -> Fleet | None:
-        """The fleet, once it is whole. A line that raises `GameError` changes nothing."""
+        """The fleet, once it is whole. After a `GameError`, the same ships are placed as before."""
         word = bare_word(line)
-        if word == "undo":
-            self._keep(self._lines[:-1])
-        elif word == "random" or not (word or self._lines):
+        if is_fence(line):
+            self._fenced = not self._fenced
+            if self._held and not self._fenced:
+                self._held = []
+                raise Unreadable(self._lacking)
+        elif word == "undo":
+            self._undo()
+        elif len(self._alone(line)) == len(self._rules.ships):
+            self._keep([line])  # a whole fleet replaces part of one
+        elif word != "random" and self._belongs_to_held(line):
+            self._hold(line)
+        elif word == "random" or not (word or self._lines or self._fenced):
             if fleet := self.finished_at_random():
                 return fleet
             raise IllegalFleet("No room was found for the other ships. Type undo, and move one.")
-        elif len(self._alone(line)) == len(self._rules.ships):
-            self._keep([line])  # a whole fleet replaces part of one
         else:
             before = self._placed
             self._keep([*self._lines, line])
-            if self._placed == before and len(self._lines) > 1:
+            if self._placed == before and len(self._lines) > 1 and not is_table_header(line):
                 self._lines.pop()  # a blank line or a comment, which `undo` should pass over
-        if len(self._placed) < len(self._rules.ships):
+        if self._fenced or len(self._placed) < len(self._rules.ships):
             return None
-        return parse_fleet(self._rules, "\n".join(self._lines))
+        return Fleet(tuple(berth for _, berth in sorted(self._placed.items())))
 
     def reads(self, line: str) -> bool:
         """Whether the line places a ship, taken by itself."""
@@ -101,9 +121,13 @@ class TypedDraft:
 
     def progress(self) -> str:
         """Empty before the first line."""
-        if not self._lines:
+        if self._held:
+            return f"{self._lacking} Go on, or type undo."
+        if not (self._lines or self._fenced):
             return ""
         left = [ship for index, ship in enumerate(self._rules.ships) if index not in self._placed]
+        if not left:
+            return "Every ship is placed. End with ```."
         return (
             f"{counted(len(left), 'ship is', 'ships are')} not placed. "
             f"Next: the {left[0].name} ({left[0].length}), or random for the rest."
@@ -111,6 +135,28 @@ class TypedDraft:
 
     def _keep(self, lines: list[str]) -> None:
         self._placed, self._lines = parse_placed(self._rules, "\n".join(lines)), lines
+        self._held = []
+
+    def _belongs_to_held(self, line: str) -> bool:
+        if is_table_header(line) or (self._placed and not self._held and not line.strip(",;|\t -")):
+            return False  # a table may have empty rows, which look like those of a drawing
+        return is_read_whole(self._rules, "\n".join([*self._held, line]))
+
+    def _hold(self, line: str) -> None:
+        """A drawing or JSON that is refused is dropped whole, so that it can be given again."""
+        lines, self._held = [*self._held, line], []
+        try:
+            self._keep(lines)
+        except Unfinished as error:
+            self._held, self._lacking = lines, str(error)
+
+    def _undo(self) -> None:
+        if self._held:
+            self._held = []
+        elif is_read_whole(self._rules, "\n".join(self._lines)):
+            self._keep([])
+        else:
+            self._keep(self._lines[:-1])
 
     def _alone(self, line: str) -> dict[int, Berth]:
         try:

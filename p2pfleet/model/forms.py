@@ -16,7 +16,7 @@ from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.placing import find_fleet
 from p2pfleet_protocol.game.presets import PRESETS, name_ships, rules_name
 from p2pfleet_protocol.game.rules import MAX_SHOTS, PER_SHIP, Answers, Rules, check_rules
-from p2pfleet_protocol.game.typed.options import parse_grid, parse_ships, ships_text
+from p2pfleet_protocol.game.typed import parse_grid, parse_ships, ships_text
 
 _STARTERS = {"toss": "a coin toss", "host": "you", "guest": "your opponent"}
 

@@ -113,7 +113,8 @@ class Console:
                 "Save it as UTF-8.",
             )
         encoding = sys.stdin.encoding if self.interactive else "utf-8-sig"
-        return line.decode(encoding, "replace").strip() if line else None
+        # Outer tabs stay: in a row that is pasted from a spreadsheet, they are empty cells.
+        return line.decode(encoding, "replace").strip(" \r\n") if line else None
 
     def _next_line(self) -> bytes:
         """Up to LF, CR or both. Unbuffered: a buffer would take lines not asked for, and its lock

@@ -15,6 +15,10 @@ class UnknownWord(Unreadable):
     """Text with a word that has no meaning there, and so may have been meant as a command."""
 
 
+class Unfinished(Unreadable):
+    """Text that stops short, and that further lines could complete."""
+
+
 class IllegalName(GameError):
     """A name for a player or ship, or a line of chat, that is outside the limits."""
 

@@ -23,7 +23,7 @@ def test_a_whole_match_can_be_piped_in(home):
 def test_the_words_of_the_prompt_speak_and_cost_no_turn(command):
     lines = "\nA1\nBoard\nboard a\nboard z\nHELP\nhint\n"
     out = command("play", *SMALL, "--first", "host", stdin=lines).out
-    assert re.search(r"Your fleet: Cruiser \w+ (across|down), Destroyer", out)
+    assert re.search(r"Your fleet: Cruiser \w+ to \w+, Destroyer", out)
     assert re.search(r"\nRow A: (miss|hit) at 1\.\n", out)
     for part in (
         "Their ships afloat: Cruiser",

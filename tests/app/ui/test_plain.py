@@ -58,6 +58,19 @@ def test_a_fleet_may_come_over_several_lines(home, lines):
     assert "1 ship is not placed. Next: the " in text
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["```", "X X X .", ". . . .", "X X . .", ". . . .", "```"],
+        ["Ship,Start,Direction", "Patrol Boat,C1,across", "Cruiser,A1,across"],
+    ],
+)
+def test_no_line_of_a_pasted_fleet_is_taken_for_a_shot(home, lines):
+    table, text = piped(SOLO, home, *lines, "D4")
+    assert (fleet_text(table.fleet), table.audit.turns[0].salvo) == (ANNS, squares("D4"))
+    assert text.count("Your turn") == 2
+
+
 def test_random_places_the_rest(home):
     assert piped(SOLO, home, "Destroyer D3 h", "random")[0].fleet.berths[1] == squares("D3 D4")
 
@@ -99,7 +112,7 @@ def test_the_first_prompt_and_any_unknown_word_point_to_help(home):
 def test_board_says_where_your_ships_are_and_keys_what_the_match_does_not(home):
     table, text = piped(SOLO, home, ANNS, "board", "keys")
     match, asked = text.split("Your turn", 1)
-    assert "Your fleet: Cruiser A1 across, Destroyer C1 across." in asked
+    assert "Your fleet: Cruiser A1 to A3, Destroyer C1 to C2." in asked
     for part in (table.audit.players[Seat.GUEST].key[:4].hex(" ", 2), str(table.record)):
         assert (part in match, part in asked) == (False, True)
 
@@ -161,7 +174,7 @@ def test_the_clock_is_told_and_a_late_line_is_never_taken_in_silence(home):
         sitting = ann.sit(replace(SOLO, clock=600), home)
         await ann.expect(r"600 seconds a turn(?s:.*)Next: the Cruiser.* 1\d\d\d s left")
         skip_time(1800)
-        await ann.expect(r"Time ran out(?s:.*)Destroyer D3 across(?s:.*)Your turn.* \d+ s left")
+        await ann.expect(r"Time ran out(?s:.*)Destroyer D3 to D4(?s:.*)Your turn.* \d+ s left")
         ann.type("A1 across")
         await ann.expect("That fleet came after time ran out")
         skip_time(600)

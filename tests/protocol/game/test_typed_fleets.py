@@ -1,5 +1,6 @@
 """Fleets as people type them, and as the program prints them."""
 
+import json
 import re
 from dataclasses import replace
 from random import Random
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
+from p2pfleet.json_forms import fleet_json
 from p2pfleet_protocol.game.errors import GameError, IllegalRules
 from p2pfleet_protocol.game.placing import random_fleet
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
@@ -120,12 +122,37 @@ def test_a_fleet_can_be_read_as_far_as_it_goes():
         ("A1 across, C1 down", "A1 A5 C1 F1", "put a comma between ships"),
         ("A1 across, C1", "Carrier A1 h, carrier C1", "The Carrier is placed twice"),
         ("J9 across", "Destroyer", "Destroyer: say which square"),
+        ("J9 across", "Destroyer J8-J10", "The Destroyer must have 2 squares, not 3"),
+        ("E5 across", "Cruiser (4) E5 across", "The Cruiser has 3 squares, not 4"),
+        ("C1 down", "H1 down", "runs off the grid from H1. Rows are letters"),
+        ("A1 across", "A1 down", "overlaps the Carrier at C1. Rows are letters"),
     ],
 )
 def test_a_bad_fleet_names_the_cause_and_at_most_one_of_its_squares(old, new, cause):
     with pytest.raises(GameError, match=cause) as refused:
         parse_fleet(CLASSIC, FLEET.replace(old, new))
-    assert len(re.findall(r"[A-Z]\d", str(refused.value))) <= 1
+    assert len(re.findall(r"[A-Z]\d", str(refused.value).partition("This form works")[0])) <= 1
+
+
+@pytest.mark.parametrize("rules", [*PRESETS.values(), with_ships(6, 2, columns=4)])
+@pytest.mark.parametrize("text", ["VD 1", "somewhere", "A", "{]", "[{}, 3]", "# to do"])
+def test_a_refusal_shows_a_form_that_works(rules, text):
+    with pytest.raises(GameError) as refused:
+        parse_fleet(rules, text)
+    (form,) = re.findall(r'This form works.*"(.*)"', str(refused.value))
+    assert list(parse_placed(rules, form)) == [0]
+
+
+def test_the_echo_gives_both_ends():
+    rules = with_ships(5, 1)
+    echo = fleet_words(rules, parse_fleet(rules, "F3 down, A1"))
+    assert echo == "Carrier F3 to J3, Gunboat A1"
+
+
+def test_a_name_of_the_rules_comes_before_a_synonym():
+    rules = with_ships(("Destroyer", 3), ("Patrol Boat", 2), ("U-Boat", 2))
+    text = "patrol boat c1 h, submarine e1 h, destroyer a1 h"
+    assert read(rules, text) == ["A1 A2 A3", "C1 C2", "E1 E2"]
 
 
 def test_a_short_name_must_fit_one_ship():
@@ -159,7 +186,9 @@ def test_any_mixture_of_forms_in_any_order_is_the_same_fleet(seed):
         assert parse_fleet(rules, rng.choice([", ", "; ", "\n"]).join(ships)) == fleet
 
 
+SENTENCES = ["{}", "Your fleet: {}.", "Bo, 2nd's fleet: {}.\n"]
 CONFUSING = [*"AaBh12,;:.-#() é\xa0\u200b李я", "A1", "B2 down", "across", "random", "fleet: "]
+CONFUSING += ["{", "[", "]", '"', "```", "....", "Ship,Start"]
 NAMES = st.text(min_size=1, max_size=24) | st.lists(st.sampled_from(CONFUSING), min_size=1).map(
     lambda pieces: "".join(pieces)[:24]
 )
@@ -175,5 +204,11 @@ def test_whatever_is_printed_as_a_fleet_reads_back(ships, seed):
         assume(False)
     fleet = random_fleet(rules, Random(seed))
     words = fleet_words(rules, fleet)
-    for text in (fleet_text(fleet), words, f"Your fleet: {words}.", f"Bo, 2nd's fleet: {words}.\n"):
+    berths = zip(rules.ships, fleet_text(fleet).split(", "), strict=True)
+    in_0_2_0 = ", ".join(f"{ship.name} {berth}" for ship, berth in berths)
+    for text in (
+        fleet_text(fleet),
+        json.dumps(fleet_json(rules, fleet)),
+        *(form.format(said) for said in (words, in_0_2_0) for form in SENTENCES),
+    ):
         assert parse_fleet(rules, text) == parse_fleet(rules, text.strip()) == fleet

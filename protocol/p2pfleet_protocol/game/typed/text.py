@@ -1,4 +1,4 @@
-"""Typed text made ordinary, and made fit to repeat."""
+"""Normalises typed text and names, and quotes them safely in messages."""
 
 import re
 import unicodedata
@@ -14,10 +14,15 @@ _SCRIPTS = ("CYRILLIC", "GREEK", "HEBREW", "ARABIC", "ARMENIAN", "GEORGIAN", "TH
 
 
 def tidy(text: str) -> str:
-    """Typed text without outer spaces, with full-width and similar forms made ordinary."""
+    """A normalised line without outer spaces."""
+    return normalised(text).strip()
+
+
+def normalised(text: str) -> str:
+    """A line with full-width and similar forms made ordinary. Refuses one that is too long."""
     if len(text) > MAX_TYPED:
         raise Unreadable(f"That is longer than the limit of {MAX_TYPED:,} characters.")
-    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).strip()
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
 
 
 def bare_word(text: str) -> str:
