@@ -10,8 +10,10 @@ from p2pfleet_protocol.fairplay.referee import Phase, Referee
 from p2pfleet_protocol.fairplay.violations import Violation
 from p2pfleet_protocol.game.battle import Battle, Seat, Turn
 from p2pfleet_protocol.game.fleet import Fleet
-from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.rules import Answers, Rules
 from p2pfleet_protocol.game.squares import Salvo
+
+_NO_RULES = Rules(0, 0, (), touching=False, shots=0, extra_shot=False, answers=Answers.NAMED)
 
 
 class Verdict(StrEnum):
@@ -53,12 +55,13 @@ class Audit:
 
     @property
     def offer(self) -> Offer:
-        """Like `rules`, only if there is an entry."""
+        """Only if there is an entry."""
         return self.referee.offer
 
     @property
     def rules(self) -> Rules:
-        return self.referee.rules
+        """With no entry there are none: a grid of no squares, and no ships."""
+        return self.referee.rules if self.entries else _NO_RULES
 
     @property
     def format(self) -> int | None:
@@ -120,6 +123,10 @@ class Audit:
 
     def name(self, seat: Seat) -> str:
         return self.referee.name(seat)
+
+    def key(self, seat: Seat) -> bytes | None:
+        """The seat's Ed25519 public key, once its offer or accept is in."""
+        return self.players[seat].key if seat in self.players else None
 
     def name_and_seat(self, seat: Seat) -> str:
         """For blame and forfeit, since a name can be made to look like the opponent's."""
