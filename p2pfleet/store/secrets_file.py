@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import astuple
 
 from p2pfleet.store.settings import LevelName
 from p2pfleet_protocol.encoding import Bytes32, Fields, Malformed, decode
@@ -26,10 +27,26 @@ class LocalOpponent(Fields, frozen=True):
         return bool(self.level or self.friend)
 
 
-class SecretsFile(Fields, tag=2, frozen=True):
+class SecretsFile(Fields, tag=3, frozen=True):
     secrets: Secrets
     opponent: LocalOpponent
     address: _Address | None  # the host's own port, or where the guest last heard the host
+
+
+class _Version2Secrets(Fields, frozen=True):
+    seat: Seat
+    pairing: Bytes32
+    secret: Bytes32
+    offer: bytes | None
+    berths: tuple[Berth, ...] | None
+    resigning: bool
+    dropped: bytes
+
+
+class _Version2(Fields, tag=2, frozen=True):
+    secrets: _Version2Secrets
+    opponent: LocalOpponent
+    address: _Address | None
 
 
 class _Version1(Fields, tag=1, frozen=True):
@@ -48,12 +65,17 @@ class NewerSecrets(Malformed):
 
 
 def read_secrets(data: bytes) -> SecretsFile:
-    """Of any version so far. Raises `Malformed`."""
+    """Of any version so far. Raises `Malformed`.
+
+    Versions 1 and 2 have no seed. The session draws one when it resumes.
+    """
     # Every version is a short array that begins with its number, so that is the second byte.
-    if b"\x03" <= data[1:2] < b"\x80" and data[0] >> 4 == 9:
+    if b"\x04" <= data[1:2] < b"\x80" and data[0] >> 4 == 9:
         raise NewerSecrets
-    file: SecretsFile | _Version1 = decode(data, SecretsFile | _Version1)
+    file: SecretsFile | _Version2 | _Version1 = decode(data, SecretsFile | _Version2 | _Version1)
     if isinstance(file, SecretsFile):
         return file
+    if isinstance(file, _Version2):
+        return SecretsFile(Secrets(*astuple(file.secrets)), file.opponent, file.address)
     secrets = Secrets(file.seat, file.pairing, file.secret, file.offer, file.berths, file.resigning)
     return SecretsFile(secrets, LocalOpponent(file.level), file.address)

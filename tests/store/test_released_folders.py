@@ -9,6 +9,7 @@ import os
 import shutil
 from pathlib import Path
 
+import msgpack
 import pytest
 
 from tests.support.duel import NEW_YEAR
@@ -57,6 +58,17 @@ def test_an_unfinished_match_on_this_machine_ends_fair(ann, match, lines):
     assert run("resume", match, stdin="\n".join(lines)).code == 0
     assert [one["verdict"] for one in json_of("verify", match)] == ["fair"]
     assert keys_in(ann) == keys_in(FROZEN / "ann")
+
+
+@pytest.mark.parametrize(("match", "committed"), [("22a6", True), ("3423", False)])
+def test_a_stored_secret_is_revealed_only_if_it_was_committed_with(ann, match, committed):
+    (path,) = ann.glob(f"unfinished/{match}*.secret")
+    version, (_, _, secret, *_), *rest = msgpack.unpackb(path.read_bytes())
+    assert run("resume", match, stdin="").code == 3
+    now, (_, _, kept, *_, seed), *same = msgpack.unpackb(path.read_bytes())
+    assert (version, now, same, kept) == (2, 3, rest, secret if committed else None)
+    record = Path(run("resume", match, "--auto", "easy").record).read_bytes()
+    assert (secret in record, seed in record) == (committed, False)
 
 
 def test_an_unfinished_network_match_ends_fair(ann, tmp_path):

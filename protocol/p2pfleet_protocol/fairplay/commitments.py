@@ -25,7 +25,7 @@ from p2pfleet_protocol.proofs.ring import BadProof, Checker, Prover
 
 
 def derive(secret: bytes, label: str, *fields: object) -> bytes:
-    """A seat draws one secret for a match. Every salt and key comes from it."""
+    """A seat has one secret for a match. Every salt and key comes from it."""
     return hmac.digest(secret, labelled(label, *fields), "sha256")
 
 
@@ -44,6 +44,10 @@ class Scope:
     rules: Rules
     match: bytes
     seat: Seat
+
+    def secret(self, fleet: Fleet, seed: bytes) -> bytes:
+        """Once revealed, it says nothing of the seed, or of another fleet's or match's secret."""
+        return derive(seed, "secret", self.match, self.seat.value, fleet.berths)
 
     def fleet_hash(self, fleet: Fleet, secret: bytes) -> bytes:
         salt = derive(secret, "fleet-salt")
@@ -127,7 +131,7 @@ class HiddenFleet:
         return prover.proof
 
     def _prover(self, context: bytes) -> Prover:
-        # Two copies of a seat can hold one secret and different fleets. They must share no nonce.
+        # Earlier releases could use one secret for two fleets, which must share no nonce.
         return Prover(context, derive(self._secret, "proof-key", self.fleet.berths))
 
 

@@ -7,22 +7,43 @@ stored.
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from msgspec.structs import replace
+
 from p2pfleet_protocol.encoding import Bytes32, Fields
 from p2pfleet_protocol.fairplay.referee import Phase, Referee
 from p2pfleet_protocol.game.battle import Seat, Turn
-from p2pfleet_protocol.game.fleet import Berth
+from p2pfleet_protocol.game.fleet import Berth, Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.rules import Rules
 
 
 class Secrets(Fields, frozen=True):
+    """What a seat needs besides its record to resume. The match's secret derives from `seed`."""
+
     seat: Seat
     pairing: Bytes32  # shared with the opponent, and so a way to find them again
-    secret: Bytes32  # from which the match's salts derive
+    secret: Bytes32 | None = None  # from a release that had no seed, and may have committed with it
     offer: bytes | None = None  # the host's, until a record exists to hold it
     berths: tuple[Berth, ...] | None = None
     resigning: bool = False  # the seat reveals at its next turn
     dropped: bytes = b""  # the hashes, end to end, of own entries that gave way to another version
+    seed: Bytes32 | None = None  # never revealed; None only as an earlier release stored it
+
+    def reseeded(self, seed: bytes) -> "Secrets":
+        """An earlier release's secret is kept only if a fleet may be committed with it."""
+        return replace(self, seed=seed, secret=self.secret if self.berths else None)
+
+    def secret_for(self, fleet: Fleet, referee: Referee) -> bytes:
+        """What the seat commits to this fleet with, and reveals at the end.
+
+        An earlier release's secret may have been revealed by another copy of the seat. So it serves
+        only to open a commit that the match already holds.
+        """
+        scope, made = referee.scope(self.seat), referee.commitments.get(self.seat)
+        if self.secret and made and scope.fleet_hash(fleet, self.secret) == made.commit.fleet:
+            return self.secret
+        assert self.seed
+        return scope.secret(fleet, self.seed)
 
 
 @dataclass(frozen=True, slots=True)

@@ -88,6 +88,8 @@ class Match:
                 entry = referee.take(raw)
             except Unsound:
                 return  # never stored, so that an opponent cannot spoil the record
+            if was is Phase.COMMIT and not self.can_open_its_commitment:
+                self._signer = self._signer_for(referee)  # an earlier release may have made it
             if was is Phase.ACCEPT:
                 self.begin(resumed=False)
             else:
@@ -96,7 +98,7 @@ class Match:
 
     def prove(self, fleet: Fleet) -> None:
         if not (self._signer.hidden and self._signer.hidden.fleet == fleet):
-            self._signer.place(fleet, self.secrets.secret)
+            self._signer.place(fleet, self.secrets.secret_for(fleet, self._signer.referee))
 
     def place(self, fleet: Fleet) -> None:
         self.prove(fleet)
@@ -164,7 +166,7 @@ class Match:
     def _signer_for(self, referee: Referee) -> Signer:
         signer = Signer(self.seat, self._key, referee)
         if self.fleet:
-            signer.place(self.fleet, self.secrets.secret)
+            signer.place(self.fleet, self.secrets.secret_for(self.fleet, referee))
         return signer
 
     def _next_entry(self) -> Entry | None:

@@ -24,7 +24,7 @@ from p2pfleet_protocol.session.match import Match
 from p2pfleet_protocol.session.messages import Rematch, sending
 from p2pfleet_protocol.session.offers import Terms, offer_fault, rematch_terms, same_player
 
-_RANDOM_BYTES = 32  # of a nonce, and of a match's secret
+_RANDOM_BYTES = 32  # of a nonce, and of a match's seed
 _NO_WISHES = RematchWishes(False, False)
 
 
@@ -68,6 +68,11 @@ class Series:
 
     def resume(self, referee: Referee, secrets: Secrets, score: dict[Seat, int]) -> None:
         self.seat = secrets.seat
+        if not (secrets.seed and secrets.berths):
+            # Another copy may have played on from here. With its seed, the same fleet would give
+            # the same commit and coin, which the opponent has seen opened.
+            secrets = secrets.reseeded(self._setup.entropy(_RANDOM_BYTES))
+            self._emit(SaveSecrets(secrets))
         self.current = Match(self._setup.key, referee, secrets, score, self._emit)
         if self.current.begun:
             self.current.begin(resumed=True)
@@ -166,7 +171,7 @@ class Series:
         if last := self.current:
             last.confirm()  # agreeing to a rematch says that they have all of it
             score.update(last.score)
-        secrets = Secrets(self.seat, pairing, self._setup.entropy(_RANDOM_BYTES), offer)
+        secrets = Secrets(self.seat, pairing, offer=offer, seed=self._setup.entropy(_RANDOM_BYTES))
         self._emit(OpenJournal(referee.chain.head, self.seat))
         self._emit(SaveSecrets(secrets))
         self._finished, self.wishes = last, _NO_WISHES

@@ -131,7 +131,7 @@ def test_a_stopped_player_resumes_the_same_match(stopped, stop, home, command):
     told = "".join(program.out + program.err for program in [*earlier, *players.values()])
     assert len(secrets) == 2
     for secret in secrets:
-        assert secret.secret.hex()[:16] not in told
+        assert secret.seed.hex()[:16] not in told
         assert secret.pairing not in Path(players["host"].record).read_bytes()
 
 

@@ -152,7 +152,7 @@ def test_every_write_is_synced_and_a_new_name_after_its_content(home, monkeypatc
 def test_files_of_a_later_release_are_called_newer_and_never_damaged(home, saved):
     duel, record = saved
     (secrets,) = Store(home).secret_files()
-    for path, later in ((record, b"p2pfleet\x09" + duel.record[9:]), (secrets, encode([3, "?"]))):
+    for path, later in ((record, b"p2pfleet\x09" + duel.record[9:]), (secrets, encode([4, "?"]))):
         now = path.read_bytes()
         path.write_bytes(later)
         with pytest.raises(Failure, match=r"newer p2pfleet\. Upgrade"):
