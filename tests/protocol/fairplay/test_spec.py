@@ -1,6 +1,7 @@
 """The specification, followed with none of the project's code."""
 
 import hmac
+import json
 import re
 
 import msgpack
@@ -8,11 +9,12 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from p2pfleet_protocol.fairplay.violations import Kind
-from tests.protocol.fairplay.make_vectors import FORMAT_2, VECTORS
+from tests.protocol.fairplay.make_vectors import EDGES, FORMAT_2, VECTORS
 from tests.protocol.proofs import by_the_spec as spec
 from tests.protocol.proofs.by_the_spec import B, G, H, L, N, mul, plus, word
 
 SPEC = (VECTORS.parent / "SPEC.md").read_text(encoding="utf-8")
+EDGE_VERDICTS = json.loads((EDGES / "expected.json").read_text("utf-8"))
 
 
 def worked_example():
@@ -91,6 +93,25 @@ def test_a_second_checker_accepts_every_proof_of_a_fair_match(name):
 def test_a_second_checker_refuses_a_bad_proof(name):
     with pytest.raises(AssertionError):
         spec.check_proofs((FORMAT_2 / f"cheat-bad-proof-{name}.fleet").read_bytes())
+
+
+@pytest.mark.parametrize("file", EDGE_VERDICTS)
+def test_a_second_checker_agrees_on_every_edge(file):
+    record, expected = (EDGES / file).read_bytes(), EDGE_VERDICTS[file]
+    if violation := expected["violation"]:
+        assert spec.first_fault(record) == (violation["kind"], violation["entry"])
+    elif expected["verdict"] == "fair":
+        assert spec.check_proofs(record) == 2 + (len(spec.entries_of(record)) - 8) // 2
+    else:
+        invalid = expected["verdict"] == "invalid"
+        assert spec.first_fault(record) == (("invalid", None) if invalid else None)
+
+
+@pytest.mark.parametrize("name", ["reduced", "unreduced"])
+def test_a_verifier_that_does_not_reduce_k_gets_two_vectors_wrong(name):
+    *fields, signature = spec.entries_of((EDGES / f"signature-k-{name}.fleet").read_bytes())[1]
+    signed = msgpack.unpackb(fields[2])[2], L("signature", *fields), signature
+    assert spec.signature_holds(*signed, reduce=False) == (name == "unreduced")
 
 
 def test_every_kind_of_violation_is_specified():

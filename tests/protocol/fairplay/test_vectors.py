@@ -6,7 +6,7 @@ import pytest
 
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.presets import PRESETS
-from tests.protocol.fairplay.make_vectors import FORMAT_2, VECTORS, worked_example
+from tests.protocol.fairplay.make_vectors import EDGES, FORMAT_2, VECTORS, worked_example
 from tests.protocol.fairplay.test_cheats import kinds_in
 
 FOLDERS = {1: VECTORS, 2: FORMAT_2}
@@ -16,9 +16,17 @@ TABLES = {n: json.loads((at / "expected.json").read_text("utf-8")) for n, at in 
 @pytest.mark.parametrize(("format", "file"), [(n, file) for n in TABLES for file in TABLES[n]])
 def test_a_vector_gives_its_expected_verdict(format, file):
     found = audit((FOLDERS[format] / file).read_bytes())
+    assert (found.format, finding(found)) == (format, TABLES[format][file])
+
+
+def test_every_vector_of_an_edge_gives_its_expected_verdict():
+    found = {path.name: finding(audit(path.read_bytes())) for path in EDGES.glob("*.fleet")}
+    assert found == json.loads((EDGES / "expected.json").read_text("utf-8"))
+
+
+def finding(found):
     violation = found.violation
-    assert found.format == format
-    assert TABLES[format][file] == {
+    return {
         "verdict": found.verdict,
         "winner": found.winner,
         "violation": violation

@@ -183,3 +183,59 @@ def check_proofs(record):
                 check_answer(reader, rules, layers[seat], salvo, answer, unshot[seat], afloat[seat])
                 proofs += 1
     return proofs
+
+
+def times(n, point):
+    """For any point of the curve: libsodium multiplies only those of the subgroup."""
+    total = O
+    for bit in f"{n:b}":
+        total = plus(total, total, point) if bit == "1" else plus(total, total)
+    return total
+
+
+def signature_holds(key, message, signature, reduce=True):
+    """Without `reduce` this is the mistake that two of the vectors tell apart."""
+    r, s = signature[:32], int.from_bytes(signature[32:], "little")
+    k = int.from_bytes(sha512(r + key + message).digest(), "little")
+    return s < ELL and minus(mul(s, B), times(k % ELL if reduce else k, key)) == r
+
+
+def has_the_form_of_an_offer(body):
+    match body:
+        case [
+            "offer",
+            int(version),
+            [int(), int(), [*_], bool(), int() | "per-ship", bool(), "named" | "plain" | "count"],
+            str(),
+            bytes(key),
+            bytes(nonce),
+            int(time),
+            bytes(pairing),
+            "host" | "guest" | None,
+            bytes() | None,
+            int() | None as clock,
+            bool(),
+        ]:
+            in_range = version >= 0 and 0 <= time <= 253_370_764_800
+            in_range &= clock is None or 5 <= clock <= 600
+            return in_range and len(key) == len(nonce) == len(pairing) == 32
+    return False
+
+
+def first_fault(record):
+    """Of the header, signatures, rivals and misplaced offers: the first fault, and its entry."""
+    entries = entries_of(record)
+    offer, accept = (msgpack.unpackb(entry[2]) for entry in entries[:2])
+    keys, hashes = {"host": offer[4], "guest": accept[2]}, [bytes(32)]
+    if record[:9] != b"p2pfleet" + bytes([offer[1]]):
+        return "invalid", None
+    for place, (seat, previous, data, signature) in enumerate(entries, 1):
+        if not signature_holds(keys[seat], L("signature", seat, previous, data), signature):
+            return "invalid", None
+        if previous != hashes[-1]:
+            rival = entries[hashes.index(previous)]
+            return ("invalid", None) if rival[0] == seat else ("out-of-turn", place)
+        if place > 1 and (body := msgpack.unpackb(data))[0] == "offer":
+            return "wrong-entry" if has_the_form_of_an_offer(body) else "malformed", place
+        hashes.append(H("entry", seat, previous, data))
+    return None
