@@ -88,6 +88,7 @@ FORMS = {
     "a bare spreadsheet": drawn(water="", gap="\t"),
     "an offset spreadsheet": ";;;;\n" + drawn("xxxxx", "", ";", LETTERS, NUMBERS, ";{};"),
     "a Markdown grid": drawn("XXXXX", " ", " | ", LETTERS, NUMBERS, "| {} |", "|-" * 11 + "|"),
+    "bars between cells": drawn("XXXXX", "", " | ", NUMBERS, LETTERS),
     "a frame": "+" + "-" * 21 + "+\n" + drawn(row="| {} |"),
     "a fenced drawing": f"```\n{drawn(left=LETTERS, top=NUMBERS)}\n\nX = ship\n```",
 }
@@ -110,6 +111,13 @@ def test_json_may_have_a_title_and_be_longer_than_a_typed_line():
     fleet = Fleet(tuple(tuple(rules.squares()[26 * row :][:13]) for row in range(20)))
     text = json.dumps(fleet_json(rules, fleet))
     assert parse_fleet(rules, f"// saved\n{text}") == typed(rules, text) == fleet
+
+
+def test_a_row_of_marks_is_not_taken_for_a_word_or_a_fence():
+    rules = replace(SMALL, rows=5, columns=5, ships=name_ships([2, 2, 2, 2]))
+    text = "ABC~~\nABC~~\n~~~~~\n~~~DD\n~~~~~"
+    assert parse_fleet(rules, text) == typed(rules, text)
+    assert fleet_text(typed(rules, text)) == "D4 across, A1 down, A3 down, A2 down"
 
 
 def test_an_initial_tells_apart_two_ships_of_one_length():

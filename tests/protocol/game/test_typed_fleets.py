@@ -69,6 +69,8 @@ def test_every_spelling_of_a_fleet_is_the_same(text):
     ("rules", "text", "berths"),
     [
         (with_ships(2, 2, 1), "h1 h, d1 d, a1", ["H1 H2", "D1 E1", "A1"]),
+        (with_ships(2, 2), "-----\nC05-C06\nA:3..A:4,,,", ["C5 C6", "A3 A4"]),
+        (with_ships(2, 2), "# mine\n3cv,,,\nJ 9-10", ["C3 D3", "J9 J10"]),
         (with_ships(1, 1), "a1 h, c3", ["A1", "C3"]),
         (with_ships(2, 1, 1), "a1, a2, c1-c2", ["C1 C2", "A1", "A2"]),
         (with_ships(2, 1, touching=False), "a1, a2\nc5", ["A1 A2", "C5"]),

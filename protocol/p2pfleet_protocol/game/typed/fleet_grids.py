@@ -29,9 +29,17 @@ _SEPARATORS = "\t,;|│"
 _GAPS = re.compile(rf"""[\s{_SEPARATORS}"\[\]!║\ufe0f]+""")  # `!` marks a lie in a printed grid
 _LABEL = re.compile(rf"^(?:{_GAPS.pattern})?([a-z](?![^\W_])|\d\d?(?!\d))[:)]?", re.I)
 _BORDER = re.compile(r"[\s|:+]*[-=─-╿][-=─-╿\s|:+]*")
-_SQUARE = re.compile(r"[^\W\d_][1-9]|[1-9][^\W\d_]")
+_SQUARE = re.compile(r"[^\W\d_].*[1-9]|[1-9].*[^\W\d_]")  # marks are letters or digits, not both
 _COMMENT = re.compile(r"\s*#+ [^\W\d_]{2}")
-_SPAN = re.compile(r"[a-z]\W*\d\d?\s*(?:[-–]|\.\.)\s*\d\d?\W?", re.I)  # as in `J 9-10`
+# One ship of a list, whose first character could be a row's label.
+_SHIP = re.compile(
+    r"""\W*(?:
+      [a-z] \W* \d\d? \s* (?:[-–]|\.\.) \s* \d\d?  # J 9-10
+    | [a-z] [ .:-] \d\d? [ \t]? [hvad]?            # c 3 v
+    | \d\d? [ ]? [a-z] [ \t,]? [hvad]              # 3c v
+    )\.?[\s,;|]*""",
+    re.I | re.X,
+)
 
 
 def is_drawing(rules: Rules, lines: list[str]) -> bool:
@@ -95,7 +103,7 @@ def _is_row(rules: Rules, line: str) -> bool:
     """Whether it is marks, and not words, squares or a border. Its width may be wrong."""
     label = _LABEL.match(line)
     body = _GAPS.sub("", line[label.end() :].removesuffix(label[1]) if label else line)
-    if _SQUARE.search(body) or _SPAN.fullmatch(line.strip()) or _COMMENT.match(line):
+    if _SQUARE.search(body) or _SHIP.fullmatch(line.strip()) or _COMMENT.match(line):
         return False
     marks = _GAPS.sub("", line)
     if marks.strip("│║") and _BORDER.fullmatch(line):
@@ -103,7 +111,9 @@ def _is_row(rules: Rules, line: str) -> bool:
     runs = re.findall(r"[^\W\d_]+", line.lower())  # marks repeat, and a word's letters vary
     has_word = any(len(set(run)) > max(2, len(run) / 2) for run in runs)
     letters = sum(map(len, runs))
-    if has_word and 2 * letters > len(marks) and letters > 2 * sum(map(marks.count, ".·~")):
+    water = sum(map(marks.removesuffix(".").count, ".·~_-"))
+    among_water = water > 0 and (line.isupper() or 2 * water >= letters)
+    if has_word and 2 * letters > len(marks) and not among_water:
         return False
     return len(marks) >= MIN_SIDE or max(map(line.count, _SEPARATORS + "[")) >= MIN_SIDE - 1
 
@@ -114,8 +124,8 @@ def _is_sparse_row(line: str) -> bool:
 
 
 def _between(separator: str, row: str) -> list[str]:
-    if separator in "|│":  # these also frame a row
-        row = row.strip().removeprefix(separator).removesuffix(separator)
+    if separator in "|│":  # these also frame a row; at its end, that makes a spare empty cell
+        row = row.strip().removeprefix(separator)
     return [_GAPS.sub("", cell) for cell in row.split(separator)]
 
 

@@ -24,7 +24,7 @@ from p2pfleet_protocol.game.typed.values import NAMES_A_SQUARE
 
 MAX_FLEET = 16_000  # characters: the largest fleet, as indented JSON, needs under 10,000
 
-_FENCE = re.compile(r"\s*(?:`{3,} ?[a-z]*|~~~(?:[a-z]{3,})?)\s*", re.I)
+_FENCE = re.compile(r"\s*(?:`{3,} ?[a-z]*|~~~(?:text|csv|json)?)\s*", re.I)
 _JSON_START = re.compile(r'\s*("fleet"\s*:\s*)?(?:\[?\s*\{|\[\s*$)')
 
 
