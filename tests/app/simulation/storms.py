@@ -62,6 +62,14 @@ async def _watch(air, home, name):
     await watch_all(watcher.machine, watcher.card, lambda *_: None, shelf.keep)
 
 
+async def _watch_the_start(air, home):
+    async with asyncio.TaskGroup() as tasks:
+        watching = tasks.create_task(_watch(air, home, "Watcher"))
+        while not any(home.glob("watched/*.fleet")):
+            await asyncio.sleep(0.1)
+        watching.cancel()
+
+
 async def _mischief(air, people, tally):
     rng, addresses = air.rng, (f"10.1.{n // 250}.{n % 250 + 1}" for n in count())
     while not all(person.store.record_files() for person in people):
@@ -81,7 +89,7 @@ async def _mischief(air, people, tally):
                 person.card.ip = next(addresses)
 
 
-async def _storm(seed, home):
+async def _storm(seed, home, watcher_leaves):
     rng, tally = Random(seed), Counter()
     rules = rng.choice(list(PRESETS.values())) if seed % 4 == 0 else random_rules(rng, largest=7)
     weather = Weather(
@@ -95,14 +103,16 @@ async def _storm(seed, home):
     people = [Person(air, home, "Red", "10.0.0.1"), Person(air, home, "Blue", "10.0.0.2")]
     for person in people:
         person.think = rng.choice([0, 0.5, 2])
-    terms = {"clock": rng.choice([None, None, 5]), "watchers": rng.random() < 0.3}
+    terms = {"clock": rng.choice([None, None, 5]), "watchers": rng.random() < 0.3 or watcher_leaves}
     if terms["clock"]:
         people[0].think = 8  # so that its time often runs out
     beside = [_mischief(air, people, tally)]
     if seed % 3 == 0:
         (copier := rng.choice(people)).think = 2
         beside.append(_play_from_two_copies(air, copier, people, tally))
-    if terms["watchers"]:
+    if watcher_leaves:
+        beside.append(_watch_the_start(air, home))
+    elif terms["watchers"]:
         beside.append(_watch(air, home, "Watcher"))
     tasks = list(map(asyncio.ensure_future, beside))
     try:
@@ -133,10 +143,10 @@ async def _storm(seed, home):
     return good, tally
 
 
-def storm(seed):
+def storm(seed, watcher_leaves=False):
     """Whether both records end fair and the same, and what was survived on the way."""
     with tempfile.TemporaryDirectory() as folder:
-        return simulate(_storm(seed, Path(folder)))
+        return simulate(_storm(seed, Path(folder), watcher_leaves))
 
 
 def _report(seed):

@@ -22,7 +22,7 @@ def test_a_match_in_bad_weather_ends_fair_with_agreeing_records(seed):
 
 
 def test_a_watcher_that_misses_the_end_names_no_winner():
-    good, tally = storm(342)
+    good, tally = storm(1, watcher_leaves=True)
     assert (good, tally["watched"], tally["watched to the end"]) == (True, True, False)
 
 
