@@ -29,7 +29,7 @@ def test_the_words_of_the_prompt_speak_and_cost_no_turn(command):
         "Their ships afloat: Cruiser",
         "Their row A",
         "Name a row",
-        "say TEXT",
+        "resign: give",
         "likeliest",
     ):
         assert part in out

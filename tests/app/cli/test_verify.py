@@ -63,7 +63,7 @@ def verify_both(folder, *records):
 
 
 def test_in_format_1_two_copies_that_differ_convict_whoever_signed_both(tmp_path):
-    copies = (scripted(shots).record for shots in ("A1 D4 A2", "A2 D4 A1"))
+    copies = (scripted(shots, format=1).record for shots in ("A1 D4 A2", "A2 D4 A1"))
     both = verify_both(tmp_path, *copies)
     assert (invoke("verify", tmp_path / "a.fleet").code, both.code) == (0, 5)
     assert "Red (host) signed two different versions of entry 7." in both.stdout
@@ -93,7 +93,7 @@ def test_an_unfinished_match_gives_its_hits_and_who_owed_the_next_entry():
     (found,) = json_of("verify", "-", input=record)
     assert ([player["hits"] for player in found["players"].values()], found["format"]) == (
         [1, 0],
-        1,
+        2,
     )
 
 
