@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import msgspec
 from msgspec.msgpack import decode, encode
@@ -82,12 +83,12 @@ class Cache:
 
     def get(self, key: bytes, kind: Any) -> Any:
         """A value of that type, or None."""
-        with suppress(sqlite3.Error, msgspec.MsgspecError):
+        with suppress(sqlite3.Error, msgspec.MsgspecError, TypeError, UnicodeError):
             if key in self._unsaved:
                 return decode(self._unsaved[key], type=kind)
-            query = "SELECT value FROM facts WHERE key = ?"
+            query = "SELECT value, checksum FROM facts WHERE key = ?"
             if self._database and (row := self._database.execute(query, [key]).fetchone()):
-                return decode(row[0], type=kind)
+                return decode(row[0], type=kind) if row[1] == _checksum(key, row[0]) else None
         return None
 
     def put(self, key: bytes, value: object) -> None:
@@ -166,7 +167,9 @@ class Cache:
             database = sqlite3.connect(self._path, _LOCK_WAIT)
             try:
                 database.execute("PRAGMA synchronous = OFF")
-                database.execute("CREATE TABLE IF NOT EXISTS facts (key PRIMARY KEY, value)")
+                database.execute(
+                    "CREATE TABLE IF NOT EXISTS facts (key PRIMARY KEY, value, checksum)"
+                )
             except sqlite3.Error as error:
                 database.close()
                 self._drop_if_damaged(error)
@@ -183,7 +186,8 @@ class Cache:
         if self._unsaved and self._database:
             try:
                 with self._database as database:
-                    database.executemany("REPLACE INTO facts VALUES (?, ?)", self._unsaved.items())
+                    rows = ((k, value, _checksum(k, value)) for k, value in self._unsaved.items())
+                    database.executemany("REPLACE INTO facts VALUES (?, ?, ?)", rows)
             except sqlite3.Error as error:
                 self._drop_if_damaged(error)
         self._unsaved.clear()
@@ -201,6 +205,11 @@ def _digest(given: GivenRecord) -> bytes:
     """A page that has lost its record is told apart from an empty file."""
     lost = given.wrapping is Wrapping.PAGE and not match_of(given.record)
     return sha256(given.record).digest() + b"page" * lost
+
+
+def _checksum(key: bytes, value: bytes) -> int:
+    """SQLite does not notice a changed byte."""
+    return crc32(key + value)
 
 
 def _key(digests: Iterable[bytes]) -> bytes:

@@ -1,7 +1,7 @@
 """One player's matches in a data folder: scores, progress, personal bests, and the last match."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Container, Iterable, Iterator, Mapping, Set
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +19,7 @@ from p2pfleet.records.cache import (
     untracked,
 )
 from p2pfleet.records.copies import MANY
+from p2pfleet.records.inputs import Source, records_in
 from p2pfleet.records.review import review_player, review_seat
 from p2pfleet.records.summary import Shooting, Summary, summarise
 from p2pfleet.records.tendencies import Tendencies, tendencies
@@ -34,9 +35,6 @@ from p2pfleet_protocol.game.battle import Seat
 
 TREND = 10  # matches
 _MOST_AUDITS = 30  # of older matches, for which a personal best may be kept waiting
-
-Choose = Callable[[list[list[Unaudited]]], Sequence[Sequence[Unaudited]]]
-"""Picks, from the matches that the cache lacks, those that are worth an audit now."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +62,11 @@ class PastMatch:
     def key(self) -> bytes | None:
         """The opponent's."""
         return self.summary.seats[self.seat.other].key if self.seat else None
+
+    @property
+    def against(self) -> tuple[bytes | None, Level | None]:
+        """Tells opponents apart: the computer's levels share a key."""
+        return self.key, self.level
 
     @property
     def opponent(self) -> str | None:
@@ -135,6 +138,8 @@ def read_history(store: Store, name: str | None = None, track: Tracker = untrack
     """All that `history` shows of the player with that name, or of the first."""
     players = Players(store)
     player = players.named(name)
+    if player.store.has_key and not player.first:
+        player.store.identity()  # a damaged key is named, and not taken for an empty history
     matches = past_matches(store, player.store, track=track)
     trends = [past for met in _by_opponent(matches) for past in _comparable(met)[:TREND]]
     accuracies = _accuracies(store, trends, track)
@@ -151,15 +156,25 @@ def read_history(store: Store, name: str | None = None, track: Tracker = untrack
 def past_matches(
     store: Store,
     player: Store | None = None,
-    choose: Choose = lambda unknown: unknown,
+    audit_only: Container[bytes | None] | None = None,
     track: Tracker = untracked,
 ) -> list[PastMatch]:
-    """Each match once, the latest first. `player` holds their key, unless they are the first."""
+    """Each match once, the latest first. `player` holds their key, unless they are the first.
+
+    With `audit_only`, any other match that the cache lacks is left out.
+    """
     with closing(Cache(store.home)) as cache:
         records, failed = _stored(store, cache)
         known, unknown = cache.partition(records)
-        found = [*known, *cache.work_out(choose(unknown), track), *failed]
+        due = [one for one in unknown if audit_only is None or one[0].match in audit_only]
+        found = [*known, *cache.work_out(due, track), *failed]
     return as_seen_by(store, player or store, found)
+
+
+def unaudited(store: Store) -> list[Unaudited]:
+    """A record of each match that the cache lacks, the latest first."""
+    with closing(Cache(store.home)) as cache:
+        return [one for one, *_ in cache.partition(_stored(store, cache)[0])[1] if one.match]
 
 
 def as_seen_by(store: Store, player: Store, found: Iterable[MatchCopies]) -> list[PastMatch]:
@@ -204,12 +219,14 @@ def concerns(keys: Set[bytes], own: bytes | None, local: Set[bytes], *, first: b
     return own in keys or (first and len(keys & local) != 1)
 
 
-def stored_copies(store: Store, text: str, name: str | None = None) -> list[Path]:
+def stored_copies(store: Store, text: str, name: str | None = None) -> list[Source]:
     """Every file in the data folder that holds the match which `last` or an id names."""
     with closing(Cache(store.home)) as cache:
         records, failed = _stored(store, cache)
     # A file that has lost its opening can only be known by its name.
-    ids = {Path(one.file): short_id(one.match) or Path(one.file).stem for one in records}
+    ids: dict[Source, str] = {
+        one.source: short_id(one.match) or Path(one.file).stem for one in records
+    }
     ids |= {Path(one.counts.file): Path(one.counts.file).stem for one in failed}
     if text.strip().lower() == "last":
         last = _last_played(store, name)
@@ -263,16 +280,12 @@ def personal_bests(store: Store, audit: Audit, seat: Seat) -> Iterator[str]:
     if audit.verdict is not Verdict.FAIR:
         return
     remember(store, audit)
-    waiting: list[list[Unaudited]] = []
-
-    def all_or_none(unknown: list[list[Unaudited]]) -> list[list[Unaudited]]:
-        waiting.extend(unknown[_MOST_AUDITS:])
-        return [] if waiting else unknown
-
     player = Players(store).keys().get(audit.players[seat].key)
-    own = [past for past in past_matches(store, player, all_or_none) if past.own] if player else []
+    if player is None or len(unaudited(store)) > _MOST_AUDITS:  # a best needs the whole history
+        return
+    own = [past for past in past_matches(store, player) if past.own]
     now = next((past for past in own if past.summary.match == audit.match), None)
-    if now is None or waiting:
+    if now is None:
         return
     before = [past for past in own if past is not now]
     fair = (past for past in before if past.summary.verdict is Verdict.FAIR)
@@ -281,7 +294,7 @@ def personal_bests(store: Store, audit: Audit, seat: Seat) -> Iterator[str]:
         fewest = min((p.shooting.shots for p in alike if p.won and p.summary.sank), default=0)
         if now.summary.sank and now.shooting.shots < fewest:
             yield f"Your quickest win yet: {now.shooting.shots} shots, down from {fewest}."
-        decided = [p for p in before if p.summary.winner and _identity(p) == _identity(now)]
+        decided = [p for p in before if p.summary.winner and p.against == now.against]
         if decided and not any(past.won for past in decided):
             yield f"Your first win against {now.opponent}."
     longest = max((past.shooting.streak for past in alike), default=0)
@@ -292,7 +305,8 @@ def personal_bests(store: Store, audit: Audit, seat: Seat) -> Iterator[str]:
 def _stored(store: Store, cache: Cache) -> tuple[list[Unaudited], list[MatchCopies]]:
     """The data folder's records, and what stands in a record's place but cannot be read."""
     records, failed = [], []
-    for path in store.record_files():
+    listed = dict.fromkeys(store.record_files())
+    for path in listed:
         try:
             if path.is_file():
                 records.append(cache.identify(path))
@@ -303,6 +317,10 @@ def _stored(store: Store, cache: Cache) -> tuple[list[Unaudited], list[MatchCopi
         with suppress(OSError):
             copy = replace(copy, saved=path.lstat().st_mtime)
         failed.append(MatchCopies(copy, [copy]))
+    for source in records_in(store.records):  # all else that `verify FOLDER` would find there
+        if not isinstance(source, Failure) and source not in listed:
+            with suppress(Failure):
+                records.append(cache.identify(source))
     return records, failed
 
 
@@ -358,16 +376,11 @@ def _keyboard_scores(matches: Iterable[PastMatch]) -> list[KeyboardScore]:
     ]
 
 
-def _identity(past: PastMatch) -> tuple[bytes | None, Level | None]:
-    """The computer's levels share a key, so they also go by their names."""
-    return past.key, level_called(past.opponent or "")
-
-
 def _by_opponent(matches: Iterable[PastMatch]) -> Iterable[list[PastMatch]]:
     groups = defaultdict(list)
     for past in matches:
         if past.own:
-            groups[_identity(past)].append(past)
+            groups[past.against].append(past)
     return groups.values()
 
 

@@ -23,6 +23,7 @@ _MAX_PAGE = 4 * MAX_RECORD  # the largest report is under half of this
 _PAGES = (".html", ".htm")
 _IN_PAGE = re.compile(rb"""href=["']data:application/octet-stream;base64,([\w+/=\s]+)""")
 _REPORT = re.compile(rb"<title>[^<]* vs [^<]*: (?:fair|cheated|incomplete|invalid)</title>")
+_DOCTYPE = b"<!doctype html>"
 _HEAD = 1024  # bytes, which hold a page's title
 _SIGNATURE = 64  # bytes; nothing shorter is an entry
 
@@ -41,7 +42,7 @@ class GivenRecord:
     def audit(self) -> Audit:
         audited = audit(self.record)
         if self.wrapping is Wrapping.PAGE and not audited.entries and not audited.newer:
-            return replace(audited, damage="This report is damaged: the record in it is missing.")
+            return replace(audited, damage="This report is damaged, or cut short.")
         return audited
 
 
@@ -127,14 +128,22 @@ def _unwrapped(name: str, file: BinaryIO) -> list[GivenRecord]:
     if data.startswith(MAGIC):
         record = _without_white_space(data)
         return [GivenRecord(name, record, Wrapping.WHITE_SPACE if record != data else None)]
-    head, records = data[:_HEAD], []
-    for link in _IN_PAGE.findall(data + file.read(_MAX_PAGE)) if b"<html" in head.lower() else ():
-        text = b"".join(link.split())
-        with suppress(binascii.Error):  # a page that is cut short may end between two bytes
-            records.append(b64decode(text[: len(text) // 4 * 4])[: MAX_RECORD + 1])
-    if records or _REPORT.search(head):
-        return [GivenRecord(name, record, Wrapping.PAGE) for record in records or [b""]]
+    head, page = data[:_HEAD], data + file.read(_MAX_PAGE)
+    records = []
+    for link in _IN_PAGE.findall(page) if b"<html" in head.lower() else ():
+        with suppress(binascii.Error):
+            records.append(b64decode(link)[: MAX_RECORD + 1])
+    if records and b"</html>" in page.lower():
+        return [GivenRecord(name, record, Wrapping.PAGE) for record in records]
+    if records or _REPORT.search(head) or _ends_before_its_title(name, head):
+        return [GivenRecord(name, b"", Wrapping.PAGE)]  # another record may have been cut off
     return [GivenRecord(name, head)]  # enough to be refused
+
+
+def _ends_before_its_title(name: str, head: bytes) -> bool:
+    start = head[: len(_DOCTYPE)]
+    cut = len(head) < _HEAD and b"</title>" not in head and b"</html>" not in head
+    return cut and name.lower().endswith(_PAGES) and _DOCTYPE.startswith(start)
 
 
 def _without_white_space(data: bytes) -> bytes:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from p2pfleet.play.events import Event, Notice, Seated, SeatState, View
-from p2pfleet.records.cache import Copy, MatchCopies, Unaudited
-from p2pfleet.records.history import PastMatch, as_seen_by, opponent, past_matches
+from p2pfleet.records.cache import Copy, MatchCopies
+from p2pfleet.records.history import PastMatch, as_seen_by, opponent, past_matches, unaudited
 from p2pfleet.records.standings import SHARED_KEY
 from p2pfleet.records.summary import summarise
 from p2pfleet.store.folder import Store
@@ -73,16 +73,10 @@ def _score(state: SeatState, matches: list[PastMatch]) -> list[Notice]:
 
 def _at_once(store: Store, player: Store) -> tuple[list[PastMatch], set[bytes | None]]:
     """The history without an audit, and the matches of which it knows only who played."""
-    unknown: list[list[Unaudited]] = []
-
-    def none_yet(matches: list[list[Unaudited]]) -> list[list[Unaudited]]:
-        unknown.extend(matches)
-        return []
-
-    known = past_matches(store, player, none_yet)
+    known = past_matches(store, player, audit_only=())
     openings = [
         Copy(one.file, summarise(opening), one.saved)
-        for one, *_ in unknown
+        for one in unaudited(store)
         if (opening := audit_opening(Path(one.file)))
     ]
     begun = as_seen_by(store, player, (MatchCopies(copy, [copy]) for copy in openings))
@@ -111,18 +105,15 @@ class Introducing:
         self._closed = True
 
     def _introduce(
-        self, state: SeatState, matches: list[PastMatch], unaudited: set[bytes | None]
+        self, state: SeatState, matches: list[PastMatch], only_begun: set[bytes | None]
     ) -> None:
-        if not (due := {past.summary.match for past in _met(state, matches)} & unaudited):
+        if not (due := {past.summary.match for past in _met(state, matches)} & only_begun):
             self._say(introduction(state, matches))
             return
         self._say([*_impostor(state, matches), _greeting(state, matches, scored=False)])
 
-        def theirs(unknown: list[list[Unaudited]]) -> list[list[Unaudited]]:
-            return [copies for copies in unknown if copies[0].match in due]
-
         self._after(
-            in_background(lambda: past_matches(self._store, self._player, theirs)),
+            in_background(lambda: past_matches(self._store, self._player, due)),
             lambda audited: self._say([*_cheating(state, audited), *_score(state, audited)]),
         )
 

@@ -9,8 +9,7 @@ from p2pfleet.computer.habits import REMEMBERED, Habits, Meeting
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import ComputerPlayer
 from p2pfleet.play.events import Event, Notice, Progress, Seated, SeatState, View
-from p2pfleet.records.cache import Unaudited
-from p2pfleet.records.history import past_matches
+from p2pfleet.records.history import past_matches, unaudited
 from p2pfleet.records.summary import Summary, summarise
 from p2pfleet.store.folder import Store
 from p2pfleet.store.players import Players
@@ -55,25 +54,19 @@ class Learner:
 
     def _recall(self, audits: int) -> asyncio.Future[Habits]:
         state, sitting = self._state, list(self._sitting)
-        unaudited: list[list[Unaudited]] = []
-
-        def choose(unknown: list[list[Unaudited]]) -> list[list[Unaudited]]:
-            unaudited.extend(copies for copies in unknown if copies[0].match != state.audit.match)
-            return unaudited[:audits]
 
         def habits() -> Habits:
             local = Players(self._store).keys()
-            player = next(
-                (local[p.key] for p in state.audit.players.values() if p.key in local), None
-            )
-            earlier = past_matches(self._store, player, choose)
+            own = (local[one.key] for one in state.audit.players.values() if one.key in local)
+            others = (one.match for one in unaudited(self._store) if one.match != state.audit.match)
+            earlier = past_matches(self._store, next(own, None), list(islice(others, audits)))
             return recall(state, [*sitting, *(past.summary for past in earlier)])
 
         def adopt(done: asyncio.Future[Habits]) -> None:
             if state is self._state and not done.exception():
                 self._recalled = done
                 self._tell(done.result())
-                if unaudited and not audits:
+                if not audits:
                     self._recall(_MOST_AUDITS)
 
         work = in_background(habits)

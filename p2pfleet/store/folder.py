@@ -41,10 +41,14 @@ class Store:
             )
         return Ed25519PrivateKey.from_private_bytes(seed)
 
+    @property
+    def has_key(self) -> bool:
+        return os.path.lexists(self.home / _IDENTITY)
+
     def public_key(self) -> bytes | None:
         """None if there is no sound key. Unlike `identity`, it makes none."""
         with suppress(Failure):
-            if os.path.lexists(self.home / _IDENTITY):
+            if self.has_key:
                 return self.identity().public_key().public_bytes_raw()
         return None
 

@@ -5,7 +5,7 @@ folder under `friends/`. A folder there that holds a file `owner` in place of a 
 another name of the first player. All their records lie together.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,12 +41,18 @@ class Players:
 
     @property
     def first(self) -> LocalPlayer:
-        return LocalPlayer(load_settings(self._store.home).player_name, self._store, first=True)
+        """Release 0.2.0 could give the name in the settings to another key than this one."""
+        name = load_settings(self._store.home).player_name
+        if self._store.friend(name).has_key and not self._first_has_played_as(name):
+            name = next(self._names_of(self._store), name)
+        return LocalPlayer(name, self._store, first=True)
 
     def everyone(self) -> list[LocalPlayer]:
-        """The first player, and then the others by name."""
-        others = (self._other(its) for its in self._store.friends() if its.public_key())
-        return [self.first, *sorted(others, key=lambda player: player.name.casefold())]
+        """The first player, and then the others by name. No two have one name."""
+        first = self.first
+        others = (self._other(its) for its in self._store.friends() if its.has_key)
+        others = (player for player in others if not self._same(player.name, first.name))
+        return [first, *sorted(others, key=lambda player: player.name.casefold())]
 
     def keys(self) -> dict[bytes, Store]:
         """Each player's public key, and where its private half is."""
@@ -64,37 +70,34 @@ class Players:
 
     def named(self, name: str | None) -> LocalPlayer:
         """The first player if no name is given. A name that nobody has is a new player's."""
-        if name is None:
-            return self.first
-        if (its := self._store.friend(name)).public_key():
+        first = self.first
+        if name is None or self._same(name, first.name):
+            return first
+        if (its := self._store.friend(name)).has_key:
             return self._other(its, name)
-        if its.home == self._store.friend(self.first.name).home or (its.home / _OWNER).exists():
-            return self.first
-        return LocalPlayer(name, its)
+        return first if (its.home / _OWNER).exists() else LocalPlayer(name, its)
 
     def at_keyboard(self, host: str, friend: str) -> tuple[LocalPlayer, LocalPlayer]:
-        """Who is meant by the names of two at one keyboard. Raises `Misuse` if it is one person."""
-        if self._store.friend(host).home == self._store.friend(friend).home:
+        """The two players whom these names mean. Raises `Misuse` if the names are the same."""
+        if self._same(host, friend):
             raise Misuse(f"Both players are called {friend}.", "Give one of them another name.")
         if not self._other_names():
             self._recognise_first(host, friend)
-        players = self.named(host), self.named(friend)
-        if players[0].first and players[1].first:
-            hint = "Say who the other is: with --player NAME, or with Switch player in the menu."
-            raise Misuse(f"In this data folder {host} and {friend} are one player.", hint)
-        return players
+        if self.named(host).first and self.named(friend).first:
+            self._tell_apart(host, friend)
+        return self.named(host), self.named(friend)
 
     def rename(self, player: LocalPlayer, name: str) -> None:
         """The player keeps their key, and so their history."""
         disk, its = self._store.disk, self._store.friend(name)
         holder = self.named(name)
-        if holder.store.home != player.store.home and (holder.first or its.public_key()):
+        if holder.store.home != player.store.home and (holder.first or its.has_key):
             hint = "To play as them, switch player in the menu."
             raise Failure(f"Another player here is called {holder.name}.", hint)
         if player.first:
             for marker in self._other_names():
                 disk.remove(marker)
-            if self._store.record_files():  # or `_recognise_first` would bring the old name back
+            if self._store.record_files():  # or the old name would be recognised again
                 disk.write(its.home / _OWNER, b"")
             self._name_first(name)
         elif player.store.home.exists():
@@ -111,20 +114,32 @@ class Players:
         return [marker for marker in markers if marker.exists()]
 
     def _recognise_first(self, host: str, friend: str) -> None:
-        """Someone who has always played with --name is the first player, whatever their login.
+        """Someone who has always played under one --name is the first player, whatever their login.
 
         In a folder in which nobody has played or typed a name, the host is.
         """
-        earliest = next(self._names_of(self._store, self._store.records_by_age()), None)
-        if earliest:
-            its = self._store.friend(earliest)
-            seated = (self._store.friend(name).home for name in (host, friend))
-            if its.home in seated and not its.public_key():
+        played_as = {self._store.friend(name).home for name in self._names_of(self._store)}
+        for its in map(self._store.friend, (host, friend)):
+            if played_as == {its.home} and not its.has_key:
                 self._store.disk.write(its.home / _OWNER, b"")
-        elif load_settings(self._store.home).name is None:
-            newcomer = not self._store.friend(host).public_key()
-            if newcomer and not self.named(friend).first:
-                self._name_first(host)
+        unclaimed = not played_as and load_settings(self._store.home).name is None
+        if unclaimed and not self._store.friend(host).has_key and not self.named(friend).first:
+            self._name_first(host)
+
+    def _tell_apart(self, *names: str) -> None:
+        """Two people are seated under names of the first player. The records say which it is."""
+        usual = self.first.name
+        if not self._first_has_played_as(usual):
+            self._name_first(next(name for name in names if not self._same(name, usual)))
+        for marker in self._other_names():
+            self._store.disk.remove(marker)
+        self._store.disk.write(self._store.friend(self.first.name).home / _OWNER, b"")
+
+    def _first_has_played_as(self, name: str) -> bool:
+        return any(self._same(name, played) for played in self._names_of(self._store))
+
+    def _same(self, name: str, other: str) -> bool:
+        return self._store.friend(name).home == self._store.friend(other).home
 
     def _name_first(self, name: str) -> None:
         home = self._store.home
@@ -134,13 +149,11 @@ class Players:
         """Release 0.2.0 kept no name but those in the records."""
         with suppress(OSError, ValueError):
             return LocalPlayer(parse_name((its.home / _NAME).read_text("utf-8")), its)
-        names = self._names_of(its, reversed(self._store.records_by_age()))
-        return LocalPlayer(next(names, typed or its.home.name.partition("-")[0]), its)
+        return LocalPlayer(next(self._names_of(its), typed or its.home.name.partition("-")[0]), its)
 
-    def _names_of(self, its: Store, records: Iterable[Path]) -> Iterator[str]:
-        """What the holder of that key was called in each of these records."""
+    def _names_of(self, its: Store) -> Iterator[str]:
+        """What the holder of that key was called in each record, the latest first."""
         key = its.public_key()
-        for opening in filter(None, map(audit_opening, records if key else ())):
-            names = [player.name for player in opening.players.values() if player.key == key]
-            if len(names) == 1:
-                yield names[0]
+        records = reversed(self._store.records_by_age()) if key else ()
+        for opening in filter(None, map(audit_opening, records)):
+            yield from (player.name for player in opening.players.values() if player.key == key)

@@ -81,7 +81,8 @@ def test_every_command_says_the_same_of_a_match(home, tmp_path, names):
     Random(str(names)).shuffle(chosen)
     own = keep(home, scripted("A1", entries=8))
     folder, match = own.parent, own.name[:8]
-    files = [own.name, own.name.replace("host", "guest"), "a.fleet", "y.fleet", "z.fleet"]
+    files = [own.name, own.name.replace("host", "guest"), "A.FLEET", "theirs/y.fleet", "z.fleet"]
+    (folder / "theirs").mkdir()
     for file, copy in zip(files, chosen, strict=False):
         (folder / file).write_bytes(copy.record)
     verdict, winner = expected(chosen)

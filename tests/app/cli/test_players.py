@@ -8,6 +8,7 @@ import pytest
 from p2pfleet.failure import Failure
 from p2pfleet.model.menu import Profile
 from p2pfleet.start.plans import Options
+from p2pfleet.store.folder import Store
 from tests.support.records import invoke, json_of
 
 RULES = "--grid", "4x4", "--ships", "2", "--first", "host"
@@ -48,6 +49,33 @@ def test_nobodys_match_is_filed_under_another_person(play, ann):
     assert results("--player", "kid") == [(ann[1] if ann else "ann", "lost"), ("Pal", "won")]
     assert results("--player", "Pal") == [("Kid", "lost")]
     assert len({key(), key("--player", "Kid"), key("--player", "Pal")}) == 3
+
+
+def test_a_key_that_several_have_used_goes_to_neither_at_the_keyboard(play):
+    for name in ("Kid", "Mum", "Mum"):
+        play("--name", name)
+    play("--name", "Mum", "--friend", "Kid")
+    assert (len(results()), results("--player", "Mum")) == (3, [("Kid", "won")])
+
+
+@pytest.mark.parametrize("first", ["ann", "Kid"])
+def test_two_whom_0_2_0_left_under_one_key_are_told_apart_by_the_records(play, home, first):
+    """It let the first host at one keyboard take the folder's key, and gave ann a second one."""
+    play("--name", first)
+    store, before = Store(home), key()
+    store.disk.write(store.friend("Kid").home / "owner", b"")
+    store.friend("ann").identity()
+    play("--name", "ann", "--friend", "Kid")
+    assert (key("--player", first), key()) == (before, before)
+    assert results("--player", "ann")[0] == ("Kid", "won")
+    assert results("--player", "Kid")[0] == ("ann", "lost")
+    assert sorted(Profile(Options(home)).players()) == ["Kid", "ann"]
+
+
+def test_a_players_damaged_key_is_named(play, command, home):
+    play("--player", "Kid")
+    (Store(home).friend("Kid").home / "identity.key").write_bytes(b"")
+    assert "is damaged" in command("history", "--player", "Kid").err
 
 
 def test_whoever_hosts_a_folders_first_match_is_its_first_player(play, command):

@@ -171,7 +171,7 @@ def test_one_key_in_both_seats_is_told_the_way_to_a_key_of_its_own(tmp_path):
     assert (table["players"], "--player" in text) == ([], True)
 
 
-@pytest.mark.parametrize("kept", [0.05, 0.3, 0.6, 0.75])
+@pytest.mark.parametrize("kept", [0, 0.002, 0.05, 0.6, 0.999])
 def test_a_report_that_is_cut_short_is_named_as_damaged(tmp_path, kept):
     (folder := tmp_path / "party").mkdir()
     invoke("report", "-", "-o", page := folder / "page.html", input=won_by(HOST).record)

@@ -46,7 +46,7 @@ def test_a_live_audit_is_remembered_only_for_the_bytes_that_it_judged(home, audi
     keep(home, whole), keep(home, won_by(HOST, 2))
     for duel in (whole, behind):
         history.remember(store, Audit(duel.referee))
-    (past,) = history.past_matches(store, choose=lambda unknown: [])
+    (past,) = history.past_matches(store, audit_only=())
     assert (past.summary.play().turns, audits) == (whole.referee.battle.turns, [])
 
 
@@ -64,3 +64,11 @@ def test_a_damaged_cache_costs_only_time_and_is_made_anew(home, audits, damage):
 def test_only_its_owner_can_read_it(home):
     verdicts(fill(home))
     assert [file.stat().st_mode & 0o077 for file in home.glob("*.cache")] == [0]
+
+
+def test_no_changed_byte_in_the_cache_changes_a_result(home):
+    before, (file,) = history.past_matches(store := fill(home)), home.glob("*.cache")
+    whole = file.read_bytes()
+    for at in range(start := whole.index(b"incomplete") - 40, start + 400, 9):
+        file.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+        assert history.past_matches(store) == before

@@ -179,7 +179,7 @@ def test_the_history_shows_where_you_put_ships_and_shoot_first(home):
 
 def test_a_played_match_is_in_the_cache_before_anyone_lists_it(home):
     run("play", "--grid", "4x4", "--ships", "2", "--level", "easy", stdin="\nresign\n")
-    assert len(history.past_matches(Store(home), choose=lambda unknown: [])) == 1
+    assert len(history.past_matches(Store(home), audit_only=())) == 1
 
 
 def test_a_personal_best_needs_an_earlier_match_to_beat(home):
