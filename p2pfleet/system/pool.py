@@ -5,8 +5,10 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
+from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from p2pfleet.failure import Failure
@@ -19,6 +21,16 @@ R = TypeVar("R")
 Submit = Callable[..., "Future[Any]"]
 
 MOST_PROCESSES = 60  # Windows cannot wait on more than 61
+_GLANCE = 0.1  # seconds between looks at whether to stop
+_STOPS = [
+    getattr(signal, name)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+    if hasattr(signal, name)
+]
+
+before_exit: list[Callable[[], object]] = []
+"""What a process of the pool does, in order and in a second thread, when it is ended early."""
+_send: Callable[[object], None]  # in a process of a stream: to the parent
 
 
 def on_all_cores(work: Callable[[T], R], items: Iterable[T], *, long: bool) -> Iterator[R]:
@@ -35,8 +47,56 @@ def on_all_cores(work: Callable[[T], R], items: Iterable[T], *, long: bool) -> I
         yield from (future.result() for future in begun)
 
 
+class Stream:
+    """Runs generators in other processes, and gives each value as soon as it is made."""
+
+    def __init__(self, submit: Submit, size: int, news: Any, stop: threading.Event) -> None:
+        self._submit, self._size, self._news, self._stop = submit, size, news, stop
+
+    @property
+    def stopped(self) -> bool:
+        return self._stop.is_set()
+
+    def run(self, work: Callable[[T], Iterable[R]], items: Iterable[T]) -> Generator[R]:
+        """All that `work` yields for each item, until that is done or a signal says to stop."""
+        waiting = enumerate(items)
+        running: dict[int, Future[None]] = {}
+        while not self.stopped:
+            for number, item in islice(waiting, self._size - len(running)):
+                running[number] = self._submit(_send_all, work, item, number)
+            if not running:
+                return
+            if self._news.poll(_GLANCE):
+                finished, value = self._news.recv()
+                if finished:
+                    running.pop(value).result()
+                else:
+                    yield value
+            for future in running.values():
+                if future.done() and not self.stopped and not self._news.poll():
+                    future.result()  # a process that died has sent nothing to say so
+
+
 @contextmanager
-def process_pool(size: int) -> Iterator[Submit]:
+def streaming(size: int) -> Iterator[Stream]:
+    """Meanwhile Ctrl-C, `kill` and the like only stop the stream. Leaving ends all work at once."""
+    from multiprocessing import get_context
+
+    context, stop, size = get_context("spawn"), threading.Event(), min(size, MOST_PROCESSES)
+    with ExitStack() as stack:
+        for number in _STOPS:
+            if signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                stack.callback(signal.signal, number, signal.signal(number, lambda *_: stop.set()))
+        news, sender = map(stack.enter_context, context.Pipe(duplex=False))
+        lifeline, our_end = map(stack.enter_context, context.Pipe(duplex=False))
+        with _starting_processes():
+            prepare = partial(_prepare_to_stream, sender, context.Lock(), lifeline)
+        with process_pool(size, prepare) as submit, our_end:
+            yield Stream(submit, size, news, stop)
+
+
+@contextmanager
+def process_pool(size: int, prepare: Callable[[], None] | None = None) -> Iterator[Submit]:
     """Gives a function like `Executor.submit`. Raises `Failure` if one of the processes dies."""
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
@@ -46,7 +106,7 @@ def process_pool(size: int) -> Iterator[Submit]:
             return pool.submit(work, *arguments)
 
     with _starting_processes():  # Windows cannot fork, and elsewhere it is unsafe beside threads
-        pool = ProcessPoolExecutor(size, get_context("spawn"), _prepare)
+        pool = ProcessPoolExecutor(size, get_context("spawn"), prepare or _prepare)
     try:
         yield submit
     except BrokenProcessPool as error:
@@ -70,12 +130,12 @@ def keep_to_one_core() -> None:
 @contextmanager
 def _starting_processes() -> Iterator[None]:
     """The full screen's stand-in for standard error cannot be inherited."""
-    with redirect_stderr(sys.__stderr__), deaf_to_ctrl_c():
+    with redirect_stderr(sys.__stderr__), _deaf_to_ctrl_c():
         yield
 
 
 @contextmanager
-def deaf_to_ctrl_c() -> Iterator[None]:
+def _deaf_to_ctrl_c() -> Iterator[None]:
     """New processes inherit this, so Ctrl-C brings no traceback from one that is still starting."""
     with ExitStack() as restore:
         if sys.platform == "win32":  # there it is the console's flag that is inherited
@@ -90,12 +150,18 @@ def deaf_to_ctrl_c() -> Iterator[None]:
         yield
 
 
-def _prepare() -> None:
+def _prepare(lifeline: Any = None) -> None:
+    """Nothing is sent on `lifeline`. It closes when the parent says so, or ends in any way."""
     from multiprocessing import parent_process
 
     def end_with_the_parent() -> None:
-        if parent := parent_process():
-            parent.join()
+        with suppress(EOFError, OSError):
+            if lifeline:
+                lifeline.recv()
+            elif parent := parent_process():
+                parent.join()
+        for step in before_exit:
+            step()
         os._exit(0)
 
     # Ctrl-C is for the parent. It is handled here, since a program started here would inherit
@@ -105,3 +171,24 @@ def _prepare() -> None:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     keep_to_one_core()
     threading.Thread(target=end_with_the_parent, daemon=True).start()
+
+
+def _prepare_to_stream(sender: Any, lock: Any, lifeline: Any) -> None:
+    global _send
+
+    def send(news: object) -> None:
+        with lock:
+            sender.send(news)
+
+    _send = send
+    for number in _STOPS:
+        signal.signal(number, lambda *_: None)
+    _prepare(lifeline)
+
+
+def _send_all(work: Callable[[T], Iterable[object]], item: T, number: int) -> None:
+    try:
+        for value in work(item):
+            _send((False, value))
+    finally:
+        _send((True, number))

@@ -12,7 +12,7 @@ import click
 from p2pfleet.arena.contest import Contest, Played
 from p2pfleet.arena.entrants import parse_entrants
 from p2pfleet.arena.results import ArenaTable
-from p2pfleet.arena.workers import MOST_JOBS, play_contest
+from p2pfleet.arena.workers import play_contest
 from p2pfleet.bots.bot import MOVE_TIME
 from p2pfleet.cli.exits import ExitCode
 from p2pfleet.cli.options import SECONDS, json_option, rules_options
@@ -68,7 +68,7 @@ def command(
         records.mkdir(parents=True, exist_ok=True)
     played: list[Played] = []
     try:
-        with closing(play_contest(contest, min(jobs or core_count(), MOST_JOBS))) as playing:
+        with closing(play_contest(contest, jobs or core_count())) as playing:
             for game in _telling_faults(progress(playing, contest.total, "Playing", least=2)):
                 played.append(game)
     finally:  # whatever ends the run, the games so far are not lost

@@ -1,6 +1,8 @@
 """Work spread over processes."""
 
 import os
+import signal
+import time
 
 import pytest
 
@@ -31,3 +33,26 @@ def test_long_work_goes_to_other_processes_and_keeps_its_order():
 def test_a_process_that_dies_is_a_failure_and_not_a_wait():
     with pytest.raises(Failure, match="own processes was ended"):
         list(pool.on_all_cores(os._exit, [1], long=True))
+
+
+def count_then(last):
+    yield from range(3)
+    if last == "die":
+        os._exit(1)
+    time.sleep(600 if last == "hang" else 1 / last)
+
+
+@pytest.mark.parametrize(("last", "error"), [("die", Failure), (0, ZeroDivisionError)])
+def test_a_stream_gives_all_that_came_before_an_error(last, error):
+    found = []
+    with pytest.raises(error), pool.streaming(1) as stream:
+        found.extend(stream.run(count_then, [1000, last]))
+    assert found == [0, 1, 2] * 2
+
+
+def test_a_signal_stops_a_stream_without_waiting_for_its_work():
+    with pool.streaming(1) as stream:
+        for value in stream.run(count_then, ["hang"]):
+            if value == 2:
+                signal.raise_signal(signal.SIGTERM)
+    assert (value, stream.stopped) == (2, True)
