@@ -1,8 +1,8 @@
 """A round robin, cut into series that each depend on nothing but the seed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 from random import Random
@@ -17,6 +17,7 @@ from p2pfleet_protocol.game.rules import Rules
 
 SERIES = 100
 """The most games that two processes play, and so the most that a player can learn from."""
+_TRIAL_GAMES = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +34,19 @@ class Contest:
         return self.games * len(self.entrants) * (len(self.entrants) - 1) // 2
 
     def series(self) -> Iterator["GameBatch"]:
-        """Round by round, so that a run which is cut short has treated the pairs alike."""
+        """Round by round, so that a run which is cut short has treated the players alike."""
+        count = len(self.entrants)
+        # Pairs whose places have the same sum, modulo the count, have no player in common.
+        pairs = sorted(combinations(range(count), 2), key=lambda pair: sum(pair) % count)
         for done in range(0, self.games, SERIES):
             numbers = range(done + 1, min(done + SERIES, self.games) + 1)
-            for pair in combinations(self.entrants, 2):
-                yield GameBatch(dict(zip(Seat, pair, strict=True)), numbers)
+            for host, guest in pairs:
+                seated = {Seat.HOST: self.entrants[host], Seat.GUEST: self.entrants[guest]}
+                yield GameBatch(seated, numbers)
+
+    def without(self, set_aside: Sequence["SetAside"]) -> "Contest":
+        names = {bot.name for bot in set_aside}
+        return replace(self, entrants=[one for one in self.entrants if one.name not in names])
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +64,27 @@ class Played:
     fault: Fault | None
 
 
-def play_series(contest: Contest, series: GameBatch, children: Children) -> Iterator[Played]:
+@dataclass(frozen=True, slots=True)
+class SetAside:
+    name: str
+    fault: Fault
+
+
+def try_out(contest: Contest, entrant: Entrant, children: Children) -> SetAside | None:
+    """A bot must finish one game, which does not count, against an opponent that cannot fail."""
+    if isinstance(entrant.plays_by, Level):
+        return None
+    seated = {Seat.HOST: entrant, Seat.GUEST: Entrant(Level.EASY.value, Level.EASY)}
+    trial, faults = GameBatch(seated, range(1, _TRIAL_GAMES + 1)), []
+    with closing(play_series(replace(contest, records=None), trial, children)) as games:
+        for game in games:
+            if not game.fault:
+                return None
+            faults.append(game.fault)
+    return SetAside(entrant.name, faults[0])
+
+
+def play_series(contest: Contest, series: GameBatch, children: Children) -> Generator[Played]:
     names = {seat: entrant.name for seat, entrant in series.entrants.items()}
     with ExitStack() as stack:
         players = {

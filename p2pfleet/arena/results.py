@@ -1,5 +1,6 @@
 """The arena's result: the league table, with ratings and 95% intervals."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 from math import log, sqrt
@@ -7,7 +8,7 @@ from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from p2pfleet.arena.contest import Played
-from p2pfleet.records.league_table import COLUMNS, LeagueTable, MatchResult, Row, Standing
+from p2pfleet.records.league_table import NOT_MET, SELF, LeagueTable, MatchResult, Row, Standing
 
 Interval = tuple[float, float]
 
@@ -50,6 +51,8 @@ def ratings(wins: Sequence[Sequence[int]]) -> list[Rating]:
     """The Bradley-Terry fit to `wins[a][b]`, on the Elo scale. Intervals are about the average."""
     import numpy as np
 
+    if not wins:
+        return []
     scores = np.array(wins) + _DRAWN / 2 * (1 - np.eye(len(wins)))
     games, strength = scores + scores.T, np.zeros(len(wins))
     for _ in range(_NEWTON_STEPS):
@@ -68,51 +71,84 @@ def ratings(wins: Sequence[Sequence[int]]) -> list[Rating]:
 
 
 class ArenaTable:
+    """`players` is by share won, since in a run that was stopped some have played more games."""
+
     def __init__(self, names: Sequence[str], games: Sequence[Played]) -> None:
-        self.standings = LeagueTable({name: name for name in names}, map(_result, games))
+        self._league = LeagueTable({name: name for name in names}, map(_result, games))
+        self.players = sorted(self._league.players, key=_share, reverse=True)
+        self._won_by_forfeit = Counter(game.winner for game in games if game.fault)
         wins = [[self._wins(one, other) for other in names] for one in names]
         self._ratings = dict(zip(names, ratings(wins), strict=True))
 
     def rows(self) -> list[Row]:
         """With a heading. Each figure is followed by its 95% interval."""
-        *counts, shots = COLUMNS
-        heading = (*counts, "Forfeits", "Share won", shots, "Rating")
-        return [heading, *map(self._row, self.standings.players)]
+        lines = list(map(self._cells, self.players))
+        hidden = [] if self._won_by_forfeit else ["Won by forfeit"]
+        heading = tuple(column for column in lines[0] if column not in hidden)
+        return [heading, *(tuple(line[column] for column in heading) for line in lines)]
+
+    def cross_table(self) -> list[Row]:
+        """With a heading, in which a number stands for the player of that row."""
+        names = {str(place): line.name for place, line in enumerate(self.players, 1)}
+        rows = [
+            (place, name, *(self._score(name, other) for other in names.values()))
+            for place, name in names.items()
+        ]
+        return [("#", "Player", *names), *rows]
 
     def json(self) -> dict[str, Any]:
-        names = [line.name for line in self.standings.players]
+        names = [line.name for line in self.players]
         return {
-            "players": list(map(self._json, self.standings.players)),
+            "players": list(map(self._json, self.players)),
             "pairs": [
                 {"players": [one, other], "score": [self._wins(one, other), self._wins(other, one)]}
                 for one, other in combinations(names, 2)
             ],
         }
 
-    def _wins(self, player: str, other: str) -> int:
-        return (self.standings.score(player, other) or (0, 0))[0]
+    def _score(self, player: str, other: str) -> str:
+        score = self._league.score(player, other)
+        return f"{score[0]}-{score[1]}" if score else SELF if player == other else NOT_MET
 
-    def _row(self, line: Standing) -> Row:
-        *counts, shots = line.row()
+    def _wins(self, player: str, other: str) -> int:
+        return (self._league.score(player, other) or (0, 0))[0]
+
+    def _cells(self, line: Standing) -> dict[str, str]:
         share = rating = "-"
+        shots = "-" if line.mean_shots is None else f"{line.mean_shots:.1f}"
         if line.played:
             low, high = share_interval(line.won, line.played)
-            share = f"{line.won / line.played:.0%} ({100 * low:.0f}-{100 * high:.0f})"
+            share = f"{_share(line):.0%} ({100 * low:.0f}-{100 * high:.0f})"
             value, (_, high) = self._ratings[line.name]
             rating = f"{value:.0f} ± {high - value:.0f}"
         if interval := mean_interval(line.shots):
             shots += f" ± {(interval[1] - interval[0]) / 2:.1f}"
-        return *counts, str(line.forfeits), share, shots, rating
+        return {
+            "Player": line.name,
+            "Played": str(line.played),
+            "Won": str(line.won),
+            "Lost": str(line.lost),
+            "Forfeits": str(line.forfeits),
+            "Won by forfeit": str(self._won_by_forfeit[line.name]),
+            "Share won": share,
+            "Shots to win": shots,
+            "Rating": rating,
+        }
 
     def _json(self, line: Standing) -> dict[str, Any]:
         rating = self._ratings[line.name]
         return line.json() | {
             "forfeits": line.forfeits,
+            "won_by_forfeit": self._won_by_forfeit[line.name],
             "rating": round(rating.value, 1),
             "share_won_interval": _rounded(share_interval(line.won, line.played), 4),
             "mean_shots_interval": _rounded(mean_interval(line.shots), 2),
             "rating_interval": _rounded(rating.interval, 1),
         }
+
+
+def _share(line: Standing) -> float:
+    return line.won / line.played if line.played else -1
 
 
 def _result(game: Played) -> MatchResult:

@@ -1,20 +1,26 @@
-"""Playing a contest's series side by side, in the process pool."""
+"""A contest's work, side by side in the process pool. No bot outlives the pool."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from functools import cache, partial
 
-from p2pfleet.arena.contest import Contest, GameBatch, Played, play_series
+from p2pfleet.arena.contest import Contest, GameBatch, Played, SetAside, play_series, try_out
+from p2pfleet.arena.entrants import Entrant
 from p2pfleet.bots.process import Children
-from p2pfleet.system.pool import before_exit, streaming
+from p2pfleet.system.pool import Stream, before_exit
 
 
-def play_contest(contest: Contest, jobs: int) -> Generator[Played]:
-    """Each game as it ends, until all are played or a signal such as Ctrl-C says to stop.
+def try_all(stream: Stream, contest: Contest) -> Iterator[SetAside | None]:
+    """One value for each entrant, as its trial ends: None if it can play."""
+    return stream.run(partial(_try, contest), contest.entrants)
 
-    However the generator ends, no bot is left running.
-    """
-    with streaming(jobs) as stream:
-        yield from stream.run(partial(_play, contest), contest.series())
+
+def play_all(stream: Stream, contest: Contest) -> Iterator[Played]:
+    """Each game as it ends."""
+    return stream.run(partial(_play, contest), contest.series())
+
+
+def _try(contest: Contest, entrant: Entrant) -> Iterator[SetAside | None]:
+    yield try_out(contest, entrant, _children())
 
 
 def _play(contest: Contest, series: GameBatch) -> Iterator[Played]:

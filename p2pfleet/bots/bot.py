@@ -1,6 +1,7 @@
 """The bot protocol: what a bot is told, and how its answers are read."""
 
 import json
+import re
 import signal
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from p2pfleet_protocol.game.typed import parse_fleet, parse_salvo
 
 _LONGEST_QUOTE = 300
 _ERROR_LINES = 8
+_ERROR = re.compile(r"(?=\S).*(Error\b|Exception\b|: error:)")  # Node and Java go on after it
 
 
 @dataclass
@@ -40,6 +42,14 @@ class Fault(Exception):
         if errors := self.errors.expandtabs().splitlines()[-_ERROR_LINES:]:
             lines += ["  Its standard error ended:", *(f"    {_shortened(e)}" for e in errors)]
         return list(map(printable, lines))
+
+    @property
+    def reason(self) -> str:
+        """In one line, with the error that the bot's language reported."""
+        errors = self.errors.strip().splitlines()
+        named = list(filter(_ERROR.match, errors)) or (errors if self.said is None else [])
+        detail = named[-1].strip() if named else self.said and f"It said: {self.said}"
+        return printable(f"It {self.what} {_shortened(detail or '')}".strip())
 
 
 def _shortened(text: str) -> str:

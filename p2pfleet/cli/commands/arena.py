@@ -4,21 +4,20 @@ import json
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
 
 import click
 
-from p2pfleet.arena.contest import Contest, Played
+from p2pfleet.arena.contest import Contest, Played, SetAside
 from p2pfleet.arena.entrants import parse_entrants
 from p2pfleet.arena.results import ArenaTable
-from p2pfleet.arena.workers import play_contest
+from p2pfleet.arena.workers import play_all, try_all
 from p2pfleet.bots.bot import MOVE_TIME
 from p2pfleet.cli.exits import ExitCode
 from p2pfleet.cli.options import SECONDS, json_option, rules_options
 from p2pfleet.cli.terminal import progress
 from p2pfleet.json_forms import rules_json
-from p2pfleet.system.pool import core_count
+from p2pfleet.system.pool import core_count, streaming
 from p2pfleet.ui.plain.grids import table_lines
 from p2pfleet.wording import counted, rules_label
 from p2pfleet_protocol.game.rules import Rules
@@ -67,27 +66,49 @@ def command(
     if records:
         records.mkdir(parents=True, exist_ok=True)
     played: list[Played] = []
+    set_aside: list[SetAside] = []
+    complete = False
     try:
-        with closing(play_contest(contest, jobs or core_count())) as playing:
-            for game in _telling_faults(progress(playing, contest.total, "Playing", least=2)):
+        with streaming(jobs or core_count()) as stream:
+            trials = progress(try_all(stream, contest), len(contest.entrants), "Trying", least=3)
+            for bot in filter(None, trials):
+                set_aside.append(bot)
+                _tell(bot.fault.lines(f"{bot.name} cannot play, and is set aside"))
+            contest = contest.without(set_aside)
+            playing = progress(play_all(stream, contest), contest.total, "Playing", least=2)
+            for game in _telling_faults(playing):
                 played.append(game)
+            complete = not stream.stopped
     finally:  # whatever ends the run, the games so far are not lost
-        _print_table(contest, played, as_json)
-    return 0 if len(played) == contest.total else ExitCode.INCOMPLETE
+        set_aside.sort(key=lambda bot: bot.name.casefold())
+        _print_table(contest.without(set_aside), played, set_aside, complete, as_json)
+    return 0 if complete else ExitCode.INCOMPLETE
 
 
-def _print_table(contest: Contest, played: Sequence[Played], as_json: bool) -> None:
+def _print_table(
+    contest: Contest,
+    played: Sequence[Played],
+    set_aside: Sequence[SetAside],
+    complete: bool,
+    as_json: bool,
+) -> None:
     table = ArenaTable([entrant.name for entrant in contest.entrants], played)
     if as_json:
         run = {
+            "set_aside": [{"name": bot.name, "reason": bot.fault.reason} for bot in set_aside],
             "rules": rules_json(contest.rules),
             "seed": str(contest.seed),  # as a number, many readers would round it
             "games": len(played),
-            "complete": len(played) == contest.total,
+            "complete": complete,
         }
         click.echo(json.dumps(table.json() | run))
     else:
-        click.echo("\n".join(_lines(contest, table, played)))
+        click.echo("\n".join(_lines(contest, table, played, set_aside)))
+
+
+def _tell(lines: list[str]) -> None:
+    # Off a terminal, click leaves out the code that clears the progress bar's line.
+    click.echo("\x1b[2K\x1b[G" + "\n".join(lines), err=True)
 
 
 def _telling_faults(games: Iterable[Played]) -> Iterator[Played]:
@@ -96,19 +117,22 @@ def _telling_faults(games: Iterable[Played]) -> Iterator[Played]:
         if game.fault:
             forfeits[game.loser] += 1
             lines = game.fault.lines(f"{game.loser} forfeits game {game.number} to {game.winner}")
-            shown = lines if forfeits[game.loser] <= _TOLD_IN_FULL else lines[:1]
-            # Off a terminal, click leaves out the code that clears the progress bar's line.
-            click.echo("\x1b[2K\x1b[G" + "\n".join(shown), err=True)
+            _tell(lines if forfeits[game.loser] <= _TOLD_IN_FULL else lines[:1])
         yield game
 
 
-def _lines(contest: Contest, table: ArenaTable, played: Sequence[Played]) -> Iterator[str]:
+def _lines(
+    contest: Contest, table: ArenaTable, played: Sequence[Played], set_aside: Sequence[SetAside]
+) -> Iterator[str]:
     games = counted(contest.total, "game")
     if len(played) < contest.total:
         games = f"Stopped after {len(played)} of {games}"
     yield f"{games}; rules: {rules_label(contest.rules)}; seed: {contest.seed}. Intervals are 95%."
-    for rows in (table.rows(), table.standings.cross_table()):
+    for rows in (table.rows(), table.cross_table()) if table.players else ():
         yield ""
         yield from table_lines(rows)
+    if set_aside:
+        yield "\nSet aside, since they could not finish one game:"
+        yield from (f"  {bot.name}: {bot.fault.reason}" for bot in set_aside)
     if contest.records:
         yield f"\nRecords: {contest.records}"

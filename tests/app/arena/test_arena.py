@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from p2pfleet.arena.contest import Contest, play_series
+from p2pfleet.arena.contest import Contest, Played, play_series
 from p2pfleet.arena.entrants import parse_entrants
+from p2pfleet.arena.results import ArenaTable
 from p2pfleet.bots.process import Children
 from p2pfleet.failure import Misuse
 from p2pfleet_protocol.fairplay.record import audit
@@ -73,6 +74,50 @@ def test_forfeits_are_told_and_counted_and_stop_nothing(tmp_path):
     assert "\x1b" not in ran.err
     row = next(line for line in ran.out.splitlines() if line.startswith("bad")).split()
     assert (row[1], row[4]) == ("6", "2")
+    assert "Won by forfeit" in ran.out
+
+
+def test_a_bot_that_cannot_play_is_set_aside_and_gives_nobody_a_win(tmp_path):
+    (tmp_path / "syntax.py").write_text("def (", encoding="utf-8")
+    bots = {
+        "syntax": f'"{sys.executable}" -S "{tmp_path / "syntax.py"}"',
+        "missing": f'"{sys.executable}" -S "{tmp_path / "missing.py"}"',
+        "debug": Script(tmp_path, "if kind == 'shoot': print('DEBUG')", "debug").command,
+        "flaky": Script(tmp_path, "if game == 2: break", "flaky").command,
+    }
+    players = [f"{name}={command}" for name, command in bots.items()]
+    found = json.loads(run("arena", *players, "easy", *QUICK, "--games", 3, "--json").out)
+    reasons = {bot["name"]: bot["reason"] for bot in found["set_aside"]}
+    assert list(reasons) == ["debug", "missing", "syntax"]
+    assert "DEBUG" in reasons["debug"]
+    assert "missing.py" in reasons["missing"]
+    assert "SyntaxError" in reasons["syntax"]
+    lines = {one["name"]: (one["played"], one["won_by_forfeit"]) for one in found["players"]}
+    assert (lines, found["complete"]) == ({"easy": (3, 1), "flaky": (3, 0)}, True)
+
+
+def test_a_run_in_which_nobody_can_play_says_why(tmp_path):
+    command = Script(tmp_path, "sys.exit('no ideas')").command
+    assert run("arena", f"a={command}", f"b={command}", *QUICK).out.count("no ideas") == 2
+
+
+def test_a_stopped_run_is_in_order_of_share_won():
+    scores = {("many", "top"): 40, ("top", "many"): 60, ("few", "top"): 5, ("top", "few"): 2}
+    games = [Played(1, *pair, 9, None) for pair, wins in scores.items() for _ in range(wins)]
+    table = ArenaTable(["idle", "many", "top", "few"], games)
+    assert [row[0] for row in table.rows()[1:]] == ["few", "top", "many", "idle"]
+    assert table.cross_table()[1] == ("1", "few", "\\", "5-2", ".", ".")
+
+
+@pytest.mark.parametrize("count", [5, 26])
+def test_wherever_a_run_stops_all_have_met_nearly_as_many(count):
+    contest = Contest(parse_entrants(["easy"] * count), SMALL, 1, 1, PATIENCE)
+    met = dict.fromkeys((entrant.name for entrant in contest.entrants), 0)
+    for series in contest.series():
+        for entrant in series.entrants.values():
+            met[entrant.name] += 1
+        assert max(met.values()) - min(met.values()) <= 3
+    assert set(met.values()) == {count - 1}
 
 
 def test_an_error_in_mid_run_comes_after_the_table_so_far(tmp_path):
