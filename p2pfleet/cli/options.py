@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
-from math import isfinite
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +19,8 @@ from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.typed import parse_grid, parse_ships, parse_shots, quoted, tidy
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_MOST_SECONDS = 1_000_000  # over 11 days, and well within what any system can wait for
 
 
 class Typed(click.ParamType[Any]):
@@ -75,8 +76,10 @@ def parse_seconds(text: str) -> float:
     elif match := re.fullmatch(r"(.+?) *(?:s|secs?|seconds?|(m|mins?|minutes?))?", typed):
         with suppress(ValueError):
             seconds = float(match[1]) * (60 if match[2] else 1)
-    if seconds <= 0 or not isfinite(seconds):
+    if not seconds > 0:  # so also if it is NaN
         raise Unreadable(f"{quoted(text)} is not a number of seconds above zero.")
+    if seconds > _MOST_SECONDS:
+        raise Unreadable(f"{quoted(text)} is past the limit of {_MOST_SECONDS:,} seconds.")
     return seconds
 
 

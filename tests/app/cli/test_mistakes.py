@@ -25,6 +25,8 @@ from tests.support.records import json_of
         ("play --name " + "x" * 25, 2, "at most 24 characters"),
         ("play --record no/such/folder.fleet", 2, "no folder"),
         ("play --timeout nan", 2, "number of seconds"),
+        ("arena easy hard --move-time 1e12", 2, "limit of 1,000,000 seconds"),
+        ("play --timeout 99999:00", 2, "limit of 1,000,000 seconds"),
         ("play --grid 4x4 --ships 2 --shots 16", 2, "Whoever starts would win"),
         ("play --fleet fleet.txt", 2, "Cannot read fleet.txt"),
         ("play --clock 4", 2, "5 to 600 whole seconds"),
