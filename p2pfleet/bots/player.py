@@ -21,6 +21,8 @@ from p2pfleet_protocol.game.squares import Salvo
 
 T = TypeVar("T")
 
+_MOST_RELAYED = 100_000  # bytes of a bot's standard error in one match
+
 
 class BotPlayer:
     """A player, and a view of its own seat."""
@@ -29,12 +31,12 @@ class BotPlayer:
 
     def __init__(self, command: Command, move_time: float | None, participant: Participant) -> None:
         self._participant, self._move_time = participant, move_time
-        self._children = Children(echo=_to_standard_error)
+        self._children = Children(echo=self._relay)
         self._bot = Bot(command, self._children, MOVE_TIME)
         # One thread, so that an answer that is no longer wanted is still read before the next.
         self._thread = ThreadPoolExecutor(1)
         self._loop = asyncio.get_running_loop()
-        self._games = 0
+        self._games = self._relayed = 0
         self._seated = False  # the bot has had this match's `place`
         self._failed = self._finished = self._closing = False
 
@@ -43,6 +45,7 @@ class BotPlayer:
             self._state = event.state
             self._games = self._games + 1 if not event.resumed else self._games or 1
             self._seated = self._failed = self._finished = False
+            self._relayed = 0
             self._bot.move_time = self._move_time or event.state.audit.clock or MOVE_TIME
         elif event is Progress.FINISHED:
             self._finished = True
@@ -101,8 +104,12 @@ class BotPlayer:
                 self._participant.view.show(Notice(line, warning=True))
             self._participant.controls.send(Wish.RESIGN)
 
-
-def _to_standard_error(data: bytes) -> None:
-    lines = data.decode(errors="replace").replace("\r", "").expandtabs().split("\n")
-    # Unbuffered, since the thread that calls this may be cut off by the program's end.
-    os.write(2, "\n".join(map(printable, lines)).encode())
+    def _relay(self, errors: bytes) -> None:
+        if (room := _MOST_RELAYED - self._relayed) < 0:
+            return
+        self._relayed += len(errors)
+        lines = errors[:room].decode(errors="replace").replace("\r", "").expandtabs().split("\n")
+        if len(errors) > room:
+            lines += [f"The bot's standard error is not shown past {_MOST_RELAYED:,} bytes.", ""]
+        # Unbuffered, since the thread that calls this may be cut off by the program's end.
+        os.write(2, "\n".join(map(printable, lines)).encode())

@@ -54,6 +54,12 @@ def test_a_bot_that_crashes_resigns_and_is_told_why(tmp_path):
     assert "\ufffd[2Jout of ideas" in played.err
 
 
+def test_a_flood_of_standard_error_is_cut_off_and_the_match_goes_on(tmp_path):
+    played = run("play", *SMALL, *playing(Script(tmp_path, "sys.stderr.write('#\\n' * 99_999)")))
+    assert (played.code, played.err.count("#"), "forfeits" in played.out) == (0, 50_000, False)
+    assert played.err.count("not shown past 100,000 bytes") == 1
+
+
 def test_leaving_a_match_kills_a_bot_in_mid_thought(tmp_path):
     program = Program("play", *SMALL, *playing(Script(tmp_path, heartbeat(tmp_path))))
     wait_until((tmp_path / "beat").exists)
