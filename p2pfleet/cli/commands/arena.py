@@ -2,9 +2,11 @@
 
 import json
 import secrets
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from shutil import get_terminal_size
 
 import click
 
@@ -107,8 +109,10 @@ def _print_table(
 
 
 def _tell(lines: list[str]) -> None:
-    # Off a terminal, click leaves out the code that clears the progress bar's line.
-    click.echo("\x1b[2K\x1b[G" + "\n".join(lines), err=True)
+    # Spaces clear the progress bar's line, since an old Windows console prints escape codes.
+    if sys.stderr and sys.stderr.isatty():
+        click.echo(f"\r{' ' * (get_terminal_size().columns - 1)}\r", nl=False, err=True)
+    click.echo("\n".join(lines), err=True)
 
 
 def _telling_faults(games: Iterable[Played]) -> Iterator[Played]:
