@@ -12,7 +12,7 @@ from p2pfleet.system.process_group import Command
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.typed import parse_name, quoted
 
-_FORMS = 'A player is easy, medium, hard, or NAME=COMMAND in quotes, as in "mine=python bot.py".'
+_FORMS = "A player is easy, medium, hard, NAME=FILE as in mine=bot.py, or NAME=COMMAND in quotes."
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,45 +1,91 @@
-"""The command that starts a bot, split as this system's own shell would split it."""
+"""How a bot is started: from its file, or by a command that is split as a shell would split it."""
+
+# ruff: noqa: PTH111, PTH113 - Path's own can raise, on a name that is too long for one
 
 import os
 import re
 import shlex
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
+from subprocess import list2cmdline
 
 from p2pfleet.failure import Misuse
 from p2pfleet.system.process_group import Command
 
+KINDS = "A bot's file is .py, .js, .java, .jar or an executable."
+
+# The bot's folder goes last on the import path, or one `random.py` would break all beside it.
+_RUN_PYTHON = (
+    "import os, runpy, sys; del sys.argv[0]; sys.path.append(os.getcwd()); "
+    "runpy.run_path(sys.argv[0], run_name='__main__')"
+)
+_RUNNERS = {
+    ".py": [sys.executable, "-B", "-P", "-c", _RUN_PYTHON],
+    **{suffix: ["node"] for suffix in (".js", ".mjs", ".cjs")},
+    ".java": ["java"],
+    ".jar": ["java", "-jar"],
+}
+# A script, or a program for Linux or macOS. The permission to run says too little: a zip file
+# loses it, and a USB stick gives it to every file.
+_PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\2")
+
+
+def is_bot_file(path: Path) -> bool:
+    return os.path.isfile(path) and (path.suffix.lower() in _RUNNERS or _is_program(path))
+
+
+def file_command(path: Path) -> Command:
+    """Runs a bot's file in its own folder. Raises `Misuse` if this machine cannot."""
+    path = path.absolute()
+    program, *options = _RUNNERS.get(path.suffix.lower(), [None])
+    if not program:
+        if not os.access(path, os.X_OK):
+            raise Misuse(f"{path.name} is not marked as executable.", "Run chmod +x on it.")
+        return Command([str(path)], path.parent)
+    if not (found := shutil.which(program)):
+        raise Misuse(f"{path.name} needs {program}, which is not installed, or not on the PATH.")
+    return Command([os.path.abspath(found), *options, str(path)], path.parent)  # noqa: PTH100
+
 
 def parse_command(text: str) -> Command:
-    """Raises `Misuse` unless the text names a program that exists."""
-    if sys.platform == "win32":
+    """A bot's file or a program, and any arguments. Raises `Misuse` unless it can be started."""
+    rest: list[str] | str
+    if os.path.isfile(first := os.path.expanduser(text.strip())):
+        rest = []
+    elif sys.platform == "win32":
         words = re.fullmatch(r'\s*(?:"([^"]*)"|(\S*))(.*)', text, re.DOTALL)
         assert words
-        return f'"{_find(words[1] or words[2] or "")}"{words[3]}'
-    try:
-        program, *arguments = map(os.path.expanduser, shlex.split(text) or [""])
-    except ValueError as error:
-        raise Misuse(f"Cannot read the command {text}: {str(error).lower()}.") from error
-    return [_find(program), *arguments]
+        first, rest = words[1] or words[2] or "", words[3]
+    else:
+        try:
+            first, *rest = map(os.path.expanduser, shlex.split(text) or [""])
+        except ValueError as error:
+            raise Misuse(f"Cannot read the command {text}: {str(error).lower()}.") from error
+    start, folder = _find(first)
+    return Command(list2cmdline(start) + rest if isinstance(rest, str) else [*start, *rest], folder)
 
 
-def _find(program: str) -> str:
-    if not program:
-        raise Misuse("A bot's command is empty.", 'Give one such as "python bot.py".')
-    if path := shutil.which(program):
-        return path
-    if os.path.isfile(program):  # noqa: PTH113 - Path's can raise
-        raise Misuse(
-            f"{program} is a file, but not a program that can be started by that name.",
-            f'Say what runs it, as in "python {program}"'
-            + (
-                "."
-                if os.name == "nt"
-                else f", or make it executable and write {Path(program).absolute()}."
-            ),
-        )
+def _find(word: str) -> Command:
+    if not word:
+        raise Misuse("A bot's command is empty.", "Give its file, such as bot.py.")
+    found = shutil.which(word)
+    if found and (Path(found).suffix.lower() not in _RUNNERS or _is_program(Path(found))):
+        return Command([found])
+    if is_bot_file(Path(word)):
+        return file_command(Path(word))
+    if os.path.isfile(word):
+        raise Misuse(f"{word} cannot be run.", f"{KINDS} For any other, give a command.")
     raise Misuse(
-        f"There is no program called {program}.",
-        "Check the command. A path with spaces needs quotes of its own.",
+        f"There is no file or program called {word}.",
+        "A bot's file is enough, as in bot.py. In a command, a path with spaces needs quotes.",
     )
+
+
+def _is_program(path: Path) -> bool:
+    if sys.platform == "win32":
+        return path.suffix.lower() in (".exe", ".bat", ".cmd")
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(8).startswith(_PROGRAM_STARTS)
+    return False

@@ -85,7 +85,7 @@ def _parse_clock(text: str) -> int:
 
 def _parse_command(text: str) -> str:
     if not text.strip():
-        raise Unreadable('Give the command that starts the bot, as in "python bot.py".')
+        raise Unreadable("Give the bot's file, such as bot.py, or a command.")
     return text
 
 
@@ -124,7 +124,7 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
         click.option("--auto", type=LEVEL, help="The computer plays one match for you."),
         click.option(
             "--bot",
-            type=Typed("command", _parse_command),
+            type=Typed("file|command", _parse_command),
             help="That program plays one match for you. It is not sandboxed.",
         ),
         click.option(

@@ -4,10 +4,20 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from pathlib import Path
 from subprocess import PIPE, Popen
+from typing import Any, NamedTuple
 
-Command = list[str] | str
-"""As `Popen` takes it. A Windows program is given one line, and splits that itself."""
+
+class Command(NamedTuple):
+    words: list[str] | str  # a Windows program is given one line, and splits that itself
+    folder: Path | None = None  # to run in, if not this process's own
+
+
+def _start(command: Command, **options: Any) -> "Popen[bytes]":
+    return Popen(
+        command.words, 0, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=command.folder, **options
+    )
 
 
 if sys.platform == "win32":
@@ -33,8 +43,7 @@ if sys.platform == "win32":
 
         def __init__(self, command: Command) -> None:
             # Suspended until it is in the job, or a launcher could start its program outside it.
-            flags = CREATE_NEW_PROCESS_GROUP | _SUSPENDED
-            self.head = Popen(command, 0, stdin=PIPE, stdout=PIPE, stderr=PIPE, creationflags=flags)
+            self.head = _start(command, creationflags=CREATE_NEW_PROCESS_GROUP | _SUSPENDED)
             self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
             limits = _Limits(flags=_KILL_ON_JOB_CLOSE)
             size = ctypes.sizeof(limits)
@@ -58,9 +67,7 @@ else:
         """A session of its own, which also keeps the terminal's Ctrl-C from it."""
 
         def __init__(self, command: Command) -> None:
-            self.head = Popen(
-                command, 0, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
-            )
+            self.head = _start(command, start_new_session=True)
             # Its input ends when this process does, even by a signal that cannot be caught.
             self._guard = Popen(
                 f"read line; kill -s KILL -- -{self.head.pid}",

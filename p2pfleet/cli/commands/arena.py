@@ -59,8 +59,8 @@ def command(
 ) -> int:
     """Play a round robin among bots and the computer's levels.
 
-    A PLAYER is easy, medium, hard, or NAME=COMMAND for a bot, as in: arena hard "mine=python
-    bot.py". Bots are not sandboxed: each runs with all your rights, so enter only programs that you
+    A PLAYER is easy, medium, hard, or NAME=COMMAND for a bot, as in: arena hard
+    mine=bot.py. Bots are not sandboxed: each runs with all your rights, so enter only programs that you
     trust.
     """
     seed = secrets.randbits(_SEED_BITS) if seed is None else seed

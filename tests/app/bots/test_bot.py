@@ -169,7 +169,7 @@ def test_a_bot_that_never_speaks_is_not_waited_for_in_every_game(tmp_path, monke
 
 @pytest.mark.parametrize(
     ("command", "complaint"),
-    [(" ", "empty"), ("no-such-program-here x", "no program called no-such-program-here")],
+    [(" ", "empty"), ("no-such-program-here x", "or program called no-such-program-here")],
 )
 def test_a_command_that_cannot_start_is_refused(command, complaint):
     with pytest.raises(Misuse, match=complaint):
@@ -179,9 +179,33 @@ def test_a_command_that_cannot_start_is_refused(command, complaint):
 @posix_only
 def test_a_command_is_split_as_a_shell_would(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", "/there")
-    words = parse_command(f"'{sys.executable}' 'a b' c\\ d ~/bot.py")
+    words = parse_command(f"'{sys.executable}' 'a b' c\\ d ~/bot.py").words
     assert words == [sys.executable, "a b", "c d", "/there/bot.py"]
     with pytest.raises(Misuse, match="no closing quotation"):
         parse_command("python 'bot.py")
-    with pytest.raises(Misuse, match="Say what runs it"):
-        parse_command(f"'{Script(tmp_path).path}'")
+
+
+@pytest.mark.parametrize("form", ["{}", '"{}" --depth 3'])
+def test_a_file_runs_in_its_own_folder_with_no_python_on_the_path(tmp_path, monkeypatch, form):
+    monkeypatch.setenv("PATH", "")
+    (tmp_path / "json.py").write_text("1 / 0", encoding="utf-8")
+    (tmp_path / "helper.py").write_text("", encoding="utf-8")
+    script = Script(tmp_path, "import helper; open('arguments', 'w').write(str(sys.argv[1:]))")
+    script.command = form.format(script.path)
+    assert against_easy(script)[0].fault is None
+    assert (tmp_path / "arguments").read_text() == str(form.split()[1:])
+
+
+@pytest.mark.parametrize(
+    ("name", "complaint"),
+    [
+        ("bot.js", "needs node"),
+        ("bot.c", "cannot be run"),
+        pytest.param("bot.sh", "not marked as executable", marks=posix_only),
+    ],
+)
+def test_a_file_that_cannot_run_here_is_refused(tmp_path, monkeypatch, name, complaint):
+    monkeypatch.setenv("PATH", "")
+    (tmp_path / name).write_text("#!/bin/sh" if name == "bot.sh" else "", encoding="utf-8")
+    with pytest.raises(Misuse, match=complaint):
+        parse_command(str(tmp_path / name))
