@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from p2pfleet.arena.files import save
 from p2pfleet.arena.game import Game
 from p2pfleet.store.records import SUFFIX
 from p2pfleet_protocol.fairplay.record import record_in
@@ -25,9 +26,7 @@ def save_record(
     """The match id in the file's name keeps it from replacing one of another run."""
     match, record = _signed(game, names, keys)
     host, guest = (re.sub(r"\W+", "_", names[seat]) for seat in Seat)
-    draft = folder / f"{host}-{guest}-{number:04}-{match.hex()[:8]}.part"
-    draft.write_bytes(record)
-    draft.replace(draft.with_suffix(SUFFIX))  # so that Ctrl-C leaves no damaged record
+    save(folder / f"{host}-{guest}-{number:04}-{match.hex()[:8]}{SUFFIX}", record)
 
 
 def _signed(

@@ -5,6 +5,7 @@ from functools import cache, partial
 
 from p2pfleet.arena.contest import Contest, GameBatch, Played, SetAside, play_series, try_out
 from p2pfleet.arena.entrants import Entrant
+from p2pfleet.arena.files import saving
 from p2pfleet.bots.process import Children
 from p2pfleet.system.pool import Stream, before_exit
 
@@ -30,5 +31,5 @@ def _play(contest: Contest, series: GameBatch) -> Iterator[Played]:
 @cache
 def _children() -> Children:
     children = Children()
-    before_exit.append(children.kill)
+    before_exit.extend([saving.acquire, children.kill])
     return children

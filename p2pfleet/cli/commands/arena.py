@@ -59,9 +59,8 @@ def command(
 ) -> int:
     """Play a round robin among bots and the computer's levels.
 
-    A PLAYER is easy, medium, hard, or NAME=COMMAND for a bot, as in: arena hard
-    mine=bot.py. Bots are not sandboxed: each runs with all your rights, so enter only programs that you
-    trust.
+    A PLAYER is easy, medium, hard, or NAME=FILE for a bot, as in: arena hard mine=bot.py. Bots are
+    not sandboxed: each runs with all your rights, so enter only programs that you trust.
     """
     seed = secrets.randbits(_SEED_BITS) if seed is None else seed
     contest = Contest(parse_entrants(players), rules, games, seed, move_time, records)

@@ -1,5 +1,6 @@
 """`p2pfleet arena`, as it is typed."""
 
+import errno
 import json
 import sys
 
@@ -9,7 +10,7 @@ from p2pfleet.arena.contest import Contest, Played, play_series
 from p2pfleet.arena.entrants import parse_entrants
 from p2pfleet.arena.results import ArenaTable
 from p2pfleet.bots.process import Children
-from p2pfleet.failure import Misuse
+from p2pfleet.failure import Failure, Misuse
 from p2pfleet_protocol.fairplay.record import audit
 from tests.app.bots.support import Script, from_the_manual, has_stopped, heartbeat
 from tests.support.duel import SMALL
@@ -122,13 +123,23 @@ def test_wherever_a_run_stops_all_have_met_nearly_as_many(count):
 
 def test_an_error_in_mid_run_comes_after_the_table_so_far(tmp_path):
     kept = str(tmp_path / "kept")
-    move = f"os.rename({kept!r}, {kept!r} + '2')"
+    move = f"os.rename({kept!r}, {kept!r} + '2'); open({kept!r}, 'w')"
     mover = Script(tmp_path, f"if game == 2 and kind == 'place': {move}")
     ran = run("arena", f"a={mover.command}", "easy", *QUICK, "--records", kept, "--json")
     found = json.loads(ran.out)
     assert (ran.code, found["games"], found["complete"]) == (1, 1, False)
     assert "kept" in ran.err
     assert int(found["seed"]) > 2**64  # by default, too large to search for
+
+
+def test_a_full_disk_leaves_no_part_of_a_record(tmp_path, monkeypatch):
+    def full(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("p2pfleet.store.disk._sync", full)
+    with pytest.raises(Failure, match="No space left"):
+        in_this_process(["easy", "easy"], 1, records=tmp_path)
+    assert not list(tmp_path.iterdir())
 
 
 def test_records_verify_and_hold_the_games_that_were_played(tmp_path):
