@@ -1,10 +1,12 @@
-"""The bot protocol: what a bot is told, and how its answers are read."""
+"""The bot protocol: what a bot is told, how its answers are read, and why it has failed."""
 
 import json
 import re
 import signal
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -13,7 +15,7 @@ from p2pfleet.bots.process import LONGEST_LINE, Children, Ended, Endless, Proces
 from p2pfleet.json_forms import fleet_json, rules_json, turn_json
 from p2pfleet.system.process_group import Command
 from p2pfleet_protocol.game.battle import Seat, Turn
-from p2pfleet_protocol.game.errors import GameError
+from p2pfleet_protocol.game.errors import GameError, Unreadable
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.names import printable
@@ -23,12 +25,21 @@ from p2pfleet_protocol.game.typed import parse_fleet, parse_salvo
 
 _LONGEST_QUOTE = 300
 _ERROR_LINES = 8
+_ERRORS_QUOTED = 2000  # bytes
 _ERROR = re.compile(r"(?=\S).*(Error\b|Exception\b|: error:)")  # Node and Java go on after it
+
+
+class Cause(StrEnum):
+    CRASH = auto()
+    TIMEOUT = auto()
+    BAD_ANSWER = auto()
+    NOT_PLAYED = auto()  # it had failed too often to be started again
 
 
 @dataclass
 class Fault(Exception):
     what: str  # completes "The bot ..."
+    cause: Cause = Cause.CRASH
     sent: str = ""
     said: str | None = None
     errors: str = ""  # the end of its standard error
@@ -62,8 +73,8 @@ T = TypeVar("T")
 MOVE_TIME = 2.0
 TIME_TO_START = 5.0  # seconds more for a process's first answer
 SEED_BITS = 31  # fits an integer in any language
-# A bot that has never spoken in this many starts in a row is not waited for again.
-_MUTE_STARTS = 3
+# A bot is not started again once its forfeits in a row weigh this much. Slow ones weigh more.
+_MOST_WEIGHT, _TIMEOUT_WEIGHT, _SILENT_START_WEIGHT = 10, 2, 4
 
 
 class Seating(NamedTuple):
@@ -76,6 +87,11 @@ class Seating(NamedTuple):
     seed: int
 
 
+class Exchange(NamedTuple):
+    sent: bytes
+    said: str | None  # `end` has no answer
+
+
 class Bot:
     """One bot against one opponent. After a `Fault`, the next game gets a fresh process."""
 
@@ -84,9 +100,23 @@ class Bot:
     def __init__(self, command: Command, children: Children, move_time: float) -> None:
         self._command, self._children, self.move_time = command, children, move_time
         self._process: Process | None = None
-        self._mute_starts = 0
+        self._weight = 0  # of its forfeits since it last finished a game
         self._open: dict[str, Salvo] = {}  # by name, each square not yet shot
         self._told = 0  # turns
+        self.exchanges: list[Exchange] = []  # of this game; after a fault in `place`, the last too
+        self._last_game: list[Exchange] = []
+        self._errors, self._errors_before = (
+            b"",
+            0,
+        )  # of a process that failed; bytes before this game
+
+    @property
+    def errors(self) -> str:
+        """The end of what it has written to standard error in this game."""
+        errors = self._errors
+        if (process := self._process) and (new := process.errors_written - self._errors_before):
+            errors = process.errors[-new:]
+        return errors.decode(errors="replace")
 
     def place(self, seating: Seating) -> Fleet | None:
         """None if the bot wants a random fleet."""
@@ -111,7 +141,9 @@ class Bot:
         if self._process:
             revealed = fleet and fleet_json(self._seating.rules, fleet)
             message = {"type": "end", "won": won, "turns": self._news(turns), "fleet": revealed}
-            self._process.tell(_line(message), self.move_time)
+            self._process.tell(sent := _line(message), self.move_time)
+            self.exchanges.append(Exchange(sent, None))
+            self._weight = 0
 
     def close(self) -> None:
         if process := self._process:
@@ -120,6 +152,8 @@ class Bot:
 
     def _begin(self, seating: Seating) -> dict[str, Any]:
         self._seating, self._told = seating, 0
+        self._last_game, self.exchanges, self._errors = self.exchanges, [], b""
+        self._errors_before = self._process.errors_written if self._process else 0
         self._open = {square_name(square): (square,) for square in seating.rules.squares()}
         return {"type": "place", **seating._asdict(), "rules": rules_json(seating.rules)}
 
@@ -137,38 +171,95 @@ class Bot:
         sent, fresh = _line(message), self._process is None
         process = self._process = self._process or self._start()
         seconds = self.move_time + fresh * TIME_TO_START
+        said = None
         try:
-            said = process.ask(sent, seconds).decode(errors="replace").strip("\ufeff\r ")
-            self._mute_starts = 0
-            return read(said)
+            said = _text(process.ask(sent, seconds))
+            answer = read(said)
         except GameError as error:
-            process.kill()
-            fault = Fault(f"gave an answer that cannot be played. {error}", said=said)
+            fault = Fault(_why_unplayable(process, read, error), Cause.BAD_ANSWER)
         except Endless:
-            process.kill()
-            fault = Fault(f"wrote a line of more than {LONGEST_LINE:,} bytes.")
+            fault = Fault(f"wrote a line of more than {LONGEST_LINE:,} bytes.", Cause.BAD_ANSWER)
         except Ended:
-            fault = Fault(_ending(process.close()))
+            fault = Fault(_ending(process.close()), Cause.CRASH)
         except Silent:
-            process.kill()
-            self._mute_starts += fresh
-            advice = "Does it end each answer with a newline, and flush its output?"
-            fault = Fault(f"gave no answer within {seconds:g} s. {advice}")
+            errors = process.errors  # what follows would only be about how it was examined
+            fault = Fault(_why_silent(process, seconds, fresh), Cause.TIMEOUT)
+        else:
+            self.exchanges.append(Exchange(sent, said))
+            return answer
+        process.kill()
         self._process = None
+        if fault.cause is Cause.TIMEOUT:
+            self._weight += _SILENT_START_WEIGHT if fresh else _TIMEOUT_WEIGHT
+        else:
+            self._weight, errors = self._weight + 1, process.errors
+        self._errors = errors
+        fault.sent, fault.said = sent.decode().strip(), said
+        fault.errors = errors[-_ERRORS_QUOTED:].decode(errors="replace")
+        if said is None and process.unread:
+            fault.said = _text(process.unread.split(b"\n")[0])
+        rest = process.unread.decode(errors="replace").splitlines()
+        all_said = "\n".join(rest if said is None else [said, *rest])
         if message["type"] == "place" and not fresh:
-            fault.what += " Did the last game's `end` cause this? It must read on, and not answer."
-        fault.sent, fault.errors = sent.decode().strip(), process.errors.decode(errors="replace")
-        if fault.said is None and process.unread:
-            fault.said = process.unread.decode(errors="replace")
+            fault.what += self._blame_on_end()
+            self.exchanges += self._last_game
+        self.exchanges.append(Exchange(sent, all_said or said))
         raise fault
 
+    def _blame_on_end(self) -> str:
+        """Since `end` has no answer, a fault in it shows only at the next `place`.
+
+        To tell the two apart, a fresh process is sent the last game again, and nothing after it.
+        """
+        *questions, end = self._last_game
+        with suppress(OSError, Silent, Ended, Endless), ExitStack() as stack:
+            process = self._children.start(self._command)
+            stack.callback(process.kill)
+            for number, question in enumerate(questions):
+                process.ask(question.sent, self.move_time + (number == 0) * TIME_TO_START)
+            process.tell(end.sent, self.move_time)
+            if process.is_idle() and not process.unread:
+                return ""
+            return " The cause is the last game's `end`: a bot must read on, and not answer it."
+        return " The cause may lie in the last game."
+
     def _start(self) -> Process:
-        if self._mute_starts >= _MUTE_STARTS:
-            raise Fault(f"gave no answer in {_MUTE_STARTS} starts, so it is not started again.")
+        if self._weight >= _MOST_WEIGHT:
+            raise Fault("kept failing, so it is not started again.", Cause.NOT_PLAYED)
         try:
             return self._children.start(self._command)
         except OSError as error:
             raise Fault(f"could not be started: {error.strerror}.") from error
+
+
+def _why_unplayable(process: Process, read: Callable[[str], object], error: GameError) -> str:
+    """A line too many puts each later answer behind, so the true one is still to be read."""
+    process.is_idle()
+    for line in filter(None, map(_text, process.unread.splitlines())):
+        with suppress(GameError):
+            read(line)
+            why = "Notes must go to standard error." if isinstance(error, Unreadable) else error
+            return f"wrote an extra line, before this answer or after its last. {why}"
+    return f"gave an answer that cannot be played. {error}"
+
+
+def _why_silent(process: Process, seconds: float, fresh: bool) -> str:
+    idle, silent = process.is_idle(), f"gave no answer within {seconds:g} s"
+    if b"\n" in process.unread:
+        return f"{silent}: it was too slow{' to start' * fresh}, and answered later."
+    if not idle:
+        slow = "too slow to start" if fresh else "too slow"
+        return f"{silent}, and was still busy: it is in an endless loop, or {slow}."
+    if process.unread:
+        return f"{silent}: its line has no newline at the end."
+    process.close()
+    if process.unread:
+        return f"{silent}, until its input ended. It must read line by line, and flush each answer."
+    return f"{silent}: it went back to reading without writing one."
+
+
+def _text(line: bytes) -> str:
+    return line.decode(errors="replace").strip("\ufeff\r ")
 
 
 def _line(message: dict[str, Any]) -> bytes:

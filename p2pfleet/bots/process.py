@@ -8,16 +8,21 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from select import select
 from subprocess import TimeoutExpired
 
 from p2pfleet.system.process_group import Command, ProcessGroup
 
 LONGEST_LINE = 4096  # bytes
-_ERRORS_KEPT = 2000  # bytes, from the end of its standard error
+_ERRORS_KEPT = 20_000  # bytes, from the end of its standard error
 _TIME_TO_END = 1.0  # seconds, once its input is closed, in which a bot may save what it learnt
+_TIME_TO_READ = 1.0  # seconds in which a bot that is not busy takes in `_FILLER`
+_FILLER = b" " * 300_000  # more than a pipe holds, and no whole line
+_MOMENT = 0.02  # seconds in which a thread reads what is there already
+_BY_THREADS = sys.platform == "win32"  # which cannot wait on a pipe for a set time
 
 
 class Silent(Exception):
@@ -39,103 +44,122 @@ class Process:
         assert head.stdin and head.stdout and head.stderr  # noqa: PT018
         self._stdin, self._stdout, self._stderr = head.stdin, head.stdout, head.stderr
         self._input, self._output = head.stdin.fileno(), head.stdout.fileno()
+        self._threads = ThreadPoolExecutor(2) if _BY_THREADS else None
+        self._reading: Future[bytes] | None = None
         if sys.platform != "win32":
-            os.set_blocking(self._input, False)
+            os.set_blocking(self._input, _BY_THREADS)
+        self._input_full = False
         self.unread = b""  # what it has written beyond the last whole line
         self.errors = b""
+        self.errors_written = 0  # bytes, kept or not
         self._drain = threading.Thread(target=self._keep_errors, args=[echo], daemon=True)
         self._drain.start()
 
     def ask(self, line: bytes, seconds: float) -> bytes:
         """Send a line, and return the next that the bot writes."""
         deadline = time.monotonic() + seconds
-        if sys.platform == "win32":
-            with self._killing_after(seconds):
-                return self._exchange(line, deadline)
         try:
-            return self._exchange(line, deadline)
+            self._write(line, deadline)
+            while (end := self.unread.find(b"\n", 0, LONGEST_LINE)) < 0:
+                if len(self.unread) >= LONGEST_LINE:
+                    raise Endless
+                self._read(deadline)
         except Silent:
-            raise self._why_late() from None
-
-    def _why_late(self) -> Silent | Ended:
-        """A bot may have ended, and left its output open in a process that it started."""
-        return Silent() if self._group.head.poll() is None else Ended()
-
-    def tell(self, line: bytes, seconds: float) -> None:
-        """If the bot will not take the line, its next question shows that."""
-        limit = self._killing_after(seconds) if sys.platform == "win32" else nullcontext()
-        with suppress(Silent, Ended), limit:
-            self._write(line, time.monotonic() + seconds)
-
-    @contextmanager
-    def _killing_after(self, seconds: float) -> Iterator[None]:
-        """Windows cannot wait on a pipe for a set time, but the bot's death ends any wait."""
-        late: list[Exception] = []
-
-        def give_up() -> None:
-            late.append(self._why_late())
-            self._group.kill()
-
-        timer = threading.Timer(seconds, give_up)
-        timer.start()
-        try:
-            yield
-        finally:
-            timer.cancel()
-            if late:
-                raise late[0]
-
-    def _exchange(self, data: bytes, deadline: float) -> bytes:
-        self._write(data, deadline)
-        while (end := self.unread.find(b"\n", 0, LONGEST_LINE)) < 0:
-            if len(self.unread) >= LONGEST_LINE:
-                raise Endless
-            _wait([self._output], [], deadline)
-            if not (more := os.read(self._output, LONGEST_LINE)):
-                raise Ended
-            self.unread += more
+            if self._group.head.poll() is None:
+                raise
+            raise Ended from None  # and left its output open in a process that it started
         line, self.unread = self.unread[:end], self.unread[end + 1 :]
         return line
 
-    def _write(self, data: bytes, deadline: float) -> None:
-        while data:
-            try:
-                data = data[os.write(self._input, data) :]
-            except BlockingIOError:
-                _wait([], [self._input], deadline)
-            except OSError:
-                return  # it has stopped reading; its output will tell why
+    def tell(self, line: bytes, seconds: float) -> None:
+        """If the bot will not take the line, its next question shows that."""
+        with suppress(Silent):
+            self._write(line, time.monotonic() + seconds)
+
+    def is_idle(self) -> bool:
+        """Whether it has come back to read its input. `unread` then has what it wrote before.
+
+        This spoils its input, so it is only for finding out why a bot has failed.
+        """
+        idle = False
+        with suppress(Silent):
+            idle = self._write(_FILLER, time.monotonic() + _TIME_TO_READ)
+        self._read_for(_MOMENT)
+        return idle
 
     def close(self) -> int | None:
         """End its input, and soon kill it. Gives its exit code, if it ended by itself."""
-        self._stdin.close()
-        with suppress(TimeoutExpired):
-            self._group.head.wait(_TIME_TO_END)
+        if not self._input_full:  # or closing would wait for the thread that writes
+            self._stdin.close()
+            with suppress(TimeoutExpired):
+                self._group.head.wait(_TIME_TO_END)
+            self._read_for(_MOMENT)
         return self.kill()
 
     def kill(self) -> int | None:
         code = self._group.head.poll()
         self._group.kill()
         self._group.head.wait()
-        self._drain.join(_TIME_TO_END)  # only a program that left the family can hold it up
+        self._drain.join(_TIME_TO_END)  # only a program that left the group can hold it up
+        if self._threads:
+            self._threads.shutdown()
         self._stdin.close()
         self._stdout.close()
         return code
+
+    def _read_for(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        with suppress(Silent, Ended):
+            while len(self.unread) < LONGEST_LINE:
+                self._read(deadline)
+
+    def _read(self, deadline: float) -> None:
+        if self._threads:
+            reading = self._reading or self._threads.submit(os.read, self._output, LONGEST_LINE)
+            self._reading = reading  # if it is late, the next call takes it up
+            try:
+                more, self._reading = reading.result(_left(deadline)), None
+            except TimeoutError:
+                raise Silent from None
+        elif select([self._output], [], [], _left(deadline))[0]:
+            more = os.read(self._output, LONGEST_LINE)
+        else:
+            raise Silent
+        if not more:
+            raise Ended
+        self.unread += more
+
+    def _write(self, data: bytes, deadline: float) -> bool:
+        """False if the bot has closed its input. Its output will tell why."""
+        while data and not self._input_full:
+            try:
+                if self._threads:
+                    done = self._threads.submit(os.write, self._input, data).result(_left(deadline))
+                else:
+                    done = os.write(self._input, data)
+                data = data[done:]
+            except BlockingIOError:
+                self._input_full = not select([], [self._input], [], _left(deadline))[1]
+            except TimeoutError:
+                self._input_full = True
+            except OSError:
+                return False
+        if data:
+            raise Silent
+        return True
 
     def _keep_errors(self, echo: Callable[[bytes], object] | None) -> None:
         with self._stderr:
             while more := self._stderr.read(65536):
                 self.errors = (self.errors + more)[-_ERRORS_KEPT:]
+                self.errors_written += len(more)
                 if echo:
                     with suppress(OSError):
                         echo(more)
 
 
-def _wait(to_read: list[int], to_write: list[int], deadline: float) -> None:
-    if sys.platform != "win32":
-        ready = select(to_read, to_write, [], max(deadline - time.monotonic(), 0))
-        if not ready[0] and not ready[1]:
-            raise Silent
+def _left(deadline: float) -> float:
+    return max(deadline - time.monotonic(), 0)
 
 
 class Children:

@@ -79,6 +79,8 @@ else:
             )
 
         def kill(self) -> None:
+            if self._guard.returncode is not None:
+                return  # done before, and the group's number may by now be another's
             with suppress(ProcessLookupError, PermissionError):  # macOS says the second of zombies
                 os.killpg(self.head.pid, signal.SIGKILL)
             with self._guard:

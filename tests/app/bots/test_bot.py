@@ -9,6 +9,7 @@ import pytest
 from p2pfleet.arena.built_in import BuiltIn
 from p2pfleet.arena.game import play_game
 from p2pfleet.bots import bot as protocol
+from p2pfleet.bots import process
 from p2pfleet.bots.bot import Bot, Seating
 from p2pfleet.bots.commands import parse_command
 from p2pfleet.bots.process import Children
@@ -20,7 +21,23 @@ from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import square_name
 from tests.app.bots.support import Script, has_stopped, heartbeat
 from tests.support.duel import GUEST, HOST, SMALL
-from tests.support.programs import PATIENCE, posix_only, wait_until
+from tests.support.programs import PATIENCE, WINDOWS, posix_only, wait_until
+
+
+@pytest.fixture(params=[True] if WINDOWS else [False, True], ids=lambda on: f"threads={on}")
+def either_way_of_waiting(request, monkeypatch):
+    monkeypatch.setattr(process, "_BY_THREADS", request.param)
+    monkeypatch.setattr(process, "_MOMENT", 0.3)
+
+
+@pytest.fixture(autouse=True)
+def idle_bots_have_time_to_show_it(monkeypatch):
+    monkeypatch.setattr(process, "_TIME_TO_READ", PATIENCE)
+
+
+@pytest.fixture
+def busy_bot(monkeypatch, idle_bots_have_time_to_show_it):
+    monkeypatch.setattr(process, "_TIME_TO_READ", 0.1)
 
 
 def against_easy(script, games=1, rules=SMALL, move_time=PATIENCE):
@@ -50,6 +67,7 @@ def test_a_bot_hears_each_turn_once_and_the_other_fleet_only_at_the_end(tmp_path
     assert end["fleet"][1]["squares"] == list(map(square_name, game.fleets[GUEST].berths[1]))
 
 
+@pytest.mark.usefixtures("either_way_of_waiting")
 def test_answers_are_read_as_a_person_would_type_them(tmp_path):
     mischief = (
         'said = " a1 v; 2a down" if kind == "place" else "".join(message.get("open", [])[:1])\n'
@@ -64,6 +82,8 @@ def test_answers_are_read_as_a_person_would_type_them(tmp_path):
     ("mischief", "told"),
     [
         ("1 / 0", ["ended, with exit code 1", "It said: nothing", "ZeroDivisionError"]),
+        ("print('A2', 'DEBUG', sep='\\n', flush=True); continue", ["extra line", "said: DEBUG"]),
+        ("print('DEBUG', flush=True)", ["wrote an extra line", "It said: DEBUG"]),
         ("print('A1', flush=True); continue", ["A1 was shot before", "It said: A1"]),
         ("print('A3 A4', flush=True); continue", ["takes one square, not 2"]),
         ("os.write(1, b'\\xff\\x1b[2J\\n'); continue", ["It said: \ufffd\ufffd[2J"]),
@@ -71,7 +91,17 @@ def test_answers_are_read_as_a_person_would_type_them(tmp_path):
         ("[os.write(1, b'A' * 999) for _ in range(999)]", ["more than 4,096 bytes", "AAA … AAA"]),
         ("os.write(2, b'x' * 999_999 + b'\\nlast'); sys.exit(3)", ["exit code 3", "    last"]),
     ],
-    ids=["crash", "repeat", "too many", "binary", "empty", "endless", "noisy"],
+    ids=[
+        "crash",
+        "line after",
+        "line before",
+        "repeat",
+        "too many",
+        "binary",
+        "empty",
+        "endless",
+        "noisy",
+    ],
 )
 def test_a_bad_bot_loses_that_game_and_a_fresh_one_plays_the_next(tmp_path, mischief, told):
     script = Script(tmp_path, f"if game == 2 and len(message.get('open', '')) == 15: {mischief}")
@@ -90,6 +120,11 @@ def test_a_fault_that_end_may_have_caused_says_so(tmp_path, mischief):
     assert "the last game's `end`" in second.fault.what
 
 
+def test_a_crash_in_place_is_not_blamed_on_end(tmp_path):
+    _, second = against_easy(Script(tmp_path, "if game == 2: 1 / 0"), games=2)
+    assert second.fault.what == "ended, with exit code 1."
+
+
 def test_a_bot_that_ends_and_leaves_its_output_open_is_said_to_have_ended(tmp_path):
     child = "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'], stdout=1)"
     script = Script(tmp_path, f"{child}; print('random', flush=True); os._exit(7)")
@@ -103,19 +138,29 @@ def test_an_illegal_fleet_forfeits_with_the_rule_that_it_breaks(tmp_path):
     assert "overlaps" in game.fault.what
 
 
+@pytest.mark.usefixtures("either_way_of_waiting")
 @pytest.mark.parametrize(
-    ("mischief", "said"),
-    [("sys.stdout = open(1, 'w', closefd=False); print('A1')", None), ("os.write(1, b'A1')", "A1")],
-    ids=["no flush", "no newline"],
+    ("answer", "cause", "said"),
+    [
+        ("sys.stdout = open(1, 'w', closefd=False); print('A1')", "flush each answer", "A1"),
+        ("os.write(1, b'A1')", "no newline", "A1"),
+        ("pass", "without writing one", None),
+        ("os.read(0, 1); print('A1', flush=True)", "too slow, and answered later", "A1"),
+    ],
+    ids=["no flush", "no newline", "no answer", "late"],
 )
-def test_an_answer_that_never_arrives_whole_forfeits(tmp_path, mischief, said):
-    done = "open(__file__ + '.done', 'w'); sys.stdin.read()"
-    script = Script(tmp_path, f"print('random', flush=True); {mischief}; {done}")
+def test_an_answer_that_does_not_come_in_time_has_its_true_cause(tmp_path, answer, cause, said):
+    script = Script(tmp_path, f"if kind == 'shoot': {answer}; sys.stdin.read(); break")
     with closing(Bot(parse_command(script.command), Children(), PATIENCE)) as bot:
-        fault = game_of(_Hurried(bot, (tmp_path / "a bot.py.done").exists)).fault
+        fault = game_of(_Hurried(bot, lambda: True)).fault
     assert "no answer within 0.3 s" in fault.what
-    assert "flush" in fault.what
-    assert fault.said == said
+    assert (cause in fault.what, fault.said) == (True, said), fault.what
+
+
+def test_a_slow_start_is_called_that(tmp_path, monkeypatch):
+    monkeypatch.setattr(protocol, "TIME_TO_START", 0)
+    (game,) = against_easy(Script(tmp_path, "time.sleep(0.3)"), move_time=0.01)
+    assert "too slow to start" in game.fault.what
 
 
 class _Hurried:
@@ -131,10 +176,12 @@ class _Hurried:
         return self._bot.shoot(*arguments)
 
 
+@pytest.mark.usefixtures("busy_bot", "either_way_of_waiting")
 def test_a_hung_bot_is_killed_with_all_that_it_started(tmp_path):
     script = Script(tmp_path, f"print('random', flush=True); {heartbeat(tmp_path)}")
     bot = Bot(parse_command(script.command), Children(), PATIENCE)
-    assert "no answer" in game_of(_Hurried(bot, (tmp_path / "beat").exists)).fault.what
+    what = game_of(_Hurried(bot, (tmp_path / "beat").exists)).fault.what
+    assert ("endless loop" in what, "flush" in what) == (True, False)
     assert has_stopped(tmp_path)
 
 
@@ -151,6 +198,7 @@ def test_a_bot_that_ignores_the_end_of_its_input_is_killed(tmp_path):
     assert has_stopped(tmp_path)
 
 
+@pytest.mark.usefixtures("busy_bot", "either_way_of_waiting")
 def test_a_bot_that_answers_without_reading_cannot_block_the_umpire(tmp_path):
     rules = replace(CLASSIC, rows=26, columns=26)
     squares = "\n".join(map(square_name, rules.squares()))
@@ -159,6 +207,12 @@ def test_a_bot_that_answers_without_reading_cannot_block_the_umpire(tmp_path):
     )
     with closing(Bot(parse_command(script.command), Children(), PATIENCE)) as bot:
         assert "no answer" in game_of(_Hurried(bot, lambda: True), rules=rules).fault.what
+
+
+def test_a_bot_is_given_up_after_ten_forfeits_in_a_row(tmp_path):
+    games = against_easy(Script(tmp_path, "if game != 3: print('?', flush=True); continue"), 14)
+    causes = [game.fault and game.fault.cause for game in games]
+    assert causes == ["bad_answer"] * 2 + [None] + ["bad_answer"] * 10 + ["not_played"]
 
 
 def test_a_bot_that_never_speaks_is_not_waited_for_in_every_game(tmp_path, monkeypatch):
