@@ -1,14 +1,16 @@
-"""The arena's result: the league table, with ratings and 95% intervals."""
+"""The arena's result, as tables, JSON and marks, with ratings and 95% intervals."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import log, sqrt
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
-from p2pfleet.arena.contest import Played
+from p2pfleet.arena.contest import Contest, Played, SetAside
+from p2pfleet.bots.bot import Cause, Fault
 from p2pfleet.records.league_table import NOT_MET, SELF, LeagueTable, MatchResult, Row, Standing
+from p2pfleet.wording import counted
 
 Interval = tuple[float, float]
 
@@ -20,6 +22,14 @@ _ELO = 400 / log(10)  # so that 400 points are odds of ten to one
 # Each pair is credited with one drawn game, or a player who never lost would rate infinitely high.
 _DRAWN = 1.0
 _NEWTON_STEPS = 50
+_ENOUGH = (
+    10  # games; with fewer, the interval of a mean or a rating is too wide to be worth showing
+)
+
+MARKS = (
+    *("name", "file", "played", "won", "lost", "share_won", "mean_shots", "won_by_forfeit"),
+    *("forfeits", *(cause.value for cause in Cause), "set_aside", "reason"),
+)
 
 
 class Rating(NamedTuple):
@@ -73,19 +83,52 @@ def ratings(wins: Sequence[Sequence[int]]) -> list[Rating]:
 class ArenaTable:
     """`players` is by share won, since in a run that was stopped some have played more games."""
 
-    def __init__(self, names: Sequence[str], games: Sequence[Played]) -> None:
+    def __init__(
+        self, contest: Contest, games: Sequence[Played], set_aside: Sequence[SetAside] = ()
+    ) -> None:
+        self.set_aside = sorted(set_aside, key=lambda bot: bot.entrant.name.casefold())
+        self._files = {one.name: one.file and str(one.file) for one in contest.entrants}
+        self._against = contest.against and contest.against.name
+        names = [entrant.name for entrant in contest.without(set_aside).entrants]
         self._league = LeagueTable({name: name for name in names}, map(_result, games))
         self.players = sorted(self._league.players, key=_share, reverse=True)
+        self.marked = [line for line in self.players if line.name != self._against]
         self._won_by_forfeit = Counter(game.winner for game in games if game.fault)
+        self._faults: dict[str, list[Fault]] = {name: [] for name in names}
+        for game in sorted(games, key=lambda game: (game.number, game.winner)):
+            self._faults[game.loser] += [game.fault] if game.fault else []
         wins = [[self._wins(one, other) for other in names] for one in names]
         self._ratings = dict(zip(names, ratings(wins), strict=True))
 
     def rows(self) -> list[Row]:
-        """With a heading. Each figure is followed by its 95% interval."""
-        lines = list(map(self._cells, self.players))
-        hidden = [] if self._won_by_forfeit else ["Won by forfeit"]
-        heading = tuple(column for column in lines[0] if column not in hidden)
+        """With a heading. Against one opponent, a rating would only repeat the share won."""
+        lines = list(map(self._cells, self.marked))
+        shown = {"Won by forfeit": any(self._won_by_forfeit[line.name] for line in self.marked)}
+        shown["Rating"] = not self._against
+        heading = tuple(column for column in lines[0] if shown.get(column, True))
         return [heading, *(tuple(line[column] for column in heading) for line in lines)]
+
+    def notes(self) -> Iterator[str]:
+        """Why each bot forfeited, or was set aside."""
+        if failed := [line for line in self.players if line.forfeits]:
+            yield "\nThe first forfeit of each:"
+        for line in failed:
+            faults = self._faults[line.name]
+            yield f"  {line.name}: {faults[0].reason}"
+            if unplayed := sum(fault.cause is Cause.NOT_PLAYED for fault in faults):
+                yield f"    It kept failing, so it forfeited {counted(unplayed, 'game')} unplayed."
+        if self.set_aside:
+            yield "\nSet aside, since they could not finish one game:"
+            yield from (f"  {bot.entrant.name}: {bot.fault.reason}" for bot in self.set_aside)
+
+    def marks(self) -> Iterator[dict[str, Any]]:
+        """Under `MARKS`. A bot that was set aside has played nothing, and so has no share."""
+        for line in self.marked:
+            found = self._json(line)
+            share = round(_share(line), 4) if line.played else None
+            yield found | found["forfeits_by_cause"] | {"share_won": share, "set_aside": "no"}
+        for found in self._set_aside_json():
+            yield found | {"played": 0, "won": 0, "lost": 0, "set_aside": "yes"}
 
     def cross_table(self) -> list[Row]:
         """With a heading, in which a number stands for the player of that row."""
@@ -103,8 +146,18 @@ class ArenaTable:
             "pairs": [
                 {"players": [one, other], "score": [self._wins(one, other), self._wins(other, one)]}
                 for one, other in combinations(names, 2)
+                if self._against in (None, one, other)
             ],
+            "set_aside": self._set_aside_json(),
+            "against": self._against,
         }
+
+    def _set_aside_json(self) -> list[dict[str, Any]]:
+        reasons = {bot.entrant.name: bot.fault.reason for bot in self.set_aside}
+        return [
+            {"name": name, "file": self._files[name], "reason": reason}
+            for name, reason in reasons.items()
+        ]
 
     def _score(self, player: str, other: str) -> str:
         score = self._league.score(player, other)
@@ -120,8 +173,8 @@ class ArenaTable:
             low, high = share_interval(line.won, line.played)
             share = f"{_share(line):.0%} ({100 * low:.0f}-{100 * high:.0f})"
             value, (_, high) = self._ratings[line.name]
-            rating = f"{value:.0f} ± {high - value:.0f}"
-        if interval := mean_interval(line.shots):
+            rating = f"{value:.0f}" + (f" ± {high - value:.0f}" if line.played >= _ENOUGH else "")
+        if len(line.shots) >= _ENOUGH and (interval := mean_interval(line.shots)):
             shots += f" ± {(interval[1] - interval[0]) / 2:.1f}"
         return {
             "Player": line.name,
@@ -136,9 +189,13 @@ class ArenaTable:
         }
 
     def _json(self, line: Standing) -> dict[str, Any]:
-        rating = self._ratings[line.name]
+        rating, faults = self._ratings[line.name], self._faults[line.name]
+        causes = Counter(fault.cause for fault in faults)
         return line.json() | {
+            "file": self._files[line.name],
             "forfeits": line.forfeits,
+            "forfeits_by_cause": {cause.value: causes[cause] for cause in Cause},
+            "reason": faults[0].reason if faults else None,
             "won_by_forfeit": self._won_by_forfeit[line.name],
             "rating": round(rating.value, 1),
             "share_won_interval": _rounded(share_interval(line.won, line.played), 4),

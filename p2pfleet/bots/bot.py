@@ -43,6 +43,7 @@ class Fault(Exception):
     sent: str = ""
     said: str | None = None
     errors: str = ""  # the end of its standard error
+    follows_a_game: bool = False  # it came at `place`, from a process that had played before
 
     def lines(self, opening: str) -> list[str]:
         """`opening` says which bot lost which game."""
@@ -202,6 +203,7 @@ class Bot:
         all_said = "\n".join(rest if said is None else [said, *rest])
         if message["type"] == "place" and not fresh:
             fault.what += self._blame_on_end()
+            fault.follows_a_game = True
             self.exchanges += self._last_game
         self.exchanges.append(Exchange(sent, all_said or said))
         raise fault

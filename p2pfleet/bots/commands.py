@@ -17,9 +17,11 @@ from p2pfleet.system.process_group import Command
 KINDS = "A bot's file is .py, .js, .java, .jar or an executable."
 
 # The bot's folder goes last on the import path, or one `random.py` would break all beside it.
+# The hook leaves this code's own frame out of a traceback.
 _RUN_PYTHON = (
-    "import os, runpy, sys; del sys.argv[0]; sys.path.append(os.getcwd()); "
-    "runpy.run_path(sys.argv[0], run_name='__main__')"
+    "import os, sys; del sys.argv[0]; __file__ = sys.argv[0]; sys.path.append(os.getcwd()); "
+    "sys.excepthook = lambda t, e, b, h=sys.excepthook: h(t, e.with_traceback(b.tb_next), None); "
+    "del os, sys; exec(compile(open(__file__, 'rb').read(), __file__, 'exec'))"
 )
 _RUNNERS = {
     ".py": [sys.executable, "-B", "-P", "-c", _RUN_PYTHON],

@@ -4,34 +4,43 @@ import json
 import secrets
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from shutil import get_terminal_size
 
 import click
+from rich.cells import cell_len
 
 from p2pfleet.arena.contest import Contest, Played, SetAside
 from p2pfleet.arena.entrants import parse_entrants
-from p2pfleet.arena.results import ArenaTable
+from p2pfleet.arena.files import save_marks
+from p2pfleet.arena.results import MARKS, ArenaTable
 from p2pfleet.arena.workers import play_all, try_all
-from p2pfleet.bots.bot import MOVE_TIME
+from p2pfleet.bots.bot import MOVE_TIME, Cause
+from p2pfleet.bots.commands import KINDS
 from p2pfleet.cli.exits import ExitCode
-from p2pfleet.cli.options import SECONDS, json_option, rules_options
+from p2pfleet.cli.options import SECONDS, OutputFile, json_option, rules_options
 from p2pfleet.cli.terminal import progress
+from p2pfleet.failure import Failure
 from p2pfleet.json_forms import rules_json
-from p2pfleet.system.pool import core_count, streaming
+from p2pfleet.system.pool import Stream, core_count, streaming
 from p2pfleet.ui.plain.grids import table_lines
-from p2pfleet.wording import counted, rules_label
+from p2pfleet.wording import counted, listed, rules_label
+from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.rules import Rules
 
+_GAMES = 100
 _SEED_BITS = 128  # too many for a bot to search, which would give it the other fleets
-_TOLD_IN_FULL = 3  # forfeits of each bot; any more get one line each
+_TOLD = 3  # forfeits of each bot; any more are only counted
+_FOLDER = click.Path(file_okay=False, writable=True, path_type=Path)
 
 
 @click.command("arena")
-@click.argument("players", metavar="PLAYER PLAYER...", nargs=-1)
+@click.argument("players", metavar="PLAYER...", nargs=-1)
+@click.option("--against", metavar="PLAYER", help="All meet only this one, on the same fleets.")
 @rules_options
-@click.option("--games", type=click.IntRange(1), default=100, help="For each pair. Default: 100.")
+@click.option("--games", type=click.IntRange(1), help=f"For each pair. Default: {_GAMES}.")
+@click.option("--game", type=click.IntRange(1), help="With --seed: play just this game again.")
 @click.option("--seed", type=int, help="Repeats the run that had this seed. Default: a new one.")
 @click.option(
     "--move-time",
@@ -40,71 +49,100 @@ _TOLD_IN_FULL = 3  # forfeits of each bot; any more get one line each
     help=f"A bot's time for each answer. Default: {MOVE_TIME:g}.",
 )
 @click.option("--jobs", type=click.IntRange(1), help="Series to play at once. Default: all cores.")
+@click.option("--csv", type=OutputFile(), help="Write the marks here, for a spreadsheet.")
+@click.option(
+    "--logs",
+    type=_FOLDER,
+    metavar="DIR",
+    help="Keep here what each bot was sent and said, in games that it lost.",
+)
 @click.option(
     "--records",
-    type=click.Path(file_okay=False, writable=True, path_type=Path),
+    type=_FOLDER,
     metavar="DIR",
     help="Also sign each game, and keep its record here. That is far slower.",
 )
 @json_option
 def command(
     players: tuple[str, ...],
+    against: str | None,
     rules: Rules,
-    games: int,
+    games: int | None,
+    game: int | None,
     seed: int | None,
     move_time: float,
     jobs: int | None,
+    csv: Path | None,
+    logs: Path | None,
     records: Path | None,
     as_json: bool,
 ) -> int:
-    """Play a round robin among bots and the computer's levels.
+    """Play many games among bots and the computer's levels.
 
-    A PLAYER is easy, medium, hard, or NAME=FILE for a bot, as in: arena hard mine=bot.py. Bots are
-    not sandboxed: each runs with all your rights, so enter only programs that you trust.
+    A PLAYER is easy, medium, hard, a bot's file, a folder of them, or NAME=COMMAND, as in: arena
+    hard bot.py. Bots are not sandboxed: each runs with all your rights, so enter only programs that
+    you trust.
     """
+    if game and (games or seed is None):
+        raise click.UsageError("--game plays one game of a run again: give --seed, and no --games.")
+    entries = parse_entrants(players, against)
+    if entries.left_out:
+        _tell([printable(f"Left out: {listed(map(str, entries.left_out))}. {KINDS}")])
+    numbers = range(game or 1, (game or games or _GAMES) + 1)
     seed = secrets.randbits(_SEED_BITS) if seed is None else seed
-    contest = Contest(parse_entrants(players), rules, games, seed, move_time, records)
-    if records:
-        records.mkdir(parents=True, exist_ok=True)
+    records, logs = (folder and folder.expanduser() for folder in (records, logs))
+    for folder in filter(None, [records, logs]):
+        folder.mkdir(parents=True, exist_ok=True)
+    contest = Contest(
+        entries.entrants, rules, numbers, seed, move_time, entries.against, records, logs
+    )
     played: list[Played] = []
     set_aside: list[SetAside] = []
     complete = False
     try:
         with streaming(jobs or core_count()) as stream:
-            trials = progress(try_all(stream, contest), len(contest.entrants), "Trying", least=3)
-            for bot in filter(None, trials):
-                set_aside.append(bot)
-                _tell(bot.fault.lines(f"{bot.name} cannot play, and is set aside"))
-            contest = contest.without(set_aside)
-            playing = progress(play_all(stream, contest), contest.total, "Playing", least=2)
-            for game in _telling_faults(playing):
-                played.append(game)
+            set_aside += () if game else _trials(stream, contest)
+            rest = contest.without(set_aside)
+            played += _telling(progress(play_all(stream, rest), rest.total, "Playing", least=2))
             complete = not stream.stopped
     finally:  # whatever ends the run, the games so far are not lost
-        set_aside.sort(key=lambda bot: bot.name.casefold())
-        _print_table(contest.without(set_aside), played, set_aside, complete, as_json)
+        table = ArenaTable(contest, played, set_aside)
+        if as_json:
+            run = {
+                "rules": rules_json(rules),
+                "seed": str(seed),  # as a number, many readers would round it
+                "games": len(played),
+                "complete": complete,
+            }
+            click.echo(json.dumps(table.json() | run))
+        else:
+            click.echo("\n".join(_lines(contest.without(set_aside), table, len(played))))
+        if csv and (played or complete):  # or earlier marks would give way to none
+            save_marks(csv, MARKS, table.marks())
+            click.echo(printable(f"Marks: {csv}"), err=as_json)
     return 0 if complete else ExitCode.INCOMPLETE
 
 
-def _print_table(
-    contest: Contest,
-    played: Sequence[Played],
-    set_aside: Sequence[SetAside],
-    complete: bool,
-    as_json: bool,
-) -> None:
-    table = ArenaTable([entrant.name for entrant in contest.entrants], played)
-    if as_json:
-        run = {
-            "set_aside": [{"name": bot.name, "reason": bot.fault.reason} for bot in set_aside],
-            "rules": rules_json(contest.rules),
-            "seed": str(contest.seed),  # as a number, many readers would round it
-            "games": len(played),
-            "complete": complete,
-        }
-        click.echo(json.dumps(table.json() | run))
-    else:
-        click.echo("\n".join(_lines(contest, table, played, set_aside)))
+def _trials(stream: Stream, contest: Contest) -> Iterator[SetAside]:
+    trials = progress(try_all(stream, contest), len(contest.entrants), "Trying", least=3)
+    for bot in filter(None, trials):
+        _tell(bot.fault.lines(f"{bot.entrant.name} cannot play, and is set aside"))
+        yield bot
+        if bot.entrant == contest.against:
+            raise Failure(f"{bot.entrant.name} cannot play.", "Mend it, or give another --against.")
+
+
+def _telling(games: Iterable[Played]) -> Iterator[Played]:
+    """Each bot's first forfeits, and the first game for which it was not started."""
+    forfeits = Counter[tuple[str, bool]]()
+    for game in games:
+        if fault := game.fault:
+            unplayed = fault.cause is Cause.NOT_PLAYED
+            forfeits[game.loser, unplayed] += 1
+            if forfeits[game.loser, unplayed] <= (1 if unplayed else _TOLD):
+                which = "the rest of a series" if unplayed else f"game {game.number}"
+                _tell(fault.lines(f"{game.loser} forfeits {which} to {game.winner}"))
+        yield game
 
 
 def _tell(lines: list[str]) -> None:
@@ -114,28 +152,22 @@ def _tell(lines: list[str]) -> None:
     click.echo("\n".join(lines), err=True)
 
 
-def _telling_faults(games: Iterable[Played]) -> Iterator[Played]:
-    forfeits = Counter[str]()
-    for game in games:
-        if game.fault:
-            forfeits[game.loser] += 1
-            lines = game.fault.lines(f"{game.loser} forfeits game {game.number} to {game.winner}")
-            _tell(lines if forfeits[game.loser] <= _TOLD_IN_FULL else lines[:1])
-        yield game
-
-
-def _lines(
-    contest: Contest, table: ArenaTable, played: Sequence[Played], set_aside: Sequence[SetAside]
-) -> Iterator[str]:
+def _lines(contest: Contest, table: ArenaTable, played: int) -> Iterator[str]:
     games = counted(contest.total, "game")
-    if len(played) < contest.total:
-        games = f"Stopped after {len(played)} of {games}"
+    if played < contest.total:
+        games = f"Stopped after {played:,} of {games}"
+    if contest.against:
+        games += f" against {contest.against.name}"
     yield f"{games}; rules: {rules_label(contest.rules)}; seed: {contest.seed}. Intervals are 95%."
-    for rows in (table.rows(), table.cross_table()) if table.players else ():
+    if table.marked:
         yield ""
-        yield from table_lines(rows)
-    if set_aside:
-        yield "\nSet aside, since they could not finish one game:"
-        yield from (f"  {bot.name}: {bot.fault.reason}" for bot in set_aside)
-    if contest.records:
-        yield f"\nRecords: {contest.records}"
+        yield from table_lines(table.rows())
+    if len(table.marked) > 1 and not contest.against:
+        cross = table_lines(table.cross_table())
+        fits = max(map(cell_len, cross)) <= get_terminal_size().columns
+        yield ""
+        yield from cross if fits else ["Each pair's score is too wide to show here; --json has it."]
+    yield from table.notes()
+    for label, folder in (("Logs", contest.logs), ("Records", contest.records)):
+        if folder:
+            yield "\n" + printable(f"{label}: {folder}")

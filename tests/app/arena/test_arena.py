@@ -6,17 +6,15 @@ import sys
 
 import pytest
 
-from p2pfleet.arena.contest import Contest, Played, play_series
+from p2pfleet.arena.contest import Played, play_series
 from p2pfleet.arena.entrants import parse_entrants
 from p2pfleet.arena.results import ArenaTable
 from p2pfleet.bots.process import Children
 from p2pfleet.failure import Failure, Misuse
 from p2pfleet_protocol.fairplay.record import audit
+from tests.app.arena.support import QUICK, contest_of
 from tests.app.bots.support import Script, from_the_manual, has_stopped, heartbeat
-from tests.support.duel import SMALL
-from tests.support.programs import PATIENCE, Program, require_program, run, wait_until
-
-QUICK = ["--grid", "4x4", "--ships", "3,2", "--move-time", PATIENCE]
+from tests.support.programs import Program, require_program, run, wait_until
 
 
 def manual_bot(folder, language, program, file):
@@ -25,7 +23,7 @@ def manual_bot(folder, language, program, file):
 
 
 def in_this_process(players, games, records=None, seed=1):
-    contest = Contest(parse_entrants(players), SMALL, games, seed, PATIENCE, records)
+    contest = contest_of(players, games, seed, records=records)
     return [game for one in contest.series() for game in play_series(contest, one, Children())]
 
 
@@ -105,14 +103,25 @@ def test_a_run_in_which_nobody_can_play_says_why(tmp_path):
 def test_a_stopped_run_is_in_order_of_share_won():
     scores = {("many", "top"): 40, ("top", "many"): 60, ("few", "top"): 5, ("top", "few"): 2}
     games = [Played(1, *pair, 9, None) for pair, wins in scores.items() for _ in range(wins)]
-    table = ArenaTable(["idle", "many", "top", "few"], games)
+    table = ArenaTable(contest_of(["idle=easy", "many=easy", "top=easy", "few=easy"]), games)
     assert [row[0] for row in table.rows()[1:]] == ["few", "top", "many", "idle"]
     assert table.cross_table()[1] == ("1", "few", "\\", "5-2", ".", ".")
 
 
+def test_few_games_show_no_interval_for_shots_or_rating():
+    games = [Played(1, "easy", "hard", shots, None) for shots in (61, 80)]
+    best = ArenaTable(contest_of(["easy", "hard"]), games).rows()[1]
+    assert ("70.5" in best, "±" in "".join(best)) == (True, False)
+
+
+def test_a_cross_table_wider_than_the_screen_is_left_out():
+    out = run("arena", *["easy"] * 12, *QUICK, "--games", 1, env={"COLUMNS": "60"}).out
+    assert ("too wide" in out, "\\" in out) == (True, False)
+
+
 @pytest.mark.parametrize("count", [5, 26])
 def test_wherever_a_run_stops_all_have_met_nearly_as_many(count):
-    contest = Contest(parse_entrants(["easy"] * count), SMALL, 1, 1, PATIENCE)
+    contest = contest_of(["easy"] * count)
     met = dict.fromkeys((entrant.name for entrant in contest.entrants), 0)
     for series in contest.series():
         for entrant in series.entrants.values():
@@ -176,6 +185,7 @@ def test_no_bot_outlives_the_run_and_ctrl_c_prints_the_table_so_far(tmp_path, en
     [
         (["hard"], "at least two"),
         (["hard", "python bot.py"], "is not a player"),
+        (["hard", "pyproject.toml"], "pyproject.toml is no bot"),
         (["hard", "=python"], "does not begin with a name"),
         (["hard", "mine="], "command is empty"),
         (["hard", f'Hard="{sys.executable}"'], "Two players are called Hard"),

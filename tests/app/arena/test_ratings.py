@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from p2pfleet.arena.results import ArenaTable, mean_interval, ratings, share_interval
+from tests.app.arena.support import contest_of
 
 
 def test_a_gap_in_rating_is_the_odds_of_winning():
@@ -40,6 +41,6 @@ def test_intervals_agree_with_the_tables():
 
 
 def test_a_run_that_is_stopped_at_once_still_has_a_table():
-    table = ArenaTable(["a", "b"], [])
+    table = ArenaTable(contest_of(["a=easy", "b=easy"]), [])
     assert table.rows()[1] == ("a", "0", "0", "0", "0", "-", "-", "-")
     assert table.json()["players"][0]["mean_shots_interval"] is None

@@ -26,6 +26,7 @@ from tests.support.records import json_of
         ("play --record no/such/folder.fleet", 2, "no folder"),
         ("play --timeout nan", 2, "number of seconds"),
         ("arena easy hard --move-time 1e12", 2, "limit of 1,000,000 seconds"),
+        ("arena easy hard --game 3", 2, "give --seed"),
         ("play --timeout 99999:00", 2, "limit of 1,000,000 seconds"),
         ("play --grid 4x4 --ships 2 --shots 16", 2, "Whoever starts would win"),
         ("play --fleet fleet.txt", 2, "Cannot read fleet.txt"),
