@@ -32,7 +32,12 @@ def _lines_of_a_series(folder, bot):
         script.write_text(_TAP + bot, encoding="utf-8")
     _arena(scripts)
     logs = [(folder / f"{name}.py.log").read_bytes().splitlines(keepends=True) for name in "ab"]
+    logs = [log[_after_the_trial(log) :] for log in logs]
     return [[(line, json.loads(line)["type"] != "end") for line in log] for log in logs]
+
+
+def _after_the_trial(log):
+    return 1 + [json.loads(line)["type"] for line in log].index("end")
 
 
 def _bare(script, logs):
@@ -58,9 +63,9 @@ def figures(folder, games=GAMES):
 
     start = time.perf_counter()
     _arena(scripts, "--games", games)
-    each = 1000 * (time.perf_counter() - start) / games
-    detail = f"{1000 / each:.0f} games a second on {core_count()} cores"
-    yield figure("Arena: a game of two random Python bots", each, "ms", 5, detail)
+    rate = games / (time.perf_counter() - start)
+    detail = f"on {core_count()} cores"
+    yield figure("Arena: games a second of two random Python bots", rate, "", None, detail)
 
     logs, series = _lines_of_a_series(folder, bot), max(games // 400, 1)
     bare = best_time(lambda: [_bare(script, logs) for _ in range(series)], 2)
