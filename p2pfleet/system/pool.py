@@ -145,7 +145,8 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
             ignore(None, True)
             restore.callback(ignore, None, False)
         else:
-            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            # A hang-up would end multiprocessing's resource tracker, which brings tracebacks too.
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGHUP])
             restore.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
         yield
 
@@ -168,7 +169,7 @@ def _prepare(lifeline: Any = None) -> None:
     # its being ignored or blocked.
     signal.signal(signal.SIGINT, lambda *_: None)
     if sys.platform != "win32":
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT, signal.SIGHUP])
     keep_to_one_core()
     threading.Thread(target=end_with_the_parent, daemon=True).start()
 
