@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from p2pfleet.arena.contest import Contest, Played, SetAside
 from p2pfleet.bots.bot import Cause, Fault
-from p2pfleet.records.league_table import NOT_MET, SELF, LeagueTable, MatchResult, Row, Standing
+from p2pfleet.records.league_table import LeagueTable, MatchResult, Row, Standing
 from p2pfleet.wording import counted
 
 Interval = tuple[float, float]
@@ -91,7 +91,8 @@ class ArenaTable:
         self._against = contest.against and contest.against.name
         names = [entrant.name for entrant in contest.without(set_aside).entrants]
         self._league = LeagueTable({name: name for name in names}, map(_result, games))
-        self.players = sorted(self._league.players, key=_share, reverse=True)
+        self.players = self._league.players
+        self.players.sort(key=_share, reverse=True)  # in place, so that the cross table follows
         self.marked = [line for line in self.players if line.name != self._against]
         self._won_by_forfeit = Counter(game.winner for game in games if game.fault)
         self._faults: dict[str, list[Fault]] = {name: [] for name in names}
@@ -131,13 +132,7 @@ class ArenaTable:
             yield found | {"played": 0, "won": 0, "lost": 0, "set_aside": "yes"}
 
     def cross_table(self) -> list[Row]:
-        """With a heading, in which a number stands for the player of that row."""
-        names = {str(place): line.name for place, line in enumerate(self.players, 1)}
-        rows = [
-            (place, name, *(self._score(name, other) for other in names.values()))
-            for place, name in names.items()
-        ]
-        return [("#", "Player", *names), *rows]
+        return self._league.cross_table()
 
     def json(self) -> dict[str, Any]:
         names = [line.name for line in self.players]
@@ -158,10 +153,6 @@ class ArenaTable:
             {"name": name, "file": self._files[name], "reason": reason}
             for name, reason in reasons.items()
         ]
-
-    def _score(self, player: str, other: str) -> str:
-        score = self._league.score(player, other)
-        return f"{score[0]}-{score[1]}" if score else SELF if player == other else NOT_MET
 
     def _wins(self, player: str, other: str) -> int:
         return (self._league.score(player, other) or (0, 0))[0]

@@ -105,7 +105,7 @@ def test_a_stopped_run_is_in_order_of_share_won():
     games = [Played(1, *pair, 9, None) for pair, wins in scores.items() for _ in range(wins)]
     table = ArenaTable(contest_of(["idle=easy", "many=easy", "top=easy", "few=easy"]), games)
     assert [row[0] for row in table.rows()[1:]] == ["few", "top", "many", "idle"]
-    assert table.cross_table()[1] == ("1", "few", "\\", "5-2", ".", ".")
+    assert table.cross_table()[1] == ("A", "few", "\\", "5-2", ".", ".")
 
 
 def test_few_games_show_no_interval_for_shots_or_rating():
