@@ -27,11 +27,10 @@ ADVICE = (
 )
 
 FAIRNESS = (
-    "Before the first shot, each of you seals your fleet in a salted hash.",
-    "The seal shows nothing of the fleet, and fits no other fleet.",
-    "You each prove at once that your fleet is legal, and then that every answer is true.",
-    "The proofs show nothing else. At the end you both open your seals, and all is checked again.",
-    "Every move is signed, so a lie is caught as it is told, and the record proves it to anyone.",
+    "Nobody can move a ship, or lie about a shot. Before the first shot each fleet is locked in "
+    "place, and your opponent's program learns nothing of where yours lies.",
+    "Your program checks every answer as it comes, so a lie is caught at once, and the liar loses.",
+    "Anyone can check a match afterwards, with: p2pfleet verify",
 )
 
 _ANSWERS = {
@@ -112,6 +111,11 @@ def play_sentences(rules: Rules) -> list[str]:
 def describe_rules(rules: Rules) -> list[str]:
     grid = f"The grid has {rules.rows} rows and {rules.columns} columns."
     return [grid, fleet_sentence(rules), *play_sentences(rules)]
+
+
+def turn_noun(rules: Rules) -> str:
+    """What a player calls one of their own turns."""
+    return "shot" if rules.shots == 1 else "salvo"
 
 
 def ship_names(rules: Rules, ships: Iterable[int]) -> str:

@@ -13,7 +13,7 @@ _HANDLER = "p2pfleet.respell"
 
 # What is drawn in grids and charts takes one column still, and no two marks become one.
 _DRAWN = {
-    **dict(zip("·○✖■", ".oXS", strict=True)),
+    **dict(zip("·○■", ".oS", strict=True)),
     **dict(zip("▁▂▃▄▅▆▇█", "_.:-=+*#", strict=True)),
     **dict(zip("░▒▓×", ".:*x", strict=True)),
 }

@@ -7,6 +7,7 @@ from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.squares import Salvo, Square, square_name
 from p2pfleet_protocol.game.typed import parse_square
+from p2pfleet_protocol.session.messages import MAX_CHAT
 
 _MAX_TYPED = 4
 
@@ -16,11 +17,14 @@ class Aim:
         self._state, self._seat = state, seat
         self.cursor = Square((state.rules.rows - 1) // 2, (state.rules.columns - 1) // 2)
         self.typed = ""
+        self.words = ""  # typed text that cannot be squares, such as chat: none of it aims or fires
         self.marks: list[Square] = []
         self.confirmed: Salvo | None = None  # fires as soon as the turn comes
         self.notepad = Notepad(state, seat)
         self.problem = ""
         self._just_separated = False
+        # At one keyboard a turn starts unaimed, so that one Enter too many is not the other's shot.
+        self._aimed = not state.shared
 
     @property
     def allowance(self) -> int:
@@ -43,14 +47,15 @@ class Aim:
     def point(self, square: Square) -> None:
         if self._state.rules.contains(square):
             self.cursor = square
-        self.typed, self.problem, self._just_separated = "", "", False
+        self.typed = self.words = self.problem = ""
+        self._aimed, self._just_separated = True, False
 
     def move(self, rows: int, columns: int) -> None:
         self.point(Square(self.cursor.row + rows, self.cursor.column + columns))
 
     def click(self, square: Square, secondary: bool) -> None:
         """A single shot takes a second click on its square. In a salvo, a click only marks."""
-        again = square == self.cursor
+        again = self._aimed and square == self.cursor
         self.point(square)
         if secondary:
             self.guess()
@@ -61,7 +66,11 @@ class Aim:
 
     def type(self, character: str) -> None:
         """The cursor follows. Starting on the next square of a salvo marks the one before."""
-        if self._typed_square() and not (character.isdecimal() and self.typed[-1].isdecimal()):
+        square = self._typed_square()
+        if self.words or (character.isalpha() and self.typed[-1:].isalpha() and not square):
+            self._add_to_words(character)
+            return
+        if square and not (character.isdecimal() and self.typed[-1].isdecimal()):
             self.separate()
             self.typed = ""
         elif character.isalpha() and any(map(str.isalpha, self.typed)):
@@ -69,7 +78,13 @@ class Aim:
         self._retype(self.typed + character.upper())
 
     def erase(self) -> None:
-        if self.typed:
+        if self.words:
+            left, self.words = self.words[:-1], ""
+            if len(left) > 1:
+                self.words = left
+            else:
+                self._retype(left.upper())
+        elif self.typed:
             self._retype(self.typed[:-1])
         elif self.marks:
             self.marks.pop()
@@ -77,24 +92,27 @@ class Aim:
 
     def separate(self) -> None:
         """A space or comma: ends a typed square, or does nothing inside one, as in `b 7`."""
-        if self.salvos and self._typed_square():
+        if self.words:
+            self._add_to_words(" ")
+        elif self.salvos and self._typed_square():
             self.toggle()
             self._just_separated = True  # the space in `a1, b2` must not unmark A1
 
     def space(self) -> None:
-        if self.typed:
+        if self.typed or self.words:
             self.separate()
-        elif not self._just_separated:
+        elif self.salvos and not self._just_separated:
             self.toggle()
 
     def clear(self) -> bool:
         """False if there was nothing to clear."""
-        anything = bool(self.typed or self.marks or self.confirmed)
+        anything = bool(self.typed or self.words or self.marks or self.confirmed)
+        self.words = ""
         self.typed, self.marks, self.confirmed, self.problem = "", [], None, ""
         return anything
 
     def toggle(self) -> None:
-        self.typed, self.confirmed, self.problem = "", None, ""
+        self.typed, self.confirmed, self.problem, self._aimed = "", None, "", True
         if self.cursor in self.marks:
             self.marks.remove(self.cursor)
         elif len(self.marks) >= self.allowance:
@@ -108,8 +126,13 @@ class Aim:
         Enter never unmarks.
         """
         typed = bool(self.typed)
-        if typed and not self._typed_square():
+        if self.words:
+            chat = " / opens the chat." * self._state.remote
+            self.words, self.problem = "", f"That is not a square, so nothing was fired.{chat}"
+        elif typed and not self._typed_square():
             self._explain_typed()
+        elif not self._aimed:
+            self.problem = f"{self._state.audit.name(self._seat)}, aim first, then fire."
         elif not self.salvos:
             self.typed = ""
             self._confirm((self.cursor,))
@@ -142,6 +165,7 @@ class Aim:
     def forget(self, fired: Salvo) -> None:
         """The clock may have fired squares that are still marked."""
         self.marks = [square for square in self.marks if square not in fired]
+        self._aimed = not self._state.shared
 
     def guess(self) -> None:
         self.problem = ""
@@ -162,10 +186,14 @@ class Aim:
                 self.problem = str(error)
         return not self.problem
 
+    def _add_to_words(self, character: str) -> None:
+        words = (self.words or self.typed.lower()) + character
+        self.words, self.typed, self.problem = words[:MAX_CHAT], "", ""
+
     def _retype(self, text: str) -> None:
         self.typed, self.problem = text[:_MAX_TYPED], ""
         if square := self._typed_square():
-            self.cursor = square
+            self.cursor, self._aimed = square, True
         elif any(map(str.isalpha, text)) and any(c.isdecimal() and c != "0" for c in text):
             self._explain_typed()
 

@@ -19,6 +19,7 @@ from p2pfleet.model.narration import (
     rematch_text,
     result_text,
     score_text,
+    shots_title,
     starter_text,
     status_text,
     terms_text,
@@ -42,6 +43,7 @@ from p2pfleet_protocol.session.effects import Answered, Progress
 
 LONG_WAIT = 10.0  # seconds, after which the player has probably looked away
 COMPUTER_PAUSE = 0.6  # seconds: long enough to see one's own shot land before the reply does
+_WORDS_SHOWN = 16  # characters, of text that was typed in place of a square
 
 
 class Stage(Enum):
@@ -64,12 +66,12 @@ class BoardModel(MatchModel):
     ) -> None:
         super().__init__(options)
         self.controls.in_hand = self._in_hand
-        self.fleet_hidden = self.fleet_wanted = self.hinting = False
+        self.fleet_hidden = self.fleet_wanted = False
         self.changed, self.ring = changed, ring
         self._uncovered = False  # the one who is to place has said that the other is not looking
         self._salvo: asyncio.Future[Salvo] | None = None
         self._ahead: deque[Callable[[Aim], object]] = deque()
-        self._hint: asyncio.Task[dict[Square, float]] | None = None
+        self._hints: dict[Seat, asyncio.Task[dict[Square, float]]] = {}  # of those who show them
         self._waiting_since = asyncio.get_running_loop().time()
 
     async def sit(self, plan: Plan) -> Outcome:
@@ -108,6 +110,11 @@ class BoardModel(MatchModel):
         return self._salvo is not None and not self._salvo.done()
 
     @property
+    def hinting(self) -> bool:
+        """Whoever has the keyboard has hints on."""
+        return self.seat in self._hints
+
+    @property
     def title(self) -> str:
         state, rules = self.state, rules_label(self.state.rules)
         players = f"{state.audit.name(state.seat)} vs {state.opponent}"
@@ -133,6 +140,8 @@ class BoardModel(MatchModel):
         return self.placed if seat is self.state.seat and not self.fleet_hidden else None
 
     def grid_title(self, seat: Seat) -> str:
+        if self.state.shared:
+            return shots_title(self.state.audit.name(seat.other), to_fire=seat is not self.seat)
         if not is_you(self.state, seat):
             return f"{whose(self.state, seat)} waters"
         return "Your fleet (hidden)" if self.fleet_hidden else "Your fleet"
@@ -143,8 +152,12 @@ class BoardModel(MatchModel):
 
     def aiming(self, shots: Picture) -> Picture:
         """The grid that is fired at, with the aim, the guesses and any hint."""
-        hint = self._hint if self.hinting else None
-        return aiming_picture(shots, self.aim, hint.result() if hint and hint.done() else None)
+        hint = self._hints.get(self.seat)
+        if not (hint and hint.done()) or self.stage is not Stage.BATTLE:
+            return aiming_picture(shots, self.aim, None)
+        whom = f" for {self.name}" * self.state.shared
+        picture = aiming_picture(shots, self.aim, hint.result())
+        return replace(picture, caption=shots.caption or f"Hint{whom}, in %")
 
     def handover(self) -> tuple[str, list[str]]:
         """A heading, and what to say under it."""
@@ -192,6 +205,9 @@ class BoardModel(MatchModel):
         if aim.salvos:
             target += f"   {len(aim.marks)} of {aim.allowance} marked"
             keys = ": Enter fires" if len(aim.marks) == aim.allowance else ""
+        if aim.words:
+            keys = ": Esc clears it" + ", / says it" * self.has(Action.CHAT)
+            return Line(f"{aim.words[-_WORDS_SHOWN:]}▏ is not a square", "bad", keys=keys)
         pointed = None if aim.typed else aim.turn_under_cursor
         if fault := aim.problem or (pointed and aim.notepad.contradictions().get(pointed)):
             return problem(fault)
@@ -221,7 +237,7 @@ class BoardModel(MatchModel):
         if self.status.contact is not Contact.CONNECTED and state.remote:
             news = status_text(state, self.status)
         elif state.audit.waiting_for:
-            news = f"Waiting for {state.audit.name(state.audit.waiting_for)} to reveal."
+            news = f"Waiting for {state.audit.name(state.audit.waiting_for)} to show their fleet."
         else:
             news = rematch_text(state, self.wishes)
         return Line(news, "accent", loud=True)
@@ -231,7 +247,7 @@ class BoardModel(MatchModel):
         later = "" if self.our_turn else " It takes effect once they have moved."
         return (
             f"{self.name}, resign?" if self.state.shared else "Resign?",
-            f"{self.state.audit.name(self.seat.other)} wins, and both fleets are revealed.{later}",
+            f"{self.state.audit.name(self.seat.other)} wins, and both fleets are shown.{later}",
         )
 
     def leaving_question(self) -> tuple[str, str] | None:
@@ -244,27 +260,27 @@ class BoardModel(MatchModel):
         return Line(text, "accent", loud=True, keys=": press ! to stop waiting.")
 
     def _proof_badge(self) -> Line:
+        """Only an opponent on the network could cheat."""
         audit = self.state.audit
         if audit.violations:
-            return problem("✖ cheating proved")
-        if audit.verdict is Verdict.FAIR:
-            return Line("✓ fair", "good")
-        if not audit.battle:
+            return problem("caught cheating")
+        if not (self.state.remote and audit.battle):
             return Line("")
-        return Line("✓ all proved", "good") if audit.proves_all else Line("… checked at the end")
+        if audit.proves_all or audit.verdict is Verdict.FAIR:
+            return Line("✓ no cheating", "good")
+        return Line("… checked at the end")
 
     def _link_badge(self) -> Line:
         status = self.status
         if self.leaving or not self.state.remote:
             return Line("leaving…" if self.leaving else "")
-        trip = "" if status.milliseconds is None else f" {max(status.milliseconds, 1)} ms"
         return {
             Contact.WAITING: Line("○ waiting for them", "accent"),
-            Contact.CONNECTED: Line(f"● connected{trip}", "good"),
+            Contact.CONNECTED: Line("● connected", "good"),
             Contact.UNHEARD: Line(f"◐ not heard for {status.seconds} s", "accent"),
             Contact.SILENT: Line(f"○ hearing nothing for {status.seconds} s", "bad"),
             Contact.TURNED_AWAY: Line("○ looking for them", "accent"),
-            Contact.LEFT: Line("✖ they left", "bad"),
+            Contact.LEFT: Line("○ they left", "bad"),
         }[status.contact]
 
     # What the player does
@@ -295,8 +311,8 @@ class BoardModel(MatchModel):
         self._fire_if_confirmed()
 
     def toggle_hint(self) -> None:
-        self.hinting = not self.hinting and self.may(Action.HINT)
-        self._renew_hint()
+        if not self._hints.pop(self.seat, None) and self.may(Action.HINT):
+            self._work_out_hint(self.seat)
         self.changed()
 
     def resign(self, seat: Seat) -> None:
@@ -333,14 +349,17 @@ class BoardModel(MatchModel):
             case Seated(state):
                 self._aims = {s: Aim(state, s) for s in Seat if state.shared or s is state.seat}
                 self._ahead.clear()
-                self.hinting = False
+                self._hints.clear()
+                for seat in self.hinted:
+                    self._work_out_hint(seat)
                 self._start_placing()
                 self._wait_ends()
             case Handover() if not self.state.audit.battle:
                 self._start_placing()
             case Answered(turn) if turn.by in self._aims:
                 self._aims[turn.by].forget(turn.salvo)
-                self._renew_hint()
+                if turn.by in self._hints:
+                    self._work_out_hint(turn.by)
             case Progress.FINISHED:
                 for aim in self._aims.values():
                     aim.notepad.clear()
@@ -358,10 +377,9 @@ class BoardModel(MatchModel):
         if not self.fleet_wanted or self._fleet.done():  # an open question keeps its future
             self._fleet = asyncio.get_running_loop().create_future()
 
-    def _renew_hint(self) -> None:
-        if self.hinting:
-            self._hint = asyncio.create_task(self.chances())
-            self._hint.add_done_callback(lambda _: self.changed())
+    def _work_out_hint(self, shooter: Seat) -> None:
+        self._hints[shooter] = asyncio.create_task(self.chances(shooter))
+        self._hints[shooter].add_done_callback(lambda _: self.changed())
 
     def _fire_if_confirmed(self) -> None:
         if self._salvo and self.our_turn and (salvo := self.aim.take()):
@@ -396,7 +414,9 @@ def draft_picture(draft: Draft) -> Picture:
 
 
 def aiming_picture(shots: Picture, aim: Aim, odds: Mapping[Square, float] | None) -> Picture:
-    labels, heat = dict(shots.labels), {}
+    """A hint's percentages are the only digits on the grid: the salvos' numbers give way."""
+    numbers = {} if odds else shots.labels
+    labels, heat = dict(numbers), {}
     if odds and (top := max(odds.values())):
         labels |= {
             square: f"{chance * 100:.0f}"
@@ -406,7 +426,7 @@ def aiming_picture(shots: Picture, aim: Aim, odds: Mapping[Square, float] | None
         heat = {square: (chance / top) ** 2 for square, chance in odds.items()}
     guesses, pointed = aim.notepad.guesses, aim.turn_under_cursor
     for square, guess in guesses.items():
-        labels[square] = (GUESSES[guess] + shots.labels.get(square, ""))[:3]
+        labels[square] = (GUESSES[guess] + numbers.get(square, ""))[:3]
     return replace(
         shots,
         labels=labels,

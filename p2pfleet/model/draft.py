@@ -1,9 +1,16 @@
 """A fleet while it is being placed: arranged on the grid, or typed over several lines."""
 
+from dataclasses import replace
 from secrets import SystemRandom
 
 from p2pfleet.wording import counted
-from p2pfleet_protocol.game.errors import GameError, IllegalFleet, Unfinished, Unreadable
+from p2pfleet_protocol.game.errors import (
+    GameError,
+    IllegalFleet,
+    IllegalRules,
+    Unfinished,
+    Unreadable,
+)
 from p2pfleet_protocol.game.fleet import Berth, Direction, Fleet, berth, direction_of, ship_faults
 from p2pfleet_protocol.game.placing import finish_fleet, random_fleet
 from p2pfleet_protocol.game.rules import Rules
@@ -28,7 +35,16 @@ class Draft:
         return self.fleet.berths[self.selected]
 
     def shuffle(self) -> None:
-        self.fleet = random_fleet(self._rules, SystemRandom())
+        """The ships keep apart, as the advice says, unless that would leave few ways to lie."""
+        rules = self._rules
+        with_margins = sum(2 * (ship.length + 1) for ship in rules.ships)
+        roomy = with_margins <= (rules.rows + 1) * (rules.columns + 1) / 2
+        try:
+            self.fleet = random_fleet(
+                replace(rules, touching=False) if roomy else rules, SystemRandom()
+            )
+        except IllegalRules:
+            self.fleet = random_fleet(rules, SystemRandom())
 
     def select(self, ship: int) -> None:
         self.selected = ship % len(self._rules.ships)

@@ -9,7 +9,8 @@ from p2pfleet.failure import Failure
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.menu import MenuItem, Profile
 from p2pfleet.start.invitations import new_code
-from p2pfleet.start.plans import FriendPlan, HostPlan, Plan, PlayPlan
+from p2pfleet.start.plans import HINTED, FriendPlan, HostPlan, Plan, PlayPlan
+from p2pfleet.store.settings import Setup, Way
 from p2pfleet.wording import describe_rules, parse_own_name
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
@@ -19,11 +20,8 @@ from p2pfleet_protocol.game.rules import MAX_SHOTS, PER_SHIP, Answers, Rules, ch
 from p2pfleet_protocol.game.typed import parse_grid, parse_ships, ships_text
 
 _STARTERS = {"toss": "a coin toss", "host": "you", "guest": "your opponent"}
-
-
+_HINTED = {"nobody": "nobody", "guest": "your friend", "host": "you", "both": "both of you"}
 _CLOCKS = {None: "none"} | {n: f"{n} seconds a turn" for n in (5, 10, 15, 30, 60, 120, 300, 600)}
-
-
 _RULE_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "touching": ("Touching", {True: "ships may touch", False: "ships keep apart"}),
     "shots": (
@@ -105,17 +103,19 @@ class SetupForm(Form):
     """The rules and terms of a new match, after the fields of one way to play."""
 
     first_field = "preset"
+    way: Way  # each remembers its own rules and terms
 
     def __init__(self, profile: Profile, own_fields: dict[str, Field]) -> None:
-        settings, rules = profile.settings, profile.settings.rules
+        setup = profile.settings.setup(self.way)
+        rules = setup.rules
         typed, presets = _typed_fields(rules), {name: name for name in PRESETS}
         clock = (
             "When your time is up, the game fires what you have marked, or at random. "
             "Placing gets longer."
         )
         terms = {
-            "first": Field("Who starts", settings.first, _STARTERS),
-            "clock": Field("Clock", settings.clock, _CLOCKS, clock),
+            "first": Field("Who starts", setup.first, _STARTERS),
+            "clock": Field("Clock", setup.clock, _CLOCKS, clock),
             "preset": Field("Rules", rules_name(rules), presets),
             "grid": Field("Grid", typed["grid"], of_rules=True),
             "ships": Field("Ships", typed["ships"], of_rules=True),
@@ -161,7 +161,8 @@ class SetupForm(Form):
         super().submit()
         first, clock = self.fields["first"].value, self.fields["clock"].value
         plan = self._plan(rules, None if first == "toss" else Seat(first), clock)
-        self.profile.remember(rules=rules, first=first, clock=clock)
+        setups = self.profile.settings.setups | {self.way: Setup(rules, first, clock)}
+        self.profile.remember(setups=setups)
         return plan
 
     def _plan(self, rules: Rules, first: Seat | None, clock: int | None) -> Plan:
@@ -171,6 +172,7 @@ class SetupForm(Form):
 
 class ComputerForm(SetupForm):
     title = "play the computer"
+    way = "computer"
 
     def __init__(self, profile: Profile) -> None:
         note = (
@@ -187,15 +189,21 @@ class ComputerForm(SetupForm):
 
 class FriendForm(SetupForm):
     title = "two at one keyboard"
+    way = "friend"
     first_field = "friend"
 
     def __init__(self, profile: Profile) -> None:
         note = (
-            "You each place behind a handover screen. The battle shows only the two target "
-            "grids, so nobody need look away. Each name keeps its own score."
+            "You each place your ships while the other looks away. "
+            "For a child, try the quick rules, and give them hints."
         )
+        helps = "To even the match: on their turn, that player sees where ships are likeliest."
         last = profile.settings.friend if profile.settings.friend != profile.name else ""
-        super().__init__(profile, {"friend": Field("Your friend", last, None, note, "their name")})
+        own_fields = {
+            "friend": Field("Your friend", last, None, note, "their name"),
+            "hinted": Field("Hints for", profile.settings.hinted, _HINTED, helps),
+        }
+        super().__init__(profile, own_fields)
 
     def _plan(self, rules: Rules, first: Seat | None, clock: int | None) -> Plan:
         if not (typed := self.fields["friend"].value).strip():
@@ -204,12 +212,13 @@ class FriendForm(SetupForm):
             friend = parse_own_name(typed)
         except GameError as error:
             raise FieldError(error, "friend") from error
-        self.profile.remember(friend=friend)
-        return FriendPlan(rules, first, friend, clock)
+        self.profile.remember(friend=friend, hinted=(hinted := self.fields["hinted"].value))
+        return FriendPlan(rules, first, friend, clock, HINTED[hinted])
 
 
 class HostForm(SetupForm):
     title = "host a game"
+    way = "host"
 
     def __init__(self, profile: Profile) -> None:
         guests = Field(

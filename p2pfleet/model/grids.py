@@ -59,7 +59,7 @@ GLYPHS = {
     Mark.DEAD: "~",
     Mark.SHIP: "■",
     Mark.MISS: "○",
-    Mark.HIT: "✖",
+    Mark.HIT: "X",
     Mark.SUNK: "#",
     Mark.UNTOLD: "?",
 }
@@ -108,10 +108,9 @@ def shots_picture(
         ships = {square: 0 for square, result in known.results.items() if result.hit}
     marks, labels = chart(known, fleet), {}
     if rules.answers is Answers.COUNT and not fleet:
-        answered = audit.answers(seat)
         for square, salvo in known.shot.items():
             told = "" if marks[square] is Mark.UNTOLD else GLYPHS[marks[square]]
-            labels[square] = f"{told}{answered[salvo].number}"[:3]
+            labels[square] = f"{told}{salvo + 1}"[:3]
     picture = Picture(marks, fleet.ship_at if fleet else ships, labels, fleet_shown=bool(fleet))
     if not known.history:
         return picture

@@ -8,20 +8,27 @@ from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
 
+import msgspec
+
 from p2pfleet.model.ending import Ending
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.narration import (
+    afloat_words,
     decided_text,
+    hinted_text,
+    is_you,
     lobby_lines,
     opening_lines,
+    outage_text,
     own_fleet,
-    proof_text,
     rematch_text,
     result_text,
     starter_text,
     status_text,
+    time_words,
     turn_lines,
     who,
+    whose,
     working_text,
 )
 from p2pfleet.play.events import (
@@ -39,8 +46,9 @@ from p2pfleet.play.participant import Controls, Participant, Player, Say, Wish
 from p2pfleet.play.runner import Outcome
 from p2pfleet.records.review import open_chances
 from p2pfleet.start.launch import carry_out
-from p2pfleet.start.plans import Options, Plan
+from p2pfleet.start.plans import FriendPlan, Options, Plan
 from p2pfleet.store.folder import Store
+from p2pfleet.store.notes import load_notes, save_notes
 from p2pfleet.store.players import Players
 from p2pfleet.system.background import in_background
 from p2pfleet_protocol.fairplay.verdict import Verdict
@@ -54,6 +62,7 @@ from p2pfleet_protocol.session.messages import MAX_CHAT
 _LOG_LINES = 2000
 _REMIND_EVERY = 30  # seconds of silence between reminders
 _SLOW_PROOF = 2000  # squares times ships, from which a fleet's proof is a wait worth explaining
+_OUT_OF_REACH = (Contact.UNHEARD, Contact.SILENT, Contact.TURNED_AWAY)
 _RECAPPED = 2  # turns that are told again when a match is resumed
 UNATTENDED_TIMEOUT = 300.0  # seconds of waiting for the opponent, with nobody there to stop it
 
@@ -85,13 +94,14 @@ class MatchModel:
         self.status = LinkStatus(Contact.WAITING)
         self.wishes = RematchWishes(False, False)
         self.working: Progress | None = None  # on a proof
+        self.hinted: frozenset[Seat] = frozenset()  # who has the handicap, at one keyboard
         self.seatings = 0
         self.leaving = False
         self.places = options.fleet is None  # False while a fleet from the command line is expected
         self._tell = tell
         self._notices: list[Line] = []  # since the last turn
         self._told_status = Contact.CONNECTED, 0
-        self._told_ready = False
+        self._told_ready = self._told_outage = False
         self._time_up = False  # and what the program chose is not told yet
 
     async def play(
@@ -106,6 +116,8 @@ class MatchModel:
     ) -> Outcome:
         """`view` stands in for the model, and must pass each event on to it."""
         options = self.options
+        if isinstance(plan, FriendPlan):
+            self.hinted = plan.hinted
         participant = Participant(
             name=options.name or Players(Store(options.home)).named(options.player).name,
             player=player,
@@ -128,11 +140,11 @@ class MatchModel:
         return self.state.audit.name(self.seat)
 
     def has(self, action: Action) -> bool:
-        """Whether this kind of match has it at all."""
+        """Whether this kind of match has it at all, for whoever has the keyboard."""
         state = self.state
         return {
             Action.CHAT: state.remote,
-            Action.HINT: state.against_computer,
+            Action.HINT: state.against_computer or self.seat in self.hinted,
             Action.PENCIL: state.rules.answers is Answers.COUNT,
             Action.HIDE_FLEET: not state.shared,
             Action.STOP_WAITING: state.remote and bool(state.audit.clock),
@@ -142,6 +154,8 @@ class MatchModel:
         """Why it cannot be done now; None if it can."""
         audit = self.state.audit
         match action:
+            case Action.HINT if self.state.shared and not self.has(action):
+                return f"{self.name} plays this match without hints."
             case Action.HINT if not self.has(action):
                 return "Hints are for matches against the computer."
             case Action.RESIGN if audit.battle is None:
@@ -152,7 +166,7 @@ class MatchModel:
                 overdue = self.state.remote and (clock := self.state.clock()) and clock.overdue
                 return None if overdue else "Nobody is overdue."
             case Action.REMATCH if audit.verdict is not Verdict.FAIR:
-                return "Only a match that ended fair has a rematch."
+                return "There is no rematch until both fleets are shown to be honest."
             case Action.REMATCH if self.status.contact is Contact.LEFT:
                 return f"{self.state.opponent} has left."
         return None if self.has(action) else "This match does not have that."
@@ -169,11 +183,35 @@ class MatchModel:
         self.leaving = True
         self.controls.send(Wish.LEAVE)
 
-    async def chances(self) -> dict[Square, float]:
+    async def chances(self, shooter: Seat | None = None) -> dict[Square, float]:
         """For a hint: of a ship on each square that is not yet shot, the likeliest first."""
         battle = self.state.battle  # a copy, since the match goes on meanwhile
-        known = battle.after(len(battle.turns)).knowledge[self.seat]
+        known = battle.after(len(battle.turns)).knowledge[shooter or self.seat]
         return await in_background(lambda: open_chances(known))
+
+    def last_turns(self) -> list[Line]:
+        """Each player's latest, in the order fired."""
+        latest = {turn.by: turn for turn in self.state.audit.turns}.values()
+        in_order = sorted(latest, key=lambda turn: turn.number)
+        return [turn_lines(self.state, turn)[0] for turn in in_order]
+
+    def standing(self) -> list[str]:
+        """Whose turn it is, what is afloat, and the state of the link and the clock."""
+        state, audit = self.state, self.state.audit
+        if audit.victor or audit.over:
+            return [result_text(state).rstrip(".") + "."]
+        lines = ["The ships are being placed."]
+        if audit.battle:
+            shooter = audit.battle.shooter
+            lines = [
+                f"It is {'your' if is_you(state, shooter) else whose(state, shooter)} turn to fire."
+            ]
+            for seat in self.seat.other, self.seat:
+                afloat = afloat_words(state.knowledge(seat.other))
+                lines.append(f"{whose(state, seat)} ships afloat: {afloat}.")
+        if state.remote:
+            lines.append(status_text(state, self.status))
+        return [*lines, time_words(state)] if audit.clock else lines
 
     def note(self, *lines: Line) -> None:
         for line in filter(None, lines):
@@ -205,6 +243,7 @@ class MatchModel:
                 if self._told_status != told:
                     text = status_text(self.state, event)
                     self.note(Line(text, "accent", drawn=contact is not Contact.LEFT))
+                self._explain_outage(contact)
             case Chatted(by, text):
                 self.note(Line(f'{who(self.state, by)} said: "{text}"', "primary"))
             case RematchWishes():
@@ -218,11 +257,29 @@ class MatchModel:
         self.wishes, self.working, self._told_ready = RematchWishes(False, False), None, False
         self.log.clear()
         self.note(*opening_lines(state, resumed=resumed, placing=self.places and not state.fleet))
+        self._keep_hinted()
+        self.note(Line(hinted_text(state, self.hinted), "accent"))
         turns = state.audit.turns
         self.log.extend(turn_lines(state, turn)[0] for turn in turns[:-_RECAPPED])
         self.note(*(line for turn in turns[-_RECAPPED:] for line in turn_lines(state, turn)))
         self.log.extend(self._notices if resumed else ())
         self._notices.clear()
+
+    def _keep_hinted(self) -> None:
+        """A resumed match has the handicap in its notes, and a rematch inherits it."""
+        if self.state.shared and (record := self.state.record):
+            notes = load_notes(record)
+            self.hinted = self.hinted or notes.hinted
+            if notes.hinted != self.hinted:
+                save_notes(record, msgspec.structs.replace(notes, hinted=self.hinted))
+
+    def _explain_outage(self, contact: Contact) -> None:
+        if contact in _OUT_OF_REACH and not (self._told_outage or self.state.audit.over):
+            self._told_outage = True
+            self.note(Line(outage_text(self.state), "accent"))
+        elif contact is Contact.CONNECTED and self._told_outage:
+            self._told_outage = False
+            self.log.append(Line(f"{self.state.opponent} is back.", "good"))
 
     def _follow_work(self, progress: Progress) -> None:
         if progress in (Progress.PROVING, Progress.CHECKING):
@@ -246,7 +303,7 @@ class MatchModel:
                 return [drawn(f"{state.opponent} is ready.")]
             case Progress.TOSSED:
                 starter = "" if audit.offer.first else starter_text(state)
-                return [Line(proof_text(audit)), Line(starter, "text")]
+                return [drawn("Both fleets are placed."), Line(starter, "text")]
             case Progress.TIME_UP if audit.battle is None:
                 return [Line("Time ran out, so the program finished placing for you.", "accent")]
             case Progress.TIME_UP:

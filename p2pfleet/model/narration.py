@@ -1,16 +1,18 @@
 """A live match in sentences, as told to the player in one seat, or to two who share a keyboard."""
 
+from collections.abc import Collection
 from math import ceil
 
 from p2pfleet.model.lines import Line, turn_line
 from p2pfleet.play.events import Contact, Hosting, LinkStatus, Progress, RematchWishes, SeatState
-from p2pfleet.store.records import short_id
 from p2pfleet.wording import (
     counted,
     describe_rules,
+    listed,
     play_sentences,
     rules_label,
     ship_names,
+    turn_noun,
 )
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat, Turn
@@ -37,6 +39,11 @@ def whose(state: SeatState, seat: Seat) -> str:
     return "Your" if is_you(state, seat) else f"{state.audit.name(seat)}'s"
 
 
+def shots_title(shooter: str, *, to_fire: bool) -> str:
+    """Over a grid that both players look at. It names who fires there, since it lights for them."""
+    return f"{shooter} fires here" if to_fire else f"{shooter}'s shots"
+
+
 def starter_text(state: SeatState) -> str:
     """Before the toss, what the offer says; after it, who starts."""
     agreed, battle = state.audit.offer.first, state.audit.battle
@@ -58,8 +65,6 @@ def terms_text(state: SeatState) -> str:
         terms.append(f"The clock gives {counted(audit.clock, 'second')} a turn.")
     if audit.watchers:
         terms.append("Anyone on the network may watch the shots.")
-    elif not (state.against_computer or state.shared):
-        terms.append("Nobody may watch.")
     return " ".join(terms)
 
 
@@ -90,7 +95,9 @@ def result_text(state: SeatState) -> str:
     wins = "You win" if is_you(state, winner) else f"{name} wins"
     if audit.violations:
         return f"{wins} by forfeit"
-    return f"{wins} by resignation" if audit.resigned else f"{wins} on turn {len(audit.turns)}"
+    if audit.resigned:
+        return f"{wins} by resignation"
+    return f"{wins} in {counted(len(audit.answers(winner.other)), turn_noun(state.rules))}"
 
 
 def status_text(state: SeatState, status: LinkStatus) -> str:
@@ -112,6 +119,20 @@ def status_text(state: SeatState, status: LinkStatus) -> str:
             return f"{opponent} left."
 
 
+def outage_text(state: SeatState) -> str:
+    """What it means that the opponent cannot be reached, and what to do."""
+    return (
+        f"The match is safe, and goes on when {state.opponent}'s computer is awake and on the "
+        "network. Wait, or leave and resume it later."
+    )
+
+
+def hinted_text(state: SeatState, hinted: Collection[Seat]) -> str:
+    """Who has the handicap at one keyboard. It may be empty."""
+    names = [state.audit.name(seat) for seat in Seat if seat in hinted]
+    return f"{listed(names)} {'gets' if len(names) == 1 else 'get'} hints." if names else ""
+
+
 def rematch_text(state: SeatState, wishes: RematchWishes) -> str:
     if wishes.ours and wishes.theirs:
         return "The rematch is on."
@@ -123,6 +144,22 @@ def rematch_text(state: SeatState, wishes: RematchWishes) -> str:
 def score_text(state: SeatState) -> str:
     score = f"{state.score[state.seat]}–{state.score[state.seat.other]}"
     return f"{state.audit.name(state.seat)} {score} {state.opponent}" if state.shared else score
+
+
+def tally_words(state: SeatState, seat: Seat) -> list[str]:
+    """How far each has got, that seat first, and the series if there is one."""
+    rules, lines = state.rules, []
+    for shooter in seat, seat.other:
+        known = state.knowledge(shooter)
+        lines.append(
+            f"{who(state, shooter)}: {len(known.sunk)} of {counted(len(rules.ships), 'ship')} "
+            f"sunk, with {counted(known.hits, 'hit')} in {counted(len(known.shot), 'shot')}."
+        )
+    return [*lines, *filter(None, [series_text(state)])]
+
+
+def series_text(state: SeatState) -> str:
+    return f"The series stands at {score_text(state)}." if any(state.score.values()) else ""
 
 
 def afloat_words(known: Knowledge) -> str:
@@ -160,13 +197,13 @@ def time_words(state: SeatState) -> str:
 
 def working_text(state: SeatState, work: Progress) -> str:
     if work is Progress.PROVING:
-        return "Proving that the fleet is legal, without showing it…"
-    return f"Checking the proof of {state.opponent}'s fleet…"
+        return "Locking the fleet in place…"
+    return f"Checking that {state.opponent}'s fleet keeps to the rules…"
 
 
 def turn_lines(state: SeatState, turn: Turn) -> list[Line]:
     against_us = turn.by is not state.seat and not state.shared
-    lines = [turn_line(state.rules, turn, who(state, turn.by), against_us)]
+    lines = [turn_line(state.audit, turn, who(state, turn.by), against_us)]
     if (sunk := turn.answer.sunk) and (known := state.knowledge(turn.by)).afloat():
         text = (
             f"{whose(state, turn.by.other)} {ship_names(state.rules, sunk)} "
@@ -180,16 +217,14 @@ def opening_lines(state: SeatState, *, resumed: bool, placing: bool) -> list[Lin
     """What is said as a match begins. Someone who is `placing` sees the terms beside the ships."""
     audit, rules = state.audit, state.rules
     players = f"between {audit.name(state.seat)} and" if state.shared else "against"
-    series = f" The series stands at {score_text(state)}." if any(state.score.values()) else ""
-    begins = "Resuming match" if resumed else "Match"
+    begins = "Resuming the match" if resumed else "A match"
     return [
-        Line(f"{begins} {short_id(audit.match)} {players} {state.opponent}.{series}", drawn=True),
+        Line(f"{begins} {players} {state.opponent}. {series_text(state)}".strip(), drawn=True),
         Line(f"Rules: {rules_label(rules)}. {' '.join(play_sentences(rules))}", drawn=placing),
         Line(" ".join(describe_rules(rules)[:2]), drawn=True),
         Line(terms_text(state), "accent", drawn=placing),
         Line(starter_text(state), "text", drawn=not (audit.offer.first or audit.battle)),
         *(Line(text, drawn=True) for text in own_fleet(state)),
-        Line(proof_text(audit) if audit.battle else ""),
     ]
 
 

@@ -7,7 +7,7 @@ import msgspec
 
 from p2pfleet.play.events import SeatState
 from p2pfleet.store.notes import load_notes, save_notes
-from p2pfleet.wording import counted
+from p2pfleet.wording import counted, turn_noun
 from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import Square, square_name
@@ -58,10 +58,11 @@ class Notepad:
     def contradictions(self) -> dict[Turn, str]:
         """Each salvo whose count the guesses cannot fit, with the reason."""
         guesses, found = self.guesses, {}
-        for turn in self._state.audit.answers(self._seat.other) if guesses else ():
+        salvos = self._state.audit.answers(self._seat.other) if guesses else ()
+        for number, turn in enumerate(salvos, 1):
             hits, pencilled = turn.answer.hits, [guesses.get(square) for square in turn.salvo]
             ships, room = pencilled.count(Guess.SHIP), len(pencilled) - pencilled.count(Guess.WATER)
-            told = f"Turn {turn.number} had {counted(hits, 'hit')}"
+            told = f"{turn_noun(self._state.rules).title()} {number} had {counted(hits, 'hit')}"
             if ships > hits:
                 found[turn] = f"{told}, but you guess {counted(ships, 'ship square')}."
             elif room < hits:

@@ -5,6 +5,7 @@ from functools import partial
 
 from p2pfleet.model.grids import Picture, lies, shots_picture
 from p2pfleet.model.lines import Line, problem, turn_line
+from p2pfleet.model.narration import shots_title
 from p2pfleet.play.events import Contact, LinkStatus
 from p2pfleet.play.watching import Watched, WatchEvent
 from p2pfleet.records.findings import heading, verdict_text
@@ -40,7 +41,7 @@ def state_text(watched: Watched) -> str:
     if audit.violation:
         return f"{audit.name(audit.violation.by)} cheated"
     if audit.victor:
-        return f"{audit.name(audit.victor)} {'wins' if audit.winner else 'must reveal'}"
+        return f"{audit.name(audit.victor)} {'wins' if audit.winner else 'must show their fleet'}"
     if watched.status.contact is not Contact.CONNECTED:
         return "stopped" if watched.status.contact is Contact.LEFT else "out of reach"
     if audit.battle is None or audit.waiting_for is None:
@@ -62,8 +63,19 @@ def watched_title(watched: Watched) -> str:
 
 def watched_badge(audit: Audit) -> Line:
     if audit.violation:
-        return problem("✖ cheated")
-    return Line("✓ all answers proved" if audit.battle else "watching", "good")
+        return problem("caught cheating")
+    return Line("✓ no cheating" if audit.battle else "watching", "good")
+
+
+def watched_shooter(audit: Audit) -> Seat | None:
+    """Whose turn it is, while the battle lasts."""
+    return audit.battle.shooter if audit.battle and not (audit.victor or audit.over) else None
+
+
+def watched_grid_title(audit: Audit, seat: Seat) -> str:
+    if audit.revealed(seat):
+        return f"{audit.name(seat)}'s fleet"
+    return shots_title(audit.name(seat.other), to_fire=watched_shooter(audit) is seat.other)
 
 
 def watched_picture(audit: Audit, seat: Seat) -> Picture:
@@ -88,9 +100,9 @@ def event_lines(watched: Watched, event: WatchEvent) -> list[Line]:
             clock = [f"Each turn has {audit.clock} s."] if audit.clock else []
             return [drawn(heading(audit)), drawn(" ".join([*describe_rules(audit.rules), *clock]))]
         case Progress.TOSSED:
-            return [drawn("Both fleets are proved legal."), drawn(first_text(audit))]
+            return [drawn("Both fleets are placed."), drawn(first_text(audit))]
         case Answered(turn):
-            return [turn_line(audit.rules, turn, audit.name(turn.by))]
+            return [turn_line(audit, turn, audit.name(turn.by))]
         case LinkStatus():
             return [drawn(link_text(watched))]
     return []

@@ -48,6 +48,15 @@ class FriendPlan:
     first: Seat | None
     friend: str
     clock: int | None = None
+    hinted: frozenset[Seat] = frozenset()  # who gets hints, as a handicap
+
+
+HINTED = {
+    "nobody": frozenset[Seat](),
+    "host": frozenset({Seat.HOST}),
+    "guest": frozenset({Seat.GUEST}),
+    "both": frozenset(Seat),
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,12 +7,14 @@ import msgspec
 
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk
+from p2pfleet_protocol.game.battle import Seat
 
 
 class Notes(msgspec.Struct, frozen=True, omit_defaults=True):
     pencil: dict[str, str] = {}  # guesses, by the square's name
     friends_pencil: dict[str, str] = {}  # the guest's, when two share the keyboard
     saw_leave: bool = False  # the player stopped waiting for an opponent who was overdue
+    hinted: frozenset[Seat] = frozenset()  # who gets hints, when two share the keyboard
 
 
 def notes_file(record: Path) -> Path:

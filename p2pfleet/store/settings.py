@@ -4,7 +4,7 @@ import getpass
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 from platformdirs import user_data_path
@@ -23,21 +23,37 @@ _FILE = "settings.json"
 RECORDS, UNFINISHED, SECRETS_SUFFIX = "records", "unfinished", ".secret"
 
 LevelName = Literal["easy", "medium", "hard"]
+Way = Literal["computer", "friend", "host"]
+
+
+class Setup(msgspec.Struct, frozen=True):
+    """What was last chosen for one way to play."""
+
+    rules: Rules = CLASSIC
+    first: Literal["toss", "host", "guest"] = "toss"
+    clock: Annotated[int, msgspec.Meta(ge=MIN_CLOCK, le=MAX_CLOCK)] | None = None  # s a turn
 
 
 class Settings(msgspec.Struct, frozen=True):
     name: str | None = None  # the first player's
-    rules: Rules = CLASSIC
+    setups: dict[Way, Setup] = {}
     level: LevelName = "medium"
-    first: Literal["toss", "host", "guest"] = "toss"
     open: bool = False
     address: str = ""
     light: bool | None = None  # None: as the terminal is
     effects: bool = True
-    clock: Annotated[int, msgspec.Meta(ge=MIN_CLOCK, le=MAX_CLOCK)] | None = None  # s a turn
     watchers: bool = False
     friend: str = ""  # who last shared the keyboard
+    hinted: Literal["nobody", "host", "guest", "both"] = "nobody"  # at one keyboard
     player: str | None = None  # whom the menu last switched to; None for the first player
+
+    def setup(self, way: Way) -> Setup:
+        return self.setups.get(way, Setup())
+
+    @property
+    def rules(self) -> Rules:
+        """Those that the help describes, outside a match."""
+        return self.setup("computer").rules
 
     @property
     def player_name(self) -> str:
@@ -71,17 +87,24 @@ def load_settings(home: Path) -> Settings:
         stored = msgspec.json.decode((home / _FILE).read_text("utf-8-sig"), type=dict)
         if "effects" not in stored and stored.get("light") is False:
             del stored["light"]  # release 0.1.0 wrote that for everyone who had made no choice
+        if one := {key: stored[key] for key in Setup.__struct_fields__ if key in stored}:
+            stored["setups"] = dict.fromkeys(get_args(Way), one)  # up to 0.2.0, one served for all
         settings = msgspec.convert(stored, Settings)
         check_name(settings.player_name)
         for name in filter(None, (settings.friend, settings.player)):
             check_name(name)
     except (OSError, ValueError, RecursionError, msgspec.MsgspecError):
         return Settings()
+    setups = {way: _playable(setup) for way, setup in settings.setups.items()}
+    return msgspec.structs.replace(settings, setups=setups)
+
+
+def _playable(setup: Setup) -> Setup:
     try:
-        find_fleet(settings.rules)
+        find_fleet(setup.rules)
     except GameError:  # an earlier release allowed more
-        return msgspec.structs.replace(settings, rules=CLASSIC)
-    return settings
+        return msgspec.structs.replace(setup, rules=CLASSIC)
+    return setup
 
 
 def save_settings(home: Path, settings: Settings) -> None:

@@ -64,7 +64,7 @@ def meet(boxes, pair, mishap):
         player = ["--name", guests_name, "--auto", "easy", "--timeout", 60]
         guest = guests_box.start("join", hosts_name, "--code", CODE, *player)
     if mishap == "crash":
-        host.expect("Turn 9:")
+        host.expect("Shot 5:")
         host.kill()
         time.sleep(3)
         host = hosts_box.start("resume", "last", "--auto", "medium")

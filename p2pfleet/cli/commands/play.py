@@ -2,7 +2,7 @@
 
 import click
 
-from p2pfleet.cli.options import Typed, rules_options
+from p2pfleet.cli.options import Typed, Word, rules_options
 from p2pfleet.cli.playing import (
     LEVEL,
     PLAYING,
@@ -12,7 +12,7 @@ from p2pfleet.cli.playing import (
     refuse_together,
 )
 from p2pfleet.computer.levels import Level
-from p2pfleet.start.plans import FriendPlan, PlayPlan
+from p2pfleet.start.plans import HINTED, FriendPlan, PlayPlan
 from p2pfleet.wording import parse_own_name
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
@@ -25,13 +25,25 @@ from p2pfleet_protocol.game.rules import Rules
 @click.option(
     "--friend", type=Typed("name", parse_own_name), help="Play this person, at the same keyboard."
 )
+@click.option(
+    "--hint",
+    type=Word(list(HINTED)),
+    help="With --friend: who is shown where ships are likeliest. The friend is the guest.",
+)
 @first_option
 @clock_option
 def command(
-    rules: Rules, level: str, friend: str | None, first: Seat | None, clock: int | None
+    rules: Rules,
+    level: str,
+    friend: str | None,
+    hint: str | None,
+    first: Seat | None,
+    clock: int | None,
 ) -> PlayPlan | FriendPlan:
     """Play the computer, or a friend beside you. You are the host; no network is used."""
+    if friend is None and hint:
+        raise click.UsageError("--hint needs --friend. Against the computer you always have hints.")
     if friend is None:
         return PlayPlan(rules, first, Level(level), clock)
     refuse_together("--friend", ["--level", "--auto", "--bot"], "Two people play, and no program")
-    return FriendPlan(rules, first, friend, clock)
+    return FriendPlan(rules, first, friend, clock, HINTED[hint or "nobody"])

@@ -10,17 +10,17 @@ from collections.abc import Callable, Mapping
 from typing import NoReturn
 
 from p2pfleet.model.match import Action, MatchModel
-from p2pfleet.model.narration import time_words
+from p2pfleet.model.narration import tally_words, time_words
 from p2pfleet.play.events import SeatState
 from p2pfleet.play.participant import Wish
 from p2pfleet.ui.plain.console import YES_OR_NO, Console
-from p2pfleet.ui.plain.grids import board_words, grid_lines, ledger_words, one_row
+from p2pfleet.ui.plain.grids import board_words, grid_lines, ledger_words, row_or_column
 from p2pfleet.wording import ADVICE, describe_rules
 from p2pfleet_protocol.fairplay.entries import fingerprint
-from p2pfleet_protocol.game.errors import GameError, Unreadable
+from p2pfleet_protocol.game.errors import GameError, UnknownWord
 from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.game.squares import ROW_LETTERS, Square, square_name
-from p2pfleet_protocol.game.typed import bare_word, tidy
+from p2pfleet_protocol.game.squares import Square, square_name
+from p2pfleet_protocol.game.typed import bare_word, parse_squares, tidy
 
 _HINTS = 5
 _PLACING = (
@@ -42,15 +42,18 @@ async def reply(model: MatchModel, words: list[str], *, draws: bool) -> list[str
             return _keys(state)
         case ["time"]:
             return [time_words(state)]
+        case ["status"]:
+            return model.standing()
+        case ["score"]:
+            return tally_words(state, model.seat)
+        case ["last"]:
+            return [line.numbered for line in model.last_turns()] or ["Nobody has fired yet."]
         case ["board" | "ledger" | "hint", *_] if state.fleet is None:
             return ["That works once your fleet is placed."]
         case ["board"]:
             return board_words(state, model.seat)
         case ["board", *rest]:
-            rows = list(ROW_LETTERS[: state.rules.rows])
-            if (letter := "".join(rest).removeprefix("row").upper()) not in rows:
-                raise Unreadable(f"Name a row from A to {rows[-1]}, as in: board C")
-            return one_row(state, model.seat, rows.index(letter))
+            return row_or_column(state, model.seat, "".join(rest))
         case ["ledger"]:
             return ledger_words(state, model.seat) or ["None of your shots has hit yet."]
         case ["hint"]:
@@ -62,7 +65,10 @@ async def reply(model: MatchModel, words: list[str], *, draws: bool) -> list[str
 def _help(model: MatchModel) -> list[str]:
     state, has = model.state, model.has
     words = {
-        "board: both grids in words. board C: row C alone.": True,
+        "board: both grids in words. board C, board 3: one row or column.": True,
+        "last: each player's latest shot.": True,
+        "status: whose turn it is, and what is afloat.": True,
+        "score: ships sunk and hits so far.": True,
         "ledger: your salvos that hit, and what they sank.": has(Action.PENCIL),
         "hint: where ships are likeliest.": has(Action.HINT),
         "say TEXT: chat.": has(Action.CHAT),
@@ -76,12 +82,16 @@ def _help(model: MatchModel) -> list[str]:
     return [*describe_rules(state.rules), *how, *(f"  {word}" for word in words if words[word])]
 
 
+def likeliest(chances: Mapping[Square, float]) -> str:
+    best = [square for square in chances if chances[square]][:_HINTS]
+    return ", ".join(f"{square_name(square)} {chances[square]:.0%}" for square in best)
+
+
 def _hint(rules: Rules, chances: Mapping[Square, float], draws: bool) -> list[str]:
     def percent(square: Square) -> str:
         return f"{chances[square] * 100:.0f}" if square in chances else "·"
 
-    best = (f"{square_name(square)} {chances[square]:.0%}" for square in list(chances)[:_HINTS])
-    words = f"The likeliest squares: {', '.join(best)}."
+    words = f"The likeliest squares: {likeliest(chances)}."
     if draws:
         return ["The chance of a ship, in percent:", *grid_lines(rules, percent), words]
     return [words]
@@ -93,6 +103,11 @@ def _keys(state: SeatState) -> list[str]:
         *(f"{one.name}, {seat}, key {fingerprint(one.key)}" for seat, one in audit.players.items()),
         f"Every move is signed with its player's key, and kept in {state.record}",
     ]
+
+
+def explained(error: GameError) -> str:
+    pointer = " Type help for the words that work here."
+    return f"{error}{pointer if isinstance(error, UnknownWord) else ''}"
 
 
 class Prompt:
@@ -116,7 +131,9 @@ class Prompt:
                     await asyncio.sleep(0)  # what was just said is shown before the next prompt
                 if not self._confirming:
                     self._console.say(prompt())
-                line = self._held.popleft() if self._held else await self._console.read()
+                # What was typed before a question is never its answer.
+                held = self._held and not self._confirming
+                line = self._held.popleft() if held else await self._console.read()
                 if line is not None and is_move(line):
                     return line
                 done = await self._obey(line)
@@ -148,22 +165,35 @@ class Prompt:
         while None not in self._held:
             line = await self._console.read()
             word = line and bare_word(line)
-            if self._held and word in (None, "resign"):
-                self._held.append(line)  # after the moves that were typed first
+            if self._held and line is None:
+                self._held.append(line)  # the input ends after the moves that were typed first
+                self._confirming = False
             elif word == "undo":
                 say("Nothing is held now.")
-                self._held.clear()
-            elif word == "":
+                self.start_afresh()
+            elif word == "" and not self._confirming:
                 say(time_words(self._model.state))
             elif isinstance(done := await self._obey(line), Wish):
                 self._controls.send(done)
                 if done is not Wish.RESIGN:
                     return
+                self._held.clear()
                 say("You will resign at your next move.")
-            elif not done:
-                if not self._held:
-                    say("That is held for your turn. Type undo to take it back, or help.")
-                self._held.append(line)
+            elif line and not done:
+                self._hold(line)
+
+    def _hold(self, line: str) -> None:
+        """What can be no move is refused now, and not a turn later."""
+        state = self._model.state
+        try:
+            if state.fleet and not (state.audit.victor or state.audit.over):
+                parse_squares(state.rules, line)
+        except GameError as error:
+            self._console.say(explained(error))
+        else:
+            undo = "" if self._held else " Type undo to take it back, or help."
+            self._console.say(f"That is held for your turn.{undo}")
+            self._held.append(line)
 
     async def _stop(self, wish: Wish) -> NoReturn:
         """The match withdraws the question once it has acted on the wish."""
@@ -180,6 +210,8 @@ class Prompt:
             match bare_word(tidy(line)).split():
                 case [word] if confirming and word in YES_OR_NO:
                     return Wish.RESIGN if YES_OR_NO[word] else True
+                case [] if confirming:
+                    return self._resign()
                 case ["leave" | "quit" | "exit"]:
                     return Wish.LEAVE
                 case ["say" | "say:", *_]:

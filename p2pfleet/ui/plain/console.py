@@ -69,7 +69,7 @@ class Console:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
     def tell(self, line: Line) -> None:
-        self.say(f"Turn {line.turn}: {line.text}" if line.turn else line.text)
+        self.say(line.numbered)
 
     async def ask(self, prompt: str) -> str | None:
         self.say(prompt)

@@ -1,15 +1,17 @@
 """Grids and tables drawn in characters, and grids in words for those who cannot see one."""
 
-from collections.abc import Callable, Collection, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
 from p2pfleet.model.grids import GLYPHS, LIE, MEANINGS, Chart, Mark, chart
-from p2pfleet.model.narration import afloat_words, own_fleet, shown_fleet
+from p2pfleet.model.narration import afloat_words, own_fleet, shots_title, shown_fleet
 from p2pfleet.play.events import SeatState
-from p2pfleet.wording import counted, ship_names
+from p2pfleet.wording import counted, ship_names, turn_noun
 from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.errors import Unreadable
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.rules import Answers, Rules
 from p2pfleet_protocol.game.squares import ROW_LETTERS, Square, square_name, square_names
@@ -74,13 +76,24 @@ _WORDS = {
 }
 
 
-def row_words(marks: Chart, row: int) -> str:
+def _places_words(places: Mapping[str, Mark]) -> str:
+    """Along one row or column."""
     groups = [
-        f"{words} {', '.join(map(str, columns))}"
+        f"{words} {', '.join(found)}"
         for mark, words in _WORDS.items()
-        if (columns := sorted(s.column + 1 for s in marks if s.row == row and marks[s] is mark))
+        if (found := [place for place in places if places[place] is mark])
     ]
     return "; ".join(groups)
+
+
+def row_words(marks: Chart, row: int) -> str:
+    return _places_words({str(s.column + 1): marks[s] for s in sorted(marks) if s.row == row})
+
+
+def _column_words(marks: Chart, column: int) -> str:
+    return _places_words(
+        {ROW_LETTERS[s.row]: marks[s] for s in sorted(marks) if s.column == column}
+    )
 
 
 def rows_words(rules: Rules, marks: Chart) -> list[str]:
@@ -88,12 +101,23 @@ def rows_words(rules: Rules, marks: Chart) -> list[str]:
     return [f"Row {letter}: {words}." for letter, words in rows if words]
 
 
-def one_row(state: SeatState, seat: Seat, row: int) -> list[str]:
-    theirs, ours = _charts(state, seat)
+def row_or_column(state: SeatState, seat: Seat, typed: str) -> list[str]:
+    """Of both grids, by its letter or its number. Raises `Unreadable`."""
+    rows = list(ROW_LETTERS[: state.rules.rows])
+    columns = [str(column + 1) for column in range(state.rules.columns)]
+    charts = _charts(state, seat)
+    if (label := re.sub("^(ROW|COLUMN|COL)?0*", "", typed.upper())) in rows:
+        line, (theirs, ours) = "row", (row_words(one, rows.index(label)) for one in charts)
+    elif label in columns:
+        line, (theirs, ours) = "column", (_column_words(one, int(label) - 1) for one in charts)
+    else:
+        raise Unreadable(
+            f"Name a row from A to {rows[-1]} or a column from 1 to {columns[-1]}, as in: board C"
+        )
     nothing = "no shots" if state.shared else "no ships and no shots"
     return [
-        f"Their row {ROW_LETTERS[row]}: {row_words(theirs, row) or 'no shots'}.",
-        f"Your row {ROW_LETTERS[row]}: {row_words(ours, row) or nothing}.",
+        f"Their {line} {label}: {theirs or 'no shots'}.",
+        f"Your {line} {label}: {ours or nothing}.",
     ]
 
 
@@ -117,11 +141,11 @@ def board_words(state: SeatState, seat: Seat) -> list[str]:
 def ledger_words(state: SeatState, seat: Seat) -> list[str]:
     """The seat's turns that hit, under the numbers that they were told by."""
     return [
-        f"Ledger, turn {turn.number}: {counted(turn.answer.hits, 'hit')} "
+        f"Ledger, {turn_noun(state.rules)} {number}: {counted(turn.answer.hits, 'hit')} "
         f"among {square_names(turn.salvo)}"
         + (f"; sank the {ship_names(state.rules, turn.answer.sunk)}." if turn.answer.sunk else ".")
-        for turn in state.audit.turns
-        if turn.by is seat and turn.answer.hits
+        for number, turn in enumerate(state.audit.answers(seat.other), 1)
+        if turn.answer.hits
     ]
 
 
@@ -155,10 +179,14 @@ def _open_hits(whose: str, known: Knowledge, marks: Chart) -> str:
 def battle_lines(state: SeatState, shooter: Seat) -> list[str]:
     """What a shooter looks at. For two, each grid keeps its side as the turn passes."""
     seat = state.seat
-    ours = f"{state.audit.name(seat)}'s waters" if state.shared else "Your fleet"
+    theirs, ours = f"{state.opponent}'s waters", "Your fleet"
+    if state.shared:
+        theirs, ours = (
+            shots_title(state.audit.name(one), to_fire=one is shooter) for one in (seat, seat.other)
+        )
     grids = two_grids(
         state.rules,
-        Drawing(f"{state.opponent}'s waters", chart(state.knowledge(seat), None)),
+        Drawing(theirs, chart(state.knowledge(seat), None)),
         Drawing(ours, chart(state.knowledge(seat.other), shown_fleet(state))),
     )
     counting = state.rules.answers is Answers.COUNT

@@ -7,12 +7,14 @@ from secrets import SystemRandom
 
 from p2pfleet.model.draft import TypedDraft
 from p2pfleet.model.match import MatchModel
-from p2pfleet.model.narration import time_left, time_words
+from p2pfleet.model.narration import time_left, time_words, whose
 from p2pfleet.play.events import Event, Progress, Seated
-from p2pfleet.ui.plain.commands import Prompt
+from p2pfleet.ui.plain.commands import Prompt, explained, likeliest
 from p2pfleet.ui.plain.console import YES_OR_NO, Console, no_echo
 from p2pfleet.ui.plain.grids import battle_lines
-from p2pfleet_protocol.game.errors import GameError, UnknownWord
+from p2pfleet.wording import counted
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.placing import random_fleet
@@ -29,7 +31,7 @@ class PlainPlayer:
         self._console, self._model, self._controls = console, model, model.controls
         self._prompt = Prompt(console, model)
         self._hidden = ExitStack()  # holds the echo off
-        self._mentioned_help = False
+        self._mentioned_help = self._explained_shots = False
         self._to_warn = False  # that a late line would be the other player's shot
         self._overtaken: Progress | None = None  # the clock did this; its line may yet come
 
@@ -56,7 +58,11 @@ class PlainPlayer:
     async def place(self, rules: Rules) -> Fleet:
         draft, shared = TypedDraft(rules), self._model.state.shared
         self._controls.in_hand = draft.finished_at_random
-        opening = "Place your fleet, or give an empty line for a random one."
+        # At one keyboard, an empty line may be the other player's Enter, pressed once too often.
+        follows = self._model.seat is Seat.GUEST or self._model.state.audit.offer.previous
+        needs_word = shared and self._console.interactive and follows
+        chance = "type random" if needs_word else "give an empty line"
+        opening = f"Place your fleet, or {chance} for a random one."
         who = f"{self._model.name}: " if shared else ""
         if shared and self._console.interactive:
             self._hidden.enter_context(no_echo())  # until both have placed
@@ -67,12 +73,14 @@ class PlainPlayer:
         )
         while True:
             line = await self._line(who + (draft.progress() or opening), draft)
+            if needs_word and not bare_word(line):
+                continue
             try:
                 if fleet := draft.take(line):
                     return fleet
             except GameError as error:
                 # Both read this screen, so it names no square that a ship is on.
-                told = _explained(error)
+                told = explained(error)
                 self._console.say(re.sub(r" (at|from) [A-Z]\d+\b", "", told) if shared else told)
 
     async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:
@@ -80,16 +88,21 @@ class PlainPlayer:
         self._controls.in_hand = lambda: None
         if self._console.draws:
             self._console.say(*battle_lines(self._model.state, self._model.seat))
-        whose = f"{self._model.name}'s" if self._model.state.shared else "Your"
-        prompt = f"{whose} turn: name {'a square' if allowance == 1 else f'{allowance} squares'}."
+        model = self._model
+        if model.seat in model.hinted:
+            self._console.say(f"Hint for {model.name}: {likeliest(await model.chances())}.")
+        asked = f": name {allowance} squares" if allowance > 1 else ": name a square"
+        if self._explained_shots:
+            asked = f": {counted(allowance, 'shot')}" if knowledge.rules.shots != 1 else ""
+        prompt, self._explained_shots = f"{whose(model.state, model.seat)} turn{asked}.", True
         while True:
             line = await self._line(prompt)
-            if self._is_late(line, knowledge.rules):
+            if self._is_late(line, knowledge.rules) or not line:
                 continue
             try:
                 return parse_salvo(knowledge, allowance, line)
             except GameError as error:
-                self._console.say(_explained(error))
+                self._console.say(explained(error))
 
     async def wants_rematch(self) -> bool:
         while True:
@@ -130,8 +143,3 @@ class PlainPlayer:
         if late := bare_word(line) in ("", "random") or TypedDraft(rules).reads(line):
             self._console.say("That fleet came after time ran out. Type board to see yours.")
         return late
-
-
-def _explained(error: GameError) -> str:
-    pointer = " Type help for the words that work here."
-    return f"{error}{pointer if isinstance(error, UnknownWord) else ''}"

@@ -47,6 +47,7 @@ CLASSIC = Rules(
 
 PRESETS = {
     "classic": CLASSIC,
+    "quick": replace(CLASSIC, rows=6, columns=6, ships=name_ships([4, 3, 2])),
     "salvo": replace(CLASSIC, shots=PER_SHIP),
     "salvo-fixed": replace(CLASSIC, shots=5),
     "salvo-advanced": replace(CLASSIC, shots=5, answers=Answers.COUNT),

@@ -112,8 +112,8 @@ def test_a_stopped_player_resumes_the_same_match(stopped, stop, home, command):
     players = {"host": red, "guest": Program(*red.join_arguments, stdin=None)}
     for player in players.values():
         player.type("\nA1\n")
-    match = red.expect(r"Match (\w+)")[1]
-    red.expect("Turn 2")
+    red.expect("(?s)Shot 1:.*Shot 1:")
+    match = next(home.glob("unfinished/*.secret")).name[:16]
     secrets = [read_secrets(path.read_bytes()).secrets for path in home.glob("unfinished/*.secret")]
     earlier = list(players.values())
     for seat in players:

@@ -37,15 +37,16 @@ def test_the_words_of_the_prompt_speak_and_cost_no_turn(command):
     assert len(json_of("verify", "last")[0]["turns"]) == 2
 
 
-def test_a_killed_match_against_the_computer_resumes(command):
+def test_a_killed_match_against_the_computer_resumes(command, home):
     first = Program("play", "--rules", "russian", "--grid", "6x6", "--ships", "3,2,1,1", stdin=None)
     first.type("\nA1\nA2\nA3\n")
     first.expect("You fired at A3")
+    match = next(home.glob("unfinished/*.secret")).name[:16]
     assert "open in another p2pfleet" in command("resume").err
     first.kill()
     assert command("resume", "--auto", "medium").code == 0
     (found,) = json_of("verify", "last")
-    assert (found["verdict"], found["match"][:16]) == ("fair", first.expect(r"Match (\w+)")[1])
+    assert (found["verdict"], found["match"][:16]) == ("fair", match)
 
 
 def test_with_several_unfinished_matches_one_must_be_named(command, home):

@@ -49,7 +49,7 @@ def test_several_records_come_in_the_order_given_and_the_highest_code_wins(tmp_p
 def test_people_see_the_grids_the_checks_the_keys_and_the_lie():
     out = invoke("verify", VECTORS / "cheat-liar-wins.fleet").stdout
     fingerprint = KEYS[GUEST].public_key().public_bytes_raw()[:4].hex(" ", 2)
-    for part in ("Blue's fleet", "!✖", "signed and chained", fingerprint, "the true count is"):
+    for part in ("Blue's fleet", "!X", "signed and chained", fingerprint, "the true count is"):
         assert part in out
     spoken = invoke("verify", LIE, env={"P2PFLEET_PLAIN": "1"}).stdout
     assert "○" not in spoken

@@ -30,7 +30,7 @@ def test_a_match_survives_loss_a_cut_link_moves_and_a_kill_of_each_side(boxes):
             player.type(shot)
         meanwhile()
         for player in (red, blue):
-            player.expect(f"Turn {2 * number}:")
+            player.expect(f"(?s)Shot {number}:.*Shot {number}:")
 
     def mend():
         red.expect("Hearing nothing")

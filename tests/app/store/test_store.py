@@ -14,7 +14,7 @@ from p2pfleet.store.disk import Disk
 from p2pfleet.store.folder import Store
 from p2pfleet.store.locks import InUse
 from p2pfleet.store.secrets_file import LocalOpponent, SecretsFile, read_secrets
-from p2pfleet.store.settings import Settings, load_settings, save_settings
+from p2pfleet.store.settings import Settings, Setup, load_settings, save_settings
 from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.fairplay.record import record_of
 from p2pfleet_protocol.game.presets import PRESETS
@@ -85,7 +85,7 @@ def test_damage_before_the_last_entry_is_never_cut_away(home, saved):
 
 
 def test_settings_come_back_and_damaged_ones_give_the_defaults(home):
-    chosen = Settings(name="Zoë", rules=PRESETS["salvo"], level="hard")
+    chosen = Settings(name="Zoë", setups={"host": Setup(PRESETS["salvo"])}, level="hard")
     save_settings(home, chosen)
     assert load_settings(home) == chosen
     text = (home / "settings.json").read_text(encoding="utf-8")
@@ -97,7 +97,7 @@ def test_settings_come_back_and_damaged_ones_give_the_defaults(home):
         (home / "settings.json").write_text(damaged, encoding="utf-8")
         assert load_settings(home) == Settings()
     (home / "settings.json").write_text(text.replace('"rows": 10', '"rows": 99'), encoding="utf-8")
-    assert load_settings(home) == Settings(name="Zoë", level="hard")
+    assert load_settings(home) == Settings("Zoë", {"host": Setup()}, "hard")
 
 
 def test_a_whole_last_entry_with_a_flipped_bit_is_not_taken_for_a_torn_one(home, saved):

@@ -20,7 +20,7 @@ def test_each_mark_keeps_its_column_and_a_sign_of_its_own(in_utf_8, encoding):
     narrow = run("verify", VECTORS / "fair-example.fleet", env={"PYTHONIOENCODING": encoding}).out
     signs = set()
     for before, after in zip(in_utf_8.splitlines(), narrow.splitlines(), strict=True):
-        if set(before) & set("○✖"):
+        if set(before) & set("○X"):
             signs |= {
                 pair
                 for pair in zip(before, after, strict=True)

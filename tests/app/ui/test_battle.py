@@ -48,11 +48,11 @@ async def test_a_whole_match_and_a_rematch_by_keyboard(home):
             await red.press("enter", "down" if at % 4 == 3 else ["right", "left"][at // 4 % 2])
             await red.until(lambda at=at: len(red.model.state.knowledge(HOST).shot) > at)
         await red.reach("ResultScreen")
-        await red.until("✓ fair")
+        await red.until(lambda: red.model.state.audit.over)
         table = red.model.state
         assert red.shows("You win" if table.audit.victor is HOST else "Computer (easy) wins")
         for ship_square in table.audit.revealed(GUEST).ship_at:
-            assert red.glyph(ship_square)[1] in "■✖#"
+            assert red.glyph(ship_square)[1] in "■X#"
         await red.press("r")
         await red.reach("PlacingScreen")  # the fleet from the command line is known by now
         assert red.shows("1–0") or red.shows("0–1")
@@ -76,7 +76,7 @@ async def test_a_whole_match_by_mouse(home, shots):
             await (red.click(salvo[0]) if shots == 1 else red.pilot.click("#fire"))
             await red.until(lambda known=known, salvo=salvo: salvo[0] in known.shot)
         await red.reach("ResultScreen")
-        await red.until("✓ fair")
+        await red.until(lambda: red.model.state.audit.over)
         await red.pilot.click("#replay")
         await red.reach("ReplayScreen")
     assert verdicts(home) == ["fair"]
@@ -125,7 +125,7 @@ async def test_everything_fits_at_80_by_24_and_each_square_shows_the_truth(home,
         ] * 3 + [False]
         shot = table.knowledge(GUEST).shot
         for square in rules.squares():
-            expected = [["·", "○"], ["■", "✖#"]][square in table.fleet.ship_at][square in shot]
+            expected = [["·", "○"], ["■", "X#"]][square in table.fleet.ship_at][square in shot]
             assert red.glyph(square, "#ours")[1] in expected
         assert red.glyph(table.knowledge(GUEST).history[-1][0][0], "#ours")[::2] == "()"
 

@@ -53,11 +53,36 @@ async def test_a_whole_match_left_twice_and_resumed_then_a_rematch(home):
                 await keyboard.until(f"{name}'s turn")
                 await keyboard.press(*square_name(square), "enter")
         await keyboard.reach("ResultScreen")
-        await keyboard.until("Red wins on turn 9")
+        await keyboard.until("Red wins in 5 shots")
         await keyboard.until("Red 1–0 Blue")
         await keyboard.pilot.click("#rematch")
         await keyboard.until("Pass the keyboard to Red")
         assert no_ship_shows(keyboard)
+
+
+async def test_enter_twice_fires_once_and_a_hint_shows_only_for_its_player(home):
+    plan = FriendPlan(SMALL, HOST, "Blue", hinted=frozenset({GUEST}))
+
+    def percentages(grid):
+        return [at for at in SMALL.squares() if keyboard.glyph(at, grid).strip(" []").isdecimal()]
+
+    async with driving(home, plan, fleet="random") as keyboard:
+        await place(keyboard, "Blue")
+        await keyboard.until("Red fires here")
+        await keyboard.press("*")
+        assert (keyboard.model.hinting, keyboard.shows("Hint for")) == (False, False)
+        await keyboard.press("a", "1", "enter")
+        await keyboard.until("Hint for Blue")
+        await keyboard.press("enter")
+        await keyboard.until("Blue, aim first")
+        assert (len(keyboard.model.state.audit.turns), keyboard.shows("Blue fires here")) == (
+            1,
+            True,
+        )
+        assert (len(percentages("#ours")), percentages("#theirs")) == (SMALL.area, [])
+        await keyboard.press("a", "1", "enter")
+        await keyboard.until("Red fires here")
+        assert percentages("#ours") + percentages("#theirs") == []
 
 
 async def test_keys_typed_between_turns_go_to_the_next_player_who_may_resign(home):

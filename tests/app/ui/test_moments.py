@@ -130,7 +130,7 @@ async def test_keys_act_during_a_film_and_no_timer_outlives_it(home, projector):
         await fire_at(red, squares("B2"))
         projector[0] += 0.6
         await red.until(lambda: not playing(red))
-        await red.until(lambda: red.glyph(Square(1, 1))[1] in "○✖")
+        await red.until(lambda: red.glyph(Square(1, 1))[1] in "○X")
 
 
 @pytest.mark.parametrize("ended_by", ["time", "a key"])
@@ -141,7 +141,7 @@ async def test_the_toss_and_the_last_sinking_get_their_beat(home, projector, end
         await red.until("by the toss")
         while await red.our_turn():
             await fire_at(red, red.model.state.knowledge(HOST).unshot()[:8])
-        await red.until("✓ fair")
+        await red.until(lambda: red.model.state.audit.over)
         assert type(red.app.screen).__name__ == "BattleScreen"
         if ended_by == "time":
             projector[0] += 0.6
@@ -160,7 +160,7 @@ async def test_the_setting_and_textual_animations_each_turn_them_off(
         red.app.apply_settings()
         await to_battle(red)
         await fire_at(red, squares("A1"))
-        assert (playing(red), red.glyph(Square(0, 0))[1] in "○✖") == ([], True)
+        assert (playing(red), red.glyph(Square(0, 0))[1] in "○X") == ([], True)
 
 
 async def test_drawing_fires_nothing(home):

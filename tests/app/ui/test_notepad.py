@@ -37,9 +37,9 @@ def table(tmp_path):
         ("C1", None),
         ("C1 C2 C2 C3 C3", None),
         ("C1 C1 C2 C2", None),
-        ("C1 C2", "Turn 2 had 1 hit, but you guess 2 ship squares."),
+        ("C1 C2", "Salvo 1 had 1 hit, but you guess 2 ship squares."),
         ("C1 C2 C2 C2", None),
-        ("C1 C1 C2 C2 C3 C3", "Turn 2 had 1 hit, but your guesses leave room for 0."),
+        ("C1 C1 C2 C2 C3 C3", "Salvo 1 had 1 hit, but your guesses leave room for 0."),
     ],
 )
 def test_only_guesses_that_cannot_fit_a_count_are_flagged(table, presses, reason):
@@ -58,15 +58,15 @@ def test_two_at_one_keyboard_keep_their_own_guesses_and_other_notes_survive(tabl
     assert load_notes(table.record).saw_leave
 
 
-def test_the_ledger_numbers_by_turn_names_what_sank_and_keeps_the_salvo_pointed_at(table):
+def test_the_ledger_numbers_ones_own_salvos_names_what_sank_and_keeps_the_salvo_pointed_at(table):
     turns = table.audit.answers(GUEST)
 
     def words(width, **options):
         return ledger(RULES, turns, width, NIGHT, **options).plain.split()
 
-    assert words(70, doubted=turns[:1]) == ["Turn", "2!", "4", "Hits", "1", "2", "#Destroyer"]
-    assert words(20) == ["Turn", "4", "Hits", "2", "#Destroyer"]
-    assert words(20, current=turns[0]) == ["Turn", "2", "Hits", "1"]
+    assert words(70, doubted=turns[:1]) == ["Salvo", "1!", "2", "Hits", "1", "2", "#Destroyer"]
+    assert words(20) == ["Salvo", "2", "Hits", "2", "#Destroyer"]
+    assert words(20, current=turns[0]) == ["Salvo", "1", "Hits", "1"]
 
 
 async def test_guesses_show_on_the_grid_survive_a_resume_and_go_with_the_match(home):
@@ -74,18 +74,18 @@ async def test_guesses_show_on_the_grid_survive_a_resume_and_go_with_the_match(h
     async with driving(home, plan(rules)) as red:  # first, as two salvos can sink this fleet
         await to_battle(red)
         await fire_at(red, squares("A1 B2 C3 D4"))  # a diagonal crosses each ship exactly once
-        assert (red.shows("Turn 1 Hits 2"), red.shows("1 You fired")) == (True, True)
+        assert (red.shows("Salvo 1 Hits 2"), red.shows("1 You fired")) == (True, True)
         assert red.glyph(Square(0, 0)) == "(1)"
         await red.press("+")
         for square in squares("A1 B2 C3 C3"):
             await red.click(square, button=3)
-        await red.until("Turn 1 had 2 hits, but you guess 3 ship squares.")
+        await red.until("Salvo 1 had 2 hits, but you guess 3 ship squares.")
         record = red.model.state.record
         await red.press("ctrl+q")
         await red.until(lambda: red.app.outcome)
     async with driving(home, ResumePlan(record.stem[:16])) as red:
-        await red.until("Turn 1! Hits 2")
+        await red.until("Salvo 1! Hits 2")
         assert [red.glyph(square).strip(" ()") for square in squares("A1 C3")] == ["s1", "w1"]
         await red.press("ctrl+r", "y")
-        await red.until("✓ fair")
+        await red.until(lambda: red.model.state.audit.over)
         assert not notes_file(record).exists()

@@ -103,7 +103,7 @@ def test_a_ship_called_say_is_placed_and_not_sent_as_chat(home):
 
 
 def test_the_first_prompt_and_any_unknown_word_point_to_help(home):
-    _, text = piped(SOLO, home, "status", ANNS, "status", "what now?", "помощь", "K1")
+    _, text = piped(SOLO, home, "state", ANNS, "state", "what now?", "помощь", "K1")
     assert "for a random one. Type help for more.\n" in text
     assert (text.count("Type help for more"), text.count("Type help for the words")) == (1, 3)
     assert "switch your keyboard layout" in text
@@ -120,12 +120,12 @@ def test_board_says_where_your_ships_are_and_keys_what_the_match_does_not(home):
 def test_two_at_one_keyboard_are_named_and_no_fleet_shows_before_the_end(home):
     lines = ["A1 across, A2 down", *ANN_WINS[:3], "board", "board c", *ANN_WINS[3:]]
     table, text = piped(TOGETHER, home, *lines)
-    during, end = re.sub(r"as in: .*", "", text).split("Ann wins on turn 9.\n")
+    during, end = re.sub(r"as in: .*", "", text).split("Ann wins in 5 shots.\n")
     assert (table.audit.verdict, table.audit.winner) == ("fair", Seat.HOST)
     assert re.findall(r"(\w+)(?:: Place|'s turn)", during)[:5] == ["Ann", "Ann", "Bo", "Ann", "Bo"]
     assert not re.search(r"A[123]|C[12]|across|unhit", during)
     assert "Bo's Cruiser goes down. Still afloat: Destroyer." in during
-    assert during.count("proved legal") == 1
+    assert during.count("Both fleets are placed") == 1
     assert end.splitlines()[:2] == [
         "Ann took 5 shots: hit rate 100%, best streak 5.",
         "Bo took 4 shots: hit rate 0%, best streak 0.",
@@ -134,12 +134,12 @@ def test_two_at_one_keyboard_are_named_and_no_fleet_shows_before_the_end(home):
     assert end.endswith(f"Record: {table.record}\n")
 
 
-def test_the_ledger_counts_turns_as_the_log_does_and_names_what_sank(home):
+def test_the_ledger_counts_salvos_as_the_log_does_and_names_what_sank(home):
     plan = replace(TOGETHER, rules=replace(TINY, shots=2, answers=Answers.COUNT))
     _, text = piped(plan, home, ANNS, BOS, "D3 A1", "B1 B2", "D4 A2", "B3 B4", "ledger")
     assert re.findall(r"Ledger.*", text) == [
-        "Ledger, turn 1: 1 hit among D3, A1.",
-        "Ledger, turn 3: 1 hit among D4, A2; sank the Destroyer.",
+        "Ledger, salvo 1: 1 hit among D3, A1.",
+        "Ledger, salvo 2: 1 hit among D4, A2; sank the Destroyer.",
     ]
 
 
@@ -165,7 +165,7 @@ def test_a_person_gets_accuracy_luck_and_a_personal_best(home, monkeypatch):
 def test_only_a_large_fleet_is_a_wait_worth_explaining(home, monkeypatch):
     monkeypatch.setattr("p2pfleet.model.match._SLOW_PROOF", 40)
     large = replace(SOLO, rules=replace(TINY, rows=5))
-    assert ["Proving" in piped(plan, home, "")[1] for plan in (SOLO, large)] == [False, True]
+    assert ["Locking" in piped(plan, home, "")[1] for plan in (SOLO, large)] == [False, True]
 
 
 def test_the_clock_is_told_and_a_late_line_is_never_taken_in_silence(home):
@@ -210,7 +210,7 @@ async def seated(home, **terms):
     bo.type(line[0], BOS)
     bos = bo.sit(JoinPlan((("127.0.0.1", int(line[1])),)), home.with_name("bo"), "Bo")
     await bo.expect("Your turn")
-    await ann.expect("proved legal")
+    await ann.expect("Both fleets are placed")
     assert ann.text.count("Bo is ready") == 1
     return ann, anns, bo, bos
 
@@ -222,13 +222,78 @@ def test_words_work_in_the_opponents_turn_and_moves_are_held(home):
         await bo.expect('Ann said: "your go"')
         await ann.expect(r"held for your turn(?s:.*)Bo has taken \d+ s(?s:.*)Nobody is overdue")
         bo.type("D4")
-        await ann.expect("Turn 2: You fired at B2")
+        await ann.expect("Shot 1: You fired at B2")
         ann.type("leave")
         await bo.expect("Ann left")
         bo.type(None)
         assert [len(one.state.audit.turns) for one in await asyncio.gather(anns, bos)] == [2, 2]
 
     run(play())
+
+
+def test_out_of_turn_resign_asks_at_once_and_no_held_line_answers_it(home):
+    async def play():
+        ann, anns, bo, bos = await seated(home)
+        ann.type("brb 5", "d4", "resign")
+        await ann.expect(r"is neither a row.*\nThat is held.*\nResign\?")
+        bo.type("D4")
+        await ann.expect("Bo fired at D4")
+        ann.type("y")
+        await asyncio.gather(bo.expect("You win by resignation"), ann.expect("Rematch"))
+        ann.type("no")
+        assert [len(one.state.audit.turns) for one in await asyncio.gather(anns, bos)] == [1, 1]
+        assert ann.text.count("Resign?") == 1
+
+    run(play())
+
+
+def test_enter_twice_at_one_keyboard_neither_places_nor_fires_for_the_other(home):
+    async def play():
+        both = Typist(ANNS, "", BOS, "", "B2", "", "D1", None, interactive=True)
+        return (await both.sit(TOGETHER, home)).state.audit.turns, both.text
+
+    turns, text = run(play())
+    assert [(turn.salvo, turn.answer.hits) for turn in turns] == [
+        (squares("B2"), 1),
+        (squares("D1"), 0),
+    ]
+    assert "Bo: Place your fleet, or type random" in text
+
+
+def test_last_status_score_and_a_column_are_told_and_the_prompt_is_terse(home):
+    lines = [ANNS, BOS, "last", "B3", "D1", "D3", "A3", "last", "status", "score", "board 3"]
+    table, text = piped(TOGETHER, home, *lines, "board 5")
+    assert text.split("Shot 2: Bo fired at A3: hit, Cruiser.\n", 1)[1].split("Ann's turn.\n") == [
+        "",
+        "Shot 2: Ann fired at D3: hit, Destroyer.\nShot 2: Bo fired at A3: hit, Cruiser.\n",
+        "It is Ann's turn to fire.\nBo's ships afloat: Cruiser and Destroyer.\n"
+        "Ann's ships afloat: Cruiser and Destroyer.\n",
+        "Ann: 0 of 2 ships sunk, with 2 hits in 2 shots.\n"
+        "Bo: 0 of 2 ships sunk, with 1 hit in 2 shots.\n",
+        "Their column 3: hit at B, D.\nYour column 3: hit at A.\n",
+        "Name a row from A to D or a column from 1 to 4, as in: board C\n",
+        "",
+    ]
+    assert "Nobody has fired yet." in text
+    assert table.record.stem[:6] not in text
+
+
+def test_a_hint_is_for_its_player_alone_and_outlasts_a_resume_and_a_rematch(home):
+    table, first = piped(
+        replace(TOGETHER, hinted=frozenset({Seat.GUEST})), home, *ANN_WINS[:4], "hint"
+    )
+    assert re.findall(r"Hint for (\w+)", first) == ["Bo"]
+    assert "Ann plays this match without hints." in first
+
+    async def play():
+        lines = [*ANN_WINS[4:], "yes", ANNS, BOS, "A1", "D4", None]
+        both = Typist(*lines, interactive=True)
+        await both.sit(ResumePlan(table.record.stem), home)
+        return both.text.split("Rematch?")
+
+    for text in run(play()):
+        assert set(re.findall(r"Hint for (\w+)", text)) == {"Bo"}
+    assert re.search(r"Hint for Bo: (A2|B1) ", text)  # beside their hit
 
 
 def test_one_word_stops_waiting_for_an_overdue_opponent(home):

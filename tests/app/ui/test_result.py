@@ -49,7 +49,7 @@ async def test_the_ending_leads_with_the_winner_and_figures_and_p_writes_the_rep
     shots = len(played.answers(GUEST))
     async with seated_at(home, duel) as red:
         won = "You win" if played.winner is HOST else "Blue wins"
-        assert red.lines[1].strip() == f"{won} on turn {len(played.turns)}"
+        assert red.lines[1].strip() == f"{won} in {len(played.answers(played.winner.other))} shots"
         assert "  Shots  Hit rate  Streak  Accuracy  Luck" in red.lines[2].replace("   ", "  ")
         assert red.shows(f"You {shots} {played.hits(HOST) / shots:.0%}")
         await red.until(lambda: "…" not in "".join(red.lines[2:5]))
@@ -61,9 +61,9 @@ async def test_the_ending_leads_with_the_winner_and_figures_and_p_writes_the_rep
 
 async def test_a_conviction_stays_loud_and_marks_its_square(home):
     async with seated_at(home, audit((VECTORS / "cheat-liar-wins.fleet").read_bytes())) as red:
-        for words in "You win by forfeit", "true count is 1", "cheating proved", "Series":
+        for words in "You win by forfeit", "true count is 1", "caught cheating", "Series":
             await red.until(words)
-        assert red.glyph(Square(0, 0)) == "!✖!"
+        assert red.glyph(Square(0, 0)) == "!X!"
 
 
 async def test_the_result_says_who_has_not_revealed(home):
@@ -82,9 +82,8 @@ async def test_one_mark_claims_only_what_is_proved_and_one_key_shows_the_rest(ho
     duel = Duel(replace(SMALL, answers=Answers.COUNT, shots=2), format=format).play(8)
     record, key = home / "the.fleet", fingerprint(audit(duel.record).players[GUEST].key)
     async with seated_at(home, duel, fleet=duel.fleets[HOST], record=record) as red:
-        said = sum("proved legal" in line.text for line in red.model.log)
-        claims = [red.shows("✓ all proved"), said, red.text.count("✓")]
-        assert claims == [format == 2] * 3
+        assert [red.shows("✓ no cheating"), red.text.count("✓")] == [format == 2] * 2
+        assert not red.shows("proved")
         assert not red.shows(key)
         assert not red.shows("the.fleet")
         await red.press("#")
@@ -97,8 +96,8 @@ async def test_a_proof_that_takes_time_is_shown_until_it_is_done(home):
     duel = Duel(format=1)
     async with seated_at(home, duel, fleet=duel.fleets[HOST]) as red:
         for begins, words, ends in (
-            (Progress.PROVING, "Proving that the fleet is legal", Progress.PLACED),
-            (Progress.CHECKING, "Checking the proof of Blue's fleet", Progress.OPPONENT_READY),
+            (Progress.PROVING, "Locking the fleet", Progress.PLACED),
+            (Progress.CHECKING, "Checking that Blue's fleet", Progress.OPPONENT_READY),
         ):
             red.model.show(begins)
             await red.until(words)

@@ -3,11 +3,15 @@
 import getpass
 from dataclasses import replace
 
+import msgspec
 import pytest
 
-from p2pfleet.store.settings import Settings, load_settings, save_settings
-from p2pfleet_protocol.game.presets import CLASSIC
-from tests.support.duel import SMALL
+from p2pfleet.model.forms import ComputerForm, FriendForm
+from p2pfleet.model.menu import Profile
+from p2pfleet.start.plans import FriendPlan, Options
+from p2pfleet.store.settings import Settings, Setup, load_settings, save_settings
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
+from tests.support.duel import GUEST, SMALL
 
 FIRST_RELEASE = '{"name": "Zoë", "level": "hard", "first": "toss", "open": true, "light": true}'
 
@@ -21,7 +25,11 @@ def loaded(folder, text, encoding="utf-8"):
 def test_the_first_releases_file_loads_even_after_notepad(tmp_path, encoding):
     settings = loaded(tmp_path, FIRST_RELEASE, encoding)
     assert (settings.name, settings.level, settings.light) == ("Zoë", "hard", True)
-    assert (settings.effects, settings.clock, settings.watchers) == (True, None, False)
+    assert (settings.effects, settings.setup("host").clock, settings.watchers) == (
+        True,
+        None,
+        False,
+    )
 
 
 @pytest.mark.parametrize("text", ['{"clock": 1}', '{"friend": "\\u001b[2J"}', "[", ""])
@@ -30,8 +38,32 @@ def test_a_file_that_no_form_could_have_written_means_the_defaults(tmp_path, tex
 
 
 def test_rules_that_only_the_first_release_allowed_cost_no_other_setting(tmp_path):
-    save_settings(tmp_path, Settings("Zoë", replace(SMALL, shots=16)))
-    assert load_settings(tmp_path) == Settings("Zoë", CLASSIC)
+    save_settings(tmp_path, Settings("Zoë", {"host": Setup(replace(SMALL, shots=16))}))
+    assert load_settings(tmp_path) == Settings("Zoë", {"host": Setup(CLASSIC)})
+
+
+def test_the_one_setup_of_an_earlier_release_starts_off_every_way_to_play(tmp_path):
+    stored = {"name": "Zoë", "rules": SMALL, "first": "guest", "clock": 30, "effects": True}
+    settings = loaded(tmp_path, msgspec.json.encode(stored).decode())
+    assert settings.setups == dict.fromkeys(
+        ("computer", "friend", "host"), Setup(SMALL, "guest", 30)
+    )
+
+
+def test_what_is_chosen_for_a_child_is_remembered_for_one_keyboard_alone(home):
+    form = FriendForm(Profile(Options(home)))
+    for field, value in {
+        "friend": "Mia",
+        "preset": "quick",
+        "hinted": "guest",
+        "clock": 60,
+    }.items():
+        form.put(field, value)
+    plan = FriendPlan(PRESETS["quick"], None, "Mia", 60, frozenset({GUEST}))
+    assert form.submit() == plan
+    against_computer = ComputerForm(Profile(Options(home))).submit()
+    assert (against_computer.rules, against_computer.clock) == (CLASSIC, None)
+    assert FriendForm(Profile(Options(home))).submit() == plan
 
 
 @pytest.mark.parametrize("error", [ImportError, KeyError, OSError])

@@ -26,6 +26,8 @@ FORMAT_2 = VECTORS / "format-2"
 EDGES = VECTORS / "format-2-edges"
 
 
+# Each plays by another kind of rule. A preset that differs only in size needs no vector.
+RECORDED_PRESETS = ("classic", "salvo", "salvo-fixed", "salvo-advanced", "russian")
 CHEATS = {
     "malformed": ("signed garbage", "named"),
     "out-of-turn": ("a second shot out of turn", "named"),
@@ -71,8 +73,8 @@ def worked_example(format=2):
 
 
 def vectors():
-    for name, rules in PRESETS.items():
-        duel = Duel(rules, name).play()
+    for name in RECORDED_PRESETS:
+        duel = Duel(PRESETS[name], name).play()
         yield f"fair-{name}", duel.record, expect("fair", naive_winner(duel))
     yield "fair-example", worked_example().record, expect("fair", HOST)
     for stem, (name, answers) in CHEATS.items():

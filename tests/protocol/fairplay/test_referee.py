@@ -198,6 +198,7 @@ def test_the_presets_are_those_of_the_rules():
         for name, r in PRESETS.items()
     } == {
         "classic": (10, 10, True, 1, False, "named"),
+        "quick": (6, 6, True, 1, False, "named"),
         "salvo": (10, 10, True, "per-ship", False, "named"),
         "salvo-fixed": (10, 10, True, 5, False, "named"),
         "salvo-advanced": (10, 10, True, 5, False, "count"),

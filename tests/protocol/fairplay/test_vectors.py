@@ -6,7 +6,13 @@ import pytest
 
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.presets import PRESETS
-from tests.protocol.fairplay.make_vectors import EDGES, FORMAT_2, VECTORS, worked_example
+from tests.protocol.fairplay.make_vectors import (
+    EDGES,
+    FORMAT_2,
+    RECORDED_PRESETS,
+    VECTORS,
+    worked_example,
+)
 from tests.protocol.fairplay.test_cheats import kinds_in
 
 FOLDERS = {1: VECTORS, 2: FORMAT_2}
@@ -35,13 +41,13 @@ def finding(found):
 
 
 @pytest.mark.parametrize("format", FOLDERS)
-def test_there_is_a_vector_for_every_preset_and_every_violation(format):
+def test_there_is_a_vector_for_every_kind_of_rules_and_every_violation(format):
     folder, table = FOLDERS[format], TABLES[format]
     assert {path.name for path in folder.glob("*.fleet")} == set(table)
     kinds = {row["violation"]["kind"] for row in table.values() if row["violation"]}
     assert kinds == kinds_in(format)
-    for name, rules in PRESETS.items():
-        assert audit((folder / f"fair-{name}.fleet").read_bytes()).rules == rules
+    for name in RECORDED_PRESETS:
+        assert audit((folder / f"fair-{name}.fleet").read_bytes()).rules == PRESETS[name]
 
 
 def test_a_seat_still_signs_the_bytes_of_the_vectors():

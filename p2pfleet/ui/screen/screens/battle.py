@@ -43,7 +43,7 @@ class BattleScreen(MatchScreen):
         key("enter", "fire", "fire", tooltip="fire; out of turn, as soon as the turn comes"),
         key("backspace", "erase", show=False),
         key("plus,equals_sign", "pencil", "pencil", tooltip="pencil a guess: s ship, w water"),
-        key("asterisk", "hint", "hint", tooltip="show each square's chance, in percent"),
+        key("asterisk", "hint", "hint", tooltip="show or hide where ships are likeliest"),
         key("tab", "hide", "hide", tooltip="hide or show your own fleet"),
         key("ctrl+r", "resign", "resign", show=False, tooltip="resign"),
         key(
@@ -118,6 +118,8 @@ class BattleScreen(MatchScreen):
             self.query_one(f"#{side}-roster", Words).put(Text("\n").join(lines))
         self._draw_aim()
         self._show_moments()
+        if model.hinted:
+            self.refresh_bindings()  # the hint's key comes and goes with its player
 
     def _grid(self, seat: Seat) -> GridView:
         return self.query_one(f"#{self._sides[seat]}", GridView)
@@ -168,7 +170,7 @@ class BattleScreen(MatchScreen):
             return
         if character.isalnum():
             self._steer(partial(Aim.type, character=character))
-        elif character in ",;":
+        elif character in ",;" or (character == " " and not self.aim.salvos):
             self._steer(Aim.separate)
 
     def on_grid_view_pressed(self, event: GridView.Pressed) -> None:
@@ -189,6 +191,12 @@ class BattleScreen(MatchScreen):
 
     def action_pencil(self) -> None:
         self._steer(Aim.guess)
+
+    def action_chat(self, draft: str = "") -> None:
+        """Words typed at the grid go into the chat."""
+        words, self.aim.words = self.aim.words, ""
+        super().action_chat(draft or words)
+        self._draw_aim()
 
     def action_hint(self) -> None:
         self.model.toggle_hint()

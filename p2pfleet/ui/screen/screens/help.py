@@ -23,10 +23,9 @@ _MARKS = {GLYPHS[mark]: meaning for mark, meaning in MEANINGS.items()} | {
     "( )": "the last shot",
     MARKED: "in your salvo; in a replay, the likeliest square",
     LIE: "a lie, or a ship that may not lie there",
-    "✓": "in the top bar: every answer so far came with its proof",
 }
 _COUNT_MARKS = {
-    "7": "shot on turn 7",
+    "7": "shot in your seventh salvo",
     f"{GLYPHS[Mark.MISS]}7  {GLYPHS[Mark.HIT]}7": "all of that salvo missed, or all of it hit",
     f"{GUESSES['ship']}7  {GUESSES['water']}7": "your guess: ship, or water",
     f"{GLYPHS[Mark.SUNK]}  {LIE}": "in the ledger: a ship sunk; guesses that contradict the count",

@@ -46,10 +46,12 @@ class MatchScreen(SittingScreen):
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         key("slash", "chat", "chat", tooltip="say something to your opponent"),
-        key("number_sign", "details", show=False, tooltip="the proofs, the keys and the record"),
+        key("number_sign", "details", show=False, tooltip="how this match is checked"),
         key("exclamation_mark", "stop_waiting", show=False, tooltip="stop waiting for them"),
-        key("pageup", "page_log(3)", show=False, key_display="pgup pgdn", tooltip="read the log"),
-        key("pagedown", "page_log(-3)", show=False),
+        key(
+            "pageup", "page_log(True)", show=False, key_display="pgup pgdn", tooltip="read the log"
+        ),
+        key("pagedown", "page_log(False)", show=False),
         key("question_mark,f1", "help", "help", tooltip="this help"),
         key("escape", "back", "leave", tooltip="leave; an unfinished match is kept"),
     ]
@@ -126,8 +128,8 @@ class MatchScreen(SittingScreen):
     def action_stop_waiting(self) -> None:
         self.model.controls.send(Wish.STOP_WAITING)
 
-    def action_page_log(self, lines: int) -> None:
-        self.query_one(MatchLog).go_back(lines)
+    def action_page_log(self, back: bool) -> None:
+        self.query_one(MatchLog).turn_page(back)
 
     def action_chat(self, draft: str = "") -> None:
         chat = self.query_one("#chat", Input)

@@ -15,7 +15,6 @@ from p2pfleet.model.narration import terms_text
 from p2pfleet.ui.screen.screens.match import MatchScreen, key
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.grid import GridView, line_up
-from p2pfleet.wording import ADVICE
 from p2pfleet_protocol.game.fleet import direction_of
 from p2pfleet_protocol.game.squares import square_name
 
@@ -50,7 +49,7 @@ class PlacingScreen(MatchScreen):
                 yield Words(id="ships")
                 yield Words(id="opponent")
                 yield Words(terms_text(self.state), id="offered")
-        yield Words(f"{self.model.placing_terms}\n{ADVICE[0]}", id="terms", classes="below")
+        yield Words(self.model.placing_terms, id="terms", classes="below")
         yield from self.log_row()
         yield from self.prompt_row("Ready")
 

@@ -127,7 +127,7 @@ class ProjectorScreen(FleetScreen):
         lines.append(Text(heading, palette.muted))
         lines += (Text(t, "bold" * division.leads(p)) for t, p in zip(texts, players, strict=True))
         if cheats := [line.name for line in players if line.forfeits]:
-            lines += [Text(), palette.paint(problem(f"✖ Cheated: {', '.join(cheats)}"))]
+            lines += [Text(), palette.paint(problem(f"Cheated: {', '.join(cheats)}"))]
         return [*lines, Text()]
 
     def action_choose(self, by: int) -> None:

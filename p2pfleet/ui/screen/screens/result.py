@@ -29,16 +29,8 @@ from p2pfleet_protocol.game.names import printable
 # A letter is a command only when it stands alone, so that "great game" offers no rematch.
 QUIET_BEFORE, QUIET_AFTER = 2.0, 0.5  # seconds
 _BELOW = 10  # lines that are not the grids'
-_BESIDE_FIGURES = 31  # columns, for the word in large letters and the margins
+_BESIDE_FIGURES = 4  # columns, for the margins
 _ROOMY, _BRIEF_LABELS = 100, {"Best streak": "Streak"}  # on fewer columns than that
-_VICTORY = """\
-█ █ ▀█▀ █▀▀ ▀█▀ █▀█ █▀█ █ █
-█ █  █  █    █  █ █ █▀▄ ▀█▀
- ▀  ▀▀▀ ▀▀▀  ▀  ▀▀▀ ▀ ▀  ▀"""
-_DEFEAT = """\
-█▀▄ █▀▀ █▀▀ █▀▀ ▄▀▄ ▀█▀
-█ █ █▀  █▀  █▀  █▀█  █
-▀▀  ▀▀▀ ▀   ▀▀▀ ▀ ▀  ▀"""
 
 
 class ResultScreen(MatchScreen):
@@ -47,7 +39,6 @@ class ResultScreen(MatchScreen):
         key("r,R", "alone('rematch')", "rematch", tooltip="offer or accept one; the loser starts"),
         key("v,V", "alone('replay')", "replay", tooltip="step through the match, with a review"),
         key("p,P", "alone('report')", "report", tooltip="save the match as a page to share"),
-        key("number_sign", "details", "proofs", tooltip="the proofs, the keys and the record"),
         key("left", "pan(0, -3)", show=False, key_display="←↑↓→", tooltip="scroll large grids"),
         key("right", "pan(0, 3)", show=False),
         key("up", "pan(-3, 0)", show=False),
@@ -65,7 +56,6 @@ class ResultScreen(MatchScreen):
         state = self.state
         yield Words(id="headline")
         with Horizontal(id="ending"):
-            yield Words(id="outcome")
             yield Words(id="figures")
         yield Words(id="bests")
         yield Words(id="conviction", classes="below")
@@ -85,12 +75,11 @@ class ResultScreen(MatchScreen):
             picture = ending.picture(seat, self.model.placed)
             self.query_one(f"#{side}", GridView).draw(picture, min(picture.wrong, default=None))
         headline = ending.headline
-        banner = (_VICTORY if ending.won else _DEFEAT) if state.audit.winner else ""
+        self.query_one("#headline").set_classes(headline.tone)
         self.set_class(bool(ending.convictions), "convicted")
         texts: dict[str, Text | str] = {
-            "headline": self.palette.paint(headline),
-            "outcome": self.palette.paint(replace(headline, text=banner)),
-            "conviction": "\n".join(f"✖ {message}" for message in ending.convictions),
+            "headline": headline.text,
+            "conviction": "\n".join(ending.convictions),
             "figures": self._figure_table(),
             "bests": ending.doubt or "  ".join(f"★ {best}" for best in ending.bests),
         }

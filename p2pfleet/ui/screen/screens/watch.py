@@ -14,8 +14,10 @@ from p2pfleet.model.grids import shots_at
 from p2pfleet.model.lines import Line, turn_line
 from p2pfleet.model.watching import (
     watched_badge,
+    watched_grid_title,
     watched_picture,
     watched_prompt,
+    watched_shooter,
     watched_title,
 )
 from p2pfleet.net.lan import Lan
@@ -49,8 +51,10 @@ class WatchScreen(FleetScreen):
         Binding("right", "pan(0, 3)", show=False),
         Binding("up", "pan(-3, 0)", show=False),
         Binding("down", "pan(3, 0)", show=False),
-        Binding("pageup", "page(3)", show=False, key_display="pgup pgdn", tooltip="read the log"),
-        Binding("pagedown", "page(-3)", show=False),
+        Binding(
+            "pageup", "page(True)", show=False, key_display="pgup pgdn", tooltip="read the log"
+        ),
+        Binding("pagedown", "page(False)", show=False),
         Binding("escape,q", "back", "leave"),
     ]
 
@@ -88,12 +92,11 @@ class WatchScreen(FleetScreen):
     def draw(self) -> None:
         self._stale, audit = False, self.watched.audit
         news, self._landed = audit.turns[self._landed :], len(audit.turns)
-        shooter = audit.battle and not (audit.victor or audit.over) and audit.battle.shooter
         for seat in Seat:
             fleet, grid = audit.revealed(seat), self.query_one(f"#{seat}", GridView)
             picture = watched_picture(audit, seat)
-            grid.entitle(f"{audit.name(seat)}'s {'fleet' if fleet else 'waters'}")
-            grid.set_class(shooter is seat.other, "active")
+            grid.entitle(watched_grid_title(audit, seat))
+            grid.set_class(watched_shooter(audit) is seat.other, "active")
             grid.draw(picture, follow=next(iter(picture.wrong or picture.last), None))
             struck = any(turn.by is not seat for turn in news)
             if struck and len(news) <= _CATCHING_UP and self.fleet_app.effects:
@@ -101,7 +104,7 @@ class WatchScreen(FleetScreen):
             lines = roster(shots_at(audit, seat), fleet, self._roster_width, self.palette)
             self.query_one(f"#{seat}-roster", Words).put(Text("\n").join(lines))
         unlogged = audit.turns[len(self._log) :]
-        self._log += (turn_line(audit.rules, turn, audit.name(turn.by)) for turn in unlogged)
+        self._log += (turn_line(audit, turn, audit.name(turn.by)) for turn in unlogged)
         self.query_one(MatchLog).catch_up()
         self.query_one(TopBar).put(
             watched_title(self.watched), self.palette.paint(watched_badge(audit))
@@ -114,8 +117,8 @@ class WatchScreen(FleetScreen):
         for grid in self.query(GridView):
             grid.pan(rows, columns)
 
-    def action_page(self, lines: int) -> None:
-        self.query_one(MatchLog).go_back(lines)
+    def action_page(self, back: bool) -> None:
+        self.query_one(MatchLog).turn_page(back)
 
     def action_back(self) -> None:
         (self._leave or super().action_back)()

@@ -83,13 +83,16 @@ class GridView(Widget):
         if title != self._title:
             self._title, self.border_title = title, Text(title)
 
-    def fit(self, width: int, height: int) -> int:
-        """Take at most this much room. Returns the width taken."""
+    def fit(self, width: int, height: int, spared: int = 0) -> int:
+        """Take at most this much room, and return the width taken.
+
+        Squares grow only if that leaves `spared` lines of it unused.
+        """
         rules, width, height = self._rules, width - _AROUND_WIDTH, height - _AROUND_HEIGHT
         fitting = (
             size
             for size in SIZES
-            if size.width * rules.columns <= width and size.height * rules.rows <= height
+            if size.width * rules.columns <= width and size.height * rules.rows <= height - spared
         )
         self.tile_size = size = next(fitting, SIZES[-1])
         self._rows = range(clamp(height // size.height, 1, rules.rows))
@@ -294,9 +297,9 @@ def _shifted(sight: range, by: int, limit: int) -> range:
     return range(start, start + len(sight))
 
 
-def fit_grids(screen: Widget, width: int, height: int) -> int:
+def fit_grids(screen: Widget, width: int, height: int, spared: int = 0) -> int:
     """Give a screen's two grids half the width each. Returns the width that one takes."""
-    taken = max(grid.fit(width // 2 - 2, height) for grid in screen.query(GridView))
+    taken = max(grid.fit(width // 2 - 2, height, spared) for grid in screen.query(GridView))
     line_up(screen, width, 2 * taken)
     return taken
 

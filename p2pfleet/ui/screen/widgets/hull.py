@@ -1,8 +1,10 @@
 """The outline of a ship, seen from above, in block characters.
 
 A hull is a curve. Each character takes the block, or the inverse of one, that covers it best.
+Where a terminal's blocks do not fill their cell, a hull is of background colour alone.
 """
 
+import os
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
@@ -28,12 +30,17 @@ class Block(NamedTuple):
     inverse: bool
 
 
+def blocks_fill_cells() -> bool:
+    """Terminal.app takes blocks from the font, which leaves a stripe between lines."""
+    return os.environ.get("TERM_PROGRAM") != "Apple_Terminal"
+
+
 def _mask(covered: Iterable[bool]) -> int:
     return sum(bit << at for at, bit in enumerate(covered))
 
 
 @cache
-def _blocks() -> dict[Block, int]:
+def _blocks(smooth: bool) -> dict[Block, int]:
     masks = {" ": 0}
     for eighths, (lower, left) in enumerate(zip("▁▂▃▄▅▆▇", "▏▎▍▌▋▊▉", strict=True), 1):
         masks[lower] = _mask(y > 1 - eighths / 8 for _, y in _SAMPLES)
@@ -45,6 +52,7 @@ def _blocks() -> dict[Block, int]:
         Block(character, inverse): full ^ mask if inverse else mask
         for inverse in (False, True)
         for character, mask in masks.items()
+        if smooth or character == " "
     }
 
 
@@ -60,7 +68,7 @@ def _half_width(part: Part, along: float) -> float:
 
 
 @cache
-def outline(part: Part, width: int, height: int) -> tuple[tuple[Block, ...], ...]:
+def outline(part: Part, width: int, height: int, smooth: bool) -> tuple[tuple[Block, ...], ...]:
     """For a tile of that size, line by line. The keel runs through the middle character."""
     keel = ((height - 1) // 2 + 0.5) / height
     cut = 1 / width if part.across else 0.5 / height  # a square end, where a block can draw one
@@ -73,7 +81,7 @@ def outline(part: Part, width: int, height: int) -> tuple[tuple[Block, ...], ...
                 return abs(off) < _half_width(part, along)
             return abs(off) < _BEAM and cut * part.stern < along < 1 - cut * part.bow
 
-        wanted, blocks = _mask(covers(x, y) for x, y in _SAMPLES), _blocks()
+        wanted, blocks = _mask(covers(x, y) for x, y in _SAMPLES), _blocks(smooth)
         return min(blocks, key=lambda block: (blocks[block] ^ wanted).bit_count())
 
     return tuple(tuple(block(column, line) for column in range(width)) for line in range(height))

@@ -1,4 +1,4 @@
-"""The ledger of salvos under `count` answers, numbered by turn as the log and the grid are."""
+"""The ledger of salvos under `count` answers, numbered as the log and the grid number them."""
 
 from collections.abc import Container, Sequence
 
@@ -9,7 +9,7 @@ from p2pfleet.ui.screen.palette import Palette
 from p2pfleet_protocol.game.battle import Turn
 from p2pfleet_protocol.game.rules import Rules
 
-_HEADINGS = "Turn ", "Hits "
+_HEADINGS = "Salvo", "Hits "
 
 
 def ledger(
@@ -21,7 +21,10 @@ def ledger(
     doubted: Container[Turn] = (),
 ) -> Text:
     """The latest salvos that fit, or earlier ones if it takes that to include `current`."""
-    columns = [_column(rules, turn, palette, turn == current, turn in doubted) for turn in turns]
+    columns = [
+        _column(rules, at, turn, palette, turn == current, turn in doubted)
+        for at, turn in enumerate(turns, 1)
+    ]
     widths = [number.cell_len for number, _ in columns]
     room, first, end = width - len(_HEADINGS[0]), 0, len(columns)
     while sum(widths[first:end]) > room and end - first > 1:
@@ -33,11 +36,11 @@ def ledger(
 
 
 def _column(
-    rules: Rules, turn: Turn, palette: Palette, current: bool, doubted: bool
+    rules: Rules, at: int, turn: Turn, palette: Palette, current: bool, doubted: bool
 ) -> tuple[Text, Text]:
     answer = turn.answer
     ink = f"bold {palette.bad}" if doubted else palette.accent if current else palette.text
-    number = Text.assemble(" ", (f"{turn.number}{LIE * doubted}", ink + " reverse" * current))
+    number = Text.assemble(" ", (f"{at}{LIE * doubted}", ink + " reverse" * current))
     hits = Text(f" {answer.hits}", f"bold {palette.good}" if answer.hits else palette.muted)
     for ship in answer.sunk:
         hits.append(f" {GLYPHS[Mark.SUNK]}{rules.ships[ship].name}")

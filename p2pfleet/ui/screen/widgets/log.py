@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate, takewhile
 
 from rich.text import Text
 from textual.widget import Widget
@@ -30,6 +31,15 @@ class MatchLog(Widget):
     def go_back(self, lines: int) -> None:
         self._back = max(min(self._back + lines, len(self._lines) - 1), 0)
         self.refresh()
+
+    def turn_page(self, back: bool) -> None:
+        """By as many lines as fit whole, so that none is passed over."""
+        newest = len(self._lines) - 1 - self._back
+        ahead = range(newest, -1, -1) if back else range(newest + 1, len(self._lines))
+        rows = accumulate(len(self._wrapped(self._lines[at])) for at in ahead)
+        fitting = max(len(list(takewhile(lambda taken: taken <= self.size.height, rows))), 1)
+        if not back or fitting < len(ahead):
+            self.go_back(fitting if back else -fitting)
 
     def on_mouse_scroll_up(self) -> None:
         self.go_back(1)

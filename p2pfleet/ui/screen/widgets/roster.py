@@ -14,6 +14,7 @@ from p2pfleet_protocol.game.knowledge import Knowledge
 
 MAX_LINES = 4
 _LEAST_WIDTH = 37
+_MORE_LOG = 2  # lines beyond its least, which the log gets before squares grow
 
 
 def ship_states(known: Knowledge, fleet: Fleet | None) -> list[list[Mark]]:
@@ -51,7 +52,7 @@ def roster(known: Knowledge, fleet: Fleet | None, width: int, palette: Palette) 
 def fit_sides(screen: Widget, known: Knowledge, width: int, height: int, palette: Palette) -> int:
     """Fit a screen's two `.side`s, each a grid over a `.roster`. Returns a roster's width."""
     for lines in range(1, MAX_LINES + 1):  # the rosters take as few lines as they can
-        taken = max(fit_grids(screen, width, height - lines), _LEAST_WIDTH)
+        taken = max(fit_grids(screen, width, height - lines, _MORE_LOG), _LEAST_WIDTH)
         if len(roster(known, None, taken, palette)) <= lines:
             break
     for side in screen.query(".side"):

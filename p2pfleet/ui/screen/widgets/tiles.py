@@ -9,7 +9,7 @@ from rich.style import Style
 
 from p2pfleet.model.grids import GLYPHS, LIE, MARKED, Mark, Picture
 from p2pfleet.ui.screen.palette import Palette
-from p2pfleet.ui.screen.widgets.hull import Block, Part, outline
+from p2pfleet.ui.screen.widgets.hull import Block, Part, blocks_fill_cells, outline
 from p2pfleet_protocol.game.squares import Square
 
 _AIM = "[]"
@@ -40,6 +40,7 @@ class Tile(NamedTuple):
     frame: str  # the pair of brackets round it, if any
     frame_ink: str
     pencil: bool
+    smooth: bool  # block characters may round the hull off
 
 
 def tile_at(picture: Picture, square: Square, palette: Palette, size: TileSize) -> Tile:
@@ -62,7 +63,8 @@ def tile_at(picture: Picture, square: Square, palette: Palette, size: TileSize) 
     elif square in picture.last:
         frame, frame_ink = "()", palette.text
     part = _part(picture, square, mark) if hull else _ALONE
-    return Tile(text, ink, water, hull, part, frame, frame_ink, square in picture.guessed)
+    pencil, smooth = square in picture.guessed, bool(hull) and blocks_fill_cells()
+    return Tile(text, ink, water, hull, part, frame, frame_ink, pencil, smooth)
 
 
 def _colours(
@@ -121,7 +123,10 @@ def _silhouette(tile: Tile, size: TileSize, line: int) -> Sequence[Block]:
     if not tile.hull:
         return [Block(" ", False)] * size.width
     if size.height > 1:
-        blocks = list(outline(part, *size)[line])
+        blocks = list(outline(part, *size, tile.smooth)[line])
+    elif not tile.smooth:
+        gap = part.across and part.whole and part.stern  # keeps it apart from a ship behind it
+        blocks = [Block(" ", inverse=not gap), _SOLID, _SOLID]
     elif part.whole and part.bow and not part.across:
         blocks = [Block("▝", False), _SOLID, Block("▘", False)]
     else:
