@@ -157,7 +157,7 @@ class BoardModel(MatchModel):
             return aiming_picture(shots, self.aim, None)
         whom = f" for {self.name}" * self.state.shared
         picture = aiming_picture(shots, self.aim, hint.result())
-        return replace(picture, caption=shots.caption or f"Hint{whom}, in %")
+        return replace(picture, caption=f"Hint{whom}, in %") if self.our_turn else picture
 
     def handover(self) -> tuple[str, list[str]]:
         """A heading, and what to say under it."""

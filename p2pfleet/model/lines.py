@@ -1,11 +1,13 @@
 """A line of text for the player, with all that a front end needs to style it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from p2pfleet.wording import turn_noun, turn_sentence
-from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Turn
+
+if TYPE_CHECKING:  # the menu loads no cryptography
+    from p2pfleet_protocol.fairplay.verdict import Audit
 
 Tone = Literal["text", "muted", "primary", "accent", "good", "bad"]
 
@@ -36,12 +38,12 @@ def problem(text: object) -> Line:
     return Line(str(text), "bad", loud=True)
 
 
-def own_number(audit: Audit, turn: Turn) -> int:
+def own_number(audit: "Audit", turn: Turn) -> int:
     """Players count their own shots, while a record numbers the turns of both."""
     return sum(earlier.by is turn.by for earlier in audit.turns[: turn.number])
 
 
-def turn_line(audit: Audit, turn: Turn, shooter: str, against_us: bool = False) -> Line:
+def turn_line(audit: "Audit", turn: Turn, shooter: str, against_us: bool = False) -> Line:
     return Line(
         turn_sentence(audit.rules, turn, shooter),
         "text" if not turn.answer.hits else "bad" if against_us else "good",

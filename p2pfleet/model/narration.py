@@ -55,7 +55,7 @@ def starter_text(state: SeatState) -> str:
         return f"{starts}, by the toss."
     if state.audit.offer.previous:
         return f"{starts}, having lost the last match."
-    return f"{starts}, as the host chose."
+    return f"{starts}, as the host chose." if state.remote else f"{starts}."
 
 
 def terms_text(state: SeatState) -> str:

@@ -5,6 +5,7 @@ from math import ceil
 from p2pfleet.report.pages import render
 from p2pfleet.wording import play_sentences, rules_label
 from p2pfleet_protocol.game.rules import PER_SHIP, Answers, Rules, Ship
+from p2pfleet_protocol.game.squares import square_name
 
 _WIDTH, _HEIGHT = 188, 254  # inside the margins of both A4 and Letter
 _LEAST_SQUARE = 5.2  # to write in; a little over 5, since the text's size is only estimated
@@ -33,20 +34,30 @@ def sheet_page(rules: Rules) -> str:
 
 
 def _how_to_play(rules: Rules) -> list[str]:
-    touching, shots, _ = play_sentences(rules)
-    call = "Call a square, such as B7" if rules.shots == 1 else "Call them all at once, as in B7 C2"
-    mark = "the turn's number" if rules.answers is Answers.COUNT else "X for a hit or O for a miss"
+    apart = "may touch, but not overlap" if rules.touching else "may not touch, even at corners"
+    mark = "X for a hit or O for a miss"
+    if rules.answers is Answers.COUNT:
+        mark = "the salvo's number: 1, 2, 3"
     lines = [
-        f"Draw your ships under My ships, across or down, and keep them hidden. {touching}",
-        f"{shots} {call}. The other {_SAY[rules.answers]}, and names any ship that sinks.",
+        f"Draw your ships under My ships, across or down, and keep them hidden. They {apart}.",
+        f"Toss a coin for who starts. {play_sentences(rules)[1]} {_call(rules)}",
+        f"The other {_SAY[rules.answers]}. A ship sinks when all its squares are hit: say so, "
+        "and cross it off.",
         f"Mark your shots under Enemy ships, and theirs under My ships, with {mark}.",
-        "Cross off each ship that sinks. Sink them all first to win, then swap sheets to check.",
+        "The first to sink every enemy ship wins. Then swap sheets to check.",
     ]
     if _tally(rules):
-        lines.append(
-            "Tally: write each salvo's hits under its number, and its number by what it sank."
-        )
+        lines.insert(-1, "After each of your salvos, write in the table below how many shots hit.")
     return lines
+
+
+def _call(rules: Rules) -> str:
+    """With an example of as many squares as the first turn has, all on this grid."""
+    shots = len(rules.ships) if rules.shots == PER_SHIP else rules.shots
+    squares = list(rules.squares())
+    spread = (squares[(2 * at + 1) * len(squares) // (2 * shots + 1)] for at in range(shots))
+    example = " ".join(map(square_name, spread))
+    return f"Call a square, such as {example}." if shots == 1 else f"Call all at once: {example}."
 
 
 def _tally(rules: Rules) -> list[range]:

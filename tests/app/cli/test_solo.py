@@ -30,6 +30,7 @@ def test_the_words_of_the_prompt_speak_and_cost_no_turn(command):
         "Their row A",
         "Name a row",
         "resign: give",
+        "score: ships sunk",
         "likeliest",
     ):
         assert part in out

@@ -98,7 +98,8 @@ def test_at_one_keyboard_enter_does_nothing_until_its_player_has_aimed(shots, te
     aim = typing("\n\n\n", rules, kind=OpponentKind.FRIEND)
     assert (aim.take(), aim.marks, "aim first" in aim.problem) == (None, [], True)
     aim = typing(text, rules, kind=OpponentKind.FRIEND)
-    assert len(salvo := aim.take()) == shots
+    salvo = aim.take()
+    assert len(salvo) == shots
     aim.move(1, 0)
     aim.forget(salvo)  # the turn is over
     aim.enter()

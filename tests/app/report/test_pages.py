@@ -12,8 +12,10 @@ from p2pfleet.report.match_page import match_page
 from p2pfleet.report.saving import save_report
 from p2pfleet.report.sheet_page import sheet_page
 from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.game.battle import Battle
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import Ship
+from p2pfleet_protocol.game.typed.shots import parse_squares
 from tests.app.cli.test_standings import party
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, SMALL, Duel
@@ -160,6 +162,20 @@ def test_the_standings_page_keeps_a_name_whole_and_names_no_folder(visit, tmp_pa
     assert tmp_path.name not in page.content()
 
 
+def test_the_standings_fill_a_projector_fit_a_phone_and_mark_a_cheat(visit, tmp_path):
+    (tmp_path / "a.fleet").write_bytes(won_by(HOST, **keys_of("W" * 24, "Bo")).record)
+    (tmp_path / "b.fleet").write_bytes((VECTORS / "cheat-false-answer.fleet").read_bytes())
+    invoke("standings", tmp_path, "-o", tmp_path / "out.html")
+    html = (tmp_path / "out.html").read_text(encoding="utf-8")
+    page = visit(html, viewport=PHONE)
+    scrolling = "boxes => boxes.filter(b => b.scrollWidth > b.clientWidth).length"
+    assert page.locator(".wide:has(.table)").evaluate_all(scrolling) == 0
+    assert page.locator(".table .cheated bdi").all_inner_texts() == ["Blue"]
+    page = visit(html, viewport={"width": 1920, "height": 1080})
+    row = page.locator(".table tbody tr").first.bounding_box()
+    assert (row["width"] > 1600, row["height"] > 40) == (True, True)
+
+
 def test_a_lie_is_ringed_from_the_turn_in_which_it_was_told(visit):
     page = visit(report((VECTORS / "cheat-liar-wins.fleet").read_bytes()))
     page.click("#to-lie")
@@ -215,6 +231,11 @@ def test_the_sheet_has_all_that_two_players_need_and_fits_both_papers(visit, nam
     assert [pdf_pages(page, paper) for paper in ("A4", "Letter")] == [pages, pages]
     overflowing = "boxes => boxes.filter(b => b.scrollHeight > b.clientHeight + 1).length"
     assert page.locator(".player, .sea, ul").evaluate_all(overflowing) == 0
-    assert ("Tally: write each salvo" in page.inner_text("body")) == (rules.shots != 1)
+    text = page.inner_text("body")
+    assert ("in the table below" in text, "Cut here" in text) == (rules.shots != 1, pages == 1)
+    assert all(rule in text for rule in ("who starts", "sinks when all its squares are hit"))
+    assert ("not overlap" if rules.touching else "may not touch") in text
+    example = parse_squares(rules, re.search(r"(?:such as|at once:) (.*?)\.", text)[1])
+    assert len(set(example)) == Battle(rules, HOST).allowance
     square_mm = page.locator(".water").first.bounding_box()["width"] / rules.columns * 25.4 / 96
     assert square_mm >= 5

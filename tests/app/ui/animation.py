@@ -79,7 +79,7 @@ async def shoot(home):
             await bo.reach("ResultScreen")
             await bo.press("r")
             await ann.until("offers a rematch")
-            await ann.until(lambda: all(one.review for one in ann.app.screen.figures.values()))
+            await ann.until(lambda: ann.model.ending.reviewed)
             await studio.hold(4)
     return studio.frames
 

@@ -10,6 +10,7 @@ from random import Random
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import ComputerPlayer
 from p2pfleet.model import board
+from p2pfleet.model.replay import ReplayModel
 from p2pfleet.start.plans import FriendPlan, HostPlan, PlayPlan
 from p2pfleet.ui.screen import base_app
 from p2pfleet.ui.screen.palette import PALETTES
@@ -20,7 +21,7 @@ from p2pfleet_protocol.game.squares import square_name
 from tests.app.ui.camera import photograph
 from tests.app.ui.driving import driving
 from tests.protocol.fairplay.make_vectors import VECTORS
-from tests.support.duel import HOST
+from tests.support.duel import GUEST, HOST
 
 
 async def fire(driver, turns, level=Level.MEDIUM):
@@ -88,11 +89,12 @@ async def other_screens(home, size, shoot):
             await fire(red, turns)
             await red.press(*(["+", "left", "+", "+", "up", "space"] if name == "count" else []))
             await shoot(name, red)
-            if name == "russian":
+            if name != "large":
                 await red.press("*")
-                await red.until(lambda: red.app.screen._odds[1])
-                await shoot("hint", red)
-    async with driving(home / "red", FriendPlan(PRESETS["salvo"], None, "Blue"), size) as both:
+                await red.until(lambda: red.shows("in %"))
+                await shoot(f"{name}-hint", red)
+    plan = FriendPlan(PRESETS["quick"], HOST, "Blue", hinted=frozenset({GUEST}))
+    async with driving(home / "red", plan, size) as both:
         for name in "Red", "Blue":
             await both.until(f"Pass the keyboard to {name}")
             await shoot("handover", both)
@@ -101,17 +103,21 @@ async def other_screens(home, size, shoot):
             await both.press("enter")
         await both.reach("BattleScreen")
         await fire(both, 9)
+        await both.until("Blue fires here")
         await shoot("friend", both)
+        await fire(both, 100)
+        await both.reach("ResultScreen")
+        await shoot("friend-result", both)
     async with driving(home / "red", None, size) as red:
         await shoot("menu", red)
-        for name in "Play the computer", "Resume", "History":
+        for name in "Play the computer", "Two", "Resume", "History":
             await red.choose(name)
             await asyncio.sleep(1)
             await shoot(name.split()[0].lower(), red)
             await red.press("escape")
             await red.reach("MenuScreen")
         await red.app.push_screen(
-            ReplayScreen(audit((VECTORS / "cheat-liar-wins.fleet").read_bytes()))
+            ReplayScreen(ReplayModel(audit((VECTORS / "cheat-liar-wins.fleet").read_bytes()), home))
         )
         await red.press("l")
         await asyncio.sleep(1)
@@ -121,7 +127,7 @@ async def other_screens(home, size, shoot):
 async def take(folder, palette="night"):
     board.COMPUTER_PAUSE = 0
     base_app.palette_for = lambda *_: PALETTES[palette]
-    for size in (80, 24), (140, 45):
+    for size in (80, 24), (140, 40):
 
         async def shoot(name, driver, size=size):
             await driver.pilot.pause(0.1)

@@ -19,7 +19,8 @@ from p2pfleet.ui.screen.widgets.tiles import SIZES, tile_at, tile_line
 from tests.support.duel import squares
 
 AS_EMOJI = "\N{VARIATION SELECTOR-16}"
-READERS = ("game/typed/", "net/addresses.py")  # these hold wide signs to read them, not to draw
+# These hold wide or invisible signs in order to read them, and draw none.
+READERS = ("game/typed/", "net/addresses.py", "cli/main.py", "bots/bot.py")
 
 
 def has_emoji_form(character):

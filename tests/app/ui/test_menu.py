@@ -13,6 +13,7 @@ from p2pfleet.computer.levels import Level
 from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, PlayPlan
 from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import Settings, save_settings
+from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.presets import CLASSIC
 from tests.app.ui.driving import driving
 from tests.support.duel import HOST, SMALL
@@ -36,7 +37,7 @@ async def test_rules_are_described_adjusted_and_remembered_with_the_name(home):
         await red.reach("FormScreen")
         await red.press("escape")
         await red.until("Zoë")
-        await red.press("2")
+        await red.press("1")
         await red.reach("FormScreen")
         assert [red.shows(words) for words in ("Clock", "12x9", "‹ custom ›", "keep apart")] == [
             True
@@ -57,7 +58,7 @@ async def test_every_screen_of_the_menu_has_help_and_a_way_back(home):
         await red.choose("How to play")
         await red.until("These are classic rules")
         await red.press("left", "left")
-        await red.until("salted hash")
+        await red.until("the liar loses")
 
 
 def test_the_first_frame_waits_for_no_heavy_library():
@@ -71,7 +72,11 @@ def test_the_first_frame_waits_for_no_heavy_library():
     ("label", "keys", "plan"),
     [
         ("Play", ["up", "right"], PlayPlan(CLASSIC, None, Level.MEDIUM, clock=5)),
-        ("Two", [*"Bo ", "down", "right"], FriendPlan(CLASSIC, HOST, "Bo")),
+        (
+            "Two",
+            [*"Bo ", "down", "left", "down", "right"],
+            FriendPlan(CLASSIC, HOST, "Bo", hinted=frozenset(Seat)),
+        ),
         (
             "Host",
             ["up", "left", "up", "up", "right", "up", "right"],
@@ -126,7 +131,7 @@ async def test_the_menu_the_bar_of_keys_and_the_tabs_take_clicks(home):
         await red.reach("MenuScreen")
         await red.click_on("? help")
         await red.click_on("Fairness")
-        await red.until("salted hash")
+        await red.until("the liar loses")
 
 
 async def test_the_menu_leads_with_an_unfinished_match_until_it_is_discarded(home):

@@ -87,7 +87,7 @@ def test_the_longest_salvo_and_the_longest_ship_are_over_in_time():
 @pytest.mark.parametrize("across", [True, False])
 def test_a_hull_has_a_bow_that_is_unlike_its_stern(size, across):
     parts = [Part(across, *ends) for ends in ((True, False), (False, False), (False, True))]
-    assert len({outline(part, *size) for part in parts}) == 3
+    assert len({outline(part, *size, smooth=True) for part in parts}) == 3
 
 
 @pytest.mark.parametrize("palette", PALETTES.values(), ids=PALETTES)

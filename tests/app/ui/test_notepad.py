@@ -76,7 +76,13 @@ async def test_guesses_show_on_the_grid_survive_a_resume_and_go_with_the_match(h
         await fire_at(red, squares("A1 B2 C3 D4"))  # a diagonal crosses each ship exactly once
         assert (red.shows("Salvo 1 Hits 2"), red.shows("1 You fired")) == (True, True)
         assert red.glyph(Square(0, 0)) == "(1)"
-        await red.press("+")
+        await red.press("*")
+        await red.until("Hint, in %")
+        assert (red.glyph(Square(0, 0)), red.glyph(Square(0, 1)).strip().isdecimal()) == (
+            "(?)",
+            True,
+        )
+        await red.press("*", "+")
         for square in squares("A1 B2 C3 C3"):
             await red.click(square, button=3)
         await red.until("Salvo 1 had 2 hits, but you guess 3 ship squares.")

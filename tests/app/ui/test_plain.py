@@ -293,7 +293,7 @@ def test_a_hint_is_for_its_player_alone_and_outlasts_a_resume_and_a_rematch(home
 
     for text in run(play()):
         assert set(re.findall(r"Hint for (\w+)", text)) == {"Bo"}
-    assert re.search(r"Hint for Bo: (A2|B1) ", text)  # beside their hit
+    assert {"A2", "B1"} < set(re.findall(r"Hint for Bo.*", text)[-1].split())  # beside their hit
 
 
 def test_one_word_stops_waiting_for_an_overdue_opponent(home):

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from p2pfleet.play.events import Progress, Seated
+from p2pfleet.play.events import Contact, LinkStatus, Progress, Seated
 from p2pfleet.play.participant import Wish
 from p2pfleet.start.plans import HostPlan, JoinPlan
 from p2pfleet.ui.screen.screens import result
+from p2pfleet.ui.screen.widgets.log import MatchLog
 from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.rules import Answers
@@ -61,7 +62,7 @@ async def test_the_ending_leads_with_the_winner_and_figures_and_p_writes_the_rep
 
 async def test_a_conviction_stays_loud_and_marks_its_square(home):
     async with seated_at(home, audit((VECTORS / "cheat-liar-wins.fleet").read_bytes())) as red:
-        for words in "You win by forfeit", "true count is 1", "caught cheating", "Series":
+        for words in "You win by forfeit", "true count is 1", "caught cheating":
             await red.until(words)
         assert red.glyph(Square(0, 0)) == "!X!"
 
@@ -132,3 +133,41 @@ async def test_typing_at_the_end_of_a_match_commits_to_nothing_and_loses_nothing
         assert not red.model.wishes.theirs
         await blue.press("r")
         await red.until("Blue offers a rematch.")
+
+
+async def test_a_silent_opponent_gets_one_word_that_the_match_is_safe(home):
+    duel = Duel(SMALL, format=1).play(8)
+    async with seated_at(home, duel, fleet=duel.fleets[HOST]) as red:
+        for seconds in 5, 40, 70:
+            red.model.show(LinkStatus(Contact.SILENT, seconds))
+        await red.until("The match is safe, and goes on when Blue's computer is awake")
+        red.model.show(LinkStatus(Contact.CONNECTED, milliseconds=7))
+        await red.until("Blue is back.")
+        assert (red.text.count("The match is safe"), red.shows("7 ms")) == (1, False)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 40)])
+async def test_the_log_has_room_and_its_pages_pass_over_no_line(home, size):
+    duel = Duel(format=1).play(40)
+    async with seated_at(home, duel, fleet=duel.fleets[HOST]) as red:
+        await red.pilot.resize_terminal(*size)
+        await red.until(lambda: red.app.screen.query_one(MatchLog).size.height >= 4)
+        fired = {line.text for line in red.model.log if line.turn}
+        for key in "pageup", "pagedown":
+            seen, before = set(), None
+            while red.text != before:
+                before = red.text
+                seen |= {text for text in fired if red.shows(text)}
+                await red.press(key)
+            assert seen == fired
+
+
+async def test_words_typed_at_the_grid_are_refused_or_taken_into_the_chat(home):
+    async with two_machines(home, HostPlan(SMALL, HOST, None, 0)) as (red, blue):
+        await blue.press("enter")
+        await red.until("Your turn")
+        await red.press(*"brb 3", "enter")
+        await red.until("nothing was fired")
+        await red.press(*"brb 3", "/", "enter")
+        await blue.until('Red said: "brb 3"')
+        assert (red.model.our_turn, red.model.state.audit.turns) == (True, [])

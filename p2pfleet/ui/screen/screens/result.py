@@ -94,7 +94,7 @@ class ResultScreen(MatchScreen):
             chat = self.model.has(Action.CHAT)
             text = "Press / to say that." if chat else "Commands are single letters."
             news = replace(news, text=text)
-        self.prompt(Line(f"Series {narration.score_text(self.state)}", "text"), news)
+        self.prompt(news)
 
     def _figure_table(self) -> Text:
         state, figures = self.state, self.ending.figures
