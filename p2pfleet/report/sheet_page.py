@@ -41,7 +41,7 @@ def _how_to_play(rules: Rules) -> list[str]:
     lines = [
         f"Draw your ships under My ships, across or down, and keep them hidden. They {apart}.",
         f"Toss a coin for who starts. {play_sentences(rules)[1]} {_call(rules)}",
-        f"The other {_SAY[rules.answers]}. A ship sinks when all its squares are hit: say so, "
+        f"The other {_SAY[rules.answers]}. A ship sinks when all its squares are hit: name it, "
         "and cross it off.",
         f"Mark your shots under Enemy ships, and theirs under My ships, with {mark}.",
         "The first to sink every enemy ship wins. Then swap sheets to check.",
