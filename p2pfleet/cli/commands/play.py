@@ -2,7 +2,7 @@
 
 import click
 
-from p2pfleet.cli.options import Typed, Word, rules_options
+from p2pfleet.cli.options import Typed, rules_options
 from p2pfleet.cli.playing import (
     LEVEL,
     PLAYING,
@@ -13,7 +13,7 @@ from p2pfleet.cli.playing import (
 )
 from p2pfleet.computer.levels import Level
 from p2pfleet.start.plans import HINTED, FriendPlan, PlayPlan
-from p2pfleet.wording import parse_own_name
+from p2pfleet.wording import folded_name, parse_own_name
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
 
@@ -27,8 +27,8 @@ from p2pfleet_protocol.game.rules import Rules
 )
 @click.option(
     "--hint",
-    type=Word(list(HINTED)),
-    help="With --friend: who is shown where ships are likeliest. The friend is the guest.",
+    metavar="WHO",
+    help="With --friend: show where ships are likeliest to that name, or host, guest or both.",
 )
 @first_option
 @clock_option
@@ -46,4 +46,12 @@ def command(
     if friend is None:
         return PlayPlan(rules, first, Level(level), clock)
     refuse_together("--friend", ["--level", "--auto", "--bot"], "Two people play, and no program")
-    return FriendPlan(rules, first, friend, clock, HINTED[hint or "nobody"])
+    return FriendPlan(rules, first, friend, clock, _hinted(hint or "nobody", friend))
+
+
+def _hinted(typed: str, friend: str) -> frozenset[Seat]:
+    meant = {folded_name(friend): HINTED["guest"]} | HINTED
+    if (word := folded_name(typed)) not in meant:
+        choices = f"Give {friend} or guest for your friend, host for yourself, or both."
+        raise click.BadParameter(choices, param_hint="'--hint'")
+    return meant[word]

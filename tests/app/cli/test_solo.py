@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.support.programs import Program, every_square, run
 from tests.support.records import json_of
 
@@ -73,3 +75,13 @@ def test_commands_load_only_the_libraries_that_they_need():
         imports = run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).err
         assert re.search(r"\| +click\b", imports)
         assert not re.search(r"\| +(textual|numpy|zeroconf|jinja2)\b", imports), arguments
+
+
+@pytest.mark.parametrize(
+    ("who", "hinted"), [(" mia", ["Mia"]), ("Both", ["Ann", "Mia"]), ("Bo", [])]
+)
+def test_a_hint_is_given_by_name_or_by_seat(command, who, hinted):
+    players = "--name", "Ann", "--friend", "Mia", "--first", "host"
+    ran = command("play", *SMALL, *players, "--hint", who, stdin="\n\nA1\n")
+    assert re.findall(r"Hint for (\w+)", ran.out) == hinted
+    assert ("Give Mia or guest" in ran.err) == (not hinted)

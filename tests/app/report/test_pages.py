@@ -15,7 +15,7 @@ from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.battle import Battle
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import Ship
-from p2pfleet_protocol.game.typed.shots import parse_squares
+from p2pfleet_protocol.game.typed import parse_squares
 from tests.app.cli.test_standings import party
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, SMALL, Duel
