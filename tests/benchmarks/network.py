@@ -188,7 +188,7 @@ def time_to_join(**options):
     red.expect("Waiting")
     time.sleep(2.5)  # past its first announcements, so that only a query finds it
     start, blue = time.perf_counter(), Program("join", stdin=None, **options)
-    times = [blue.expect(words) and time.perf_counter() - start for words in ("Joining", "Match ")]
+    times = [blue.expect(words) and time.perf_counter() - start for words in ("Joining", "A match")]
     return red, blue, times
 
 

@@ -27,7 +27,7 @@ def test_a_watcher_and_a_projector_both_end_with_the_players_record(home, tmp_pa
     copies = verified(red.record, tmp_path / "copy.fleet", tmp_path / "seen")
     assert [(copy["verdict"], copy["agrees"]) for copy in copies] == [("fair", True)] * 3
     assert copies[0]["summary"] in watcher.out
-    assert watcher.out.count("\nTurn ") == len(copies[0]["turns"])
+    assert watcher.out.count("\nShot ") == len(copies[0]["turns"])
     table = json.loads(run("standings", "--json", tmp_path / "seen").out)
     assert [player["won"] for player in table["players"]] == [1, 0]
 
