@@ -24,8 +24,11 @@ READERS = ("game/typed/", "net/addresses.py", "cli/main.py", "bots/bot.py")
 
 
 def has_emoji_form(character):
-    """By Rich's copy of Unicode's variation sequences: the selector makes such a one wide."""
-    return cell_len(character + AS_EMOJI) > cell_len(character)
+    """By Rich's copy of Unicode's variation sequences: the selector makes such a one wide.
+
+    Flags and the newest emoji are not in it, but lie beyond the basic plane, as nothing drawn does.
+    """
+    return ord(character) > 0xFFFF or cell_len(character + AS_EMOJI) > cell_len(character)
 
 
 def is_one_cell(character):
