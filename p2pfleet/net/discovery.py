@@ -1,51 +1,131 @@
-"""Finding games and machines by multicast DNS. Raises `OSError` where multicast is unusable."""
+"""Announcing and finding games by DNS-SD, on zeroconf's responder and browser.
+
+Each function raises `OSError` where multicast cannot be used at all.
+"""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from itertools import chain, repeat
+import logging
+import re
+import socket
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from functools import partial
+from ipaddress import ip_address
+from typing import Any, TypeVar
 
-from p2pfleet.net.addresses import IP
-from p2pfleet.net.interfaces import Interface, interfaces
-from p2pfleet.net.listing import FoundGame
-from p2pfleet.net.mdns import AAAA, PORT, PTR, SRV, A, Answer, Mdns, Query
-from p2pfleet.net.sightings import SERVICE, Sightings, instance_of, ips_of, near, whereabouts
-from p2pfleet_protocol.link.packets import Address
+from zeroconf import (
+    BadTypeInNameException,
+    DNSQuestionType,
+    ServiceInfo,
+    ServiceStateChange,
+    Zeroconf,
+)
+from zeroconf.asyncio import AsyncServiceBrowser, AsyncZeroconf
 
-_FIRST_PAUSES = 0.1, 0.3, 0.6  # seconds between the first questions, any of which may be lost
-_PAUSE, _PAUSE_PER_GAME = 2.0, 0.05  # and later ones, which a full room must not be flooded by
-_LOOKUP_PAUSES = 0.1, 0.3, 0.5, 0.6
+from p2pfleet.net.addresses import IP, needs_scope
+from p2pfleet.net.interfaces import (
+    Interface,
+    announced_addresses,
+    interfaces,
+    is_neighbour,
+    on_our_networks,
+)
+from p2pfleet.net.listing import FoundGame, GameList, Listing, keys_of, listing_in
+from p2pfleet_protocol.link.caller import MAX_ADDRESSES
+from p2pfleet_protocol.link.packets import ANY_GAME, Address
+
+SERVICE = "_p2pfleet._udp.local."
+_INSTANCE = re.compile(rf"([0-9a-f]{{16}})\.{re.escape(SERVICE)}")
+_PORT, _GROUPS = 5353, {4: "224.0.0.251", 6: "ff02::fb"}
+_NO_KEYS = b"\0"  # RFC 6763, section 6.1: a TXT record is never empty
+_NO_QUESTIONS = bytes(12)  # a DNS query that is only a header
+_TTL = 120  # seconds for which other browsers may list a host that crashed
+_CHECK_INTERFACES_EVERY = 2.0
+_SEARCH, _SEARCH_PER_GAME = 4.5, 0.1  # seconds; a full room is asked less often
+_LOOKUP_MS = 1500
+
+Z = TypeVar("Z", bound=Zeroconf)
+
+# zeroconf logs each packet that it cannot read or send, which would print over the game.
+logging.getLogger("zeroconf").setLevel(logging.CRITICAL)
 
 
-@asynccontextmanager
-async def _asking(
-    ours: list[Interface], name: str, kinds: list[int], on_answer: Callable[[Answer], None]
-) -> AsyncIterator[Callable[[], Awaitable[OSError | None]]]:
-    """Gives a function that asks once more, and says why if this machine would not send that.
+def instance_of(game: bytes) -> str:
+    return f"{game.hex()}.{SERVICE}"
 
-    A question from a port of our own is answered at once, and to us alone. But a firewall may take
-    such answers for a stranger's, so if none comes the question is also put for all to hear.
-    """
-    own, answered = {str(one.ip) for one in ours}, True
 
-    def hear(message: Answer | Query) -> None:
-        nonlocal answered
-        if isinstance(message, Answer):
-            answered |= bool(message.source and message.source.partition("%")[0] not in own)
-            on_answer(message)
+async def announce(
+    bind: IP | None, port: int, game: bytes, listing: Listing | None, on_ready: Callable[[], None]
+) -> None:
+    """Until cancelled. Without a listing, it tells only where the game with that id is."""
 
-    async def ask() -> OSError | None:
-        nonlocal answered
-        if aloud and not answered:
-            await aloud.ask(name, kinds)
-        answered = False
-        return await direct.ask(name, kinds)
+    def service(adapter: list[Interface]) -> ServiceInfo:
+        return ServiceInfo(
+            SERVICE,
+            instance_of(game),
+            port,
+            properties=keys_of(listing) if listing else _NO_KEYS,
+            server=f"{game.hex()}.local.",  # not the machine's name, which is nobody's business
+            other_ttl=_TTL,
+            parsed_addresses=[str(one.ip) for one in adapter[:MAX_ADDRESSES]],
+        )
 
-    async with Mdns.on(ours, 0, name, hear) as direct, AsyncExitStack() as stack:
-        aloud = None
-        with suppress(OSError):  # another program may keep that port to itself
-            aloud = await stack.enter_async_context(Mdns.on(ours, PORT, name, hear))
-        yield ask
+    while True:
+        ours = announced_addresses(interfaces(bind))
+        async with _opened(
+            partial(_Responder, adapter, addresses[0])
+            for adapter in _grouped(ours, lambda one: one.index)
+            for addresses in _grouped(adapter, lambda one: one.ip.version)
+        ) as responders:
+            announcements = []
+            try:
+                for responder in responders:
+                    # The id is random, so the 1.7 s of probing for a clash can be skipped.
+                    announcing = await responder.async_register_service(
+                        service(responder.adapter), cooperating_responders=True
+                    )
+                    announcements.append(asyncio.ensure_future(announcing))
+                on_ready()
+                while announced_addresses(interfaces(bind)) == ours:
+                    await asyncio.sleep(_CHECK_INTERFACES_EVERY)
+            finally:
+                for announcement in announcements:
+                    announcement.cancel()
+                for responder in responders:
+                    responder.say_goodbye()
+
+
+class _Responder(Zeroconf):
+    """For one IP version on one adapter, since a responder gives all its addresses to everyone."""
+
+    def __init__(self, adapter: list[Interface], source: Interface) -> None:
+        self.adapter = adapter
+        self._version = source.ip.version
+        super().__init__([_interface_choice(source)])
+
+    def async_send(
+        self,
+        out: Any,
+        addr: str | None = None,
+        port: int = _PORT,
+        v6_flow_scope: tuple[()] | tuple[int, int] = (),
+        transport: Any = None,
+    ) -> None:
+        """A direct reply goes only to a neighbour on this adapter: RFC 6762, section 5.5.
+
+        Linux hands every responder the questions from all adapters, so without this a VPN's
+        responder would tell its address to the local network.
+        """
+        if addr is not None:
+            asker, scope = ip_address(addr), v6_flow_scope[1] if v6_flow_scope else 0
+            if asker.version != self._version or not is_neighbour(asker, scope, self.adapter):
+                return
+        super().async_send(out, addr, port, v6_flow_scope, transport)
+
+    def say_goodbye(self) -> None:
+        """Once. Closing would say it three times, and hold up the next announcement for 0.25 s."""
+        if goodbye := self.generate_unregister_all_services():
+            self.async_send(goodbye)
 
 
 async def browse(
@@ -53,64 +133,141 @@ async def browse(
     on_change: Callable[[list[FoundGame]], None],
     on_asked: Callable[[OSError | None], None],
 ) -> None:
-    """Report the games whenever they change, and how each question went, until cancelled."""
+    """Report the games whenever they change, and whether questions can be sent, until cancelled.
+
+    One browser would list a crashed host for 19 minutes, and soon ask too seldom to find a host
+    whose announcement was lost. So this is a series of short searches, each with an empty cache.
+    """
+    games = GameList(on_change)
+
+    def changed(zeroconf: Zeroconf, name: str, state_change: ServiceStateChange, **_: str) -> None:
+        match = _INSTANCE.fullmatch(name.lower())
+        if not match or (game := bytes.fromhex(match[1])) == ANY_GAME:
+            return
+        if state_change is ServiceStateChange.Removed:
+            games.remove(game)
+            return
+        info = ServiceInfo(SERVICE, instance_of(game))
+        if info.load_from_cache(zeroconf) and info.port and (listed := listing_in(info.properties)):
+            games.add(game, listed, _ips_in(info), info.port)
+
     while True:
-        await _browse_on(bind, interfaces(bind), on_change, on_asked)
-        on_change([])
-
-
-async def _browse_on(
-    bind: IP | None,
-    ours: list[Interface],
-    on_change: Callable[[list[FoundGame]], None],
-    on_asked: Callable[[OSError | None], None],
-) -> None:
-    """Until this machine's addresses change."""
-    sightings = Sightings(ours)
-
-    def hear(answer: Answer) -> None:
-        if sightings.add(answer):
-            on_change(sightings.games())
-
-    async with _asking(ours, SERVICE, [PTR], hear) as ask:
-        for pause in chain(_FIRST_PAUSES, repeat(None)):
-            on_asked(await ask())
-            await asyncio.sleep(pause or max(_PAUSE, _PAUSE_PER_GAME * len(sightings.games())))
-            if sightings.asked_again():
-                on_change(sightings.games())
-            if not pause and interfaces(bind) != ours:
-                return
+        games.begin_search(ours := interfaces(bind))
+        async with _queriers(ours) as queriers:
+            on_asked(_send_error(ours[0]))
+            browsers = [
+                # Responders ignore a question that they have just heard, unless it is a QU one.
+                AsyncServiceBrowser(
+                    querier,
+                    SERVICE,
+                    [changed],
+                    question_type=DNSQuestionType.QU if querier.unicast else None,
+                )
+                for querier in queriers
+            ]
+            try:
+                await asyncio.sleep(_SEARCH)
+                await asyncio.sleep(_SEARCH_PER_GAME * len(games))
+            finally:
+                for browser in browsers:
+                    await browser.async_cancel()
 
 
 async def locate(bind: IP | None, game: bytes) -> list[Address]:
     """Where a started game is now. Each call starts afresh, so that nothing stale is believed."""
-    return await _look_up(bind, instance_of(game), [SRV], lambda answer: whereabouts(game, answer))
+    return await _look_up(bind, lambda: ServiceInfo(SERVICE, instance_of(game)))
 
 
 async def resolve(bind: IP | None, machine: str, port: int) -> list[Address]:
     """The addresses of a machine such as `den.local.`, for systems with no mDNS of their own."""
-    return await _look_up(bind, machine, [A, AAAA], lambda answer: (ips_of(machine, answer), port))
+    try:
+        # With its port and text already known, a service lacks only its server's addresses.
+        return await _look_up(
+            bind, lambda: ServiceInfo(machine, machine, port, properties=b"", server=machine)
+        )
+    except BadTypeInNameException:
+        return []
 
 
-async def _look_up(
-    bind: IP | None,
-    name: str,
-    kinds: list[int],
-    read: Callable[[Answer], tuple[list[IP], int] | None],
-) -> list[Address]:
+async def _look_up(bind: IP | None, wanted: Callable[[], ServiceInfo]) -> list[Address]:
     ours = interfaces(bind)
-    found: asyncio.Future[list[Address]] = asyncio.get_running_loop().create_future()
 
-    def hear(answer: Answer) -> None:
-        if found.done() or not (where := read(answer)):
-            return
-        if ips := near(where[0], ours, {answer.source} if answer.source else set()):
-            found.set_result([(ip, where[1]) for ip in ips])
+    async def ask(querier: Zeroconf, info: ServiceInfo) -> list[Address]:
+        await info.async_request(querier, _LOOKUP_MS)
+        return [(ip, info.port) for ip in on_our_networks(_ips_in(info), ours) if info.port]
 
-    async with _asking(ours, name, kinds, hear) as ask:
-        for pause in _LOOKUP_PAUSES:
-            await ask()
-            await asyncio.wait([found], timeout=pause)
-            if found.done():
-                return found.result()
+    async with _queriers(ours) as queriers:
+        requests = [asyncio.create_task(ask(querier, wanted())) for querier in queriers]
+        try:
+            for request in asyncio.as_completed(requests):
+                if found := await request:
+                    return found
+        finally:
+            for task in requests:
+                task.cancel()
+            await asyncio.gather(*requests, return_exceptions=True)
     return []
+
+
+def _ips_in(info: ServiceInfo) -> list[IP]:
+    return list(map(ip_address, info.parsed_scoped_addresses()))
+
+
+def _queriers(ours: list[Interface]) -> AbstractAsyncContextManager[list[Zeroconf]]:
+    """Two for each IP version, since macOS cannot multicast both through one socket.
+
+    One has a port of its own, so it is answered at once, and no other program on this machine can
+    take its answers. But a firewall may drop those. The other is on the mDNS port, where it also
+    hears announcements and goodbyes.
+    """
+    # IPv6 has no multicast on loopback.
+    usable = [one for one in ours if one.ip.version == 4 or not one.ip.is_loopback]
+    openers = []
+    for addresses in _grouped(usable, lambda one: one.ip.version):
+        adapters = _grouped(addresses, lambda one: one.index)
+        # A socket with its own port is tied to an IPv6 adapter only by a link-local address.
+        direct = [str(max(each, key=lambda one: needs_scope(one.ip)).ip) for each in adapters]
+        openers.append(partial(Zeroconf, direct, unicast=True))
+        openers.append(partial(Zeroconf, [_interface_choice(each[0]) for each in adapters]))
+    return _opened(openers)
+
+
+@asynccontextmanager
+async def _opened(openers: Iterable[Callable[[], Z]]) -> AsyncIterator[list[Z]]:
+    """Those that open. Another program may keep the port to itself, or an adapter have gone."""
+    opened = []
+    for open_one in openers:
+        with suppress(OSError, RuntimeError):
+            opened.append(open_one())
+    if not opened:
+        raise OSError("no interface can multicast")
+    try:
+        for one in opened:
+            await one.async_wait_for_start()
+        yield opened
+    finally:
+        await asyncio.gather(*(AsyncZeroconf(zc=one).async_close() for one in opened))
+
+
+def _interface_choice(one: Interface) -> str | int:
+    """Two adapters can have the same link-local address."""
+    return one.index if needs_scope(one.ip) else str(one.ip)
+
+
+def _grouped(ours: list[Interface], key: Callable[[Interface], int]) -> list[list[Interface]]:
+    return [[one for one in ours if key(one) == each] for each in dict.fromkeys(map(key, ours))]
+
+
+def _send_error(one: Interface) -> OSError | None:
+    """Why this machine will not multicast there. zeroconf tells only its log."""
+    family = socket.AF_INET if one.ip.version == 4 else socket.AF_INET6
+    try:
+        with socket.socket(family, socket.SOCK_DGRAM) as sock:
+            if one.ip.version == 4:
+                sock.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_IF, one.ip.packed)
+            else:
+                sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_MULTICAST_IF, one.index)
+            sock.sendto(_NO_QUESTIONS, (_GROUPS[one.ip.version], _PORT))
+    except OSError as error:
+        return error
+    return None

@@ -1,9 +1,11 @@
-"""This machine's addresses: which of them work, and which is likeliest to reach a neighbour."""
+"""This machine's addresses: which work, which is likeliest to reach a neighbour, and which other
+addresses are on their networks."""
 
 import re
 import socket
 import struct
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum, auto
@@ -11,10 +13,13 @@ from ipaddress import IPv4Interface, IPv6Interface, ip_address, ip_interface
 
 import ifaddr
 
-from p2pfleet.net.addresses import IP, needs_scope
+from p2pfleet.net.addresses import IP, is_one_machine, needs_scope
+from p2pfleet_protocol.link.caller import MAX_ADDRESSES
 
 # Reserved for documentation, so only a default route leads there. Nothing is sent to them.
 _FAR_AWAY = ip_address("203.0.113.1"), ip_address("2001:db8:ffff::1")
+
+_USUAL_PREFIX = {4: 24, 6: 64}
 
 # By an adapter's name or, on Windows, its description.
 _TUNNELS = re.compile(
@@ -78,11 +83,59 @@ def offered_addresses(ours: list[Interface]) -> list[IP]:
     return worthwhile or [one.ip for one in ours if one.reach is Reach.LOOPBACK][:1]
 
 
+def announced_addresses(ours: list[Interface]) -> list[Interface]:
+    """Those offered, and the link-local ones beside them, for a guest on another subnet."""
+    offered = offered_addresses(ours)
+    return [one for one in ours if one.ip in offered or one.reach is Reach.SPARE]
+
+
+def on_our_networks(ips: Iterable[IP], ours: list[Interface]) -> list[str]:
+    """Of a stranger's addresses, which must not aim this program at the internet. Best first."""
+    own, ips = {one.ip for one in ours}, list(ips)
+    ranks: dict[str, tuple[bool, int]] = {}
+    for ip in filter(is_one_machine, (ip_address(ip.packed) for ip in ips)):
+        on = [one for one in ours if ip in one.address.network]
+        if needs_scope(ip):  # on the adapter where it was heard, if that is known, or else on any
+            spellings = {f"{ip}%{one.index}": one for one in on}
+            spellings = {
+                s: one for s, one in spellings.items() if ip_address(s) in ips
+            } or spellings
+        else:
+            spellings = {str(ip): one for one in on[:1]}
+        for text, one in spellings.items():
+            # Two machines often have the same address on a private bridge, such as Docker's.
+            ranks[text] = ip in own, ours.index(one)
+    ranked = sorted(ranks, key=lambda text: (ranks[text], text))
+    # A link-local address is a last resort.
+    return [text for text in ranked if "%" not in text or "%" in ranked[0]][:MAX_ADDRESSES]
+
+
+def is_neighbour(ip: IP, scope: int, adapter: list[Interface]) -> bool:
+    """Whether it is on a network of that adapter, and a datagram to it would leave by that one."""
+    if needs_scope(ip):
+        return scope == adapter[0].index
+    on_link = any(ip in one.address.network for one in adapter)
+    return on_link and _source_towards(ip) in {one.ip for one in adapter}
+
+
 def _addresses(adapter: ifaddr.Adapter) -> list[IPv4Interface | IPv6Interface]:
-    return [
-        ip_interface((ip.ip if isinstance(ip.ip, str) else ip.ip[0], ip.network_prefix))
-        for ip in adapter.ips
-    ]
+    """Each with the prefix of its network, which Windows does not always give.
+
+    It says 255 for a length that it does not know, and 128 for a temporary IPv6 address.
+    """
+    given = []
+    for entry in adapter.ips:
+        ip = ip_address(entry.ip if isinstance(entry.ip, str) else entry.ip[0])
+        known = entry.network_prefix <= ip.max_prefixlen
+        given.append(
+            ip_interface((ip, entry.network_prefix if known else _USUAL_PREFIX[ip.version]))
+        )
+
+    def widened(address: IPv4Interface | IPv6Interface) -> IPv4Interface | IPv6Interface:
+        around = [other.network.prefixlen for other in given if address.ip in other.network]
+        return ip_interface((address.ip, min(around)))
+
+    return [widened(one) if one.network.num_addresses == 1 else one for one in given]
 
 
 def _bound(bind: IP, adapters: list[ifaddr.Adapter]) -> Interface:

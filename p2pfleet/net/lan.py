@@ -107,9 +107,9 @@ class Lan:
     async def announce(
         self, port: int, game: bytes, listing: Listing | None, on_ready: Callable[[], None]
     ) -> None:
-        from p2pfleet.net import announcing
+        from p2pfleet.net import discovery
 
-        await announcing.announce(self._bind, port, game, listing, on_ready)
+        await discovery.announce(self._bind, port, game, listing, on_ready)
 
     async def locate(self, game: bytes) -> list[Address]:
         from p2pfleet.net import discovery

@@ -17,10 +17,9 @@ from p2pfleet_protocol.link.packets import VERSION
 PATIENCE = 10.0  # seconds for a first game to show itself
 GLANCE = 1.5  # the same, where there may well be none
 
-# How long to go on listening after the latest game was first heard.
-_ALONE = 0.2  # its host knows of no other; a second question goes out meanwhile
-_AMONG_OTHERS = 1.3  # a host that has just answered by multicast waits up to 1.2 s to do so again
-_OTHERS_UNHEARD = 4.0  # its host knows of another, which must be slow or have just crashed
+# How long to go on listening after the latest game was first heard. The question is put again
+# after 1 s, and a host that has just answered by multicast waits up to 1.2 s to do so again.
+_SETTLE = 1.3
 _LONGEST = 8.0  # after the first, whatever happens
 
 MORE = f"These are the first {MAX_GAMES}: there may be more."
@@ -60,25 +59,14 @@ def in_order(games: list[FoundGame]) -> list[FoundGame]:
     return sorted(games, key=lambda g: (not g.listing.waiting, g.listing.name.casefold(), g.id))
 
 
-def settling_time(listings: list[Listing]) -> float:
-    """How long after the latest of these games another may yet be heard of."""
-    if len(listings) > 1 or not listings[0].waiting:
-        return _AMONG_OTHERS
-    return _ALONE if listings[0].alone else _OTHERS_UNHEARD
-
-
 async def find_games(
     network: Network,
     patience: float,
     wanted: Callable[[Listing], bool],
     *,
-    hurry: bool = False,
     on_change: Callable[[list[FoundGame]], None] = lambda games: None,
 ) -> list[FoundGame]:
-    """All the wanted games, once no more are to be expected; or none, after `patience`.
-
-    `hurry` is for when those that are wanted are those that wait: a host can vouch for that.
-    """
+    """All the wanted games, once no more are to be expected; or none, after `patience`."""
     now = asyncio.get_running_loop().time
     games: list[FoundGame] = []
     first_heard: dict[bytes, float] = {}
@@ -89,8 +77,7 @@ async def find_games(
         heard = [first_heard.setdefault(game.id, now()) for game in games]
         until = give_up_at
         if games:
-            wait = settling_time([game.listing for game in games]) if hurry else _AMONG_OTHERS
-            until = min(max(heard) + wait, min(first_heard.values()) + _LONGEST)
+            until = min(max(heard) + _SETTLE, min(first_heard.values()) + _LONGEST)
         if not limit.expired():
             limit.reschedule(until)
         on_change(games)
@@ -152,7 +139,7 @@ async def candidates(
 
     async def look(patience: float) -> list[FoundGame]:
         return await find_games(
-            network, patience, lambda one: one.watchers if watch else one.waiting, hurry=not watch
+            network, patience, lambda one: one.watchers if watch else one.waiting
         )
 
     kind = "game that can be watched" if watch else "waiting game"

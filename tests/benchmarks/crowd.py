@@ -20,7 +20,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from random import Random
 
-from p2pfleet.net import announcing, discovery  # noqa: F401 - loaded once, before the forks
+from p2pfleet.net import discovery  # noqa: F401 - loaded once, before the forks
 from p2pfleet.net.lan import Lan
 from p2pfleet.play.events import Hosting, Seated
 from p2pfleet.play.participant import Controls, Machine, Participant, Wish
@@ -146,7 +146,7 @@ def trial(folder, joins=200, busy=None):
         lone = [join(box, hosts, hosts[0], by_name=False) for _ in range(LONE_JOINS)]
     times = [seconds or PATIENCE for _, seconds in lone]
     detail = f"median {statistics.median(times):.2f} s of {LONE_JOINS}"
-    met.append(figure("Start of `join` to seated, lone host, slowest", max(times), "s", 1, detail))
+    met.append(figure("Start of `join` to seated, lone host, slowest", max(times), "s", 2, detail))
     for at, crowd in enumerate(CROWDS):
         with room(folder, crowd, busy) as (box, hosts):
             rounds = range(at, joins, len(CROWDS))

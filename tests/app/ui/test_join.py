@@ -61,7 +61,7 @@ async def test_a_game_that_goes_does_not_put_another_under_the_cursor(home, room
 async def test_a_name_from_the_command_line_is_found_and_its_code_may_be_a_whole_command(
     home, room
 ):
-    room.put(game("Amy", 1, alone=True))
+    room.put(game("Amy", 1))
     async with driving(home, JoinPlan(name="amy")) as blue:
         await blue.until("Type the code on Amy's screen")
         blue.app.screen.field("code").value = "p2pfleet join 127.0.0.1:1 --code 123-456"
