@@ -1,9 +1,7 @@
 """A UDP socket, for IPv4 and IPv6 alike."""
 
-import asyncio
 import errno
 import socket
-import sys
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -13,12 +11,11 @@ from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import IP, from_sockaddr
 from p2pfleet_protocol.link.packets import Address, Datagram
 
-_LARGEST = 9000  # of mDNS; the link drops what is too large for it
-_BUFFER = 2**21  # bytes; Windows' own 64 KiB would not hold a window of chunks, or a room's answers
+_LARGEST = 2**16  # of UDP; the link drops what is too large for it
+_BUFFER = 2**21  # bytes; Windows' own 64 KiB would not hold a window of chunks
 _MOST_IN_A_ROW = 64  # datagrams read before the rest of the program gets a turn
 _BOUNCES = ConnectionRefusedError, ConnectionResetError  # of an earlier datagram
 _LOWEST_FREE_PORT = 1024
-_SHUN_FOR, _MOST_SHUNNED = 5.0, 64  # seconds; addresses
 
 
 class Socket(Protocol):
@@ -29,9 +26,6 @@ class Socket(Protocol):
 
     async def receive(self) -> Datagram:
         """One task must call this all the time: what it has not taken is kept, without bound."""
-
-    def shun(self, address: Address) -> None:
-        """For a few seconds, have the system drop what comes from there, if it can."""
 
     def close(self) -> None: ...
 
@@ -46,7 +40,6 @@ class UdpSocket:
         self._sock, self._stream = sock, stream
         self._dual = sock.family == socket.AF_INET6
         self._in_a_row = 0
-        self._sinks: dict[Address, socket.socket] = {}
 
     @classmethod
     async def over(cls, sock: socket.socket) -> "UdpSocket":
@@ -117,34 +110,7 @@ class UdpSocket:
                 self._in_a_row = 0
         return None
 
-    def shun(self, address: Address) -> None:
-        """A second socket on the port, connected to that address, takes its datagrams unread.
-
-        Windows promises nothing about which of two sockets gets a datagram.
-        """
-        if sys.platform == "win32" or address in self._sinks or len(self._sinks) >= _MOST_SHUNNED:
-            return
-        share = socket.SO_REUSEADDR if sys.platform == "linux" else socket.SO_REUSEPORT
-        with suppress(OSError):
-            sink = self._sinks[address] = socket.socket(self._sock.family, socket.SOCK_DGRAM)
-            try:
-                if self._dual:
-                    sink.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
-                for sock in (sink, self._sock):
-                    sock.setsockopt(socket.SOL_SOCKET, share, 1)
-                sink.bind(self._sock.getsockname())
-                sink.connect(self._sockaddr(address))
-            except OSError:
-                sink.close()  # or it would take everyone's
-            finally:
-                self._sock.setsockopt(socket.SOL_SOCKET, share, 0)
-            asyncio.get_running_loop().call_later(
-                _SHUN_FOR, lambda: self._sinks.pop(address).close()
-            )
-
     def close(self) -> None:
-        for sink in self._sinks.values():
-            sink.close()
         self._stream.close()
 
 

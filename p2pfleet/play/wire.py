@@ -54,8 +54,6 @@ class Wire:
         while True:
             if self._intake.add(*await self._socket.receive()):
                 self.wake()
-            while self._intake.flooders:
-                self._socket.shun(self._intake.flooders.pop())
 
     def events(self) -> list[LinkEvent]:
         """Stops at the first datagram that has news, so the runner acts on it before the next."""

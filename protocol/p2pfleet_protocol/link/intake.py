@@ -3,26 +3,22 @@
 Reading a datagram costs many times what dropping it does, so a flood is dropped here, unread.
 """
 
-from collections import Counter, deque
+from collections import deque
 from math import inf
 
 from p2pfleet_protocol.link.endpoint import Endpoint
 from p2pfleet_protocol.link.packets import MAX_DATAGRAM, Address, Datagram
-from p2pfleet_protocol.link.stream import QUIET
 
 _RATION, _RATION_EVERY = 10, 0.01  # enough for a full gallery's acknowledgements
 _MAX_FIRST = 256  # two copies of a whole window, twice over
 _MAX_IN_LANE, _MAX_OWN_LANES, _MAX_LANES = 4, 64, 256
-_FLOOD = 1000  # dropped in a second; a watcher that is catching up sends a third of that in all
 
 
 class Intake:
     """Each source has a lane, and lanes take turns, so a flood crowds out only its sender."""
 
     def __init__(self, link: Endpoint) -> None:
-        self.flooders: list[Address] = []  # for the application to take, and shut out if it can
         self._link = link
-        self._dropped, self._counting_since = Counter[Address](), -inf
         self._first: deque[Datagram] = deque()
         self._lanes: dict[Address | str, deque[Datagram]] = {}
         self._left, self._renewed_at = 0, -inf
@@ -41,12 +37,6 @@ class Intake:
                 lane = lanes[source] = deque(maxlen=_MAX_IN_LANE)
             elif source[0] in lanes or len(lanes) < _MAX_LANES:  # ports cost a flooder nothing
                 lane = lanes.setdefault(source[0], deque(maxlen=_MAX_IN_LANE))
-        elif len(lane) == _MAX_IN_LANE:
-            self._dropped[source] += 1
-            # While the opponent is away, a flood forged from their address must not shut them out.
-            here = connection and connection.stream.heard_at > self._counting_since - QUIET
-            if self._dropped[source] == _FLOOD and here:
-                self.flooders.append(source)
         if lane is not None:
             lane.append((datagram, source))  # the newest acknowledgement says the most
         return was_empty
@@ -63,8 +53,6 @@ class Intake:
             return None
         if now >= self._renewed_at + _RATION_EVERY:
             self._left, self._renewed_at = _RATION, now
-        if now >= self._counting_since + 1:
-            self._dropped, self._counting_since = Counter(), now
         self._left -= 1
         key = next(iter(self._lanes))
         lane = self._lanes.pop(key)

@@ -11,7 +11,7 @@ from p2pfleet.net import udp
 from p2pfleet.net.lan import Lan
 from p2pfleet.net.udp import PortBusy, UdpSocket, bound
 from p2pfleet.start.network import open_or_any
-from tests.support.programs import linux_only, posix_only
+from tests.support.programs import linux_only
 
 LOOPBACK = ip_address("127.0.0.1")
 
@@ -51,16 +51,3 @@ async def test_a_port_that_the_system_has_reserved_counts_as_busy(monkeypatch):
         assert other.port != 19310
     with pytest.raises(PortBusy, match="reserved"):
         await UdpSocket.open(LOOPBACK, 19310)
-
-
-@posix_only
-async def test_a_shunned_address_is_not_heard_and_the_rest_still_are():
-    with (
-        closing(await UdpSocket.open(LOOPBACK, 0)) as host,
-        bound("127.0.0.1", 0) as flooder,
-        bound("127.0.0.1", 0) as guest,
-    ):
-        host.shun(flooder.getsockname())
-        for sender, datagram in (flooder, b"flood"), (guest, b"shot"):
-            sender.sendto(datagram, ("127.0.0.1", host.port))
-        assert (await host.receive())[0] == b"shot"

@@ -89,9 +89,6 @@ class FakeSocket:
     async def receive(self):
         return await self.queue.get()
 
-    def shun(self, address):
-        pass
-
     def close(self):
         self.card.air.sockets.remove(self)
 

@@ -131,16 +131,3 @@ def test_a_flood_is_dropped_unread_behind_the_guest_and_starves_no_other_watcher
             taken[datagram[1] == honest] += 1
     assert taken.total() <= 1000
     assert taken[True] >= 10
-    assert intake.flooders == [WATCHER_AT]
-
-
-def test_nobody_is_shut_out_while_the_guest_is_away_as_the_address_may_be_theirs(rig):
-    del rig.ends[GUEST_AT]
-    rig.run(10, step=0.1)
-    intake = Intake(rig.host)
-    for tick in range(100):
-        for _ in range(300):
-            intake.add(b"forged", ELSEWHERE)
-        while intake.take(rig.now + tick / 99):
-            pass
-    assert intake.flooders == []
