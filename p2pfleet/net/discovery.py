@@ -153,8 +153,8 @@ async def browse(
 
     while True:
         games.begin_search(ours := interfaces(bind))
+        on_asked(_send_error(ours[0]) if ours else None)
         async with _queriers(ours) as queriers:
-            on_asked(_send_error(ours[0]))
             browsers = [
                 # Responders ignore a question that they have just heard, unless it is a QU one.
                 AsyncServiceBrowser(

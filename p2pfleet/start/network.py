@@ -17,7 +17,7 @@ from p2pfleet.play.participant import Machine, Participant
 from p2pfleet.play.runner import Outcome, Runner
 from p2pfleet.play.wire import Wire
 from p2pfleet.start.invitations import code_text, join_command
-from p2pfleet.start.network_errors import cannot_send, place, refused_by
+from p2pfleet.start.network_errors import cannot_send, no_offer, nobody_joined, place, refused_by
 from p2pfleet.start.plans import JoinPlan
 from p2pfleet.wording import rules_label
 from p2pfleet_protocol.game.battle import Seat
@@ -71,9 +71,7 @@ async def host_match(
             )
         outcome = await Runner(machine, participant, wire, terms).run()
     if outcome.timed_out and not outcome.state:
-        hint = f"Check that this machine's firewall lets UDP port {wire.port} in."
-        failure = Failure(f"Nobody joined within {participant.lobby_timeout:g} s.", hint)
-        return replace(outcome, failure=failure)
+        return replace(outcome, failure=nobody_joined(wire.port, participant.lobby_timeout or 0))
     return outcome
 
 
@@ -183,11 +181,7 @@ def unanswered(wire: Wire, seconds: float) -> Failure:
     if wire.kept_waiting and isinstance(wire.link, GuestLink):
         sentence = f"The host at {where}, stayed busy checking other guests' codes."
         return Failure(sentence, "Someone may be guessing: ask the host to start again.")
-    return Failure(
-        f"No game was offered at {where}, within {seconds:g} s.",
-        "Check that the host is waiting, that the address is the one on its screen, that you "
-        "are on the same network, and that its firewall lets that port in.",
-    )
+    return no_offer(_address(wire), seconds)
 
 
 async def _addresses(network: Network, plan: JoinPlan) -> list[Address]:

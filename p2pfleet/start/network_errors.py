@@ -13,6 +13,9 @@ BY_ADDRESS = (
     "type the command that the host's screen shows."
 )
 
+# Cancelling Windows' prompt makes rules that block the program, even on a port that is open.
+_UNBLOCK_PYTHON = "run wf.msc on the host, and under Inbound Rules delete those that block Python"
+
 
 class CodeWanted(Failure):
     """Joining can be tried again with a code, or with another one."""
@@ -44,6 +47,24 @@ def cannot_send(error: OSError, to: str) -> Failure:
             "then check that you are on the host's network."
         )
     return Failure(f"This machine cannot send to {to}: {error.strerror}.", hint)
+
+
+def nobody_joined(port: int, seconds: float) -> Failure:
+    hint = f"Check that this machine's firewall lets UDP port {port} in"
+    if sys.platform == "win32":
+        hint += f". If its prompt was ever cancelled, {_UNBLOCK_PYTHON}"
+    return Failure(f"Nobody joined within {seconds:g} s.", f"{hint}. Or let the other player host.")
+
+
+def no_offer(address: Address, seconds: float) -> Failure:
+    """The guest meets this first, and cannot know the host's system."""
+    return Failure(
+        f"No game was offered at {place(address)}, within {seconds:g} s.",
+        "Check that the host is waiting, that the address is the one on its screen, that you "
+        "are on the same network, and that its firewall lets that port in. If the host is on "
+        f"Windows and its firewall prompt was cancelled, {_UNBLOCK_PYTHON}. Or host the game "
+        "yourself.",
+    )
 
 
 def refused_by(address: Address, refused: Refused, *, watching: bool) -> Failure:

@@ -4,11 +4,14 @@ import ctypes
 import os
 import secrets
 import shutil
+import socket
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.support.programs import Program, require, wait_until
+
+_SO_RCVBUFFORCE = 33
 
 
 class Box:
@@ -65,9 +68,24 @@ class Box:
         if address:
             self.ip(f"addr add {address} dev cable " + ("nodad" if ":" in address else "brd +"))
 
-    def drop(self, condition):
-        """On the way in: on the way out, sending would fail instead."""
-        chain = f"chain in {{ type filter hook input priority 0; {condition} drop; }}"
+    @contextmanager
+    def capture(self, adapter):
+        """Gives a list that, afterwards, holds every frame that came in on that adapter."""
+        frames, every_protocol = [], 3
+        with self.inside():
+            sock = socket.socket(socket.AF_PACKET, socket.SOCK_RAW, 0)
+        with sock:
+            sock.setsockopt(socket.SOL_SOCKET, _SO_RCVBUFFORCE, 2**23)
+            sock.bind((adapter, every_protocol))
+            yield frames
+            with suppress(BlockingIOError):
+                while True:
+                    frame, (_, _, kind, *_) = sock.recvfrom(2**16, socket.MSG_DONTWAIT)
+                    frames += [frame] * (kind != socket.PACKET_OUTGOING)
+
+    def drop(self, condition, hook="input"):
+        """On the way in, it is lost. On the way out, sending fails."""
+        chain = f"chain in {{ type filter hook {hook} priority 0; {condition} drop; }}"
         script = f"flush ruleset\ntable inet weather {{\n{chain}\n}}\n"
         subprocess.run([*self.prefix, "nft", "-f", "-"], input=script, text=True, check=True)
 

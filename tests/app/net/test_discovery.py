@@ -2,19 +2,16 @@
 
 import asyncio
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from ipaddress import ip_address, ip_interface
 
 import pytest
 from zeroconf import ServiceInfo
-from zeroconf.asyncio import AsyncServiceBrowser, AsyncZeroconf
+from zeroconf.asyncio import AsyncZeroconf
 
-from p2pfleet.net.announcing import OtherHosts
+from p2pfleet.net.discovery import SERVICE, instance_of
 from p2pfleet.net.interfaces import Interface, Reach
 from p2pfleet.net.lan import Lan, NoSuchMachine
-from p2pfleet.net.listing import MAX_GAMES, Listing, keys_of
-from p2pfleet.net.mdns import Answer
-from p2pfleet.net.sightings import SERVICE, Sightings, instance_of
+from p2pfleet.net.listing import MAX_GAMES, FoundGame, GameList, Listing
 from tests.support.programs import PATIENCE
 
 LOOPBACK = ip_address("127.0.0.1")
@@ -27,72 +24,61 @@ OURS = [
 ]
 
 
-def answer(number=1, keys=None, ips=("10.0.0.1",), source=None):
-    keys = keys_of(RED) if keys is None else keys
-    name = instance_of(number.to_bytes(8))
-    info = ServiceInfo(SERVICE, name, 9, properties=keys, parsed_addresses=list(ips), server="x.")
-    return Answer([info.dns_service(), info.dns_text(), *info.dns_addresses()], [], source)
+class Heard:
+    """A list of games, and what it last reported."""
 
+    def __init__(self):
+        self.games = []
+        self.list = GameList(lambda games: setattr(self, "games", games))
+        self.list.begin_search(OURS)
 
-def found(*answers):
-    sightings = Sightings(OURS)
-    for each in answers:
-        sightings.add(each)
-    return sightings.games()
+    def add(self, number, *ips):
+        self.list.add(number.to_bytes(8), RED, list(map(ip_address, ips)), 9)
 
-
-@pytest.mark.parametrize(
-    "listing", [RED, Listing("Zoë", "classic", False, None, True, "Bo"), replace(RED, alone=True)]
-)
-def test_a_listing_reads_back(listing):
-    assert found(answer(keys=keys_of(listing)))[0].listing == listing
-
-
-def test_a_strangers_announcement_is_text_and_cannot_point_off_the_network():
-    keys = {b"name": b"\x1b[2J\xff" + b"x" * 99, b"rules": None, b"clock": b"-1"}
-    (game,) = found(answer(keys=keys, ips=["203.0.113.5", "224.0.0.1", "127.0.0.1", "10.0.0.1"]))
-    assert game.listing == Listing("\ufffd[2J\ufffd" + "x" * 19, "", True, version=1)
-    assert game.addresses == (("10.0.0.1", 9),)
+    def ips(self):
+        return {game.id[-1]: [ip for ip, _ in game.addresses] for game in self.games}
 
 
 @pytest.mark.parametrize(
-    ("ips", "source", "best_first"),
+    ("ips", "best_first"),
     [
-        (["172.17.0.1", "fe80::1", "10.0.0.1"], "10.0.0.1", ["10.0.0.1", "172.17.0.1"]),
-        (["10.0.0.1", "10.0.0.7"], "10.0.0.7", ["10.0.0.7", "10.0.0.1"]),
-        (["172.17.0.1", "fe80::1"], "fe80::1%2", ["fe80::1%2", "172.17.0.1"]),
-        (["fe80::1", "10.0.0.1"], None, ["10.0.0.1", "fe80::1%2", "fe80::1%3"]),
+        (["172.17.0.1", "fe80::1", "10.0.0.1"], ["10.0.0.1", "172.17.0.1"]),
+        (["172.17.0.1", "fe80::1", "fe80::1%2"], ["fe80::1%2", "172.17.0.1"]),
+        (["fe80::1", "192.168.5.1"], ["fe80::1%2", "fe80::1%3"]),
+        (["203.0.113.5", "224.0.0.1", "127.0.0.1", "2001:db8::1"], None),
     ],
 )
-def test_the_address_that_answered_leads_and_one_that_is_also_ours_comes_last(
-    ips, source, best_first
-):
-    (game,) = found(answer(ips=ips, source=source))
-    assert [ip for ip, _ in game.addresses] == best_first
+def test_only_addresses_on_our_networks_count_and_one_that_is_also_ours_comes_last(ips, best_first):
+    heard = Heard()
+    for ip in ips:
+        heard.add(1, ip)
+    assert heard.ips().get(1) == best_first
 
 
-def test_the_list_is_bounded_and_private_matches_take_no_room_in_it():
-    private = [answer(number, keys={}) for number in range(1000, 1000 + MAX_GAMES)]
-    assert len(found(*private, *map(answer, range(1, MAX_GAMES + 10)))) == MAX_GAMES
+def test_the_list_is_bounded():
+    heard = Heard()
+    for number in range(1, MAX_GAMES + 10):
+        heard.add(number, "10.0.0.1")
+    assert len(heard.games) == MAX_GAMES
 
 
-def test_a_game_that_stops_answering_leaves_the_list():
-    sightings = Sightings(OURS)
-    sightings.add(answer(1))
-    for _ in range(6):
-        sightings.add(answer(2))
-        sightings.asked_again()
-    assert [game.id[-1] for game in sightings.games()] == [2]
+def test_a_game_or_an_address_that_two_searches_miss_leaves_the_list():
+    heard = Heard()
+    heard.add(1, "10.0.0.1")
+    heard.add(2, "10.0.0.3")
+    for _ in range(2):
+        heard.list.begin_search(OURS)
+        heard.add(2, "10.0.0.4")
+    assert heard.ips() == {1: ["10.0.0.1"], 2: ["10.0.0.3", "10.0.0.4"]}
+    heard.list.begin_search(OURS)
+    assert heard.ips() == {2: ["10.0.0.4"]}
 
 
-def test_a_host_keeps_quiet_in_a_crowd_and_is_alone_again_once_the_rest_have_crashed():
-    company = OtherHosts()
-    company.heard(b"one")
-    assert company.next_beat()
-    company.heard(b"one")
-    company.heard(b"another")
-    assert (company.next_beat(), company.alone) == (False, False)
-    assert [company.next_beat() and company.alone for _ in range(3)] == [False, False, True]
+def test_a_game_on_a_network_that_we_have_left_leaves_the_list_at_once():
+    heard = Heard()
+    heard.add(1, "10.0.0.1")
+    heard.list.begin_search(OURS[1:])
+    assert heard.games == []
 
 
 @asynccontextmanager
@@ -110,21 +96,62 @@ def announcing(number, listing=RED):
     return Lan(LOOPBACK).announce(1000 + number, number.to_bytes(8), listing, lambda: None)
 
 
-@pytest.mark.discovery
-async def test_a_waiting_host_says_whether_it_is_alone():
+@asynccontextmanager
+async def browsing():
+    """Gives a function that waits for a list of which `condition` holds."""
     lists = asyncio.Queue()
 
-    async def until(expected):
+    async def until(condition):
         async with asyncio.timeout(PATIENCE):
-            while sorted((g.id[-1], g.listing.alone) for g in await lists.get()) != expected:
+            while not condition(games := await lists.get()):
                 pass
+        return games
 
-    async with running(announcing(1), announcing(3, None), Lan(LOOPBACK).browse(lists.put_nowait)):
-        await until([(1, True)])
-        async with running(announcing(2)):
-            await until([(1, False), (2, False)])
-        await until([(1, True)])
+    async with running(Lan(LOOPBACK).browse(lists.put_nowait)):
+        yield until
+
+
+@asynccontextmanager
+async def stranger_announcing(*services):
+    async with AsyncZeroconf(interfaces=["127.0.0.1"]) as machine:
+        announcements = [
+            await machine.async_register_service(service, cooperating_responders=True)
+            for service in services
+        ]
+        async with running(*announcements):
+            yield
+
+
+def service(name, keys, ips=("127.0.0.1",), port=9):
+    server = f"{name.partition('.')[0]}.local."
+    return ServiceInfo(SERVICE, name, port, properties=keys, server=server, addresses=ips)
+
+
+@pytest.mark.discovery
+async def test_games_come_and_go_and_a_private_one_is_found_only_by_its_id():
+    in_play = Listing("Zoë", "classic", False, None, True, "Bo")
+    async with running(announcing(1), announcing(3, None)), browsing() as until:
+        assert await until(bool) == [FoundGame((1).to_bytes(8), RED, (("127.0.0.1", 1001),))]
+        async with running(announcing(2, in_play)):
+            await until(lambda games: [game.listing for game in games] == [RED, in_play])
+        await until(lambda games: [game.listing for game in games] == [RED])
         assert await Lan(LOOPBACK).locate((3).to_bytes(8)) == [("127.0.0.1", 1003)]
+
+
+@pytest.mark.discovery
+async def test_a_strangers_announcement_is_text_and_cannot_point_off_the_network():
+    keys = {b"name": b"\x1b[2J\xff" + b"x" * 99, b"rules": None, b"clock": b"-1"}
+    no_games = [
+        service(f"printer.{SERVICE}", keys),
+        service(instance_of(bytes(8)), keys),
+        service(instance_of((2).to_bytes(8)), keys, port=0),
+        service(instance_of((3).to_bytes(8)), keys, ["203.0.113.5"]),
+    ]
+    odd = service(instance_of((1).to_bytes(8)), keys, ["203.0.113.5", "224.0.0.1", "127.0.0.1"])
+    async with stranger_announcing(*no_games, odd), browsing() as until:
+        (game,) = await until(bool)
+    assert game.listing == Listing("\ufffd[2J\ufffd" + "x" * 19, "", True, version=1)
+    assert (game.id[-1], game.addresses) == (1, (("127.0.0.1", 9),))
 
 
 @pytest.mark.discovery
@@ -136,8 +163,7 @@ async def test_a_local_name_is_resolved_with_no_help_from_the_system():
         server="laptop.local.",
         parsed_addresses=["127.0.0.7"],
     )
-    async with AsyncZeroconf(interfaces=["127.0.0.1"]) as machine:
-        await machine.async_register_service(laptop, cooperating_responders=True)
+    async with stranger_announcing(laptop):
         assert await Lan(LOOPBACK).resolve(("Laptop.local", 9)) == [("127.0.0.7", 9)]
 
 
@@ -149,18 +175,3 @@ async def test_a_name_that_no_question_can_hold_is_no_machine(name, monkeypatch)
     monkeypatch.setattr("p2pfleet.net.lan._by_system", unknown)  # which would ask a name server
     with pytest.raises(NoSuchMachine):
         await Lan(LOOPBACK).resolve((f"{name}.local", 9))
-
-
-@pytest.mark.discovery
-async def test_an_ordinary_dns_sd_browser_finds_a_game():
-    names = asyncio.Queue()
-    async with running(announcing(1, None)), asyncio.timeout(PATIENCE):
-        await asyncio.sleep(0.4)  # past its announcements
-        async with (
-            AsyncZeroconf(interfaces=["127.0.0.1"]) as theirs,
-            AsyncServiceBrowser(
-                theirs.zeroconf, SERVICE, [lambda name, **_: names.put_nowait(name)]
-            ),
-        ):
-            info = await theirs.async_get_service_info(SERVICE, await names.get())
-    assert (info.parsed_addresses(), info.port) == (["127.0.0.1"], 1001)

@@ -1,7 +1,11 @@
 """Which of a machine's addresses a host shows, and in what order."""
 
+from ipaddress import ip_address
+
+import ifaddr
 import pytest
 
+from p2pfleet.net.interfaces import interfaces, on_our_networks
 from p2pfleet.net.lan import Lan
 from tests.app.net.namespaces import made_boxes
 
@@ -50,3 +54,33 @@ def test_a_link_local_address_is_shown_only_where_there_is_no_other(box):
     assert (cable[:6], docker) == ("fe80::", "172.17.0.1")
     box.ip("addr add fd00::23/64 dev eth0")
     assert shown() == ["fd00::23", "172.17.0.1"]
+
+
+def reported_as_by_windows(monkeypatch, prefixes):
+    adapters = list(ifaddr.get_adapters())
+    for entry in (entry for adapter in adapters for entry in adapter.ips):
+        ip = entry.ip if entry.is_IPv4 else entry.ip[0]
+        entry.network_prefix = prefixes.get(ip, entry.network_prefix)
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
+
+
+@pytest.mark.parametrize("bound", [False, True])
+@pytest.mark.parametrize(
+    ("ip", "prefix", "neighbour"), [("10.0.0.23", 24, "10.0.0.9"), ("fd00::23", 64, "fd00::9")]
+)
+def test_an_address_whose_prefix_is_unknown_still_has_neighbours(
+    box, monkeypatch, ip, prefix, neighbour, bound
+):
+    box.add_adapter("eth0", f"{ip}/{prefix}")
+    reported_as_by_windows(monkeypatch, {ip: 255})
+    bind = ip_address(ip) if bound else None
+    assert Lan(bind).own_addresses() == [ip]
+    assert on_our_networks([ip_address(neighbour)], interfaces(bind)) == [neighbour]
+
+
+def test_a_temporary_ipv6_address_is_on_the_network_of_the_lasting_one(box, monkeypatch):
+    box.add_adapter("eth0", "fd00::7e39/64")
+    box.ip("addr add fd00::23/64 dev eth0 preferred_lft 0")  # so replies come from the other
+    reported_as_by_windows(monkeypatch, {"fd00::7e39": 128})
+    assert shown() == ["fd00::7e39"]
+    assert on_our_networks([ip_address("fd00::9")], interfaces(None)) == ["fd00::9"]

@@ -1,9 +1,11 @@
 """Real processes on two machines, with no address typed."""
 
+from ipaddress import ip_address
+
 import pytest
 
-from tests.app.net.namespaces import two_boxes
-from tests.support.programs import assert_fair_and_agreeing, every_square
+from tests.app.net.namespaces import made_boxes, two_boxes
+from tests.support.programs import Program, assert_fair_and_agreeing, every_square, require_program
 
 RULES = ["--grid", "4x4", "--ships", "2", "--first", "host", "--code", "123456"]
 JOIN = ["join", "--code", "123456", "--timeout", "50"]
@@ -100,3 +102,74 @@ def test_bind_keeps_the_game_and_its_announcement_off_other_interfaces(boxes):
     knocking = right.start("join", "10.77.0.1", "--timeout", "1")
     assert (looking.finish(), knocking.finish()) == (0, 1)
     assert looking.out.startswith("No games")
+
+
+def test_a_machine_whose_firewall_lets_nothing_out_says_so(boxes):
+    boxes[1].drop("meta l4proto udp", hook="output")
+    lost = boxes[1].start("join", "--timeout", "0.5")
+    assert (lost.finish(), "This machine cannot send" in lost.err) == (1, True)
+
+
+def test_a_host_that_gets_a_new_address_while_it_waits_is_found_there(boxes):
+    left, right = boxes
+    red = left.start("host", *RULES, stdin="\nresign\n")
+    red.expect("Waiting for a guest")
+    for number, box in enumerate(boxes, 1):
+        box.set_address(f"10.88.0.{number}/24")
+        box.ip("addr flush dev cable scope link")
+    blue = right.start(*JOIN, stdin="\n")
+    assert_fair_and_agreeing(red, blue)
+    assert "at 10.88.0.1" in blue.out
+
+
+def test_each_network_is_told_only_the_hosts_addresses_on_it(boxes, tmp_path):
+    """The VPN's network takes in the cable's, and both adapters have one link-local address."""
+    host, neighbour = boxes
+    lan, vpn = ["10.77.0.1", "fd77::1"], ["10.8.0.1", "fd08::1"]
+    with made_boxes(tmp_path, 1) as (colleague,):
+        host.ip(f"link add wg0 type veth peer name wg0 netns {colleague.name}")
+        for number, box in (1, host), (2, colleague):
+            addresses = f"10.8.0.{number}/8", f"fd08::{number}/64", f"fe80::{number}/64"
+            box.ip("link set wg0 addrgenmode none", "link set lo up", "link set wg0 up")
+            box.ip(*(f"addr add {address} dev wg0" for address in addresses))
+        for number, box in enumerate(boxes, 1):
+            box.ip("addr flush dev cable scope link", f"addr add fe80::{number}/64 dev cable")
+            box.ip(f"addr add fd77::{number}/64 dev cable")
+        for box in host, colleague:
+            box.until_up("wg0")
+        with neighbour.capture("cable") as on_lan, colleague.capture("wg0") as on_vpn:
+            red = host.start("host", *RULES)
+            red.expect("Waiting for a guest")
+            for ours, box in (lan, neighbour), (vpn, colleague):
+                guest = box.start("join", "--timeout", "50", stdin=None)  # it has no code
+                assert guest.expect(r"Joining .* at (\S+):")[1] == ours[0]
+            red.interrupt()
+            red.finish()  # with its goodbyes
+    for frames, own in (on_lan, lan), (on_vpn, vpn):
+        payloads = b"".join(frame for frame in frames if b"_p2pfleet" in frame)
+        assert [ip for ip in lan + vpn if ip_address(ip).packed in payloads] == own
+
+
+# With a /run and processes of its own, which all end when it does.
+AVAHI_BROWSE = """
+mount -t tmpfs none /run && mkdir /run/dbus && dbus-daemon --system --nosyslog || exit
+printf '[server]\\nhost-name=den\\n' >/run/avahi.conf
+avahi-daemon --file /run/avahi.conf --no-drop-root --no-chroot --no-rlimits --daemonize || exit
+exec stdbuf -oL avahi-browse --all --resolve --parsable
+"""
+
+
+def test_avahi_lists_a_game_at_an_address_that_works_and_its_machine_is_found_by_name(boxes):
+    for name in "dbus-daemon", "avahi-daemon", "avahi-browse":
+        require_program(name)
+    left, right = boxes
+    left.add_adapter("wg0", "10.8.0.1/24")
+    red = left.start("host", *RULES, "--name", "Red", stdin="\nresign\n")
+    red.expect("Waiting for a guest")
+    apart = ["unshare", "--mount", "--pid", "--kill-child", "--mount-proc"]
+    avahi = Program(AVAHI_BROWSE, prefix=right.prefix, command=[*apart, "sh", "-c"])
+    found = avahi.expect(r"=;cable;IPv4;\w+;_p2pfleet._udp;local;[\w.]+;([\d.]+);(\d+);.*name=Red")
+    by_name = left.start("join", "den.local", "--timeout", "0.2")
+    assert (by_name.finish(), "offered at 10.77.0.2," in by_name.err) == (1, True)
+    blue = right.start("join", f"{found[1]}:{found[2]}", "--code", "123456", stdin="\n")
+    assert_fair_and_agreeing(red, blue)

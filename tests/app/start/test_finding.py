@@ -12,6 +12,7 @@ from p2pfleet.net.lan import NoSuchMachine
 from p2pfleet.net.listing import MAX_GAMES, FoundGame, Listing
 from p2pfleet.start.finding import MORE, choose_game, find_games, game_line
 from p2pfleet.start.invitations import parse_invitation
+from p2pfleet.start.network_errors import nobody_joined
 from p2pfleet.start.plans import JoinPlan
 from tests.app.simulation.network import now, simulate
 
@@ -22,7 +23,6 @@ def game(name, number=1, **listed):
 
 
 AMY, BO = game("Amy"), game("Bo", 2)
-ALONE = game("Amy", alone=True)
 IN_PLAY = game("Cy", 3, guest="Di", watchers=True)
 
 
@@ -66,21 +66,17 @@ class Room:
 
 
 @pytest.mark.parametrize("typed", [None, "aMY"])
-def test_a_host_that_knows_it_is_alone_is_joined_at_once(typed):
-    room = Room((0.01, ALONE), (0.02, IN_PLAY))
+def test_the_only_waiting_game_is_joined_unasked(typed):
+    room = Room((0.01, AMY), (0.02, IN_PLAY))
     assert room.choose(typed) == JoinPlan(AMY.addresses, game=AMY.id)
-    assert (room.asked, room.took < 0.3) == (None, True)
+    assert (room.asked, room.took < 1.5) == (None, True)
 
 
-@pytest.mark.parametrize(("first", "late"), [(AMY, 1.1), (AMY, 3.5), (ALONE, 0.15)])
-def test_a_second_host_that_answers_late_is_waited_for_and_the_guest_is_asked(first, late):
-    room = Room((0.01, first), (late, BO))
+@pytest.mark.parametrize("late", [0.15, 1.25])
+def test_a_second_host_that_answers_late_is_waited_for_and_the_guest_is_asked(late):
+    room = Room((0.01, AMY), (late, BO))
     assert room.choose(answer=1).game == BO.id
     assert room.asked == [game_line(AMY), game_line(BO)]
-
-
-def test_a_host_whose_neighbour_has_crashed_is_joined_in_the_end():
-    assert Room((0.01, AMY)).choose().game == AMY.id
 
 
 @pytest.mark.parametrize("count", [70, MAX_GAMES])
@@ -98,14 +94,14 @@ def test_a_name_picks_its_game_and_two_of_one_name_are_asked_about():
 
 
 def test_a_name_that_no_game_has_is_a_machine_or_else_the_names_are_given():
-    room = Room((0, ALONE))
+    room = Room((0, AMY))
     assert room.choose("den") == JoinPlan((("den", 19310),))
     with pytest.raises(Failure, match=r'no machine, is called "Emy".* by Amy\.'):
         room.choose("Emy")
 
 
 def test_a_match_in_play_can_be_watched_by_either_name_but_not_joined():
-    room = Room((0, ALONE), (0, IN_PLAY))
+    room = Room((0, AMY), (0, IN_PLAY))
     assert [room.choose(name, watch=True).game for name in (None, "cy", "di")] == [IN_PLAY.id] * 3
     with pytest.raises(Failure, match="No waiting game"):
         room.choose("Cy")
@@ -122,6 +118,14 @@ def test_when_nothing_can_be_sent_the_cause_is_this_machine(monkeypatch):
     room.send_error = OSError(errno.EHOSTUNREACH, "No route to host")
     with pytest.raises(Failure, match=r"This machine cannot send.*No route.*Local Network"):
         room.choose()
+
+
+@pytest.mark.parametrize("system", ["win32", "linux"])
+def test_only_a_windows_host_is_told_how_to_undo_a_cancelled_firewall_prompt(system, monkeypatch):
+    monkeypatch.setattr("p2pfleet.start.network_errors.sys.platform", system)
+    hint = nobody_joined(4000, 30).hint
+    assert ("4000" in hint, "other player host" in hint) == (True, True)
+    assert ("wf.msc" in hint) == (system == "win32")
 
 
 def test_a_line_tells_the_clock_and_the_watchers():
