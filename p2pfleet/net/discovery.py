@@ -74,8 +74,8 @@ async def announce(
         ours = announced_addresses(interfaces(bind))
         async with _opened(
             partial(_Responder, adapter, addresses[0])
-            for adapter in _grouped(ours, lambda one: one.index)
-            for addresses in _grouped(adapter, lambda one: one.ip.version)
+            for adapter in _by_adapter(ours)
+            for addresses in _by_version(adapter)
         ) as responders:
             announcements = []
             try:
@@ -220,11 +220,9 @@ def _queriers(ours: list[Interface]) -> AbstractAsyncContextManager[list[Zerocon
     take its answers. But a firewall may drop those. The other is on the mDNS port, where it also
     hears announcements and goodbyes.
     """
-    # IPv6 has no multicast on loopback.
-    usable = [one for one in ours if one.ip.version == 4 or not one.ip.is_loopback]
     openers = []
-    for addresses in _grouped(usable, lambda one: one.ip.version):
-        adapters = _grouped(addresses, lambda one: one.index)
+    for addresses in _by_version(ours):
+        adapters = _by_adapter(addresses)
         # A socket with its own port is tied to an IPv6 adapter only by a link-local address.
         direct = [str(max(each, key=lambda one: needs_scope(one.ip)).ip) for each in adapters]
         openers.append(partial(Zeroconf, direct, unicast=True))
@@ -254,8 +252,16 @@ def _interface_choice(one: Interface) -> str | int:
     return one.index if needs_scope(one.ip) else str(one.ip)
 
 
-def _grouped(ours: list[Interface], key: Callable[[Interface], int]) -> list[list[Interface]]:
-    return [[one for one in ours if key(one) == each] for each in dict.fromkeys(map(key, ours))]
+def _by_adapter(ours: list[Interface]) -> list[list[Interface]]:
+    indexes = dict.fromkeys(one.index for one in ours)
+    return [[one for one in ours if one.index == index] for index in indexes]
+
+
+def _by_version(ours: list[Interface]) -> list[list[Interface]]:
+    """IPv6 has no multicast on loopback, so that is left out."""
+    ipv4 = [one for one in ours if one.ip.version == 4]
+    ipv6 = [one for one in ours if one.ip.version == 6 and not one.ip.is_loopback]
+    return [addresses for addresses in (ipv4, ipv6) if addresses]
 
 
 def _send_error(one: Interface) -> OSError | None:
