@@ -244,7 +244,8 @@ async def _opened(openers: Iterable[Callable[[], Z]]) -> AsyncIterator[list[Z]]:
             await one.async_wait_for_start()
         yield opened
     finally:
-        await asyncio.gather(*(AsyncZeroconf(zc=one).async_close() for one in opened))
+        closing = asyncio.gather(*(AsyncZeroconf(zc=one).async_close() for one in opened))
+        await asyncio.shield(closing)  # being cancelled just now must leave no socket open
 
 
 def _interface_choice(one: Interface) -> str | int:
