@@ -4,6 +4,9 @@ Every machine is a network namespace on one switch. All hosts use one code and o
 have 172.17.0.1 on a bridge of their own, so only the link can keep a guest out of the wrong game.
 One host is on the guest's own machine, and two other machines search all the time. Hosts are
 forks that run `host_match`; each guest is the real command in a new process.
+
+Run it on a quiet machine. Every host parses every answer, so one search costs the 70 hosts about
+2 s of processor time in all, and hosts that get too little answer too late to be listed.
 """
 
 import argparse
