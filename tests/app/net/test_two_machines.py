@@ -1,5 +1,6 @@
 """Real processes on two machines, with no address typed."""
 
+import re
 from ipaddress import ip_address
 
 import pytest
@@ -170,6 +171,8 @@ def test_avahi_lists_a_game_at_an_address_that_works_and_its_machine_is_found_by
     avahi = Program(AVAHI_BROWSE, prefix=right.prefix, command=[*apart, "sh", "-c"])
     found = avahi.expect(r"=;cable;IPv4;\w+;_p2pfleet._udp;local;[\w.]+;([\d.]+);(\d+);.*name=Red")
     by_name = left.start("join", "den.local", "--timeout", "0.2")
-    assert (by_name.finish(), "offered at 10.77.0.2," in by_name.err) == (1, True)
+    assert by_name.finish() == 1
+    called = re.search(r"offered at ([\w.:]+)", by_name.err)[1]  # IPv4 or IPv6 may answer first
+    assert f" {called}/" in right.ip("addr show cable")
     blue = right.start("join", f"{found[1]}:{found[2]}", "--code", "123456", stdin="\n")
     assert_fair_and_agreeing(red, blue)
