@@ -21,7 +21,7 @@ class Effort(NamedTuple):
     fewest: int = 1  # layouts worth listing; if the work allows fewer, the estimate must do
 
 
-# Right to a few thousandths, yet quick enough to run for every turn of a match under review.
+# Right to a few thousandths, yet quick enough to follow every step of a replay.
 # Under thirty layouts, as on the largest grids, a sample is further out than the estimate alone.
 _HINT_EFFORT = Effort(work=600_000_000, rounds=6, fewest=30)
 # Where ships may touch and take at most this share of the grid, one round is already that right.
@@ -32,16 +32,15 @@ _AMPLE_SAMPLE = 1_000
 _ESTIMATE_WORTH = 3
 
 
-def chances(knowledge: Knowledge, rng: Random, care: float = 1) -> NDArray[np.float64]:
+def chances(knowledge: Knowledge, rng: Random) -> NDArray[np.float64]:
     """The chance of a ship on each square, as [row, column], if all fleets are equally likely.
 
-    Known hits are 1, known misses 0. Less `care` is quicker and rougher.
+    Known hits are 1, known misses 0.
     """
     evidence = Evidence(knowledge)
     rules = knowledge.rules
     roomy = rules.touching and rules.fleet_area <= _ROOMY * rules.area
-    rounds = 1 if roomy else max(round(care * _HINT_EFFORT.rounds), 2)
-    effort = _HINT_EFFORT._replace(work=int(care * _HINT_EFFORT.work), rounds=rounds)
+    effort = _HINT_EFFORT._replace(rounds=1) if roomy else _HINT_EFFORT
     weights = berth_chances(evidence, effort, rng)
     grid: Floats = evidence.berths.spread(weights).sum(axis=0).clip(0, 1)
     grid[evidence.hit] = 1

@@ -14,6 +14,7 @@ import numpy as np
 from p2pfleet.computer import styles
 from p2pfleet.computer.berths import Flags, Floats, berths_for
 from p2pfleet.computer.forecast import Forecast
+from p2pfleet.computer.levels import REMEMBERED
 from p2pfleet.computer.spacing import Spacing
 from p2pfleet.computer.styles import Styles
 from p2pfleet.computer.traits import traits_of
@@ -21,9 +22,6 @@ from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Square
-
-REMEMBERED = 30
-"""Matches. Older ones would count for little, and each takes time to recall."""
 
 
 class Theory(Enum):

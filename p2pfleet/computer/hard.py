@@ -15,7 +15,7 @@ from p2pfleet.computer.counting import telling_squares
 from p2pfleet.computer.evidence import Evidence
 from p2pfleet.computer.forecast import Forecast
 from p2pfleet_protocol.game.knowledge import Knowledge
-from p2pfleet_protocol.game.rules import Answers
+from p2pfleet_protocol.game.rules import Answers, Rules
 from p2pfleet_protocol.game.squares import Salvo, Square
 
 # On the classic grid, about a millisecond for a shot and at most some tens of them for a salvo.
@@ -37,7 +37,7 @@ _UNFOUND = 0.3
 _SEARCH_WORTH = 0.5
 _SEARCH_WORTH_OF_NAMED_SHOT = 0.9
 # Below this chance of a hit, a square is no way to follow up a damaged ship.
-_FAINTEST_LEAD = 0.01
+FAINTEST_LEAD = 0.01
 # Each guess at a damaged ship lowers the worth of more in the same salvo, since next turn they
 # can be better aimed. They keep the share that is its chance of being right, but at least this.
 _SECOND_GUESS = 0.4
@@ -71,7 +71,8 @@ def hard_salvo(
             scores = likely
         else:
             if salvo:
-                damaged, unharmed = _after(berths, salvo[-1], likely[salvo[-1]], damaged, unharmed)
+                last = salvo[-1]
+                damaged, unharmed = rest_of_salvo(berths, last, likely[last], damaged, unharmed)
             scores = _scores(evidence, damaged, unharmed, alone=allowance == 1)
         salvo.append(_best(scores, free, possible, rng))
         free[salvo[-1]] = False
@@ -81,24 +82,31 @@ def hard_salvo(
 def _scores(evidence: Evidence, damaged: Floats, unharmed: Floats, *, alone: bool) -> Floats:
     """The chance of hitting a damaged ship, plus what the shot does to find the others."""
     leads: Floats = evidence.berths.spread(damaged).sum(axis=0) * evidence.unshot
-    named = evidence.rules.answers is Answers.NAMED
-    worth = _SEARCH_WORTH_OF_NAMED_SHOT if alone and named else _SEARCH_WORTH
-    scores = leads + worth * _search_values(evidence.berths, unharmed)
+    worth = search_worth(evidence.rules, alone=alone)
+    scores = leads + worth * search_values(evidence.berths, unharmed)
     # A damaged ship must be finished anyway, and the misses on the way help the search.
-    if alone and leads.max() > _FAINTEST_LEAD:
-        scores *= leads > _FAINTEST_LEAD
+    if alone and leads.max() > FAINTEST_LEAD:
+        scores *= leads > FAINTEST_LEAD
     return scores
 
 
-def _search_values(berths: Berths, unharmed: Floats) -> Floats:
-    """From 0 to 1, how much a shot at each square does to find the ships not yet hit."""
+def search_worth(rules: Rules, *, alone: bool) -> float:
+    named = rules.answers is Answers.NAMED
+    return _SEARCH_WORTH_OF_NAMED_SHOT if alone and named else _SEARCH_WORTH
+
+
+def search_values(berths: Berths, unharmed: Floats, pattern: float = 1) -> Floats:
+    """From 0 to 1, how much a shot at each square does to find the ships not yet hit.
+
+    `pattern` scales the bonus for keeping to a set of diagonals.
+    """
     weights = unharmed / berths.lengths**_SHORT_SHIP_POWER
     traffic = berths.covered(berths.spread(weights).sum(axis=0)) / berths.lengths
     values: Floats = berths.spread(weights / (traffic + TINY) ** _OUT_OF_THE_WAY_POWER).sum(axis=0)
     unfound = berths.lengths[per_ship(unharmed) > _UNFOUND]
     if len(unfound) and (spacing := int(unfound.min())) > 1:
         bonus = _CHECKERBOARD_BONUS if spacing == 2 else _DIAGONALS_BONUS
-        values *= 1 + bonus * _cheapest_diagonals(values > 0, spacing)
+        values *= 1 + pattern * bonus * _cheapest_diagonals(values > 0, spacing)
     return values * min(float(unharmed.sum()), 1) / (float(values.max()) + TINY)
 
 
@@ -112,7 +120,7 @@ def _cheapest_diagonals(wanted: Flags, spacing: int) -> Flags:
     return cheapest
 
 
-def _after(
+def rest_of_salvo(
     berths: Berths, square: Square, chance: float, damaged: Floats, unharmed: Floats
 ) -> tuple[Floats, Floats]:
     """What is left for the rest of a salvo to aim at, once it includes this square."""

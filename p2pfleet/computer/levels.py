@@ -2,6 +2,9 @@
 
 from enum import StrEnum
 
+REMEMBERED = 30
+"""Matches, by the hard level. Older ones would count for little, and each takes time to recall."""
+
 
 class Level(StrEnum):
     EASY = "easy"

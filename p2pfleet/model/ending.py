@@ -1,55 +1,28 @@
-"""How a match ended for those at this program: who won, each one's figures, and personal bests."""
+"""How a match ended for those at this program: who won, each one's score, lessons and bests."""
 
 import asyncio
-from dataclasses import dataclass
 from pathlib import Path
 
 from p2pfleet.model.grids import Picture
 from p2pfleet.model.lines import Line, Tone
-from p2pfleet.model.narration import result_text
+from p2pfleet.model.narration import result_text, short_name
 from p2pfleet.model.timeline import Timeline, step_picture
 from p2pfleet.play.events import SeatState
+from p2pfleet.records.coach import PlayerReview, Score, conclude
 from p2pfleet.records.findings import standing
 from p2pfleet.records.history import personal_bests
-from p2pfleet.records.review import PlayerReview, review_player, review_seat
-from p2pfleet.records.summary import Shooting
+from p2pfleet.records.review import review_turns
 from p2pfleet.store.folder import Store
 from p2pfleet.system.background import in_background
-from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Fleet
-
-
-@dataclass(frozen=True, slots=True)
-class Figures:
-    shooting: Shooting
-    review: PlayerReview | None = None  # None while it is being worked out
-    bests: tuple[str, ...] = ()  # a sentence for each personal best
-
-    @classmethod
-    def at_once(cls, audit: Audit, seat: Seat) -> "Figures":
-        """Those that take no time, to show until the review has the rest."""
-        return cls(Shooting.of(audit.turns, seat))
-
-    @property
-    def labelled(self) -> list[tuple[str, str]]:
-        """Each figure's name and value."""
-        shooting, review = self.shooting, self.review
-        if not shooting.shots:
-            return [("Shots", "0")]
-        return [
-            ("Shots", str(shooting.shots)),
-            ("Hit rate", f"{shooting.hits / shooting.shots:.0%}"),
-            ("Best streak", str(shooting.streak)),
-            ("Accuracy", f"{review.accuracy:.0%}" if review else "…"),
-            ("Luck", f"{review.luck:+z.1f}" if review else "…"),
-        ]
 
 
 class Ending:
     def __init__(self, state: SeatState, home: Path) -> None:
         self._state, self._home = state, home
-        self._reviewed: dict[Seat, Figures] = {}
+        self.players: dict[Seat, PlayerReview] = {}  # empty until the review is done
+        self.bests: list[str] = []
         self._review: asyncio.Task[None] | None = None
         self._reviewed_whole = False  # the review began after the last entry
 
@@ -65,22 +38,29 @@ class Ending:
         return Line(result_text(self._state), tone, loud=True)
 
     @property
-    def figures(self) -> dict[Seat, Figures]:
-        """The player's own first."""
-        audit, seats = self._state.audit, (self._state.seat, self._state.seat.other)
-        return {seat: self._reviewed.get(seat) or Figures.at_once(audit, seat) for seat in seats}
-
-    @property
     def reviewed(self) -> bool:
-        return bool(self._reviewed)
+        return bool(self.players)
 
     @property
-    def bests(self) -> list[str]:
-        state = self._state
+    def scores(self) -> dict[Seat, list[str]]:
+        """Each player's shots and, for those here, the reasons for them."""
+        state, audit, lines = self._state, self._state.audit, {}
+        for seat in dict.fromkeys([*self._here, *Seat]):
+            review = self.players.get(seat)
+            score = review.score if review else Score.unreviewed(audit.rules, audit.turns, seat)
+            reasons = score.reasons if seat in self._here else score.caveat
+            lines[seat] = [score.taken(short_name(state, seat)), *filter(None, [reasons])]
+        return lines
+
+    @property
+    def lessons(self) -> list[str]:
+        """The weightiest first. At one keyboard each player has one."""
+        if not self.reviewed:
+            return []
         return [
-            f"{state.audit.name(seat)}: {best}" if state.shared else best
-            for seat, figures in self._reviewed.items()
-            for best in figures.bests
+            self._addressed(seat, lesson.text)
+            for seat in self._here
+            for lesson in self.players[seat].lessons[: 1 if self._state.shared else None]
         ]
 
     @property
@@ -110,12 +90,24 @@ class Ending:
         self._reviewed_whole, self._review = audit.over, asyncio.create_task(self._work_out())
         return self._review
 
-    async def _work_out(self) -> None:
-        self._reviewed = await in_background(lambda: {s: self._of(s) for s in self.figures})
+    @property
+    def _here(self) -> list[Seat]:
+        """Those who see this. The loser is first, since they want the lesson most."""
+        state = self._state
+        return sorted(Seat if state.shared else [state.seat], key=lambda s: s is state.audit.winner)
 
-    def _of(self, seat: Seat) -> Figures:
-        state, audit = self._state, self._state.audit
-        review = review_player(list(review_seat(audit.rules, audit.turns, seat)), seat)
-        here = state.shared or seat is state.seat
-        bests = tuple(personal_bests(Store(self._home), audit, seat)) if here else ()
-        return Figures(Shooting.of(audit.turns, seat), review, bests)
+    def _addressed(self, seat: Seat, text: str) -> str:
+        return f"{self._state.audit.name(seat)}: {text}" if self._state.shared else text
+
+    async def _work_out(self) -> None:
+        self.players, self.bests = await in_background(self._reviews_and_bests)
+
+    def _reviews_and_bests(self) -> tuple[dict[Seat, PlayerReview], list[str]]:
+        audit, store = self._state.audit, Store(self._home)
+        bests = [
+            self._addressed(seat, best)
+            for seat in self._here
+            for best in personal_bests(store, audit, seat)
+        ]
+        turns = list(review_turns(audit.rules, audit.turns))
+        return conclude(audit, self._home, turns).players, bests

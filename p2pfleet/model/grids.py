@@ -95,6 +95,15 @@ class Picture:
     caption: str = ""
 
 
+def with_chances(picture: Picture, chances: Mapping[Square, float] | None) -> Picture:
+    """Each open square shows its chance of a ship, in percent. The salvos' numbers give way."""
+    if not chances or not (top := max(chances.values())):
+        return picture
+    labels = {s: f"{chance * 100:.0f}" for s, chance in chances.items() if s not in picture.chart}
+    heat = {square: (chance / top) ** 2 for square, chance in chances.items()}
+    return replace(picture, labels=labels, heat=heat)
+
+
 def shots_picture(
     audit: Audit, seat: Seat, fleet: Fleet | None = None, turns: int | None = None
 ) -> Picture:

@@ -16,12 +16,12 @@ from p2pfleet_protocol.game.names import printable
 
 MATCH_COLUMNS = ("Date", "Match", "Opponent", "Rules", "Result", "Verdict")
 OPPONENT_COLUMNS = ("Opponent", "Key", "Won", "Lost", "Left owing", "Cheated")
-PROGRESS_COLUMNS = ("Opponent", "Rules", "Score", "Mean", "Best", "Accuracy")
-PROGRESS_KEY = "Mean and best are your shots to win. Accuracy runs from older matches to the last."
+PROGRESS_COLUMNS = ("Opponent", "Rules", "Score", "Mean", "Best", "Mistakes")
+PROGRESS_KEY = "Mean and best are your shots to win. Mistakes are in shots, from older matches on."
 SHADES = "·░▒▓█"  # for a heat map, from never to most often
 
 _BARS = "▁▂▃▄▅▆▇█"
-_LEAST_SPAN = 0.2  # of accuracy, from the lowest bar to the highest, so that noise looks flat
+_LEAST_SPAN = 8  # in shots, from the lowest bar to the highest, so that noise looks flat
 
 
 def match_row(past: PastMatch) -> tuple[str, ...]:
@@ -65,14 +65,14 @@ def opponent_row(opponent: Opponent) -> tuple[str, ...]:
 
 
 def progress_row(opponent: Opponent) -> tuple[str, ...]:
-    trend = opponent.accuracy
+    trend = opponent.mistakes
     return (
         opponent_name(opponent),
         opponent.rules or "",
         f"{opponent.won}-{opponent.lost}",
         "-" if opponent.mean_shots is None else f"{opponent.mean_shots:.1f}",
         str(opponent.best_shots or "-"),
-        f"{sparkline(trend)} {trend[-1]:.0%}" if trend else "-",
+        f"{sparkline(trend)} {trend[-1]}" if trend else "-",
     )
 
 
@@ -82,10 +82,10 @@ def progress_sentence(opponent: Opponent) -> str:
     if opponent.mean_shots and opponent.best_shots:
         mean, best = f"{opponent.mean_shots:.1f} shots", opponent.best_shots
         parts.append(f"A win under {opponent.rules} rules took {mean} on average, {best} at best.")
-    if trend := opponent.accuracy:
+    if trend := opponent.mistakes:
         last = counted(len(trend), "match", "matches")
-        values = ", ".join(f"{value:.0%}" for value in trend)
-        parts.append(f"Accuracy in the last {last}, oldest first: {values}.")
+        values = ", ".join(map(str, trend))
+        parts.append(f"Shots lost to mistakes in the last {last}, oldest first: {values}.")
     return " ".join(parts)
 
 
@@ -97,5 +97,5 @@ def pair_sentence(pair: KeyboardScore) -> str:
 def sparkline(values: Sequence[float]) -> str:
     low, high = min(values), max(values)
     span = max(high - low, _LEAST_SPAN)
-    floor = (low + high - span) / 2
+    floor = max((low + high - span) / 2, 0)
     return "".join(_BARS[round((value - floor) / span * (len(_BARS) - 1))] for value in values)

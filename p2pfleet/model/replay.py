@@ -1,39 +1,68 @@
 """Stepping through a match: where the viewer is, and what is shown and said there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from p2pfleet.model.grids import Picture
+from p2pfleet.model.grids import Picture, shots_picture, with_chances
 from p2pfleet.model.lines import Line, Tone, problem
 from p2pfleet.model.timeline import ReplayStep, Timeline, step_picture
+from p2pfleet.records.coach import COSTLIEST, MatchReview, PlayerReview, conclude
 from p2pfleet.records.findings import agreement
 from p2pfleet.records.history import own_seat
-from p2pfleet.records.review import ShotReview, costliest, review_player, review_turns
+from p2pfleet.records.review import TurnReview, cost_text, open_chances, review_turn, review_turns
 from p2pfleet.store.folder import Store
 from p2pfleet.system.background import in_background
 from p2pfleet.wording import date_text, rules_label
 from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.errors import GameError
+from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.squares import Salvo, Square, square_names
 
 
 class ReplayModel:
-    """`position` is a step of `timeline`. Reviews may come in while it is being viewed."""
+    """`position` is a step of `timeline`. Without `review`, call `work_out` while it is viewed."""
 
-    def __init__(self, audit: Audit, home: Path, reviews: Sequence[ShotReview] = ()) -> None:
-        self.audit, self.timeline = audit, Timeline(audit)
+    def __init__(self, audit: Audit, home: Path, review: MatchReview | None = None) -> None:
+        self.audit, self.timeline, self._home = audit, Timeline(audit), home
         self.position = 0
-        self.reviews = list(reviews)
+        self.reviews = list(review.turns) if review else []
+        self.players: dict[Seat, PlayerReview] = review.players if review else {}
         self.viewer = own_seat(Store(home), audit)  # None: the match is not one player's here
+        self.ships_shown = bool(audit.violations)  # where someone cheated, they are the evidence
+        self.cursor: Square | None = None  # only while the viewer tries this turn again
+        self._tried = Line("")
+        self._chances: dict[int, dict[Square, float]] = {}  # by position
 
-    async def review(self, changed: Callable[[ShotReview], None]) -> None:
-        turns = review_turns(self.audit)
+    async def work_out(self, changed: Callable[[], None]) -> None:
+        """The review of each turn, and then of each player."""
+        turns = review_turns(self.audit.rules, self.audit.turns)
         while review := await in_background(lambda: next(turns, None)):
             self.reviews.append(review)
-            changed(review)
+            changed()
+        whole = await in_background(partial(conclude, self.audit, self._home, self.reviews))
+        self.players = whole.players
+        changed()
+
+    async def chances(self) -> dict[Square, float]:
+        """Of each square, as this turn's shooter could know it. `picture` then shows them."""
+        at = self.position
+        if self.step.turn and at not in self._chances:
+            self._chances[at] = await in_background(partial(open_chances, self._known()))
+        return self._chances.get(at, {})
 
     def go(self, position: int) -> None:
         self.position = max(min(position, self.timeline.end), 0)
+        self.stop_trying()
+
+    def position_of(self, count: int) -> int | None:
+        """Of a player's own turn by that count: the viewer's, or else the shooter's in view."""
+        turns = self.audit.turns
+        seat = self.viewer or next((turn.by for turn in turns[: self.position or 1][-1:]), None)
+        positions = [0, *(turn.number for turn in turns if turn.by is seat)]
+        return positions[count] if count < len(positions) else None
 
     @property
     def step(self) -> ReplayStep:
@@ -41,17 +70,73 @@ class ReplayModel:
 
     @property
     def reviewed(self) -> bool:
-        return len(self.reviews) == len(self.audit.turns)
+        return bool(self.players)
 
     @property
-    def shot_review(self) -> ShotReview | None:
+    def turn_review(self) -> TurnReview | None:
         turn, reviews = self.step.turn, self.reviews
         return reviews[turn.number - 1] if turn and turn.number <= len(reviews) else None
 
     @property
-    def costliest(self) -> list[ShotReview]:
-        """The viewer's, or else either player's."""
-        return costliest(self.reviews, self.viewer) if self.reviewed else []
+    def may_try(self) -> bool:
+        return bool(self.turn_review and self.turn_review.cost is not None)
+
+    def start_trying(self) -> None:
+        if self.may_try and self.turn_review:
+            self.cursor = self.turn_review.worst_first[0]
+
+    def stop_trying(self) -> None:
+        self.cursor, self._tried = None, Line("")
+
+    def move(self, rows: int, columns: int) -> None:
+        if self.cursor:
+            moved = Square(self.cursor.row + rows, self.cursor.column + columns)
+            self.cursor = moved if self.audit.rules.contains(moved) else self.cursor
+
+    def try_again(self, squares: Salvo) -> Line:
+        """What they would have cost at this turn. In a salvo they replace its costliest squares."""
+        if self.cursor and self.audit.rules.contains(squares[-1]):
+            self.cursor = squares[-1]
+        self._tried = self._judge(squares)
+        return self._tried
+
+    def _judge(self, squares: Salvo) -> Line:
+        if not (review := self.turn_review):
+            return problem("Go to a shot first.")
+        if review.cost is None:
+            return problem("Under these rules, what a shot costs cannot be told.")
+        known, size = self._known(), len(review.turn.salvo)
+        others = [square for square in review.worst_first if square not in squares]
+        dropped = others[: max(len(others) + len(squares) - size, 0)]
+        salvo = (*squares, *others[len(dropped) :])
+        try:
+            known.check_salvo(salvo, size)
+        except GameError as error:
+            return problem(error)
+        cost = review_turn(known, replace(review.turn, salvo=salvo)).cost or 0
+        new, old, named = cost_text(cost), cost_text(review.cost), square_names(squares)
+        if not dropped:
+            return Line(f"{named} was fired, and {'the salvo ' * (size > 1)}cost {old}.", "text")
+        what = named if size == 1 else f"With {named} for {square_names(dropped)}, the salvo"
+        fired = square_names(dropped) if size == 1 else "as fired, it"
+        tone: Tone = "good" if cost < review.cost or not round(cost, 1) else "text"
+        return Line(f"{what} would have cost {new}; {fired} cost {old}.", tone, loud=True)
+
+    def _known(self) -> Knowledge:
+        assert self.step.target
+        return self.timeline.shots_at(self.step.target, self.position - 1)
+
+    @property
+    def learners(self) -> list[Seat]:
+        """Whose lessons and mistakes are shown: the viewer's, or else each person's."""
+        people = [seat for seat, player in self.players.items() if player.person]
+        return [self.viewer] if self.viewer and self.reviewed else people or list(self.players)
+
+    @property
+    def costliest(self) -> list[TurnReview]:
+        """The worst first."""
+        turns = [review for seat in self.learners for review in self.players[seat].costliest]
+        return sorted(turns, key=lambda review: -review.regret)[:COSTLIEST]
 
     @property
     def title(self) -> str:
@@ -64,21 +149,37 @@ class ReplayModel:
         step = self.step
         if self.position == self.timeline.end:
             return f"{step.title}: {self.audit.verdict}"
-        return f"{step.title} of {len(self.audit.turns)}" if step.turn else step.title
+        return f"{step.title} of {step.total}" if step.total else step.title
+
+    def shows_fleet(self, seat: Seat) -> bool:
+        """The enemy's ships are hidden until they are asked for, or the match is over."""
+        asked = self.ships_shown or seat is self.viewer or self.position == self.timeline.end
+        trying = self.cursor is not None and seat is self.step.target
+        return asked and not trying and self.audit.revealed(seat) is not None
 
     def grid_title(self, seat: Seat) -> str:
-        return f"{self.audit.name(seat)}'s {'fleet' if self.audit.revealed(seat) else 'waters'}"
+        return f"{self.audit.name(seat)}'s {'fleet' if self.shows_fleet(seat) else 'waters'}"
 
     def picture(self, seat: Seat) -> Picture:
-        picture, review = step_picture(self.timeline, seat, self.position), self.shot_review
-        if picture.last and review and review.cost:
-            better = set(review.best_salvo) - set(picture.last)
-            return replace(picture, marked=better, selected=better)
-        return picture
+        step, review = self.step, self.turn_review
+        if seat is step.target and self.cursor and review:
+            before = shots_picture(self.audit, seat, turns=self.position - 1)
+            rest = review.worst_first[1:]
+            return replace(before, cursor=self.cursor, marked=rest, last=(), caption="")
+        picture = step_picture(
+            self.timeline, seat, self.position, hidden=not self.shows_fleet(seat)
+        )
+        if seat is not step.target or not step.turn:
+            return picture
+        picture = with_chances(picture, self._chances.get(self.position))
+        better = {slip.better for slip in review.slips} if review and review.cost else set()
+        return replace(picture, marked=better, selected=better)
 
     def story(self) -> list[Line]:
         """What happened at this step, and how good the shot was."""
-        step, review = self.step, self.shot_review
+        step, review = self.step, self.turn_review
+        if self.cursor:
+            return [self._tried or Line("Where would you fire instead?", "accent", loud=True)]
         if self.position == self.timeline.end:
             tones: dict[Verdict, Tone] = {Verdict.FAIR: "good", Verdict.INCOMPLETE: "text"}
             parting = agreement(self.audit) if self.audit.parts_at else None
@@ -89,14 +190,26 @@ class ReplayModel:
             filter(None, [Line(step.text, "text", loud=True), judged, problem(step.offence)])
         )
 
-    def costly_lines(self) -> list[str]:
-        return [
-            f"Turn {turn.number}{'' if self.viewer else f', {self.audit.name(turn.by)}'}: {text}"
-            for turn, text in ((review.turn, review.comparison) for review in self.costliest)
+    def lesson_lines(self) -> list[str]:
+        """Each learner's first lesson comes before anyone's second."""
+        lessons = [
+            (rank, lesson.text if self.viewer else f"{self.audit.name(seat)}: {lesson.text}")
+            for seat in self.learners
+            for rank, lesson in enumerate(self.players[seat].lessons)
         ]
+        return [text for _, text in sorted(lessons, key=lambda lesson: lesson[0])]
+
+    def costly_lines(self) -> Iterator[str]:
+        for review in self.costliest:
+            who = "" if self.viewer else f", {self.audit.name(review.turn.by)}"
+            yield f"{self.timeline.steps[review.turn.number].title}{who}: {review.comparison}"
 
     def player_lines(self) -> list[str]:
-        name, reviews, turns = self.audit.name, self.reviews, len(self.audit.turns)
         if not self.reviewed:
-            return [f"Reviewing the shots: {10 * len(reviews) // turns * 10}%"]
-        return [f"{name(seat)}: {review_player(reviews, seat).sentence}." for seat in Seat]
+            done, turns = len(self.reviews), len(self.audit.turns)
+            return [f"Reviewing the shots: {min(10 * done // max(turns, 1), 9) * 10}%"]
+        seats = (self.viewer, self.viewer.other) if self.viewer else Seat
+        return [
+            self.players[seat].score.text("You" if seat is self.viewer else self.audit.name(seat))
+            for seat in seats
+        ]

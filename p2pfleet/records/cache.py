@@ -27,7 +27,7 @@ from p2pfleet.system.pool import on_all_cores
 from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.names import printable
 
-_FILE = "summaries-1.cache"  # the number changes whenever what is derived does
+_FILE = "summaries-2.cache"  # the number changes whenever what is derived does
 _SAVE_EVERY = 1.0  # seconds, so that an interrupted first listing is not wasted
 _LOCK_WAIT = 1.0  # seconds
 

@@ -20,7 +20,7 @@ from p2pfleet.records.cache import (
 )
 from p2pfleet.records.copies import MANY
 from p2pfleet.records.inputs import Source, records_in
-from p2pfleet.records.review import review_player, review_seat
+from p2pfleet.records.review import has_costs, mistakes_of, review_seat
 from p2pfleet.records.summary import Shooting, Summary, summarise
 from p2pfleet.records.tendencies import Tendencies, tendencies
 from p2pfleet.store.folder import Store
@@ -114,7 +114,7 @@ class Opponent:
     rules: str | None
     mean_shots: float | None  # to sink their fleet
     best_shots: int | None
-    accuracy: list[float]  # in the last finished matches, the oldest first
+    mistakes: list[int]  # in shots, in the last finished matches, won or lost, the oldest first
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,12 +142,12 @@ def read_history(store: Store, name: str | None = None, track: Tracker = untrack
         player.store.identity()  # a damaged key is named, and not taken for an empty history
     matches = past_matches(store, player.store, track=track)
     trends = [past for met in _by_opponent(matches) for past in _comparable(met)[:TREND]]
-    accuracies = _accuracies(store, trends, track)
+    mistakes = _mistakes(store, trends, track)
     fair = [(past.summary, past.seat) for past in matches if past.seat and _has_figures(past)]
     return History(
         player.name if name or len(players.keys()) > 1 else None,
         matches,
-        [opponent(met, accuracies) for met in _by_opponent(matches)],
+        [opponent(met, mistakes) for met in _by_opponent(matches)],
         _keyboard_scores(matches),
         tendencies(fair),
     )
@@ -252,10 +252,10 @@ def own_seat(store: Store, audit: Audit) -> Seat | None:
     return seats[0] if len(seats) == 1 else None
 
 
-def opponent(met: list[PastMatch], accuracies: Mapping[str, float] | None = None) -> Opponent:
-    """From the matches against one opponent, the latest first. `accuracies` are by file."""
+def opponent(met: list[PastMatch], mistakes: Mapping[str, int] | None = None) -> Opponent:
+    """From the matches against one opponent, the latest first. `mistakes` are by file."""
     seats = [(past.summary, past.seat) for past in met if past.seat]
-    usual, known = _comparable(met), accuracies or {}
+    usual, known = _comparable(met), mistakes or {}
     rules = usual[0].summary.rules if usual else None
     shots = [past.shooting.shots for past in usual if past.won and past.summary.sank]
     return Opponent(
@@ -271,7 +271,7 @@ def opponent(met: list[PastMatch], accuracies: Mapping[str, float] | None = None
         rules=rules_label(rules) if rules else None,
         mean_shots=round(fmean(shots), 2) if shots else None,
         best_shots=min(shots, default=None),
-        accuracy=[known[past.file] for past in usual[:TREND][::-1] if past.file in known],
+        mistakes=[known[past.file] for past in usual[:TREND][::-1] if past.file in known],
     )
 
 
@@ -341,25 +341,25 @@ def _last_played(store: Store, name: str | None) -> Path:
     raise Failure(f"{who} yet.", "Try `p2pfleet play`.")
 
 
-def _accuracies(store: Store, matches: list[PastMatch], track: Tracker) -> dict[str, float]:
+def _mistakes(store: Store, matches: list[PastMatch], track: Tracker) -> dict[str, int]:
     def key(past: PastMatch) -> bytes:
-        return b"review " + past.summary.head + str(past.seat).encode()
+        return b"mistakes " + past.summary.head + str(past.seat).encode()
 
+    costed = [past for past in matches if past.summary.rules and has_costs(past.summary.rules)]
     with closing(Cache(store.home)) as cache:
-        found = {past.file: cache.get(key(past), float) for past in matches}
-        due = [past for past in matches if found[past.file] is None]
-        reviewed = on_all_cores(_accuracy, due, long=len(due) > MANY)
-        for past, accuracy in zip(due, track(reviewed, len(due), "Reviewing"), strict=True):
-            found[past.file] = accuracy
-            cache.put(key(past), accuracy)
-    return {file: accuracy for file, accuracy in found.items() if accuracy is not None}
+        found = {past.file: cache.get(key(past), int) for past in costed}
+        due = [past for past in costed if found[past.file] is None]
+        reviewed = on_all_cores(_mistakes_in, due, long=len(due) > MANY)
+        for past, mistakes in zip(due, track(reviewed, len(due), "Reviewing"), strict=True):
+            found[past.file] = mistakes
+            cache.put(key(past), mistakes)
+    return {file: mistakes for file, mistakes in found.items() if mistakes is not None}
 
 
-def _accuracy(past: PastMatch) -> float:
+def _mistakes_in(past: PastMatch) -> int | None:
     assert past.seat
     play = past.summary.play()
-    reviews = list(review_seat(play.rules, play.turns, past.seat))
-    return round(review_player(reviews, past.seat).accuracy, 4)
+    return mistakes_of(play.rules, review_seat(play.rules, play.turns, past.seat))
 
 
 def _keyboard_scores(matches: Iterable[PastMatch]) -> list[KeyboardScore]:

@@ -1,154 +1,251 @@
-"""How well each shot was chosen, judged by what its shooter could know at the time."""
+"""What each turn of a match cost, in shots, and what was wrong with it.
 
-from collections.abc import Iterator, Sequence
+A turn is judged only by what its shooter could know at the time.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import partial
 from random import Random
+from typing import TYPE_CHECKING
 
 from p2pfleet.system.pool import on_all_cores
-from p2pfleet.wording import counted
-from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet.wording import listed
 from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.knowledge import Knowledge
-from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.game.squares import Salvo, Square, square_name, square_names
+from p2pfleet_protocol.game.rules import Answers, Rules
+from p2pfleet_protocol.game.squares import Salvo, Square, square_name, square_names, surroundings
 
-_NEGLIGIBLE = 0.005  # of a chance
-_COSTLIEST = 3
-# Turns × squares × ships, which is 50,000 for a classic match. A larger one is reviewed roughly.
-_LARGE, _LEAST_CARE = 2_000_000, 0.25
-_LONG = 200_000  # from here on it is worth all cores
+if TYPE_CHECKING:
+    from p2pfleet.computer.costs import Position, Price
+
+_NEGLIGIBLE = 0.05  # of a shot: it would be shown as 0.0
+_MISTAKE = 0.3  # of a shot: a turn that costs less is not worth going back to
+_MOST_NAMED = 3  # squares of a salvo, in a sentence
+_LONG = 400_000  # turns × squares × ships, from which a review is worth all cores
 _BATCH = 8  # turns for one process at a time
+_LONG_SHOT = 0.25  # of the best chance on offer
+
+
+class Fault(Enum):
+    """What was wrong with a shot. It can have several, and the most particular are first."""
+
+    OFF_LINE = auto()  # beside a line of hits, not at its end
+    BY_WRECK = auto()
+    NO_ROOM = auto()
+    LEFT_SHIP = auto()  # far from a damaged ship
+    EDGE = auto()
+    BUNCHED = auto()  # beside a square already shot
+    WRONG_WAY = auto()  # at a damaged ship, but not where it had most room
+    CRAMPED = auto()  # any other poor square to search
+    LONG_SHOT = auto()  # far less likely than others, in a salvo that has no cost
 
 
 @dataclass(frozen=True, slots=True)
-class ShotReview:
+class Slip:
+    """One shot that could have been better."""
+
+    square: Square
+    cost: float  # in shots; 0 under rules that `has_costs` refuses
+    better: Square
+    faults: frozenset[Fault]
+    hit: bool  # as far as the shooter was told
+
+
+@dataclass(frozen=True, slots=True)
+class TurnReview:
     turn: Turn
-    chances: tuple[float, ...]  # of each square fired at
-    best_salvo: Salvo
-    best: float  # the hits to expect from `best_salvo`
+    count: int  # among the shooter's own turns, from 1
+    cost: float | None  # in shots; None under rules that `has_costs` refuses
+    slips: tuple[Slip, ...]
 
     @property
-    def expected(self) -> float:
-        return sum(self.chances)
+    def better(self) -> Salvo:
+        """The salvo with each slip mended, or nothing if there was none."""
+        mended = {slip.square: slip.better for slip in self.slips}
+        return tuple(mended.get(square, square) for square in self.turn.salvo) if mended else ()
 
     @property
-    def cost(self) -> float:
-        """The hits to expect that were given up. Nothing, if the review cannot tell so little."""
-        cost = self.best - self.expected
-        return cost if cost >= _NEGLIGIBLE * len(self.chances) else 0
+    def worst_first(self) -> list[Square]:
+        costs = {slip.square: slip.cost for slip in self.slips}
+        return sorted(self.turn.salvo, key=lambda square: -costs.get(square, 0))
+
+    @property
+    def regret(self) -> float:
+        """What the shots that missed cost. Nobody wants to be shown a hit as a mistake."""
+        return sum(slip.cost for slip in self.slips if not slip.hit)
+
+    @property
+    def is_mistake(self) -> bool:
+        return self.regret >= _MISTAKE
 
     @property
     def sentence(self) -> str:
-        if len(self.chances) == 1:
-            had, best = f"Its chance was {self.expected:.0%}", f"{self.best:.0%}"
-        else:
-            each = zip(self.turn.salvo, self.chances, strict=True)
-            odds = ", ".join(f"{square_name(square)} {chance:.0%}" for square, chance in each)
-            had, best = f"It could expect {self.expected:.1f} hits ({odds})", f"{self.best:.1f}"
-        if not self.cost:
-            return f"{had}, the best on offer."
-        return f"{had}; the best was {best}, at {square_names(self.best_salvo)}."
+        """Empty if there is nothing to say."""
+        dead = [slip.square for slip in self.slips if Fault.NO_ROOM in slip.faults]
+        no_room = f"No ship could be at {square_names(dead)}. " if dead else ""
+        if self.cost is None:
+            return no_room.strip()
+        if not self.slips:
+            return "A good choice."
+        worst = sorted(self.slips, key=lambda slip: -slip.cost)
+        named = ([slip for slip in worst if not slip.hit] or worst)[:_MOST_NAMED]
+        better, cost = listed(square_name(slip.better) for slip in named), cost_text(self.cost)
+        if len(self.turn.salvo) > 1:
+            worse = listed(square_name(slip.square) for slip in named)
+            verb = "were" if named[1:] else "was"
+            return f"{no_room}It cost {cost}; {better} {verb} better than {worse}."
+        if self.cost < _MISTAKE:
+            return f"Not bad: {better} was better, by {cost}."
+        if self.slips[0].hit:
+            return f"A lucky hit: {better} was better, by {cost} on average."
+        return f"{no_room}It cost {cost}; {better} was better."
 
     @property
     def comparison(self) -> str:
-        """The shot beside the best on offer, for a list that does not tell the whole turn."""
-        fired, best = square_names(self.turn.salvo), square_names(self.best_salvo)
-        if len(self.chances) == 1:
-            return f"{fired} had a chance of {self.expected:.0%}, and {best} had {self.best:.0%}."
-        return f"{fired} could expect {self.expected:.1f} hits, against {self.best:.1f} at {best}."
+        """Its worst miss beside a better square, for a list that does not tell the whole turn."""
+        slip = max(self.slips, key=lambda slip: (not slip.hit, slip.cost))
+        fired, better, cost = square_name(slip.square), square_name(slip.better), self.cost or 0
+        if len(self.turn.salvo) == 1:
+            return f"{fired} cost {cost_text(cost)}; {better} was better."
+        return f"it cost {cost_text(cost)}; {better} was better than {fired}."
 
 
-@dataclass(frozen=True, slots=True)
-class PlayerReview:
-    shots: int
-    hits: int
-    expected: float
-    best: float
-
-    @property
-    def accuracy(self) -> float:
-        """The chances taken, as a share of the best on offer."""
-        return self.expected / self.best if self.best else 1.0
-
-    @property
-    def luck(self) -> float:
-        return self.hits - self.expected
-
-    @property
-    def sentence(self) -> str:
-        if not self.shots:
-            return "no shots"
-        return (
-            f"accuracy {self.accuracy:.0%}, luck {self.luck:+z.1f} "
-            f"({counted(self.hits, 'hit')}, {self.expected:.1f} expected)"
-        )
+def cost_text(cost: float) -> str:
+    amount = round(cost, 1)
+    if amount < 1:
+        return f"{amount} of a shot" if amount else "nothing"
+    return "1 shot" if amount == 1 else f"{amount:g} shots"
 
 
-def review_turns(audit: Audit) -> Iterator[ShotReview]:
-    """Every turn in order, on one core."""
-    return _review(audit.rules, audit.turns, audit.turns)
+def has_costs(rules: Rules) -> bool:
+    """A salvo that is only counted is worth mostly what later ones make of its answer.
+
+    No estimate that was tried came near enough to the truth.
+    """
+    return rules.answers is not Answers.COUNT or rules.shots == 1
 
 
-def review_seat(rules: Rules, turns: Sequence[Turn], seat: Seat) -> Iterator[ShotReview]:
-    return _review(rules, turns, [turn for turn in turns if turn.by is seat])
+def mistakes_of(rules: Rules, reviews: Iterable[TurnReview]) -> int | None:
+    return round(sum(review.cost or 0 for review in reviews)) if has_costs(rules) else None
 
 
-def review_match(audit: Audit) -> Iterator[ShotReview]:
-    """The same as `review_turns`, on all cores if the match is long."""
-    turns = list(audit.turns)
-    batches = [turns[start : start + _BATCH] for start in range(0, len(turns), _BATCH)]
-    long = _size(audit.rules, turns) > _LONG
-    for reviews in on_all_cores(partial(_review_batch, audit.rules, turns), batches, long=long):
-        yield from reviews
-
-
-def _size(rules: Rules, turns: Sequence[Turn]) -> int:
-    return len(turns) * rules.area * len(rules.ships)
-
-
-def _review_batch(rules: Rules, turns: Sequence[Turn], batch: Sequence[Turn]) -> list[ShotReview]:
-    return list(_review(rules, turns, batch))
-
-
-def _review(rules: Rules, turns: Sequence[Turn], chosen: Sequence[Turn]) -> Iterator[ShotReview]:
-    """The chosen ones among all of a match's turns."""
-    size = _size(rules, turns)
-    care = 1 if size <= _LARGE else max(_LARGE / size, _LEAST_CARE)
-    numbers = {turn.number for turn in chosen}
+def review_turns(
+    rules: Rules, turns: Sequence[Turn], chosen: Iterable[Turn] | None = None
+) -> Iterator[TurnReview]:
+    """The chosen ones among a match's turns, or else all, in order and on one core."""
+    numbers = {turn.number for turn in (turns if chosen is None else chosen)}
     known = {seat: Knowledge(rules) for seat in Seat}
     for turn in turns[: max(numbers, default=0)]:
         if turn.number in numbers:
-            odds = open_chances(known[turn.by], care)
-            best = tuple(odds)[: len(turn.salvo)]
-            taken = tuple(odds[square] for square in turn.salvo)
-            yield ShotReview(turn, taken, best, sum(odds[square] for square in best))
+            yield review_turn(known[turn.by], turn)
         known[turn.by].record(turn.salvo, turn.answer)
 
 
-def costliest(reviews: Sequence[ShotReview], seat: Seat | None = None) -> list[ShotReview]:
-    """The three turns of a seat, or of either, that gave up most. The worst is first."""
-    costly = [review for review in reviews if review.cost and seat in (None, review.turn.by)]
-    return sorted(costly, key=lambda review: -review.cost)[:_COSTLIEST]
+def review_seat(rules: Rules, turns: Sequence[Turn], seat: Seat) -> list[TurnReview]:
+    return list(review_turns(rules, turns, [turn for turn in turns if turn.by is seat]))
 
 
-def review_player(reviews: Sequence[ShotReview], seat: Seat) -> PlayerReview:
-    own = [review for review in reviews if review.turn.by is seat]
-    return PlayerReview(
-        sum(len(review.chances) for review in own),
-        sum(review.turn.answer.hits for review in own),
-        sum(review.expected for review in own),
-        sum(review.best for review in own),
+def review_on_all_cores(rules: Rules, turns: Sequence[Turn]) -> Iterator[TurnReview]:
+    """The same as `review_turns`, on all cores if the match is long."""
+    batches = [turns[start : start + _BATCH] for start in range(0, len(turns), _BATCH)]
+    long = len(turns) * rules.area * len(rules.ships) > _LONG
+    for reviews in on_all_cores(partial(_review_batch, rules, list(turns)), batches, long=long):
+        yield from reviews
+
+
+def _review_batch(rules: Rules, turns: Sequence[Turn], batch: Sequence[Turn]) -> list[TurnReview]:
+    return list(review_turns(rules, turns, batch))
+
+
+def review_turn(known: Knowledge, turn: Turn) -> TurnReview:
+    """`known` is the shooter's, before the turn."""
+    from p2pfleet.computer.costs import Position  # NumPy loads only for those who ask
+
+    count = len(known.history) + 1
+    if not has_costs(known.rules):
+        return TurnReview(turn, count, None, tuple(_long_shots(known, turn)))
+    position = Position(known, len(turn.salvo))
+    prices, better = position.judge(turn.salvo, _NEGLIGIBLE)
+    results = turn.answer.results
+    hits = [result.hit for result in results] if results else [turn.answer.hits > 0]
+    slips = tuple(
+        Slip(price.square, price.cost, mended, _faults(known, position, price, turn.salvo), hit)
+        for price, mended, hit in zip(prices, better, hits, strict=True)
+        if price.cost >= _NEGLIGIBLE
     )
+    return TurnReview(turn, count, sum(price.cost for price in prices), slips)
 
 
-def open_chances(knowledge: Knowledge, care: float = 1) -> dict[Square, float]:
+def _long_shots(known: Knowledge, turn: Turn) -> Iterator[Slip]:
+    """For a salvo that is only counted. Even a sure miss may help, by making the count clear."""
+    chances = open_chances(known)
+    others = [square for square in chances if square not in turn.salvo]
+    for square in sorted(turn.salvo, key=chances.__getitem__):
+        if others and chances[square] < _LONG_SHOT * chances[others[0]]:
+            faults = {Fault.LONG_SHOT} if chances[square] else {Fault.LONG_SHOT, Fault.NO_ROOM}
+            yield Slip(square, 0, others.pop(0), frozenset(faults), hit=False)
+
+
+def _faults(
+    known: Knowledge, position: "Position", price: "Price", salvo: Salvo
+) -> frozenset[Fault]:
+    rules, square = known.rules, price.square
+    open_hits = position.open_hits
+    beside_hits = _sides(square) & open_hits
+    near = _sides(square) if rules.touching else surroundings([square])
+    searching = not price.finishing and not beside_hits
+    fitting = {
+        Fault.OFF_LINE: not price.finishing
+        and any(_turns_off(known, square, hit, open_hits) for hit in beside_hits),
+        Fault.BY_WRECK: searching and not near.isdisjoint(position.wrecks),
+        Fault.NO_ROOM: not price.chance,
+        Fault.LEFT_SHIP: bool(open_hits)
+        and not price.finishing
+        and (position.all_found or (searching and not position.has_sure_hit)),
+        Fault.EDGE: searching
+        and _on_edge(rules, square)
+        and not _on_edge(rules, position.best_search),
+        Fault.BUNCHED: searching
+        and any(side in known.shot or side in salvo for side in _sides(square)),
+    }
+    faults = frozenset(fault for fault, fits in fitting.items() if fits)
+    return faults or frozenset([Fault.CRAMPED if searching else Fault.WRONG_WAY])
+
+
+def _sides(square: Square) -> set[Square]:
+    row, column = square
+    return {Square(row + r, column + c) for r, c in ((0, 1), (1, 0), (0, -1), (-1, 0))}
+
+
+def _turns_off(known: Knowledge, square: Square, hit: Square, hits: set[Square]) -> bool:
+    """Whether the hit is in a line that runs past the square, not towards it."""
+    line = (other for other in _sides(hit) & hits if known.results[other] == known.results[hit])
+    return any((other.row == hit.row) != (square.row == hit.row) for other in line)
+
+
+def _on_edge(rules: Rules, square: Square) -> bool:
+    return square.row in (0, rules.rows - 1) or square.column in (0, rules.columns - 1)
+
+
+def hits_in_hand(rules: Rules, turns: Iterable[Turn]) -> int:
+    """After one player's turns, the squares left on the ships that they have found."""
+    from p2pfleet.computer.costs import Position
+
+    known = Knowledge(rules)
+    for turn in turns:
+        known.record(turn.salvo, turn.answer)
+    return round(Position(known, 1).hits_in_hand) if has_costs(rules) else 0
+
+
+def open_chances(knowledge: Knowledge) -> dict[Square, float]:
     """The chance of a ship on each unshot square, the likeliest first. The same every time.
 
     All fleets count as equally likely, whatever is known of the opponent.
     """
-    from p2pfleet.computer.chances import chances  # NumPy loads only for those who ask
+    from p2pfleet.computer.chances import chances
 
-    grid = chances(knowledge, Random(len(knowledge.history)), care)
+    grid = chances(knowledge, Random(len(knowledge.history)))
     found = {square: float(grid[square]) for square in knowledge.unshot()}
     return dict(sorted(found.items(), key=lambda item: -item[1]))

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 from p2pfleet.model.grids import Chart, Mark
 from p2pfleet.model.timeline import Timeline
+from p2pfleet.records.coach import PAR_KEY, MatchReview, PlayerReview
 from p2pfleet.records.findings import agreement, checks, standing, verdict_text
-from p2pfleet.records.review import PlayerReview, ShotReview, costliest, review_player
-from p2pfleet.records.summary import Shooting
 from p2pfleet.report.pages import render
 from p2pfleet.store.records import short_id
 from p2pfleet.wording import date_text, describe_rules, rules_label
@@ -26,7 +25,7 @@ _KEY = {
     "untold": "shot, but not told",
     "dead": "no ship can lie here",
     "aimed": "this turn's shot",
-    "lie": "the lie",
+    "lie": "a false answer",
 }
 
 
@@ -52,9 +51,7 @@ class _Side:
     ships: list[tuple[str, Berth, int | None]]  # each with the step at which it sank
     shapes: list[_Shape]
     review: PlayerReview
-    streak: int
-    costliest: list[ShotReview]
-    race: list[tuple[int, int, float]]  # after each own turn: its number, hits, expected hits
+    race: list[tuple[int, int]]  # after each own turn: its number, and the hits so far
 
 
 def _shapes(timeline: Timeline, seat: Seat) -> list[_Shape]:
@@ -70,11 +67,11 @@ def _shapes(timeline: Timeline, seat: Seat) -> list[_Shape]:
                 shapes.append(showing[square])
         shapes += [_Shape("aimed", square, at, at + 1) for square in timeline.aimed(seat, at)]
         before = marks
-    lies = sorted(timeline.lies(seat, timeline.end))
-    return shapes + [_Shape("lie", square, timeline.offence_at or 0) for square in lies]
+    steps = [(at, step) for at, step in enumerate(timeline.steps) if step.target is seat]
+    return shapes + [_Shape("lie", square, at) for at, step in steps for square in step.lies]
 
 
-def _side(timeline: Timeline, reviews: Sequence[ShotReview], seat: Seat) -> _Side:
+def _side(timeline: Timeline, review: PlayerReview, seat: Seat) -> _Side:
     audit, shapes = timeline.audit, _shapes(timeline, seat)
     sank = {shape.square: shape.start for shape in shapes if shape.name == "sunk"}
     fleet = audit.revealed(seat)
@@ -82,11 +79,9 @@ def _side(timeline: Timeline, reviews: Sequence[ShotReview], seat: Seat) -> _Sid
         (ship.name, berth, sank.get(berth[0]))
         for ship, berth in zip(audit.rules.ships, fleet.berths if fleet else (), strict=False)
     ]
-    race = [(0, 0, 0.0)]
-    for review in reviews:
-        if (turn := review.turn).by is seat:
-            _, hits, expected = race[-1]
-            race.append((turn.number, hits + turn.answer.hits, expected + review.expected))
+    race = [(0, 0)]
+    for turn in audit.answers(seat.other):
+        race.append((turn.number, race[-1][1] + turn.answer.hits))
     return _Side(
         seat,
         audit.name(seat),
@@ -95,21 +90,19 @@ def _side(timeline: Timeline, reviews: Sequence[ShotReview], seat: Seat) -> _Sid
         standing(audit, seat),
         ships,
         shapes,
-        review_player(reviews, seat),
-        Shooting.of(audit.turns, seat).streak,
-        costliest(reviews, seat),
+        review,
         race,
     )
 
 
-def match_page(audit: Audit, reviews: Sequence[ShotReview], records: Sequence[bytes] = ()) -> str:
+def match_page(audit: Audit, review: MatchReview, records: Sequence[bytes] = ()) -> str:
     """The page carries the record, so that its reader need not take the page's word.
 
     Give the `records` if the audited one may be damaged, or others part from it. It comes first.
     """
     assert audit.match
     timeline = Timeline(audit)
-    sides = [_side(timeline, reviews, seat) for seat in Seat]
+    sides = [_side(timeline, review.players[seat], seat) for seat in Seat]
     shapes = [shape for side in sides for shape in side.shapes]
     ever, at_the_end = {s.name for s in shapes}, {s.name for s in shapes if s.stop is None}
     return render(
@@ -125,7 +118,8 @@ def match_page(audit: Audit, reviews: Sequence[ShotReview], records: Sequence[by
         sides=sides,
         key=[(name, words, name in at_the_end) for name, words in _KEY.items() if name in ever],
         timeline=timeline,
-        reviews=reviews,
+        reviews=review.turns,
+        par_key=PAR_KEY,
         records=[b64encode(record).decode() for record in records or [record_in(audit)]],
         parting=agreement(audit) if audit.parts_at else None,
         short_id=short_id(audit.match),

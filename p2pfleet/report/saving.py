@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from p2pfleet.failure import Failure, Misuse
-from p2pfleet.records.review import review_match
+from p2pfleet.records.coach import review_match
 from p2pfleet.store.records import LISTED_DIGITS, read_record, short_id
 from p2pfleet_protocol.fairplay.record import MAGIC
 from p2pfleet_protocol.fairplay.verdict import Audit
@@ -16,7 +16,7 @@ def save_report(audit: Audit, home: Path) -> Path:
     """Review a match and save its page. Slow."""
     from p2pfleet.report.match_page import match_page  # Jinja loads only for those who ask
 
-    return save_page(audit, home, match_page(audit, list(review_match(audit))))
+    return save_page(audit, home, match_page(audit, review_match(audit, home)))
 
 
 def save_page(audit: Audit, home: Path, page: str) -> Path:

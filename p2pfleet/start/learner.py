@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from secrets import SystemRandom
 
-from p2pfleet.computer.habits import REMEMBERED, Habits, Meeting
-from p2pfleet.computer.levels import Level
+from p2pfleet.computer.habits import Habits, Meeting
+from p2pfleet.computer.levels import REMEMBERED, Level
 from p2pfleet.computer.player import ComputerPlayer
 from p2pfleet.play.events import Event, Notice, Progress, Seated, SeatState, View
 from p2pfleet.records.history import past_matches, unaudited

@@ -101,7 +101,7 @@ def _network_match():
                 program.expect("wins|You win" if square == "J10" else f"You fired at {square}:")
                 (blue if program is red else red).settle(0)
         for program in programs:
-            program.expect(r"\d%[^%]*\d% +[+-]\d")  # the review is in
+            program.expect(r"luck")  # the review is in
         return max(red.peak_mib, blue.peak_mib), max(idle) * 10
 
 

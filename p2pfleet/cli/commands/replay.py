@@ -1,28 +1,74 @@
 """`p2pfleet replay`."""
 
+import json
+from functools import partial
+from typing import Any
+
 import click
 
+from p2pfleet.cli.options import json_option
 from p2pfleet.cli.playing import plain_console
 from p2pfleet.cli.record_arguments import RECORD_HELP, one_match, record_arguments
 from p2pfleet.cli.terminal import full_screen, progress, run
+from p2pfleet.json_forms import turn_json
 from p2pfleet.model.replay import ReplayModel
+from p2pfleet.records.coach import MatchReview, PlayerReview, review_match
 from p2pfleet.start.plans import Options
 from p2pfleet.store.settings import data_folder
+from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.game.squares import square_name
 
 
 @click.command("replay", epilog=RECORD_HELP)
 @record_arguments("[RECORD]")
 @click.option("--plain", is_flag=True, help="Lines of text in place of the full screen.")
-def command(names: tuple[str, ...], player: str | None, plain: bool) -> None:
-    """Step through a match, with a review of each shot. Default: the last match."""
+@json_option
+def command(names: tuple[str, ...], player: str | None, plain: bool, as_json: bool) -> None:
+    """Step through a match, with what each shot cost. Default: the last match."""
     _, audit = one_match(names, player)
-    if full_screen(plain):
+    if not as_json and full_screen(plain):
         from p2pfleet.ui.screen.app import FleetApp
 
         run(FleetApp(Options(data_folder()), audit).sit())
+        return
+    review = review_match(audit, data_folder(), partial(progress, least=10))
+    if as_json:
+        click.echo(json.dumps(_review_json(audit, review)))
     else:
-        from p2pfleet.records.review import review_match
         from p2pfleet.ui.plain.replay import replay
 
-        reviews = list(progress(review_match(audit), len(audit.turns), "Reviewing", least=10))
-        run(replay(plain_console(), ReplayModel(audit, data_folder(), reviews)))
+        run(replay(plain_console(), ReplayModel(audit, data_folder(), review)))
+
+
+def _review_json(audit: Audit, review: MatchReview) -> dict[str, Any]:
+    turns = [
+        {"turn": one.turn.number}
+        | turn_json(audit.rules, one.turn)
+        | {"cost": one.cost and round(one.cost, 2), "better": list(map(square_name, one.better))}
+        for one in review.turns
+    ]
+    return {
+        "match": audit.match and audit.match.hex(),
+        "verdict": audit.verdict,
+        "winner": audit.winner,
+        "turns": turns,
+        "players": {
+            seat: {"name": audit.players[seat].name} | _player_json(player)
+            for seat, player in review.players.items()
+        },
+    }
+
+
+def _player_json(player: PlayerReview) -> dict[str, Any]:
+    score = player.score
+    return {
+        "shots": score.shots,
+        "hits": score.hits,
+        "sank": score.sank,
+        "par": score.par,
+        "mistakes": score.mistakes,
+        "luck": score.luck,
+        "caveat": score.caveat or None,
+        "lessons": [lesson.text for lesson in player.lessons],
+        "topics": [{"topic": lesson.topic, "turn": lesson.turn} for lesson in player.lessons],
+    }

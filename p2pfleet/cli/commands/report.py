@@ -1,5 +1,6 @@
 """`p2pfleet report`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -16,13 +17,13 @@ from p2pfleet.store.settings import data_folder
 @page_option("The HTML file to write. Default: a new one in this folder, named after the players.")
 def command(names: tuple[str, ...], player: str | None, output: Path | None) -> None:
     """Write one self-contained web page about a match. Default: the last."""
-    from p2pfleet.records.review import review_match
+    from p2pfleet.records.coach import review_match
     from p2pfleet.report.match_page import match_page
     from p2pfleet.report.saving import save_page
 
     records, audit = one_match(names, player)
-    reviews = list(progress(review_match(audit), len(audit.turns), "Reviewing", least=10))
-    page = match_page(audit, reviews, records)
+    review = review_match(audit, data_folder(), partial(progress, least=10))
+    page = match_page(audit, review, records)
     if output:
         write_page(output, page)
         click.echo(f"Wrote {output}")

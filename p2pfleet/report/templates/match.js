@@ -3,6 +3,23 @@ const byId = (id) => document.getElementById(id);
 const slider = byId("slider");
 const end = Number(slider.max);
 
+const story = byId("story");
+
+function storyAt(step) {
+  const row = byId(`step-${step}`);
+  if (!row) return story.dataset[step ? "last" : "first"];
+  return `${row.dataset.title}: ${row.cells[1].textContent} ${row.dataset.review}`;
+}
+
+// With room for the longest text, none is cut and the slider stays under the finger.
+function makeRoom() {
+  const stories = Array.from({ length: end + 1 }, (_, step) => storyAt(step));
+  story.style.minHeight = 0;
+  story.textContent = stories.reduce((one, other) => (other.length > one.length ? other : one));
+  story.style.minHeight = `${story.scrollHeight}px`;
+  show(slider.value);
+}
+
 function show(wanted) {
   slider.value = wanted;
   const step = Number(slider.value);
@@ -14,10 +31,7 @@ function show(wanted) {
     item.classList.toggle("off", !document.querySelector(`.grid .${item.dataset.shape}:not(.off)`));
   }
   const row = byId(`step-${step}`);
-  const story = byId("story");
-  story.textContent = row
-    ? `${row.dataset.title}: ${row.cells[1].textContent} ${row.dataset.review}`
-    : story.dataset[step ? "last" : "first"];
+  story.textContent = storyAt(step);
   story.classList.toggle("offence", Boolean(row?.classList.contains("offence")));
   const now = byId("now");
   now?.setAttribute("transform", `translate(${560 * Math.min(step / now.dataset.turns - 1, 0)})`);
@@ -30,10 +44,11 @@ for (const link of document.querySelectorAll("[data-step]")) {
   link.addEventListener("click", (event) => {
     event.preventDefault();
     show(link.dataset.step);
-    byId("replay").scrollIntoView({ block: "nearest" });
+    byId("stage").scrollIntoView();
     slider.focus({ preventScroll: true });
   });
 }
 addEventListener("beforeprint", () => show(end));
 byId("controls").hidden = false;
-show(end);
+addEventListener("resize", makeRoom);
+makeRoom();

@@ -8,7 +8,6 @@ from p2pfleet.failure import Failure
 from p2pfleet.model.ending import Ending
 from p2pfleet.model.match import Action, MatchModel
 from p2pfleet.model.menu import Profile
-from p2pfleet.model.narration import who
 from p2pfleet.net.lan import Lan
 from p2pfleet.play.events import Contact, Event, LinkStatus, Progress, SeatState
 from p2pfleet.play.participant import Wish
@@ -22,7 +21,6 @@ from p2pfleet.system.signals import on_signals
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.player import PlainPlayer
 from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn, verdict_line
-from p2pfleet.wording import counted
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
 
@@ -146,17 +144,14 @@ class PlainSitting:
 
 def _ending_lines(state: SeatState, ending: Ending, draws: bool) -> list[str]:
     """All that follows who won."""
-    audit, lines = state.audit, []
-    for seat, figures in ending.figures.items():
-        if shots := figures.shooting.shots:
-            known = figures.labelled[1 : None if figures.review else 3]
-            rest = ", ".join(f"{name.lower()} {value}" for name, value in known)
-            lines.append(f"{who(state, seat)} took {counted(shots, 'shot')}: {rest}.")
-    if lines and not ending.reviewed:
-        lines.append(f"For accuracy and luck, run: p2pfleet replay {short_id(audit.match)}")
+    audit = state.audit
+    lines = [" ".join(sentences) for sentences in ending.scores.values() if audit.turns]
+    if lines and not (ending.reviewed or audit.violations):
+        lines.append(f"For par, mistakes and luck, run: p2pfleet replay {short_id(audit.match)}")
     shown = Seat if state.shared else [state.seat.other]
     return [
         *lines,
+        *ending.lessons,
         *ending.bests,
         *(fleets_drawn(audit) if draws and audit.battle else ()),
         *(fleet_line(audit, seat) for seat in shown),

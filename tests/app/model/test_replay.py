@@ -10,11 +10,13 @@ from p2pfleet import wording
 from p2pfleet.model.grids import Mark
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.model.timeline import Timeline
+from p2pfleet.records.coach import review_match
 from p2pfleet.records.findings import checks, standing, verdict_text
-from p2pfleet.records.review import review_turns
 from p2pfleet.ui.plain.replay import replay
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.game.squares import square_name
+from tests.app.ui.typist import Typist
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, Duel, squares
 from tests.support.records import invoke, scripted
@@ -31,14 +33,20 @@ def timeline_of(name):
         ("bad-proof", "Turn 5", "Red fired at G1.", '"miss" at G1 with a proof that does not'),
         ("shot-repeated", "Turn 4", "Blue fired at J10.", "J10 was shot before"),
         ("liar-wins", "Turn 3", "Red fired at A1, I10, G6, F8, G5: no hits.", "true count is 1"),
-        ("false-coin", "Entry 6", "", "tossed a coin other than"),
-        ("illegal-fleet", "Entry 32", "", "played with an illegal fleet"),
+        ("false-coin", "The toss", "Each player seals a coin", "tossed a coin other than"),
+        (
+            "illegal-fleet",
+            "The reveal",
+            "At the end each player shows",
+            "played with an illegal fleet",
+        ),
     ],
 )
 def test_the_offence_has_its_own_step_and_says_what_was_false(name, title, text, offence):
     timeline = timeline_of(f"cheat-{name}")
-    (step,) = [step for step in timeline.steps if step.offence]
-    assert (step, step.title, step.text) == (timeline.steps[timeline.offence_at], title, text)
+    step = next(step for step in timeline.steps if step.offence)
+    assert (step, step.title) == (timeline.steps[timeline.offence_at], title)
+    assert step.text.startswith(text)
     assert step.offence.startswith("Blue (guest) ")
     assert offence in step.offence
     lines = invoke("replay", VECTORS / f"cheat-{name}.fleet").stdout.splitlines()
@@ -52,7 +60,7 @@ def test_a_lie_is_marked_from_its_own_step_and_not_the_honest_turn_before():
 
 
 async def test_the_plain_replay_steps_to_the_lie_and_back():
-    class Typist:
+    class Reader:
         interactive = draws = True
         typed = iter(["lie", "back", "Turn ７.", "99", "и", "end"])
 
@@ -64,12 +72,12 @@ async def test_the_plain_replay_steps_to_the_lie_and_back():
             return next(self.typed)
 
     prompts, marked, found = [], [], timeline_of("cheat-false-answer").audit
-    await replay(Typist(), ReplayModel(found, Path(), list(review_turns(found))))
+    await replay(Reader(), ReplayModel(found, Path(), review_match(found, Path())))
     assert [(prompt[:12], lie) for prompt, lie in prompts[1:]] == [
         ("Turn 11: Red", True),
         ("Turn 10: Blu", False),
         ("Turn 7: Red ", False),
-        ("The steps ru", False),
+        ("The match wa", False),
         ('"и" is Cyril', False),
     ]
 
@@ -97,7 +105,7 @@ def test_a_false_fleet_has_a_step_at_its_commit_and_is_not_called_proved():
     duel = Duel().play(3)
     commit = duel.seats[GUEST].routine()
     found = audit(duel.record + duel.forge(GUEST, replace(commit, fleet=bytes(32))))
-    assert [step.title for step in Timeline(found).steps] == ["Start", "Entry 4", "Verdict"]
+    assert [step.title for step in Timeline(found).steps] == ["Start", "Placing", "Verdict"]
     assert [check for check in checks(found) if "legal" in check] == [
         "The sealed fleet of Red is proved legal."
     ]
@@ -135,3 +143,48 @@ def test_any_legal_date_shows_where_the_system_refuses_it(monkeypatch, seconds, 
     assert abs(int(wording.date_text(seconds)[:4]) - int(shown[:4])) <= 1
     monkeypatch.setattr(wording, "datetime", AsOnWindows)
     assert wording.date_text(seconds) == shown
+
+
+def test_every_false_answer_of_a_liar_is_marked_and_not_only_the_first():
+    timeline = timeline_of("cheat-liar-wins")
+    fleet = timeline.audit.revealed(GUEST)
+    false = [
+        turn.number
+        for turn in timeline.audit.answers(GUEST)
+        if turn.answer.hits != len(fleet.ship_at.keys() & turn.salvo)
+    ]
+    assert [at for at, step in enumerate(timeline.steps) if step.offence] == false == [3, 5, 7]
+    assert timeline.steps[5].offence == "That was false too. The truth: 2 hits."
+    assert len(timeline.lies(GUEST, 5)) == 10
+
+
+async def test_the_plain_replay_hides_the_ships_and_says_what_another_square_would_cost():
+    found = Audit(scripted("A1 B2 D4 C3 A2").referee)
+    typed = "try b1", "2", "board", "chances", "B 1", "try again c3", "A1", "ships", "end"
+    typist = Typist(*typed, interactive=True)
+    await replay(typist, ReplayModel(found, Path(), review_match(found, Path())))
+    hidden, shown = typist.text.split("Red's fleet: Destroyer A1")
+    for words in (
+        "Go to a shot first.",
+        "Shot 2: Red fired at D4: miss. No ship could be at D4. It cost 1 shot",
+        "The likeliest were A2 50%, B1 50%",
+        "B1 would have cost nothing; D4 cost 1 shot.",
+        "C3 would have cost 1 shot",
+        "A1 was shot before.",
+    ):
+        assert words in hidden
+    assert "unhit ship" not in hidden
+    assert "Red took 3 shots" in shown
+
+
+def test_in_a_salvo_a_square_that_is_tried_takes_the_place_of_the_costliest():
+    found = audit((VECTORS / "fair-salvo-fixed.fleet").read_bytes())
+    model = ReplayModel(found, Path(), review_match(found, Path()))
+    model.go(model.costliest[0].turn.number)
+    worst = max(model.turn_review.slips, key=lambda slip: slip.cost)
+    line = model.try_again((worst.better,))
+    assert line.text.startswith(f"With {square_name(worst.better)} for {square_name(worst.square)}")
+    assert line.tone == "good"
+    assert "was fired" in model.try_again((worst.square,)).text
+    six = model.timeline.shots_at(model.step.target, model.position - 1).unshot()[:6]
+    assert "takes 5 squares" in model.try_again(tuple(six)).text

@@ -127,7 +127,7 @@ def test_a_damaged_or_newer_file_is_listed_as_such_and_hides_nothing(store):
     (store.records / "junk.fleet").write_bytes(b"junk")
     (store.records / "folder.fleet").mkdir()
     (store.records / "newer.fleet").write_bytes(MAGIC + b"\x09\x94")
-    (store.home / "summaries-1.cache").write_bytes(b"junk")
+    (store.home / "summaries-2.cache").write_bytes(b"junk")
     out = invoke("history").stdout
     assert (out.count("damaged"), out.count("too new"), out.count(" fair")) == (2, 1, 3)
     assert "Upgrade p2pfleet" in out
@@ -151,14 +151,14 @@ def test_the_history_says_that_you_saw_them_leave(home):
     assert invoke("history").stdout.count("You saw Blue leave.") == 1
 
 
-def test_progress_gives_shots_to_win_and_the_trend_of_accuracy(home):
+def test_progress_gives_shots_to_win_and_the_trend_of_mistakes(home):
     for seed, shots in enumerate(["D4 C1 D3 C2 A1 C3 A2", "A1 D4 A2", "D4 A1 D3 A2"]):
         keep(home, scripted(shots, seed))
     keep(home, Duel(seed=4, format=1).play())  # other rules, which do not compare
     (blue,) = json_of("history")["opponents"]
-    assert (blue["mean_shots"], blue["best_shots"], len(blue["accuracy"])) == (3, 2, 3)
-    # A ship of 2 has 24 places: 2 cover a corner, 4 a central square, and then A2 is one of two.
-    assert blue["accuracy"][1] == pytest.approx((2 / 24 + 0.5) / (4 / 24 + 0.5), abs=0.01)
+    assert (blue["mean_shots"], blue["best_shots"], len(blue["mistakes"])) == (3, 2, 3)
+    # The first match has shots in two corners. The last was lost, and counts too.
+    assert blue["mistakes"][0] >= 1 >= blue["mistakes"][1]
     assert set(invoke("history").stdout) & set("▁▂▃▄▅▆▇█")
     spoken = invoke("history", env={"P2PFLEET_PLAIN": "1"}).stdout
     assert spoken.isascii()

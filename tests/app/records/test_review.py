@@ -1,41 +1,180 @@
-"""The review of shots, against chances that counting gives."""
+"""What shots cost, par, and the lessons, in positions whose answers follow from the rules."""
+
+from dataclasses import replace
+from pathlib import Path
+from random import Random
 
 import pytest
 
-from p2pfleet.model.ending import Figures
-from p2pfleet.records.review import costliest, review_match, review_player, review_turns
-from p2pfleet.records.summary import Shooting
+from p2pfleet.computer import par
+from p2pfleet.records.coach import Score, review_match, score_of
+from p2pfleet.records.lessons import Placing, lessons_for
+from p2pfleet.records.review import review_seat, review_turn, review_turns
+from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.fairplay.verdict import Audit
-from tests.support.duel import GUEST, HOST, Duel
-from tests.support.records import invoke, keep, scripted
+from p2pfleet_protocol.game.answers import true_answer
+from p2pfleet_protocol.game.battle import Turn
+from p2pfleet_protocol.game.placing import random_fleet
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
+from p2pfleet_protocol.game.rules import Ship
+from p2pfleet_protocol.game.typed import parse_fleet
+from tests.app.computer.support import after, custom
+from tests.benchmarks.coach import HABITS, turns_of
+from tests.benchmarks.shooters import at_random, play
+from tests.protocol.fairplay.make_vectors import VECTORS
+from tests.support.duel import GUEST, HOST, KEYS, Duel, random_rules, squares
+from tests.support.records import ONE_SHIP, json_of, keep, scripted
+
+FLEET = "A6 across, J1 across, E3 across, G7 down, C9 down"
+SALVOS = PRESETS["salvo-fixed"]
 
 
-def test_the_review_gives_the_chances_that_counting_gives():
-    """A ship of 2 has 24 places on a 4x4 grid: 2 cover a corner, and 4 a central square."""
-    audit = Audit(scripted("A1 B2 A2").referee)
-    reviews = list(review_turns(audit))
-    assert [(r.expected, r.best) for r in reviews] == [
-        pytest.approx(pair, abs=0.01) for pair in [(2 / 24, 4 / 24), (4 / 24, 4 / 24), (0.5, 0.5)]
-    ]
-    red = review_player(reviews, HOST)
-    assert (red.accuracy, red.luck) == pytest.approx((14 / 16, 2 - 14 / 24), abs=0.02)
-    figures = dict(Figures(Shooting.of(audit.turns, HOST), red).labelled)
-    assert figures.pop("Accuracy") in ("87%", "88%")
-    assert figures == {"Shots": "2", "Hit rate": "100%", "Best streak": "2", "Luck": "+1.4"}
+def judged(rules, salvo, *before):
+    known, salvo = after(rules, FLEET, *before), squares(salvo)
+    answer = true_answer(rules, parse_fleet(rules, FLEET), known.shot, salvo)
+    return review_turn(known, Turn(len(before) + 1, HOST, salvo, answer))
 
 
-def test_the_costliest_shots_are_those_that_gave_up_most(home):
-    """Red ignores a hit on turn 3, and begins in a corner. Blue takes the best each time."""
-    duel = scripted("A1 B2 D4 C3 A2")
-    reviews = list(review_turns(Audit(duel.referee)))
-    assert [review.turn.number for review in costliest(reviews, HOST)] == [3, 1]
-    assert costliest(reviews, GUEST) == []
-    lines = invoke("replay", keep(home, duel)).stdout.splitlines()
-    assert lines[3] == "Your costliest shots:"
-    assert lines[4].startswith("  Turn 3: D4 had a chance of 0%, and ")
+def test_a_shot_where_no_ship_can_lie_costs_one_shot():
+    review = judged(CLASSIC, "A1", "A2", "B1")
+    assert review.cost == 1
+    assert review.sentence.startswith("No ship could be at A1. It cost 1 shot; ")
+    in_salvo = judged(SALVOS, "A1 D4 F6 H4 E9", "A2 B1 C5 H2 I9")
+    assert {slip.square: slip.cost for slip in in_salvo.slips}[squares("A1")[0]] == 1
+
+
+def test_a_sure_hit_may_be_taken_now_or_left_for_later():
+    """The Cruiser has been hit at both ends, so E4 is sure."""
+    assert judged(CLASSIC, "E4", "E3", "E5").cost == 0
+    (search,) = judged(CLASSIC, "A1", "E3", "E5", "E4").better
+    assert (
+        judged(CLASSIC, "ABCDEFGHIJ"[search.row] + str(search.column + 1), "E3", "E5").cost < 0.01
+    )
+    # The Carrier is sure to cover A7, and may go on to A5 or A9.
+    assert judged(CLASSIC, "A9", "A6", "A8").cost < 0.05
+
+
+def test_the_better_salvo_costs_little_and_the_order_of_a_salvo_nothing():
+    before = "E3 B2 C5 H2 I9"
+    review = judged(SALVOS, "A1 A2 A3 E4 J10", before)
+    assert review.cost == judged(SALVOS, "J10 E4 A3 A1 A2", before).cost > 1
+    mended = replace(review.turn, salvo=review.better)
+    assert len(set(review.better)) == 5
+    assert review_turn(after(SALVOS, FLEET, before), mended).cost < 0.3
+
+
+def test_squares_that_only_fill_a_salvo_cost_nothing():
+    rules = custom(4, 4, [2], shots=5)
+    known = after(rules, "A1 across", "A1 D1 D2 D3 D4")
+    answer = true_answer(
+        rules, parse_fleet(rules, "A1 across"), known.shot, squares("C4 A2 B1 C3 C2")
+    )
+    assert review_turn(known, Turn(2, HOST, squares("C4 A2 B1 C3 C2"), answer)).cost == 0
+
+
+@pytest.mark.parametrize(("shooter", "topic"), [*HABITS.items(), ("hard", "none")])
+def test_the_first_lesson_names_the_habit_and_a_turn_that_shows_it(shooter, topic):
+    turns = turns_of(shooter, CLASSIC, "test", 0)
+    reviews = review_seat(CLASSIC, turns, HOST)
+    lesson = lessons_for(CLASSIC, turns, HOST, reviews)[0]
+    assert lesson.topic == topic
+    if lesson.turn:
+        assert f"on shot {lesson.turn}, " in lesson.text
+        assert reviews[lesson.turn - 1].is_mistake
+
+
+def test_ships_that_were_found_together_are_a_lesson():
+    rules = custom(6, 6, [3, 2])
+
+    def topics(fleet_text, shots):
+        fleet, script = parse_fleet(rules, fleet_text), iter(squares(shots))
+        turns = play(lambda *_: (next(script),), rules, fleet, None)
+        return [
+            (one.topic, one.turn) for one in lessons_for(rules, turns, GUEST, [], Placing(fleet))
+        ]
+
+    assert topics("A1 across, B2 across", "A2 B2 B3 A1 A3") == [("touching", 2)]
+    assert topics("A1 across, B2 across", "A1 A2 A3 B2 B3") == []
+
+
+def test_the_hard_level_owns_up_to_remembering_a_fleet(home):
+    names = {HOST: "Red", GUEST: "Computer (hard)"}
+    duels = [scripted("D4 A1 D3 A2", seed, names=names) for seed in (1, 2)]
+    paths = [keep(home, duel) for duel in duels]
+    (home / "computer").mkdir()
+    (home / "computer" / "identity.key").write_bytes(KEYS[GUEST].private_bytes_raw())
+    first, second = (json_of("replay", path)["players"] for path in paths)
+    assert "remembered" not in str(first)
+    assert "it remembered this fleet" in second["host"]["lessons"][0]
+    assert second["guest"]["caveat"] == "It remembered the fleet."
+
+
+def test_the_score_adds_up_for_the_winner_and_par_is_for_less_for_the_loser():
+    whole = json_of("replay", VECTORS / "fair-classic.fleet")
+    for seat, player in whole["players"].items():
+        turns = [turn for turn in whole["turns"] if turn["by"] == seat]
+        assert player["shots"] == len(turns) == player["par"] + player["mistakes"] + player["luck"]
+        assert player["mistakes"] == pytest.approx(sum(turn["cost"] for turn in turns), abs=0.6)
+        assert all(
+            turn["better"] not in ([], turn["squares"]) for turn in turns if turn["cost"] > 0.1
+        )
+        assert (player["par"] == 43) == player["sank"] == (seat == whole["winner"])
+        assert player["lessons"]
+
+
+def test_a_loser_gets_credit_for_ships_found_and_not_yet_sunk():
+    def par_after(shots):
+        reviews = [
+            judged(CLASSIC, name, *shots.split()[:n]) for n, name in enumerate(shots.split())
+        ]
+        return score_of(CLASSIC, reviews).par
+
+    to_hit = par.par_of(CLASSIC).to_hit
+    assert par_after("C9 D9") == to_hit[2]  # the Destroyer, sunk
+    assert par_after("A6 J1") == to_hit[9] - 7  # the Carrier and the Battleship
+
+
+def test_a_score_reads_as_its_figures():
+    assert Score(58, 17, True, 43, False, 11).text("You") == (
+        "You took 58 shots; par is 43. Mistakes cost 11, and bad luck cost 4."
+    )
+    assert Score(20, 12, False, 27, True, 0).text("Bo") == (
+        "Bo made 12 hits in 20 shots; par that far is about 27. No mistakes, and good luck saved 7."
+    )
+
+
+def test_counted_salvos_get_par_but_no_costs():
+    found = audit((VECTORS / "fair-salvo-advanced.fleet").read_bytes())
+    reviews = list(review_turns(found.rules, found.turns[:1]))
+    score = score_of(found.rules, reviews)
+    assert (reviews[0].cost, score.mistakes, score.luck, score.reasons) == (None, None, None, "")
+
+
+def test_par_for_custom_rules_is_played_out_and_the_same_every_time():
+    """No one can expect to find a ship of one square among 16 sooner than at 8.5."""
+    rules = custom(4, 4, [1])
+    first = par.par_of(rules)
+    assert first.rough
+    assert first.to_hit in [(0, 8), (0, 9)]
+    assert par.measure(ONE_SHIP, 5) == par.measure(ONE_SHIP, 5)
+    renamed = replace(CLASSIC, ships=(*name_ships([2, 3, 3, 4]), Ship("Ark", 5)), extra_shot=True)
+    assert par.par_of(renamed) == par.par_of(CLASSIC)
+    assert not par.par_of(renamed).rough
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_rules_give_costs_in_range_and_a_better_salvo_that_may_be_fired(seed):
+    rules = random_rules(rng := Random(seed), largest=6)
+    turns, shot = play(at_random, rules, random_fleet(rules, rng), rng), set()
+    reviews = review_seat(rules, turns, HOST)
+    for review in reviews:
+        assert 0 <= (review.cost or 0) <= len(review.turn.salvo)
+        assert len(set(review.better) - shot) in (0, len(review.turn.salvo))
+        shot.update(review.turn.salvo)
+    assert 1 <= len(lessons_for(rules, turns, HOST, reviews)) <= 2
 
 
 def test_a_review_in_batches_is_the_same_as_in_one_go():
-    audit = Audit(Duel(format=1, seed=1).play().referee)
-    assert len(audit.turns) > 8
-    assert list(review_match(audit)) == list(review_turns(audit))
+    found = Audit(Duel(format=1, seed=1).play().referee)
+    assert len(found.turns) > 8
+    assert review_match(found, Path()).turns == list(review_turns(found.rules, found.turns))

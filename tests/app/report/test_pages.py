@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from p2pfleet.records.review import review_turns
+from p2pfleet.records.coach import review_match
 from p2pfleet.report.match_page import match_page
 from p2pfleet.report.saving import save_report
 from p2pfleet.report.sheet_page import sheet_page
@@ -56,7 +56,7 @@ def visit(browser, tmp_path):
 
 def report(record):
     found = audit(record)
-    return match_page(found, list(review_turns(found)), [record])
+    return match_page(found, review_match(found, Path()), [record])
 
 
 def fits_sideways(page):
@@ -76,7 +76,7 @@ def test_the_slider_winds_the_match_back_and_the_record_can_be_saved(visit, tmp_
     page.fill("#slider", "6")
     page.click("#next")
     assert page.locator(SHOTS).count() == 7
-    assert re.match(r"Turn 7: \w+ fired at .* Its chance was \d+%", page.inner_text("#story"))
+    assert re.match(r"Shot 4: \w+ fired at .* (was better|good choice)", page.inner_text("#story"))
     assert page.locator("#race .made").count() == 2
     with page.expect_download() as download:
         page.click("#record")
@@ -105,11 +105,32 @@ def test_picture_key_and_text_agree_at_every_step(visit):
     assert page.locator("tr.offence td").first.inner_text() == "11"
 
 
-def test_the_costliest_shots_are_a_click_away(visit):
-    page = visit(report((VECTORS / "cheat-false-answer.fleet").read_bytes()))
-    assert page.locator(".costliest a").count() == 6
+def test_the_lessons_and_costliest_shots_are_a_click_away(visit):
+    page = visit(report((VECTORS / "fair-classic.fleet").read_bytes()))
+    assert (page.locator(".costliest a").count(), page.locator(".score").count()) == (6, 2)
+    title = page.locator(".costliest a").first.inner_text()
     page.locator(".costliest a").first.click()
-    assert page.inner_text("#story").startswith("Turn 9: Red fired at E2")
+    assert page.inner_text("#story").startswith(f"{title}: Red fired at")
+    count, square = re.search(
+        r"shot (\d+), \w+ was better than (\w+)", page.inner_text(".lesson")
+    ).groups()
+    page.locator(".lesson a").first.click()
+    assert page.inner_text("#story").startswith(f"Shot {count}: Red fired at {square}")
+
+
+def test_no_salvo_is_cut_short_on_a_phone_and_the_chart_is_in_sight_on_a_laptop(visit):
+    record = (VECTORS / "fair-salvo-fixed.fleet").read_bytes()
+    page = visit(report(record), viewport={"width": 390, "height": 750})
+    at_each_step = """() => [...Array(end + 1).keys()].map((step) => {
+        show(step);
+        return [story.scrollHeight - story.clientHeight, slider.getBoundingClientRect().top];
+    })"""
+    cut, slider_tops = zip(*page.evaluate(at_each_step), strict=True)
+    assert max(cut) <= 0
+    assert max(slider_tops) - min(slider_tops) < 30  # at most a line of text
+    page.set_viewport_size({"width": 1280, "height": 800})
+    boxes = [one.bounding_box() for one in page.locator(".grid, #slider, #race").all()]
+    assert all(box["y"] + box["height"] <= 800 for box in boxes)
 
 
 def test_on_a_phone_the_grids_and_controls_share_one_screen(visit):

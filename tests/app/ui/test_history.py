@@ -45,11 +45,11 @@ async def test_history_shows_each_level_its_trend_and_the_habits(home, records):
         await red.choose("History")
         await red.until("won 3, lost 0")
         await red.press("right")
-        await red.until("Your accuracy against Computer (easy)")
+        await red.until("Shots lost to mistakes against Computer (easy)")
         assert red.shows("Computer (easy) custom 4x4 2-0 3.5 3")
         assert red.shows("Computer (hard) custom 4x4 1-0 2.0 2")
         await red.press("down")
-        await red.until("Your accuracy against Computer (hard)")
+        await red.until("Shots lost to mistakes against Computer (hard)")
         await red.press("right")
         await red.until("Where you put ships: most often A1 (3), A2 (3)")
         assert [red.glyph(square, "#map-0") for square in squares("A2 A3")] == [" 3 ", " · "]
@@ -65,26 +65,46 @@ async def test_an_empty_history_says_what_each_page_waits_for(home):
 
 
 def test_the_bars_of_the_trend_are_to_scale():
-    assert [line.rstrip() for line in trend_chart([0.5, 0.8], 6, 2, NIGHT).plain.splitlines()] == [
-        " 80% ┤       ████",
-        "     │ ▄▄▄▄  ████",
-        " 40% └────────────",
-        "       50%   80%",
+    assert [line.rstrip() for line in trend_chart([3, 10], 6, 2, NIGHT).plain.splitlines()] == [
+        "  10 ┤       ████",
+        "     │ ▅▅▅▅  ████",
+        "   0 └────────────",
+        "        3     10",
     ]
 
 
 async def test_the_replay_opens_with_the_viewers_costliest_shots_each_a_key_away(home, records):
     # After the hit on D3, a shot that is not beside it has no chance at all.
     async with driving(home, audit(won_with("A4 D3 B2 D4", "Blue"))) as red:
-        await red.until("Your costliest shots")
-        assert red.shows("1 Turn 5: B2 had a chance of 0%")
-        assert red.shows("2 Turn 1: A4 had a chance of 8%")
+        await red.until("1 Shot 3: B2 cost 1 shot")
+        assert red.shows("check that a ship has room there")
+        await red.press("end")
+        assert red.shows("You took 4 shots; par is about")
         await red.press("1")
-        assert red.shows("Red fired at B2: miss. Its chance was 0%; the best was 33%")
-        beside = [red.glyph(square, "#guest") for square in squares("C3 D2 D4")]
-        assert sum("◆" in glyph for glyph in beside) == 1
-        await red.press("2")
-        assert red.shows("Turn 1 of 7")
+        assert red.shows("Red fired at B2: miss. No ship could be at B2. It cost 1 shot")
+        assert red.shows("Shot 3 of 4")
+        # The ship goes on to one of three sides, and D4 does not give itself away.
+        beside = squares("C3 D2 D4")
+
+        def shown():
+            return sorted(red.glyph(square, "#guest").strip(" []") for square in beside)
+
+        await red.until(lambda: shown() == ["33", "33", "◆"])
+        await red.press("s")
+        assert red.shows("Blue's fleet")
+        assert "33" not in red.glyph(beside[2], "#guest")
+
+        await red.press("t")
+        assert red.shows("Blue's waters")
+        assert red.shows("Where would you fire instead?")
+        await red.press("down", "right", "enter")
+        assert red.shows("C3 would have cost nothing; B2 cost 1 shot.")
+        await red.press("a", "1", "enter")
+        assert red.shows("A1 would have cost 1 shot")
+        await red.click(Square(0, 3), "#guest")
+        assert red.shows("A4 was shot before.")
+        await red.press("escape")
+        assert red.shows("Red fired at B2")
 
 
 async def test_history_leads_to_a_replay_that_steps_plays_and_jumps_to_the_lie(home, records):
@@ -95,12 +115,13 @@ async def test_history_leads_to_a_replay_that_steps_plays_and_jumps_to_the_lie(h
         await red.press("enter")
         await red.reach("ReplayScreen")
         await red.press("right", "right", "left")
-        await red.until("Red fired at J10: miss. Its chance was 8%")
+        await red.until("Red fired at J10: miss. It cost")
         assert [red.glyph(Square(9, 9), sea) for sea in ("#guest", "#host")] == ["(○)", " · "]
         await red.press("space")
-        await red.until(lambda: red.app.screen.position > 1)
+        await red.until(lambda: red.app.screen.model.position > 1)
         await red.press("l")
         assert red.shows("Turn 11")
         assert red.shows('answered "miss" at E3')
         assert red.glyph(Square(4, 2), "#guest") == "!·!"
-        await red.until("Red: accuracy")
+        await red.press("end")
+        await red.until("The other side cheated")

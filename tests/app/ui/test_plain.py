@@ -127,8 +127,8 @@ def test_two_at_one_keyboard_are_named_and_no_fleet_shows_before_the_end(home):
     assert "Bo's Cruiser goes down. Still afloat: Destroyer." in during
     assert during.count("Both fleets are placed") == 1
     assert end.splitlines()[:2] == [
-        "Ann took 5 shots: hit rate 100%, best streak 5.",
-        "Bo took 4 shots: hit rate 0%, best streak 0.",
+        "Bo made 0 hits in 4 shots.",
+        "Ann took 5 shots.",
     ]
     assert end.splitlines()[-2].startswith("Verdict: fair.")
     assert end.endswith(f"Record: {table.record}\n")
@@ -143,7 +143,7 @@ def test_the_ledger_counts_salvos_as_the_log_does_and_names_what_sank(home):
     ]
 
 
-def test_a_person_gets_accuracy_luck_and_a_personal_best(home, monkeypatch):
+def test_a_person_gets_par_lessons_and_a_personal_best(home, monkeypatch):
     monkeypatch.setattr("p2pfleet.ui.plain.sitting._REVIEW_WAIT", None)
 
     async def play():
@@ -154,8 +154,8 @@ def test_a_person_gets_accuracy_luck_and_a_personal_best(home, monkeypatch):
         return typist.text
 
     assert re.search(
-        r"Ann took 5 shots: hit rate 100%, best streak 5, accuracy \d+%, luck \+\d.\d\.\n"
-        r"Bo took .*\n"
+        r"Bo made .*\nAnn took 5 shots; par is about \d+\. .* good luck saved \d+\.\n"
+        r"Bo: .*\nAnn: .*\n"
         r"Ann: Your quickest win yet: 5 shots, down from 6\.\n"
         r"(?s:.*)Verdict: .*\nRecord: .*\nRematch",
         run(play()),

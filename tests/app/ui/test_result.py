@@ -1,5 +1,6 @@
 """The ending, and what the screens of a match say of its fairness."""
 
+import re
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -51,10 +52,10 @@ async def test_the_ending_leads_with_the_winner_and_figures_and_p_writes_the_rep
     async with seated_at(home, duel) as red:
         won = "You win" if played.winner is HOST else "Blue wins"
         assert red.lines[1].strip() == f"{won} in {len(played.answers(played.winner.other))} shots"
-        assert "  Shots  Hit rate  Streak  Accuracy  Luck" in red.lines[2].replace("   ", "  ")
-        assert red.shows(f"You {shots} {played.hits(HOST) / shots:.0%}")
-        await red.until(lambda: "…" not in "".join(red.lines[2:5]))
-        assert all(line[0] == " " for line in red.lines[2:5])  # all of it fits
+        assert re.search(rf"You (took|made \d hits? in) {shots} shots", red.lines[2])
+        await red.until(lambda: red.model.ending.reviewed)
+        await red.until(red.model.ending.lessons[0])
+        assert re.search(r"[Mm]istakes.*luck", red.text)
         await red.press("p")
         await red.until("The report is in")
         assert [page.name[:22] for page in tmp_path.glob("*.html")] == ["battleship-Red-vs-Blue"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from math import ceil, floor
+from math import ceil
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -163,10 +163,10 @@ class HistoryScreen(PagedScreen):
 
     def _progress_against(self, opponent: Opponent) -> list[Text]:
         palette, parts = self.palette, []
-        if opponent.accuracy:
-            title = f"Your accuracy against {opponent.names[0]}, oldest match first"
+        if opponent.mistakes:
+            title = f"Shots lost to mistakes against {opponent.names[0]}, oldest match first"
             width, height = min(self.app.size.width, _WIDEST) - 4, self.app.size.height // 2 - 8
-            chart = trend_chart(opponent.accuracy, width // (TREND + 1), max(height, 4), palette)
+            chart = trend_chart(opponent.mistakes, width // (TREND + 1), max(height, 4), palette)
             parts += [Text(title, "bold"), chart, Text()]
         facts = dict(zip(OPPONENT_COLUMNS, opponent_row(opponent), strict=True))
         about = Text(f"Mean and best are your shots to win. Key {facts['Key']}.", palette.muted)
@@ -227,22 +227,21 @@ def _maps(habits: Tendencies) -> tuple[HeatMap, HeatMap]:
 
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
-_TENTHS = 10
+_ROUND = 5  # shots
 
 
-def trend_chart(values: Sequence[float], each: int, height: int, palette: Palette) -> Text:
-    """`values` run from 0 to 1, and take `each` columns. The scale spans the tenths round them."""
-    low = max(floor(min(values) * _TENTHS) - 1, 0) / _TENTHS
-    high = max(ceil(max(values) * _TENTHS), 1) / _TENTHS
-    eighths = [max(round((value - low) / (high - low) * height * 8), 1) for value in values]
+def trend_chart(values: Sequence[int], each: int, height: int, palette: Palette) -> Text:
+    """Each value takes `each` columns. The scale runs from 0 to a round number."""
+    high = max(ceil(max(values) / _ROUND), 1) * _ROUND
+    eighths = [ceil(value / high * height * 8) for value in values]
     inks = [palette.primary] * (len(values) - 1) + [palette.accent]
     lines = []
     for level in reversed(range(height)):
-        scale = f"{high:>4.0%} ┤" if level == height - 1 else "     │"
+        scale = f"{high:>4} ┤" if level == height - 1 else "     │"
         line = Text.assemble((scale, palette.muted))
         for filled, ink in zip(eighths, inks, strict=True):
             line.append(" " + _EIGHTHS[min(max(filled - level * 8, 0), 8)] * (each - 2) + " ", ink)
         lines.append(line)
-    axis = f"{low:>4.0%} └" + "─" * each * len(values)
-    written = "".join(f"{value:^{each}.0%}" for value in values)
+    axis = "   0 └" + "─" * each * len(values)
+    written = "".join(f"{value:^{each}}" for value in values)
     return Text("\n").join([*lines, Text(axis, palette.muted), Text(f"      {written}")])

@@ -3,39 +3,50 @@
 from typing import ClassVar
 
 from rich.text import Text
-from textual import events
+from textual import events, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from p2pfleet.model.grids import LIE
-from p2pfleet.model.lines import problem
+from p2pfleet.model.grids import LIE, MARKED
+from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.replay import ReplayModel
-from p2pfleet.records.review import ShotReview
+from p2pfleet.records.coach import PAR_KEY
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.animation import landing
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.grid import GridView, fit_grids
 from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.game.typed import parse_squares
 
 _BELOW = 11  # lines that are not the grids'
 _PLAY_EVERY = 0.6  # seconds: time for a shot to land
+_MOST_TYPED = 80
 
 
 class ReplayScreen(FleetScreen):
-    MOUSE = "Click the timeline to jump to a turn."
+    MOUSE = "Click the timeline to jump to a turn, or a square to try it in place of the shot."
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right", "move(0, 1)", "aim", key_display="←↑↓→"),
+        Binding("left", "move(0, -1)", show=False),
+        Binding("up", "move(-1, 0)", show=False),
+        Binding("down", "move(1, 0)", show=False),
+        Binding("enter", "judge", "try it", tooltip="what this square would have cost"),
+        Binding("backspace", "erase", show=False),
         Binding("right", "step(1)", "step", key_display="←→", tooltip="one turn back or forward"),
         Binding("left", "step(-1)", show=False),
         Binding("down,pagedown", "step(10)", show=False, key_display="↑↓", tooltip="ten turns"),
         Binding("up,pageup", "step(-10)", show=False),
-        Binding("home", "step(-9999)", show=False, tooltip="the start, and the costliest shots"),
-        Binding("end", "step(9999)", "verdict", tooltip="the end, and the verdict"),
+        Binding("home", "step(-9999)", show=False, tooltip="the start, and the lessons"),
+        Binding("end", "step(9999)", show=False, tooltip="the score, and the verdict"),
         Binding("space", "play", "play", tooltip="play or pause"),
-        Binding("1", "costly(0)", "costliest", tooltip="the costliest shot"),
-        Binding("2", "costly(1)", show=False, tooltip="the second costliest"),
-        Binding("3", "costly(2)", show=False, tooltip="the third costliest"),
+        Binding("1", "costly(0)", "mistake", key_display="123", tooltip="a costly shot"),
+        Binding("2", "costly(1)", show=False),
+        Binding("3", "costly(2)", show=False),
+        Binding("t,T", "try", "try again", tooltip="see what another square would have cost"),
+        Binding("s,S", "ships", "ships", tooltip="show or hide the enemy's ships"),
         Binding("l,L,exclamation_mark", "lie", "the lie", tooltip="jump to the lie"),
     ]
 
@@ -43,6 +54,8 @@ class ReplayScreen(FleetScreen):
         super().__init__()
         self.model, self._timeline = model, model.timeline
         self._playing = False
+        self._typed = ""  # a square, while trying again
+        self._unreadable = Line("")
 
     @property
     def rules(self) -> Rules:
@@ -57,18 +70,25 @@ class ReplayScreen(FleetScreen):
 
     def on_mount(self) -> None:
         self._ticks = self.set_interval(_PLAY_EVERY, self._tick, pause=True)
-        self.run_worker(self.model.review(self._reviewed))
+        self.run_worker(self.model.work_out(self._reviewed))
 
-    def _reviewed(self, review: ShotReview) -> None:
-        self.query_one("#review", Words).put("\n".join(self.model.player_lines()))
-        if self.model.reviewed or review is self.model.shot_review:
-            self.refresh_bindings()
+    def _reviewed(self) -> None:
+        model = self.model
+        self.query_one("#review", Words).put("\n".join(self._footnotes()))
+        if model.reviewed or len(model.reviews) == model.position:
             self.draw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "costly":
-            return parameters[0] in range(len(self.model.costliest))
-        return action != "lie" or self._timeline.offence_at is not None
+        model = self.model
+        if action in ("move", "judge", "erase"):
+            return model.cursor is not None
+        allowed = {
+            "costly": bool(parameters) and parameters[0] in range(len(model.costliest)),
+            "lie": self._timeline.offence_at is not None,
+            "try": model.may_try,
+        }
+        browsing = action in ("step", "play", "ships", *allowed)
+        return allowed.get(action, True) and not (browsing and model.cursor)
 
     def arrange_for(self, width: int, height: int) -> None:
         fit_grids(self, width, height - _BELOW)
@@ -80,27 +100,40 @@ class ReplayScreen(FleetScreen):
         for seat in Seat:
             picture = model.picture(seat)
             lies = picture.wrong if model.step.offence else ()
-            self.query_one(f"#{seat}", GridView).draw(
-                picture, min(lies or picture.last, default=None)
-            )
+            grid = self.query_one(f"#{seat}", GridView)
+            grid.entitle(model.grid_title(seat))
+            grid.draw(picture, picture.cursor or min(lies or picture.last, default=None))
         self.query_one("#timeline", Words).put(self._track())
-        story = self.palette.paint(*model.story()) if model.position else self._opening()
-        self.query_one("#story", Words).put(story)
-        self.query_one("#review", Words).put("\n".join(model.player_lines()))
+        self.query_one("#story", Words).put(self._story() if model.position else self._opening())
+        self.query_one("#review", Words).put("\n".join(self._footnotes()))
+        self.refresh_bindings()
+
+    def _story(self) -> Text:
+        if self._typed:
+            return self.palette.paint(Line(f"Try {self._typed}", "accent", loud=True))
+        return self.palette.paint(*([self._unreadable] if self._unreadable else self.model.story()))
+
+    def _footnotes(self) -> list[str]:
+        model = self.model
+        if model.cursor:
+            return ["Move to a square or type it, then press Enter. Escape goes back."]
+        if not model.reviewed:
+            return model.player_lines()
+        if review := model.turn_review:
+            better = f" {MARKED} was better." if review.cost and review.slips else ""
+            return [f"Numbers are the chances that the shooter could know, in %.{better}"]
+        if not model.position:
+            return ["→ steps from the first shot, space plays, and End gives the score."]
+        return [*model.player_lines(), PAR_KEY]
 
     def _opening(self) -> Text:
-        model, palette, lines = self.model, self.palette, []
-        if costly := model.costly_lines():
-            whose = "Your" if model.viewer else "The"
-            lines.append(Text(f"{whose} costliest shots. Press a number to see one.", "bold"))
-            for key, text in enumerate(costly, 1):
-                lines.append(Text.assemble((f"{key}  ", f"bold {palette.accent}"), text))
-                lines[-1].truncate(self._track_length, overflow="ellipsis")
-        elif model.reviewed and model.reviews:
-            lines.append(Text("No shot passed up a better one.", "bold"))
+        model, palette = self.model, self.palette
+        lines = [Text(lesson, palette.primary) for lesson in model.lesson_lines()[:2]]
         if self._timeline.offence_at is not None:
-            lines.append(palette.paint(problem(f"{LIE}  Someone cheated. Press L to see where.")))
-        lines.append(Text("→ steps from the first shot, and space plays.", palette.muted))
+            lines = [palette.paint(problem(f"{LIE}  Someone cheated. Press L to see where."))]
+        for key, text in enumerate(model.costly_lines(), 1):
+            lines.append(Text.assemble((f"{key}  ", f"bold {palette.accent}"), text))
+            lines[-1].truncate(self._track_length, overflow="ellipsis")
         return Text("\n").join(lines)
 
     @property
@@ -129,8 +162,16 @@ class ReplayScreen(FleetScreen):
             grid.play(())
         self.model.go(position)
         self._playing = playing
+        self._typed, self._unreadable = "", Line("")
         (self._ticks.resume if playing else self._ticks.pause)()
         self.draw()
+        if not playing:
+            self._draw_chances()
+
+    @work(group="chances", exclusive=True)
+    async def _draw_chances(self) -> None:
+        if await self.model.chances():
+            self.draw()
 
     def _tick(self) -> None:
         following, timeline = self.model.position + 1, self._timeline
@@ -154,6 +195,52 @@ class ReplayScreen(FleetScreen):
 
     def action_lie(self) -> None:
         self._go(self._timeline.offence_at or 0)
+
+    def action_ships(self) -> None:
+        self.model.ships_shown = not self.model.ships_shown
+        self.draw()
+
+    def action_try(self) -> None:
+        self._go(self.model.position)
+        self.model.start_trying()
+        self.draw()
+
+    def action_move(self, rows: int, columns: int) -> None:
+        self.model.move(rows, columns)
+        self._type("")
+
+    def take_character(self, character: str) -> None:
+        if self.model.cursor and character != "?":
+            self._type((self._typed + character).lstrip()[:_MOST_TYPED])
+
+    def action_erase(self) -> None:
+        self._type(self._typed[:-1])
+
+    def _type(self, text: str, unreadable: object = "") -> None:
+        self._typed, self._unreadable = text, problem(unreadable)
+        self.draw()
+
+    def action_judge(self) -> None:
+        assert self.model.cursor
+        try:
+            typed = parse_squares(self.rules, self._typed) if self._typed else ()
+        except GameError as error:
+            self._type("", error)
+        else:
+            self.model.try_again(typed or (self.model.cursor,))
+            self._type("")
+
+    def action_back(self) -> None:
+        if self.model.cursor:
+            self._go(self.model.position)
+        else:
+            super().action_back()
+
+    def on_grid_view_pressed(self, event: GridView.Pressed) -> None:
+        if self.model.may_try and event.grid.id == self.model.step.target:
+            self.action_try()
+            self.model.try_again((event.square,))
+            self.draw()
 
     def on_click(self, event: events.Click) -> None:
         track = self.query_one("#timeline").content_region

@@ -29,8 +29,7 @@ from p2pfleet_protocol.game.names import printable
 # A letter is a command only when it stands alone, so that "great game" offers no rematch.
 QUIET_BEFORE, QUIET_AFTER = 2.0, 0.5  # seconds
 _BELOW = 10  # lines that are not the grids'
-_BESIDE_FIGURES = 4  # columns, for the margins
-_ROOMY, _BRIEF_LABELS = 100, {"Best streak": "Streak"}  # on fewer columns than that
+_TALL = 28  # lines, from which there is room for two lessons, and for a report's path beside them
 
 
 class ResultScreen(MatchScreen):
@@ -55,9 +54,9 @@ class ResultScreen(MatchScreen):
     def body(self) -> ComposeResult:
         state = self.state
         yield Words(id="headline")
-        with Horizontal(id="ending"):
-            yield Words(id="figures")
+        yield Words(id="figures")
         yield Words(id="bests")
+        yield Words(id="lessons", classes="below")
         yield Words(id="conviction", classes="below")
         with Horizontal(id="grids"):
             for side, seat in ("theirs", state.seat.other), ("ours", state.seat):
@@ -66,7 +65,7 @@ class ResultScreen(MatchScreen):
         yield from self.prompt_row("Rematch", "Replay")
 
     def arrange_for(self, width: int, height: int) -> None:
-        fit_grids(self, width, height - _BELOW)
+        fit_grids(self, width, height - _BELOW - (3 if height >= _TALL else 0))
 
     def draw(self) -> None:
         super().draw()
@@ -74,17 +73,20 @@ class ResultScreen(MatchScreen):
         for side, seat in ("theirs", state.seat.other), ("ours", state.seat):
             picture = ending.picture(seat, self.model.placed)
             self.query_one(f"#{side}", GridView).draw(picture, min(picture.wrong, default=None))
-        headline = ending.headline
+        headline, tall = ending.headline, self.app.size.height >= _TALL
         self.query_one("#headline").set_classes(headline.tone)
         self.set_class(bool(ending.convictions), "convicted")
         texts: dict[str, Text | str] = {
             "headline": headline.text,
             "conviction": "\n".join(ending.convictions),
-            "figures": self._figure_table(),
+            "figures": self._scores(),
+            "lessons": "\n".join(ending.lessons[: None if tall else 0 if self._reported else 1]),
             "bests": ending.doubt or "  ".join(f"★ {best}" for best in ending.bests),
         }
         for id, text in texts.items():
             self.query_one(f"#{id}", Words).put(text)
+        self.set_class(not tall, "short")
+        self.set_class(bool(texts["bests"]), "with-bests")
         self.query_one("#rematch").disabled = not self.model.may(Action.REMATCH)
         self._draw_prompt()
 
@@ -96,24 +98,10 @@ class ResultScreen(MatchScreen):
             news = replace(news, text=text)
         self.prompt(news)
 
-    def _figure_table(self) -> Text:
-        state, figures = self.state, self.ending.figures
-        brief = _BRIEF_LABELS if self.app.size.width < _ROOMY else {}
-        values = {
-            seat: {brief.get(label, label): value for label, value in one.labelled}
-            for seat, one in figures.items()
-        }
-        labels = max(values.values(), key=len)
-        names = {seat: Text(narration.short_name(state, seat)) for seat in figures}
-        spare = self.app.size.width - _BESIDE_FIGURES - sum(map(len, labels))
-        room = min(spare - 2 * len(labels), max(name.cell_len for name in names.values()))
-        gap = min((spare - room) // len(labels), 3)
-        heading = "".join(" " * gap + label for label in labels)
-        lines = [Text(" " * room + heading, self.palette.muted)]
-        for seat, name in names.items():
-            name.truncate(room, overflow="ellipsis", pad=True)
-            cells = (values[seat].get(at, "").rjust(len(at) + gap) for at in labels)
-            lines.append(Text.assemble(name, *cells, style="bold" * (seat is state.audit.winner)))
+    def _scores(self) -> Text:
+        lines = []
+        for seat, (taken, *reasons) in self.ending.scores.items():
+            lines += [Text(taken, "bold" * (seat is self.state.audit.winner)), *map(Text, reasons)]
         return Text("\n").join(lines)
 
     def take_character(self, character: str) -> None:
