@@ -38,6 +38,8 @@ def records(home):
 
 async def test_history_shows_each_level_its_trend_and_the_habits(home, records):
     easy, hard = "Computer (easy)", "Computer (hard)"
+    (home / "computer").mkdir()
+    (home / "computer" / "identity.key").write_bytes(KEYS[GUEST].private_bytes_raw())
     for at, match in enumerate([("D3 D4", hard), ("A4 B1 D3 D4", easy), ("A4 D3 D4", easy)], 1):
         (path := records / f"{at}-host.fleet").write_bytes(won_with(*match, at))
         os.utime(path, (at * 1e6,) * 2)
