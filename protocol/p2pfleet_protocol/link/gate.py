@@ -49,6 +49,10 @@ class Gate:
             return None
         return Reason.WAIT
 
+    def refund(self) -> None:
+        """An exchange turned out to have the right code, so the next need not wait."""
+        self._next_at = -inf
+
     def due(self) -> float:
         return self._next_at if self._queues else inf
 

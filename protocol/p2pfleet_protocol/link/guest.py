@@ -17,13 +17,16 @@ from p2pfleet_protocol.link.packets import (
     Paired,
     Welcome,
 )
-from p2pfleet_protocol.link.pairing import OPEN_CODE, Entropy, Exchange, game_id
+from p2pfleet_protocol.link.pairing import OPEN_CODE, Entropy, Exchange, game_id, marked_ticket
 
 MAX_EXCHANGES = 3  # each one lets a false host test one guess at the code
 
 
 class GuestLink(Caller):
-    """Give `secret` to return to a host. Otherwise it pairs: by `code`, or with an open game."""
+    """Give `secret` to return to a host. Otherwise it pairs: by `code`, or with an open game.
+
+    `hub` is the host's id if the host is a `Hub`, which its cookie tells a guest that pairs.
+    """
 
     def __init__(
         self,
@@ -33,8 +36,10 @@ class GuestLink(Caller):
         code: str | None = None,
         game: bytes | None = None,
         secret: bytes | None = None,
+        hub: bytes | None = None,
     ) -> None:
         super().__init__(entropy, addresses, game or ANY_GAME, secret)
+        self.hub = hub
         self._code = code or OPEN_CODE
         self._exchanges = 0
         self._exchange: Exchange | None = None
@@ -42,11 +47,12 @@ class GuestLink(Caller):
             self._greet()
 
     def announced_as(self) -> bytes | None:
-        return self.secret and game_id(self.secret)
+        return self.secret and (self.hub or game_id(self.secret))
 
     def _call_again(self) -> None:
         assert self.secret
-        self._knock(self.secret, self._entropy(TICKET_SIZE))
+        ticket = self._entropy(TICKET_SIZE)
+        self._knock(self.secret, marked_ticket(self.secret, ticket) if self.hub else ticket)
 
     def _answered(self, reply: Packet, source: Address, now: float) -> None:
         match self._request, reply:
@@ -71,6 +77,7 @@ class GuestLink(Caller):
             self._exchange = Exchange(self._code, self._entropy, guest=True)
             self._exchanges += 1
             self.addresses = [source]
+            self.hub = None if cookie.game == ANY_GAME else cookie.game
             self._ask(Pair(cookie.ticket, cookie.cookie, self._exchange.message, self._game))
         elif source in self.addresses:
             self._request = Pair(cookie.ticket, cookie.cookie, self._exchange.message, self._game)

@@ -40,6 +40,8 @@ class HostLink(Endpoint):
     `open_gallery` are told to wait rather than to go.
     """
 
+    _hub = ANY_GAME  # a `Hub` tells its guests its id
+
     def __init__(
         self,
         entropy: Entropy,
@@ -112,7 +114,7 @@ class HostLink(Endpoint):
     ) -> Packet | Reason | None:
         if isinstance(request, Pair) and self._cookies.proves(request.cookie, source, now):
             return gate.request(request, source, now)
-        return Cookie(request.ticket, self._cookies.issue(source, now), gate.open)
+        return Cookie(request.ticket, self._cookies.issue(source, now), gate.open, self._hub)
 
     def _watch(self, request: Hello | Watch, source: Address, now: float) -> Packet | Reason | None:
         if not self.gallery.game:
@@ -128,11 +130,12 @@ class HostLink(Endpoint):
     def _knock(
         self, gate: Gate | None, knock: Knock, source: Address, now: float
     ) -> Welcome | Reason | None:
-        if self.connection and knock.ticket == self.connection.ticket:
+        if self._is_connected(knock.ticket):
             return None
         if knock.ticket in self._pending:
             return self._pending[knock.ticket][0]
-        if self.secret and (welcome := self._welcome(self.secret, knock, source, now)):
+        secret = self._secret_for(knock.ticket)
+        if secret and (welcome := self._welcome(secret, knock, source, now)):
             return welcome
         if gate is None:
             return Reason.FULL
@@ -140,14 +143,25 @@ class HostLink(Endpoint):
             return Reason.UNKNOWN
         if welcome := self._welcome(guess.secret, knock, source, now):
             del gate.guesses[knock.ticket]  # so that a replay cannot take the seat back
-            self.secret, self._seated_at, self.connection = guess.secret, now, None
-            self._pending = {knock.ticket: self._pending[knock.ticket]}
+            self._seat(guess.secret, knock.ticket, now)
             return welcome
         if not guess.failed:
             guess.failed = True
             self._failures += 1
             self._events.append(GuessFailed(self._failures))
         return Reason.WRONG_CODE
+
+    def _is_connected(self, ticket: bytes) -> bool:
+        return bool(self.connection and ticket == self.connection.ticket)
+
+    def _secret_for(self, ticket: bytes) -> bytes | None:
+        """The pairing secret of the guest that this knock may come from."""
+        return self.secret
+
+    def _seat(self, secret: bytes, ticket: bytes, now: float) -> None:
+        """A guest has proved the code."""
+        self.secret, self._seated_at, self.connection = secret, now, None
+        self._pending = {ticket: self._pending[ticket]}
 
     def _welcome(self, secret: bytes, knock: Knock, source: Address, now: float) -> Welcome | None:
         """A knock can be a replay, so the connection that it makes is only pending."""

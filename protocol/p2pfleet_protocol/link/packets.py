@@ -68,7 +68,7 @@ class Cookie(Fields, tag=1, frozen=True):
     ticket: Ticket
     cookie: _Cookie
     open: bool
-    game: _GameId = ANY_GAME  # told to a watcher
+    game: _GameId = ANY_GAME  # told to a watcher, and to the guests of a hub
 
 
 class Pair(Fields, tag=2, frozen=True):

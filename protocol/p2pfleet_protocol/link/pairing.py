@@ -5,7 +5,7 @@ from collections.abc import Callable
 from spake2 import SPAKE2_A, SPAKE2_B
 
 from p2pfleet_protocol.encoding import digest, labelled
-from p2pfleet_protocol.link.packets import GAME_ID_SIZE, VERSION
+from p2pfleet_protocol.link.packets import GAME_ID_SIZE, TICKET_SIZE, VERSION
 
 Entropy = Callable[[int], bytes]
 """Gives that many random bytes."""
@@ -53,3 +53,9 @@ def pairing_tag(secret: bytes) -> bytes:
 def game_id(secret: bytes) -> bytes:
     """What a started game is known by, through restarts and rematches. It tells nothing."""
     return digest("game-id", secret)[:GAME_ID_SIZE]
+
+
+def marked_ticket(secret: bytes, ticket: bytes) -> bytes:
+    """Its second half tells a hub which guest knocks, and tells nobody else anything."""
+    half = ticket[: TICKET_SIZE // 2]
+    return (half + digest("ticket", secret, half))[:TICKET_SIZE]
