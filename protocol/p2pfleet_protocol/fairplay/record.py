@@ -40,8 +40,12 @@ def _version_offered_in(raw: bytes) -> int | None:
 
 def split_entries(record: bytes) -> Iterator[bytes]:
     """Each entry's bytes, unjudged. Raises `Unsound` where the framing breaks."""
+    return split_values(record[len(HEADER) : MAX_RECORD])
+
+
+def split_values(body: bytes) -> Iterator[bytes]:
+    """The same for any msgpack values laid end to end, of at most `MAX_RECORD` bytes in all."""
     unpacker = msgpack.Unpacker(max_buffer_size=MAX_RECORD)
-    body = record[len(HEADER) : MAX_RECORD]
     unpacker.feed(body)
     while (start := unpacker.tell()) < len(body):
         try:

@@ -1,0 +1,186 @@
+"""One pairing at the organiser: it judges each entry, passes it on, and times the next.
+
+Each seat compares its chain with the organiser's, and never with its opponent's. All that reaches
+it from the opponent is sound entries and a little chat, so the opponent cannot hold it up.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from math import inf
+
+from p2pfleet_protocol.encoding import Malformed, decode
+from p2pfleet_protocol.fairplay.bodies import Accept, Offer
+from p2pfleet_protocol.fairplay.chain import OPENING
+from p2pfleet_protocol.fairplay.entries import Unsound, read_entry
+from p2pfleet_protocol.fairplay.record import audit, record_of
+from p2pfleet_protocol.fairplay.referee import Phase, Referee
+from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.rules import placing_time
+from p2pfleet_protocol.session.effects import Answered, Progress, progress
+from p2pfleet_protocol.session.messages import MAX_CHAT, Chat, Message, Ready, Signed, Sync
+from p2pfleet_protocol.session.sync import lacking
+from p2pfleet_protocol.tournament.log import Basis, Decided, record_digest
+from p2pfleet_protocol.tournament.state import Pairing
+
+GRACE = 10  # seconds beyond the clock; a player's own program moves for them when that runs out
+RESERVE = 90  # seconds in a match that a seat may overrun by, if its link or program has failed
+_CHAT_EVERY, _CHAT_BURST = 1.0, 10
+
+
+@dataclass(frozen=True, slots=True)
+class ExtendRecord:
+    """Append to the pairing's record, or if `anew`, replace it."""
+
+    pairing: int
+    data: bytes
+    anew: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Moved:
+    """For the projector: a pairing's match has a new entry."""
+
+    pairing: Pairing
+    audit: Audit
+    events: tuple[Progress | Answered, ...]
+
+
+def is_foreign(pairing: Pairing, raw: bytes) -> bool:
+    """Whether this entry is an offer or accept that does not fit the pairing."""
+    with suppress(Unsound):
+        body = read_entry(raw).body
+        if body[1:].startswith((b"\xa5offer", b"\xa6accept")):  # of any format
+            with suppress(Malformed):
+                return not pairing.admits(decode(body, Offer | Accept))
+            return True
+    return False
+
+
+@dataclass(slots=True)
+class _Attendance:
+    here: bool = False  # it has sent its `sync` on a connection that is still up
+    since: float = -inf  # when it came or went
+    reserve: float = RESERVE
+    ready: bool = False
+    chat_spent_until: float = -inf
+
+
+class Relay:
+    """`record` is what was stored before a restart. Times are on the organiser's own clock."""
+
+    def __init__(
+        self,
+        pairing: Pairing,
+        record: bytes | None,
+        now: float,
+        emit: Callable[[ExtendRecord | Moved], None],
+        send: Callable[[Seat, Message], None],
+    ) -> None:
+        self.pairing = pairing
+        self._referee = audit(record).referee if record else Referee()
+        if not all(map(pairing.admits, self._referee.chain.players.values())):
+            self._referee = Referee()
+        self._emit, self._send = emit, send
+        self._seats = {seat: _Attendance() for seat in Seat}
+        self._owed_since = now
+        if record is not None and record != self._record():  # the seats have what was torn off
+            emit(ExtendRecord(pairing.number, self._record(), anew=True))
+        if self._referee.chain.match:
+            emit(Moved(pairing, Audit(self._referee), ()))
+
+    @property
+    def owed(self) -> Seat | None:
+        return self._referee.owed
+
+    @property
+    def head(self) -> bytes:
+        return self._referee.chain.head
+
+    def attach(self, seat: Seat, peer: Sync, now: float) -> None:
+        """The seat begins a connection."""
+        chain = self._referee.chain
+        self._seats[seat].here, self._seats[seat].since = True, now
+        self._send(seat, Sync(len(chain), chain.head))
+        for entry in lacking(chain, peer):
+            self._send(seat, Signed(entry.raw))
+        if chain.match and self._seats[seat.other].ready:
+            self._send(seat, Ready(chain.match))
+
+    def detach(self, seat: Seat, now: float) -> None:
+        if self._seats[seat].here:
+            self._seats[seat].here, self._seats[seat].since = False, now
+
+    def is_attached(self, seat: Seat) -> bool:
+        return self._seats[seat].here
+
+    def receive(self, seat: Seat, message: Message, now: float) -> None:
+        """A goodbye or a wish for a rematch goes no further."""
+        sender = self._seats[seat]
+        match message:
+            case Signed(raw):
+                self._take(seat, raw, now)
+            case Ready(match) if match == self._referee.chain.match and not sender.ready:
+                sender.ready = True
+                self._pass_on(seat, message)
+            case Chat() if sender.chat_spent_until < now + _CHAT_EVERY * (_CHAT_BURST - 1):
+                sender.chat_spent_until = max(sender.chat_spent_until, now) + _CHAT_EVERY
+                self._pass_on(seat, Chat(message.id, message.text[:MAX_CHAT]))
+
+    def due(self) -> float:
+        """When the seat that owes an entry is out of time. At once, if none does."""
+        if self.owed is None:
+            return -inf
+        seat, allowed = self._seats[self.owed], self._allowance()
+        at_most = self._owed_since + allowed + seat.reserve
+        # A program that has restarted gives its player the whole turn again.
+        return min(max(self._owed_since, seat.since) + allowed, at_most) if seat.here else at_most
+
+    def result(self) -> Decided:
+        """Once it is `due`. A win that the record proves stands, though the loser never reveals."""
+        audited = Audit(self._referee)
+        if audited.winner:
+            basis = Basis.CONVICTION if audited.violation else Basis.PLAY
+            return self.ruling(audited.winner, basis)
+        assert self.owed
+        waiting = self._seats[self.owed.other]
+        came = waiting.here or waiting.since > self._owed_since
+        return self.ruling(self.owed.other if came else None, Basis.TIME)
+
+    def ruling(self, winner: Seat | None, basis: Basis) -> Decided:
+        record = record_digest(self._record()) if self._referee.chain else None
+        return Decided(self.pairing.number, winner, basis, record)
+
+    def _allowance(self) -> float:
+        """Each entry has its own, from when it became owed, so a slow opponent uses up none."""
+        clock = self.pairing.terms.clock
+        assert clock
+        return GRACE + (placing_time(clock) if self._referee.phase is Phase.COMMIT else clock)
+
+    def _take(self, sender: Seat, raw: bytes, now: float) -> None:
+        referee = self._referee
+        owed, was, allowed = referee.owed, referee.phase, self._allowance()
+        if owed is None or (len(referee.chain) < OPENING and is_foreign(self.pairing, raw)):
+            return
+        try:
+            referee.take(raw)
+        except Unsound:
+            return
+        seat = self._seats[owed]
+        seat.reserve = max(seat.reserve - max(now - self._owed_since - allowed, 0), 0)
+        self._owed_since = now
+        first = was is Phase.OFFER
+        self._emit(ExtendRecord(self.pairing.number, self._record() if first else raw, first))
+        self._pass_on(sender, Signed(raw))
+        if not first:
+            self._emit(Moved(self.pairing, Audit(referee), tuple(progress(referee, was))))
+
+    def _pass_on(self, sender: Seat, message: Message) -> None:
+        if self._seats[sender.other].here:
+            self._send(sender.other, message)
+
+    def _record(self) -> bytes:
+        """Empty if it has no entry."""
+        entries = self._referee.chain.entries
+        return record_of(entry.raw for entry in entries) if entries else b""

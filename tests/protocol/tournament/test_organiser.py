@@ -1,0 +1,285 @@
+import pytest
+
+from p2pfleet_protocol.encoding import encode
+from p2pfleet_protocol.fairplay.entries import sign_entry
+from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.session.effects import Chatted
+from p2pfleet_protocol.session.messages import Chat, Goodbye, Parting, Signed, Sync
+from p2pfleet_protocol.tournament.messages import NotAdmitted, Objection, Relayed
+from p2pfleet_protocol.tournament.organiser import BREAK, LAST_WAIT, NotAllowed
+from p2pfleet_protocol.tournament.relay import GRACE, RESERVE
+from p2pfleet_protocol.tournament.state import read_log, record_fault
+from tests.protocol.session.pair import End, introducing_itself
+from tests.protocol.tournament.room import CLOCK, Guest, Room, rows
+from tests.support.duel import GUEST, HOST, SMALL, key_from
+
+PLACING = 60
+
+
+def two(rules=SMALL, **options):
+    room = Room(["Ann", "Bo"], rules, **options)
+    room.start()
+    return room, *room.guests
+
+
+def until_a_shot_is_owed(room):
+    """Returns who owes it, and then their opponent. Neither decides any more."""
+
+    for guest in room.guests:
+        guest.idle = True
+    room.settle()
+    for guest in room.guests[:2]:
+        guest.end.decide()
+    room.settle()
+    return sorted(room.guests[:2], key=lambda guest: guest.end.session.question is None)
+
+
+def test_everyone_sees_the_table_that_the_files_give():
+    room = Room(["Ann", "Bo", "Cy", "Di"], start_at=4).run()
+    stored, damage = read_log(room.log)
+    assert (damage, stored.champion.name) == (None, rows(stored)[0][1])
+    assert all(rows(guest.entrant.tournament) == rows(stored) for guest in room.guests)
+    for pairing in stored.pairings:
+        assert record_fault(pairing, room.records[pairing.number]) is None
+        for player in pairing.players.values():
+            end = room.guests[player.number].ends[pairing.number]
+            assert end.record == room.records[pairing.number]
+            assert end.session.match.confirmed
+
+
+def test_people_get_a_break_between_rounds():
+    room = Room(["Ann", "Bo"])
+    room.join("Cy", person=True)
+    room.start()
+    ended = room.run(until=room.result).now
+    assert room.run(until=lambda: len(room.tournament.rounds) == 2).now == ended + BREAK
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "refusal"),
+    [
+        ("A N N", "other", NotAdmitted(Objection.NAME_TAKEN, "Ann")),
+        ("Bo", "Ann", NotAdmitted(Objection.KEY_TAKEN, "Ann")),
+        ("Ann", "Ann", NotAdmitted(Objection.KEY_TAKEN, "Ann")),
+        ("\x1b[2J", "other", NotAdmitted(Objection.BAD_NAME)),
+        ("Computer", "other", NotAdmitted(Objection.BAD_NAME)),
+    ],
+)
+def test_an_entrant_is_told_what_stands_in_the_way(name, key, refusal):
+    room = Room(["Ann"], admits=lambda name: name != "Computer")
+    second = room.join(name, key=key_from(key))
+    room.run(15)
+    assert (second.refusal, len(room.tournament.players)) == (refusal, 1)
+
+
+def test_a_player_whose_program_crashed_can_join_again():
+    room = Room(["Ann"])
+    again = room.join("Ann")
+    room.run(5).guests[0].disconnect()
+    room.run(6)
+    assert (again.refusal, again.entrant.player.number) == (None, 0)
+
+
+def test_a_proof_of_a_key_is_of_no_use_on_another_link():
+    room = Room()
+    thief = Guest(room, "Ann")
+    thief.entrant.connect = lambda _, real=thief.entrant.connect: real(bytes(32))
+    thief.connect()
+    assert not room.run(2).tournament.players
+
+
+def test_the_player_after_the_last_is_told_that_it_is_full(monkeypatch):
+    monkeypatch.setattr("p2pfleet_protocol.tournament.organiser.MAX_PLAYERS", 2)
+    room = Room(["Ann", "Bo", "Cy"])
+    assert room.guests[2].refusal == NotAdmitted(Objection.FULL)
+
+
+def test_a_staller_loses_when_the_clock_and_the_grace_are_up():
+    room, *_ = two()
+    _, waiting = until_a_shot_is_owed(room)
+    room.run(until=room.result)
+    assert (room.result(), room.now) == ((waiting.name, "time"), CLOCK + GRACE)
+
+
+def test_reconnecting_again_and_again_buys_only_the_reserve():
+    room, *_ = two()
+    staller, waiting = until_a_shot_is_owed(room)
+    while not room.result():
+        staller.connect()
+        room.run(5, until=room.result)
+    assert (room.result(), room.now) == ((waiting.name, "time"), CLOCK + GRACE + RESERVE)
+
+
+def test_walking_away_is_a_loss_and_the_tournament_still_ends():
+    room, ann, _ = two()
+    until_a_shot_is_owed(room)
+    ann.disconnect()
+    room.guests[1].idle = False
+    assert (room.run().result(), room.tournament.champion.name) == (("Bo", "time"), "Bo")
+    assert room.now == LAST_WAIT
+
+
+def test_if_neither_comes_both_lose():
+    room = Room(["Ann", "Bo", "Cy", "Di"])
+    room.start()
+    for player in room.tournament.pairings[0].players.values():
+        room.guests[player.number].disconnect()
+    assert room.run().result() == (None, "time")
+
+
+def test_a_player_who_restarts_gets_a_whole_turn_again():
+    room, *_ = two()
+    slow, _ = until_a_shot_is_owed(room)
+    room.run(CLOCK - 1)
+    slow.disconnect()
+    room.run(60)
+    slow.end = slow.end.copy()
+    slow.connect()
+    room.run(CLOCK)
+    room.guests[0].idle = room.guests[1].idle = False
+    assert room.run().result()[1] == "play"
+
+
+def test_a_host_that_commits_at_the_last_moment_costs_the_guest_nothing():
+    room, host, guest = two()
+    host.idle = guest.idle = True
+    room.run(PLACING + GRACE - 1)
+    host.idle = False
+    room.run(PLACING)
+    guest.idle = False
+    assert room.run().result()[1] == "play"
+
+
+@pytest.mark.parametrize("seat", [HOST, GUEST])
+@pytest.mark.parametrize(
+    "tamper",
+    [
+        lambda message: [] if isinstance(message, Sync) else [message],
+        lambda message: [Sync(999, bytes([7] * 32))] if isinstance(message, Sync) else [],
+        lambda message: [message, Goodbye(Parting.DECLINED), Signed(b"junk")],
+        lambda message: [message, *(Chat(n, "x" * 900) for n in range(50))],
+    ],
+    ids=["no sync", "false sync", "goodbye and junk", "chat"],
+)
+def test_nothing_that_an_opponent_says_makes_a_player_lose_on_time(seat, tamper):
+    room = Room(["Ann", "Bo"], start_at=2)
+    rogue, honest = room.guests[:: 1 if seat is HOST else -1]
+    rogue.on_seat = lambda end: setattr(end, "tamper", tamper)
+    winner, basis = room.run().result()
+    assert basis == "play" or winner == honest.name
+    assert len(honest.end.told(Chatted)) <= 10
+
+
+@pytest.mark.parametrize(
+    ("seat", "change"),
+    [
+        (HOST, {"key": key_from("other")}),
+        (GUEST, {"key": key_from("other")}),
+        (GUEST, {"name": "Ann"}),
+        (HOST, {"first": HOST}),
+        (HOST, {"clock": None}),
+        (HOST, {"pairing": bytes(32)}),
+    ],
+)
+def test_only_the_match_of_the_pairing_counts(seat, change):
+    room = Room(["Ann", "Bo"], start_at=2)
+    rogue, honest = room.guests[:: 1 if seat is HOST else -1]
+    tamper = introducing_itself(seat, **{"key": rogue.key, **change})
+    rogue.on_seat = lambda end: setattr(end, "tamper", tamper)
+    assert room.run().result() == (honest.name, "time")
+
+
+def test_a_player_does_not_play_someone_whom_the_organiser_slips_in():
+    room, ann, bo = two()
+    ann.disconnect()
+    room.settle()
+    stranger = End(HOST, room.tournament.terms, key=key_from("other"), name="Ann")
+    stranger.do(stranger.session.connect(room.tournament.pairings[0].id))
+    stranger.do(stranger.session.receive(encode(Sync(0, bytes(32)))))
+    assert not bo.entrant.receive(encode(Relayed(0, stranger.outbox[-1])))
+
+
+def test_a_cheat_loses_by_conviction():
+    room = Room(["Ann", "Bo"], start_at=2)
+    room.guests[0].cheat()
+    assert room.run().result() == ("Bo", "conviction")
+
+
+def test_a_loser_who_does_not_reveal_has_still_lost_by_play():
+    room, *_ = two()
+
+    until_a_shot_is_owed(room)
+    for guest in room.guests:
+        guest.idle, end = False, guest.end
+        end.tamper = lambda message, end=end: (
+            []
+            if end.session.match.audit.over and message == Signed(end.audit.entries[-1].raw)
+            else [message]
+        )
+    assert (room.run().result()[1], audit(room.records[0]).verdict) == ("play", "incomplete")
+
+
+def test_time_stands_still_while_nobody_can_reach_the_organiser():
+    room, *_ = two()
+    until_a_shot_is_owed(room)
+    for guest in room.guests:
+        guest.disconnect()
+    room.run(1000)
+    for guest in room.guests:
+        guest.connect().idle = False
+    assert room.run().result()[1] == "play"
+
+
+def test_the_organiser_can_crash_after_any_message_and_tear_a_record():
+    room = Room(["Ann", "Bo", "Cy"], start_at=3)
+    for crashes in range(1000):
+        handled = iter(range(8 + crashes % 5))
+        room.run(until=lambda handled=handled: next(handled, None) is None)
+        if room.tournament.champion:
+            break
+        for pairing in room.tournament.under_way():
+            if crashes % 4 == 0 and pairing.number in room.records:
+                room.records[pairing.number] += b"\x94\xa4ho"
+        room.restart()
+        for guest in room.guests:
+            guest.connect()
+    assert crashes > 10
+    for pairing in room.tournament.pairings:
+        assert pairing.result.basis == "play"
+        assert record_fault(pairing, room.records[pairing.number]) is None
+
+
+def test_a_player_who_missed_the_end_of_a_match_is_sent_it():
+    room, *_ = two()
+    away, cheat = until_a_shot_is_owed(room)[::-1]
+    away.disconnect()
+    junk = sign_entry(cheat.key, cheat.end.seat, cheat.end.audit.entries[-1].hash, b"junk")
+    cheat.do(cheat.entrant.relay(encode(Signed(junk))))
+    room.run(until=room.result)
+    away.connect()
+    room.settle()
+    assert (away.end.record, away.entrant.seated) == (room.records[0], None)
+
+
+def test_rulings_change_the_table_and_a_replay_waits_for_the_match_in_hand():
+    room = Room(["Ann", "Bo", "Cy", "Di"], start_at=4)
+    room.run(until=lambda: len(room.tournament.rounds) == 2)
+    first, second = room.tournament.pairings[:2]
+    room.do(room.organiser.award(first, (winner := first.result.winner.other)))
+    room.do(room.organiser.replay(second))
+    assert [pairing.number for pairing in room.tournament.under_way()] == [2, 3]
+    with pytest.raises(NotAllowed):
+        room.organiser.award(second, HOST)
+    room.run()
+    assert room.result(0) == (first.players[winner].name, "award")
+    assert (room.result(1), room.result(4)[1]) == ((None, "void"), "play")
+    assert sum(points for *_, points in rows(room.tournament)) == 6
+
+
+def test_a_removed_player_loses_the_match_in_hand_and_cannot_return():
+    room, ann, _ = two()
+    until_a_shot_is_owed(room)
+    room.do(room.organiser.remove(room.tournament.players[0]))
+    ann.connect()
+    assert (room.run().result(), ann.refusal) == (("Bo", "award"), NotAdmitted(Objection.REMOVED))
+    assert rows(room.tournament) == [[1, "Bo", 1], [2, "Ann", 0]]
