@@ -46,6 +46,11 @@ class GuestLink(Caller):
         if secret is None:
             self._greet()
 
+    @property
+    def greeted(self) -> bool:
+        """Whether the host's cookie has come, and with it `hub`."""
+        return self._exchanges > 0
+
     def announced_as(self) -> bytes | None:
         return self.secret and (self.hub or game_id(self.secret))
 

@@ -102,7 +102,7 @@ class Hub(HostLink):
         return datagrams
 
     def due(self) -> float:
-        if self._news or self._replies:
+        if self._replies:
             return -inf
         return min([super().due(), *(line.due for line in self._lines.values())])
 

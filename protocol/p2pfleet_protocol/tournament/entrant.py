@@ -45,7 +45,7 @@ class Entrant:
         self.seated: Pairing | None = None  # until the organiser closes it
         self._name, self._key, self._person = name, key, person
         self._public_key = key.public_key().public_bytes_raw()
-        self._admitted = False  # on this connection
+        self.admitted = False  # on this connection
 
     @property
     def due(self) -> Pairing | None:
@@ -55,7 +55,7 @@ class Entrant:
 
     def connect(self, link_secret: bytes) -> list[EntrantEffect]:
         """A new stream is up."""
-        self._admitted = False
+        self.admitted = False
         signature = self._key.sign(entry_form(link_secret, self._name))
         entry = Enter(self._name, self._public_key, signature, self._person, self.tournament.head)
         return [Send(encode(entry))]
@@ -69,11 +69,11 @@ class Entrant:
     def sit(self, pairing: Pairing) -> list[EntrantEffect]:
         """A new session is to play this pairing, or to fetch the end of its match."""
         self.seated = pairing
-        return [Connected(pairing.id, ())] if self._admitted else []
+        return [Connected(pairing.id, ())] if self.admitted else []
 
     def relay(self, message: bytes) -> list[EntrantEffect]:
         """From that session. It sends again whatever matters once it is `Connected` anew."""
-        if self.seated and self._admitted:
+        if self.seated and self.admitted:
             return [Send(encode(Relayed(self.seated.number, message)))]
         return []
 
@@ -88,8 +88,8 @@ class Entrant:
                     self._start_again()
                 if position == len(self.tournament.entries):
                     return [Learnt(self.tournament.take(entry), news=self.player is not None)]
-            case Admitted() if not self._admitted and (player := self._own_entry()):
-                self.player, self._admitted = player, True
+            case Admitted() if not self.admitted and (player := self._own_entry()):
+                self.player, self.admitted = player, True
                 return [message, *(self.sit(seated) if seated else ())]
             case NotAdmitted():
                 return [message]

@@ -4,7 +4,6 @@ Carry each list of effects out in order, and stop if a store fails: nothing is s
 it is stored.
 """
 
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -17,6 +16,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from p2pfleet_protocol.encoding import Malformed, decode, encode
 from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Unsound, read_entry
 from p2pfleet_protocol.fairplay.record import split_entries
+from p2pfleet_protocol.fairplay.referee import SlowWork
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.names import check_name
@@ -30,6 +30,7 @@ from p2pfleet_protocol.tournament.log import (
     Fact,
     Removed,
     Replayed,
+    Round,
     is_signed,
     sign_fact,
 )
@@ -50,7 +51,7 @@ from p2pfleet_protocol.tournament.relay import ExtendRecord, Moved, Relay
 from p2pfleet_protocol.tournament.schedule import next_step
 from p2pfleet_protocol.tournament.state import Competitor, Pairing, Tournament
 
-BREAK = 10.0  # seconds between rounds, if any player is a person
+BREAK = 15.0  # seconds between rounds, if any player is a person
 RETURN_WAIT = 30.0  # seconds that the next round waits for someone who has only just gone
 LAST_WAIT = 180.0  # the same when only one player is left, so that the tournament would end
 _SETTLED = 2.0  # seconds without a line after which a player is not merely reconnecting
@@ -100,7 +101,8 @@ class Organiser:
     """Runs a tournament that has been founded, from wherever its log stands.
 
     `record` gives a pairing's stored record, if it has one. `admits` says whether players would
-    accept an opponent of that name. With `start_at`, it begins once that many are here.
+    accept an opponent of that name, and names that are `folded` alike are the same. With
+    `start_at`, it begins once that many are here.
 
     `now` must be a clock that stands still while the program does not run. Deadlines are only
     judged by `tick`, which should be given the time up to which all messages have been handled.
@@ -114,11 +116,13 @@ class Organiser:
         *,
         record: Callable[[int], bytes | None],
         admits: Callable[[str], bool] = lambda _: True,
+        folded: Callable[[str], str] = str.casefold,
         start_at: int | None = None,
     ) -> None:
         self.tournament = tournament
         self.start_at = start_at
-        self._key, self._links, self._record, self._admits = key, dict(links), record, admits
+        self._key, self._links, self._record = key, dict(links), record
+        self._admits, self._folded = admits, folded
         self._effects: list[OrganiserEffect] = []
         self._visitors: dict[int, _Visitor] = {}
         self._present: dict[Competitor, _Visitor] = {}
@@ -126,7 +130,7 @@ class Organiser:
         # With nobody connected, the fault may be this machine's, so the tournament's time stops.
         self._time, self._read_at = 0.0, -inf
         self._gone_at = dict.fromkeys(tournament.roster, 0.0)
-        self._round_ended_at = 0.0
+        self._round_ended_at, self._break_until = 0.0, -inf
         self._open_relays()
 
     @property
@@ -137,6 +141,16 @@ class Organiser:
     def expected(self) -> bool:
         """Whether anyone is here, or has so lately lost their link that they may be back."""
         return bool(self.present) or self._time < self._last_gone() + RETURN_WAIT
+
+    def slow_work(self, event: HubEvent) -> SlowWork | None:
+        """What may be done in another thread beforehand, so that `handle` is quick."""
+        with suppress(Malformed):
+            if isinstance(event, LineMessage) and (visitor := self._visitors.get(event.line)):
+                relayed = decode(event.message, FromPlayer)
+                relay = isinstance(relayed, Relayed) and self._relays.get(relayed.pairing)
+                if relay and visitor.player in relay.pairing.players.values():
+                    return relay.slow_work(relayed.message)
+        return None
 
     def handle(self, event: HubEvent, now: float) -> list[OrganiserEffect]:
         """Whatever is malformed or out of place is ignored."""
@@ -274,7 +288,7 @@ class Organiser:
         except GameError:
             return NotAdmitted(Objection.BAD_NAME)
         for other in roster:
-            if folded_name(other.name) == folded_name(entry.name):
+            if self._folded(other.name) == self._folded(entry.name):
                 return NotAdmitted(Objection.NAME_TAKEN, other.name)
         return None if self._admits(entry.name) else NotAdmitted(Objection.BAD_NAME)
 
@@ -388,13 +402,14 @@ class Organiser:
             return -inf if self.start_at and len(present) >= max(self.start_at, 2) else inf
         returning = min(self._last_gone(), self._round_ended_at)
         returning += RETURN_WAIT if len(present) > 1 else LAST_WAIT
-        people = any(visitor.entry and visitor.entry.person for visitor in self._present.values())
-        return max(returning, self._round_ended_at + BREAK * people)
+        return max(returning, self._break_until)
 
     def _step(self) -> None:
-        self._write(next_step(self.tournament, self.present))
-
-
-def folded_name(name: str) -> str:
-    """Names that a reader would take for the same are the same."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+        """People get a break before another round, but not before the champion is named."""
+        step = next_step(self.tournament, self.present)
+        people = any(visitor.entry and visitor.entry.person for visitor in self._present.values())
+        rested_at = self._round_ended_at + BREAK
+        if people and self.tournament.rounds and isinstance(step, Round) and self._time < rested_at:
+            self._break_until = rested_at
+        else:
+            self._write(step)

@@ -13,13 +13,21 @@ from p2pfleet_protocol.encoding import Malformed, decode
 from p2pfleet_protocol.fairplay.bodies import Accept, Offer
 from p2pfleet_protocol.fairplay.chain import OPENING
 from p2pfleet_protocol.fairplay.entries import Unsound, read_entry
-from p2pfleet_protocol.fairplay.record import audit, record_of
-from p2pfleet_protocol.fairplay.referee import Phase, Referee
+from p2pfleet_protocol.fairplay.record import audit, record_in
+from p2pfleet_protocol.fairplay.referee import Phase, Referee, SlowWork
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import placing_time
 from p2pfleet_protocol.session.effects import Answered, Progress, progress
-from p2pfleet_protocol.session.messages import MAX_CHAT, Chat, Message, Ready, Signed, Sync
+from p2pfleet_protocol.session.messages import (
+    MAX_CHAT,
+    Chat,
+    Message,
+    Ready,
+    Signed,
+    Sync,
+    slow_work_for,
+)
 from p2pfleet_protocol.session.sync import lacking
 from p2pfleet_protocol.tournament.log import Basis, Decided, record_digest
 from p2pfleet_protocol.tournament.state import Pairing
@@ -128,6 +136,9 @@ class Relay:
                 sender.chat_spent_until = max(sender.chat_spent_until, now) + _CHAT_EVERY
                 self._pass_on(seat, Chat(message.id, message.text[:MAX_CHAT]))
 
+    def slow_work(self, message: bytes) -> SlowWork | None:
+        return slow_work_for(self._referee, message)
+
     def due(self) -> float:
         """When the seat that owes an entry is out of time. At once, if none does."""
         if self.owed is None:
@@ -182,5 +193,4 @@ class Relay:
 
     def _record(self) -> bytes:
         """Empty if it has no entry."""
-        entries = self._referee.chain.entries
-        return record_of(entry.raw for entry in entries) if entries else b""
+        return record_in(Audit(self._referee)) if self._referee.chain else b""

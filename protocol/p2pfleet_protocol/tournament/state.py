@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from p2pfleet_protocol.encoding import digest
 from p2pfleet_protocol.fairplay.bodies import FORMAT_VERSION, Accept, Offer, RulesFields
 from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Unsound
-from p2pfleet_protocol.fairplay.record import audit, split_values
+from p2pfleet_protocol.fairplay.record import audit, is_torn, split_values
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.names import check_name
@@ -33,6 +33,8 @@ from p2pfleet_protocol.tournament.log import (
     read_fact,
     record_digest,
 )
+
+_LONGEST_LATER_ENTRY = 320  # bytes; only the first, which has the rules, can be longer
 
 
 @dataclass(eq=False, slots=True)
@@ -95,6 +97,10 @@ class Tournament:
     @property
     def head(self) -> bytes:
         return self.hashes[-1] if self.hashes else NO_ENTRY
+
+    @property
+    def log_size(self) -> int:
+        return len(LOG_HEADER) + sum(map(len, self.entries))
 
     @property
     def roster(self) -> list[Competitor]:
@@ -211,6 +217,12 @@ def read_log(log: bytes) -> tuple[Tournament, str | None]:
     except (BadFact, Unsound) as error:
         return tournament, f"entry {len(tournament.entries) + 1} {error}"
     return tournament, None if tournament.entries else "it has no entries"
+
+
+def is_torn_log(sound: Tournament, log: bytes) -> bool:
+    """Whether all that follows the sound entries is one interrupted write, which was never sent."""
+    tail = log[sound.log_size :]
+    return bool(sound.entries) and len(tail) <= _LONGEST_LATER_ENTRY and is_torn(tail)
 
 
 def record_fault(pairing: Pairing, record: bytes | None) -> str | None:

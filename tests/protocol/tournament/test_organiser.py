@@ -58,7 +58,7 @@ def test_people_get_a_break_between_rounds():
 @pytest.mark.parametrize(
     ("name", "key", "refusal"),
     [
-        ("A N N", "other", NotAdmitted(Objection.NAME_TAKEN, "Ann")),
+        ("ANN", "other", NotAdmitted(Objection.NAME_TAKEN, "Ann")),
         ("Bo", "Ann", NotAdmitted(Objection.KEY_TAKEN, "Ann")),
         ("Ann", "Ann", NotAdmitted(Objection.KEY_TAKEN, "Ann")),
         ("\x1b[2J", "other", NotAdmitted(Objection.BAD_NAME)),
