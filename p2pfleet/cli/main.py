@@ -58,7 +58,7 @@ def as_typed(arguments: list[str], command: click.Command) -> list[str]:
 _COMMANDS = [
     *("play", "host", "join", "games", "resume"),
     *("verify", "history", "replay", "report"),
-    *("watch", "standings", "arena"),
+    *("tournament", "watch", "standings", "arena"),
     *("rules", "sheet", "id", "completion"),
 ]
 

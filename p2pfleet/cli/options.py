@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from p2pfleet.wording import parse_own_name
 from p2pfleet_protocol.game.errors import GameError, IllegalRules, Unreadable
@@ -156,6 +157,13 @@ def rules_options(function: Callable[..., Any]) -> Callable[..., Any]:
         return function(rules=rules, **others)
 
     return with_rules
+
+
+def rules_given() -> bool:
+    """Whether the command line has any of those options."""
+    source = click.get_current_context().get_parameter_source
+    names = "preset", "grid", "answers", *_FIELDS
+    return any(source(name) is ParameterSource.COMMANDLINE for name in names)
 
 
 def page_option(help: str, *, required: bool = False) -> Callable[[F], F]:

@@ -89,9 +89,10 @@ def _parse_command(text: str) -> str:
     return text
 
 
+CLOCK = Typed("seconds", _parse_clock)
 clock_option = click.option(
     "--clock",
-    type=Typed("seconds", _parse_clock),
+    type=CLOCK,
     help=f"The time for each turn: {MIN_CLOCK} to {MAX_CLOCK}. Default: no limit.",
 )
 
@@ -202,7 +203,9 @@ def conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
     from p2pfleet_protocol.fairplay.record import audit
 
     code, say = ExitCode.INCOMPLETE, plain_console().say
-    if outcome.state and (path := outcome.state.record):
+    if outcome.tournament or outcome.place:
+        code = _conclude_tournament(outcome, copy, told)
+    elif outcome.state and (path := outcome.state.record):
         # After a failure the disk may hold less than the table saw.
         audited = audit(read_record(path)) if outcome.failure else outcome.state.audit
         code = ExitCode[audited.verdict.name]
@@ -222,6 +225,25 @@ def conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
         if copy:
             code = max(code, write_copy(copy, read_record(path)))
     return complain(outcome.failure) if outcome.failure else code
+
+
+def _conclude_tournament(outcome: "Outcome", copy: Path | None, told: bool) -> ExitCode:
+    from p2pfleet.records.tournament import TournamentStandings
+    from p2pfleet.store.records import read_record
+    from p2pfleet.ui.plain.tournament import table_of
+
+    console, tournament, code = plain_console(), outcome.tournament, ExitCode.INCOMPLETE
+    if tournament and tournament.champion:
+        standings, code = TournamentStandings(tournament), ExitCode.FAIR
+        if not told:
+            console.say(standings.headline, *table_of(standings, draws=console.draws))
+    if outcome.timed_out:
+        console.say("Gave up waiting for the organiser.")
+    if outcome.place:
+        console.say(f"To take up your place in the tournament: p2pfleet resume {outcome.place}")
+    if copy and outcome.state and outcome.state.record:
+        code = max(code, write_copy(copy, read_record(outcome.state.record)))
+    return code
 
 
 def write_copy(path: Path, data: bytes) -> ExitCode:

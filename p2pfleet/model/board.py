@@ -26,6 +26,7 @@ from p2pfleet.model.narration import (
     whose,
     working_text,
 )
+from p2pfleet.model.waiting import LEAVING_QUESTION
 from p2pfleet.play.events import Contact, Event, Handover, Seated
 from p2pfleet.play.participant import Wish
 from p2pfleet.play.runner import Outcome
@@ -42,6 +43,7 @@ from p2pfleet_protocol.session.clock import Reading
 from p2pfleet_protocol.session.effects import Answered, Progress
 
 LONG_WAIT = 10.0  # seconds, after which the player has probably looked away
+RESULT_TIME = 8.0  # seconds that a tournament's match stays in view, before the table
 COMPUTER_PAUSE = 0.6  # seconds: long enough to see one's own shot land before the reply does
 _WORDS_SHOWN = 16  # characters, of text that was typed in place of a square
 
@@ -52,6 +54,7 @@ class Stage(Enum):
     PLACING = auto()
     BATTLE = auto()
     RESULT = auto()
+    WAITING = auto()  # in a tournament, between matches
 
 
 class BoardModel(MatchModel):
@@ -73,14 +76,21 @@ class BoardModel(MatchModel):
         self._ahead: deque[Callable[[Aim], object]] = deque()
         self._hints: dict[Seat, asyncio.Task[dict[Square, float]]] = {}  # of those who show them
         self._waiting_since = asyncio.get_running_loop().time()
+        self._result_shown = True
+        self._left = asyncio.Event()
 
     async def sit(self, plan: Plan) -> Outcome:
-        return await self.play(plan, self, pause=COMPUTER_PAUSE)
+        outcome = await self.play(plan, self, pause=COMPUTER_PAUSE)
+        if self.waiting and self.waiting.over:
+            await self._left.wait()  # the final table stays
+        return outcome
 
     # What there is to draw
 
     @property
     def stage(self) -> Stage:
+        if self.waiting and self._result_shown:
+            return Stage.WAITING
         if not self.seated:
             return Stage.LOBBY
         audit = self.state.audit
@@ -118,7 +128,7 @@ class BoardModel(MatchModel):
     def title(self) -> str:
         state, rules = self.state, rules_label(self.state.rules)
         players = f"{state.audit.name(state.seat)} vs {state.opponent}"
-        if not any(state.score.values()):
+        if state.organiser or not any(state.score.values()):
             return f"{players} · {rules}"
         score = score_text(state)
         return f"{score} · {rules}" if state.shared else f"{players} · {rules} · {score}"
@@ -232,6 +242,8 @@ class BoardModel(MatchModel):
 
     def result_prompt(self) -> Line:
         state = self.state
+        if self.waiting:
+            return self.waiting.prospect
         if self.may(Action.STOP_WAITING):
             return self._overdue()
         if self.status.contact is not Contact.CONNECTED and state.remote:
@@ -252,6 +264,8 @@ class BoardModel(MatchModel):
 
     def leaving_question(self) -> tuple[str, str] | None:
         """None once nothing is left to keep."""
+        if self.waiting or self.state.organiser:
+            return None if self.waiting and self.waiting.over else LEAVING_QUESTION
         kept = "Leave the match?", "It is kept, and you can resume it later."
         return None if self.state.audit.over else kept
 
@@ -322,6 +336,7 @@ class BoardModel(MatchModel):
 
     def leave(self) -> None:
         super().leave()
+        self._left.set()
         self.changed()
 
     # The runner's player and view
@@ -361,6 +376,7 @@ class BoardModel(MatchModel):
                 if turn.by in self._hints:
                     self._work_out_hint(turn.by)
             case Progress.FINISHED:
+                self._hold_result()
                 for aim in self._aims.values():
                     aim.notepad.clear()
                 self._wait_ends()
@@ -371,6 +387,15 @@ class BoardModel(MatchModel):
             if settled and (review := self.ending.start_review()):
                 review.add_done_callback(lambda _: self.changed())
         self.changed()
+
+    def _hold_result(self) -> None:
+        def shown() -> None:
+            self._result_shown = True
+            self.changed()
+
+        if self.state.organiser:
+            self._result_shown = False
+            asyncio.get_running_loop().call_later(RESULT_TIME, shown)
 
     def _start_placing(self) -> None:
         self.draft, self._uncovered = Draft(self.state.rules), False

@@ -1,7 +1,11 @@
 """The forms before a match, and the settings: their fields, what each means, and what they give."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import date
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 from p2pfleet.computer.levels import Level
@@ -9,7 +13,15 @@ from p2pfleet.failure import Failure
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.menu import MenuItem, Profile
 from p2pfleet.start.invitations import new_code
-from p2pfleet.start.plans import HINTED, FriendPlan, HostPlan, Plan, PlayPlan
+from p2pfleet.start.plans import (
+    HINTED,
+    TOURNAMENT_CLOCK,
+    FriendPlan,
+    HostPlan,
+    Plan,
+    PlayPlan,
+    TournamentPlan,
+)
 from p2pfleet.store.settings import Setup, Way
 from p2pfleet.wording import describe_rules, parse_own_name
 from p2pfleet_protocol.game.battle import Seat
@@ -85,7 +97,7 @@ class Form:
         """What to say while the player is at that field."""
         return Line(self.fields[id].note if id in self.fields else "", "text")
 
-    def submit(self) -> Plan | None:
+    def submit(self) -> Plan | TournamentPlan | None:
         """Remembers the choices, and gives the match to start, if any. Raises `FieldError`."""
         if field := self.fields.get("name"):
             try:
@@ -153,12 +165,15 @@ class SetupForm(Form):
             return problem(error)
         return super().explain(id) or Line(described, "text")
 
-    def submit(self) -> Plan:
+    def submit(self) -> Plan | TournamentPlan:
         try:
             find_fleet(rules := self.rules)
         except GameError as error:
             raise FieldError(error) from error
         super().submit()
+        return self._finish(rules)
+
+    def _finish(self, rules: Rules) -> Plan | TournamentPlan:
         first, clock = self.fields["first"].value, self.fields["clock"].value
         plan = self._plan(rules, None if first == "toss" else Seat(first), clock)
         setups = self.profile.settings.setups | {self.way: Setup(rules, first, clock)}
@@ -243,6 +258,42 @@ class HostForm(SetupForm):
         return HostPlan(rules, first, code, clock=clock, watchers=watchers)
 
 
+class TournamentForm(SetupForm):
+    title = "run a tournament"
+    button = "Open"
+    way = "host"  # whose rules it starts from
+
+    def __init__(self, profile: Profile) -> None:
+        from p2pfleet.store.tournaments import TournamentFolder  # loads the cryptography
+
+        today = f"tournament-{date.today()}"
+        names = (today if n == 1 else f"{today}-{n}" for n in count(1))
+        unused = next(name for name in names if not TournamentFolder(Path(name)).page.exists())
+        folder = "The results are kept there. A tournament that it holds already is taken up."
+        rounds = "Up to six players meet everyone. More play Swiss: winners meet winners."
+        choices = {None: "as many as it takes"} | {n: str(n) for n in range(1, 11)}
+        own = {
+            "folder": Field("Folder", unused, None, folder),
+            "rounds": Field("Rounds", None, choices, rounds),
+        }
+        super().__init__(profile, own)
+        del self.fields["first"]
+        self.fields["clock"].choices = {n: label for n, label in _CLOCKS.items() if n}
+        self.put("clock", TOURNAMENT_CLOCK)
+
+    def _finish(self, rules: Rules) -> TournamentPlan:
+        from p2pfleet.store.tournaments import TournamentFolder
+
+        if not (typed := self.fields["folder"].value.strip().strip("\"'")):
+            raise FieldError("Type a name for the folder that keeps the results.", "folder")
+        folder = Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111 - Path's can raise
+        if os.path.lexists(TournamentFolder(folder).log):
+            return TournamentPlan(folder)
+        return TournamentPlan(
+            folder, rules, self.fields["clock"].value, self.fields["rounds"].value
+        )
+
+
 class SettingsForm(Form):
     """A choice takes effect as it is made, and the name when the form is left."""
 
@@ -283,4 +334,5 @@ FORMS: dict[MenuItem, Callable[[Profile], Form]] = {
     MenuItem.HOST: HostForm,
     MenuItem.FRIEND: FriendForm,
     MenuItem.SETTINGS: SettingsForm,
+    MenuItem.TOURNAMENT: TournamentForm,
 }

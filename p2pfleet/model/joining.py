@@ -42,7 +42,8 @@ class ListedGame:
             [f"{listing.clock} s"] * bool(listing.clock),
             ["watchers"] * listing.watchers,
         )
-        return [listing.rules, "code" if listing.needs_code else "open", *clock, *watchers]
+        kind = ["tournament"] * listing.tournament
+        return [*kind, listing.rules, "code" if listing.needs_code else "open", *clock, *watchers]
 
 
 class Asks(Enum):

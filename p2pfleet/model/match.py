@@ -5,6 +5,7 @@ A front end that only prints and reads lines needs no more. One that draws grids
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
 
@@ -31,7 +32,9 @@ from p2pfleet.model.narration import (
     whose,
     working_text,
 )
+from p2pfleet.model.waiting import WaitingModel
 from p2pfleet.play.events import (
+    BetweenMatches,
     Contact,
     Event,
     Handover,
@@ -91,6 +94,7 @@ class MatchModel:
         self.controls = Controls()
         self.log: deque[Line] = deque(maxlen=_LOG_LINES)
         self.hosting: Hosting | None = None
+        self.waiting: WaitingModel | None = None  # in a tournament, while no match is being played
         self.status = LinkStatus(Contact.WAITING)
         self.wishes = RematchWishes(False, False)
         self.working: Progress | None = None  # on a proof
@@ -147,7 +151,8 @@ class MatchModel:
             Action.HINT: state.against_computer or self.seat in self.hinted,
             Action.PENCIL: state.rules.answers is Answers.COUNT,
             Action.HIDE_FLEET: not state.shared,
-            Action.STOP_WAITING: state.remote and bool(state.audit.clock),
+            Action.STOP_WAITING: state.remote and bool(state.audit.clock) and not state.organiser,
+            Action.REMATCH: not state.organiser,
         }.get(action, True)
 
     def refusal(self, action: Action) -> str | None:
@@ -224,6 +229,9 @@ class MatchModel:
             case Hosting():
                 self.hosting = event
                 self.note(*lobby_lines(event))
+            case BetweenMatches():
+                self.waiting = WaitingModel(event, self.waiting, first=not self.seated)
+                self.note(*self.waiting.news)
             case Notice(text, warning):
                 self._notices.append(problem(text) if warning else Line(text))
                 self.note(self._notices[-1])
@@ -256,6 +264,8 @@ class MatchModel:
         self.seatings += 1
         self.wishes, self.working, self._told_ready = RematchWishes(False, False), None, False
         self.log.clear()
+        self.log.extend([replace(self.waiting.prospect, drawn=False)] if self.waiting else [])
+        self.waiting = None
         self.note(*opening_lines(state, resumed=resumed, placing=self.places and not state.fleet))
         self._keep_hinted()
         self.note(Line(hinted_text(state, self.hinted), "accent"))
@@ -279,7 +289,7 @@ class MatchModel:
             self.note(Line(outage_text(self.state), "accent"))
         elif contact is Contact.CONNECTED and self._told_outage:
             self._told_outage = False
-            self.log.append(Line(f"{self.state.opponent} is back.", "good"))
+            self.log.append(Line(f"{self.state.peer} is back.", "good"))
 
     def _follow_work(self, progress: Progress) -> None:
         if progress in (Progress.PROVING, Progress.CHECKING):

@@ -37,6 +37,7 @@ class MenuItem(Enum):
     HISTORY = "History", "scores, habits and replays"
     SETTINGS = "Settings", "name, colours and effects"
     HELP = "How to play", "rules, advice and fairness"
+    TOURNAMENT = "Run a tournament", "for up to 64, who join once"
 
     def __init__(self, label: str, does: str) -> None:
         self.label, self.does = label, does

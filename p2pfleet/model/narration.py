@@ -63,7 +63,9 @@ def terms_text(state: SeatState) -> str:
     audit, terms = state.audit, []
     if audit.clock:
         terms.append(f"The clock gives {counted(audit.clock, 'second')} a turn.")
-    if audit.watchers:
+    if state.organiser:
+        terms.append("The organiser's screen shows the shots.")
+    elif audit.watchers:
         terms.append("Anyone on the network may watch the shots.")
     return " ".join(terms)
 
@@ -101,7 +103,7 @@ def result_text(state: SeatState) -> str:
 
 
 def status_text(state: SeatState, status: LinkStatus) -> str:
-    opponent = state.opponent
+    opponent = state.peer
     match status.contact:
         case Contact.WAITING:
             return f"Waiting for {opponent} to connect."
@@ -121,6 +123,11 @@ def status_text(state: SeatState, status: LinkStatus) -> str:
 
 def outage_text(state: SeatState) -> str:
     """What it means that the opponent cannot be reached, and what to do."""
+    if state.organiser:
+        return (
+            "No time passes while the organiser is down. "
+            "If it is your own network, you have about two minutes to be back."
+        )
     return (
         f"The match is safe, and goes on when {state.opponent}'s computer is awake and on the "
         "network. Wait, or leave and resume it later."

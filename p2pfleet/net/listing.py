@@ -29,6 +29,7 @@ class Listing:
     watchers: bool = False
     guest: str | None = None
     version: int = VERSION
+    tournament: bool = False
 
     @property
     def waiting(self) -> bool:
@@ -46,6 +47,8 @@ def keys_of(listing: Listing) -> dict[str, str]:
     keys = {"link": str(listing.version), "rules": listing.rules}
     if listing.clock:
         keys["clock"] = str(listing.clock)
+    if listing.tournament:
+        keys["tournament"] = "yes"
     if listing.guest:  # with no `name`, which version 1 takes for a game that waits
         return keys | {"host": listing.name, "guest": listing.guest}
     flags = {"code": listing.needs_code, "watchers": listing.watchers}
@@ -70,6 +73,7 @@ def listing_in(keys: Mapping[bytes, bytes | None]) -> Listing | None:
         watchers=bool(guest) or text(b"watchers") == "yes",
         guest=guest,
         version=number(b"link") or 1,
+        tournament=text(b"tournament") == "yes",
     )
 
 

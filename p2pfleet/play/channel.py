@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from math import inf
 from typing import Protocol, TypeVar
@@ -16,13 +16,20 @@ from p2pfleet_protocol.link.packets import Address
 TROUBLE_AFTER = 4.0  # seconds; shorter gaps are ordinary on Wi-Fi and not worth a word
 
 
+class Dismissed:
+    """A tournament's organiser has decided the pairing, so nothing more will come."""
+
+
+ChannelEvent = LinkEvent | Dismissed
+
+
 class Channel(Protocol):
     """Its driver takes `events`, acts, calls `flush`, then sleeps until `due` or until woken."""
 
     wake: Callable[[], None]
     gallery: Gallery | None  # a host's watchers
 
-    def events(self) -> list[LinkEvent]: ...
+    def events(self) -> Sequence[ChannelEvent]: ...
 
     def send(self, message: bytes) -> None: ...
 
@@ -99,10 +106,10 @@ T = TypeVar("T")
 class ChannelDriver:
     def __init__(self, machine: Machine, channel: Channel, woken: asyncio.Event) -> None:
         self._machine, self._channel, self._woken = machine, channel, woken
-        self._unread: deque[LinkEvent] = deque()
+        self._unread: deque[ChannelEvent] = deque()
         channel.wake = woken.set
 
-    def events(self) -> Iterator[LinkEvent]:
+    def events(self) -> Iterator[ChannelEvent]:
         """Only those that are here now, so that a flood cannot keep the driver from all else."""
         if not self._unread:
             self._unread += self._channel.events()

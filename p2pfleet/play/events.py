@@ -16,6 +16,8 @@ from p2pfleet_protocol.session.effects import Answered as Answered
 from p2pfleet_protocol.session.effects import Chatted as Chatted
 from p2pfleet_protocol.session.effects import Progress as Progress
 from p2pfleet_protocol.session.effects import RematchWishes as RematchWishes
+from p2pfleet_protocol.tournament.log import Fact
+from p2pfleet_protocol.tournament.state import Competitor, Tournament
 
 
 class OpponentKind(Enum):
@@ -36,6 +38,7 @@ class SeatState:
     fleet: Fleet | None = None
     opponent_ready: bool = False
     resigning: bool = False
+    organiser: str | None = None  # who carries the match, in a tournament
     clock: Callable[[], Reading | None] = lambda: None  # None once nothing is awaited
 
     @property
@@ -58,6 +61,11 @@ class SeatState:
     @property
     def opponent(self) -> str:
         return self.audit.name(self.seat.other)
+
+    @property
+    def peer(self) -> str:
+        """Who is at the other end of the link."""
+        return f"{self.organiser} (the organiser)" if self.organiser else self.opponent
 
     @property
     def battle(self) -> Battle:
@@ -114,8 +122,19 @@ class Handover:
     seat: Seat
 
 
+@dataclass(frozen=True, slots=True)
+class BetweenMatches:
+    """The player is in a tournament, and is not playing. It comes again with each change."""
+
+    tournament: Tournament
+    player: Competitor
+    news: tuple[Fact, ...]  # since the last time
+    status: LinkStatus  # of the link to the organiser
+
+
 Event = (
-    Handover
+    BetweenMatches
+    | Handover
     | Hosting
     | Notice
     | Seated

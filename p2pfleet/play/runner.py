@@ -7,7 +7,7 @@ from math import inf
 from random import Random
 
 from p2pfleet.failure import Failure
-from p2pfleet.play.channel import TROUBLE_AFTER, Channel, ChannelDriver
+from p2pfleet.play.channel import TROUBLE_AFTER, Channel, ChannelDriver, ChannelEvent, Dismissed
 from p2pfleet.play.events import Contact, LinkStatus, Notice, OpponentKind, Seated, SeatState
 from p2pfleet.play.journal_writer import JournalWriter, Resumption
 from p2pfleet.play.participant import Machine, Participant, Say, Wish
@@ -18,7 +18,7 @@ from p2pfleet_protocol.game.errors import IllegalFleet, IllegalSalvo
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.placing import random_fleet
 from p2pfleet_protocol.game.squares import Salvo
-from p2pfleet_protocol.link.endpoint import Connected, GuessFailed, LinkEvent, Received, Refused
+from p2pfleet_protocol.link.endpoint import Connected, GuessFailed, Received, Refused
 from p2pfleet_protocol.session.clock import TurnClock
 from p2pfleet_protocol.session.effects import (
     Began,
@@ -35,6 +35,7 @@ from p2pfleet_protocol.session.effects import (
 )
 from p2pfleet_protocol.session.offers import Terms
 from p2pfleet_protocol.session.session import Session
+from p2pfleet_protocol.tournament.state import Tournament
 
 _TORN = Notice(
     "The last entry of the record was only partly written, and was dropped. "
@@ -192,6 +193,8 @@ class Outcome:
     refused: Refused | None = None
     timed_out: bool = False
     undelivered: bool = False  # the match is over, but the other seat may lack its last entry
+    tournament: Tournament | None = None  # as it stood, if the player was in one
+    place: str | None = None  # what `resume` takes up that tournament by, unless it is over
 
 
 class Runner:
@@ -289,7 +292,7 @@ class Runner:
             self._participant.view.show(told_as)
             await self._driver.aside(work)
 
-    async def _on_link(self, event: LinkEvent) -> None:
+    async def _on_link(self, event: ChannelEvent) -> None:
         session = self._session
         self._writer.remember(self._channel.address())
         match event:
@@ -306,6 +309,8 @@ class Runner:
                 )
             case Refused():
                 self._refused = event
+            case Dismissed():
+                self._deadlines.leave()
 
     def _on_intention(self, intention: Wish | Say) -> None:
         match intention:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
 
-from p2pfleet.play.channel import Channel, ChannelDriver
+from p2pfleet.play.channel import Channel, ChannelDriver, ChannelEvent
 from p2pfleet.play.events import Answered, Contact, LinkStatus, Progress
 from p2pfleet.play.participant import Machine
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.link.endpoint import Connected, LinkEvent, Received, Refused
+from p2pfleet_protocol.link.endpoint import Connected, Received, Refused
 from p2pfleet_protocol.link.gallery import ROOM, Gallery, Gone, WatcherCame
 from p2pfleet_protocol.session.broadcast import Broadcast
 from p2pfleet_protocol.session.effects import Append, Began, SaveRecord, Send
@@ -64,7 +64,7 @@ class Following:
                 return
             await self._driver.rest(-inf if self.refused else until)
 
-    async def _on_link(self, event: LinkEvent) -> None:
+    async def _on_link(self, event: ChannelEvent) -> None:
         match event:
             case Connected():
                 self._carry_out(self._watcher.connect())

@@ -57,13 +57,17 @@ class Wire:
 
     def events(self) -> list[LinkEvent]:
         """Stops at the first datagram that has news, so the runner acts on it before the next."""
-        now = self._now()
-        while not (events := self.link.events()) and (datagram := self._intake.take(now)):
-            self.link.receive(*datagram, self._now())
-        for event in events:
+        self.read_ahead()
+        for event in (events := self.link.events()):
             if self._view and (notice := self._notice(event)):
                 self._view.show(notice)
         return events
+
+    def read_ahead(self) -> None:
+        """Give the link what has come, and leave its news for `events`."""
+        now = self._now()
+        while not self.link.has_events() and (datagram := self._intake.take(now)):
+            self.link.receive(*datagram, self._now())
 
     def _notice(self, event: LinkEvent) -> Notice | None:
         match event:

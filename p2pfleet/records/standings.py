@@ -104,11 +104,7 @@ class Division:
 
     @property
     def rules_text(self) -> str:
-        """A preset's name says all; other rules are spelt out."""
-        if self.rules is None:
-            return ""
-        custom = describe_rules(self.rules)[1:] if self.rules not in PRESETS.values() else []
-        return " ".join([f"Rules: {rules_label(self.rules)}.", *custom])
+        return rules_text(self.rules) if self.rules else ""
 
     def leads(self, line: Standing) -> bool:
         return line.place == 1 and line.won > 0
@@ -196,6 +192,12 @@ class Division:
             f"{self._title(summary)}: hits {hits} of {summary.rules.fleet_area}; "
             f"{owing} owed the next entry."
         )
+
+
+def rules_text(rules: Rules) -> str:
+    """A preset's name says all; other rules are spelt out."""
+    custom = describe_rules(rules)[1:] if rules not in PRESETS.values() else []
+    return " ".join([f"Rules: {rules_label(rules)}.", *custom])
 
 
 def _unsound(copy: Summary) -> str:

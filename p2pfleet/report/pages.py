@@ -4,6 +4,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from p2pfleet.records.league_table import CROSS_KEY, SELF, TIE_BREAKS
 from p2pfleet.records.standings import Standings
+from p2pfleet.records.tournament import TournamentStandings
 from p2pfleet_protocol.game.squares import ROW_LETTERS, square_name
 
 _ENVIRONMENT = Environment(
@@ -28,3 +29,7 @@ def standings_page(standings: Standings) -> str:
         tie_breaks=TIE_BREAKS,
         own_cell=SELF,
     )
+
+
+def tournament_page(standings: TournamentStandings) -> str:
+    return render("tournament.html", standings=standings)

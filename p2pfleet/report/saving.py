@@ -7,6 +7,7 @@ from pathlib import Path
 
 from p2pfleet.failure import Failure, Misuse
 from p2pfleet.records.coach import review_match
+from p2pfleet.records.tournament import TournamentStandings
 from p2pfleet.store.records import LISTED_DIGITS, read_record, short_id
 from p2pfleet_protocol.fairplay.record import MAGIC
 from p2pfleet_protocol.fairplay.verdict import Audit
@@ -56,6 +57,12 @@ def _write_new(folder: Path, stem: str, page: str) -> Path:
             raise
         break
     return path
+
+
+def write_tournament_page(standings: TournamentStandings, path: Path) -> None:
+    from p2pfleet.report.pages import tournament_page
+
+    write_page(path, tournament_page(standings))
 
 
 def write_page(path: Path, page: str) -> None:

@@ -35,7 +35,12 @@ def game_line(game: FoundGame) -> str:
     listing = game.listing
     players = f"{listing.name} against {listing.guest}" if listing.guest else listing.name
     entry = "in play" if listing.guest else "needs a code" if listing.needs_code else "open"
-    facts = [listing.rules, entry, *terms_text(listing.clock, listing.watchers)]
+    facts = [
+        *["tournament"] * listing.tournament,
+        listing.rules,
+        entry,
+        *terms_text(listing.clock, listing.watchers),
+    ]
     if listing.version != VERSION:
         facts.append("another release of p2pfleet")
     return f"{players} at {address_text(game.addresses[0])}: {', '.join(facts)}."

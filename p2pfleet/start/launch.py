@@ -15,9 +15,11 @@ from p2pfleet.start.introduction import Introducing
 from p2pfleet.start.local import play_computer, play_friend
 from p2pfleet.start.network import host_match, join_match, reconnect
 from p2pfleet.start.plans import FriendPlan, JoinPlan, Options, Plan, PlayPlan, ResumePlan
+from p2pfleet.start.tournament import return_to
 from p2pfleet.start.unfinished import clear_leftovers, opened_for_resuming
 from p2pfleet.store.folder import Store
 from p2pfleet.store.players import Players
+from p2pfleet.store.tournaments import has_place
 from p2pfleet.system.background import in_background
 from p2pfleet.wording import parse_own_name
 from p2pfleet_protocol.fairplay.verdict import Audit
@@ -68,6 +70,8 @@ async def _start(
         participant = replace(participant, player=Preplaced(participant, options.fleet))
     if isinstance(plan, ResumePlan):
         assert plan.match
+        if has_place(machine.store, plan.match):
+            return await return_to(machine, lan, participant, plan.match, plan.address)
         async with opened_for_resuming(machine, plan.match) as match:
             opponent = match.stored.file.opponent
             if opponent.level:

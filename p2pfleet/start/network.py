@@ -11,6 +11,8 @@ from p2pfleet.net.addresses import DEFAULT_PORT
 from p2pfleet.net.lan import Network
 from p2pfleet.net.listing import Listing
 from p2pfleet.net.udp import PortBusy, Socket
+from p2pfleet.play.attending import Attending
+from p2pfleet.play.channel import ChannelDriver
 from p2pfleet.play.events import Event, Hosting, Notice, Seated, SeatState, View
 from p2pfleet.play.journal_writer import Resumption
 from p2pfleet.play.participant import Machine, Participant
@@ -31,6 +33,7 @@ from p2pfleet_protocol.link.watcher import WatcherLink
 from p2pfleet_protocol.session.offers import Terms
 
 _RETRY_MULTICAST = 5.0
+NOT_ANNOUNCED = Notice("This game cannot be announced here; joining by address works.")
 
 
 async def open_or_any(network: Network, port: int) -> Socket:
@@ -66,16 +69,36 @@ async def host_match(
             Hosting(terms.rules, code and code_text(code), commands, clock, watchers)
         )
         if not announced:
-            participant.view.show(
-                Notice("This game cannot be announced here; joining by address works.")
-            )
+            participant.view.show(NOT_ANNOUNCED)
         outcome = await Runner(machine, participant, wire, terms).run()
     if outcome.timed_out and not outcome.state:
         return replace(outcome, failure=nobody_joined(wire.port, participant.lobby_timeout or 0))
     return outcome
 
 
-class Announcer:
+class Announcement:
+    """Tells the network of what is at a port, and tries again while that fails."""
+
+    def __init__(self, network: Network, port: int) -> None:
+        self._network, self._port = network, port
+        self._tried, self._failed = asyncio.Event(), False
+
+    async def first_try(self) -> bool:
+        await self._tried.wait()
+        return not self._failed
+
+    async def keep_up(self, game: bytes, listing: Listing | None) -> None:
+        while True:
+            try:
+                with suppress(OSError):
+                    await self._network.announce(self._port, game, listing, self._tried.set)
+            finally:
+                self._failed = True
+                self._tried.set()
+            await asyncio.sleep(_RETRY_MULTICAST)
+
+
+class Announcer(Announcement):
     """Stands before a host's view, and keeps what the network is told in step with the match.
 
     A game is first `waiting`, under a random id. Once it has begun, or if it is resumed, it goes
@@ -86,39 +109,25 @@ class Announcer:
         self, network: Network, wire: Wire, view: View, waiting: tuple[bytes, Listing] | None = None
     ) -> None:
         assert isinstance(wire.link, HostLink)
-        self._network, self._port, self._link, self._view = network, wire.port, wire.link, view
+        super().__init__(network, wire.port)
+        self._link, self._view = wire.link, view
         self._news: tuple[bytes, Listing | None] = waiting or (self._started_id(), None)
-        self._changed, self._tried = asyncio.Event(), asyncio.Event()
-        self._failed = False
+        self._changed = asyncio.Event()
 
     def show(self, event: Event) -> None:
         if isinstance(event, Seated):
             self._begun(event.state)
         self._view.show(event)
 
-    async def first_try(self) -> bool:
-        await self._tried.wait()
-        return not self._failed
-
     async def run(self) -> None:
         while True:
             self._changed.clear()
-            announcing = asyncio.create_task(self._announce(*self._news))
+            announcing = asyncio.create_task(self.keep_up(*self._news))
             try:
                 await self._changed.wait()
             finally:
                 announcing.cancel()
                 await asyncio.wait([announcing])
-
-    async def _announce(self, game: bytes, listing: Listing | None) -> None:
-        while True:
-            try:
-                with suppress(OSError):
-                    await self._network.announce(self._port, game, listing, self._tried.set)
-            finally:
-                self._failed = True
-                self._tried.set()
-            await asyncio.sleep(_RETRY_MULTICAST)
 
     def _begun(self, state: SeatState) -> None:
         audit, listing = state.audit, None
@@ -147,13 +156,28 @@ async def join_match(
         participant, lobby_timeout=(timeout := participant.lobby_timeout or JOIN_TIMEOUT)
     )
     link = GuestLink(machine.entropy, addresses, code=plan.code, game=plan.game)
-    async with _calling(machine, network, link, participant.view) as wire:
-        outcome = await Runner(machine, participant, wire, None).run()
+    async with calling(machine, network, link, participant.view) as wire:
+        if await _is_a_tournament(machine, participant, wire, link, timeout):
+            outcome = await Attending(machine, participant, wire).run()
+        else:
+            outcome = await Runner(machine, participant, wire, None).run()
     if outcome.refused:
         return replace(outcome, failure=refusal(wire, outcome.refused))
-    if outcome.timed_out and not outcome.state:
+    if outcome.timed_out and not (outcome.state or outcome.place):
         return replace(outcome, failure=unanswered(wire, timeout))
     return outcome
+
+
+async def _is_a_tournament(
+    machine: Machine, participant: Participant, wire: Wire, link: GuestLink, timeout: float
+) -> bool:
+    """The host's first answer tells. Whatever else ends the wait is left for the runner."""
+    controls, until = participant.controls, wire.heard_at() + timeout
+    driver = ChannelDriver(machine, wire, controls.woken)
+    while not (link.greeted or link.has_events() or controls.pending or machine.now() >= until):
+        await driver.rest(until)
+        wire.read_ahead()
+    return link.hub is not None
 
 
 @asynccontextmanager
@@ -162,7 +186,7 @@ async def watcher_wire(
 ) -> AsyncIterator[Wire]:
     """A watcher's channel. The host reads only the first message on each of its connections."""
     link = WatcherLink(machine.entropy, await _addresses(network, plan), plan.game)
-    async with _calling(machine, network, link, view) as wire:
+    async with calling(machine, network, link, view) as wire:
         yield wire
 
 
@@ -194,7 +218,7 @@ def _address(wire: Wire) -> Address:
 
 
 @asynccontextmanager
-async def _calling(
+async def calling(
     machine: Machine, network: Network, link: Caller, view: View | None
 ) -> AsyncIterator[Wire]:
     wire = Wire(machine, await network.open(0), link, view)

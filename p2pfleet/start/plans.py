@@ -65,6 +65,23 @@ class ResumePlan:
     address: tuple[str, int] | None = None
 
 
+TOURNAMENT_CLOCK = 30  # seconds, unless the organiser says otherwise
+
+
+@dataclass(frozen=True, slots=True)
+class TournamentPlan:
+    """What is None is as the folder's tournament has it, or the default for a new one."""
+
+    folder: Path
+    rules: Rules | None = None
+    clock: int | None = None
+    rounds: int | None = None
+    players: int | None = None  # it starts by itself when so many are here
+    code: str | None = None
+    open: bool = False
+    port: int | None = None
+
+
 Plan = HostPlan | JoinPlan | PlayPlan | FriendPlan | ResumePlan
 
 

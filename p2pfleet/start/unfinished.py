@@ -15,6 +15,8 @@ from p2pfleet.store.folder import Store
 from p2pfleet.store.journal import NeverBegan, StoredMatch, read_stored
 from p2pfleet.store.players import LocalPlayer, Players
 from p2pfleet.store.records import SUFFIX, audit_opening, named_by
+from p2pfleet.store.settings import PLACE_SUFFIX
+from p2pfleet.store.tournaments import Place, has_place, place_files, read_place, unfinished_match
 from p2pfleet.wording import date_text, rules_label
 from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.typed import quoted
@@ -38,7 +40,9 @@ def unfinished_matches(
 
     With a `player`, only the matches that their history lists.
     """
-    paths = store.secret_files()
+    places = {path: read_place(path) for path in place_files(store)}
+    in_a_place = {unfinished_match(store, place) for place in places.values() if place}
+    paths = [*places, *(path for path in store.secret_files() if path.stem not in in_a_place)]
     if player:
         paths = [path for path in paths if _concerns(store, player, path)]
     if text is not None and text.strip().lower() != "last":
@@ -71,6 +75,10 @@ async def opened_for_resuming(machine: Machine, stem: str) -> AsyncIterator[Resu
 
 def discard(store: Store, stem: str) -> Path | None:
     """Give a match up for good. Returns its record, which stays."""
+    if has_place(store, stem):
+        with closing(Place(store, stem)) as place:
+            place.forget()
+        return None
     with closing(store.journal(stem)) as journal:
         journal.forget()
     if stuck := [path for path in store.secret_files() if path.stem == stem]:
@@ -93,6 +101,8 @@ def clear_leftovers(store: Store) -> None:
 
 
 def _concerns(store: Store, player: LocalPlayer, path: Path) -> bool:
+    if path.suffix == PLACE_SUFFIX:
+        return not (place := read_place(path)) or place.key == player.store.public_key()
     opening = audit_opening(store.records / (path.stem + SUFFIX))
     keys = {one.key for one in opening.players.values()} if opening else set()
     local = Players(store).keys().keys()
@@ -108,6 +118,10 @@ def _saved(store: Store, path: Path) -> Saved | None:
     """None for a leftover: secrets that can serve no purpose."""
     if store.in_use(path.stem):
         return Saved(path.stem, "", in_use=True)
+    if path.suffix == PLACE_SUFFIX:
+        place, time = read_place(path), _last_written(path)
+        brief = f"{place.name} in {place.organiser}'s tournament" if place else "a tournament"
+        return Saved(path.stem, f"{date_text(int(time))}, {brief}", time, brief)
     try:
         stored = read_stored(path, store.records)
     except NeverBegan:

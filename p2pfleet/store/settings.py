@@ -21,6 +21,7 @@ from p2pfleet_protocol.game.typed import tidy_name
 _FILE = "settings.json"
 # These are here since the menu loads no cryptography.
 RECORDS, UNFINISHED, SECRETS_SUFFIX = "records", "unfinished", ".secret"
+PLACE_SUFFIX = ".place"  # of the file that keeps a player's place in a tournament
 
 LevelName = Literal["easy", "medium", "hard"]
 Way = Literal["computer", "friend", "host"]
@@ -69,7 +70,9 @@ def data_folder() -> Path:
 def keeps_a_match(home: Path) -> bool:
     """A quick look, which reads no file: there may be an unfinished match."""
     try:
-        return any(path.suffix == SECRETS_SUFFIX for path in (home / UNFINISHED).iterdir())
+        return any(
+            path.suffix in (SECRETS_SUFFIX, PLACE_SUFFIX) for path in (home / UNFINISHED).iterdir()
+        )
     except OSError:
         return False
 

@@ -38,6 +38,7 @@ def _fields(game: FoundGame) -> dict[str, object]:
         "port": game.addresses[0][1],
         "clock": listing.clock,
         "watchers": listing.watchers,
+        "tournament": listing.tournament,
         "waiting": listing.waiting,
         "guest": listing.guest,
         "id": game.id.hex(),

@@ -2,7 +2,7 @@
 
 import click
 
-from p2pfleet.cli.options import Typed, bind_option, rules_options
+from p2pfleet.cli.options import Typed, all_of, bind_option, rules_options
 from p2pfleet.cli.playing import (
     PLAYING,
     clock_option,
@@ -15,18 +15,22 @@ from p2pfleet.start.plans import HostPlan
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
 
+listening_options = all_of(
+    click.option(
+        "--port",
+        type=click.IntRange(0, 65535),
+        metavar="N",
+        help="The UDP port; 0 for any. Default: 19310, or a free one if that is taken.",
+    ),
+    click.option("--code", type=Typed("code", parse_code), help="Default: six random digits."),
+    click.option("--open", "is_open", is_flag=True, help="Let anyone join, with no code."),
+)
+
 
 @click.command("host", context_settings=PLAYING)
 @rules_options
 @player_options
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    metavar="N",
-    help="The UDP port; 0 for any. Default: 19310, or a free one if that is taken.",
-)
-@click.option("--code", type=Typed("code", parse_code), help="Default: six random digits.")
-@click.option("--open", "is_open", is_flag=True, help="Let anyone join, with no code.")
+@listening_options
 @first_option
 @clock_option
 @click.option("--watchers", is_flag=True, help="Let anyone on the network watch.")

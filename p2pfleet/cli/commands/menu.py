@@ -6,7 +6,7 @@ from p2pfleet.cli.options import BIND
 from p2pfleet.cli.playing import conclude, plain_console, sit
 from p2pfleet.cli.terminal import full_screen, run
 from p2pfleet.model.menu import MenuItem, Profile
-from p2pfleet.start.plans import Options
+from p2pfleet.start.plans import Options, TournamentPlan
 from p2pfleet.store.settings import data_folder
 
 
@@ -18,10 +18,13 @@ def open_menu() -> int:
 
         outcome = run(FleetApp(options).sit())
         return conclude(outcome, None, told=False) if outcome else 0
+    from p2pfleet.cli.commands.tournament import organise
     from p2pfleet.cli.commands.watch import project
     from p2pfleet.ui.plain.menu import choose_plan
 
     plan = run(choose_plan(plain_console(), profile := Profile(options, menu=True)))
+    if isinstance(plan, TournamentPlan):
+        return organise(plan, profile.options, plain=True)
     if isinstance(plan, MenuItem):
         return project(None, profile.options, plain=True)
     return sit(plan, profile.options, plain=True, record=None) if plan else 0

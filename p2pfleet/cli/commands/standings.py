@@ -7,14 +7,18 @@ from pathlib import Path
 
 import click
 
+from p2pfleet.cli.exits import ExitCode, complain
 from p2pfleet.cli.options import json_option, page_option
 from p2pfleet.cli.record_arguments import RECORD_HELP, Named, record_arguments
 from p2pfleet.cli.terminal import progress, words_only
 from p2pfleet.records.cache import Cache
 from p2pfleet.records.standings import Standings
-from p2pfleet.report.saving import write_page
+from p2pfleet.records.tournament import DamagedLog, check_folder
+from p2pfleet.report.saving import write_page, write_tournament_page
 from p2pfleet.store.settings import data_folder
+from p2pfleet.store.tournaments import TournamentFolder, tournament_at
 from p2pfleet.ui.plain.standings import standings_lines
+from p2pfleet.ui.plain.tournament import tournament_lines
 
 
 @click.command("standings", epilog=RECORD_HELP)
@@ -25,7 +29,10 @@ def command(names: tuple[str, ...], player: str | None, as_json: bool, output: P
     """Make a league table from the records of several players.
 
     Copies of a match count once. A conviction is a loss, and an unfinished match scores nothing.
+    A tournament's folder gives that tournament's own table.
     """
+    if len(names) == 1 and (folder := tournament_at(names[0])):
+        return _of_tournament(folder, as_json, output)
     named = Named(names, player)
     with closing(Cache(data_folder())) as cache:
         if not (records := [one for item in named.opened(cache.identify) for one in item]):
@@ -41,3 +48,17 @@ def command(names: tuple[str, ...], player: str | None, as_json: bool, output: P
         write_page(output, standings_page(standings))
         click.echo(f"Wrote {output}", err=as_json)
     return named.code
+
+
+def _of_tournament(folder: TournamentFolder, as_json: bool, output: Path | None) -> int:
+    try:
+        standings = check_folder(folder)
+    except DamagedLog as failure:
+        complain(failure)
+        return ExitCode.INVALID
+    lines = tournament_lines(standings, draws=not words_only())
+    click.echo(json.dumps(standings.json()) if as_json else "\n".join(lines))
+    if output:
+        write_tournament_page(standings, output)
+        click.echo(f"Wrote {output}", err=as_json)
+    return ExitCode.INVALID if standings.damaged else ExitCode.FAIR

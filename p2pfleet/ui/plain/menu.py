@@ -10,7 +10,7 @@ from p2pfleet.model.forms import FORMS, FieldError, Form
 from p2pfleet.model.menu import NEW_PLAYER, SWITCH_PLAYER, MenuItem, Profile, help_pages
 from p2pfleet.records.history import read_history
 from p2pfleet.start.invitations import parse_invitation
-from p2pfleet.start.plans import JoinPlan, Plan, ResumePlan
+from p2pfleet.start.plans import JoinPlan, Plan, ResumePlan, TournamentPlan
 from p2pfleet.start.unfinished import discard
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.plain.console import Console
@@ -20,8 +20,10 @@ from p2pfleet_protocol.game.errors import GameError
 T = TypeVar("T")
 
 
-async def choose_plan(console: Console, profile: Profile) -> Plan | MenuItem | None:
-    """A match to play, or `MenuItem.WATCH`. None if the person quits."""
+async def choose_plan(
+    console: Console, profile: Profile
+) -> Plan | TournamentPlan | MenuItem | None:
+    """A match to play, a tournament to run, or `MenuItem.WATCH`. None if the person quits."""
     while True:
         leading = await _continuing(profile)
         items = [f"{item.label}: {item.does}" for item in MenuItem]
@@ -45,7 +47,9 @@ async def _continuing(profile: Profile) -> dict[str, ResumePlan]:
     return {}
 
 
-async def _open(console: Console, profile: Profile, item: MenuItem) -> Plan | MenuItem | None:
+async def _open(
+    console: Console, profile: Profile, item: MenuItem
+) -> Plan | TournamentPlan | MenuItem | None:
     options = profile.options
     match item:
         case MenuItem.JOIN:
@@ -65,7 +69,7 @@ async def _open(console: Console, profile: Profile, item: MenuItem) -> Plan | Me
     return None
 
 
-async def _fill_in(console: Console, form: Form) -> Plan | None:
+async def _fill_in(console: Console, form: Form) -> Plan | TournamentPlan | None:
     """Enter takes the form as it stands, and a field's number changes that field."""
     while True:
         lines = [f"{field.label}: {field.shown}" for field in form.fields.values()]

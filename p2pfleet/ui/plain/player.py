@@ -8,7 +8,7 @@ from secrets import SystemRandom
 from p2pfleet.model.draft import TypedDraft
 from p2pfleet.model.match import MatchModel
 from p2pfleet.model.narration import time_left, time_words, whose
-from p2pfleet.play.events import Event, Progress, Seated
+from p2pfleet.play.events import BetweenMatches, Event, Progress, Seated
 from p2pfleet.ui.plain.commands import Prompt, explained, likeliest
 from p2pfleet.ui.plain.console import YES_OR_NO, Console, no_echo
 from p2pfleet.ui.plain.grids import battle_lines
@@ -38,6 +38,10 @@ class PlainPlayer:
     def show(self, event: Event) -> None:
         if isinstance(event, Seated):
             self._prompt.listen(self._console.interactive and event.state.remote)
+        elif isinstance(event, BetweenMatches):
+            self._prompt.listen(False)
+            self._prompt.start_afresh()
+            self._overtaken = None
         elif event is Progress.TIME_UP:
             self._prompt.start_afresh()
             self._to_warn = self._model.state.shared

@@ -9,9 +9,18 @@ from p2pfleet.model.ending import Ending
 from p2pfleet.model.match import Action, MatchModel
 from p2pfleet.model.menu import Profile
 from p2pfleet.net.lan import Lan
-from p2pfleet.play.events import Contact, Event, LinkStatus, Progress, SeatState
+from p2pfleet.play.events import (
+    BetweenMatches,
+    Contact,
+    Event,
+    LinkStatus,
+    Progress,
+    Seated,
+    SeatState,
+)
 from p2pfleet.play.participant import Wish
 from p2pfleet.play.runner import Outcome
+from p2pfleet.records.league_table import Row
 from p2pfleet.start.finding import choose_game
 from p2pfleet.start.invitations import with_code
 from p2pfleet.start.network_errors import CodeWanted
@@ -20,6 +29,7 @@ from p2pfleet.store.records import short_id
 from p2pfleet.system.signals import on_signals
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.player import PlainPlayer
+from p2pfleet.ui.plain.tournament import table_of
 from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn, verdict_line
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
@@ -36,6 +46,8 @@ class PlainSitting:
         self._playing = False
         self._ending: asyncio.Task[None] | None = None
         self._asking: asyncio.Task[None] | None = None
+        self._between: asyncio.Task[None] | None = None
+        self._told_table: list[Row] = []
 
     async def run(self, plan: Plan) -> Outcome:
         task = asyncio.current_task()
@@ -79,8 +91,8 @@ class PlainSitting:
         finally:
             self._playing = False
             self._person.close()
-            if self._asking:
-                self._asking.cancel()
+            for task in filter(None, [self._asking, self._between]):
+                task.cancel()
         if self._ending:
             await asyncio.wait([self._ending])
         return outcome
@@ -89,7 +101,9 @@ class PlainSitting:
         (model := self._model).show(event)
         if not self._options.unattended:
             self._person.show(event)
-        if event is Progress.FINISHED and self._attended:
+        if isinstance(event, BetweenMatches | Seated):
+            self._follow_tournament()
+        if event is Progress.FINISHED and self._attended and model.has(Action.REMATCH):
             self._ending = asyncio.create_task(self._review(model.state, model.ending))
             self._asking = asyncio.create_task(self._offer_rematch(self._ending))
         elif event is Progress.FINISHED:
@@ -98,6 +112,32 @@ class PlainSitting:
             if self._asking:
                 self._asking.cancel()
             model.leave()
+
+    def _follow_tournament(self) -> None:
+        waiting = self._model.waiting
+        if waiting and waiting.round_ended and self._told_table != waiting.standings.rows():
+            self._told_table = waiting.standings.rows()
+            self._say_table()
+        if self._between and not waiting:
+            self._between.cancel()
+            self._between = None
+        elif waiting and self._attended and not self._between:
+            self._between = asyncio.create_task(self._hear_while_waiting())
+
+    async def _hear_while_waiting(self) -> None:
+        """So that nothing typed between matches is taken for a fleet."""
+        while (line := await self._console.read()) is not None:
+            if line.strip().lower() in ("leave", "quit", "exit"):
+                break
+            self._say_table()
+            self._console.say("Enter shows the table. Type leave to stop, keeping your place.")
+        self._model.leave()
+
+    def _say_table(self) -> None:
+        waiting = self._model.waiting
+        assert waiting
+        table = table_of(waiting.standings, draws=self._console.draws)
+        self._console.say(*table, *filter(None, [waiting.own_place]))
 
     async def _review(self, state: SeatState, ending: Ending) -> None:
         """Only a person waits for it. The verdict is told even if it fails or is interrupted."""

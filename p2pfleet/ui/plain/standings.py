@@ -17,11 +17,11 @@ def standings_lines(standings: Standings, *, draws: bool) -> list[str]:
             lines += ["", *table_lines(table.cross_table()), CROSS_KEY]
         elif table.players:
             lines += ["", *_spoken(table), TIE_BREAKS]
-        lines += _notes(division.notes())
-    return [*lines[1:], *_notes(standings.notes())]
+        lines += note_lines(division.notes())
+    return [*lines[1:], *note_lines(standings.notes())]
 
 
-def _notes(notes: dict[str, list[str]]) -> Iterator[str]:
+def note_lines(notes: dict[str, list[str]]) -> Iterator[str]:
     for heading, lines in notes.items():
         yield from ("", f"{heading}:", *(f"  {line}" for line in lines))
 

@@ -156,7 +156,8 @@ class FleetApp(BaseApp):
 
     async def _see_through(self, sitting: "ScreenSitting", plan: Plan) -> None:
         outcome = await sitting.run(plan)
-        self.call_later(self._ended, outcome, sitting.model.seated or sitting.model.leaving)
+        model = sitting.model
+        self.call_later(self._ended, outcome, bool(model.seated or model.leaving or model.waiting))
 
     async def _ended(self, outcome: "Outcome", moved_on: bool) -> None:
         self.sitting, screen, failure = None, self.screen_stack[1], outcome.failure
@@ -168,8 +169,9 @@ class FleetApp(BaseApp):
         if self._start or self._quitting:
             self.exit()
         else:
-            kept = outcome.state and not outcome.state.audit.over
-            note = str(failure or ("The match is kept." if kept else ""))
+            kept = outcome.state and not (outcome.state.audit.over or outcome.tournament)
+            note = "The match is kept." if kept else "Your place is kept." if outcome.place else ""
+            note = str(failure or note)
             await self.show(MenuScreen(note, failed=bool(failure)))
 
     async def action_quit(self) -> None:

@@ -14,6 +14,7 @@ from p2pfleet.ui.screen.screens.lobby import LobbyScreen
 from p2pfleet.ui.screen.screens.match import MatchScreen
 from p2pfleet.ui.screen.screens.placing import PlacingScreen
 from p2pfleet.ui.screen.screens.result import ResultScreen
+from p2pfleet.ui.screen.screens.waiting import WaitingScreen
 
 _SCREENS: dict[Stage, type[SittingScreen]] = {
     Stage.LOBBY: LobbyScreen,
@@ -21,6 +22,7 @@ _SCREENS: dict[Stage, type[SittingScreen]] = {
     Stage.PLACING: PlacingScreen,
     Stage.BATTLE: BattleScreen,
     Stage.RESULT: ResultScreen,
+    Stage.WAITING: WaitingScreen,
 }
 
 
@@ -51,7 +53,7 @@ class ScreenSitting:
         self._stale, model = False, self.model
         if self._ended or not self._app.is_running:
             return
-        if not (model.seated or model.hosting):  # until then, the screen that started this stays
+        if not (model.seated or model.hosting or model.waiting):  # the screen that began it stays
             if model.log and isinstance(form := self._app.screen, FieldsScreen):
                 form.tell(replace(model.log[-1], tone="text"))
             return

@@ -89,11 +89,11 @@ class Replayed(Fields, tag="replayed", frozen=True):
     pairing: Natural
 
 
-class Ended(Fields, tag="ended", frozen=True):
+class Concluded(Fields, tag="ended", frozen=True):
     champion: Natural
 
 
-Fact = Founded | Entered | Removed | Round | Decided | Replayed | Ended
+Fact = Founded | Entered | Removed | Round | Decided | Replayed | Concluded
 
 
 class BadFact(ValueError):

@@ -55,11 +55,11 @@ class NotAdmitted(Fields, tag="not-admitted", frozen=True):
     holder: str = ""  # the entrant who has that name or key
 
 
-class Closed(Fields, tag="closed", frozen=True):
+class PairingClosed(Fields, tag="closed", frozen=True):
     """The pairing is decided, and the player has been sent all of its match."""
 
     pairing: Natural
 
 
 FromPlayer = Enter | Relayed | Leave
-FromOrganiser = Logged | Admitted | NotAdmitted | Relayed | Closed
+FromOrganiser = Logged | Admitted | NotAdmitted | Relayed | PairingClosed

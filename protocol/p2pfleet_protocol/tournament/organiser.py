@@ -36,7 +36,6 @@ from p2pfleet_protocol.tournament.log import (
 )
 from p2pfleet_protocol.tournament.messages import (
     Admitted,
-    Closed,
     Enter,
     FromOrganiser,
     FromPlayer,
@@ -44,6 +43,7 @@ from p2pfleet_protocol.tournament.messages import (
     Logged,
     NotAdmitted,
     Objection,
+    PairingClosed,
     Relayed,
     entry_form,
 )
@@ -366,7 +366,7 @@ class Organiser:
 
     def _close(self, pairing: Pairing, seat: Seat, head: bytes) -> None:
         self._send_to_seat(pairing, seat, Stored(head))
-        self._send(self._present[pairing.players[seat]], Closed(pairing.number))
+        self._send(self._present[pairing.players[seat]], PairingClosed(pairing.number))
 
     def _decide(self, result: Decided) -> None:
         self._write(result)

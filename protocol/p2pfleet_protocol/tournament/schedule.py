@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Collection, Sequence
 
-from p2pfleet_protocol.tournament.log import MAX_ROUNDS, Ended, Round
+from p2pfleet_protocol.tournament.log import MAX_ROUNDS, Concluded, Round
 from p2pfleet_protocol.tournament.state import Competitor, Tournament
 from p2pfleet_protocol.tournament.table import TableRow, table
 
@@ -17,7 +17,7 @@ def swiss_rounds(players: int) -> int:
     return (players - 1).bit_length() + 1
 
 
-def next_step(tournament: Tournament, present: Collection[Competitor]) -> Round | Ended:
+def next_step(tournament: Tournament, present: Collection[Competitor]) -> Round | Concluded:
     """Once every pairing is decided. Only those who are `present` are paired."""
     rows = [row for row in table(tournament) if not row.player.removed]
     here = [row for row in rows if row.player in present]
@@ -25,7 +25,7 @@ def next_step(tournament: Tournament, present: Collection[Competitor]) -> Round 
     if not play_off_begun and (regular := _regular_round(tournament, rows, here)):
         return regular
     if len(leaders := [row.player.number for row in here if row.place == 1]) < 2:
-        return Ended(leaders[0] if leaders else rows[0].player.number)
+        return Concluded(leaders[0] if leaders else rows[0].player.number)
     byes = [each.bye for each in tournament.rounds]
     bye = min(leaders, key=byes.count) if len(leaders) % 2 else None
     playing = [number for number in leaders if number != bye]

@@ -22,8 +22,8 @@ from p2pfleet_protocol.tournament.log import (
     MAX_PLAYERS,
     BadFact,
     Basis,
+    Concluded,
     Decided,
-    Ended,
     Entered,
     Fact,
     Founded,
@@ -165,7 +165,7 @@ class Tournament:
                 _require(is_void, "replays a pairing that is not void")
                 void.replayed = True
                 self._pair(hashed, void.round, void.play_off, void.players)
-            case Ended(champion):
+            case Concluded(champion):
                 _require(not self.under_way(), "ends the tournament within a round")
                 self.champion = self.players[champion]
 

@@ -16,7 +16,7 @@ from p2pfleet_protocol.link.endpoint import Connected, Received
 from p2pfleet_protocol.link.hub import LineClosed, LineMessage, LineOpened
 from p2pfleet_protocol.session.effects import Send
 from p2pfleet_protocol.session.messages import Signed
-from p2pfleet_protocol.tournament.entrant import Entrant
+from p2pfleet_protocol.tournament.attendee import Attendee
 from p2pfleet_protocol.tournament.log import LOG_HEADER, Founded, sign_fact
 from p2pfleet_protocol.tournament.messages import NotAdmitted
 from p2pfleet_protocol.tournament.organiser import ExtendLog, Organiser, SaveLinks, SendOnLine
@@ -56,7 +56,7 @@ class Guest:
     def __init__(self, room, name, key=None, person=False):
         self.room, self.name, self.key = room, name, key or key_from(name)
         self.secret = next(room.numbers).to_bytes(32)
-        self.entrant = Entrant(name, self.key, person=person)
+        self.attendee = Attendee(name, self.key, person=person)
         self.line = self.end = self.refusal = None
         self.ends = {}
         self.idle = False
@@ -67,7 +67,7 @@ class Guest:
         self.line = next(self.room.numbers)
         self.room.lines[self.line] = self
         self.room.to_organiser.append(LineOpened(self.line, self.secret))
-        self.do(self.entrant.connect(self.secret))
+        self.do(self.attendee.connect(self.secret))
         return self
 
     def disconnect(self):
@@ -102,18 +102,18 @@ class Guest:
         self.on_seat = lambda end: setattr(end, "tamper", tamper)
 
     def act(self):
-        entrant = self.entrant
-        if not entrant.seated and (pairing := entrant.due):
-            seat = pairing.seat_of(entrant.player)
+        attendee = self.attendee
+        if not attendee.seated and (pairing := attendee.due):
+            seat = pairing.seat_of(attendee.player)
             terms = pairing.terms if seat is HOST else None
             self.end = End(seat, terms, pairing.number, self.key, name=self.name)
             self.ends[pairing.number] = self.end
             self.on_seat(self.end)
-            self.do(entrant.sit(pairing))
-        if entrant.seated and not self.idle:
+            self.do(attendee.sit(pairing))
+        if attendee.seated and not self.idle:
             self.end.decide()
         while self.end and self.end.outbox:
-            self.do(entrant.relay(self.end.outbox.popleft()))
+            self.do(attendee.relay(self.end.outbox.popleft()))
 
 
 class Room:
@@ -153,7 +153,7 @@ class Room:
                 case ExtendRecord(number, data, anew):
                     self.records[number] = data if anew else self.records[number] + data
                 case SendOnLine(line, message) if guest := self.lines.get(line):
-                    guest.do(guest.entrant.receive(message))
+                    guest.do(guest.attendee.receive(message))
 
     def settle(self, until=lambda: False):
         """Until nobody has anything more to say. No time passes."""

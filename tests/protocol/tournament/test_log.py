@@ -8,8 +8,8 @@ from p2pfleet_protocol.tournament.log import (
     LOG_HEADER,
     BadFact,
     Basis,
+    Concluded,
     Decided,
-    Ended,
     Entered,
     Removed,
     Replayed,
@@ -74,7 +74,7 @@ def test_a_changed_byte_of_the_log_is_damage():
 def test_an_entry_that_is_dropped_moved_repeated_or_added_is_damage():
     tournament = read_log(LOG)[0]
     entries = tournament.entries
-    forged = sign_fact(key_from("Bo"), tournament.hashes[-2], Ended(1))
+    forged = sign_fact(key_from("Bo"), tournament.hashes[-2], Concluded(1))
     for edited in (
         entries[:5] + entries[6:],
         [entries[0], entries[2], entries[1], *entries[3:]],
@@ -119,7 +119,7 @@ def test_the_organiser_cannot_pass_its_word_off_as_a_proved_result():
         Decided(0, GUEST, Basis.VOID, None),
         Decided(0, HOST, Basis.PLAY, None),
         Replayed(0),
-        Ended(0),
+        Concluded(0),
     ],
     ids=lambda fact: type(fact).__name__,
 )

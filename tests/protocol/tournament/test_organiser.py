@@ -38,7 +38,7 @@ def test_everyone_sees_the_table_that_the_files_give():
     room = Room(["Ann", "Bo", "Cy", "Di"], start_at=4).run()
     stored, damage = read_log(room.log)
     assert (damage, stored.champion.name) == (None, rows(stored)[0][1])
-    assert all(rows(guest.entrant.tournament) == rows(stored) for guest in room.guests)
+    assert all(rows(guest.attendee.tournament) == rows(stored) for guest in room.guests)
     for pairing in stored.pairings:
         assert record_fault(pairing, room.records[pairing.number]) is None
         for player in pairing.players.values():
@@ -77,13 +77,13 @@ def test_a_player_whose_program_crashed_can_join_again():
     again = room.join("Ann")
     room.run(5).guests[0].disconnect()
     room.run(6)
-    assert (again.refusal, again.entrant.player.number) == (None, 0)
+    assert (again.refusal, again.attendee.player.number) == (None, 0)
 
 
 def test_a_proof_of_a_key_is_of_no_use_on_another_link():
     room = Room()
     thief = Guest(room, "Ann")
-    thief.entrant.connect = lambda _, real=thief.entrant.connect: real(bytes(32))
+    thief.attendee.connect = lambda _, real=thief.attendee.connect: real(bytes(32))
     thief.connect()
     assert not room.run(2).tournament.players
 
@@ -196,7 +196,7 @@ def test_a_player_does_not_play_someone_whom_the_organiser_slips_in():
     stranger = End(HOST, room.tournament.terms, key=key_from("other"), name="Ann")
     stranger.do(stranger.session.connect(room.tournament.pairings[0].id))
     stranger.do(stranger.session.receive(encode(Sync(0, bytes(32)))))
-    assert not bo.entrant.receive(encode(Relayed(0, stranger.outbox[-1])))
+    assert not bo.attendee.receive(encode(Relayed(0, stranger.outbox[-1])))
 
 
 def test_a_cheat_loses_by_conviction():
@@ -254,11 +254,11 @@ def test_a_player_who_missed_the_end_of_a_match_is_sent_it():
     away, cheat = until_a_shot_is_owed(room)[::-1]
     away.disconnect()
     junk = sign_entry(cheat.key, cheat.end.seat, cheat.end.audit.entries[-1].hash, b"junk")
-    cheat.do(cheat.entrant.relay(encode(Signed(junk))))
+    cheat.do(cheat.attendee.relay(encode(Signed(junk))))
     room.run(until=room.result)
     away.connect()
     room.settle()
-    assert (away.end.record, away.entrant.seated) == (room.records[0], None)
+    assert (away.end.record, away.attendee.seated) == (room.records[0], None)
 
 
 def test_rulings_change_the_table_and_a_replay_waits_for_the_match_in_hand():

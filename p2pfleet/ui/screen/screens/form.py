@@ -18,6 +18,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.model.forms import Field, FieldError, Form, SetupForm
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.menu import NEW_PLAYER, SWITCH_PLAYER
+from p2pfleet.start.plans import TournamentPlan
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet_protocol.game.errors import GameError
@@ -211,7 +212,11 @@ class FormScreen(FieldsScreen):
                 self.set_focus(self.field(error.field))
             self.tell(problem(error))
             return
-        if plan:
+        if isinstance(plan, TournamentPlan):
+            from p2pfleet.ui.screen.screens.organiser import OrganiserScreen
+
+            self.app.call_later(self.fleet_app.show, OrganiserScreen(self.fleet_app.options, plan))
+        elif plan:
             self.fleet_app.begin(plan)
         else:
             super().action_back()

@@ -41,7 +41,7 @@ class MenuScreen(FleetScreen):
     CSS_PATH = None
     MOUSE = "Click a line, or press its number."
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(str(at + 1), f"open({at})", show=False) for at in range(len(MenuItem))),
+        *(Binding(str((at + 1) % 10), f"open({at})", show=False) for at in range(len(MenuItem))),
         Binding("p,P", "switch", "player", tooltip="switch player: each has their own history"),
         Binding("escape,q", "back", "quit"),
     ]
@@ -52,7 +52,7 @@ class MenuScreen(FleetScreen):
 
     def body(self) -> ComposeResult:
         lines = [
-            Option(self._prompt(f"{at + 1}", item.label, item.does), str(at))
+            Option(self._prompt(f"{(at + 1) % 10}", item.label, item.does), str(at))
             for at, item in enumerate(MenuItem)
         ]
         if self.fleet_app.profile.may_resume:

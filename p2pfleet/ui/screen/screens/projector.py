@@ -86,7 +86,7 @@ class ProjectorScreen(FleetScreen):
             self.draw()
 
     def draw(self) -> None:
-        now, (width, height) = asyncio.get_running_loop().time(), self.app.size
+        now, width = asyncio.get_running_loop().time(), self.app.size.width
         self._draw_at, self._matches = now + _DRAW_AT_LEAST_EVERY, self._projector.in_view(now)
         self._chosen = max(min(self._chosen, len(self._matches) - 1), 0)
         aside = max(width // 4, 30)
@@ -97,12 +97,19 @@ class ProjectorScreen(FleetScreen):
         if self.failure:
             hall.put(Text(str(self.failure), self.palette.bad))
         elif self._matches:
-            room = width - aside - 1, height - 3
+            room = width - aside - 1, self._room()
             hall.put(overview(self._matches, self._chosen, *room, self.palette))
         else:
-            hall.put(Text(_NOTHING, self.palette.muted))
+            hall.put(self._without_matches())
         playing = counted(sum(not one.audit.over for one in self._matches), "match", "matches")
         self.query_one(TopBar).put(self.HEADING, Text(f"{playing} in play", self.palette.good))
+
+    def _room(self) -> int:
+        """The lines that the matches may take."""
+        return self.app.size.height - 3
+
+    def _without_matches(self) -> Text:
+        return Text(_NOTHING, self.palette.muted)
 
     def _standings(self, width: int) -> Text:
         standings, palette = self._projector.standings, self.palette

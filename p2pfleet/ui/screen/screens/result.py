@@ -88,6 +88,7 @@ class ResultScreen(MatchScreen):
         self.set_class(not tall, "short")
         self.set_class(bool(texts["bests"]), "with-bests")
         self.query_one("#rematch").disabled = not self.model.may(Action.REMATCH)
+        self.query_one("#rematch").display = self.model.has(Action.REMATCH)
         self._draw_prompt()
 
     def _draw_prompt(self) -> None:
@@ -116,6 +117,10 @@ class ResultScreen(MatchScreen):
 
     def on_screen_resume(self) -> None:
         self._typed = ""  # what was typed before the help has no bearing on what is chosen in it
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        has = parameters != ("rematch",) or self.model.has(Action.REMATCH)
+        return has and super().check_action(action, parameters)
 
     def action_alone(self, action: str) -> None:
         if len(set(self._typed.lower())) <= 1:

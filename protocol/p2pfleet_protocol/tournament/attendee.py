@@ -13,12 +13,12 @@ from p2pfleet_protocol.session.messages import Message, Signed
 from p2pfleet_protocol.tournament.log import BadFact, Fact
 from p2pfleet_protocol.tournament.messages import (
     Admitted,
-    Closed,
     Enter,
     FromOrganiser,
     Leave,
     Logged,
     NotAdmitted,
+    PairingClosed,
     Relayed,
     entry_form,
 )
@@ -35,10 +35,10 @@ class Learnt:
 
 
 # `Send` is for the organiser; `Connected` and `Received` are for the session of the pairing.
-EntrantEffect = Send | Connected | Received | Learnt | Admitted | NotAdmitted
+AttendeeEffect = Send | Connected | Received | Learnt | Admitted | NotAdmitted
 
 
-class Entrant:
+class Attendee:
     def __init__(self, name: str, key: Ed25519PrivateKey, *, person: bool) -> None:
         self.tournament = Tournament()
         self.player: Competitor | None = None  # from the first admission on
@@ -53,34 +53,34 @@ class Entrant:
         mine = (p for p in self.tournament.under_way() if self.player and p.seat_of(self.player))
         return next(mine, None)
 
-    def connect(self, link_secret: bytes) -> list[EntrantEffect]:
+    def connect(self, link_secret: bytes) -> list[AttendeeEffect]:
         """A new stream is up."""
         self.admitted = False
         signature = self._key.sign(entry_form(link_secret, self._name))
         entry = Enter(self._name, self._public_key, signature, self._person, self.tournament.head)
         return [Send(encode(entry))]
 
-    def receive(self, message: bytes) -> list[EntrantEffect]:
+    def receive(self, message: bytes) -> list[AttendeeEffect]:
         """Whatever is malformed or out of place is ignored."""
         with suppress(Malformed, BadFact):
             return self._on_message(decode(message, FromOrganiser))
         return []
 
-    def sit(self, pairing: Pairing) -> list[EntrantEffect]:
+    def sit(self, pairing: Pairing) -> list[AttendeeEffect]:
         """A new session is to play this pairing, or to fetch the end of its match."""
         self.seated = pairing
         return [Connected(pairing.id, ())] if self.admitted else []
 
-    def relay(self, message: bytes) -> list[EntrantEffect]:
+    def relay(self, message: bytes) -> list[AttendeeEffect]:
         """From that session. It sends again whatever matters once it is `Connected` anew."""
         if self.seated and self.admitted:
             return [Send(encode(Relayed(self.seated.number, message)))]
         return []
 
-    def leave(self) -> list[EntrantEffect]:
+    def leave(self) -> list[AttendeeEffect]:
         return [Send(encode(Leave()))]
 
-    def _on_message(self, message: FromOrganiser) -> list[EntrantEffect]:
+    def _on_message(self, message: FromOrganiser) -> list[AttendeeEffect]:
         seated = self.seated
         match message:
             case Logged(position, entry):
@@ -97,7 +97,7 @@ class Entrant:
                 signed = decode(inner, Message)
                 if not (isinstance(signed, Signed) and is_foreign(seated, signed.entry)):
                     return [Received(inner)]
-            case Closed(number) if seated and number == seated.number and seated.result:
+            case PairingClosed(number) if seated and number == seated.number and seated.result:
                 self.seated = None
         return []
 

@@ -1,0 +1,95 @@
+"""`p2pfleet tournament`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from p2pfleet.cli.commands.host import listening_options
+from p2pfleet.cli.exits import ExitCode, complain
+from p2pfleet.cli.options import Typed, bind_option, player_option, rules_given, rules_options
+from p2pfleet.cli.playing import CLOCK, plain_console, refuse_together
+from p2pfleet.cli.terminal import full_screen, run
+from p2pfleet.model.organiser import OrganiserModel
+from p2pfleet.net.addresses import IP
+from p2pfleet.net.lan import Lan
+from p2pfleet.play.participant import Machine
+from p2pfleet.report.saving import write_tournament_page
+from p2pfleet.start.plans import TOURNAMENT_CLOCK, Options, TournamentPlan
+from p2pfleet.store.folder import Store
+from p2pfleet.store.settings import data_folder
+from p2pfleet.ui.plain.tournament import PlainOrganiser, table_of
+from p2pfleet.wording import parse_own_name
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.tournament.log import MAX_PLAYERS, MAX_ROUNDS
+
+
+@click.command("tournament", short_help="Run a tournament that everyone joins once.")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False))
+@rules_options
+@click.option("--clock", type=CLOCK, help=f"The time for each turn. Default: {TOURNAMENT_CLOCK}.")
+@click.option(
+    "--rounds",
+    type=click.IntRange(1, MAX_ROUNDS),
+    metavar="N",
+    help="Default: up to six players meet everyone, and more play enough Swiss rounds.",
+)
+@click.option(
+    "--players",
+    type=click.IntRange(2, MAX_PLAYERS),
+    metavar="N",
+    help="Start as soon as this many are here. Default: when you say so.",
+)
+@listening_options
+@player_option
+@click.option("--name", type=Typed("name", parse_own_name), help="What the organiser is called.")
+@click.option("--plain", is_flag=True, help="Lines of text in place of the full screen.")
+@bind_option
+def command(
+    folder: str,
+    rules: Rules,
+    clock: int | None,
+    rounds: int | None,
+    players: int | None,
+    port: int | None,
+    code: str | None,
+    is_open: bool,
+    player: str | None,
+    name: str | None,
+    plain: bool,
+    bind: IP | None,
+) -> int:
+    """Run a tournament and keep it in DIR, or take up the one that is there.
+
+    Each player runs `p2pfleet join` once. This machine carries their moves and keeps the time, but
+    sees no fleet and can forge no match.
+    """
+    refuse_together("--code", ["--open"], "An open tournament has no code")
+    if not folder.strip():
+        raise click.UsageError("Name the folder that is to keep the tournament.")
+    path, asked = Path(os.path.expanduser(folder)), rules if rules_given() else None  # noqa: PTH111
+    plan = TournamentPlan(path, asked, clock, rounds, players, code, is_open, port)
+    return organise(plan, Options(data_folder(), name, bind=bind, player=player), plain)
+
+
+def organise(plan: TournamentPlan, options: Options, plain: bool) -> int:
+    console = plain_console()
+    if full_screen(plain):
+        from p2pfleet.ui.screen.app import FleetApp
+        from p2pfleet.ui.screen.screens.organiser import OrganiserScreen
+
+        screen = OrganiserScreen(options, plan, stays=False)
+        model = screen.model
+        run(FleetApp(options, screen).sit())
+        if screen.failure:
+            return complain(screen.failure)
+        if model.table and not model.in_lobby:
+            console.say(model.table.headline, *table_of(model.table, draws=console.draws))
+        if model.over:
+            console.tell(model.log[-1])
+    else:
+        model = OrganiserModel(options, plan, write_tournament_page)
+        run(PlainOrganiser(console, model).run(Machine(Store(options.home)), Lan(options.bind)))
+    if not model.over:
+        console.say(f"The tournament waits in {plan.folder}. The same command takes it up.")
+    return ExitCode.FAIR if model.over else ExitCode.INCOMPLETE
