@@ -94,6 +94,7 @@ class _Visitor:
     entry: Enter | None = None
     player: Competitor | None = None  # once admitted
     waits_until: float | None = None  # to take the place of an entrant with the same key
+    synced: int = -1  # the pairing of its latest `sync`
     syncs: Counter[int] = field(default_factory=Counter)
 
 
@@ -144,12 +145,11 @@ class Organiser:
 
     def slow_work(self, event: HubEvent) -> SlowWork | None:
         """What may be done in another thread beforehand, so that `handle` is quick."""
-        with suppress(Malformed):
-            if isinstance(event, LineMessage) and (visitor := self._visitors.get(event.line)):
-                relayed = decode(event.message, FromPlayer)
-                relay = isinstance(relayed, Relayed) and self._relays.get(relayed.pairing)
-                if relay and visitor.player in relay.pairing.players.values():
-                    return relay.slow_work(relayed.message)
+        if isinstance(event, LineMessage) and (visitor := self._visitors.get(event.line)):
+            relay = self._relays.get(visitor.synced)
+            if relay and relay.awaits_commit:
+                with suppress(Malformed):
+                    return relay.slow_work(decode(event.message, Relayed).message)
         return None
 
     def handle(self, event: HubEvent, now: float) -> list[OrganiserEffect]:
@@ -334,6 +334,7 @@ class Organiser:
             if (relay := self._relays.get(pairing.number)) and relay.is_attached(seat):
                 relay.receive(seat, message, self._time)
             return
+        visitor.synced = pairing.number
         visitor.syncs[pairing.number] += 1
         if visitor.syncs[pairing.number] > _MOST_SYNCS:
             return

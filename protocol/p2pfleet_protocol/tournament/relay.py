@@ -103,6 +103,10 @@ class Relay:
         return self._referee.owed
 
     @property
+    def awaits_commit(self) -> bool:
+        return self._referee.phase is Phase.COMMIT
+
+    @property
     def head(self) -> bytes:
         return self._referee.chain.head
 
@@ -167,7 +171,7 @@ class Relay:
         """Each entry has its own, from when it became owed, so a slow opponent uses up none."""
         clock = self.pairing.terms.clock
         assert clock
-        return GRACE + (placing_time(clock) if self._referee.phase is Phase.COMMIT else clock)
+        return GRACE + (placing_time(clock) if self.awaits_commit else clock)
 
     def _take(self, sender: Seat, raw: bytes, now: float) -> None:
         referee = self._referee

@@ -122,7 +122,7 @@ class Room:
     def __init__(self, names=(), rules=TINY, rounds=None, **options):
         self.now, self.numbers, self.options = 0.0, count(1), options
         self.log, self.records, self.links = LOG_HEADER + founding(rules, rounds), {}, {}
-        self.guests = []
+        self.guests, self.slow_checks = [], 0
         self.restart()
         for name in names:
             self.join(name)
@@ -162,7 +162,11 @@ class Room:
                 guest.act()
             if not self.to_organiser:
                 return
-            self.do(self.organiser.handle(self.to_organiser.popleft(), self.now))
+            event = self.to_organiser.popleft()
+            if check := self.organiser.slow_work(event):
+                self.slow_checks += 1
+                check()
+            self.do(self.organiser.handle(event, self.now))
 
     def run(self, seconds=5000, until=lambda: False):
         """At most until there is a champion."""

@@ -39,6 +39,7 @@ def test_everyone_sees_the_table_that_the_files_give():
     stored, damage = read_log(room.log)
     assert (damage, stored.champion.name) == (None, rows(stored)[0][1])
     assert all(rows(guest.attendee.tournament) == rows(stored) for guest in room.guests)
+    assert room.slow_checks == 2 * len(stored.pairings)
     for pairing in stored.pairings:
         assert record_fault(pairing, room.records[pairing.number]) is None
         for player in pairing.players.values():
