@@ -9,6 +9,7 @@ from p2pfleet_protocol.link.pairing import OPEN_CODE, Entropy, Exchange
 from p2pfleet_protocol.link.stream import QUIET
 
 EXCHANGE_EVERY = 1.0  # seconds
+_AFTER_A_RIGHT_CODE = 0.2  # not nothing, since each exchange is costly
 _MAX_QUEUES, _MAX_QUEUED, _MAX_EXCHANGES, _MAX_COUNTED = 256, 32, 64, 1024
 
 
@@ -49,9 +50,9 @@ class Gate:
             return None
         return Reason.WAIT
 
-    def refund(self) -> None:
-        """An exchange turned out to have the right code, so the next need not wait."""
-        self._next_at = -inf
+    def refund(self, now: float) -> None:
+        """An exchange turned out to have the right code, so the next need not wait as long."""
+        self._next_at = min(self._next_at, now + _AFTER_A_RIGHT_CODE)
 
     def due(self) -> float:
         return self._next_at if self._queues else inf

@@ -19,6 +19,7 @@ SILENCE = 6.0  # seconds after which a connection is closed; its guest can alway
 _MAX_NEWCOMERS = 128  # guests that have proved the code, and that the application has not kept
 _MAX_BACKLOG = 2**22  # bytes for a guest that does not read; twice the largest record
 _RATION = 1000  # packets and messages a second from one guest; the largest entry takes 180
+_WELCOME_EVERY = 0.25  # seconds between handshakes with one guest
 _RETURN_AFTER = 1.0  # seconds between one guest's connections, each of which costs a catching up
 
 
@@ -63,6 +64,7 @@ class Hub(HostLink):
         self._hub = game
         self._newcomers: dict[bytes, None] = {}
         self._knocked: dict[bytes, bytes] = {}  # the secret of each pending connection, by ticket
+        self._welcomed_at: dict[bytes, float] = {}  # by secret, of those that just were
         self._numbers = count(1)
         self._lines: dict[int, _Line] = {}
         self._by_ticket: dict[bytes, _Line] = {}
@@ -118,7 +120,7 @@ class Hub(HostLink):
 
     def _seat(self, secret: bytes, ticket: bytes, now: float) -> None:
         assert self._gate
-        self._gate.refund()
+        self._gate.refund(now)
         self._newcomers[secret] = None
         keep_newest(self._newcomers, _MAX_NEWCOMERS)
         for line in [line for line in self._lines.values() if not self._may_return(line.secret)]:
@@ -128,7 +130,14 @@ class Hub(HostLink):
         return secret in self.kept or secret in self._newcomers
 
     def _welcome(self, secret: bytes, knock: Knock, source: Address, now: float) -> Welcome | None:
+        """Rationed, so that one guest's knocks cannot push out another's pending connection."""
+        if now < self._welcomed_at.get(secret, -inf) + _WELCOME_EVERY:
+            return None
         if welcome := super()._welcome(secret, knock, source, now):
+            self._welcomed_at = {
+                s: at for s, at in self._welcomed_at.items() if now < at + _WELCOME_EVERY
+            }
+            self._welcomed_at[secret] = now
             self._knocked[knock.ticket] = secret
             self._knocked = {ticket: self._knocked[ticket] for ticket in self._pending}
         return welcome

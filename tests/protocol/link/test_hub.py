@@ -1,6 +1,7 @@
 from p2pfleet_protocol.link.endpoint import Obstacle
 from p2pfleet_protocol.link.guest import GuestLink
 from p2pfleet_protocol.link.hub import SILENCE, Hub, LineClosed, LineMessage, LineOpened
+from p2pfleet_protocol.link.packets import Welcome, read_packet
 from tests.protocol.link.rig import CODE, GAME, HOST_AT, Rig
 
 
@@ -12,7 +13,7 @@ def with_hub(rig, kept=()):
 def crowd(count):
     hub = with_hub(rig := Rig())
     guests = [rig.guest(at=(f"10.0.1.{n}", 5000)) for n in range(count)]
-    rig.run(0.1 * count + 0.2)
+    rig.run(0.3 * count)
     return rig, hub, guests
 
 
@@ -20,7 +21,7 @@ def lines(hub):
     return {news.secret: news.line for news in hub.news() if isinstance(news, LineOpened)}
 
 
-def test_guests_with_the_code_get_in_without_waiting_and_each_has_its_own_stream():
+def test_guests_with_the_code_get_in_quickly_and_each_has_its_own_stream():
     rig, hub, guests = crowd(8)
     line = lines(hub)
     for number, guest in enumerate(guests):
@@ -75,3 +76,13 @@ def test_a_guest_that_floods_is_read_only_up_to_its_ration():
     messages = [news.message for news in hub.news()]
     assert b"a shot" in messages
     assert len(messages) < 2500
+
+
+def test_one_guests_knocks_are_rationed():
+    rig, _, (guest,) = crowd(1)
+    rig.run(1)
+    replies = []
+    for _ in range(50):
+        again = GuestLink(rig.rng.randbytes, [HOST_AT], secret=guest.secret, hub=GAME)
+        replies += map(read_packet, rig.replies_to(again.poll(rig.now)[0][0]))
+    assert sum(isinstance(reply, Welcome) for reply in replies) == 1
