@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PAGE_TOOLS := .ci/page/node_modules
 NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11))
 
-.PHONY: play test lint bench wheels animation
+.PHONY: play test test-browsers lint bench wheels animation
 
 play: .venv/installed
 	$(BIN)/p2pfleet
@@ -11,13 +12,18 @@ test: .venv/installed-dev
 	$(BIN)/python -m compileall -q p2pfleet protocol
 	$(BIN)/pytest -q --numprocesses auto --dist worksteal
 
-lint: .venv/installed-dev
+test-browsers: .venv/installed-dev $(PAGE_TOOLS)/installed
+	$(BIN)/pytest -q --numprocesses 2 -m long_in_a_browser tests/app/browser
+
+lint: .venv/installed-dev $(PAGE_TOOLS)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --platform linux --cache-dir .mypy_cache/linux
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports
+	$(PAGE_TOOLS)/.bin/biome ci --error-on-warnings
+	$(PAGE_TOOLS)/.bin/tsc --project .ci/page
 
 bench: .venv/installed-dev
 	$(BIN)/python -m tests.benchmarks
@@ -27,6 +33,7 @@ wheels: .venv/installed-dev
 
 animation: .venv/installed-dev
 	$(BIN)/python -m tests.app.ui.animation docs/play.gif
+	$(BIN)/python -m tests.app.browser.gallery docs/browser.webp
 
 # A .venv that an earlier try left half made, or made with an old Python, is made again.
 .venv/installed: pyproject.toml
@@ -45,4 +52,8 @@ animation: .venv/installed-dev
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+$(PAGE_TOOLS)/installed: .ci/page/package.json
+	npm install --prefix .ci/page --no-package-lock --ignore-scripts --no-audit --no-fund
 	touch $@

@@ -89,20 +89,23 @@ class _LazyGroup(click.Group):
     },
 )
 @click.version_option(package_name="p2pfleet")
+@click.option("--browser", is_flag=True, help="Open the menu in your browser.")
 @click.pass_context
-def cli(context: click.Context) -> int | None:
+def cli(context: click.Context, browser: bool) -> int | None:
     """Battleship for two on a local network, with no server and no need to trust the opponent.
 
     With no command, it opens the menu.
     """
-    if context.invoked_subcommand:
+    if command := context.invoked_subcommand:
+        if browser:
+            raise click.UsageError(f"Put --browser after the command: {command} --browser.")
         return None
-    if not on_terminal():
+    if not (browser or on_terminal()):
         click.echo(context.get_help())
         return None
     from p2pfleet.cli.commands.menu import open_menu
 
-    return open_menu()
+    return open_menu(browser)
 
 
 def main() -> None:

@@ -106,6 +106,9 @@ player_option = click.option(
     type=Typed("name", parse_own_name),
     help="That player of this data folder, with their own key and history. Default: the first.",
 )
+browser_option = click.option(
+    "--browser", is_flag=True, help="A page in your browser, in place of the full screen."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 
 

@@ -21,6 +21,7 @@ from p2pfleet.cli.options import (
     Typed,
     Word,
     all_of,
+    browser_option,
     parse_seconds,
     player_option,
 )
@@ -122,6 +123,7 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
             help='"A1 across, C1 down, …", a file that holds that, or "random". Skips placing.',
         ),
         click.option("--plain", is_flag=True, help="Lines of text in place of the full screen."),
+        browser_option,
         click.option("--auto", type=LEVEL, help="The computer plays one match for you."),
         click.option(
             "--bot",
@@ -142,6 +144,7 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
         name: str | None,
         fleet: str | None,
         plain: bool,
+        browser: bool,
         auto: str | None,
         bot: str | None,
         move_time: float | None,
@@ -155,6 +158,7 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
                 "Put quotes around a fleet, name, code or command that has spaces."
             )
         refuse_together("--bot", ["--auto"], "Only one program can play for you")
+        refuse_together("--browser", ["--plain", "--auto", "--bot"], "A page is for you to play in")
         if move_time and not bot:
             raise click.UsageError("--move-time is for --bot. A person's time is set by --clock.")
         level, bind = Level(auto) if auto else None, others.pop("bind", None)
@@ -167,7 +171,9 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
         if isinstance(plan, int):
             return plan
         options = Options(data_folder(), name, fleet, level, timeout, bind, bot, move_time, player)
-        return sit(plan, options, plain, record)
+        return (
+            sit_in_browser(plan, options, record) if browser else sit(plan, options, plain, record)
+        )
 
     return playing
 
@@ -194,6 +200,20 @@ def sit(plan: Plan, options: Options, plain: bool, record: Path | None) -> int:
     from p2pfleet.ui.plain.sitting import PlainSitting
 
     return conclude(run(PlainSitting(plain_console(), options).run(plan)), record, told=True)
+
+
+def sit_in_browser(plan: Plan | None, options: Options, record: Path | None = None) -> int:
+    """With no plan, the page opens on the menu."""
+    from p2pfleet.cli.browsing import browse
+    from p2pfleet.ui.browser.app import BrowserApp
+
+    if isinstance(plan, ResumePlan):
+        run(Profile(options).unfinished(plan.match, anyones=True))  # fails before a page opens
+    app = BrowserApp(options, menu=plan is None)
+    run(browse(app, plan, plain_console()))
+    if app.outcome:
+        return conclude(app.outcome, record, told=False)
+    return ExitCode.INCOMPLETE if plan else 0
 
 
 def conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:

@@ -50,6 +50,7 @@ _WORDS_SHOWN = 16  # characters, of text that was typed in place of a square
 
 class Stage(Enum):
     LOBBY = auto()
+    PHONE = auto()  # waiting for one
     HANDOVER = auto()
     PLACING = auto()
     BATTLE = auto()
@@ -88,9 +89,16 @@ class BoardModel(MatchModel):
     # What there is to draw
 
     @property
+    def begun(self) -> bool:
+        """Until there is something to show, the screen that started the sitting stays."""
+        return bool(self.seated or self.hosting or self.phone or self.waiting)
+
+    @property
     def stage(self) -> Stage:
         if self.waiting and self._result_shown:
             return Stage.WAITING
+        if self.phone and (self.phone.address or not self.seated):
+            return Stage.PHONE
         if not self.seated:
             return Stage.LOBBY
         audit = self.state.audit
@@ -286,6 +294,8 @@ class BoardModel(MatchModel):
 
     def _link_badge(self) -> Line:
         status = self.status
+        if self.phone and not self.leaving:
+            return Line("● phone", "good") if self.phone.present else Line("○ phone away", "accent")
         if self.leaving or not self.state.remote:
             return Line("leaving…" if self.leaving else "")
         return {

@@ -28,6 +28,8 @@ class Draft:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
         self.selected = 0
+        self._grip: int | None = None  # which of the held ship's squares the pointer has
+        self._turn_on_release = False
         self.shuffle()
 
     @property
@@ -47,7 +49,7 @@ class Draft:
             self.fleet = random_fleet(rules, SystemRandom())
 
     def select(self, ship: int) -> None:
-        self.selected = ship % len(self._rules.ships)
+        self.selected, self._grip = ship % len(self._rules.ships), None
 
     def move(self, rows: int, columns: int) -> None:
         start = self.held[0]
@@ -61,6 +63,28 @@ class Draft:
             self._lay(Square(row - pivot, column), Direction.DOWN)
         else:
             self._lay(Square(row, column - pivot), Direction.ACROSS)
+
+    def press(self, square: Square, turning: bool) -> None:
+        """Take the ship on that square, or bring the held one there.
+
+        If it is not then dragged, a ship turns that was held already, and with `turning` any.
+        """
+        self._turn_on_release = turning or square in self.held
+        if square not in self.held and square in self.fleet.ship_at:
+            self.select(self.fleet.ship_at[square])
+        elif square not in self.held and not turning:
+            self.move(square.row - self.held[0].row, square.column - self.held[0].column)
+        self._grip = self.held.index(square) if square in self.held else None
+
+    def drag(self, square: Square) -> None:
+        if self._grip is not None and (gripped := self.held[self._grip]) != square:
+            self._turn_on_release = False
+            self.move(square.row - gripped.row, square.column - gripped.column)
+
+    def release(self) -> None:
+        if self._turn_on_release:
+            self.turn(self._grip)
+        self._grip, self._turn_on_release = None, False
 
     def faults(self) -> dict[int, str]:
         """The first rule that each misplaced ship breaks."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import count
 from pathlib import Path
@@ -220,7 +220,7 @@ class FriendForm(SetupForm):
         }
         super().__init__(profile, own_fields)
 
-    def _plan(self, rules: Rules, first: Seat | None, clock: int | None) -> Plan:
+    def _plan(self, rules: Rules, first: Seat | None, clock: int | None) -> FriendPlan:
         if not (typed := self.fields["friend"].value).strip():
             raise FieldError("Type your friend's name: their score is kept under it.", "friend")
         try:
@@ -229,6 +229,20 @@ class FriendForm(SetupForm):
             raise FieldError(error, "friend") from error
         self.profile.remember(friend=friend, hinted=(hinted := self.fields["hinted"].value))
         return FriendPlan(rules, first, friend, clock, HINTED[hinted])
+
+
+class PhoneForm(FriendForm):
+    title = "a friend's phone"
+
+    def __init__(self, profile: Profile) -> None:
+        super().__init__(profile)
+        self.fields["friend"].note = (
+            "They scan a code, and play on their phone, on the same Wi-Fi and with nothing to "
+            "install. For a child, try the quick rules, and give them hints."
+        )
+
+    def _plan(self, rules: Rules, first: Seat | None, clock: int | None) -> FriendPlan:
+        return replace(super()._plan(rules, first, clock), phone=True)
 
 
 class HostForm(SetupForm):

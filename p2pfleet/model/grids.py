@@ -1,5 +1,6 @@
 """What stands on each square of a grid, for anything that draws one."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -40,6 +41,20 @@ def chart(knowledge: Knowledge, fleet: Fleet | None) -> Chart:
     marks.update({sq: Mark.HIT if r.hit else Mark.MISS for sq, r in knowledge.results.items()})
     marks.update(dict.fromkeys(knowledge.wrecks(), Mark.SUNK))
     return marks
+
+
+def ship_states(known: Knowledge, fleet: Fleet | None) -> list[list[Mark]]:
+    """Without the fleet, a ship shows only how many of its squares are known to be hit."""
+    if fleet:
+        marks = chart(known, fleet)
+        return [[marks[square] for square in berth] for berth in fleet.berths]
+    hits = Counter(result.ship for result in known.results.values())
+    return [
+        [Mark.SUNK] * ship.length
+        if index in known.sunk
+        else [Mark.HIT] * hits[index] + [Mark.SHIP] * (ship.length - hits[index])
+        for index, ship in enumerate(known.rules.ships)
+    ]
 
 
 def shots_at(audit: Audit, seat: Seat, turns: int | None = None) -> Knowledge:

@@ -22,6 +22,7 @@ from p2pfleet.model.narration import (
     opening_lines,
     outage_text,
     own_fleet,
+    phone_lines,
     rematch_text,
     result_text,
     starter_text,
@@ -41,11 +42,12 @@ from p2pfleet.play.events import (
     Hosting,
     LinkStatus,
     Notice,
+    PhoneStatus,
     Seated,
     SeatState,
     View,
 )
-from p2pfleet.play.participant import Controls, Participant, Player, Say, Wish
+from p2pfleet.play.participant import Controls, Participant, Player, Say, SeatPhone, Wish
 from p2pfleet.play.runner import Outcome
 from p2pfleet.records.review import open_chances
 from p2pfleet.start.launch import carry_out
@@ -80,6 +82,7 @@ class Action(Enum):
     RESIGN = auto()
     STOP_WAITING = auto()
     REMATCH = auto()
+    NEW_CODE = auto()
 
 
 class MatchModel:
@@ -95,6 +98,8 @@ class MatchModel:
         self.log: deque[Line] = deque(maxlen=_LOG_LINES)
         self.hosting: Hosting | None = None
         self.waiting: WaitingModel | None = None  # in a tournament, while no match is being played
+        self.phone: PhoneStatus | None = None
+        self.seat_phone: SeatPhone | None = None  # the front end gives this
         self.status = LinkStatus(Contact.WAITING)
         self.wishes = RematchWishes(False, False)
         self.working: Progress | None = None  # on a proof
@@ -131,6 +136,7 @@ class MatchModel:
             attended=attended,
             lobby_timeout=options.timeout,
             match_timeout=options.timeout or (None if terminal else UNATTENDED_TIMEOUT),
+            seat_phone=self.seat_phone,
         )
         return await carry_out(plan, options, participant, pause)
 
@@ -151,6 +157,7 @@ class MatchModel:
             Action.HINT: state.against_computer or self.seat in self.hinted,
             Action.PENCIL: state.rules.answers is Answers.COUNT,
             Action.HIDE_FLEET: not state.shared,
+            Action.NEW_CODE: self.phone is not None,
             Action.STOP_WAITING: state.remote and bool(state.audit.clock) and not state.organiser,
             Action.REMATCH: not state.organiser,
         }.get(action, True)
@@ -232,6 +239,9 @@ class MatchModel:
             case BetweenMatches():
                 self.waiting = WaitingModel(event, self.waiting, first=not self.seated)
                 self.note(*self.waiting.news)
+            case PhoneStatus():
+                self.phone = event
+                self.note(*(Line(text, drawn=True) for text in phone_lines(event)))
             case Notice(text, warning):
                 self._notices.append(problem(text) if warning else Line(text))
                 self.note(self._notices[-1])
@@ -277,7 +287,7 @@ class MatchModel:
 
     def _keep_hinted(self) -> None:
         """A resumed match has the handicap in its notes, and a rematch inherits it."""
-        if self.state.shared and (record := self.state.record):
+        if (self.state.shared or self.phone) and (record := self.state.record):
             notes = load_notes(record)
             self.hinted = self.hinted or notes.hinted
             if notes.hinted != self.hinted:

@@ -43,6 +43,9 @@ class MenuItem(Enum):
         self.label, self.does = label, does
 
 
+# These have no number, so that each item keeps its own.
+PHONE, PHONE_DOES = "A friend's phone", "they scan a code, and play"
+BROWSER, BROWSER_DOES = "Open in a browser", "the same game, with sound"
 SWITCH_PLAYER, NEW_PLAYER = "Switch player", "Someone new"
 
 

@@ -4,7 +4,15 @@ from collections.abc import Collection
 from math import ceil
 
 from p2pfleet.model.lines import Line, turn_line
-from p2pfleet.play.events import Contact, Hosting, LinkStatus, Progress, RematchWishes, SeatState
+from p2pfleet.play.events import (
+    Contact,
+    Hosting,
+    LinkStatus,
+    PhoneStatus,
+    Progress,
+    RematchWishes,
+    SeatState,
+)
 from p2pfleet.wording import (
     counted,
     describe_rules,
@@ -246,3 +254,27 @@ def lobby_lines(hosting: Hosting) -> list[Line]:
         "Waiting for a guest.",
     ]
     return [Line(text, drawn=True) for text in texts]
+
+
+def phone_lines(phone: PhoneStatus) -> list[str]:
+    """A heading, and what to say under it."""
+    if phone.address:
+        return [
+            f"{phone.friend}, scan this with your phone's camera.",
+            "The phone must be on the same Wi-Fi as this machine. There is nothing to install.",
+            f"Or open: {phone.address}",
+        ]
+    if phone.present:
+        return [f"{phone.friend}'s phone is connected."]
+    return [
+        f"Waiting for {phone.friend}'s phone.",
+        "Its page comes back by itself once it is open. If the page is lost, show a new code.",
+    ]
+
+
+def new_code_question(phone: PhoneStatus) -> tuple[str, str]:
+    """The question, and its consequence."""
+    return "Show a new code?", (
+        f"The page on {phone.friend}'s phone loses its seat, and is told so. "
+        "If their fleet is placed, no new page is shown it until the match ends."
+    )

@@ -24,6 +24,7 @@ class OpponentKind(Enum):
     NETWORK = auto()
     COMPUTER = auto()
     FRIEND = auto()  # at the same keyboard
+    PHONE = auto()  # both seats are on this machine, and the guest plays theirs from a phone
 
 
 @dataclass(slots=True)
@@ -132,11 +133,22 @@ class BetweenMatches:
     status: LinkStatus  # of the link to the organiser
 
 
+@dataclass(frozen=True, slots=True)
+class PhoneStatus:
+    """Whether the friend's phone has the page of its seat open."""
+
+    friend: str
+    present: bool
+    address: str | None  # for the phone to scan, until one has
+    new_code: Callable[[], None]  # takes the seat from the page that has it
+
+
 Event = (
     BetweenMatches
     | Handover
     | Hosting
     | Notice
+    | PhoneStatus
     | Seated
     | Progress
     | Answered

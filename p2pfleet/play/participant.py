@@ -5,13 +5,15 @@ import secrets
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 from typing import Any, Protocol
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from p2pfleet.play.events import View
+from p2pfleet.play.events import OpponentKind, View
 from p2pfleet.store.folder import Store
 from p2pfleet.system.background import in_background
 from p2pfleet_protocol.game.fleet import Fleet
@@ -79,3 +81,14 @@ class Participant:
     match_timeout: float | None = None  # and, during one, for any word or for an entry that is owed
     attended: bool = False  # a person is there to answer questions and to stop waiting
     key: Ed25519PrivateKey | None = None  # None: the identity in the machine's store
+    seat_phone: "SeatPhone | None" = None
+    kind: OpponentKind | None = None  # of its opponent, where the match's files do not say
+
+
+SeatPhone = Callable[
+    [Participant, str, Path | None], AbstractAsyncContextManager[Participant | None]
+]
+"""Serves the guest's seat to a phone, given the host, the friend's name and any record to resume.
+
+It gives the guest once the phone is there, or None if the host stops waiting.
+"""

@@ -212,7 +212,7 @@ class Runner:
         self._resumption = start if isinstance(start, Resumption) else None
         self._writer = JournalWriter(machine.store, opponent, self._resumption)
         local = self._writer.opponent
-        self._kind = _kind_of(local)
+        self._kind = participant.kind or _kind_of(local)
         self._session = Session(
             participant.name,
             (self._resumption and self._resumption.key)

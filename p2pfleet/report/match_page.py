@@ -16,6 +16,7 @@ from p2pfleet_protocol.fairplay.record import record_in
 from p2pfleet_protocol.fairplay.verdict import Audit, Status
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Berth
+from p2pfleet_protocol.game.rules import Ship
 from p2pfleet_protocol.game.squares import Square
 
 _KEY = {
@@ -48,7 +49,7 @@ class _Side:
     fingerprint: str
     status: Status
     standing: str
-    ships: list[tuple[str, Berth, int | None]]  # each with the step at which it sank
+    ships: list[tuple[Ship, Berth, int | None]]  # each with the step at which it sank
     shapes: list[_Shape]
     review: PlayerReview
     race: list[tuple[int, int]]  # after each own turn: its number, and the hits so far
@@ -76,7 +77,7 @@ def _side(timeline: Timeline, review: PlayerReview, seat: Seat) -> _Side:
     sank = {shape.square: shape.start for shape in shapes if shape.name == "sunk"}
     fleet = audit.revealed(seat)
     ships = [
-        (ship.name, berth, sank.get(berth[0]))
+        (ship, berth, sank.get(berth[0]))
         for ship, berth in zip(audit.rules.ships, fleet.berths if fleet else (), strict=False)
     ]
     race = [(0, 0)]
@@ -111,6 +112,7 @@ def match_page(audit: Audit, review: MatchReview, records: Sequence[bytes] = ())
         summary=verdict_text(audit),
         checks=checks(audit),
         rules=audit.rules,
+        lengths=sorted({ship.length for ship in audit.rules.ships}),
         label=rules_label(audit.rules),
         how=" ".join(describe_rules(audit.rules)),
         date=date_text(audit.offer.time),

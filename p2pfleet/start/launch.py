@@ -12,12 +12,13 @@ from p2pfleet.play.runner import Outcome
 from p2pfleet.records.history import remember
 from p2pfleet.start.automatic import Preplaced, standing_in
 from p2pfleet.start.introduction import Introducing
-from p2pfleet.start.local import play_computer, play_friend
+from p2pfleet.start.local import play_computer, play_friend, play_phone
 from p2pfleet.start.network import host_match, join_match, reconnect
 from p2pfleet.start.plans import FriendPlan, JoinPlan, Options, Plan, PlayPlan, ResumePlan
 from p2pfleet.start.tournament import return_to
 from p2pfleet.start.unfinished import clear_leftovers, opened_for_resuming
 from p2pfleet.store.folder import Store
+from p2pfleet.store.notes import load_notes
 from p2pfleet.store.players import Players
 from p2pfleet.store.tournaments import has_place
 from p2pfleet.system.background import in_background
@@ -82,6 +83,8 @@ async def _start(
                     "That match is between two people at this keyboard.",
                     "Resume it without --auto or --bot.",
                 )
+            if opponent.friend and load_notes(match.journal.record).phone:
+                return await play_phone(machine, participant, match, opponent.friend)
             if opponent.friend:
                 return await play_friend(machine, participant, match, opponent.friend, person)
             return await reconnect(machine, lan, participant, match, plan.address)
@@ -96,8 +99,10 @@ async def _start(
         case PlayPlan(rules, first, level, clock):
             terms = Terms(rules, first, clock)
             return await play_computer(machine, participant, terms, level, pause)
-        case FriendPlan(rules, first, friend, clock):
+        case FriendPlan(rules, first, friend, clock, phone=phone):
             terms = Terms(rules, first, clock)
+            if phone:
+                return await play_phone(machine, participant, terms, friend, options.player)
             return await play_friend(machine, participant, terms, friend, person, options.player)
     with closing(Introducing(participant.view, machine.store, player.store)) as view:
         participant = replace(participant, view=view)

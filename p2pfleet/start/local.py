@@ -11,7 +11,16 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet.computer.levels import Level
 from p2pfleet.play.channel import LocalChannel
-from p2pfleet.play.events import Event, Handover, Notice, Progress, RematchWishes, Seated, View
+from p2pfleet.play.events import (
+    Event,
+    Handover,
+    Notice,
+    OpponentKind,
+    Progress,
+    RematchWishes,
+    Seated,
+    View,
+)
 from p2pfleet.play.journal_writer import Resumption
 from p2pfleet.play.participant import Controls, Machine, Participant, Player, Wish
 from p2pfleet.play.runner import Outcome, Runner
@@ -180,6 +189,25 @@ class _SeatAtKeyboard:
             keyboard.host_has_placed.set()
 
 
+def _two_players(
+    store: Store, start: Terms | Resumption, host: str, friend: str
+) -> tuple[Ed25519PrivateKey, Ed25519PrivateKey, Store]:
+    """The host's key, the friend's key, and where the friend's side of the match is kept."""
+    players = Players(store)
+    guests_store = store.friend(friend)
+    if not isinstance(start, Resumption):
+        pair = players.at_keyboard(host, friend)
+        hosts_key, guests_key = (player.identity() for player in pair)
+    elif guest := start.stored.audit.players.get(Seat.GUEST):
+        hosts_key, guests_key = start.key or store.identity(), players.key_of(guest.key)
+        stem = stem_of(start.stored.audit.match or b"", Seat.GUEST)  # they may have a new name
+        holders = (its for its in store.friends() if stem in {p.stem for p in its.secret_files()})
+        guests_store = next(holders, guests_store)
+    else:
+        hosts_key, guests_key = start.key or store.identity(), players.named(friend).identity()
+    return hosts_key, guests_key, guests_store
+
+
 async def play_friend(
     machine: Machine,
     participant: Participant,
@@ -192,18 +220,10 @@ async def play_friend(
 
     `host` names the player in the host's seat, if the participant is called something else.
     """
-    store, players, keyboard = machine.store, Players(machine.store), _SharedKeyboard(participant)
-    guests_store = store.friend(friend)
-    if not isinstance(start, Resumption):
-        pair = players.at_keyboard(host or participant.name, friend)
-        hosts_key, guests_key = (player.identity() for player in pair)
-    elif guest := start.stored.audit.players.get(Seat.GUEST):
-        hosts_key, guests_key = start.key or store.identity(), players.key_of(guest.key)
-        stem = stem_of(start.stored.audit.match or b"", Seat.GUEST)  # they may have a new name
-        holders = (its for its in store.friends() if stem in {p.stem for p in its.secret_files()})
-        guests_store = next(holders, guests_store)
-    else:
-        hosts_key, guests_key = start.key or store.identity(), players.named(friend).identity()
+    keyboard = _SharedKeyboard(participant)
+    hosts_key, guests_key, guests_store = _two_players(
+        machine.store, start, host or participant.name, friend
+    )
 
     def seated(seat: Seat, name: str, player: Player, key: Ed25519PrivateKey) -> Participant:
         own = _SeatAtKeyboard(seat, keyboard, player)
@@ -218,3 +238,25 @@ async def play_friend(
         return await play_locally(machine, hosts, guests, guests_store, start, opponent)
     finally:
         passing_on.cancel()
+
+
+async def play_phone(
+    machine: Machine,
+    participant: Participant,
+    start: Terms | Resumption,
+    friend: str,
+    host: str | None = None,
+) -> Outcome:
+    """Stored and scored as `play_friend`'s match is, but each seat has a screen of its own."""
+    assert participant.seat_phone
+    hosts_key, guests_key, guests_store = _two_players(
+        machine.store, start, host or participant.name, friend
+    )
+    record = start.journal.record if isinstance(start, Resumption) else None
+    async with participant.seat_phone(participant, friend, record) as guest:
+        if guest is None:
+            return Outcome(None)
+        hosts = replace(participant, key=hosts_key, kind=OpponentKind.PHONE)
+        guests = replace(guest, key=guests_key, kind=OpponentKind.PHONE)
+        opponent = LocalOpponent(friend=friend)
+        return await play_locally(machine, hosts, guests, guests_store, start, opponent)

@@ -42,13 +42,14 @@ class PlayPlan:
 
 @dataclass(frozen=True, slots=True)
 class FriendPlan:
-    """Two people at one keyboard. The friend is the guest."""
+    """Two people at this machine. The friend is the guest."""
 
     rules: Rules
     first: Seat | None
     friend: str
     clock: int | None = None
     hinted: frozenset[Seat] = frozenset()  # who gets hints, as a handicap
+    phone: bool = False  # the friend plays on their phone, and not at the keyboard
 
 
 HINTED = {

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
@@ -10,11 +11,20 @@ from p2pfleet.store.disk import Disk
 from p2pfleet_protocol.game.battle import Seat
 
 
+class PhoneNote(msgspec.Struct, frozen=True):
+    """How the friend's phone finds its seat again, when the match is resumed."""
+
+    address: tuple[str, Annotated[int, msgspec.Meta(ge=1, le=65535)]]
+    holder: str  # the hash of the page's key
+    fleet_withheld: bool
+
+
 class Notes(msgspec.Struct, frozen=True, omit_defaults=True):
     pencil: dict[str, str] = {}  # guesses, by the square's name
     friends_pencil: dict[str, str] = {}  # the guest's, when two share the keyboard
     saw_leave: bool = False  # the player stopped waiting for an opponent who was overdue
     hinted: frozenset[Seat] = frozenset()  # who gets hints, when two share the keyboard
+    phone: PhoneNote | None = None
 
 
 def notes_file(record: Path) -> Path:

@@ -43,6 +43,7 @@ class Settings(msgspec.Struct, frozen=True):
     address: str = ""
     light: bool | None = None  # None: as the terminal is
     effects: bool = True
+    muted: bool = False  # in a browser
     watchers: bool = False
     friend: str = ""  # who last shared the keyboard
     hinted: Literal["nobody", "host", "guest", "both"] = "nobody"  # at one keyboard

@@ -3,21 +3,24 @@
 import os
 
 from p2pfleet.cli.options import BIND
-from p2pfleet.cli.playing import conclude, plain_console, sit
+from p2pfleet.cli.playing import conclude, plain_console, sit, sit_in_browser
 from p2pfleet.cli.terminal import full_screen, run
 from p2pfleet.model.menu import MenuItem, Profile
 from p2pfleet.start.plans import Options, TournamentPlan
 from p2pfleet.store.settings import data_folder
 
 
-def open_menu() -> int:
+def open_menu(browser: bool = False) -> int:
     bind = os.environ.get("P2PFLEET_BIND")
     options = Options(data_folder(), bind=BIND(bind) if bind else None)
+    if browser:
+        return sit_in_browser(None, options)
     if full_screen(plain=False):
         from p2pfleet.ui.screen.app import FleetApp
 
-        outcome = run(FleetApp(options).sit())
-        return conclude(outcome, None, told=False) if outcome else 0
+        outcome = run((app := FleetApp(options)).sit())
+        code = conclude(outcome, None, told=False) if outcome else 0
+        return sit_in_browser(None, options) if app.to_browser else code
     from p2pfleet.cli.commands.tournament import organise
     from p2pfleet.cli.commands.watch import project
     from p2pfleet.ui.plain.menu import choose_plan
@@ -25,6 +28,8 @@ def open_menu() -> int:
     plan = run(choose_plan(plain_console(), profile := Profile(options, menu=True)))
     if isinstance(plan, TournamentPlan):
         return organise(plan, profile.options, plain=True)
+    if isinstance(plan, str):
+        return sit_in_browser(None, options)
     if isinstance(plan, MenuItem):
         return project(None, profile.options, plain=True)
     return sit(plan, profile.options, plain=True, record=None) if plan else 0

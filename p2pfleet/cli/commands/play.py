@@ -2,7 +2,7 @@
 
 import click
 
-from p2pfleet.cli.options import Typed, rules_options
+from p2pfleet.cli.options import Typed, bind_option, rules_options
 from p2pfleet.cli.playing import (
     LEVEL,
     PLAYING,
@@ -30,23 +30,28 @@ from p2pfleet_protocol.game.rules import Rules
     metavar="WHO",
     help="With --friend: show where ships are likeliest to that name, or host, guest or both.",
 )
+@click.option("--phone", is_flag=True, help="With --friend: they play on their phone.")
 @first_option
 @clock_option
+@bind_option
 def command(
     rules: Rules,
     level: str,
     friend: str | None,
+    phone: bool,
     hint: str | None,
     first: Seat | None,
     clock: int | None,
 ) -> PlayPlan | FriendPlan:
-    """Play the computer, or a friend beside you. You are the host; no network is used."""
+    """Play the computer, or a friend beside you. You are the host."""
     if friend is None and hint:
         raise click.UsageError("--hint needs --friend. Against the computer you always have hints.")
     if friend is None:
+        if phone:
+            raise click.UsageError("--phone needs --friend NAME: their score is kept under it.")
         return PlayPlan(rules, first, Level(level), clock)
     refuse_together("--friend", ["--level", "--auto", "--bot"], "Two people play, and no program")
-    return FriendPlan(rules, first, friend, clock, _hinted(hint or "nobody", friend))
+    return FriendPlan(rules, first, friend, clock, _hinted(hint or "nobody", friend), phone)
 
 
 def _hinted(typed: str, friend: str) -> frozenset[Seat]:

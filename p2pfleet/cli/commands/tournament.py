@@ -7,9 +7,17 @@ import click
 
 from p2pfleet.cli.commands.host import listening_options
 from p2pfleet.cli.exits import ExitCode, complain
-from p2pfleet.cli.options import Typed, bind_option, player_option, rules_given, rules_options
+from p2pfleet.cli.options import (
+    Typed,
+    bind_option,
+    browser_option,
+    player_option,
+    rules_given,
+    rules_options,
+)
 from p2pfleet.cli.playing import CLOCK, plain_console, refuse_together
 from p2pfleet.cli.terminal import full_screen, run
+from p2pfleet.failure import Failure
 from p2pfleet.model.organiser import OrganiserModel
 from p2pfleet.net.addresses import IP
 from p2pfleet.net.lan import Lan
@@ -44,6 +52,7 @@ from p2pfleet_protocol.tournament.log import MAX_PLAYERS, MAX_ROUNDS
 @player_option
 @click.option("--name", type=Typed("name", parse_own_name), help="What the organiser is called.")
 @click.option("--plain", is_flag=True, help="Lines of text in place of the full screen.")
+@browser_option
 @bind_option
 def command(
     folder: str,
@@ -57,6 +66,7 @@ def command(
     player: str | None,
     name: str | None,
     plain: bool,
+    browser: bool,
     bind: IP | None,
 ) -> int:
     """Run a tournament and keep it in DIR, or take up the one that is there.
@@ -65,24 +75,20 @@ def command(
     sees no fleet and can forge no match.
     """
     refuse_together("--code", ["--open"], "An open tournament has no code")
+    refuse_together("--browser", ["--plain"], "Only one can show the tournament")
     if not folder.strip():
         raise click.UsageError("Name the folder that is to keep the tournament.")
     path, asked = Path(os.path.expanduser(folder)), rules if rules_given() else None  # noqa: PTH111
     plan = TournamentPlan(path, asked, clock, rounds, players, code, is_open, port)
-    return organise(plan, Options(data_folder(), name, bind=bind, player=player), plain)
+    return organise(plan, Options(data_folder(), name, bind=bind, player=player), plain, browser)
 
 
-def organise(plan: TournamentPlan, options: Options, plain: bool) -> int:
+def organise(plan: TournamentPlan, options: Options, plain: bool, browser: bool = False) -> int:
     console = plain_console()
-    if full_screen(plain):
-        from p2pfleet.ui.screen.app import FleetApp
-        from p2pfleet.ui.screen.screens.organiser import OrganiserScreen
-
-        screen = OrganiserScreen(options, plan, stays=False)
-        model = screen.model
-        run(FleetApp(options, screen).sit())
-        if screen.failure:
-            return complain(screen.failure)
+    if browser or full_screen(plain):
+        model, failure = (_in_browser if browser else _on_screen)(plan, options)
+        if failure:
+            return complain(failure)
         if model.table and not model.in_lobby:
             console.say(model.table.headline, *table_of(model.table, draws=console.draws))
         if model.over:
@@ -93,3 +99,22 @@ def organise(plan: TournamentPlan, options: Options, plain: bool) -> int:
     if not model.over:
         console.say(f"The tournament waits in {plan.folder}. The same command takes it up.")
     return ExitCode.FAIR if model.over else ExitCode.INCOMPLETE
+
+
+def _on_screen(plan: TournamentPlan, options: Options) -> tuple[OrganiserModel, Failure | None]:
+    from p2pfleet.ui.screen.app import FleetApp
+    from p2pfleet.ui.screen.screens.organiser import OrganiserScreen
+
+    screen = OrganiserScreen(options, plan, stays=False)
+    run(FleetApp(options, screen).sit())
+    return screen.model, screen.failure
+
+
+def _in_browser(plan: TournamentPlan, options: Options) -> tuple[OrganiserModel, Failure | None]:
+    from p2pfleet.cli.browsing import browse
+    from p2pfleet.ui.browser.app import BrowserApp
+    from p2pfleet.ui.browser.scenes.tournament import OrganiserScene
+
+    scene = OrganiserScene(app := BrowserApp(options), options, plan, stays=False)
+    run(browse(app, scene, plain_console()))
+    return scene.model, scene.failure

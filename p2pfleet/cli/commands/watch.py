@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from p2pfleet.cli.exits import ExitCode, complain
-from p2pfleet.cli.options import SECONDS, OutputFile, Typed, bind_option
-from p2pfleet.cli.playing import plain_console, write_copy
+from p2pfleet.cli.options import SECONDS, OutputFile, Typed, bind_option, browser_option
+from p2pfleet.cli.playing import plain_console, refuse_together, write_copy
 from p2pfleet.cli.terminal import full_screen, run
 from p2pfleet.failure import Failure
 from p2pfleet.model.match import UNATTENDED_TIMEOUT
@@ -41,6 +41,7 @@ from p2pfleet_protocol.fairplay.record import record_in
 )
 @click.option("--record", type=OutputFile(), help="Write the last match's record to this file.")
 @click.option("--plain", is_flag=True, help="Lines of text in place of the full screen.")
+@browser_option
 @click.option("--timeout", type=SECONDS, help="Give up after this much silence.")
 @click.option("--all", "every", is_flag=True, help="Every match at once, with the standings.")
 @click.option(
@@ -54,6 +55,7 @@ def command(
     where: JoinPlan | None,
     record: Path | None,
     plain: bool,
+    browser: bool,
     timeout: float | None,
     every: bool,
     records: Path | None,
@@ -63,28 +65,29 @@ def command(
 
     NAME is either player's. The exit code is that of `verify` for the last match.
     """
+    refuse_together("--browser", ["--plain"], "Only one can show the match")
     options = Options(data_folder(), timeout=timeout, bind=bind)
     if not every:
         if records:
             raise click.UsageError("--records goes with --all. For one match, use --record FILE.")
-        return _one(where or JoinPlan(), options, plain, record)
+        return _one(where or JoinPlan(), options, plain, browser, record)
     if where or record or timeout:
         raise click.UsageError("--all takes no name, address, --record or --timeout.")
     if records is None:
         raise click.UsageError("--all needs --records DIR, the folder for the matches' records.")
-    return project(WatchedRecords(records.expanduser(), Disk()), options, plain)
+    return project(WatchedRecords(records.expanduser(), Disk()), options, plain, browser)
 
 
-def _one(plan: JoinPlan, options: Options, plain: bool, copy: Path | None) -> int:
+def _one(plan: JoinPlan, options: Options, plain: bool, browser: bool, copy: Path | None) -> int:
     console, lan = plain_console(), Lan(options.bind)
     ask = partial(console.choose, "Which game?")
     plan = run(choose_game(lan, plan, options.timeout, say=console.say, ask=ask, watch=True))
-    on_screen = full_screen(plain)
-    watched, failure = (_on_screen if on_screen else _in_lines)(plan, options)
+    follow = _in_browser if browser else _on_screen if full_screen(plain) else _in_lines
+    watched, failure = follow(plan, options)
     if watched is None:
         return complain(failure) if failure else ExitCode.INCOMPLETE
     audit = watched.audit
-    if on_screen or not audit.over:
+    if follow is not _in_lines or not audit.over:
         console.say(verdict_line(audit))
     code = ExitCode[audit.verdict.name]
     if copy:
@@ -101,6 +104,16 @@ def _on_screen(plan: JoinPlan, options: Options) -> tuple[Watched | None, Failur
     return screen.watched, screen.failure
 
 
+def _in_browser(plan: JoinPlan, options: Options) -> tuple[Watched | None, Failure | None]:
+    from p2pfleet.cli.browsing import browse
+    from p2pfleet.ui.browser.app import BrowserApp
+    from p2pfleet.ui.browser.scenes.watch import WatchScene
+
+    scene = WatchScene(app := BrowserApp(options), plan, options)
+    run(browse(app, scene, plain_console()))
+    return scene.watched, scene.failure
+
+
 def _in_lines(plan: JoinPlan, options: Options) -> tuple[Watched | None, Failure | None]:
     console, machine = plain_console(), Machine(Store(options.home))
     told = Commentator(console)
@@ -115,9 +128,19 @@ def _in_lines(plan: JoinPlan, options: Options) -> tuple[Watched | None, Failure
     return told.watched, None
 
 
-def project(folder: WatchedRecords | None, options: Options, plain: bool) -> int:
+def project(
+    folder: WatchedRecords | None, options: Options, plain: bool, browser: bool = False
+) -> int:
     projector, console, failure = Projector(options.home, folder), plain_console(), None
-    if full_screen(plain):
+    if browser:
+        from p2pfleet.cli.browsing import browse
+        from p2pfleet.ui.browser.app import BrowserApp
+        from p2pfleet.ui.browser.scenes.watch import ProjectorScene
+
+        scene = ProjectorScene(app := BrowserApp(options), projector, options)
+        run(browse(app, scene, console))
+        failure = scene.failure
+    elif full_screen(plain):
         from p2pfleet.ui.screen.app import FleetApp
         from p2pfleet.ui.screen.screens.projector import ProjectorScreen
 

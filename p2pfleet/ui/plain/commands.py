@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from typing import NoReturn
 
 from p2pfleet.model.match import Action, MatchModel
-from p2pfleet.model.narration import tally_words, time_words
+from p2pfleet.model.narration import new_code_question, tally_words, time_words
 from p2pfleet.play.events import SeatState
 from p2pfleet.play.participant import Wish
 from p2pfleet.ui.plain.console import YES_OR_NO, Console
@@ -40,6 +40,9 @@ async def reply(model: MatchModel, words: list[str], *, draws: bool) -> list[str
             return _help(model)
         case ["keys"]:
             return _keys(state)
+        case ["new", "code"] if model.phone:
+            model.phone.new_code()
+            return [new_code_question(model.phone)[1]]
         case ["time"]:
             return [time_words(state)]
         case ["status"]:
@@ -74,6 +77,7 @@ def _help(model: MatchModel) -> list[str]:
         "say TEXT: chat.": has(Action.CHAT),
         "time: how long this move has taken, or has left.": True,
         "keys: both players' keys, and where the record is.": True,
+        "new code: for a phone that has lost its page.": has(Action.NEW_CODE),
         "stop: stop waiting for an opponent who is overdue.": has(Action.STOP_WAITING),
         "resign: give the match up.": has(Action.RESIGN),
         "leave: stop, keeping the match for later.": True,

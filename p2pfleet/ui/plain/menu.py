@@ -6,8 +6,18 @@ from itertools import chain
 from typing import TypeVar
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.forms import FORMS, FieldError, Form
-from p2pfleet.model.menu import NEW_PLAYER, SWITCH_PLAYER, MenuItem, Profile, help_pages
+from p2pfleet.model.forms import FORMS, FieldError, Form, PhoneForm
+from p2pfleet.model.menu import (
+    BROWSER,
+    BROWSER_DOES,
+    NEW_PLAYER,
+    PHONE,
+    PHONE_DOES,
+    SWITCH_PLAYER,
+    MenuItem,
+    Profile,
+    help_pages,
+)
 from p2pfleet.records.history import read_history
 from p2pfleet.start.invitations import parse_invitation
 from p2pfleet.start.plans import JoinPlan, Plan, ResumePlan, TournamentPlan
@@ -22,11 +32,12 @@ T = TypeVar("T")
 
 async def choose_plan(
     console: Console, profile: Profile
-) -> Plan | TournamentPlan | MenuItem | None:
-    """A match to play, a tournament to run, or `MenuItem.WATCH`. None if the person quits."""
+) -> Plan | TournamentPlan | MenuItem | str | None:
+    """A match to play, a tournament to run, `MenuItem.WATCH` or `BROWSER`. None is to quit."""
     while True:
         leading = await _continuing(profile)
         items = [f"{item.label}: {item.does}" for item in MenuItem]
+        items += [f"{PHONE}: {PHONE_DOES}", f"{BROWSER}: {BROWSER_DOES}"]
         lines = [*leading, *items, f"{SWITCH_PLAYER}: {profile.name} is playing", "Quit"]
         chosen = await console.choose("What would you like to do?", lines)
         if chosen is None or chosen == len(lines) - 1:
@@ -35,6 +46,11 @@ async def choose_plan(
             return leading[lines[chosen]]
         if chosen == len(lines) - 2:
             await _switch_player(console, profile)
+        elif lines[chosen] == items[-1]:
+            return BROWSER
+        elif lines[chosen] == items[-2]:
+            if with_phone := await _fill_in(console, PhoneForm(profile)):
+                return with_phone
         elif plan := await _open(console, profile, list(MenuItem)[chosen - len(leading)]):
             return plan
 

@@ -14,6 +14,7 @@ from p2pfleet.play.events import (
     Contact,
     Event,
     LinkStatus,
+    PhoneStatus,
     Progress,
     Seated,
     SeatState,
@@ -27,6 +28,7 @@ from p2pfleet.start.network_errors import CodeWanted
 from p2pfleet.start.plans import JoinPlan, Options, Plan, ResumePlan
 from p2pfleet.store.records import short_id
 from p2pfleet.system.signals import on_signals
+from p2pfleet.ui.phone import qr_text, seat_phone
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.player import PlainPlayer
 from p2pfleet.ui.plain.tournament import table_of
@@ -42,6 +44,7 @@ class PlainSitting:
         self._console, self._options = console, options
         self._attended = console.interactive and not options.unattended
         self._model = MatchModel(options, console.tell)
+        self._model.seat_phone = partial(seat_phone, self._model)
         self._person = PlainPlayer(console, self._model)
         self._playing = False
         self._ending: asyncio.Task[None] | None = None
@@ -98,6 +101,10 @@ class PlainSitting:
         return outcome
 
     def show(self, event: Event) -> None:
+        if isinstance(event, PhoneStatus) and event.address and self._console.draws:
+            import rich
+
+            rich.print(qr_text(event.address, dark_terminal=True))
         (model := self._model).show(event)
         if not self._options.unattended:
             self._person.show(event)

@@ -21,6 +21,7 @@ class BaseApp(App[None]):
         super().__init__()
         self.profile = profile
         self.sitting: Sitting | None = None
+        self.to_browser = False  # it ended so that the menu can open there
         self._allowed_animation = self.animation_level  # by TEXTUAL_ANIMATIONS
         self.apply_settings()
 

@@ -1,10 +1,12 @@
 """One plan being carried out behind the screens: it starts the match and shows the right one."""
 
 from dataclasses import replace
+from functools import partial
 
 from p2pfleet.model.board import BoardModel, Stage
 from p2pfleet.play.runner import Outcome
 from p2pfleet.start.plans import Plan
+from p2pfleet.ui.phone import seat_phone
 from p2pfleet.ui.screen.base_app import BaseApp
 from p2pfleet.ui.screen.screens.base import SittingScreen
 from p2pfleet.ui.screen.screens.battle import BattleScreen
@@ -12,12 +14,14 @@ from p2pfleet.ui.screen.screens.form import FieldsScreen
 from p2pfleet.ui.screen.screens.handover import HandoverScreen
 from p2pfleet.ui.screen.screens.lobby import LobbyScreen
 from p2pfleet.ui.screen.screens.match import MatchScreen
+from p2pfleet.ui.screen.screens.phone import PhoneScreen
 from p2pfleet.ui.screen.screens.placing import PlacingScreen
 from p2pfleet.ui.screen.screens.result import ResultScreen
 from p2pfleet.ui.screen.screens.waiting import WaitingScreen
 
 _SCREENS: dict[Stage, type[SittingScreen]] = {
     Stage.LOBBY: LobbyScreen,
+    Stage.PHONE: PhoneScreen,
     Stage.HANDOVER: HandoverScreen,
     Stage.PLACING: PlacingScreen,
     Stage.BATTLE: BattleScreen,
@@ -30,6 +34,7 @@ class ScreenSitting:
     def __init__(self, app: BaseApp) -> None:
         self._app = app
         self.model = BoardModel(app.options, self._changed, app.bell)
+        self.model.seat_phone = partial(seat_phone, self.model)
         self._screen: SittingScreen | None = None
         self._showing: tuple[Stage | None, int] = None, 0
         self._stale = self._ended = False
@@ -53,7 +58,7 @@ class ScreenSitting:
         self._stale, model = False, self.model
         if self._ended or not self._app.is_running:
             return
-        if not (model.seated or model.hosting or model.waiting):  # the screen that began it stays
+        if not model.begun:
             if model.log and isinstance(form := self._app.screen, FieldsScreen):
                 form.tell(replace(model.log[-1], tone="text"))
             return

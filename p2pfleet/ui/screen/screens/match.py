@@ -17,6 +17,7 @@ from p2pfleet.model.match import Action
 from p2pfleet.play.participant import Wish
 from p2pfleet.ui.screen.screens.base import SittingScreen
 from p2pfleet.ui.screen.screens.fairness import FairnessScreen
+from p2pfleet.ui.screen.screens.phone import NEW_CODE, ask_new_code
 from p2pfleet.ui.screen.screens.question import Question
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.clock import ClockFace
@@ -48,6 +49,7 @@ class MatchScreen(SittingScreen):
         key("slash", "chat", "chat", tooltip="say something to your opponent"),
         key("number_sign", "details", show=False, tooltip="how this match is checked"),
         key("exclamation_mark", "stop_waiting", show=False, tooltip="stop waiting for them"),
+        key(*NEW_CODE, show=False, tooltip="show a new code, for a phone that has lost its page"),
         key(
             "pageup", "page_log(True)", show=False, key_display="pgup pgdn", tooltip="read the log"
         ),
@@ -110,6 +112,8 @@ class MatchScreen(SittingScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.chatting:
             return action == "back"
+        if action == "new_code":
+            return self.model.has(Action.NEW_CODE)
         if action == "stop_waiting":
             return self.model.may(Action.STOP_WAITING)
         return action != "chat" or self.model.has(Action.CHAT)
@@ -127,6 +131,9 @@ class MatchScreen(SittingScreen):
 
     def action_stop_waiting(self) -> None:
         self.model.controls.send(Wish.STOP_WAITING)
+
+    def action_new_code(self) -> None:
+        ask_new_code(self)
 
     def action_page_log(self, back: bool) -> None:
         self.query_one(MatchLog).turn_page(back)

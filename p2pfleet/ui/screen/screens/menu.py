@@ -11,7 +11,7 @@ from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.menu import MenuItem
+from p2pfleet.model.menu import BROWSER, PHONE, PHONE_DOES, MenuItem
 from p2pfleet.start.plans import ResumePlan
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
@@ -28,6 +28,7 @@ _TALL = 30  # lines that hold a long failure as well as the ship
 
 
 _UNFINISHED = "unfinished"  # the id of the line that leads, if there is such a match
+_PHONE = "phone"
 
 
 class _Lines(OptionList):
@@ -42,6 +43,8 @@ class MenuScreen(FleetScreen):
     MOUSE = "Click a line, or press its number."
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(str((at + 1) % 10), f"open({at})", show=False) for at in range(len(MenuItem))),
+        Binding("f,F", "phone", show=False),
+        Binding("b,B", "browser", "browser", tooltip=BROWSER.lower()),
         Binding("p,P", "switch", "player", tooltip="switch player: each has their own history"),
         Binding("escape,q", "back", "quit"),
     ]
@@ -55,6 +58,8 @@ class MenuScreen(FleetScreen):
             Option(self._prompt(f"{(at + 1) % 10}", item.label, item.does), str(at))
             for at, item in enumerate(MenuItem)
         ]
+        phone = Option(self._prompt("F", PHONE, PHONE_DOES), _PHONE)
+        lines.insert(list(MenuItem).index(MenuItem.FRIEND) + 1, phone)
         if self.fleet_app.profile.may_resume:
             lines.insert(
                 0, Option(self._prompt("▸", "Continue", "your unfinished match"), _UNFINISHED)
@@ -100,6 +105,8 @@ class MenuScreen(FleetScreen):
             from p2pfleet.ui.screen.screens.resume import ResumeScreen
 
             self._show(ResumeScreen(ResumePlan("last")))
+        elif event.option_id == _PHONE:
+            self.action_phone()
         else:
             self.action_open(int(event.option_id or 0))
 
@@ -130,6 +137,16 @@ class MenuScreen(FleetScreen):
 
                 screen = SettingsScreen if item is MenuItem.SETTINGS else FormScreen
                 self._show(screen(FORMS[item](self.fleet_app.profile)))
+
+    def action_phone(self) -> None:
+        from p2pfleet.model.forms import PhoneForm
+        from p2pfleet.ui.screen.screens.form import FormScreen
+
+        self._show(FormScreen(PhoneForm(self.fleet_app.profile)))
+
+    def action_browser(self) -> None:
+        self.fleet_app.to_browser = True
+        self.app.exit()
 
     def action_switch(self) -> None:
         from p2pfleet.ui.screen.screens.form import PlayersScreen

@@ -39,8 +39,6 @@ class PlacingScreen(MatchScreen):
     def __init__(self, model: BoardModel) -> None:
         super().__init__(model)
         self.draft = model.draft
-        self._grip: int | None = None  # which of the held ship's squares the mouse has
-        self._turn_on_release = False
 
     def body(self) -> ComposeResult:
         with Horizontal(id="grids"):
@@ -107,22 +105,13 @@ class PlacingScreen(MatchScreen):
             self.model.ready()
 
     def on_grid_view_pressed(self, event: GridView.Pressed) -> None:
-        draft, square = self.draft, event.square
-        self._turn_on_release = event.secondary or square in draft.held
-        if square not in draft.held and square in draft.fleet.ship_at:
-            draft.select(draft.fleet.ship_at[square])
-        elif square not in draft.held and not event.secondary:
-            draft.move(square.row - draft.held[0].row, square.column - draft.held[0].column)
-        self._grip = draft.held.index(square) if square in draft.held else None
+        self.draft.press(event.square, event.secondary)
         self.draw()
 
     def on_grid_view_dragged(self, event: GridView.Dragged) -> None:
-        if self._grip is not None and (gripped := self.draft.held[self._grip]) != event.square:
-            self._turn_on_release = False
-            self.action_move(event.square.row - gripped.row, event.square.column - gripped.column)
+        self.draft.drag(event.square)
+        self.draw()
 
     def on_grid_view_released(self) -> None:
-        if self._turn_on_release:
-            self.draft.turn(self._grip)
-            self.draw()
-        self._grip, self._turn_on_release = None, False
+        self.draft.release()
+        self.draw()

@@ -1,12 +1,11 @@
 """The state of each ship in a fleet."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from rich.text import Text
 from textual.widget import Widget
 
-from p2pfleet.model.grids import GLYPHS, Mark, chart
+from p2pfleet.model.grids import GLYPHS, Mark, ship_states
 from p2pfleet.ui.screen.palette import Palette
 from p2pfleet.ui.screen.widgets.grid import fit_grids
 from p2pfleet_protocol.game.fleet import Fleet
@@ -15,20 +14,6 @@ from p2pfleet_protocol.game.knowledge import Knowledge
 MAX_LINES = 4
 _LEAST_WIDTH = 37
 _MORE_LOG = 2  # lines beyond its least, which the log gets before squares grow
-
-
-def ship_states(known: Knowledge, fleet: Fleet | None) -> list[list[Mark]]:
-    """Without the fleet, a ship shows only how many of its squares are known to be hit."""
-    if fleet:
-        marks = chart(known, fleet)
-        return [[marks[square] for square in berth] for berth in fleet.berths]
-    hits = Counter(result.ship for result in known.results.values())
-    return [
-        [Mark.SUNK] * ship.length
-        if index in known.sunk
-        else [Mark.HIT] * hits[index] + [Mark.SHIP] * (ship.length - hits[index])
-        for index, ship in enumerate(known.rules.ships)
-    ]
 
 
 def roster(known: Knowledge, fleet: Fleet | None, width: int, palette: Palette) -> list[Text]:

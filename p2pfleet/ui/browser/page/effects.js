@@ -1,0 +1,177 @@
+// What is seen and heard when one scene follows another. No effect holds up a scene or a wish.
+
+import { hullShape, MARK_BOX, placeOf, reveal } from "./board.js";
+import { create, drawing, h } from "./dom.js";
+
+/** @import { Board, Scene } from "./types.js" */
+/** @import { Shape } from "./dom.js" */
+/** @import { Sound } from "./sound.js" */
+
+const LONGEST = 3000; // ms, after which every effect has ended
+const SALVO_GAP = 0.09; // seconds between the shots of a salvo
+const MOST_PARTICLES = 36; // for one salvo
+
+/**
+ * @param {Element | null | undefined} layer
+ * @param {Shape[]} shapes
+ */
+function flash(layer, shapes) {
+  const group = create(h("div", {}, shapes));
+  layer?.append(group);
+  setTimeout(() => group.remove(), LONGEST);
+}
+
+/**
+ * Thrown evenly in all directions, each as far as chance has it.
+ * @param {string} kind
+ * @param {number} count
+ */
+function particles(kind, count) {
+  return Array.from({ length: count }, (_, at) => {
+    const angle = (2 * Math.PI * (at + Math.random())) / count;
+    const reach = 0.55 + 0.75 * Math.random();
+    return h(`i.${kind}`, { vars: { x: Math.cos(angle) * reach, y: Math.sin(angle) * reach } });
+  });
+}
+
+const fireball = () =>
+  h("i.fireball", { vars: { turn: `${Math.random()}turn` } }, drawing("blast", MARK_BOX));
+
+/** @param {number} count */
+const splash = (count) => [
+  h("i.ring"),
+  h("i.ring.late"),
+  h("i.spout", {}, drawing("spray", MARK_BOX)),
+  ...particles("drop", count),
+];
+
+/** @param {number} count */
+const burst = (count) => [h("i.smoke"), h("i.shock"), fireball(), ...particles("spark", count)];
+
+/**
+ * @param {Board} board
+ * @param {Board} before
+ * @param {(name: Sound, delay?: number) => void} hear
+ * @param {boolean} moving
+ */
+function land(board, before, hear, moving) {
+  /** @param {string} name */
+  const struck = (name) => ["hit", "sunk"].includes(board.chart[name] ?? "");
+  const hit = board.last.some(struck);
+  hear("cannon");
+  hear(board.caption ? "sink" : hit ? "hit" : "splash", 0.1);
+  if (!moving) return;
+  const count = Math.min(7, Math.floor(MOST_PARTICLES / board.last.length));
+  const shapes = board.last.map((name, at) => {
+    const vars = { ...placeOf(board, name), delay: `${at * SALVO_GAP}s` };
+    return h("div.on", { vars }, (struck(name) ? burst : splash)(count));
+  });
+  for (const hull of board.hulls.filter(({ sunk }) => sunk)) {
+    const { row, column, down, length } = hull;
+    if (before.chart[`${board.rows[row]}${column + 1}`] === "sunk") continue;
+    shapes.unshift(hullShape({ ...hull, sunk: false }, { class: ["sinking"] }));
+    for (let at = 0; at < length; at += Math.ceil(length / 5)) {
+      const place = { row: row + (down ? at : 0), column: column + (down ? 0 : at) };
+      const when = 0.15 + (0.5 * at) / length;
+      shapes.push(
+        h("div.on", { vars: { ...place, delay: `${when}s` } }, fireball()),
+        h("div.on", { vars: { ...place, delay: `${when + 0.9}s` } }, h("i.ring")),
+      );
+    }
+  }
+  const side = document.querySelector(`[data-board="${board.id}"]`);
+  flash(side?.querySelector(".effects"), shapes);
+  if (board.caption) announce(board, board.caption, board.ours ? "loss" : "");
+  if (hit) {
+    const reach = board.caption ? 7 : board.ours ? 5 : 3;
+    const steps = [1, -0.8, 0.6, -0.4, 0.2, 0].map((share, at) => ({
+      transform: `translate(${share * reach}px, ${(at % 3) * share * -0.4 * reach}px)`,
+    }));
+    side?.querySelector(".pan")?.animate(steps, 320);
+    if (board.ours) alarm(side);
+    if (board.ours && navigator.userActivation?.hasBeenActive) navigator.vibrate?.(70);
+  }
+}
+
+/**
+ * The player's own ship is hit. Where their grid is small, it grows for a moment.
+ * @param {Element | null} side
+ */
+function alarm(side) {
+  flash(document.getElementById("sky-effects"), [h("div.alarm")]);
+  if (!document.querySelector(".small + .swap")?.clientWidth) return;
+  const [usual, grown] = [{ transform: "none" }, { transform: "scale(2.1)" }];
+  const steps = [usual, { ...grown, offset: 0.12 }, { ...grown, offset: 0.85 }, usual];
+  if (side?.matches(".small")) side.animate(steps, { duration: 1500, easing: "ease-in-out" });
+}
+
+/**
+ * A ribbon across what is in view of a grid.
+ * @param {Board} board
+ * @param {string} text
+ * @param {string} kind
+ */
+function announce(board, text, kind) {
+  const column = document.querySelector(`[data-board="${board.id}"] .column`);
+  const low = placeOf(board, board.last[0] ?? "A1").row < board.rows.length / 2;
+  flash(column, [h("p.ribbon", { class: [kind, low && "low"], "aria-hidden": "true" }, text)]);
+}
+
+function fireworks() {
+  const rockets = Array.from({ length: 5 }, (_, at) => {
+    const vars = {
+      left: 12 + 19 * ((at * 3) % 5),
+      top: 12 + 22 * Math.random(),
+      hue: 40 + 67 * at,
+    };
+    return h("div.rocket", { vars: { ...vars, delay: `${at * 0.3}s` } }, particles("star", 16));
+  });
+  flash(document.getElementById("sky-effects"), rockets);
+}
+
+/**
+ * The lines that follow the last of the old ones. The log that is sent has a limit.
+ * @param {Scene} scene
+ * @param {Scene} before
+ */
+export function newLines(scene, before) {
+  const [now, old] = [scene.log ?? [], (before.log ?? []).map((line) => JSON.stringify(line))];
+  for (let dropped = 0; dropped < old.length; dropped++) {
+    const kept = old.slice(dropped);
+    if (kept.every((line, at) => line === JSON.stringify(now[at]))) return now.slice(kept.length);
+  }
+  return now;
+}
+
+/**
+ * @param {Scene} scene which has just been drawn
+ * @param {Scene} before
+ * @param {(name: Sound, delay?: number) => void} hear
+ * @param {boolean} moving
+ */
+export function follow(scene, before, hear, moving) {
+  const same = scene.id === before.id && scene.match === before.match;
+  const entered = scene.screen !== before.screen;
+  for (const board of scene.boards ?? []) {
+    const old = same && !entered ? before.boards?.find(({ id }) => id === board.id) : undefined;
+    const held = board.use === "place" && String(board.selected) !== String(old?.selected);
+    const landed = old && board.last.length && board.salvos === (old.salvos ?? 0) + 1;
+    const focus = held ? board.selected[0] : (board.cursor ?? board.last[0]);
+    if (focus && board.use && (held || board.cursor !== old?.cursor)) reveal(board, focus);
+    if (!old) continue;
+    if (landed) land(board, old, hear, moving);
+    else if (held) hear("place");
+    else if (`${board.cursor}${board.marked}` !== `${old.cursor}${old.marked}`) hear("tick");
+  }
+  if (scene.id !== before.id) return;
+  /** @param {Scene} one */
+  const fault = (one) => one.prompt?.find(({ tone }) => tone === "bad")?.text;
+  if (!entered && fault(scene) && fault(scene) !== fault(before)) hear("refuse");
+  if (same && newLines(scene, before).some(({ tone }) => tone === "primary")) hear("chat");
+  if (entered && scene.screen === "battle") hear("bell");
+  else if (scene.rings !== before.rings && !scene.outcome) hear("sonar", 0.6);
+  if (scene.outcome && scene.outcome !== before.outcome) {
+    hear(scene.outcome === "victory" ? "victory" : "defeat");
+    if (moving && scene.outcome === "victory") fireworks();
+  }
+}

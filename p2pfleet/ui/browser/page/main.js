@@ -1,0 +1,192 @@
+// Joins the parts: each scene that arrives is drawn, announced and followed by its effects.
+
+import { create, h, render } from "./dom.js";
+import { follow, newLines } from "./effects.js";
+import { takeKey } from "./keys.js";
+import { CLOSED, Link, stored } from "./link.js";
+import { dialog, screen } from "./screens.js";
+import { play, wakeSound } from "./sound.js";
+
+/** @import { Page, Scene } from "./types.js" */
+
+const AWAY_AFTER = 1200; // ms. A shorter cut is not worth a word.
+const HURRY = 5; // seconds left, from which the clock ticks aloud
+const MOST_ANNOUNCED = 6;
+
+/** @type {Record<number, [string, string]>} */
+const FAREWELLS = {
+  [CLOSED.refused]: [
+    "This page has no seat",
+    "An address serves once, and a new code takes the seat from the page that had it. " +
+      "Get a new code from the computer that runs p2pfleet.",
+  ],
+  [CLOSED.otherTab]: ["The game is open in another tab", "Only one page holds a seat at a time."],
+  [CLOSED.newCode]: [
+    "This page has lost its seat",
+    "The computer that runs p2pfleet has shown a new code. Whoever opens that takes the seat.",
+  ],
+};
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const modal = /** @type {HTMLDialogElement} */ (byId("dialog"));
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** @type {Scene} */
+let scene = { screen: "lobby", headline: { text: "Connecting…", tone: "text" } };
+let receivedAt = 0;
+let awayTimer = 0;
+
+/** @type {Page} */
+const page = {
+  local: {
+    muted: stored("muted") === "true",
+    pencil: false,
+    swapped: false,
+    chatting: false,
+    away: false,
+    dialog: null,
+  },
+  wish: (name, particulars) => link.send(scene.moment ?? "", name, particulars),
+  press(button) {
+    page.set({ dialog: button.ask || button.opens ? button : null, swapped: false });
+    if (page.local.dialog) return;
+    if (scene.screen === "closed") link.connect();
+    else page.wish(button.name);
+  },
+  set(change) {
+    Object.assign(page.local, change);
+    if (change.muted !== undefined) {
+      stored("muted", String(change.muted));
+      page.wish("mute", { number: Number(change.muted) }); // the next run has another origin
+    }
+    draw();
+  },
+};
+
+/**
+ * @param {import("./sound.js").Sound} name
+ * @param {number} [delay]
+ */
+function hear(name, delay) {
+  if (!page.local.muted) setTimeout(play, 0, name, delay); // the picture comes first
+}
+
+function draw() {
+  document.body.className = `at-${scene.screen}${scene.still ? " still" : ""}`;
+  render(byId("game"), screen(scene, page));
+  render(modal, dialog(scene, page));
+  if (!page.local.dialog) modal.close();
+  else if (!modal.open) modal.showModal();
+  tick();
+}
+
+/** The clock runs on between scenes. */
+function tick() {
+  const face = document.getElementById("clock");
+  if (!(face && scene.clock)) return;
+  const { spent, limit, running, ours } = scene.clock;
+  const used = spent + (running && !page.local.away ? (performance.now() - receivedAt) / 1000 : 0);
+  const seconds = limit ? Math.max(Math.ceil(limit - used), 0) : Math.floor(used);
+  const text = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  const hurry = Boolean(limit && ours && running && seconds <= HURRY);
+  if (face.textContent !== text) {
+    face.textContent = text;
+    face.style.setProperty("--left", String(limit ? seconds / limit : 0));
+    if (hurry) hear("tick");
+  }
+  face.className = hurry ? "hurry" : ours && running ? "ours" : "";
+}
+
+/**
+ * Tells a screen reader each turn, and whatever the player must now do or mend.
+ * @param {Scene} before
+ */
+function announce(before) {
+  /** @param {Scene} one */
+  const state = (one) => `${one.moment} ${one.boards?.map((board) => board.active)}`;
+  const changed = state(scene) !== state(before);
+  const prompts = (scene.prompt ?? []).filter(
+    ({ text, tone }, at) =>
+      changed ||
+      (text !== before.prompt?.[at]?.text && (tone === "bad" || scene.screen !== "battle")),
+  );
+  const headline = scene.headline?.text === before.headline?.text ? undefined : scene.headline;
+  const announcer = byId("announcer");
+  for (const line of [...newLines(scene, before).slice(-3), headline, ...prompts]) {
+    if (line?.text) announcer.append(create(h("p", {}, line.text)));
+  }
+  while (announcer.childElementCount > MOST_ANNOUNCED) announcer.firstElementChild?.remove();
+}
+
+/** @param {Scene} next */
+function show(next) {
+  const [before, { local }] = [scene, page];
+  [scene, receivedAt] = [next, performance.now()];
+  const entered = next.screen !== before.screen || next.id !== before.id;
+  const asking = local.dialog !== "tools" && local.dialog?.ask;
+  if (next.id !== before.id || (asking && next.moment !== before.moment)) local.dialog = null;
+  if (entered) local.pencil = local.swapped = false;
+  if (next.muted !== before.muted) local.muted = next.muted ?? local.muted;
+  draw();
+  if (entered && !local.chatting && !local.dialog) {
+    const grid = /** @type {HTMLElement | null} */ (
+      document.querySelector(".aim .cells, .place .cells")
+    );
+    grid?.focus({ preventScroll: true });
+  }
+  document.title = `${document.querySelector(".our-turn") ? "▸ Your turn · " : ""}p2pfleet`;
+  announce(before);
+  follow(next, before, hear, !(next.still || reducedMotion.matches || document.hidden));
+}
+
+function back() {
+  clearTimeout(awayTimer);
+  awayTimer = 0;
+  page.local.away = false;
+}
+
+/** @type {Scene | null} */
+let due = null;
+
+/**
+ * Of the scenes that come within one frame, only the last is drawn. A hidden page has no frames.
+ * @param {Scene} next
+ */
+function showSoon(next) {
+  const showDue = () => {
+    if (due) show(due);
+    due = null;
+  };
+  if (!due) requestAnimationFrame(showDue);
+  due = next;
+  if (document.hidden) showDue();
+}
+
+const link = new Link({
+  scene: showSoon,
+  back,
+  lost() {
+    awayTimer ||= setTimeout(() => page.set({ away: true }), AWAY_AFTER);
+  },
+  closed(code) {
+    const [heading, text] = FAREWELLS[code] ?? ["", ""];
+    const again = { label: "Play here", name: "", enabled: true, primary: true };
+    back();
+    showSoon({
+      screen: "closed",
+      headline: { text: heading, tone: "text" },
+      blocks: [{ kind: "lines", lines: [{ text, tone: "text" }] }],
+      actions: code === CLOSED.otherTab ? [again] : [],
+    });
+  },
+});
+
+addEventListener("keydown", (event) => takeKey(event, scene, page) && event.preventDefault());
+for (const gesture of ["click", "touchend", "keydown"]) {
+  addEventListener(gesture, () => page.local.muted || wakeSound());
+}
+modal.addEventListener("close", () => modal.open || page.set({ dialog: null }));
+modal.addEventListener("click", (event) => event.target === modal && modal.close());
+setInterval(tick, 200);
+draw();

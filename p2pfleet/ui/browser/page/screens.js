@@ -1,0 +1,386 @@
+// Lays out each kind of scene.
+
+import { blocks, button, choice, line } from "./blocks.js";
+import { roster, side, thumbnail } from "./board.js";
+import { drawing, h, icon } from "./dom.js";
+
+/** @import { Page, Scene } from "./types.js" */
+/** @import { Child, Shape } from "./dom.js" */
+
+/**
+ * @param {string} label
+ * @param {string} name of its icon
+ * @param {() => void} onclick
+ */
+function tool(label, name, onclick) {
+  const onmousedown = (/** @type {Event} */ event) => event.preventDefault();
+  const properties = { type: "button", "aria-label": label, title: label, onclick, onmousedown };
+  return h("button.tool", properties, icon(name));
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Page} page
+ */
+function header({ back, title, badges, clock, chat, tools }, page) {
+  const { muted, chatting } = page.local;
+  return h(
+    "header",
+    {},
+    back && tool(back.label, "back", () => page.press(back)),
+    title ? h("h1", {}, title) : h("span.gap"),
+    h(
+      "div.badges",
+      {},
+      badges?.map((one) => line(one, "span")),
+    ),
+    clock && h("span", { id: "clock", key: "clock", role: "timer", "aria-label": clock.whose }),
+    chat && tool("Chat", "chat", () => page.set({ chatting: !chatting })),
+    tool(muted ? "Unmute" : "Mute", muted ? "muted" : "sound", () => page.set({ muted: !muted })),
+    tools && tool("More", "more", () => page.set({ dialog: "tools" })),
+  );
+}
+
+/** A warship on a moving sea, behind the menu and the screens that wait. */
+function seascape() {
+  /** @param {string} depth */
+  const swell = (depth) =>
+    h(`div.swell.${depth}`, {}, drawing("swell", "0 0 1600 100", { preserveAspectRatio: "none" }));
+  return h(
+    "div.seascape",
+    { key: "seascape", "aria-hidden": "true" },
+    h("div.sun"),
+    h("div.escort", {}, drawing("warship", "0 0 450 130")),
+    swell("far"),
+    h("div.warship", {}, drawing("warship", "0 0 450 130")),
+    swell("middle"),
+    swell("near"),
+  );
+}
+
+/** @param {Scene} scene */
+function prompt(scene) {
+  const lines = scene.prompt?.filter(({ text }) => text).map((one) => line(one));
+  return h("div.prompt", { key: "prompt" }, lines);
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Page} page
+ * @param {Child} [own] a button of the page's own
+ */
+function actions(scene, page, own) {
+  return h(
+    "div.actions",
+    { key: "actions" },
+    own,
+    scene.actions?.map((one) => button(one, page)),
+  );
+}
+
+/**
+ * The newest line comes first in the document, and last on the screen, so the log stays at its end.
+ * @param {Scene} scene
+ */
+function log(scene) {
+  const lines = (scene.log ?? []).map((one) =>
+    h("li", {}, h("b", {}, one.turn), line({ ...one, text: one.brief || one.text }, "span")),
+  );
+  return h("ol.log", { key: "log", tabindex: 0, "aria-label": "Log" }, lines.reverse());
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Page} page
+ */
+function chat({ chat }, page) {
+  if (!(chat && page.local.chatting)) return null;
+  /** @param {SubmitEvent & {target: HTMLFormElement}} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    page.wish(chat.name, { text: event.target.querySelector("input")?.value ?? "" });
+    page.set({ chatting: false });
+  };
+  const input = h("input", {
+    type: "text",
+    maxlength: chat.most,
+    placeholder: "Say something",
+    "aria-label": "Say something",
+    enterkeyhint: "send",
+    made: (/** @type {HTMLElement} */ element) => element.focus(),
+  });
+  return h("form.chat.joined", { onsubmit }, input, h("button.action", {}, "Send"));
+}
+
+/** @param {Scene} scene */
+function ledger({ ledger }) {
+  const salvos = ledger?.map(({ number, hits, sunk, current, doubted }) =>
+    h(
+      "li",
+      { class: [current && "current", doubted && "doubted", hits > 0 && "struck"] },
+      h("small", {}, `Salvo ${number}`),
+      h(
+        "b",
+        {},
+        `${hits} hit`,
+        doubted && " !",
+        sunk.map((name) => ` · ${name} sunk`),
+      ),
+    ),
+  );
+  const properties = { key: "ledger", tabindex: 0, "aria-label": "Your salvos" };
+  return salvos && h("ol.ledger", properties, salvos.reverse());
+}
+
+/**
+ * How to use a finger or the keys here, which only the page knows.
+ * @param {string} touch
+ * @param {string} keys
+ */
+const how = (touch, keys) =>
+  h("p.how", { key: "how" }, h("span.with-touch", {}, touch), h("span.with-keys", {}, keys));
+
+/** @param {Scene} scene */
+const trust = (scene) => scene.trust && h("p.trust", { key: "trust" }, scene.trust);
+
+/** @type {(scene: Scene, page: Page) => Child[]} */
+const waiting = (scene, page) => [
+  seascape(),
+  h(
+    "div.card",
+    { key: "card" },
+    scene.headline && line(scene.headline, scene.title ? "h2" : "h1"),
+    blocks(scene.blocks, page),
+    prompt(scene),
+    actions(scene, page),
+  ),
+];
+
+/** @type {Record<string, (scene: Scene, page: Page) => (Child | Child[])[]>} */
+const SCREENS = {
+  lobby: waiting,
+  handover: waiting,
+  closed: waiting,
+
+  menu: (scene, page) => [
+    h(
+      "div.hero",
+      {},
+      seascape(),
+      h(
+        "div.logo",
+        {},
+        h("h1", {}, "p2pfleet"),
+        h("p", {}, "Battleship in which no cheat can win"),
+      ),
+    ),
+    prompt(scene),
+    blocks(scene.blocks, page),
+  ],
+
+  sheet: (scene, page) => [
+    seascape(),
+    h(
+      "div.paper",
+      { key: "paper" },
+      blocks(scene.blocks, page),
+      h("div.foot", {}, prompt(scene), actions(scene, page)),
+    ),
+  ],
+
+  placing: (scene, page) => [
+    prompt(scene),
+    scene.boards?.map((board) => side(board, page)),
+    h(
+      "div.panel",
+      { key: "panel", tabindex: 0, role: "group", "aria-label": "Your ships and the rules" },
+      scene.boards?.map((board) => roster(board, page)),
+      trust(scene),
+      blocks(scene.blocks, page),
+      log(scene),
+    ),
+    how(
+      "Drag a ship to move it. Tap it to turn it.",
+      "Drag a ship to move it, and click to turn it. Or use Tab, the arrows and Space.",
+    ),
+    actions(scene, page),
+  ],
+
+  battle(scene, page) {
+    const { pencil, swapped } = page.local;
+    const sides = scene.boards?.map((board) => {
+      const large = (board.use === "aim") !== swapped;
+      // Where both are large, the stylesheet hides this button.
+      const swap = h("button.swap", {
+        type: "button",
+        key: "swap",
+        "aria-label": `Enlarge: ${board.title}`,
+        onclick: () => page.set({ swapped: !swapped }),
+      });
+      return [side(board, page, { class: large ? "large" : "small" }), !large && swap];
+    });
+    const pencilButton = h(
+      "button.action",
+      {
+        type: "button",
+        "aria-pressed": String(pencil),
+        onclick: () => page.set({ pencil: !pencil }),
+      },
+      icon("pencil"),
+      h("span", {}, "Guess"),
+    );
+    const [touch, keys] = scene.salvo
+      ? ["Tap squares to mark them, then Fire.", "Click or Space marks a square. Enter fires."]
+      : [
+          "Tap a square to aim. Tap it again to fire.",
+          "Click to aim, again to fire. Or type B7, Enter.",
+        ];
+    const guessing = "Each tap on a square guesses ship, water or nothing.";
+    return [
+      prompt(scene),
+      sides?.flat(),
+      ledger(scene),
+      log(scene),
+      pencil ? how(guessing, guessing) : how(touch, keys),
+      actions(scene, page, scene.ledger && pencilButton),
+    ];
+  },
+
+  result: (scene, page) => [
+    h(
+      "div.banner",
+      { class: scene.outcome },
+      seascape(),
+      scene.outcome && h("p.outcome", { key: scene.outcome }, scene.outcome),
+      scene.headline && line(scene.headline, "h2"),
+    ),
+    h(
+      "div.panel",
+      { tabindex: 0, role: "group", "aria-label": "Figures" },
+      blocks(scene.blocks, page),
+      log(scene),
+    ),
+    h(
+      "div.pair",
+      {},
+      scene.boards?.map((board) => side(board, page)),
+    ),
+    h("div.foot", {}, prompt(scene), actions(scene, page)),
+  ],
+
+  replay(scene, page) {
+    const { at = 0, end = 0, label = "" } = scene.slider ?? {};
+    const slider = h("input", {
+      type: "range",
+      max: end,
+      value: at,
+      "aria-label": "Turn",
+      "aria-valuetext": label,
+      oninput: (/** @type {{target: HTMLInputElement}} */ { target }) =>
+        page.wish("go", { number: target.valueAsNumber }),
+    });
+    return [
+      h(
+        "div.pair",
+        {},
+        scene.boards?.map((board) => side(board, page)),
+      ),
+      h(
+        "div.transport",
+        {},
+        h("b", {}, label),
+        tool("Previous turn", "back", () => page.wish("move", { square: [0, -1] })),
+        slider,
+        tool("Next turn", "next", () => page.wish("move", { square: [0, 1] })),
+      ),
+      h(
+        "div.panel",
+        { tabindex: 0, role: "group", "aria-label": "Review" },
+        prompt(scene),
+        actions(scene, page),
+        blocks(scene.blocks, page),
+      ),
+    ];
+  },
+
+  watch: (scene, page) => [
+    prompt(scene),
+    h(
+      "div.pair",
+      {},
+      scene.boards?.map((board) => side(board, page)),
+    ),
+    log(scene),
+  ],
+
+  hall(scene, page) {
+    const matches = (scene.matches ?? []).map((one) =>
+      button(one, page, "table", [
+        h("b", {}, one.label),
+        h("span.both", {}, one.boards?.map(thumbnail)),
+        h("small", {}, one.note),
+      ]),
+    );
+    const vars = { across: Math.ceil(Math.sqrt(matches.length)) };
+    return [
+      matches.length
+        ? h("div.tables", { key: "tables", vars }, prompt(scene), matches)
+        : h(
+            "div.nothing",
+            {},
+            scene.notices ? blocks(scene.notices, page) : h("div.scope", {}, h("i")),
+            prompt(scene),
+          ),
+      h("div.panel", { key: "panel" }, blocks(scene.blocks, page), actions(scene, page)),
+    ];
+  },
+};
+
+/**
+ * @param {Scene} scene
+ * @param {Page} page
+ * @returns {Shape[]}
+ */
+export function screen(scene, page) {
+  const turn = scene.boards?.some((board) => board.use === "aim" && board.active);
+  const properties = {
+    tabindex: scene.screen === "sheet" && 0, // so that the keys can scroll it
+    key: `${scene.screen} ${scene.id} ${scene.match}`,
+    class: [`screen-${scene.screen}`, scene.wide && "wide", turn && "our-turn"],
+  };
+  const away = page.local.away && h("p.away", { role: "alert" }, scene.away ?? "Connecting…");
+  const main = h("main", properties, ...(SCREENS[scene.screen]?.(scene, page) ?? []));
+  return [header(scene, page), main, h("aside", {}, chat(scene, page), away)];
+}
+
+/**
+ * The list of tools, a page to read, or a question.
+ * @param {Scene} scene
+ * @param {Page} page
+ * @returns {Shape[]}
+ */
+export function dialog(scene, page) {
+  const open = page.local.dialog;
+  /** @type {(label: string, onclick: () => void, kind?: string) => Shape} */
+  const answer = (label, onclick, kind) =>
+    h("button.action", { type: "button", key: label, class: kind, onclick }, label);
+  const close = () => page.set({ dialog: null });
+  /** @type {(title: string, body: Child[], ...buttons: Shape[]) => Shape[]} */
+  const framed = (title, body, ...buttons) => [
+    h("h2", { id: "dialog-title" }, title),
+    h("div.body", { key: title, tabindex: 0, role: "group", "aria-label": title }, body),
+    h("div.actions", {}, buttons),
+  ];
+  if (open === null) return [];
+  if (open === "tools") {
+    const list = h(
+      "ul",
+      {},
+      scene.tools?.map((one) => choice(one, page)),
+    );
+    return framed("More", [h("div.choices", {}, list), trust(scene)], answer("Close", close));
+  }
+  if (!open.ask) return framed(open.label, [blocks(open.opens, page)], answer("Close", close));
+  const confirm = answer(open.label, () => page.press({ ...open, ask: null }), "primary");
+  return framed(open.ask[0], [h("p", {}, open.ask[1])], answer("Cancel", close), confirm);
+}

@@ -1,0 +1,138 @@
+"""Serves the guest's seat, and nothing else, to a friend's phone on the local network."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from p2pfleet.failure import Failure
+from p2pfleet.model.lines import Line
+from p2pfleet.model.match import MatchModel
+from p2pfleet.model.phone import PhoneModel
+from p2pfleet.net.addresses import needs_scope
+from p2pfleet.net.interfaces import interfaces, offered_addresses
+from p2pfleet.play.events import Event, PhoneStatus, Progress, Seated
+from p2pfleet.play.participant import Participant
+from p2pfleet.start.plans import Options
+from p2pfleet.store.folder import Store
+from p2pfleet.store.notes import PhoneNote, load_notes, save_notes
+from p2pfleet.store.records import SUFFIX, stem_of
+from p2pfleet.ui.browser.admission import Admission
+from p2pfleet.ui.browser.scenes.base import Drawing, PageWish
+from p2pfleet.ui.browser.scenes.match import SeatScene
+from p2pfleet.ui.browser.server import PageServer
+from p2pfleet_protocol.game.battle import Seat
+
+PORT = 19311  # the same each time, so that a firewall's rule and the phone's mute last
+
+
+class _Phone:
+    """The guest's view, and the presenter of its one scene."""
+
+    def __init__(self, options: Options, host: Participant, friend: str, record: Path | None):
+        self.note = load_notes(record).phone if record else None
+        self.server = PageServer(self, Admission(self.note.holder if self.note else ""))
+        self.model = PhoneModel(options, host.name, self.changed, self._ring)
+        self.model.fleet_withheld = bool(self.note and self.note.fleet_withheld)
+        self.scene = SeatScene(self.model, self.changed)
+        self.ended = False
+        self._host, self._friend, self._record = host, friend, record
+        self._records = Store(options.home).records
+        self._rings = 0
+        self._told: PhoneStatus | None = None
+
+    def changed(self) -> None:
+        self.server.changed()
+
+    def draw(self) -> Drawing:
+        model = self.model
+        drawn = self.scene.draw() | {"rings": self._rings, "trust": model.trust}
+        if self.ended and model.seated and model.state.audit.over:
+            return drawn | {
+                "actions": [],
+                "over": True,
+                "prompt": [Line(f"{model.host} has left.")],
+            }
+        kept = f"{model.host} has left. This page goes on when they resume the match."
+        return drawn | {"away": kept if self.ended else f"Looking for {model.host}'s computer…"}
+
+    def take(self, wish: PageWish) -> None:
+        self.scene.take(wish)
+
+    def attended(self, present: bool, by_code: bool) -> None:
+        if by_code:
+            self.model.change_page()
+            self._save()
+        self.tell_host()
+        self._host.controls.woken.set()
+
+    def new_code(self) -> None:
+        self.server.new_code()
+        self._save()
+        self.tell_host()
+
+    def tell_host(self) -> None:
+        server = self.server
+        status = PhoneStatus(self._friend, server.present, server.invitation, self.new_code)
+        if status != self._told and not self.ended:
+            self._told = status
+            self._host.view.show(status)
+
+    def show(self, event: Event) -> None:
+        self.model.show(event)
+        if isinstance(event, Seated) and (match := event.state.audit.match):
+            self._record = self._records / (stem_of(match, Seat.HOST) + SUFFIX)
+        if isinstance(event, Seated) or event is Progress.FINISHED:
+            self._save()
+
+    def _ring(self) -> None:
+        self._rings += 1
+
+    def _save(self) -> None:
+        """Beside the host's record, until the match is over."""
+        if self._record:
+            server, model = self.server, self.model
+            note = PhoneNote(server.address, server.admission.holder, model.fleet_withheld)
+            over = model.seated and model.state.audit.over
+            notes = replace(load_notes(self._record), phone=None if over else note)
+            save_notes(self._record, notes)
+
+
+@asynccontextmanager
+async def serve_phone(
+    hosts_model: MatchModel, host: Participant, friend: str, record: Path | None
+) -> AsyncIterator[Participant | None]:
+    """A `SeatPhone`. The match waits for the phone, so that no clock runs before it is there."""
+    options = hosts_model.options
+    phone = _Phone(options, host, friend, record)
+    phone.model.hinted = load_notes(record).hinted if record else hosts_model.hinted
+    ips, before = _addresses(options), phone.note.address if phone.note else None
+    ip, port = before if before and before[0] in ips else (ips[0], PORT)
+    async with phone.server.listening(ip, port):
+        if phone.server.address != before or not phone.server.admission.holder:
+            phone.new_code()  # no page can come back
+        phone.tell_host()
+        controls = host.controls
+        with suppress(TimeoutError):
+            async with asyncio.timeout(host.lobby_timeout):
+                while not (phone.server.present or controls.pending):
+                    await controls.woken.wait()
+                    controls.woken.clear()
+        guest = Participant(friend, phone.model, phone, phone.model.controls, True, attended=True)
+        try:
+            yield guest if phone.server.present and not controls.pending else None
+        finally:
+            phone.ended, phone.scene.lingers = True, False
+
+
+def _addresses(options: Options) -> list[str]:
+    """Those that a phone could open, the likeliest first. A browser takes no IPv6 scope."""
+    ips = [ip for ip in offered_addresses(interfaces(options.bind)) if not needs_scope(ip)]
+    if not ips or (ips[0].is_loopback and not options.bind):
+        raise Failure(
+            "This machine is on no network that a phone could reach.",
+            "Join the phone's Wi-Fi or its hotspot, or play at one keyboard.",
+        )
+    return list(map(str, ips))

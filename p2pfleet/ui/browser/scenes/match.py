@@ -1,0 +1,412 @@
+"""A sitting, from the lobby to the result."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+
+import segno
+
+from p2pfleet.failure import Failure
+from p2pfleet.model import narration
+from p2pfleet.model.aim import Aim
+from p2pfleet.model.board import BoardModel, Stage, draft_picture
+from p2pfleet.model.lines import Line, problem
+from p2pfleet.model.match import Action
+from p2pfleet.model.menu import help_pages
+from p2pfleet.model.replay import ReplayModel
+from p2pfleet.play.participant import Wish
+from p2pfleet.records.findings import checks, standing
+from p2pfleet.report.saving import save_report
+from p2pfleet.start.finding import terms_text
+from p2pfleet.system.background import in_background
+from p2pfleet.ui.browser.scenes.base import (
+    LOG_SENT,
+    Drawing,
+    PageWish,
+    Scene,
+    Window,
+    board,
+    hull,
+    lines_block,
+    roster,
+)
+from p2pfleet.ui.browser.scenes.history import ReplayScene
+from p2pfleet.ui.browser.scenes.tournament import waiting_drawing
+from p2pfleet.wording import ADVICE, play_sentences, rules_label
+from p2pfleet_protocol.fairplay.entries import fingerprint
+from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.errors import GameError
+from p2pfleet_protocol.game.names import printable
+from p2pfleet_protocol.game.squares import Square
+from p2pfleet_protocol.session.messages import MAX_CHAT
+
+LAST_SHIP_SINKS = 2.2  # seconds that the battle stays, once it is decided
+
+
+class SeatScene(Scene):
+    """What a player may do in their seat. It reaches nothing else, so a phone may be given it."""
+
+    def __init__(self, model: BoardModel, changed: Callable[[], None]) -> None:
+        super().__init__()
+        self.model, self._changed = model, changed
+        self.lingers = True  # on the battle, while its last shot is seen
+        self._battle_until: float | None = None  # None unless the battle was drawn last
+
+    @property
+    def moment(self) -> str:
+        """It changes with each salvo of this page's, so a wish that comes late fires nothing."""
+        model = self.model
+        if not model.seated:
+            return f"{super().moment} {model.stage.name}"
+        state = model.state
+        fired = sum(state.shared or turn.by is state.seat for turn in state.audit.turns)
+        fired += bool(state.audit.salvo) and (state.shared or state.battle.shooter is state.seat)
+        return f"{super().moment} {model.stage.name} {model.seatings} {model.seat} {fired}"
+
+    def compose(self) -> Drawing:
+        stage = self._stage()
+        if stage in (Stage.LOBBY, Stage.PHONE, Stage.WAITING):
+            return self.waiting()
+        model, parts = (
+            self.model,
+            {
+                Stage.HANDOVER: self._handover,
+                Stage.PLACING: self._placing,
+                Stage.BATTLE: self._battle,
+                Stage.RESULT: self.result,
+            },
+        )
+        drawn = {
+            "screen": stage.name.lower(),
+            "match": model.seatings,
+            "title": model.title,
+            "badges": model.badges,
+            "clock": self._clock(),
+            "log": list(islice(reversed(model.log), LOG_SENT))[::-1],
+            "tools": self.tools(),
+        }
+        if model.has(Action.CHAT):
+            drawn["chat"] = {"name": self.offer("say", self._say), "most": MAX_CHAT}
+        return drawn | parts[stage]()
+
+    def waiting(self) -> Drawing:
+        return {"screen": "lobby", "title": "", "headline": Line("Getting ready…", "text")}
+
+    def pages(self) -> dict[str, list[Drawing | None]]:
+        """What can be read during the match, by title."""
+        pages = help_pages(self.model.state.rules)
+        return {"How to play": [lines_block(title, pages[title]) for title in ("Rules", "Advice")]}
+
+    def tools(self) -> list[Drawing]:
+        model, tools = self.model, []
+        for title, blocks in self.pages().items():
+            key = {"How to play": "?", "What is proved": "#"}.get(title)
+            tools.append(self.button(title, lambda: None, key=key, opens=[*filter(None, blocks)]))
+        if model.stage is Stage.BATTLE and model.has(Action.HIDE_FLEET):
+            label = "Show my fleet" if model.fleet_hidden else "Hide my fleet"
+            tools.append(self.button(label, self._hide_fleet))
+        if model.may(Action.RESIGN):
+            resign = partial(model.resign, model.seat)
+            tools.append(self.button("Resign", resign, ask=model.resigning_question()))
+        return tools
+
+    def _stage(self) -> Stage:
+        stage, loop = self.model.stage, asyncio.get_running_loop()
+        if stage is not Stage.RESULT or not self.lingers or self.model.state.audit.resigned:
+            self._battle_until = 0 if stage is Stage.BATTLE else None
+        elif self._battle_until == 0:
+            self._battle_until = loop.time() + LAST_SHIP_SINKS
+            loop.call_later(LAST_SHIP_SINKS + 0.05, self._changed)
+        return Stage.BATTLE if loop.time() < (self._battle_until or 0) else stage
+
+    def _clock(self) -> Drawing | None:
+        if (reading := self.model.clock()) is None:
+            return None
+        whose = narration.whose(self.model.state, reading.seat)
+        return {
+            "whose": f"{whose} time",
+            "spent": round(reading.spent, 1),
+            "limit": reading.limit,
+            "running": reading.running,
+            "ours": reading.seat is self.model.seat,
+        }
+
+    def _say(self, wish: PageWish) -> None:
+        with suppress(GameError):  # it is empty, or longer than the page allows
+            self.model.say(printable(wish.text))
+
+    def _hide_fleet(self) -> None:
+        self.model.fleet_hidden = not self.model.fleet_hidden
+
+    def _stop_waiting(self) -> list[Drawing]:
+        if not self.model.may(Action.STOP_WAITING):
+            return []
+        stop = partial(self.model.controls.send, Wish.STOP_WAITING)
+        return [self.button("Stop waiting", stop, key="!")]
+
+    def _handover(self) -> Drawing:
+        model = self.model
+        heading, caution = model.handover()
+        place = self.button(
+            "Place my fleet", model.uncover, enabled=model.fleet_wanted, key=" ", primary=True
+        )
+        return {
+            "headline": Line(heading, "accent"),
+            "blocks": [*filter(None, [lines_block("", caution)])],
+            "actions": [place],
+        }
+
+    def _placing(self) -> Drawing:
+        model, draft, rules = self.model, self.model.draft, self.model.state.rules
+        picture, faults = draft_picture(draft), draft.faults()
+        self.offer("press", lambda wish: draft.press(Square(*wish.square), bool(wish.number)))
+        self.offer("drag", lambda wish: draft.drag(Square(*wish.square)))
+        self.offer("release", lambda _: draft.release())
+        self.offer("move", lambda wish: draft.move(*wish.square))
+        self.offer("select", lambda wish: draft.select(wish.number))
+        grid = board(
+            "draft",
+            model.placing_title,
+            rules,
+            picture,
+            use="place",
+            labels={},
+            hulls=list(
+                map(partial(hull, picture), draft.fleet.berths, rules.ships)
+            ),  # these may overlap
+            held=draft.selected,
+            misplaced=list(faults),
+            roster=roster(model.state.knowledge(model.seat), None),
+        )
+        terms = [narration.terms_text(model.state), model.placing_terms, ADVICE[0]]
+        return {
+            "boards": [grid],
+            "blocks": [lines_block("", [model.opponent_placing, *map(Line, terms)])],
+            "prompt": [model.placing_prompt()],
+            "actions": [
+                self.button("Shuffle", draft.shuffle, key="s", icon="shuffle"),
+                self.button("Turn", draft.turn, key="r", icon="turn"),
+                *self._stop_waiting(),
+                self.button("Ready", model.ready, enabled=not faults, key="Enter", primary=True),
+            ],
+        }
+
+    def _battle(self) -> Drawing:
+        model, state, aim = self.model, self.model.state, self.model.aim
+        fighting, boards = model.stage is Stage.BATTLE, []
+        for seat in state.seat.other, state.seat:
+            picture, target = model.shots(seat), seat is not model.seat
+            boards.append(
+                board(
+                    seat,
+                    model.grid_title(seat),
+                    state.rules,
+                    model.aiming(picture) if target and fighting else picture,
+                    caption=picture.caption,  # of a sinking, and never of a hint
+                    use="aim" if target else "",
+                    ours=narration.is_you(state, seat),
+                    active=target and fighting and (model.our_turn or state.shared),
+                    salvos=len(state.audit.answers(seat)),
+                    roster=roster(state.knowledge(seat.other), model.visible_fleet(seat)),
+                )
+            )
+        actions = self._stop_waiting()
+        if fighting:
+            self._offer_aiming()
+        if model.has(Action.HINT):
+            actions.append(self.button("Hint", model.toggle_hint, key="*", on=model.hinting))
+        if aim.confirmed or aim.marks or aim.typed or aim.words:
+            self.offer("clear", lambda _: aim.clear())
+        if aim.confirmed:
+            actions.append(self.button("Cancel", aim.clear))
+        loaded = fighting and (len(aim.marks) == aim.allowance or not aim.salvos)
+        fire = partial(model.steer, Aim.enter)
+        actions.append(self.button("Fire", fire, enabled=loaded, primary=True, icon="aim"))
+        return {
+            "boards": boards,
+            "prompt": [model.battle_prompt()],
+            "actions": actions,
+            "salvo": aim.salvos,
+            "clears": bool(aim.confirmed or aim.marks or aim.typed or aim.words),
+            "ledger": self._ledger() if model.has(Action.PENCIL) else None,
+        }
+
+    def _offer_aiming(self) -> None:
+        def steer(name: str, move: Callable[[Aim, PageWish], object]) -> None:
+            self.offer(name, lambda wish: self.model.steer(lambda aim: move(aim, wish)))
+
+        def click(aim: Aim, wish: PageWish) -> None:
+            if self.model.state.rules.contains(square := Square(*wish.square)):
+                aim.click(square, secondary=bool(wish.number))
+
+        steer("click", click)
+        steer("move", lambda aim, wish: aim.move(*wish.square))
+        steer("type", lambda aim, wish: aim.type(wish.text[0]) if wish.text[:1].isalnum() else None)
+        steer("enter", lambda aim, _: aim.enter())
+        steer("space", lambda aim, _: aim.space())
+        steer("separate", lambda aim, _: aim.separate())
+        steer("erase", lambda aim, _: aim.erase())
+        steer("guess", lambda aim, _: aim.guess())
+
+    def _ledger(self) -> list[Drawing]:
+        state, aim = self.model.state, self.model.aim
+        doubted, current = aim.notepad.contradictions(), aim.turn_under_cursor
+        return [
+            {
+                "number": number,
+                "hits": turn.answer.hits,
+                "sunk": [state.rules.ships[ship].name for ship in turn.answer.sunk],
+                "current": turn == current,
+                "doubted": turn in doubted,
+            }
+            for number, turn in enumerate(state.audit.answers(self.model.seat.other), 1)
+        ]
+
+    def result(self) -> Drawing:
+        model, state, ending = self.model, self.model.state, self.model.ending
+        scores = [
+            Line(text, "muted" if at else "text", loud=not at)
+            for lines in ending.scores.values()
+            for at, text in enumerate(lines)
+        ]
+        remarks = [
+            *map(problem, ending.convictions),
+            Line(ending.doubt if state.remote else "", "accent"),
+            *(Line(f"★ {best}", "accent") for best in ending.bests),
+        ]
+        boards = [
+            board(
+                seat,
+                f"{narration.whose(state, seat)} fleet",
+                state.rules,
+                ending.picture(seat, model.placed),
+            )
+            for seat in (state.seat.other, state.seat)
+        ]
+        series = f"Series {narration.score_text(state)}" * model.has(Action.REMATCH)
+        rematch = self.button(
+            "Rematch",
+            partial(model.controls.send, Wish.REMATCH),
+            enabled=model.may(Action.REMATCH) and not model.wishes.ours,
+            key="r",
+            primary=True,
+        )
+        return {
+            "outcome": ("victory" if ending.won else "defeat") if state.audit.winner else "",
+            "headline": ending.headline,
+            "boards": boards,
+            "blocks": [
+                *filter(
+                    None,
+                    [
+                        lines_block("", remarks),
+                        lines_block("The score", scores),
+                        lines_block("Lessons", ending.lessons),
+                    ],
+                )
+            ],
+            "prompt": [
+                Line(series, "text"),
+                model.result_prompt(),
+            ],
+            "actions": self._stop_waiting() + [rematch] * model.has(Action.REMATCH),
+        }
+
+
+class MatchScene(SeatScene):
+    """For the player at this machine, who may also leave, invite, and read the record."""
+
+    def __init__(self, window: Window, model: BoardModel) -> None:
+        super().__init__(model, window.changed)
+        self.window = window
+        self._reporting = False
+
+    def compose(self) -> Drawing:
+        model = self.model
+        asked = model.leaving_question() if model.seated or model.waiting else None
+        return super().compose() | {"back": self.button("Leave", model.leave, ask=asked)}
+
+    def waiting(self) -> Drawing:
+        model, drawn = self.model, super().waiting()
+        blocks: list[Drawing | None] = []
+        if model.waiting:
+            return waiting_drawing(model.waiting)
+        if phone := model.phone:
+            heading, *more = narration.phone_lines(phone)
+            if phone.address:
+                rows = ["".join(map(str, row)) for row in segno.make_qr(phone.address).matrix]
+                blocks.append({"kind": "qr", "rows": rows})
+            else:
+                drawn["actions"] = [self._new_code()]
+            blocks.append(lines_block("", more))
+            drawn |= {"title": "a friend's phone", "headline": Line(heading, "text")}
+        elif hosting := model.hosting:
+            heading = "Tell your guest this code" if hosting.code else "This game is open"
+            terms = [f"{rules_label(hosting.rules)} rules"]
+            terms += terms_text(hosting.clock, hosting.watchers)
+            blocks += [
+                {"kind": "code", "text": hosting.code} if hosting.code else None,
+                lines_block("", ["On the other machine, choose Join a game, or run"]),
+                {"kind": "commands", "commands": hosting.commands},
+                lines_block(
+                    "", map(Line, [" · ".join(terms), " ".join(play_sentences(hosting.rules))])
+                ),
+            ]
+            drawn |= {"title": "waiting for a guest", "headline": Line(heading, "text")}
+        blocks.append(lines_block("", [] if model.seated else list(model.log)[-1:]))
+        return drawn | {"blocks": list(filter(None, blocks))}
+
+    def pages(self) -> dict[str, list[Drawing | None]]:
+        audit = self.model.state.audit
+        found = [narration.proof_text(audit)] if audit.battle and not audit.over else []
+        found += (f"{audit.name(seat)}: {standing(audit, seat)}." for seat in Seat if audit.over)
+        keys = (f"{audit.name_and_seat(s)}: {fingerprint(audit.players[s].key)}" for s in Seat)
+        proved = [
+            lines_block("Checked", [*found, *checks(audit)]),
+            lines_block("Keys", keys),
+            lines_block("Record", [printable(str(self.model.state.record or ""))]),
+        ]
+        return super().pages() | {"What is proved": proved}
+
+    def tools(self) -> list[Drawing]:
+        tools = super().tools()
+        if self.model.has(Action.NEW_CODE):
+            tools.append(self._new_code())
+        if self.model.stage is Stage.RESULT:
+            report = self.button(
+                "Save a report", self._report, enabled=not self._reporting, key="p"
+            )
+            tools.append(report)
+        return tools
+
+    def result(self) -> Drawing:
+        drawn = super().result()
+        drawn["actions"].insert(0, self.button("Replay", self._replay, key="v"))
+        return drawn
+
+    def _new_code(self) -> Drawing:
+        phone = self.model.phone
+        assert phone
+        return self.button("New code", phone.new_code, ask=narration.new_code_question(phone))
+
+    def _replay(self) -> None:
+        replay = ReplayModel(self.model.state.audit, self.model.options.home)
+        self.window.open(ReplayScene(self.window, replay))
+
+    def _report(self) -> None:
+        self._reporting = True
+        self.model.note(Line("Writing the report…"))
+        self.window.spawn(self._write_report())
+
+    async def _write_report(self) -> None:
+        model = self.model
+        try:
+            path = await in_background(partial(save_report, model.state.audit, model.options.home))
+        except Failure as failure:
+            model.note(problem(failure))
+        else:
+            model.note(Line(printable(f"The report is in {path}"), "accent"))
+        self._reporting = False
+        self.window.changed()

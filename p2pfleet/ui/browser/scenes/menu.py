@@ -1,0 +1,321 @@
+"""The menu, and all that comes between it and a match: forms, joining, resuming and players."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Protocol
+
+from p2pfleet.failure import Failure
+from p2pfleet.model.forms import FORMS, FieldError, Form, PhoneForm, SettingsForm, name_field
+from p2pfleet.model.joining import JoinModel
+from p2pfleet.model.lines import Line, problem
+from p2pfleet.model.menu import (
+    NEW_PLAYER,
+    PHONE,
+    PHONE_DOES,
+    SWITCH_PLAYER,
+    MenuItem,
+    Profile,
+    help_pages,
+)
+from p2pfleet.model.projector import Projector
+from p2pfleet.net.addresses import address_text
+from p2pfleet.start.plans import JoinPlan, Plan, ResumePlan, TournamentPlan
+from p2pfleet.start.unfinished import Saved, discard
+from p2pfleet.store.folder import Store
+from p2pfleet.ui.browser.scenes.base import (
+    Drawing,
+    PageWish,
+    Scene,
+    Window,
+    WindowScene,
+    choices_block,
+    lines_block,
+)
+from p2pfleet.ui.browser.scenes.history import HistoryScene
+from p2pfleet.ui.browser.scenes.tournament import OrganiserScene
+from p2pfleet.ui.browser.scenes.watch import ProjectorScene
+from p2pfleet_protocol.game.errors import GameError
+
+
+class OwnWindow(Window, Protocol):
+    """On the player's own machine, where a scene may do what the terminal's menu does."""
+
+    profile: Profile
+
+    def begin(self, plan: Plan) -> None:
+        """Carry out a plan. If that fails at once, the current scene gets the failure."""
+
+    def show(self, scene: Scene) -> None:
+        """In place of all others."""
+
+    def discarded(self, stem: str) -> None: ...
+
+
+class _OwnScene(WindowScene):
+    window: OwnWindow
+
+    def __init__(self, window: OwnWindow) -> None:
+        super().__init__(window)
+        self.profile = window.profile
+        self.message = Line("")
+
+    def take_failure(self, failure: Failure) -> bool:
+        self.message = problem(failure)
+        return True
+
+    def entry(self, label: str, value: str, hint: str, act: Callable[[str], object]) -> Drawing:
+        """A line of text to type, and a button that sends it."""
+        name = self.offer(label.lower(), lambda wish: act(wish.text))
+        return {"kind": "entry", "label": label, "name": name, "value": value, "placeholder": hint}
+
+    def fields(self, form: Form, hidden: str = "") -> Drawing:
+        """A choice is sent as its place in the list."""
+
+        def put(id: str, wish: PageWish) -> None:
+            values = list(form.fields[id].choices or ())
+            if not values or 0 <= wish.number < len(values):
+                form.put(id, values[wish.number] if values else wish.text)
+                self.message = Line("")
+
+        drawn = [
+            {
+                "name": self.offer(f"put {id}", partial(put, id)),
+                "label": field.label,
+                "value": field.shown,
+                "choices": field.choices and list(field.choices.values()),
+                "note": field.note,
+                "placeholder": field.placeholder,
+                "detail": field.of_rules,
+            }
+            for id, field in form.fields.items()
+            if id != hidden
+        ]
+        return {"kind": "fields", "fields": drawn}
+
+
+class MenuScene(_OwnScene):
+    def __init__(self, window: OwnWindow, message: Line | None = None) -> None:
+        super().__init__(window)
+        self.message = message or self.message
+        self._latest: Saved | None = None
+
+    async def run(self) -> None:
+        with suppress(Failure):  # it is over after all, or open in another window
+            if self.profile.may_resume:
+                (self._latest,) = await self.profile.unfinished("last")
+                self.window.changed()
+
+    def compose(self) -> Drawing:
+        items = [
+            self.button(
+                item.label,
+                partial(self._open, item),
+                note=item.does,
+                icon=item.name.lower(),
+                key=str(number % 10),
+            )
+            for number, item in enumerate(MenuItem, 1)
+        ]
+        phone = partial(self._fill_in, PhoneForm)
+        items.insert(1, self.button(PHONE, phone, note=PHONE_DOES, icon="phone", key="f"))
+        if latest := self._latest:
+            go_on = partial(self.window.begin, ResumePlan(latest.stem))
+            brief = latest.brief or latest.description
+            items.insert(0, self.button("Continue", go_on, note=brief, icon="resume", primary=True))
+        players = self.button(
+            SWITCH_PLAYER, lambda: self.window.open(PlayersScene(self.window)), key="p"
+        )
+        return {
+            "screen": "menu",
+            "title": "",
+            "badges": [Line(self.profile.name, "text")],
+            "tools": [players, self.button("Quit", self.window.back)],
+            "blocks": [choices_block("", items)],
+            "prompt": [self.message],
+        }
+
+    def _fill_in(self, form: Callable[[Profile], Form]) -> None:
+        self.window.open(FormScene(self.window, form(self.profile)))
+
+    def _open(self, item: MenuItem) -> None:
+        window, options = self.window, self.profile.options
+        match item:
+            case MenuItem.JOIN:
+                window.open(JoinScene(window))
+            case MenuItem.WATCH:
+                window.open(ProjectorScene(window, Projector(options.home), options))
+            case MenuItem.RESUME:
+                window.open(ResumeScene(window))
+            case MenuItem.HISTORY:
+                window.open(HistoryScene(window, options))
+            case MenuItem.HELP:
+                window.open(HelpScene(window))
+            case _:
+                self._fill_in(FORMS[item])
+
+
+class HelpScene(_OwnScene):
+    def compose(self) -> Drawing:
+        pages = help_pages(self.profile.settings.rules)
+        return self.sheet("how to play", *(lines_block(*page) for page in pages.items()))
+
+
+class FormScene(_OwnScene):
+    def __init__(self, window: OwnWindow, form: Form) -> None:
+        super().__init__(window)
+        self._form = form
+
+    def compose(self) -> Drawing:
+        form = self._form
+        drawn = self.sheet(
+            form.title,
+            self.fields(form, hidden="light"),  # a page's colours follow the system
+            lines_block("", [form.explain("")]),
+            prompt=[self.message],
+            actions=[self.button(form.button, self._submit, primary=True, key="Enter")],
+        )
+        if isinstance(form, SettingsForm):
+            drawn["back"] = self.button("Back", self._submit)
+        return drawn
+
+    def _submit(self) -> None:
+        try:
+            plan = self._form.submit()
+        except FieldError as error:
+            self.message = problem(error)
+        else:
+            if isinstance(plan, TournamentPlan):
+                self.window.show(OrganiserScene(self.window, self.profile.options, plan))
+            elif plan:
+                self.window.begin(plan)
+            else:
+                self.window.back()
+
+
+class PlayersScene(_OwnScene):
+    def compose(self) -> Drawing:
+        players = [
+            self.button(name, partial(self._switch, name), name=f"player {at}")
+            for at, name in enumerate(self.profile.players())
+        ]
+        return self.sheet(
+            SWITCH_PLAYER,
+            choices_block("Who is playing?", players),
+            self.entry(NEW_PLAYER, "", "their name", self._switch),
+            prompt=[self.message or Line("Each player has a history of their own.")],
+        )
+
+    def _switch(self, name: str) -> None:
+        try:
+            self.profile.switch(name)
+        except (GameError, Failure) as error:
+            self.message = problem(error)
+        else:
+            self.window.back()
+
+
+class JoinScene(_OwnScene):
+    def __init__(self, window: OwnWindow, given: JoinPlan | None = None) -> None:
+        super().__init__(window)
+        self._name = Form(self.profile, name_field(self.profile))
+        self._model = JoinModel(self.profile, given, lambda _: window.changed(), self._begin)
+
+    async def run(self) -> None:
+        await self._model.run()
+
+    def take_failure(self, failure: Failure) -> bool:
+        return self._model.take_failure(failure)
+
+    def compose(self) -> Drawing:
+        model = self._model
+        games = [
+            self.button(
+                listed.game.listing.name,
+                partial(model.choose, row),
+                name=f"game {listed.game.id.hex()}",
+                enabled=not listed.obstacle,
+                note=listed.obstacle
+                or " · ".join([*listed.facts, address_text(listed.game.addresses[0])]),
+                icon="host",
+            )
+            for row, listed in enumerate(model.games)
+        ]
+        code = self.entry("Code", "", "from the host's screen", model.enter_code) | {"focus": True}
+        hint = "a name, an address, or the host's command"
+        return self.sheet(
+            "join a game",
+            self.fields(self._name) if self._name.fields else None,
+            choices_block("Games on this network", games) or {"kind": "radar"},
+            self.entry("Or type", model.address, hint, model.enter_address),
+            code if model.needs_code else None,
+            prompt=[model.message],
+        )
+
+    def _begin(self, plan: JoinPlan) -> None:
+        try:
+            self._name.submit()
+        except FieldError as error:
+            self._model.tell(problem(error))
+        else:
+            self.window.begin(plan)
+
+
+class ResumeScene(_OwnScene):
+    """`given` is the command line's, which goes on by itself if it can mean only one match."""
+
+    def __init__(self, window: OwnWindow, given: ResumePlan | None = None) -> None:
+        super().__init__(window)
+        self._given, self._plan = given, given or ResumePlan()
+        self._saved: list[Saved] = []
+        self.message = Line("Reading the records…")
+
+    async def run(self) -> None:
+        try:
+            anyones = self._given is not None
+            self._saved = await self.profile.unfinished(self._plan.match, anyones=anyones)
+            self.message = Line("")
+        except Failure as failure:
+            self.message = Line(failure.sentence, "text")
+        if len(self._saved) != 1:
+            self._given = None
+        elif self._given:
+            self._resume(self._saved[0])
+        self.window.changed()
+
+    def take_failure(self, failure: Failure) -> bool:
+        return super().take_failure(failure) and self._given is None
+
+    def compose(self) -> Drawing:
+        matches = [
+            self.button(
+                one.brief or one.stem,
+                partial(self._resume, one),
+                name=f"resume {one.stem}",
+                note=one.description,
+                icon="resume",
+                beside=self.button(
+                    "Discard",
+                    partial(self._discard, one),
+                    name=f"discard {one.stem}",
+                    ask=("Discard this match?", "It can never be resumed. Its record stays."),
+                ),
+            )
+            for one in self._saved
+        ]
+        block = choices_block("Unfinished matches", matches)
+        return self.sheet("resume", block, prompt=[self.message])
+
+    def _resume(self, saved: Saved) -> None:
+        self.message = Line("Resuming…")
+        self.window.begin(replace(self._plan, match=saved.stem))
+
+    def _discard(self, saved: Saved) -> None:
+        try:
+            discard(Store(self.profile.options.home), saved.stem)
+        except Failure as failure:
+            self.message = problem(failure)
+        else:
+            self._saved.remove(saved)
+            self.window.discarded(saved.stem)

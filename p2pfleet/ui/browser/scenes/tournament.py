@@ -1,0 +1,138 @@
+"""A tournament: the organiser's page with its rulings, and a player's between matches."""
+
+from collections.abc import Callable
+from functools import partial
+
+from p2pfleet.model.lines import Line, problem
+from p2pfleet.model.organiser import OrganiserModel
+from p2pfleet.model.waiting import WaitingModel
+from p2pfleet.records.tournament import TournamentStandings
+from p2pfleet.report.saving import write_tournament_page
+from p2pfleet.start.plans import Options, TournamentPlan
+from p2pfleet.ui.browser.scenes.base import (
+    Drawing,
+    Window,
+    WindowScene,
+    choices_block,
+    lines_block,
+    table_block,
+)
+from p2pfleet.ui.browser.scenes.watch import ProjectorScene
+from p2pfleet.wording import listed
+from p2pfleet_protocol.tournament.organiser import NotAllowed
+
+_LOG_LINES = 3
+
+
+def _table(standings: TournamentStandings) -> list[Drawing | None]:
+    columns, *rows = standings.rows()
+    return [table_block(standings.stage, columns, rows), lines_block("", [Line(standings.key)])]
+
+
+def waiting_drawing(waiting: WaitingModel) -> Drawing:
+    standings = waiting.standings
+    blocks = [
+        lines_block("", [*waiting.recent, Line(waiting.own_place or standings.rules_text)]),
+        *_table(standings),
+        lines_block("Playing", waiting.still_playing),
+    ]
+    drawn = {"screen": "lobby", "title": standings.title, "headline": waiting.prospect}
+    return drawn | {"blocks": list(filter(None, blocks))}
+
+
+def _refusal(act: Callable[[], None]) -> Line:
+    try:
+        act()
+    except NotAllowed as refusal:
+        return problem(refusal)
+    return Line("")
+
+
+class OrganiserScene(ProjectorScene):
+    """Unless it `stays`, it closes on a failure, which its caller then tells."""
+
+    def __init__(
+        self, window: Window, options: Options, plan: TournamentPlan, *, stays: bool = True
+    ) -> None:
+        self.model, self._stays = OrganiserModel(options, plan, write_tournament_page), stays
+        super().__init__(window, self.model, options)
+        self._refused = Line("")
+
+    async def run(self) -> None:
+        await super().run()
+        if self.failure and not self._stays:
+            self.window.back()
+
+    def hall(self) -> Drawing:
+        model, drawn = self.model, super().hall()
+        drawn["back"] = self.button("Back", self.window.back, ask=model.leaving_question())
+        drawn["prompt"] = [problem(self.failure) if self.failure else self._refused]
+        if (table := model.table) is None:
+            return drawn | {"title": "tournament", "blocks": []}
+        actions = []
+        if model.in_lobby:
+            actions.append(self.button("Start", self._start, key="s", primary=True))
+        if model.may_rule:
+            rule = partial(self.window.open, _RulingScene(self.window, model))
+            actions.append(self.button("Rulings", rule, key="r"))
+        code = model.hosting.code if model.hosting and not model.over else None
+        away = [player.name for player in model.tournament.players if model.is_away(player)]
+        news = [Line(f"Away: {listed(away)}", "accent")] if away else []
+        news += list(model.log)[-_LOG_LINES:]
+        return drawn | {
+            "title": table.title,
+            "badges": [Line(f"code {code}" if code else "", "accent")],
+            "blocks": [*filter(None, [*_table(table), lines_block("", news)])],
+            "notices": list(filter(None, self._notices(table))),
+            "actions": actions,
+        }
+
+    def _notices(self, table: TournamentStandings) -> list[Drawing | None]:
+        """In place of the matches, while there are none."""
+        model, hosting = self.model, self.model.hosting
+        if champion := model.tournament.champion:
+            return [{"kind": "code", "text": champion.name}, lines_block("", ["is the champion"])]
+        if not (model.in_lobby and hosting):
+            name, *pairings = model.round_lines
+            return [lines_block(name, pairings)]
+        return [
+            {"kind": "code", "text": hosting.code} if hosting.code else None,
+            lines_block("", ["Each player chooses Join a game, or runs"]),
+            {"kind": "commands", "commands": hosting.commands},
+            lines_block("", [Line(table.rules_text), Line(model.lobby_prompt, "text", loud=True)]),
+        ]
+
+    def _start(self) -> None:
+        self._refused = _refusal(self.model.start)
+
+
+class _RulingScene(WindowScene):
+    """First the match or player, and then what may be decided about them."""
+
+    def __init__(self, window: Window, model: OrganiserModel) -> None:
+        super().__init__(window)
+        self._model, self._chosen, self._refused = model, "", Line("")
+
+    def compose(self) -> Drawing:
+        subjects = self._model.subjects()
+        if self._chosen in subjects:
+            buttons = [
+                self.button(
+                    one.label,
+                    partial(self._rule, one.carry_out),
+                    ask=(f"{one.label}?", one.consequence),
+                )
+                for one in self._model.rulings(subjects[self._chosen])
+            ]
+        else:
+            buttons = [self.button(label, partial(self._choose, label)) for label in subjects]
+        heading = self._chosen if self._chosen in subjects else "Rule on"
+        return self.sheet("rulings", choices_block(heading, buttons), prompt=[self._refused])
+
+    def _choose(self, label: str) -> None:
+        self._chosen = label
+
+    def _rule(self, carry_out: Callable[[], None]) -> None:
+        self._refused = _refusal(carry_out)
+        if not self._refused:
+            self.window.back()

@@ -1,0 +1,35 @@
+import aiohttp
+import pytest
+
+from tests.app.browser.driving import Player, chromium
+
+
+@pytest.fixture(autouse=True)
+def nobody_dawdles(monkeypatch):
+    monkeypatch.setattr("p2pfleet.model.board.COMPUTER_PAUSE", 0)
+    monkeypatch.setattr("p2pfleet.ui.browser.scenes.match.LAST_SHIP_SINKS", 0)
+    monkeypatch.setattr("p2pfleet.ui.browser.server._LAST_WORDS", 0.2)
+    monkeypatch.setattr(
+        "p2pfleet.ui.browser.server._PING", None
+    )  # a `Tab` answers only as it reads
+
+
+@pytest.fixture
+async def http():
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
+        yield session
+
+
+@pytest.fixture
+def visit():
+    """Opens a page in Chromium. The test fails if it reports an error or asks another origin."""
+    players = []
+    with chromium() as browser:
+
+        def open_page(*arguments, **options):
+            players.append(Player(browser, *arguments, **options))
+            return players[-1]
+
+        yield open_page
+        for player in players:
+            player.close()

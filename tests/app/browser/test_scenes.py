@@ -1,0 +1,203 @@
+"""All that the menu does, as the page is sent it."""
+
+from dataclasses import replace
+
+import click
+import pytest
+
+from p2pfleet.computer.levels import Level
+from p2pfleet.failure import Failure
+from p2pfleet.model.projector import Projector
+from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, PlayPlan, TournamentPlan
+from p2pfleet.store.settings import load_settings
+from p2pfleet.ui.browser.scenes.tournament import OrganiserScene
+from p2pfleet.ui.browser.scenes.watch import ProjectorScene, WatchScene
+from p2pfleet_protocol.game.rules import Answers
+from tests.app.browser.driving import FLEET, FLEET_SQUARES
+from tests.app.browser.sockets import may_rematch, options, running, square, words
+from tests.app.browser.test_phone import ONE, RULES
+from tests.support.duel import HOST
+from tests.support.records import invoke
+
+
+def named(tab, start):
+    buttons = [b for block in tab.scene["blocks"] for b in block.get("buttons", ())]
+    buttons += tab.scene.get("matches", ())
+    return next(button["name"] for button in buttons if button["name"].startswith(start))
+
+
+async def test_from_the_menu_a_match_is_begun_left_continued_and_replayed(http, home):
+    async with running(http, home) as (_, tab):
+        await (await tab.open()).at("menu")
+        await tab.wish("play the computer")
+        await tab.wish("put grid", text="5 by")
+        await tab.wish("start")
+        assert tab.scene["prompt"][0]["tone"] == "bad"
+        for field, text in {"grid": "5x5", "ships": "3, 2", "name": "Ann"}.items():
+            await tab.wish(f"put {field}", text=text)
+        for field, number in {"level": 0, "first": 1, "clock": -1, "answers": 99}.items():
+            await tab.wish(f"put {field}", number=number)
+        await tab.wish("start")
+        await tab.place(*ONE)
+        await tab.fire("A1")
+        assert tab.scene["title"].startswith("Ann vs Computer (easy)")
+        await tab.has_turn()
+        await tab.wish("hint")
+        await tab.until(lambda _: tab.board("aim")["heat"])
+        await tab.wish("leave")
+        await tab.until("Continue")
+        await tab.wish("continue")
+        await tab.has_turn()
+        assert list(tab.board("aim")["chart"]) == ["A1"]
+        await tab.wish("resign")
+        await tab.until(may_rematch)
+        await tab.wish("leave")
+        await tab.at("menu")
+        await tab.wish("history")
+        await tab.until("Replay")
+        await tab.wish("replay 0")
+        await tab.at("replay")
+        await tab.wish("go", number=1)
+        assert "Ann fired at A1" in tab.scene["prompt"][0]["text"]
+        await tab.until(lambda scene: scene["boards"][1]["heat"] and scene["boards"][1]["use"])
+        await tab.wish("click", square=square("C3"))
+        assert "C3 would have cost" in tab.scene["prompt"][0]["text"]
+        await tab.wish("done")
+        await tab.wish("play")
+        await tab.until(lambda scene: scene["slider"]["at"] == 2)
+        await tab.wish("back")
+        assert tab.scene["title"].endswith("history")
+
+
+async def test_the_mute_and_the_player_are_remembered(http, home):
+    async with running(http, home) as (_, tab):
+        await (await tab.open()).at("menu")
+        await tab.wish("mute", number=1)
+        await tab.wish("switch player")
+        await tab.wish("someone new", text="  Cy ")
+        assert tab.scene["badges"][0]["text"] == "Cy"
+    assert (load_settings(home).muted, load_settings(home).player) == (True, "Cy")
+
+
+async def test_two_at_one_keyboard_are_sent_no_fleet_but_while_placing(http, home):
+    async with running(http, home, FriendPlan(RULES, HOST, "Bo"), name="Ann") as (_, tab):
+        await tab.open()
+        for name in "Ann", "Bo":
+            await tab.until(f"Pass the keyboard to {name}")
+            await tab.wish("place my fleet")
+            await tab.place(*ONE)
+        await tab.until("Ann's turn")
+        await tab.fire("A1")
+        await tab.until("Bo's turn")
+        await tab.fire("E5")
+    for scene in tab.scenes:
+        if scene["screen"] != "placing":
+            assert not any(
+                b["hulls"] or "ship" in b["chart"].values() for b in scene.get("boards", ())
+            )
+
+
+async def test_a_salvo_is_marked_and_its_count_checks_the_notepad(http, home):
+    rules = replace(RULES, shots=2, answers=Answers.COUNT)
+    async with running(http, home, PlayPlan(rules, HOST, Level.EASY, 60), fleet=FLEET) as (_, tab):
+        await (await tab.open()).has_turn()
+        assert (tab.scene["clock"]["limit"], tab.scene["clock"]["ours"]) == (60, True)
+        for name in "A1", "E5":
+            assert not tab.scene["actions"][-1]["enabled"]
+            await tab.wish("click", square=square(name))
+        await tab.wish("fire")
+        await tab.until(lambda scene: scene["ledger"])
+        assert list(tab.board("aim")["chart"]) == ["A1", "E5"]
+        if (hits := tab.scene["ledger"][0]["hits"]) == 1:  # otherwise the count tells all
+            for name in "A1", "E5":
+                await tab.wish("click", square=square(name), number=1)
+        assert tab.scene["ledger"][0]["doubted"] is (hits == 1)
+        await tab.wish("click", square=square("B2"), number=1)
+        assert tab.board("aim")["labels"]["B2"] == "s"
+
+
+@pytest.mark.discovery
+async def test_a_game_is_hosted_found_joined_and_watched(http, home):
+    plan = HostPlan(RULES, HOST, "123456", port=0, watchers=True)
+
+    def projector(app):
+        return ProjectorScene(app, Projector(home / "hall"), options(home / "hall"))
+
+    async with (
+        running(http, home / "ann", plan, name="Ann", fleet=FLEET) as (_, host),
+        running(http, home / "bo", name="Bo") as (_, guest),
+        running(http, home / "hall", projector) as (_, hall),
+    ):
+        await (await host.open()).until("p2pfleet join")
+        port = int(words(host.scene).partition("127.0.0.1:")[2].split()[0])
+        await (await guest.open()).at("menu")
+        await guest.wish("join a game")
+        await guest.until("Games on this network")
+        await guest.wish(named(guest, "game"))
+        await guest.wish("code", text="654 321")
+        await guest.until(lambda scene: scene["prompt"][0]["tone"] == "bad")
+        await guest.wish("code", text="123 456")
+        await guest.place(*ONE)
+        await host.fire("A1")
+        await (await hall.open()).until("Bo to fire")
+        await hall.wish(named(hall, "enlarge"))
+        assert [board["chart"] for board in hall.scene["boards"]] == [{}, {"A1": "hit"}]
+        await hall.wish("all matches")
+
+        def watcher(app):
+            return WatchScene(app, JoinPlan((("127.0.0.1", port),)), options(home / "cy"))
+
+        async with running(http, home / "cy", watcher) as (_, cy):
+            await (await cy.open()).until("Ann fired at A1")
+            await guest.has_turn()
+            await guest.wish("resign")
+            await cy.until(lambda scene: scene["boards"][1]["hulls"])
+            assert list(cy.scene["boards"][1]["chart"]) == FLEET_SQUARES
+        await hall.until(lambda scene: '["1", "Ann", "1", "0"]' in words(scene["blocks"]))
+
+
+async def test_a_tournament_is_started_ruled_on_and_won(http, home, monkeypatch):
+    monkeypatch.setattr("p2pfleet.model.board.RESULT_TIME", 0)
+    plan = TournamentPlan(home / "cup", RULES, code="123456", port=0)
+
+    def organiser(app):
+        return OrganiserScene(app, options(home / "hall", name="Di"), plan)
+
+    async with running(http, home / "hall", organiser) as (_, hall):
+        await (await hall.open()).until("p2pfleet join")
+        await hall.wish("start")
+        assert hall.scene["prompt"][0]["tone"] == "bad"
+        port = int(words(hall.scene).partition("127.0.0.1:")[2].split()[0])
+        join = JoinPlan((("127.0.0.1", port),), "123456")
+        async with (
+            running(http, home / "ann", join, name="Ann") as (_, ann),
+            running(http, home / "bo", join, name="Bo") as (_, bo),
+        ):
+            for player in ann, bo:
+                await (await player.open()).until("Waiting for Di to start")
+            await hall.until("2 players are here")
+            await hall.wish("start")
+            for player in ann, bo:
+                await player.place(*ONE)
+            await hall.until(" to fire")
+            await hall.wish("rulings")
+            await hall.wish(named(hall, "match 1"))
+            await hall.wish("award match 1 to bo")
+            await bo.until("You are the champion")
+            await ann.until("Bo is the champion")
+            await hall.until("is the champion")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        (["play", "--phone"], "--phone needs --friend"),
+        (["play", "--browser", "--plain"], "not both"),
+        (["host", "--browser", "--auto", "easy"], "not both"),
+        (["--browser", "play"], "play --browser"),
+        (["resume", "--browser"], "There is no unfinished match"),
+    ],
+)
+def test_what_cannot_be_is_refused_before_a_page_opens(arguments, told):
+    with pytest.raises((click.UsageError, Failure), match=told):
+        invoke(*arguments)
