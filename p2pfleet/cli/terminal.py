@@ -69,11 +69,11 @@ def progress(items: Iterable[T], length: int, label: str, least: int) -> Iterato
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:
-    """On the selector loop: Windows' default one stops reading UDP after one error."""
     import asyncio
 
+    from p2pfleet.system.awake import AwakeLoop
     from p2pfleet.system.signals import woken_by_signals
 
-    runner = asyncio.Runner(loop_factory=asyncio.SelectorEventLoop)
+    runner = asyncio.Runner(loop_factory=AwakeLoop)
     with runner, woken_by_signals(runner.get_loop()):
         return runner.run(work)

@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet.play.events import OpponentKind, View
 from p2pfleet.store.folder import Store
+from p2pfleet.system import awake
 from p2pfleet.system.background import in_background
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
@@ -57,17 +58,23 @@ class Controls:
         self.woken.set()
 
 
-def _loop_time() -> float:
-    return asyncio.get_running_loop().time()
+_WAKING_TIME = 15.0  # seconds in which a machine that has slept is back on its network
 
 
 @dataclass(frozen=True, slots=True)
 class Machine:
+    """`now` is the event loop's time, which leaves out all time that the program did not run."""
+
     store: Store
     entropy: Entropy = secrets.token_bytes
-    now: Callable[[], float] = _loop_time
+    now: Callable[[], float] = awake.now
     date: Callable[[], float] = time.time
     aside: Callable[[Callable[[], Any]], asyncio.Future[Any]] = in_background  # runs slow work
+    woke_at: Callable[[], float] = awake.woke_at  # when the latest sleep or stop ended, by `now`
+
+    def patient_until(self) -> float:
+        """Give up on nobody before this: after a sleep, the link has yet to show who is there."""
+        return self.woke_at() + _WAKING_TIME
 
 
 @dataclass(frozen=True, slots=True)

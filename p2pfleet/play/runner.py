@@ -269,6 +269,7 @@ class Runner:
                 self._stop_waiting()
             local = self._kind is not OpponentKind.NETWORK  # such a one is never given up on
             give_up_at = self._deadlines.give_up_at(None if local else self._clock)
+            give_up_at = max(give_up_at, self._machine.patient_until())
             leave_at = self._deadlines.leave_at(now)
             self._timed_out |= now >= give_up_at
             if self._refused or self._timed_out or now >= leave_at:
@@ -389,8 +390,15 @@ class Runner:
         state.fleet, state.score = match.fleet, match.score
         state.opponent_ready, state.resigning = match.opponent_ready, match.secrets.resigning
         up = session.in_sync and self._deadlines.status(now).contact is Contact.CONNECTED
+        up &= self._channel.heard_at() >= self._machine.woke_at()  # it may have gone meanwhile
         running = up and not (state.shared and match.audit.battle is None)  # friends place in turn
-        self._clock.follow(match.audit, now, deciding=bool(session.question), connected=running)
+        self._clock.follow(
+            match.audit,
+            now,
+            deciding=bool(session.question),
+            connected=running,
+            patient_until=self._machine.patient_until(),
+        )
 
     def _keep_time(self) -> float:
         """Show the link's status and an overdue opponent. Returns when to look again."""

@@ -58,8 +58,10 @@ class Following:
             timeout = (later_timeout or inf) if self.watched else first_timeout
             if self.watched and self.watched.audit.over:
                 timeout = 0 if self._watcher.host_left else _REMATCH_SILENCE
-            until = self._channel.heard_at() + timeout
-            if self._machine.now() >= until:
+            now, until = self._machine.now(), self._channel.heard_at() + timeout
+            if timeout:
+                until = max(until, self._machine.patient_until())
+            if now >= until:
                 await self._channel.flush()  # so that the host need not wait for us
                 return
             await self._driver.rest(-inf if self.refused else until)

@@ -1,1 +1,1 @@
-"""What the operating system provides: threads, signals, other cores and process groups."""
+"""What the operating system provides: time, threads, signals, other cores and process groups."""

@@ -34,9 +34,15 @@ class TurnClock:
         self._spent = self._paused = self._followed_at = 0.0
         self._running = False
         self._credit = 0.0  # for a restart, which begins their own clock afresh
+        self._patient_until = -inf
 
-    def follow(self, audit: Audit, now: float, *, deciding: bool, connected: bool) -> None:
-        """`deciding`: this seat's player has a question. Otherwise the opponent is awaited."""
+    def follow(
+        self, audit: Audit, now: float, *, deciding: bool, connected: bool, patient_until: float
+    ) -> None:
+        """`deciding`: this seat's player has a question. Otherwise the opponent is awaited, and is
+        not overdue before `patient_until`.
+        """
+        self._patient_until = patient_until
         self._spent, self._paused = self._times(now)
         if connected and not self._running:
             self._credit = min(self._spent, self._limit or 0)  # so a staller gets at most double
@@ -74,7 +80,7 @@ class TurnClock:
         left = self._limit + self._credit + _GRACE - self._spent
         if not self._running and left > 0:
             left = self._limit + _OUTAGE_GRACE - self._paused
-        return self._followed_at + left
+        return max(self._followed_at + left, self._patient_until)
 
     def _times(self, now: float) -> tuple[float, float]:
         since = now - self._followed_at

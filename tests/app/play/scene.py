@@ -23,10 +23,8 @@ class Scene:
 
     def start(self, rules=SMALL, first=None, think=0.0, clock=None, watchers=False, **options):
         self.red.think = self.blue.think = think
-        self.red.program = asyncio.ensure_future(
-            self.red.host(rules, first, clock, watchers, **options)
-        )
-        self.blue.program = asyncio.ensure_future(self.blue.join(self.red, **options))
+        self.red.launch(self.red.host(rules, first, clock, watchers, **options))
+        self.blue.launch(self.blue.join(self.red, **options))
 
     async def outcomes(self):
         return await asyncio.gather(self.red.program, self.blue.program)

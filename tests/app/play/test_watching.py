@@ -5,41 +5,16 @@ import asyncio
 import pytest
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.projector import Projector
-from p2pfleet.net.addresses import DEFAULT_PORT
 from p2pfleet.play.events import Answered, Progress
 from p2pfleet.play.participant import Say, Wish
-from p2pfleet.start.plans import JoinPlan
-from p2pfleet.start.watch import watch_one
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.watched_records import WatchedRecords
 from p2pfleet_protocol.fairplay.verdict import Audit
+from tests.app.play.onlooker import Onlooker
 from tests.app.play.scene import of, scene_test, until
 from tests.app.simulation.network import now
-from tests.app.simulation.people import Person
 from tests.support.duel import GUEST, HOST, Duel
 from tests.support.records import won_by
-
-
-class Onlooker(Person):
-    def __init__(self, scene, number=0):
-        super().__init__(scene.air, scene.red.store.home.parent, f"Eye{number}", f"10.2.0.{number}")
-        self.projector, self.watched = Projector(self.store.home), None
-        self.plan = JoinPlan(((scene.red.card.ip, DEFAULT_PORT),))
-
-    def tell(self, watched, event):
-        self.watched = watched
-        self.events.append(event)
-
-    def watch(self):
-        watching = watch_one(self.machine, self.card, self.plan, self, self.tell, None, None)
-        return asyncio.ensure_future(watching)
-
-    def watch_all(self):
-        self.kept = WatchedRecords(self.store.home / "seen", Disk())
-        self.projector = Projector(self.store.home, self.kept)
-        self.projector.tell = self.tell
-        return asyncio.ensure_future(self.projector.run(self.machine, self.card))
 
 
 @scene_test

@@ -2,10 +2,14 @@
 
 import asyncio
 import selectors
+from contextvars import Context, ContextVar, copy_context
 from dataclasses import dataclass
 
 from p2pfleet.net.listing import FoundGame
 from p2pfleet.net.udp import PortBusy
+from p2pfleet.system.awake import AwakeClock
+
+LAPTOP = ContextVar("the laptop on which a task runs", default=None)
 
 
 class _Idle(selectors.SelectSelector):
@@ -20,11 +24,96 @@ class _Idle(selectors.SelectSelector):
 
 
 class FakeClockLoop(asyncio.SelectorEventLoop):
+    """A task on a `Laptop` goes by that laptop's clock, and stands still while it sleeps."""
+
     def __init__(self):
         super().__init__(_Idle())
 
-    def time(self):
+    def true_time(self):
         return self._selector.now
+
+    def time(self):
+        return laptop.clock.now() if (laptop := LAPTOP.get()) else self.true_time()
+
+    def call_soon(self, callback, *args, context=None):
+        laptop = LAPTOP.get() if context is None else context.get(LAPTOP)
+        if laptop:
+            return super().call_soon(laptop.when_awake, callback, args, context=context)
+        return super().call_soon(callback, *args, context=context)
+
+    def call_at(self, when, callback, *args, context=None):
+        if laptop := LAPTOP.get():
+            return _LaptopTimer(self, laptop, when, callback, args)
+        return super().call_at(when, callback, *args, context=context)
+
+    def call_later(self, delay, callback, *args, context=None):
+        return self.call_at(self.time() + delay, callback, *args, context=context)
+
+    def call_in_true_seconds(self, delay, callback, *args, context=None):
+        when = self.true_time() + delay
+        return super().call_at(when, callback, *args, context=context or Context())
+
+
+class _LaptopTimer:
+    def __init__(self, loop, laptop, when, callback, args):
+        self._loop, self._laptop, self._when, self._call = loop, laptop, when, (callback, *args)
+        self._cancelled = False
+        self._wait()
+
+    def _wait(self):
+        left = self._when - self._laptop.clock.now()
+        self._handle = self._loop.call_in_true_seconds(
+            left, self._laptop.when_awake, self._ring, (), context=copy_context()
+        )
+
+    def _ring(self):
+        if self._cancelled:
+            return
+        if self._laptop.clock.now() < self._when - 1e-6:
+            self._wait()
+        else:
+            self._loop.call_soon(lambda: self._cancelled or self._call[0](*self._call[1:]))
+
+    def cancel(self):
+        self._cancelled = True
+        self._handle.cancel()
+
+
+class Laptop:
+    """A computer that can sleep, with the program's real clock on top of its own two."""
+
+    def __init__(self):
+        self._loop = loop = asyncio.get_running_loop()
+        self.asleep, self.offline_until = False, 0
+        self._uncounted, self._held = 0, []
+        self.clock = AwakeClock(lambda: loop.true_time() - self._uncounted, loop.true_time)
+        (context := Context()).run(LAPTOP.set, self)
+        context.run(self.clock.keep_reading, loop)
+
+    @property
+    def online(self):
+        return self._loop.true_time() >= self.offline_until
+
+    def when_awake(self, callback, args):
+        if self.asleep:
+            self._held.append((callback, args, copy_context()))
+        else:
+            callback(*args)
+
+    async def sleep(self, seconds, counted, offline=None):
+        """`counted`: by its monotonic clock, as on Windows. Its network is down meanwhile and for
+        `offline` seconds more; with None, datagrams wait, as for a program that is only stopped.
+        """
+        began, self.asleep = self._loop.true_time(), True
+        if offline is not None:
+            self.offline_until = began + seconds + offline
+        try:
+            await asyncio.sleep(seconds)
+        finally:
+            self._uncounted += 0 if counted else self._loop.true_time() - began
+            held, self._held, self.asleep = self._held, [], False
+            for callback, args, context in held:
+                self._loop.call_soon(callback, *args, context=context)
 
 
 def simulate(work, limit=20_000):
@@ -65,11 +154,12 @@ class Air:
         elif source[0] not in self.cut and rng.random() >= weather.loss:
             for _ in range(1 + (rng.random() < weather.duplicate)):
                 delay = weather.delay + rng.random() * weather.jitter
-                asyncio.get_running_loop().call_later(delay, self._land, datagram, source, target)
+                loop = asyncio.get_running_loop()
+                loop.call_in_true_seconds(delay, self._land, datagram, source, target)
 
     def _land(self, datagram, source, target):
         for socket in self.sockets:
-            if socket.address == target:
+            if socket.address == target and socket.card.online:
                 socket.queue.put_nowait((datagram, source))
 
 
@@ -83,7 +173,8 @@ class FakeSocket:
 
     async def send(self, datagram, address):
         self.card.step()
-        self.card.air.carry(datagram, self.address, address)
+        if self.card.online:
+            self.card.air.carry(datagram, self.address, address)
         self.card.step()
 
     async def receive(self):
@@ -96,10 +187,14 @@ class FakeSocket:
 class Card:
     """One machine's connection to the air. Its `ip` may change at any time."""
 
-    send_error = None
+    send_error = laptop = None
 
     def __init__(self, air, ip, step=lambda: None):
         self.air, self.ip, self.step = air, ip, step
+
+    @property
+    def online(self):
+        return not self.laptop or self.laptop.online
 
     async def open(self, port):
         socket = FakeSocket(self, port or self.air.rng.randrange(30_000, 60_000))

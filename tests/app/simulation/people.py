@@ -1,6 +1,7 @@
 """Simulated machines, each with a disk that can crash and a person who always comes back."""
 
 import asyncio
+from contextvars import copy_context
 from dataclasses import replace
 from random import Random
 
@@ -18,7 +19,7 @@ from p2pfleet_protocol.fairplay.comparison import compare
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.placing import random_fleet
 from p2pfleet_protocol.session.offers import Terms
-from tests.app.simulation.network import Card, now
+from tests.app.simulation.network import LAPTOP, Card, Laptop, now
 from tests.support.duel import NEW_YEAR, hunt
 
 CODE = "123456"
@@ -82,7 +83,18 @@ class Person:
         self.think = 0.0
         self.deciding = False
         self.on_event = lambda event: None
-        self.program = None
+        self.program = self.laptop = None
+
+    def use_a_laptop(self):
+        """From the next start on, the program runs on a machine that can sleep."""
+        self.laptop = self.card.laptop = Laptop()
+        clock = self.laptop.clock
+        self.machine = replace(self.machine, now=clock.now, woke_at=lambda: clock.woke_at)
+
+    def launch(self, program):
+        (context := copy_context()).run(LAPTOP.set, self.laptop)
+        self.program = asyncio.create_task(program, context=context)
+        return self.program
 
     def step(self):
         self.steps += 1
@@ -144,11 +156,11 @@ class Person:
             try:
                 clear_leftovers(self.store)
                 if secrets := self.store.secret_files():
-                    self.program = asyncio.ensure_future(self.resume(secrets[0].stem))
+                    self.launch(self.resume(secrets[0].stem))
                 elif self.store.record_files():
                     return
                 else:
-                    self.program = asyncio.ensure_future(start())
+                    self.launch(start())
                 await asyncio.wait([self.program])
                 if not self.program.cancelled():
                     self.program.result()

@@ -56,37 +56,60 @@ async def _play_from_two_copies(air, person, people, tally):
         await asyncio.sleep(1)
 
 
-async def _watch(air, home, name):
-    watcher = Person(air, home, name, "10.2.0.1")
+async def _watch(watcher, home):
     shelf = WatchedRecords(home / "watched", Disk())
-    await watch_all(watcher.machine, watcher.card, lambda *_: None, shelf.keep)
+    await watcher.launch(watch_all(watcher.machine, watcher.card, lambda *_: None, shelf.keep))
 
 
-async def _watch_the_start(air, home):
+async def _watch_the_start(watcher, home):
     async with asyncio.TaskGroup() as tasks:
-        watching = tasks.create_task(_watch(air, home, "Watcher"))
+        watching = tasks.create_task(_watch(watcher, home))
         while not any(home.glob("watched/*.fleet")):
             await asyncio.sleep(0.1)
         watching.cancel()
 
 
-async def _mischief(air, people, tally):
+async def _sleep(rng, sleepers, seconds, tally):
+    """Each in its own way. They wake up to 10 s apart, and find their network up to 8 s later."""
+    sleeps = []
+    for person in sleepers:
+        counted = rng.random() < 0.5
+        tally[f"sleeps that the clock {'counts' if counted else 'leaves out'}"] += 1
+        offline = rng.choice([None, 0, 3, 8])
+        sleeps.append(person.laptop.sleep(seconds + rng.uniform(0, 10), counted, offline))
+    await asyncio.gather(*sleeps)
+
+
+async def _mischief(air, people, watcher, clock, tally):
+    """With a clock, a seat that runs and hears nothing for over a minute of one turn may fairly say
+    that the other left. So there, each turn has one trouble, and only both together sleep longer.
+    """
     rng, addresses = air.rng, (f"10.1.{n // 250}.{n % 250 + 1}" for n in count())
     while not all(person.store.record_files() for person in people):
         await asyncio.sleep(0.1)
     while True:
         await asyncio.sleep(rng.expovariate(1 / 12))
         victims = rng.choice([people[:1], people[1:], people])
-        tally[event := rng.choice(["partitions", "restarts", "moves"])] += 1
+        tally[event := rng.choice(["partitions", "restarts", "moves", "sleeps"])] += 1
+        if event == "sleeps":
+            seconds = rng.choice([2, 25, 40] if clock and victims != people else [2, 25, 90, 900])
+            await _sleep(rng, victims + [watcher] * rng.randrange(2), seconds, tally)
         if event == "partitions":
             air.cut = {person.card.ip for person in victims}
-            await asyncio.sleep(rng.choice([1, 3, 10, 60]))
+            await asyncio.sleep(rng.choice([1, 3, 10, 45 if clock else 60]))
             air.cut = set()
         for person in victims:
             if event == "restarts":
                 person.kill()
             elif event == "moves":
                 person.card.ip = next(addresses)
+        turns = _turns(people)
+        while clock and _turns(people) <= turns:
+            await asyncio.sleep(0.5)
+
+
+def _turns(people):
+    return min(len(person.state.audit.turns) if person.state else 0 for person in people)
 
 
 async def _storm(seed, home, watcher_leaves):
@@ -101,19 +124,21 @@ async def _storm(seed, home, watcher_leaves):
     )
     air = Air(rng, weather)
     people = [Person(air, home, "Red", "10.0.0.1"), Person(air, home, "Blue", "10.0.0.2")]
-    for person in people:
+    watcher = Person(air, home, "Watcher", "10.2.0.1")
+    for person in (*people, watcher):
         person.think = rng.choice([0, 0.5, 2])
+        person.use_a_laptop()
     terms = {"clock": rng.choice([None, None, 5]), "watchers": rng.random() < 0.3 or watcher_leaves}
     if terms["clock"]:
         people[0].think = 8  # so that its time often runs out
-    beside = [_mischief(air, people, tally)]
+    beside = [_mischief(air, people, watcher, terms["clock"], tally)]
     if seed % 3 == 0:
         (copier := rng.choice(people)).think = 2
         beside.append(_play_from_two_copies(air, copier, people, tally))
     if watcher_leaves:
-        beside.append(_watch_the_start(air, home))
+        beside.append(_watch_the_start(watcher, home))
     elif terms["watchers"]:
-        beside.append(_watch(air, home, "Watcher"))
+        beside.append(_watch(watcher, home))
     tasks = list(map(asyncio.ensure_future, beside))
     try:
         audits = await play_out(*people, rules, pause=lambda: rng.uniform(0.1, 8), **terms)
@@ -135,16 +160,19 @@ async def _storm(seed, home, watcher_leaves):
     tally["at 50% loss"] = weather.loss == 0.5
     heads = {each.entries[-1].hash for each in audits}
     good = [(f.verdict, f.agrees) for f in audits] == [("fair", True)] * 2 and len(heads) == 1
-    # A watcher may miss the end, but what it keeps must never accuse anyone or name another winner.
+    # An unattended seat notes that its opponent left as soon as they are overdue.
+    tally["noted as left"] = sum(person.events.count(Progress.OVERDUE) for person in people)
+    return good and not tally["noted as left"] and _blames_nobody(audits, watched), tally
+
+
+def _blames_nobody(audits, watched):
+    """A watcher may miss the end, but what it keeps must accuse nobody and name no other winner."""
     winners = None, audits[0].winner
-    good &= all(
-        not seen.violations and seen.winner in winners for seen in compare(audits + watched)
-    )
-    return good, tally
+    return all(not seen.violations and seen.winner in winners for seen in compare(audits + watched))
 
 
 def storm(seed, watcher_leaves=False):
-    """Whether both records end fair and the same, and what was survived on the way."""
+    """Whether both records end fair and the same, with nobody noted as having left."""
     with tempfile.TemporaryDirectory() as folder:
         return simulate(_storm(seed, Path(folder), watcher_leaves))
 

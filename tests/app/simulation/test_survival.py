@@ -16,20 +16,21 @@ SHORT = replace(SMALL, ships=name_ships([1]), shots=8)
 SHARES = 4
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_a_match_in_bad_weather_ends_fair_with_agreeing_records(seed):
-    assert storm(seed)[0]
+def test_matches_in_bad_weather_end_fair_and_meet_every_kind_of_trial():
+    missing = {"gave way", "times up", "watched to the end", "partitions", "restarts", "moves"}
+    missing |= {"sleeps that the clock counts", "sleeps that the clock leaves out"}
+    for seed in [*range(12), *range(12, 300, 3)]:  # every third plays from two copies
+        if seed >= 12 and not missing:
+            break
+        good, tally = storm(seed)
+        assert good, (seed, tally)
+        missing -= set(+tally)
+    assert not missing
 
 
 def test_a_watcher_that_misses_the_end_names_no_winner():
     good, tally = storm(1, watcher_leaves=True)
     assert (good, tally["watched"], tally["watched to the end"]) == (True, True, False)
-
-
-def test_the_storms_do_bring_each_trial_about():
-    missing, seeds = {"gave way", "times up", "watched to the end"}, iter(range(3, 60, 6))
-    while missing:
-        missing -= set(+storm(next(seeds))[1])
 
 
 def test_a_seed_repeats_a_storm():
