@@ -7,14 +7,17 @@ program uses cannot start processes on Windows.
 import os
 import sys
 import threading
-import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from select import select
 from subprocess import TimeoutExpired
+from typing import TypeVar
 
+from p2pfleet.system.awake import TICK, AwakeClock
 from p2pfleet.system.process_group import Command, ProcessGroup
+
+T = TypeVar("T")
 
 LONGEST_LINE = 4096  # bytes
 _ERRORS_KEPT = 20_000  # bytes, from the end of its standard error
@@ -39,7 +42,7 @@ class Endless(Exception):
 
 class Process:
     def __init__(self, group: ProcessGroup, echo: Callable[[bytes], object] | None) -> None:
-        self._group = group
+        self._group, self._clock = group, AwakeClock()
         head = group.head
         assert head.stdin and head.stdout and head.stderr  # noqa: PT018
         self._stdin, self._stdout, self._stderr = head.stdin, head.stdout, head.stderr
@@ -57,7 +60,7 @@ class Process:
 
     def ask(self, line: bytes, seconds: float) -> bytes:
         """Send a line, and return the next that the bot writes."""
-        deadline = time.monotonic() + seconds
+        deadline = self._clock.now() + seconds
         try:
             self._write(line, deadline)
             while (end := self.unread.find(b"\n", 0, LONGEST_LINE)) < 0:
@@ -74,7 +77,7 @@ class Process:
     def tell(self, line: bytes, seconds: float) -> None:
         """If the bot will not take the line, its next question shows that."""
         with suppress(Silent):
-            self._write(line, time.monotonic() + seconds)
+            self._write(line, self._clock.now() + seconds)
 
     def is_idle(self) -> bool:
         """Whether it has come back to read its input. `unread` then has what it wrote before.
@@ -83,7 +86,7 @@ class Process:
         """
         idle = False
         with suppress(Silent):
-            idle = self._write(_FILLER, time.monotonic() + _TIME_TO_READ)
+            idle = self._write(_FILLER, self._clock.now() + _TIME_TO_READ)
         self._read_for(_MOMENT)
         return idle
 
@@ -108,7 +111,7 @@ class Process:
         return code
 
     def _read_for(self, seconds: float) -> None:
-        deadline = time.monotonic() + seconds
+        deadline = self._clock.now() + seconds
         with suppress(Silent, Ended):
             while len(self.unread) < LONGEST_LINE:
                 self._read(deadline)
@@ -117,11 +120,8 @@ class Process:
         if self._threads:
             reading = self._reading or self._threads.submit(os.read, self._output, LONGEST_LINE)
             self._reading = reading  # if it is late, the next call takes it up
-            try:
-                more, self._reading = reading.result(_left(deadline)), None
-            except TimeoutError:
-                raise Silent from None
-        elif select([self._output], [], [], _left(deadline))[0]:
+            more, self._reading = self._result(reading, deadline), None
+        elif self._in_time(lambda seconds: select([self._output], [], [], seconds)[0], deadline):
             more = os.read(self._output, LONGEST_LINE)
         else:
             raise Silent
@@ -134,18 +134,36 @@ class Process:
         while data and not self._input_full:
             try:
                 if self._threads:
-                    done = self._threads.submit(os.write, self._input, data).result(_left(deadline))
+                    done = self._result(self._threads.submit(os.write, self._input, data), deadline)
                 else:
                     done = os.write(self._input, data)
                 data = data[done:]
             except BlockingIOError:
-                self._input_full = not select([], [self._input], [], _left(deadline))[1]
-            except TimeoutError:
+                self._input_full = not self._in_time(
+                    lambda seconds: select([], [self._input], [], seconds)[1], deadline
+                )
+            except Silent:
                 self._input_full = True
             except OSError:
                 return False
         if data:
             raise Silent
+        return True
+
+    def _result(self, job: Future[T], deadline: float) -> T:
+        if not self._in_time(lambda seconds: wait([job], seconds).done, deadline):
+            raise Silent
+        return job.result()
+
+    def _in_time(self, ready: Callable[[float], object], deadline: float) -> bool:
+        """`ready` waits for at most so many seconds. A sleep of the machine costs a bot nothing."""
+        began = self._clock.now()
+        while not ready(min(left := max(deadline - self._clock.now(), 0), TICK)):
+            self._clock.now()
+            if self._clock.woke_at > began:
+                deadline, began = deadline + TICK, self._clock.woke_at  # what a gap counts as
+            elif not left:
+                return False
         return True
 
     def _keep_errors(self, echo: Callable[[bytes], object] | None) -> None:
@@ -156,10 +174,6 @@ class Process:
                 if echo:
                     with suppress(OSError):
                         echo(more)
-
-
-def _left(deadline: float) -> float:
-    return max(deadline - time.monotonic(), 0)
 
 
 class Children:

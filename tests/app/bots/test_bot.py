@@ -1,8 +1,10 @@
 """One bot, against a real process."""
 
 import sys
+import time
 from contextlib import closing
 from dataclasses import replace
+from itertools import count
 
 import pytest
 
@@ -15,6 +17,8 @@ from p2pfleet.bots.commands import parse_command
 from p2pfleet.bots.process import Children
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Misuse
+from p2pfleet.system.awake import AwakeClock
+from p2pfleet.system.process_group import Command
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.rules import Answers
@@ -263,3 +267,20 @@ def test_a_file_that_cannot_run_here_is_refused(tmp_path, monkeypatch, name, com
     (tmp_path / name).write_text("#!/bin/sh" if name == "bot.sh" else "", encoding="utf-8")
     with pytest.raises(Misuse, match=complaint):
         parse_command(str(tmp_path / name))
+
+
+@pytest.mark.parametrize("by_threads", [False, True] if sys.platform != "win32" else [True])
+def test_a_sleep_of_the_machine_is_not_taken_from_a_bots_time(monkeypatch, by_threads):
+    readings = count()
+
+    def steady():
+        return time.monotonic() + (3600 if next(readings) > 2 else 0)
+
+    monkeypatch.setattr("p2pfleet.bots.process.AwakeClock", lambda: AwakeClock(steady))
+    monkeypatch.setattr("p2pfleet.bots.process._BY_THREADS", by_threads)
+    bot = Children().start(Command([sys.executable, "-c", "input(); print('here')"]))
+    try:
+        assert bot.ask(b"there?\n", 60).strip() == b"here"
+    finally:
+        bot.kill()
+    assert next(readings) > 3
