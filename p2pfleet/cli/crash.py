@@ -16,7 +16,7 @@ from contextlib import suppress
 from p2pfleet.cli.exits import ExitCode, complain
 from p2pfleet.failure import Failure
 
-_LOG = "crash.log"
+_LOG, _HARMLESS_LOG = "crash.log", "errors.log"  # the second is for errors that stopped nothing
 _LAST_WORDS = 10  # seconds
 _FRAMES = 200  # of a traceback, counted from the error
 
@@ -91,7 +91,7 @@ class CrashGuard(logging.Handler):
             for error in self._errors:
                 traceback.print_exception(error)
         lines = [_versions(), *(line for error in self._errors for line in _trail(error, set()))]
-        path = _save(log := "\n".join(lines) + "\n")
+        path = _save(_LOG if self._fatal else _HARMLESS_LOG, log := "\n".join(lines) + "\n")
         if not self._fatal:
             return code
         if not path:
@@ -135,12 +135,12 @@ def _versions() -> str:
     return f"p2pfleet {release}, Python {sys.version} on {sys.platform}"
 
 
-def _save(log: str) -> str | None:
+def _save(name: str, log: str) -> str | None:
     try:
         from p2pfleet.store.disk import Disk
         from p2pfleet.store.settings import data_folder
 
-        Disk().write(path := data_folder() / _LOG, log.encode(errors="replace"))
+        Disk().write(path := data_folder() / name, log.encode(errors="replace"))
     except Exception:  # the disk, or one of these imports, may be the very thing that failed
         return None
     return str(path)

@@ -5,6 +5,7 @@ import secrets
 import shlex
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +30,11 @@ class Terminal:
 
     def press(self, *keys):
         self._run("send-keys", "-t", self._name, *keys)
+
+    def scribble(self, text):
+        """As another program might."""
+        device = self._run("display-message", "-p", "-t", self._name, "#{pane_tty}").strip()
+        Path(device).write_text(text)
 
     def close(self):
         self._run("kill-session", "-t", self._name)

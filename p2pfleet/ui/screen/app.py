@@ -4,12 +4,16 @@ Other screens, and all cryptography, load when first needed, so that the menu co
 """
 
 import os
+import sys
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 from rich.console import Console, RenderableType
 from textual import events
+from textual.app import SuspendNotSupported
 from textual.binding import Binding, BindingType
+from textual.driver import Driver
 from textual.events import Key
 from textual.worker import WorkerFailed
 
@@ -49,6 +53,7 @@ if TYPE_CHECKING:
     Start = Plan | Audit | FleetScreen | None
 
 _LEAVING_KEYS = "ctrl+q,ctrl+c"
+_SUSPEND = Binding("ctrl+z", "suspend", show=False, priority=True, tooltip="suspend; fg comes back")
 
 
 class FleetApp(BaseApp):
@@ -59,6 +64,8 @@ class FleetApp(BaseApp):
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+t", "switch_theme", show=False, priority=True, tooltip="light or dark"),
+        Binding("ctrl+l", "redraw", show=False, priority=True, tooltip="redraw the screen"),
+        *([] if sys.platform == "win32" else [_SUSPEND]),
         Binding(
             _LEAVING_KEYS,
             "quit",
@@ -86,11 +93,32 @@ class FleetApp(BaseApp):
         if error := self._exception:  # Textual has no public way to hand it over
             raise error.error if isinstance(error, WorkerFailed) else error
         if self._deaf and os.isatty(1):  # a terminal that has ended is only a reason to leave
-            failure = Failure("The keyboard could not be read.", "Set the terminal to UTF-8.")
+            failure = Failure("The keyboard could not be read.", "--plain may work.")
             if self.outcome is None:
                 raise failure
             return replace(self.outcome, failure=failure)
         return self.outcome
+
+    def get_driver_class(self) -> type[Driver]:
+        if sys.platform != "win32":
+            from p2pfleet.ui.screen.posix_driver import PosixDriver
+
+            return PosixDriver
+        return super().get_driver_class()
+
+    def on_not_utf8(self) -> None:
+        self.clear_notifications()
+        self.notify("A key could not be read. Set the terminal to UTF-8.", severity="warning")
+
+    def action_redraw(self) -> None:
+        self.refresh(layout=True)
+
+    def action_suspend(self) -> None:
+        if sys.platform != "win32":
+            from p2pfleet.ui.screen.posix_driver import stop_as_a_job
+
+            with suppress(SuspendNotSupported), self.suspend():
+                stop_as_a_job()
 
     def panic(self, *renderables: RenderableType) -> None:
         """With no return code this is no crash: Textual's reader of keys has given up."""

@@ -31,8 +31,8 @@ def test_the_process_list_shows_only_the_command(arguments):
     wait_until(lambda: subprocess.check_output(ps, text=True).split() == title)
 
 
-def assert_safe_and_useful(home, shown):
-    log = (home / "crash.log").read_text(encoding="utf-8")
+def assert_safe_and_useful(home, shown, name="crash.log"):
+    log = (home / name).read_text(encoding="utf-8")
     for line in ("mishaps.py", "{}[secrets]", "\nKeyError\n", "\nValueError\n", "\nExceptionGroup"):
         assert line in log
     assert "SECRETS" not in log + shown
@@ -54,9 +54,12 @@ def test_a_bug_anywhere_gives_a_sentence_a_safe_log_and_a_match_that_resumes(hom
 
 @pytest.mark.parametrize("where", ["library", "finaliser"])
 def test_an_error_that_harms_nothing_is_logged_and_the_match_goes_on(home, where):
+    home.mkdir()
+    (home / "crash.log").write_text("an earlier crash")
     played = run(where, "play", *TINY, stdin="resign\n", command=WITH_A_BUG)
     assert (played.code, played.err) == (0, "")
-    assert_safe_and_useful(home, played.out)
+    assert_safe_and_useful(home, played.out, "errors.log")
+    assert (home / "crash.log").read_text() == "an earlier crash"
 
 
 def test_with_nowhere_to_save_it_the_safe_log_is_shown(home):

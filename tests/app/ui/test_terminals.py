@@ -1,11 +1,12 @@
 """What only shows on a real terminal."""
 
 import re
+import shlex
 
 import pytest
 
 from tests.protocol.fairplay.make_vectors import VECTORS
-from tests.support.programs import verified, wait_until
+from tests.support.programs import COMMAND, require_program, verified, wait_until
 from tests.support.terminal import terminals
 
 TINY = ["--grid", "4x4", "--ships", "2", "--first", "host"]
@@ -112,9 +113,31 @@ def test_verifying_many_files_shows_progress(terminal):
     assert re.search(r"Verifying .*20/20", many.text)
 
 
-def test_a_byte_that_is_not_utf_8_ends_the_program_with_a_reason_and_keeps_the_match(terminal):
-    red = terminal("play", *TINY)
-    red.expect("Place your fleet")
+def test_a_byte_that_is_not_utf_8_is_explained_and_ctrl_l_clears_what_others_wrote(terminal):
+    red = terminal("play", *TINY, "--fleet", "D3 across")
+    red.expect("Your turn")
     red.press("-H", "e9", "41")
-    red.expect("exit code")
-    assert ("p2pfleet resume" in red.text, "Set the terminal to UTF-8" in red.text) == (True, True)
+    red.expect("A key could not be read")
+    red.press("b2", "Enter")
+    red.expect("You fired at B2")
+    red.scribble("\x1b[10;1HBroadcast message")
+    red.expect("Broadcast message")
+    red.press("C-l")
+    wait_until(lambda: "Broadcast message" not in red.text, lambda: red.text)
+
+
+def test_ctrl_z_gives_the_shell_back_and_fg_the_match_even_under_a_launcher(terminal):
+    shell = terminal(command=[require_program("bash"), "--norc"], PS1="ready>")
+    shell.expect("ready>")
+    play = shlex.join([*COMMAND, "play", *TINY, "--fleet", "D3 across"])
+    shell.press(shlex.join(["sh", "-c", f"{play}; echo left with $?"]), "Enter")
+    shell.expect("Your turn")
+    shell.press("C-z")
+    shell.expect("Stopped")
+    assert "Your turn" not in shell.text
+    shell.press("fg", "Enter")
+    shell.expect("Your turn")
+    shell.press("b2", "Enter")
+    shell.expect("You fired at B2")
+    shell.press("C-q")
+    shell.expect("left with 3")

@@ -1,0 +1,45 @@
+"""The full screen's terminal on Linux and macOS, where Textual's own driver falls short."""
+
+import os
+import signal
+import sys
+
+assert sys.platform != "win32"
+
+from textual.drivers.linux_driver import LinuxDriver  # noqa: E402
+from textual.message import Message  # noqa: E402
+
+
+class NotUtf8(Message):
+    """Some input could not be read, and was left out."""
+
+
+class PosixDriver(LinuxDriver):
+    _suspended = False
+
+    def run_input_thread(self) -> None:
+        while True:
+            try:
+                return super().run_input_thread()
+            except UnicodeDecodeError:
+                self.send_message(NotUtf8())
+
+    def suspend_application_mode(self) -> None:
+        self._suspended = True
+        super().suspend_application_mode()
+
+    def resume_application_mode(self) -> None:
+        """Also called after SIGSTOP, which gave no chance to suspend: that is made up for first."""
+        if not self._suspended:
+            super().suspend_application_mode()
+        self._suspended = False
+        super().resume_application_mode()
+
+
+def stop_as_a_job() -> None:
+    """As the terminal's Ctrl+Z does: with any launcher, and only under a shell that has `fg`."""
+    textuals = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+    try:
+        os.killpg(0, signal.SIGTSTP)
+    finally:
+        signal.signal(signal.SIGTSTP, textuals)
