@@ -1,5 +1,6 @@
 """One plan being carried out behind the screens: it starts the match and shows the right one."""
 
+import gc
 from dataclasses import replace
 from functools import partial
 
@@ -28,6 +29,7 @@ _SCREENS: dict[Stage, type[SittingScreen]] = {
     Stage.RESULT: ResultScreen,
     Stage.WAITING: WaitingScreen,
 }
+_COLLECT_AFTER = 0.2  # seconds into a match, when its first screen has replaced the last
 
 
 class ScreenSitting:
@@ -71,6 +73,9 @@ class ScreenSitting:
             return  # keys meant for a help or a question must not land on a new screen
         new = _SCREENS[model.stage](model)
         draft = old.chat_draft if isinstance(old, MatchScreen) else None
+        if showing[1] != self._showing[1]:
+            # Old screens are cycles, and Python would let a dozen matches' worth pile up.
+            self._app.set_timer(_COLLECT_AFTER, gc.collect)
         self._showing, self._screen = showing, new
         await self._app.show(new)
         if draft is not None and isinstance(new, MatchScreen):

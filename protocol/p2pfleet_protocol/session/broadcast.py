@@ -7,6 +7,8 @@ from p2pfleet_protocol.fairplay.chain import Chain
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.session.messages import Goodbye, Parting, Signed, Sync
 
+_MOST_KEPT = 8  # matches of a series; a watcher that is further behind misses the ones before
+
 
 class Broadcast:
     """Each watcher is fed at its own pace, so a slow one costs no memory and holds nobody up."""
@@ -24,11 +26,15 @@ class Broadcast:
 
     def stored(self, audit: Audit) -> bool:
         """The host has this much of its current match on disk. False if that is no news."""
-        before = len(self._chains), self._stored
-        if (chain := audit.referee.chain) not in self._chains[-1:]:
+        chain, before = audit.referee.chain, self._stored
+        if new := chain not in self._chains[-1:]:
             self._chains.append(chain)
+        if len(self._chains) > _MOST_KEPT:
+            del self._chains[0]
+            for watcher, (at, sent) in self._places.items():
+                self._places[watcher] = (at - 1, sent) if at else (0, 0)
         self._stored = len(chain)
-        return before != (len(self._chains), self._stored)
+        return new or before != self._stored
 
     def join(self, watcher: int, sync: bytes) -> None:
         """One that was here before goes on from where it stands; a new one gets the last match."""

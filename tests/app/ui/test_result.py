@@ -1,14 +1,18 @@
 """The ending, and what the screens of a match say of its fairness."""
 
+import gc
 import re
+import weakref
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import pytest
+from textual.strip import Strip
 
+from p2pfleet.computer.levels import Level
 from p2pfleet.play.events import Contact, LinkStatus, Progress, Seated
 from p2pfleet.play.participant import Wish
-from p2pfleet.start.plans import HostPlan, JoinPlan
+from p2pfleet.start.plans import HostPlan, JoinPlan, PlayPlan
 from p2pfleet.ui.screen.screens import result
 from p2pfleet.ui.screen.widgets.log import MatchLog
 from p2pfleet_protocol.fairplay.entries import fingerprint
@@ -172,3 +176,19 @@ async def test_words_typed_at_the_grid_are_refused_or_taken_into_the_chat(home):
         await red.press(*"brb 3", "/", "enter")
         await blue.until('Red said: "brb 3"')
         assert (red.model.our_turn, red.model.state.audit.turns) == (True, [])
+
+
+async def test_a_finished_match_and_its_screens_are_let_go(home):
+    past, lines = [], []
+    async with driving(home, PlayPlan(SMALL, HOST, Level.EASY), fleet="random") as red:
+        for _ in range(3):
+            await red.reach("BattleScreen")
+            past.append(weakref.ref(red.app.screen))
+            red.model.controls.send(Wish.RESIGN)
+            await red.reach("ResultScreen")
+            past += weakref.ref(red.app.screen), weakref.ref(red.model.state.audit.referee)
+            red.model.controls.send(Wish.REMATCH)
+            gc.collect()
+            lines.append(sum(isinstance(one, Strip) for one in gc.get_objects()))
+        assert [one() for one in past[:3]] == [None] * 3
+        assert lines[2] < 1.2 * lines[1]

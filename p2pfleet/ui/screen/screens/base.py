@@ -83,6 +83,14 @@ class FleetScreen(Screen[None]):
         self.app.theme_changed_signal.subscribe(self, lambda _: self.draw())
         self._adapt()
 
+    def on_screen_suspend(self) -> None:
+        """Drop what is drawn. Textual keeps the lines of its last 1,024 widgets, even when gone."""
+        for widget in (self, *self.query("*")):
+            widget.refresh()
+
+    def on_unmount(self) -> None:
+        self.app.theme_changed_signal.unsubscribe(self)  # or the app keeps every screen for ever
+
     def on_resize(self) -> None:
         self._adapt()
 
