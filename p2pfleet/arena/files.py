@@ -5,10 +5,11 @@ import io
 import re
 import threading
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from p2pfleet.bots.bot import Bot
-from p2pfleet.store.disk import Disk
+from p2pfleet.records.outputs import save_output
 from p2pfleet_protocol.game.names import printable
 
 saving = threading.Lock()  # a process that is told to end waits for this, and so leaves no draft
@@ -30,7 +31,9 @@ _NOT_TEXT = re.compile(
 
 def save(path: Path, data: bytes) -> None:
     with saving:
-        Disk().write(path, data)
+        with suppress(OSError):  # writing then says what is wrong
+            path.parent.mkdir(exist_ok=True)
+        save_output(path, data, "Free some space, or give another place.")
 
 
 def save_log(folder: Path, name: str, game: str, heading: Sequence[str], bot: Bot) -> None:

@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import click
 from click.core import ParameterSource
 
+from p2pfleet.failure import Failure
 from p2pfleet.wording import parse_own_name
 from p2pfleet_protocol.game.errors import GameError, IllegalRules, Unreadable
 from p2pfleet_protocol.game.placing import find_fleet
@@ -20,6 +21,7 @@ from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.typed import parse_grid, parse_ships, parse_shots, quoted, tidy
 
 F = TypeVar("F", bound=Callable[..., Any])
+Content = Literal["record", "report", "other"]  # of a file to be written
 
 _MOST_SECONDS = 1_000_000  # over 11 days, and well within what any system can wait for
 
@@ -48,8 +50,9 @@ class Word(click.Choice[str]):
 class OutputFile(click.Path):
     """Checked at once, so that a mistyped folder does not come to light after the work is done."""
 
-    def __init__(self) -> None:
+    def __init__(self, content: Content = "other") -> None:
         super().__init__(dir_okay=False, writable=True, readable=False, path_type=Path)
+        self._content = content
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         # Windows' shells leave `~` to the program, and so do others in `--output=~/page.html`.
@@ -57,6 +60,13 @@ class OutputFile(click.Path):
         path = Path(str(super().convert(expanded, param, ctx)))
         if not path.name or not os.path.isdir(path.parent):  # noqa: PTH112 - Path's can raise
             self.fail(f"There is no folder {path.parent} to write {path.name} in.", param, ctx)
+        if not (ctx and ctx.resilient_parsing):  # completing a word must write nothing
+            from p2pfleet.records.outputs import check_output
+
+            try:
+                check_output(path, self._content)
+            except Failure as failure:
+                self.fail(str(failure), param, ctx)
         return path
 
 
@@ -169,5 +179,17 @@ def rules_given() -> bool:
     return any(source(name) is ParameterSource.COMMANDLINE for name in names)
 
 
-def page_option(help: str, *, required: bool = False) -> Callable[[F], F]:
-    return click.option("-o", "--output", type=OutputFile(), required=required, help=help)
+def page_option(
+    help: str, *, required: bool = False, content: Content = "other"
+) -> Callable[[F], F]:
+    return click.option("-o", "--output", type=OutputFile(content), required=required, help=help)
+
+
+def write_page(path: Path, page: str, sources: Iterable[Path] = (), *, err: bool = False) -> None:
+    """To the file of `page_option`. `err`: standard output is for something else."""
+    from p2pfleet.records.outputs import save_output
+    from p2pfleet.store.user_files import standard_stream
+
+    save_output(path, page.encode(), "Give -o another file.", sources)
+    if standard_stream(path) is None:
+        click.echo(f"Wrote {path}", err=err)

@@ -135,7 +135,9 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
             type=SECONDS,
             help="With --bot: the time for each answer. Default: 2, or the match's clock.",
         ),
-        click.option("--record", type=OutputFile(), help="Also write the record to this file."),
+        click.option(
+            "--record", type=OutputFile("record"), help="Also write the record to this file."
+        ),
         click.option("--timeout", type=SECONDS, help="Give up after waiting this long."),
     )
     @wraps(function)
@@ -243,7 +245,7 @@ def conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
                 f"To deliver it when they resume: p2pfleet resume {path.stem}"
             )
         if copy:
-            code = max(code, write_copy(copy, read_record(path)))
+            code = max(code, write_copy(copy, read_record(path), lambda: path))
     return complain(outcome.failure) if outcome.failure else code
 
 
@@ -261,16 +263,20 @@ def _conclude_tournament(outcome: "Outcome", copy: Path | None, told: bool) -> E
         console.say("Gave up waiting for the organiser.")
     if outcome.place:
         console.say(f"To take up your place in the tournament: p2pfleet resume {outcome.place}")
-    if copy and outcome.state and outcome.state.record:
-        code = max(code, write_copy(copy, read_record(outcome.state.record)))
+    if copy and outcome.state and (path := outcome.state.record):
+        code = max(code, write_copy(copy, read_record(path), lambda: path))
     return code
 
 
-def write_copy(path: Path, data: bytes) -> ExitCode:
+def write_copy(path: Path, record: bytes, keep: Callable[[], Path | None]) -> ExitCode:
+    """To the file of `--record`. If that fails, `keep` says where else the record is."""
+    from p2pfleet.records.outputs import save_output
+
     try:
-        path.write_bytes(data)
-    except OSError as error:
-        hint = "The record is safe in the data folder."
-        return complain(Failure(f"Cannot write {path}: {error.strerror}.", hint))
+        save_output(path, record)
+    except Failure as failure:
+        kept = keep()
+        hint = f"The record is safe in {kept}" if kept else "Nowhere else can take the record."
+        return complain(Failure(failure.sentence, hint))
     plain_console().say(f"Also written to: {path}")
     return ExitCode.FAIR

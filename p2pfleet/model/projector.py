@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from p2pfleet.failure import Failure
+from p2pfleet.model.watching import players_text
 from p2pfleet.net.lan import Network
 from p2pfleet.play.events import Contact
 from p2pfleet.play.participant import Machine
-from p2pfleet.play.watching import Keep, Show, Watched, WatchEvent
+from p2pfleet.play.watching import Show, Watched, WatchEvent
 from p2pfleet.records.cache import Cache, Copy, MatchCopies
 from p2pfleet.records.inputs import GivenRecord, records_in
 from p2pfleet.records.standings import Standings
@@ -18,39 +19,70 @@ from p2pfleet.records.summary import Summary, summarise
 from p2pfleet.start.watch import watch_all
 from p2pfleet.store.watched_records import WatchedRecords
 from p2pfleet_protocol.fairplay.record import record_in
+from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.session.effects import Progress
 
 # Seconds after its last move that a match stays in view.
 _AFTER_THE_END, _OUT_OF_REACH = 15, 60
 _LOOK_EVERY = 2.0  # seconds between looks at the folder
+_MOST_NAMED = 3  # unsaved matches
 _BATCH = 32  # matches that are audited before the table is brought up to date
 
 
 class Projector:
     """Without a folder it keeps no records, and the standings are of what it has seen.
 
-    `tell` gets each event of each match, and `counted` is called when the standings have changed.
+    `tell` gets each event of each match, and `counted` is called when the standings have changed,
+    or `warning` has.
     """
 
     def __init__(self, home: Path, folder: WatchedRecords | None = None) -> None:
         self.folder = folder
         self.standings = Standings([])
+        self.save_failure: Failure | None = None  # while any record is unsaved
         self.tell: Show = lambda watched, event: None
         self.counted: Callable[[], None] = lambda: None
         self._home = home
         self._matches: dict[bytes | None, Watched] = {}  # by id, in the order first seen
-        self._unsaved: dict[bytes | None, Summary] = {}  # of those that are in no file
+        self._seen: dict[bytes | None, Summary] = {}  # in place of a folder
+        self._unsaved: dict[bytes | None, Audit] = {}  # those that the folder has refused so far
         self._found: list[MatchCopies] = []
         self._due = asyncio.Event()
 
     async def run(self, machine: Machine, network: Network) -> None:
-        """Until cancelled. Raises `Failure` if it cannot look for games, or save a record."""
-        keep: Keep = self.folder.keep if self.folder else lambda _: None
+        """Until cancelled. Raises `Failure` if it cannot look for games."""
         counting = asyncio.create_task(self._keep_counting(machine))
         try:
-            await watch_all(machine, network, self.note, keep)
+            await watch_all(machine, network, self.note, self.keep)
         finally:
             counting.cancel()
+
+    def keep(self, audit: Audit) -> Path | None:
+        """A record that cannot be saved is held, and tried again at each look at the folder."""
+        path, before = None, self.warning
+        try:
+            path = self.folder.keep(audit) if self.folder else None
+            self._unsaved.pop(audit.match, None)
+        except Failure as failure:
+            self._unsaved[audit.match], self.save_failure = audit, failure
+        if not self._unsaved:
+            self.save_failure = None
+        if self.warning != before:
+            self.counted()
+        return path
+
+    def unsaved(self) -> list[Audit]:
+        return list(self._unsaved.values())
+
+    @property
+    def warning(self) -> str:
+        """What is unsaved, and why. Empty if nothing is."""
+        if not self.save_failure:
+            return ""
+        matches = [players_text(audit) for audit in self.unsaved()]
+        if len(matches) > _MOST_NAMED:
+            matches[_MOST_NAMED:] = [f"{len(matches) - _MOST_NAMED} more"]
+        return f"Not saved yet: {', '.join(matches)}. {self.save_failure.sentence}"
 
     def note(self, watched: Watched, event: WatchEvent | None = None) -> None:
         """A match that is followed afresh is shown only once it has caught up."""
@@ -97,19 +129,23 @@ class Projector:
         for watched in self._matches.values():
             if watched.record:
                 live[watched.record] = record_in(watched.audit), summarise(watched.audit)
-            else:
-                self._unsaved[watched.audit.match] = summarise(watched.audit)
-        return partial(self._read_folder, live, most_audits)
+            elif self.folder is None:
+                self._seen[watched.audit.match] = summarise(watched.audit)
+        unsaved = [(record_in(one), summarise(one)) for one in self.unsaved() if not self.keep(one)]
+        return partial(self._read_folder, live, unsaved, most_audits)
 
     def _read_folder(
-        self, live: Mapping[Path, tuple[bytes, Summary]], most_audits: int
+        self,
+        live: Mapping[Path, tuple[bytes, Summary]],
+        unsaved: list[tuple[bytes, Summary]],
+        most_audits: int,
     ) -> tuple[list[MatchCopies], int]:
         if self.folder is None:
             return [], 0
         with closing(Cache(self._home)) as cache:
-            for record, summary in live.values():
+            for record, summary in [*live.values(), *unsaved]:
                 cache.remember(record, summary, lasting=summary.waiting_for is None)
-            records = []
+            records = [cache.identify(GivenRecord("", record)) for record, _ in unsaved]
             for source in records_in(self.folder.folder):
                 if isinstance(source, Path) and source in live:  # the file may be growing
                     source = GivenRecord(str(source), live[source][0])
@@ -119,8 +155,7 @@ class Projector:
             return [*known, *cache.work_out(unknown[:most_audits])], len(unknown[most_audits:])
 
     def _adopt(self, found: list[MatchCopies], uncounted: int) -> None:
-        saved = {match.counts.summary.match for match in found}
-        seen = (Copy("", summary) for id, summary in self._unsaved.items() if id not in saved)
+        seen = (Copy("", summary) for summary in self._seen.values())
         found = [*found, *(MatchCopies(copy, [copy]) for copy in seen)]
         if (found, uncounted) != (self._found, self.standings.uncounted):
             self._found, self.standings = found, Standings(found, uncounted)

@@ -40,13 +40,26 @@ Keep = Callable[[Audit], Path | None]
 class Following:
     """`watched` is the last match that has begun. Cancel `run` to stop watching."""
 
-    def __init__(self, machine: Machine, channel: Channel, show: Show, keep: Keep) -> None:
-        self.watched: Watched | None = None
+    def __init__(
+        self,
+        machine: Machine,
+        channel: Channel,
+        show: Show,
+        keep: Keep,
+        earlier: "Following | None" = None,
+    ) -> None:
+        """It goes on from where `earlier` lost the same host."""
+        self.watched: Watched | None = earlier.watched if earlier else None
         self.refused: Refused | None = None
         self._machine, self._channel, self._show, self._keep = machine, channel, show, keep
-        self._watcher = Watcher()
+        self._watcher: Watcher = earlier._watcher if earlier else Watcher()
         self._unsaved = False
         self._driver = ChannelDriver(machine, channel, asyncio.Event())
+
+    @property
+    def lost(self) -> bool:
+        """After `run`: the host did not say goodbye after a whole match, so there may be more."""
+        return bool(self.watched and not (self.watched.audit.over and self._watcher.host_left))
 
     async def run(self, first_timeout: float, later_timeout: float | None) -> None:
         """Until the host has gone after a match, or is silent so long before or during one."""

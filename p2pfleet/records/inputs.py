@@ -1,10 +1,12 @@
 """Records as people hand them over: as files, in a folder, by a pattern, piped, or in a report."""
 
 import binascii
+import io
 import os
 import re
 import sys
 from base64 import b64decode
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -55,6 +57,30 @@ def read(source: Source) -> GivenRecord:
         return source
     with reading(source) as file:
         return _unwrapped(str(source), file)[0]
+
+
+def held_in(source: Source) -> list[GivenRecord]:
+    """Every record, sound or not, that a file holds, whatever it is called."""
+    if isinstance(source, GivenRecord):
+        found = _unwrapped(source.file, io.BytesIO(source.record))
+    else:
+        with reading(source) as file:
+            found = _unwrapped(str(source), file)
+    return [given for given in found if given.record.startswith(MAGIC)]
+
+
+def longer_copies(record: bytes, folders: Iterable[Path]) -> Iterator[Path]:
+    """The record files right in those folders that begin with all of this record."""
+    for folder in dict.fromkeys(folders):
+        for path in folder.glob(f"*{SUFFIX}"):
+            with suppress(OSError):
+                if path.is_file() and path.stat().st_size >= len(record):
+                    with path.open("rb") as file:
+                        start = file.read(min(len(record), _HEAD))  # enough to rule most out
+                        if record.startswith(start):
+                            start += file.read(len(record) - len(start))
+                    if start == record:
+                        yield path
 
 
 def sources_at(text: str) -> list[Source | Failure] | None:

@@ -1,15 +1,15 @@
-"""Saving a page: where the user asked, or else under a new name of its own."""
+"""Saving a report under a new name of its own."""
 
 import re
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
-from p2pfleet.failure import Failure, Misuse
+from p2pfleet.failure import Failure
 from p2pfleet.records.coach import review_match
+from p2pfleet.records.outputs import save_output
 from p2pfleet.records.tournament import TournamentStandings
-from p2pfleet.store.records import LISTED_DIGITS, read_record, short_id
-from p2pfleet_protocol.fairplay.record import MAGIC
+from p2pfleet.store.records import LISTED_DIGITS, short_id
+from p2pfleet.store.user_files import write_new_file
 from p2pfleet_protocol.fairplay.verdict import Audit
 
 
@@ -22,14 +22,15 @@ def save_report(audit: Audit, home: Path) -> Path:
 
 def save_page(audit: Audit, home: Path, page: str) -> Path:
     """In the current folder, or the data folder if that cannot be written. Replaces no file."""
+    name, data = f"{_stem(audit)}.html", page.encode()
     with suppress(OSError):
-        return _write_new(Path.cwd(), _stem(audit), page)
+        return write_new_file(Path.cwd() / name, data)
     folder = home / "reports"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        return _write_new(folder, _stem(audit), page)
+        return write_new_file(folder / name, data)
     except OSError as error:
-        hint = "`p2pfleet report last -o FILE.html` writes it elsewhere."
+        hint = "`p2pfleet report`, with -o FILE.html, writes it elsewhere."
         raise Failure(f"Cannot write the report in {folder}: {error.strerror}.", hint) from error
 
 
@@ -42,36 +43,7 @@ def _stem(audit: Audit) -> str:
     )
 
 
-def _write_new(folder: Path, stem: str, page: str) -> Path:
-    for number in count(1):
-        path = folder / (f"{stem}.html" if number == 1 else f"{stem}-{number}.html")
-        try:
-            file = path.open("x", encoding="utf-8")
-        except FileExistsError:
-            continue
-        try:
-            with file:
-                file.write(page)
-        except OSError:
-            path.unlink()
-            raise
-        break
-    return path
-
-
 def write_tournament_page(standings: TournamentStandings, path: Path) -> None:
     from p2pfleet.report.pages import tournament_page
 
-    write_page(path, tournament_page(standings))
-
-
-def write_page(path: Path, page: str) -> None:
-    if path.is_file() and read_record(path).startswith(MAGIC):
-        raise Misuse(f"{path} is a record, and would be lost.", "Give -o a name ending in .html.")
-    new = not path.exists()
-    try:
-        path.write_text(page, encoding="utf-8")
-    except OSError as error:
-        if new and path.exists():
-            path.unlink()
-        raise Failure(f"Cannot write {path}: {error.strerror}.", "Give -o another file.") from error
+    save_output(path, tournament_page(standings).encode(), "`p2pfleet standings` writes it with -o.")

@@ -19,7 +19,8 @@ from p2pfleet_protocol.link.caller import Caller
 
 MAX_FOLLOWED = 64  # games at once; a stranger can announce any number
 _LOOK_EVERY, _RETRY_AFTER = 0.25, 3.0  # seconds
-_LONGEST_SILENCE = 60.0  # a host that comes back later is announced again, and followed afresh
+_LONGEST_SILENCE = 60.0  # a host that comes back later is announced again, and taken up then
+_MOST_LOST = 16  # games whose host fell silent, and whose place is remembered
 
 
 async def watch_one(
@@ -49,20 +50,24 @@ class _Followed:
     game: FoundGame
     wire: Wire | None = None
 
-    def covers(self, game: FoundGame) -> bool:
+    def connected_to(self) -> bytes | None:
         """A game takes a new id as it begins, which its watcher learns only on getting in."""
         link = self.wire.link if self.wire else None
-        if isinstance(link, Caller) and link.connection:
-            return game.id in (self.game.id, link.announced_as())
+        return link.announced_as() if isinstance(link, Caller) and link.connection else None
+
+    def covers(self, game: FoundGame) -> bool:
+        if connected_to := self.connected_to():
+            return game.id in (self.game.id, connected_to)
         same_host = not set(game.addresses).isdisjoint(self.game.addresses)
         began = self.game.listing.waiting and not game.listing.waiting
         return game.id == self.game.id or (began and same_host)
 
 
 async def watch_all(machine: Machine, network: Network, show: Show, keep: Keep) -> None:
-    """Until cancelled. Raises `Failure` if games cannot be looked for, or a record not saved."""
+    """Until cancelled. Raises `Failure` if games cannot be looked for, or if `keep` does."""
     games: list[FoundGame] = []
     followed: dict[asyncio.Task[None], _Followed] = {}
+    lost: dict[bytes, Following] = {}  # by the game's id, the latest last
 
     def changed(found: list[FoundGame]) -> None:
         games[:] = found
@@ -73,8 +78,12 @@ async def watch_all(machine: Machine, network: Network, show: Show, keep: Keep) 
                 calling = watcher_wire(machine, network, plan_for(one.game))
                 one.wire = await stack.enter_async_context(calling)
             if one.wire:
-                following = Following(machine, one.wire, show, keep)
+                following = Following(machine, one.wire, show, keep, lost.pop(one.game.id, None))
                 await following.run(JOIN_TIMEOUT, _LONGEST_SILENCE)
+                if following.lost:
+                    lost[one.connected_to() or one.game.id] = following
+                if len(lost) > _MOST_LOST:
+                    del lost[next(iter(lost))]
         await asyncio.sleep(_RETRY_AFTER)
 
     browsing = asyncio.create_task(network.browse(changed))

@@ -20,17 +20,7 @@ class Disk:
         draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
         with saving(path):
             _make_folder(path.parent)
-            try:
-                # Not `tempfile`, which on Windows tries for ever in a folder it may not write to.
-                with open(draft, "xb", opener=_for_the_owner) as file:
-                    file.write(data)
-                    file.flush()
-                    _sync(file.fileno())
-                patiently(lambda: draft.replace(path))
-            except BaseException:
-                _remove(draft)
-                raise
-            _sync_folder(path.parent)
+            replace_whole(path, data, draft, 0o600)
 
     def write_once(self, path: Path, data: bytes) -> None:
         """Keep the file that is there, even if another process has only just made it.
@@ -49,12 +39,18 @@ class Disk:
             lock.release(delete=os.path.lexists(path))
 
     def append(self, path: Path, data: bytes) -> None:
-        with saving(path), patiently(lambda: path.open("r+b", buffering=0)) as file:
-            size = file.seek(0, os.SEEK_END)
+        with saving(path):
+            self.extend(path, path.stat().st_size, data, sync=True)
+
+    def extend(self, path: Path, size: int, data: bytes, *, sync: bool) -> None:
+        """Write after the first `size` bytes. Raises `OSError`, and then the file is as it was."""
+        with patiently(lambda: path.open("r+b", buffering=0)) as file:
+            file.seek(size)
             try:
                 while data:
                     data = data[file.write(data) :]
-                _sync(file.fileno())
+                if sync:
+                    _sync(file.fileno())
             except OSError:
                 file.truncate(size)  # leave a record that still verifies
                 raise
@@ -78,8 +74,19 @@ class Disk:
             _make_folder(folder)
 
 
-def _for_the_owner(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
+def replace_whole(path: Path, data: bytes, draft: Path, mode: int) -> None:
+    """By way of a new file, `draft`. Raises `OSError`, and then what was at `path` still is."""
+    try:
+        # Not `tempfile`, which on Windows tries for ever in a folder it may not write to.
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            _sync(file.fileno())
+        patiently(lambda: draft.replace(path))
+    except BaseException:
+        _remove(draft)
+        raise
+    _sync_folder(path.parent)
 
 
 def _remove(path: Path) -> None:

@@ -28,6 +28,7 @@ class Store:
         self.disk = disk or Disk()
         self.records = home / RECORDS
         self.live = home / UNFINISHED
+        self.watched = home / "watched"  # other people's matches, so no part of the history
 
     def identity(self) -> Ed25519PrivateKey:
         """Made on first use, and never replaced: it is how opponents know this player."""
@@ -88,6 +89,12 @@ class Store:
         """The one that was written last comes last."""
         files = (path for path in self.record_files() if path.is_file())
         return sorted(files, key=lambda path: path.stat().st_mtime_ns)
+
+    def private_files(self) -> list[Path]:
+        """The keys and secrets of all its players."""
+        stores = [self, self.computer(), *self.friends()]
+        paths = (path for one in stores for path in (one.home / _IDENTITY, *one.secret_files()))
+        return [path for path in paths if path.exists()]
 
     def secret_files(self) -> list[Path]:
         return sorted(self.live.glob(f"[!.]*{SECRETS_SUFFIX}"))  # macOS adds ._NAME on FAT

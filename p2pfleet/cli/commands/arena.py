@@ -23,6 +23,7 @@ from p2pfleet.cli.options import SECONDS, OutputFile, json_option, rules_options
 from p2pfleet.cli.terminal import progress
 from p2pfleet.failure import Failure
 from p2pfleet.json_forms import rules_json
+from p2pfleet.store.user_files import prepare_folder
 from p2pfleet.system.pool import Stream, core_count, streaming
 from p2pfleet.ui.plain.grids import table_lines
 from p2pfleet.wording import counted, listed, rules_label
@@ -92,7 +93,7 @@ def command(
     seed = secrets.randbits(_SEED_BITS) if seed is None else seed
     records, logs = (folder and folder.expanduser() for folder in (records, logs))
     for folder in filter(None, [records, logs]):
-        folder.mkdir(parents=True, exist_ok=True)
+        prepare_folder(folder)
     contest = Contest(
         entries.entrants, rules, numbers, seed, move_time, entries.against, records, logs
     )

@@ -5,16 +5,18 @@ from pathlib import Path
 
 import click
 
-from p2pfleet.cli.options import page_option
+from p2pfleet.cli.options import page_option, write_page
 from p2pfleet.cli.record_arguments import RECORD_HELP, one_match, record_arguments
 from p2pfleet.cli.terminal import progress
-from p2pfleet.report.saving import write_page
 from p2pfleet.store.settings import data_folder
 
 
 @click.command("report", epilog=RECORD_HELP)
 @record_arguments("[RECORD]")
-@page_option("The HTML file to write. Default: a new one in this folder, named after the players.")
+@page_option(
+    "The HTML file to write. Default: a new one in this folder, named after the players.",
+    content="report",
+)
 def command(names: tuple[str, ...], player: str | None, output: Path | None) -> None:
     """Write one self-contained web page about a match. Default: the last."""
     from p2pfleet.records.coach import review_match
@@ -25,7 +27,6 @@ def command(names: tuple[str, ...], player: str | None, output: Path | None) -> 
     review = review_match(audit, data_folder(), partial(progress, least=10))
     page = match_page(audit, review, records)
     if output:
-        write_page(output, page)
-        click.echo(f"Wrote {output}")
+        write_page(output, page, [Path(name).parent for name in names])
     else:
         click.echo(f"Wrote {save_page(audit, data_folder(), page)}")

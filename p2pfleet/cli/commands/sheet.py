@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from p2pfleet.cli.options import page_option, rules_options
-from p2pfleet.report.saving import write_page
+from p2pfleet.cli.options import page_option, rules_options, write_page
 from p2pfleet_protocol.game.rules import Rules
 
 
@@ -17,4 +16,3 @@ def command(rules: Rules, output: Path) -> None:
     from p2pfleet.report.sheet_page import sheet_page
 
     write_page(output, sheet_page(rules))
-    click.echo(f"Wrote {output}")

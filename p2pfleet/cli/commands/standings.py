@@ -8,13 +8,12 @@ from pathlib import Path
 import click
 
 from p2pfleet.cli.exits import ExitCode, complain
-from p2pfleet.cli.options import json_option, page_option
+from p2pfleet.cli.options import json_option, page_option, write_page
 from p2pfleet.cli.record_arguments import RECORD_HELP, Named, record_arguments
 from p2pfleet.cli.terminal import progress, words_only
 from p2pfleet.records.cache import Cache
 from p2pfleet.records.standings import Standings
 from p2pfleet.records.tournament import DamagedLog, check_folder
-from p2pfleet.report.saving import write_page, write_tournament_page
 from p2pfleet.store.settings import data_folder
 from p2pfleet.store.tournaments import TournamentFolder, tournament_at
 from p2pfleet.ui.plain.standings import standings_lines
@@ -45,8 +44,7 @@ def command(names: tuple[str, ...], player: str | None, as_json: bool, output: P
     if output:
         from p2pfleet.report.pages import standings_page
 
-        write_page(output, standings_page(standings))
-        click.echo(f"Wrote {output}", err=as_json)
+        write_page(output, standings_page(standings), err=as_json)
     return named.code
 
 
@@ -59,6 +57,7 @@ def _of_tournament(folder: TournamentFolder, as_json: bool, output: Path | None)
     lines = tournament_lines(standings, draws=not words_only())
     click.echo(json.dumps(standings.json()) if as_json else "\n".join(lines))
     if output:
-        write_tournament_page(standings, output)
-        click.echo(f"Wrote {output}", err=as_json)
+        from p2pfleet.report.pages import tournament_page
+
+        write_page(output, tournament_page(standings), [folder.path], err=as_json)
     return ExitCode.INVALID if standings.damaged else ExitCode.FAIR

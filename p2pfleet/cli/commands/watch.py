@@ -16,10 +16,12 @@ from p2pfleet.cli.terminal import full_screen, run
 from p2pfleet.failure import Failure
 from p2pfleet.model.match import UNATTENDED_TIMEOUT
 from p2pfleet.model.projector import Projector
+from p2pfleet.model.watching import players_text
 from p2pfleet.net.addresses import IP
 from p2pfleet.net.lan import Lan
 from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Watched
+from p2pfleet.records.outputs import keep_somewhere
 from p2pfleet.start.finding import choose_game
 from p2pfleet.start.invitations import parse_invitation
 from p2pfleet.start.plans import JoinPlan, Options
@@ -39,7 +41,9 @@ from p2pfleet_protocol.fairplay.record import record_in
 @click.argument(
     "where", metavar="[NAME | ADDRESS]", type=Typed("address", parse_invitation), required=False
 )
-@click.option("--record", type=OutputFile(), help="Write the last match's record to this file.")
+@click.option(
+    "--record", type=OutputFile("record"), help="Write the last match's record to this file."
+)
 @click.option("--plain", is_flag=True, help="Lines of text in place of the full screen.")
 @browser_option
 @click.option("--timeout", type=SECONDS, help="Give up after this much silence.")
@@ -91,7 +95,9 @@ def _one(plan: JoinPlan, options: Options, plain: bool, browser: bool, copy: Pat
         console.say(verdict_line(audit))
     code = ExitCode[audit.verdict.name]
     if copy:
-        code = max(code, write_copy(copy, record_in(audit)))
+        record = record_in(audit)
+        keep_somewhere(record, anywhere=False)  # so that the next run may use the same name
+        code = max(code, write_copy(copy, record, partial(keep_somewhere, record)))
     return max(code, complain(failure)) if failure else code
 
 
@@ -156,7 +162,12 @@ def project(
     console.say(*standings_lines(projector.standings, draws=console.draws))
     if folder:
         console.say(f"Records: {folder.folder}")
-    return complain(failure) if failure else 0
+    code = complain(projector.save_failure) if projector.save_failure else 0
+    for audit in projector.unsaved():
+        kept = keep_somewhere(record_in(audit))
+        where = f"is in {kept}" if kept else "could be saved nowhere. Its players have theirs."
+        complain(Failure(f"The record of {players_text(audit)} {where}"))
+    return complain(failure) if failure else code
 
 
 async def _until_stopped(watching: Coroutine[Any, Any, None]) -> None:

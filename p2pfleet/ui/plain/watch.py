@@ -35,7 +35,7 @@ class PlainProjector:
 
     def __init__(self, console: Console, projector: Projector) -> None:
         self._console, self._projector = console, projector
-        self._told = self._decided()
+        self._told, self._warning = self._decided(), ""
         projector.tell, projector.counted = self._tell, self._counted
 
     def _tell(self, watched: Watched, event: WatchEvent) -> None:
@@ -48,6 +48,9 @@ class PlainProjector:
             say(f"{players_text(audit)}: {link_text(watched)}")
 
     def _counted(self) -> None:
+        if (warning := self._projector.warning) != self._warning:
+            self._warning = warning
+            self._console.say(warning or "Every record is saved now.")
         standings, before, self._told = self._projector.standings, self._told, self._decided()
         if before != self._told:
             self._console.say("", *standings_lines(standings, draws=self._console.draws), "")

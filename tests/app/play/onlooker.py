@@ -24,7 +24,8 @@ class Onlooker(Person):
         return self.launch(watching)
 
     def watch_all(self):
-        self.kept = WatchedRecords(self.store.home / "seen", Disk())
+        self.disk = Disk()
+        self.kept = WatchedRecords(self.store.home / "seen", self.disk)
         self.projector = Projector(self.store.home, self.kept)
         self.projector.tell = self.tell
         return self.launch(self.projector.run(self.machine, self.card))

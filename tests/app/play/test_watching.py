@@ -1,12 +1,18 @@
 """Watchers on the simulated network."""
 
 import asyncio
+import errno
+import gc
+import re
+import weakref
+from pathlib import Path
 
 import pytest
 
 from p2pfleet.failure import Failure
 from p2pfleet.play.events import Answered, Progress
 from p2pfleet.play.participant import Say, Wish
+from p2pfleet.store import watched_records
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.watched_records import WatchedRecords
 from p2pfleet_protocol.fairplay.verdict import Audit
@@ -14,7 +20,7 @@ from tests.app.play.onlooker import Onlooker
 from tests.app.play.scene import of, scene_test, until
 from tests.app.simulation.network import now
 from tests.support.duel import GUEST, HOST, Duel
-from tests.support.records import won_by
+from tests.support.records import ONE_SHIP, won_by
 
 
 @scene_test
@@ -119,4 +125,92 @@ async def test_the_projectors_table_follows_its_folder_and_says_when_it_is_still
     (folder / "late.fleet").write_bytes(won_by(GUEST, 99).record)
     await asyncio.sleep(3)
     assert shown == [(0, 40), (32, 8), (40, 0), (39, 0), (40, 0)]
+    projecting.cancel()
+
+
+async def play_a_series(scene, matches, after_each=lambda: asyncio.sleep(0)):
+    for played in range(1, matches + 1):
+        await until(lambda n=played: scene.blue.events.count(Progress.FINISHED) == n)
+        await after_each()
+        for person in (scene.red, scene.blue) if played < matches else ():
+            person.controls.send(Wish.REMATCH)
+
+
+@scene_test
+async def test_a_projector_that_was_cut_off_across_a_rematch_catches_up(scene):
+    projecting = (eye := Onlooker(scene)).watch_all()
+    scene.start(think=0.5, watchers=True, rematches=True)
+    await until(lambda: of(eye, Answered))
+    scene.air.cut, eye.card.ip = {"10.2.0.99"}, "10.2.0.99"
+    await asyncio.gather(play_a_series(scene, 2), asyncio.sleep(70))
+    scene.air.cut = set()
+    await asyncio.sleep(20)
+    kept = {path.read_bytes() for path in eye.kept.folder.iterdir()}
+    assert kept == {path.read_bytes() for path in scene.red.store.record_files()}
+    await scene.leave()
+    projecting.cancel()
+
+
+@scene_test
+async def test_a_host_and_a_projector_let_go_of_finished_matches(scene):
+    projecting, first = (eye := Onlooker(scene)).watch_all(), []
+
+    async def forget():
+        await asyncio.sleep(3)
+        if not first:
+            first.extend(weakref.ref(one.audit.referee.chain) for one in (eye.watched, red.state))
+        red.events.clear()
+
+    red = scene.red
+    scene.start(ONE_SHIP, watchers=True, rematches=True)
+    await play_a_series(scene, 10, forget)
+    gc.collect()
+    assert ([one() for one in first], len(list(eye.kept.folder.iterdir()))) == ([None] * 2, 10)
+    await scene.leave()
+    projecting.cancel()
+
+
+def test_a_growing_record_is_written_once(tmp_path, monkeypatch):
+    written, disk, duel = [], Disk(), Duel(first=HOST).play()
+    for owner, name, at in ((disk, "extend", 2), (watched_records, "write_file", 1)):
+
+        def counting(*given, write=getattr(owner, name), at=at, **others):  # noqa: B008
+            written.append(len(given[at]))
+            write(*given, **others)
+
+        monkeypatch.setattr(owner, name, counting)
+    folder = WatchedRecords(tmp_path, disk)
+    for entries in (2, 3, 9, 10, len(duel.raws), 5):
+        path = folder.keep(Audit(duel.referee.rewound(entries)))
+    assert (path.read_bytes(), sum(written)) == (duel.record, len(duel.record))
+
+
+def test_a_folder_that_cannot_be_written_is_refused_at_the_start(tmp_path, monkeypatch):
+    def read_only(*_):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(Path, "write_bytes", read_only)
+    with pytest.raises(Failure, match=r"Read-only file system\. Give another folder\.$"):
+        WatchedRecords(tmp_path, Disk())
+
+
+@scene_test
+async def test_a_projector_whose_disk_fills_goes_on_and_saves_when_there_is_room(
+    scene, monkeypatch
+):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    projecting = (eye := Onlooker(scene)).watch_all()
+    scene.start(think=1, watchers=True)
+    await until(lambda: of(eye, Answered))
+    with monkeypatch.context() as patch:
+        patch.setattr(eye.disk, "extend", full)
+        await scene.outcomes()
+        await asyncio.sleep(30)
+        assert [line.won for line in eye.projector.standings.divisions[0].table.players] == [1, 0]
+        assert re.match("Not saved yet: Red vs Blue. .*No space", eye.projector.warning)
+    await asyncio.sleep(3)
+    (path,) = eye.kept.folder.iterdir()
+    assert (path.read_bytes(), eye.projector.warning) == (scene.red.state.record.read_bytes(), "")
     projecting.cancel()

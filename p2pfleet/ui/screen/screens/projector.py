@@ -114,6 +114,8 @@ class ProjectorScreen(FleetScreen):
     def _standings(self, width: int) -> Text:
         standings, palette = self._projector.standings, self.palette
         lines = [Text("Standings", f"bold {palette.primary}")]
+        if warning := self._projector.warning:
+            lines.insert(0, Text(f"{warning}\n", palette.bad))
         if standings.uncounted:
             lines.append(Text(f"Still counting {standings.uncounted}…", palette.accent))
         for division in standings.divisions:
