@@ -32,6 +32,7 @@ class Resumption:
     journal: Journal
     stored: StoredMatch
     key: Ed25519PrivateKey | None = None  # that began it; None for the participant's own
+    completed_from: Path | None = None  # another copy of the record, which held the match's end
 
 
 class JournalWriter:

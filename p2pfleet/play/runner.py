@@ -234,6 +234,7 @@ class Runner:
         self._overdue = False
         self._refused: Refused | None = None
         self._timed_out = False
+        self._advise_at = inf  # if the opponent of a resumed match has not come by then
 
     async def run(self) -> Outcome:
         failure = None
@@ -276,7 +277,7 @@ class Runner:
                 return
             await self._channel.flush()  # the opponent comes before any watcher
             self._feed.serve()
-            await self._driver.rest(min(leave_at, give_up_at, clock_at))
+            await self._driver.rest(min(leave_at, give_up_at, clock_at, self._advise(now)))
 
     async def _resume(self, resumption: Resumption) -> None:
         """No view has the match yet, so all of this can be done in another thread."""
@@ -285,8 +286,24 @@ class Runner:
         resume = partial(self._session.resume, stored.audit, stored.file.secrets, score)
         self._carry_out(await self._driver.aside(resume))
         self._deadlines.delivering = stored.audit.over
+        if source := resumption.completed_from:
+            self._carry_out(self._session.confirm())
+            self._participant.view.show(Notice(f"The rest of this match was taken from {source}"))
+        elif self._kind is OpponentKind.NETWORK and stored.audit.match and not stored.audit.over:
+            self._advise_at = self._machine.now() + TROUBLE_AFTER
         if stored.torn:
             self._participant.view.show(_TORN)
+
+    def _advise(self, now: float) -> float:
+        """This may be an old copy of a match that has ended. Returns when to look again."""
+        if now >= self._advise_at:
+            self._advise_at = inf
+            if not self._deadlines.met:
+                advice = (
+                    "If they have finished this match, leave, put their record in {}, and resume."
+                )
+                self._participant.view.show(Notice(advice.format(self._machine.store.records)))
+        return self._advise_at
 
     async def _work_ahead(self, coming: bytes | Fleet, told_as: Progress) -> None:
         if work := self._session.slow_work(coming):

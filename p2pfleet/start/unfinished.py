@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from p2pfleet.failure import Failure
@@ -10,6 +10,7 @@ from p2pfleet.play.journal_writer import Resumption
 from p2pfleet.play.participant import Machine
 from p2pfleet.records.cache import Cache
 from p2pfleet.records.history import concerns
+from p2pfleet.records.inputs import longer_copies, read
 from p2pfleet.start.local import clear_guests
 from p2pfleet.store.folder import Store
 from p2pfleet.store.journal import NeverBegan, StoredMatch, read_stored
@@ -18,7 +19,8 @@ from p2pfleet.store.records import SUFFIX, audit_opening, named_by
 from p2pfleet.store.settings import PLACE_SUFFIX
 from p2pfleet.store.tournaments import Place, has_place, place_files, read_place, unfinished_match
 from p2pfleet.wording import date_text, rules_label
-from p2pfleet_protocol.fairplay.verdict import Verdict
+from p2pfleet_protocol.fairplay.record import record_in
+from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.game.typed import quoted
 from p2pfleet_protocol.session.match import wrote_the_end
 
@@ -70,7 +72,26 @@ async def opened_for_resuming(machine: Machine, stem: str) -> AsyncIterator[Resu
     with closing(machine.store.journal(stem)) as journal:
         stored: StoredMatch = await machine.aside(journal.load)
         key = Players(machine.store).key_of(stored.audit.players[stored.file.secrets.seat].key)
-        yield Resumption(journal, stored, key)
+        source = None
+        if found := await machine.aside(lambda: _whole_copy(machine.store, stored)):
+            source, whole = found
+            journal.complete(whole)
+            stored = replace(stored, audit=whole, torn=False)
+        yield Resumption(journal, stored, key, source)
+
+
+def _whole_copy(store: Store, stored: StoredMatch) -> tuple[Path, Audit] | None:
+    """A record that goes on from this one to the end, as the opponent's does after a restore.
+
+    Every entry is signed, so it needs no trust. Nobody would answer: they have finished.
+    """
+    if stored.audit.match and not stored.audit.over and not stored.file.opponent.local:
+        for path in longer_copies(record := record_in(stored.audit), [store.records, Path()]):
+            with suppress(Failure):
+                given = read(path)
+                if given.record != record and (whole := given.audit()).over and not whole.damage:
+                    return path, whole
+    return None
 
 
 def discard(store: Store, stem: str) -> Path | None:

@@ -84,6 +84,11 @@ class Journal:
             self._disk.cut(self.record, len(self._written))
         return stored
 
+    def complete(self, whole: Audit) -> None:
+        """Take the rest of the match from another copy of its record."""
+        self._written = bytearray(record := record_in(whole))
+        self._disk.write(self.record, record)
+
     def save_secrets(self, file: SecretsFile) -> None:
         self._disk.write(self._secrets, encode(file))
 

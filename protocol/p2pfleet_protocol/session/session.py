@@ -114,6 +114,12 @@ class Session:
         self._series.resume(audit.referee, secrets, dict(score or dict.fromkeys(Seat, 0)))
         return self._advance()
 
+    def confirm(self) -> list[Effect]:
+        """The opponent's own record of the finished match has been seen, so they have all of it."""
+        if self.match and self.match.audit.over:
+            self.match.confirm()
+        return self._advance()
+
     def connect(self, pairing: bytes, unconfirmed: Iterable[bytes] = ()) -> list[Effect]:
         """A new stream is up. `unconfirmed` are messages that the last may not have delivered."""
         current = self._series.current

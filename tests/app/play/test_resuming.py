@@ -11,7 +11,7 @@ from msgspec.structs import replace as edit
 
 from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import DEFAULT_PORT
-from p2pfleet.play.events import Answered, Contact, Notice, Progress
+from p2pfleet.play.events import Answered, Contact, Notice, Progress, Seated
 from p2pfleet.play.participant import Wish
 from p2pfleet.start.unfinished import clear_leftovers, discard, unfinished_matches
 from p2pfleet.store.secrets_file import read_secrets
@@ -297,3 +297,26 @@ async def test_listing_matches_deletes_nothing_and_leftovers_are_cleared_apart(s
     assert (scene.blue.unfinished(), path.exists()) == ([], True)
     clear_leftovers(scene.blue.store)
     assert not path.exists()
+
+
+@pytest.mark.parametrize("moment", [Seated, Answered])
+@pytest.mark.parametrize("restored", ["red", "blue"])
+def test_an_old_copy_finishes_from_the_opponents_whole_record(tmp_path, restored, moment):
+    async def scripted():
+        scene = Scene(tmp_path)
+        person, other = (scene.red, scene.blue) if restored == "red" else (scene.blue, scene.red)
+        scene.start(think=1)
+        await until(lambda: of(person, moment))
+        locks = shutil.ignore_patterns("*.lock")
+        backup = shutil.copytree(person.store.home, tmp_path / "backup", ignore=locks)
+        await scene.outcomes()
+        person.move_to(backup)
+        assert (await person.resume(match_timeout=10)).timed_out
+        assert f"put their record in {person.store.records}" in of(person, Notice)[-1].text
+        whole = other.state.record.read_bytes()
+        (person.store.records / "from a friend.fleet").write_bytes(whole)
+        outcome = await person.resume()
+        assert (outcome.state.audit.verdict, outcome.undelivered) == ("fair", False)
+        assert (outcome.state.record.read_bytes(), person.store.secret_files()) == (whole, [])
+
+    simulate(scripted(), limit=600)
