@@ -1,6 +1,7 @@
 """Every live match at a glance, with the standings beside them."""
 
 import asyncio
+import gc
 from typing import ClassVar
 
 from rich.text import Text
@@ -12,6 +13,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.model.lines import problem
 from p2pfleet.model.projector import Projector
 from p2pfleet.net.lan import Lan
+from p2pfleet.play.events import Progress
 from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Watched, WatchEvent
 from p2pfleet.records.standings import Division
@@ -73,8 +75,10 @@ class ProjectorScreen(FleetScreen):
     def _redraw(self) -> None:
         self._draw_at = 0
 
-    def _tell(self, watched: Watched, _event: WatchEvent) -> None:
+    def _tell(self, watched: Watched, event: WatchEvent) -> None:
         self._redraw()
+        if event is Progress.FINISHED:
+            self.call_later(gc.collect)  # old frames are cycles, which Python would let pile up
         if (enlarged := self._enlarged) and enlarged in self.app.screen_stack:
             if (latest := self._projector.after(enlarged.watched)) is enlarged.watched:
                 enlarged.changed()
