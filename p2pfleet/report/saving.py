@@ -46,4 +46,6 @@ def _stem(audit: Audit) -> str:
 def write_tournament_page(standings: TournamentStandings, path: Path) -> None:
     from p2pfleet.report.pages import tournament_page
 
-    save_output(path, tournament_page(standings).encode(), "`p2pfleet standings` writes it with -o.")
+    save_output(
+        path, tournament_page(standings).encode(), "`p2pfleet standings` writes it with -o."
+    )
