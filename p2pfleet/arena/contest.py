@@ -14,7 +14,7 @@ from subprocess import list2cmdline
 from p2pfleet.arena.entrants import Entrant
 from p2pfleet.arena.files import save_log
 from p2pfleet.arena.game import Contestant, Game, play_game
-from p2pfleet.bots.bot import SEED_BITS, Bot, Cause, Fault, Seating
+from p2pfleet.bots.bot import SEED_BITS, Bot, Fault, FaultKind, Seating
 from p2pfleet.bots.process import Children
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Misuse
@@ -155,7 +155,7 @@ def _log(
     if not (contest.logs and isinstance(bot, Bot)):
         return
     fault = None if seat is game.winner else game.fault
-    if fault and fault.cause is Cause.NOT_PLAYED:
+    if fault and fault.cause is FaultKind.NOT_PLAYED:
         return
     name, other = series.entrants[seat].name, series.entrants[seat.other].name
     result = "won" if seat is game.winner else "forfeited" if fault else "lost"

@@ -8,7 +8,7 @@ from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from p2pfleet.arena.contest import Contest, Played, SetAside
-from p2pfleet.bots.bot import Cause, Fault
+from p2pfleet.bots.bot import Fault, FaultKind
 from p2pfleet.records.league_table import LeagueTable, MatchResult, Row, Standing
 from p2pfleet.wording import counted
 
@@ -28,7 +28,7 @@ _ENOUGH = (
 
 MARKS = (
     *("name", "file", "played", "won", "lost", "share_won", "mean_shots", "won_by_forfeit"),
-    *("forfeits", *(cause.value for cause in Cause), "set_aside", "reason"),
+    *("forfeits", *(cause.value for cause in FaultKind), "set_aside", "reason"),
 )
 
 
@@ -116,7 +116,7 @@ class ArenaTable:
         for line in failed:
             faults = self._faults[line.name]
             yield f"  {line.name}: {faults[0].reason}"
-            if unplayed := sum(fault.cause is Cause.NOT_PLAYED for fault in faults):
+            if unplayed := sum(fault.cause is FaultKind.NOT_PLAYED for fault in faults):
                 yield f"    It kept failing, so it forfeited {counted(unplayed, 'game')} unplayed."
         if self.set_aside:
             yield "\nSet aside, since they could not finish one game:"
@@ -185,7 +185,7 @@ class ArenaTable:
         return line.json() | {
             "file": self._files[line.name],
             "forfeits": line.forfeits,
-            "forfeits_by_cause": {cause.value: causes[cause] for cause in Cause},
+            "forfeits_by_cause": {cause.value: causes[cause] for cause in FaultKind},
             "reason": faults[0].reason if faults else None,
             "won_by_forfeit": self._won_by_forfeit[line.name],
             "rating": round(rating.value, 1),

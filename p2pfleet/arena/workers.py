@@ -7,15 +7,15 @@ from p2pfleet.arena.contest import Contest, GameBatch, Played, SetAside, play_se
 from p2pfleet.arena.entrants import Entrant
 from p2pfleet.arena.files import saving
 from p2pfleet.bots.process import Children
-from p2pfleet.system.pool import Stream, before_exit
+from p2pfleet.system.pool import WorkerStream, before_exit
 
 
-def try_all(stream: Stream, contest: Contest) -> Iterator[SetAside | None]:
+def try_all(stream: WorkerStream, contest: Contest) -> Iterator[SetAside | None]:
     """One value for each entrant, as its trial ends: None if it can play."""
     return stream.run(partial(_try, contest), contest.entrants)
 
 
-def play_all(stream: Stream, contest: Contest) -> Iterator[Played]:
+def play_all(stream: WorkerStream, contest: Contest) -> Iterator[Played]:
     """Each game as it ends."""
     return stream.run(partial(_play, contest), contest.series())
 

@@ -29,7 +29,7 @@ _ERRORS_QUOTED = 2000  # bytes
 _ERROR = re.compile(r"(?=\S).*(Error\b|Exception\b|: error:)")  # Node and Java go on after it
 
 
-class Cause(StrEnum):
+class FaultKind(StrEnum):
     CRASH = auto()
     TIMEOUT = auto()
     BAD_ANSWER = auto()
@@ -39,7 +39,7 @@ class Cause(StrEnum):
 @dataclass
 class Fault(Exception):
     what: str  # completes "The bot ..."
-    cause: Cause = Cause.CRASH
+    cause: FaultKind = FaultKind.CRASH
     sent: str = ""
     said: str | None = None
     errors: str = ""  # the end of its standard error
@@ -88,7 +88,7 @@ class Seating(NamedTuple):
     seed: int
 
 
-class Exchange(NamedTuple):
+class BotExchange(NamedTuple):
     sent: bytes
     said: str | None  # `end` has no answer
 
@@ -104,8 +104,8 @@ class Bot:
         self._weight = 0  # of its forfeits since it last finished a game
         self._open: dict[str, Salvo] = {}  # by name, each square not yet shot
         self._told = 0  # turns
-        self.exchanges: list[Exchange] = []  # of this game; after a fault in `place`, the last too
-        self._last_game: list[Exchange] = []
+        self.exchanges: list[BotExchange] = []  # this game, and the last if `place` fails
+        self._last_game: list[BotExchange] = []
         self._errors, self._errors_before = (
             b"",
             0,
@@ -143,7 +143,7 @@ class Bot:
             revealed = fleet and fleet_json(self._seating.rules, fleet)
             message = {"type": "end", "won": won, "turns": self._news(turns), "fleet": revealed}
             self._process.tell(sent := _line(message), self.move_time)
-            self.exchanges.append(Exchange(sent, None))
+            self.exchanges.append(BotExchange(sent, None))
             self._weight = 0
 
     def close(self) -> None:
@@ -177,20 +177,22 @@ class Bot:
             said = _text(process.ask(sent, seconds))
             answer = read(said)
         except GameError as error:
-            fault = Fault(_why_unplayable(process, read, error), Cause.BAD_ANSWER)
+            fault = Fault(_why_unplayable(process, read, error), FaultKind.BAD_ANSWER)
         except Endless:
-            fault = Fault(f"wrote a line of more than {LONGEST_LINE:,} bytes.", Cause.BAD_ANSWER)
+            fault = Fault(
+                f"wrote a line of more than {LONGEST_LINE:,} bytes.", FaultKind.BAD_ANSWER
+            )
         except Ended:
-            fault = Fault(_ending(process.close()), Cause.CRASH)
+            fault = Fault(_ending(process.close()), FaultKind.CRASH)
         except Silent:
             errors = process.errors  # what follows would only be about how it was examined
-            fault = Fault(_why_silent(process, seconds, fresh), Cause.TIMEOUT)
+            fault = Fault(_why_silent(process, seconds, fresh), FaultKind.TIMEOUT)
         else:
-            self.exchanges.append(Exchange(sent, said))
+            self.exchanges.append(BotExchange(sent, said))
             return answer
         process.kill()
         self._process = None
-        if fault.cause is Cause.TIMEOUT:
+        if fault.cause is FaultKind.TIMEOUT:
             self._weight += _SILENT_START_WEIGHT if fresh else _TIMEOUT_WEIGHT
         else:
             self._weight, errors = self._weight + 1, process.errors
@@ -205,7 +207,7 @@ class Bot:
             fault.what += self._blame_on_end()
             fault.follows_a_game = True
             self.exchanges += self._last_game
-        self.exchanges.append(Exchange(sent, all_said or said))
+        self.exchanges.append(BotExchange(sent, all_said or said))
         raise fault
 
     def _blame_on_end(self) -> str:
@@ -227,7 +229,7 @@ class Bot:
 
     def _start(self) -> Process:
         if self._weight >= _MOST_WEIGHT:
-            raise Fault("kept failing, so it is not started again.", Cause.NOT_PLAYED)
+            raise Fault("kept failing, so it is not started again.", FaultKind.NOT_PLAYED)
         try:
             return self._children.start(self._command)
         except OSError as error:

@@ -46,7 +46,7 @@ def record_arguments(metavar: str) -> Callable[[F], F]:
     )
 
 
-class Named:
+class RecordArguments:
     """What the arguments name. It complains of what cannot be read, and sets `code`."""
 
     def __init__(self, names: Sequence[str], player: str | None) -> None:
@@ -86,7 +86,7 @@ def one_match(names: Sequence[str], player: str | None) -> tuple[list[bytes], Au
 
     Exits unless they name just one match. One that is damaged later on can still be shown.
     """
-    named = Named(names, player)
+    named = RecordArguments(names, player)
     copies = [copy for item in named.opened(read) for copy in item]
     if named.code:
         raise click.exceptions.Exit(named.code)

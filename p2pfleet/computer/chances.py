@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from p2pfleet.computer.berths import TINY, Flags, Floats, normalised, per_ship
 from p2pfleet.computer.estimate import pulled_to_clues, room_left
 from p2pfleet.computer.evidence import Evidence
-from p2pfleet.computer.layouts import AT_LARGE, Layouts, layout_limit, list_layouts
+from p2pfleet.computer.possible_fleets import AT_LARGE, Layouts, layout_limit, list_layouts
 from p2pfleet_protocol.game.knowledge import Knowledge
 
 

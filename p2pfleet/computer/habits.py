@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from p2pfleet.computer import styles
+from p2pfleet.computer.berth_geometry import traits_of
 from p2pfleet.computer.berths import Flags, Floats, berths_for
-from p2pfleet.computer.forecast import Forecast
+from p2pfleet.computer.expected_fleet import Forecast
 from p2pfleet.computer.levels import REMEMBERED
-from p2pfleet.computer.spacing import Spacing
+from p2pfleet.computer.ship_gaps import Spacing
 from p2pfleet.computer.styles import Styles
-from p2pfleet.computer.traits import traits_of
 from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.rules import Rules

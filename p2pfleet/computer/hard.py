@@ -11,9 +11,9 @@ import numpy as np
 
 from p2pfleet.computer.berths import TINY, Berths, Flags, Floats, per_ship
 from p2pfleet.computer.chances import Effort, berth_chances
-from p2pfleet.computer.counting import telling_squares
+from p2pfleet.computer.count_salvos import telling_squares
 from p2pfleet.computer.evidence import Evidence
-from p2pfleet.computer.forecast import Forecast
+from p2pfleet.computer.expected_fleet import Forecast
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.rules import Answers, Rules
 from p2pfleet_protocol.game.squares import Salvo, Square

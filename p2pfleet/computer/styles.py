@@ -9,8 +9,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from p2pfleet.computer.berth_geometry import Traits
 from p2pfleet.computer.berths import TINY, Flags, Floats
-from p2pfleet.computer.traits import Traits
 
 Styles = NDArray[np.float32]
 """Indexed [ship, style, berth]."""

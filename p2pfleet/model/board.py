@@ -11,7 +11,7 @@ from enum import Enum, auto
 
 from p2pfleet.model.aim import Aim
 from p2pfleet.model.draft import Draft
-from p2pfleet.model.grids import GUESSES, MARKED, Mark, Picture, shots_picture
+from p2pfleet.model.grids import GUESSES, MARKED, Mark, Picture, shots_picture, with_chances
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.match import Action, MatchModel
 from p2pfleet.model.narration import (
@@ -450,22 +450,14 @@ def draft_picture(draft: Draft) -> Picture:
 
 def aiming_picture(shots: Picture, aim: Aim, odds: Mapping[Square, float] | None) -> Picture:
     """A hint's percentages are the only digits on the grid: the salvos' numbers give way."""
-    numbers = {} if odds else shots.labels
-    labels, heat = dict(numbers), {}
-    if odds and (top := max(odds.values())):
-        labels |= {
-            square: f"{chance * 100:.0f}"
-            for square, chance in odds.items()
-            if square not in shots.chart
-        }
-        heat = {square: (chance / top) ** 2 for square, chance in odds.items()}
+    numbers, shots = {} if odds else shots.labels, with_chances(shots, odds)
+    labels = dict(shots.labels)
     guesses, pointed = aim.notepad.guesses, aim.turn_under_cursor
     for square, guess in guesses.items():
         labels[square] = (GUESSES[guess] + numbers.get(square, ""))[:3]
     return replace(
         shots,
         labels=labels,
-        heat=heat,
         cursor=aim.cursor,
         selected=pointed.salvo if pointed and pointed.answer.results is None else (),
         marked={*aim.marks, *(aim.confirmed or ()), *aim.in_flight},

@@ -9,7 +9,7 @@ from p2pfleet.model.narration import result_text, short_name
 from p2pfleet.model.timeline import Timeline, step_picture
 from p2pfleet.play.events import SeatState
 from p2pfleet.records.coach import PlayerReview, Score, conclude
-from p2pfleet.records.findings import standing
+from p2pfleet.records.findings import honesty_text
 from p2pfleet.records.history import personal_bests
 from p2pfleet.records.review import review_turns
 from p2pfleet.store.folder import Store
@@ -72,7 +72,7 @@ class Ending:
         """What is left unchecked while the opponent has not revealed."""
         audit, opponent = self._state.audit, self._state.seat.other
         owing = audit.waiting_for is opponent
-        return f"{audit.name(opponent)} {standing(audit, opponent)}." if owing else ""
+        return f"{audit.name(opponent)} {honesty_text(audit, opponent)}." if owing else ""
 
     def picture(self, seat: Seat, own_fleet: Fleet | None) -> Picture:
         """`own_fleet` stands in for a reveal that this seat never had to make."""

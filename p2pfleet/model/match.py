@@ -207,7 +207,7 @@ class MatchModel:
         in_order = sorted(latest, key=lambda turn: turn.number)
         return [turn_lines(self.state, turn)[0] for turn in in_order]
 
-    def standing(self) -> list[str]:
+    def status_lines(self) -> list[str]:
         """Whose turn it is, what is afloat, and the state of the link and the clock."""
         state, audit = self.state, self.state.audit
         if audit.victor or audit.over:

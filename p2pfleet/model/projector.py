@@ -51,11 +51,14 @@ class Projector:
 
     async def run(self, machine: Machine, network: Network) -> None:
         """Until cancelled. Raises `Failure` if it cannot look for games."""
-        counting = asyncio.create_task(self._keep_counting(machine))
+        jobs = self._keep_counting(machine), watch_all(machine, network, self.note, self.keep)
+        tasks = list(map(asyncio.ensure_future, jobs))
         try:
-            await watch_all(machine, network, self.note, self.keep)
+            await asyncio.gather(*tasks)
         finally:
-            counting.cancel()
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
 
     def keep(self, audit: Audit) -> Path | None:
         """A record that cannot be saved is held, and tried again at each look at the folder."""

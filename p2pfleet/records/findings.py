@@ -68,7 +68,7 @@ def hits(audit: Audit) -> str:
     return f"Hits: {each}, of the {audit.rules.fleet_area} that sink a fleet."
 
 
-def standing(audit: Audit, seat: Seat) -> str:
+def honesty_text(audit: Audit, seat: Seat) -> str:
     """One seat's audit, to follow its name."""
     answers = len(audit.answers(seat))
     match audit.status(seat):

@@ -202,7 +202,7 @@ def as_seen_by(store: Store, player: Store, found: Iterable[MatchCopies]) -> lis
     matches: list[PastMatch] = []
     for match in found:
         keys = {one.key for one in match.counts.summary.seats.values()}
-        if concerns(keys, own, local, first=player.home == store.home):
+        if is_shown_to_player(keys, own, local, first=player.home == store.home):
             damaged = [one for one in match.copies if one.summary.verdict is Verdict.INVALID]
             matches += (seen(one, [one]) for one in damaged)
             if sound := [one for one in match.copies if one not in damaged]:
@@ -210,7 +210,9 @@ def as_seen_by(store: Store, player: Store, found: Iterable[MatchCopies]) -> lis
     return sorted(matches, key=lambda past: (past.saved, past.time, past.file), reverse=True)
 
 
-def concerns(keys: Set[bytes], own: bytes | None, local: Set[bytes], *, first: bool) -> bool:
+def is_shown_to_player(
+    keys: Set[bytes], own: bytes | None, local: Set[bytes], *, first: bool
+) -> bool:
     """Whether a player is shown the match of those keys.
 
     The first player also sees what is no one player's: other people's matches, damaged files, and

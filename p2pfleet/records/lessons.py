@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from p2pfleet.computer.par import par_of
-from p2pfleet.records.review import Fault, Slip, TurnReview, has_costs, mistakes_of
+from p2pfleet.records.review import Flaw, Slip, TurnReview, has_costs, mistakes_of
 from p2pfleet.wording import counted
 from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.fleet import Fleet
@@ -12,39 +12,39 @@ from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Square, square_name
 
 _MOST_LESSONS = 2
-# In shots: what a fault must have cost to be the first lesson, and to be another.
+# In shots: what a flaw must have cost to be the first lesson, and to be another.
 _WORTH_TELLING, _WORTH_ADDING = 0.5, 2.5
-# A particular fault is named before a broader one if it explains this share of as much.
+# A particular flaw is named before a broader one if it explains this share of as much.
 _NEARLY = 0.75
-_FINE = (Fault.WRONG_WAY, Fault.CRAMPED)  # points too fine to teach for less
+_FINE = (Flaw.WRONG_WAY, Flaw.CRAMPED)  # points too fine to teach for less
 _MANY_LONG_SHOTS = 0.12  # of all shots. Good play has a few, fired for what the count will tell.
 
 # The advice, and the name of the habit.
 _WORDS = {
-    Fault.OFF_LINE: ("After two hits in a row, keep to that line.", "Leaving the line"),
-    Fault.BY_WRECK: ("When a ship has sunk, move away from it.", "Firing next to sunk ships"),
-    Fault.NO_ROOM: (
+    Flaw.OFF_LINE: ("After two hits in a row, keep to that line.", "Leaving the line"),
+    Flaw.BY_WRECK: ("When a ship has sunk, move away from it.", "Firing next to sunk ships"),
+    Flaw.NO_ROOM: (
         "Before you fire, check that a ship has room there.",
         "Firing where no ship could fit",
     ),
-    Fault.LEFT_SHIP: (
+    Flaw.LEFT_SHIP: (
         "After a hit, fire next to it until the ship sinks.",
         "Not following your hits",
     ),
-    Fault.EDGE: ("Search the middle before the edge.", "Firing along the edge"),
-    Fault.BUNCHED: (
+    Flaw.EDGE: ("Search the middle before the edge.", "Firing along the edge"),
+    Flaw.BUNCHED: (
         "Spread your shots out, like a chessboard's dark squares.",
         "Bunching them",
     ),
-    Fault.WRONG_WAY: (
+    Flaw.WRONG_WAY: (
         "After a hit, try the side with the most room first.",
         "Guessing the wrong way",
     ),
-    Fault.CRAMPED: (
+    Flaw.CRAMPED: (
         "Hunt for the smallest ship: the big ones turn up anyway.",
         "Poor searching",
     ),
-    Fault.LONG_SHOT: (
+    Flaw.LONG_SHOT: (
         "Go back to the salvos that hit, and fire next to their squares.",
         "Firing at unlikely squares",
     ),
@@ -54,7 +54,7 @@ _APART = "Ships may not touch, so skip the squares round a sunk ship."
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
-    topic: str  # a fault's name in lower case, `touching`, `reused` or `none`
+    topic: str  # a flaw's name in lower case, `touching`, `reused` or `none`
     text: str
     turn: int | None = None  # the number of the turn that shows it
 
@@ -119,42 +119,42 @@ def _on_shooting(rules: Rules, reviews: Sequence[TurnReview]) -> Iterator[Lesson
     slips = [(review, slip) for review in reviews for slip in review.slips]
     shots = sum(len(review.turn.salvo) for review in reviews)
     if not has_costs(rules) and len(slips) > _MANY_LONG_SHOTS * shots:
-        yield _lesson(rules, Fault.LONG_SHOT, slips)
+        yield _lesson(rules, Flaw.LONG_SHOT, slips)
     least = _WORTH_TELLING
     while True:
-        costs = {f: sum(slip.cost for _, slip in slips if f in slip.faults) for f in Fault}
+        costs = {f: sum(slip.cost for _, slip in slips if f in slip.flaws) for f in Flaw}
         # Once all ships are found, to leave them is to fire where there is no room, and the other
         # way round. The player's other shots decide which habit it is, or else how long it lasted.
-        left, no_room = costs[Fault.LEFT_SHIP], costs[Fault.NO_ROOM]
+        left, no_room = costs[Flaw.LEFT_SHIP], costs[Flaw.NO_ROOM]
         if left > no_room or left > max(_NEARLY * no_room, rules.fleet_area):
-            del costs[Fault.NO_ROOM]
+            del costs[Flaw.NO_ROOM]
         costs = {
             f: cost for f, cost in costs.items() if cost > (_WORTH_ADDING if f in _FINE else least)
         }
         if not costs:
             return
-        fault = next(f for f, cost in costs.items() if cost > _NEARLY * max(costs.values()))
-        yield _lesson(rules, fault, [pair for pair in slips if fault in pair[1].faults])
-        slips = [pair for pair in slips if fault not in pair[1].faults]
+        flaw = next(f for f, cost in costs.items() if cost > _NEARLY * max(costs.values()))
+        yield _lesson(rules, flaw, [pair for pair in slips if flaw in pair[1].flaws])
+        slips = [pair for pair in slips if flaw not in pair[1].flaws]
         least = _WORTH_ADDING
 
 
-def _lesson(rules: Rules, fault: Fault, slips: list[tuple[TurnReview, Slip]]) -> Lesson:
+def _lesson(rules: Rules, flaw: Flaw, slips: list[tuple[TurnReview, Slip]]) -> Lesson:
     def clarity(pair: tuple[TurnReview, Slip]) -> tuple[bool, bool, float]:
         slip = pair[1]
         # Where a damaged ship was waiting, the better square says nothing about searching.
-        apt = fault is Fault.LEFT_SHIP or Fault.LEFT_SHIP not in slip.faults
+        apt = flaw is Flaw.LEFT_SHIP or Flaw.LEFT_SHIP not in slip.flaws
         return not slip.hit, apt, round(slip.cost, 1)
 
     review, slip = max(slips, key=clarity)
-    advice, habit = _WORDS[fault]
-    if fault is Fault.BY_WRECK and not rules.touching:
-        advice, habit = _APART, _WORDS[Fault.NO_ROOM][1]
+    advice, habit = _WORDS[flaw]
+    if flaw is Flaw.BY_WRECK and not rules.touching:
+        advice, habit = _APART, _WORDS[Flaw.NO_ROOM][1]
     cost = round(sum(slip.cost for _, slip in slips))
     price = f"cost you {counted(cost, 'shot')}" if cost else "slowed you down"
     better, fired = square_name(slip.better), square_name(slip.square)
     example = f"{_on_own_turn(rules, review.count)}, {better} was better than {fired}"
-    return Lesson(fault.name.lower(), f"{advice} {habit} {price}: {example}.", review.turn.number)
+    return Lesson(flaw.name.lower(), f"{advice} {habit} {price}: {example}.", review.turn.number)
 
 
 def _on_touching(rules: Rules, theirs: Sequence[Turn], fleet: Fleet) -> Iterator[Lesson]:

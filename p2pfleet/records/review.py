@@ -28,7 +28,7 @@ _BATCH = 8  # turns for one process at a time
 _LONG_SHOT = 0.25  # of the best chance on offer
 
 
-class Fault(Enum):
+class Flaw(Enum):
     """What was wrong with a shot. It can have several, and the most particular are first."""
 
     OFF_LINE = auto()  # beside a line of hits, not at its end
@@ -49,7 +49,7 @@ class Slip:
     square: Square
     cost: float  # in shots; 0 under rules that `has_costs` refuses
     better: Square
-    faults: frozenset[Fault]
+    flaws: frozenset[Flaw]
     hit: bool  # as far as the shooter was told
 
 
@@ -83,7 +83,7 @@ class TurnReview:
     @property
     def sentence(self) -> str:
         """Empty if there is nothing to say."""
-        dead = [slip.square for slip in self.slips if Fault.NO_ROOM in slip.faults]
+        dead = [slip.square for slip in self.slips if Flaw.NO_ROOM in slip.flaws]
         no_room = f"No ship could be at {square_names(dead)}. " if dead else ""
         if self.cost is None:
             return no_room.strip()
@@ -171,7 +171,7 @@ def review_turn(known: Knowledge, turn: Turn) -> TurnReview:
     results = turn.answer.results
     hits = [result.hit for result in results] if results else [turn.answer.hits > 0]
     slips = tuple(
-        Slip(price.square, price.cost, mended, _faults(known, position, price, turn.salvo), hit)
+        Slip(price.square, price.cost, mended, _flaws(known, position, price, turn.salvo), hit)
         for price, mended, hit in zip(prices, better, hits, strict=True)
         if price.cost >= _NEGLIGIBLE
     )
@@ -184,34 +184,32 @@ def _long_shots(known: Knowledge, turn: Turn) -> Iterator[Slip]:
     others = [square for square in chances if square not in turn.salvo]
     for square in sorted(turn.salvo, key=chances.__getitem__):
         if others and chances[square] < _LONG_SHOT * chances[others[0]]:
-            faults = {Fault.LONG_SHOT} if chances[square] else {Fault.LONG_SHOT, Fault.NO_ROOM}
-            yield Slip(square, 0, others.pop(0), frozenset(faults), hit=False)
+            flaws = {Flaw.LONG_SHOT} if chances[square] else {Flaw.LONG_SHOT, Flaw.NO_ROOM}
+            yield Slip(square, 0, others.pop(0), frozenset(flaws), hit=False)
 
 
-def _faults(
-    known: Knowledge, position: "Position", price: "Price", salvo: Salvo
-) -> frozenset[Fault]:
+def _flaws(known: Knowledge, position: "Position", price: "Price", salvo: Salvo) -> frozenset[Flaw]:
     rules, square = known.rules, price.square
     open_hits = position.open_hits
     beside_hits = _sides(square) & open_hits
     near = _sides(square) if rules.touching else surroundings([square])
     searching = not price.finishing and not beside_hits
     fitting = {
-        Fault.OFF_LINE: not price.finishing
+        Flaw.OFF_LINE: not price.finishing
         and any(_turns_off(known, square, hit, open_hits) for hit in beside_hits),
-        Fault.BY_WRECK: searching and not near.isdisjoint(position.wrecks),
-        Fault.NO_ROOM: not price.chance,
-        Fault.LEFT_SHIP: bool(open_hits)
+        Flaw.BY_WRECK: searching and not near.isdisjoint(position.wrecks),
+        Flaw.NO_ROOM: not price.chance,
+        Flaw.LEFT_SHIP: bool(open_hits)
         and not price.finishing
         and (position.all_found or (searching and not position.has_sure_hit)),
-        Fault.EDGE: searching
+        Flaw.EDGE: searching
         and _on_edge(rules, square)
         and not _on_edge(rules, position.best_search),
-        Fault.BUNCHED: searching
+        Flaw.BUNCHED: searching
         and any(side in known.shot or side in salvo for side in _sides(square)),
     }
-    faults = frozenset(fault for fault, fits in fitting.items() if fits)
-    return faults or frozenset([Fault.CRAMPED if searching else Fault.WRONG_WAY])
+    flaws = frozenset(flaw for flaw, fits in fitting.items() if fits)
+    return flaws or frozenset([Flaw.CRAMPED if searching else Flaw.WRONG_WAY])
 
 
 def _sides(square: Square) -> set[Square]:

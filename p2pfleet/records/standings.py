@@ -53,7 +53,7 @@ class Standings:
                     self.left_out.append(LeftOut(match.counts.file, reason))
                 else:
                     by_rules[summary.rules].append(summary)
-        divisions = sorted(map(Division, by_rules.values()), key=lambda one: one.weight)
+        divisions = sorted(map(Division, by_rules.values()), key=lambda one: one.sort_key)
         self.divisions = divisions or [Division([])]
 
     def notes(self, *, paths: bool = True) -> dict[str, list[str]]:
@@ -92,7 +92,7 @@ class Division:
         self.table = LeagueTable(self._labels, map(_result, self.matches))
 
     @property
-    def weight(self) -> tuple[int, int, bytes | None]:
+    def sort_key(self) -> tuple[int, int, bytes | None]:
         """The most played comes first, and of two that are level, the one that began first."""
         return -len(self.matches), self.matches[0].time, self.matches[0].match
 

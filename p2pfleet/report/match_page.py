@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from p2pfleet.model.grids import Chart, Mark
 from p2pfleet.model.timeline import Timeline
 from p2pfleet.records.coach import PAR_KEY, MatchReview, PlayerReview
-from p2pfleet.records.findings import agreement, checks, standing, verdict_text
+from p2pfleet.records.findings import agreement, checks, honesty_text, verdict_text
 from p2pfleet.report.pages import render
 from p2pfleet.store.records import short_id
 from p2pfleet.wording import date_text, describe_rules, rules_label
@@ -88,7 +88,7 @@ def _side(timeline: Timeline, review: PlayerReview, seat: Seat) -> _Side:
         audit.name(seat),
         fingerprint(audit.players[seat].key),
         audit.status(seat),
-        standing(audit, seat),
+        honesty_text(audit, seat),
         ships,
         shapes,
         review,

@@ -9,7 +9,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.play.journal_writer import Resumption
 from p2pfleet.play.participant import Machine
 from p2pfleet.records.cache import Cache
-from p2pfleet.records.history import concerns
+from p2pfleet.records.history import is_shown_to_player
 from p2pfleet.records.inputs import longer_copies, read
 from p2pfleet.start.local import clear_guests
 from p2pfleet.store.folder import Store
@@ -46,7 +46,7 @@ def unfinished_matches(
     in_a_place = {unfinished_match(store, place) for place in places.values() if place}
     paths = [*places, *(path for path in store.secret_files() if path.stem not in in_a_place)]
     if player:
-        paths = [path for path in paths if _concerns(store, player, path)]
+        paths = [path for path in paths if _is_theirs(store, player, path)]
     if text is not None and text.strip().lower() != "last":
         seat = text.strip().lower().partition("-")[2]
         named = named_by({path: path.stem for path in paths}, text)
@@ -121,13 +121,13 @@ def clear_leftovers(store: Store) -> None:
                 discard(store, path.stem)
 
 
-def _concerns(store: Store, player: LocalPlayer, path: Path) -> bool:
+def _is_theirs(store: Store, player: LocalPlayer, path: Path) -> bool:
     if path.suffix == PLACE_SUFFIX:
         return not (place := read_place(path)) or place.key == player.store.public_key()
     opening = audit_opening(store.records / (path.stem + SUFFIX))
     keys = {one.key for one in opening.players.values()} if opening else set()
     local = Players(store).keys().keys()
-    return concerns(keys, player.store.public_key(), local, first=player.first)
+    return is_shown_to_player(keys, player.store.public_key(), local, first=player.first)
 
 
 def _look_at(store: Store, paths: list[Path]) -> list[Saved]:

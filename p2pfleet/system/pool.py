@@ -47,7 +47,7 @@ def on_all_cores(work: Callable[[T], R], items: Iterable[T], *, long: bool) -> I
         yield from (future.result() for future in begun)
 
 
-class Stream:
+class WorkerStream:
     """Runs generators in other processes, and gives each value as soon as it is made."""
 
     def __init__(self, submit: Submit, size: int, news: Any, stop: threading.Event) -> None:
@@ -78,7 +78,7 @@ class Stream:
 
 
 @contextmanager
-def streaming(size: int) -> Iterator[Stream]:
+def streaming(size: int) -> Iterator[WorkerStream]:
     """Meanwhile Ctrl-C, `kill` and the like only stop the stream. Leaving ends all work at once."""
     from multiprocessing import get_context
 
@@ -92,7 +92,7 @@ def streaming(size: int) -> Iterator[Stream]:
         with _starting_processes():
             prepare = partial(_prepare_to_stream, sender, context.Lock(), lifeline)
         with process_pool(size, prepare) as submit, our_end:
-            yield Stream(submit, size, news, stop)
+            yield WorkerStream(submit, size, news, stop)
 
 
 @contextmanager

@@ -67,14 +67,14 @@ async def real_shots(folder, watchers=False, before_the_match=None):
     )
     machines = [Machine(Store(folder / name)) for name in ("red", "blue")]
     waiting = asyncio.ensure_future(
-        host_match(machines[0], lan, red.side(), Terms(CLASSIC, watchers=watchers), CODE, 0)
+        host_match(machines[0], lan, red.participant(), Terms(CLASSIC, watchers=watchers), CODE, 0)
     )
     port = int((await red.hosting).commands[0].split()[2].split(":")[1])
     if before_the_match:
         red.ready = blue.ready = asyncio.ensure_future(before_the_match(port))
     await asyncio.gather(
         waiting,
-        join_match(machines[1], lan, blue.side(), JoinPlan((("127.0.0.1", port),), CODE)),
+        join_match(machines[1], lan, blue.participant(), JoinPlan((("127.0.0.1", port),), CODE)),
     )
     return red.times + blue.times
 

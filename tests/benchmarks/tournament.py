@@ -69,10 +69,11 @@ def hold(folder, count):
             memory[len(re.findall(r"(?m)^(Round \d|Play-off)", organiser.out))] = peak_mib(
                 organiser
             )
-            if not killed and players[0].out.count("Turn 9:") == 2:
+            if not killed and players[0].out.count("Shot 9:") >= 3:
                 players[0].kill()
                 players[0], killed = boxes[0].start("resume", "--auto", "medium"), True
             time.sleep(0.2)
+        assert killed
         before = children_seconds()
         assert organiser.finish() == 0
         seconds = children_seconds() - before

@@ -16,7 +16,7 @@ from p2pfleet.arena.entrants import parse_entrants
 from p2pfleet.arena.files import save_marks
 from p2pfleet.arena.results import MARKS, ArenaTable
 from p2pfleet.arena.workers import play_all, try_all
-from p2pfleet.bots.bot import MOVE_TIME, Cause
+from p2pfleet.bots.bot import MOVE_TIME, FaultKind
 from p2pfleet.bots.commands import KINDS
 from p2pfleet.cli.exits import ExitCode
 from p2pfleet.cli.options import SECONDS, OutputFile, json_option, rules_options
@@ -24,7 +24,7 @@ from p2pfleet.cli.terminal import progress
 from p2pfleet.failure import Failure
 from p2pfleet.json_forms import rules_json
 from p2pfleet.store.user_files import prepare_folder
-from p2pfleet.system.pool import Stream, core_count, streaming
+from p2pfleet.system.pool import WorkerStream, core_count, streaming
 from p2pfleet.ui.plain.grids import table_lines
 from p2pfleet.wording import counted, listed, rules_label
 from p2pfleet_protocol.game.names import printable
@@ -124,7 +124,7 @@ def command(
     return 0 if complete else ExitCode.INCOMPLETE
 
 
-def _trials(stream: Stream, contest: Contest) -> Iterator[SetAside]:
+def _trials(stream: WorkerStream, contest: Contest) -> Iterator[SetAside]:
     trials = progress(try_all(stream, contest), len(contest.entrants), "Trying", least=3)
     for bot in filter(None, trials):
         _tell(bot.fault.lines(f"{bot.entrant.name} cannot play, and is set aside"))
@@ -138,7 +138,7 @@ def _telling(games: Iterable[Played]) -> Iterator[Played]:
     forfeits = Counter[tuple[str, bool]]()
     for game in games:
         if fault := game.fault:
-            unplayed = fault.cause is Cause.NOT_PLAYED
+            unplayed = fault.cause is FaultKind.NOT_PLAYED
             forfeits[game.loser, unplayed] += 1
             if forfeits[game.loser, unplayed] <= (1 if unplayed else _TOLD):
                 which = "the rest of a series" if unplayed else f"game {game.number}"

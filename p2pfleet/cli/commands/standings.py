@@ -9,7 +9,7 @@ import click
 
 from p2pfleet.cli.exits import ExitCode, complain
 from p2pfleet.cli.options import json_option, page_option, write_page
-from p2pfleet.cli.record_arguments import RECORD_HELP, Named, record_arguments
+from p2pfleet.cli.record_arguments import RECORD_HELP, RecordArguments, record_arguments
 from p2pfleet.cli.terminal import progress, words_only
 from p2pfleet.records.cache import Cache
 from p2pfleet.records.standings import Standings
@@ -32,7 +32,7 @@ def command(names: tuple[str, ...], player: str | None, as_json: bool, output: P
     """
     if len(names) == 1 and (folder := tournament_at(names[0])):
         return _of_tournament(folder, as_json, output)
-    named = Named(names, player)
+    named = RecordArguments(names, player)
     with closing(Cache(data_folder())) as cache:
         if not (records := [one for item in named.opened(cache.identify) for one in item]):
             return named.code

@@ -9,7 +9,7 @@ import click
 
 from p2pfleet.cli.exits import ExitCode
 from p2pfleet.cli.options import json_option
-from p2pfleet.cli.record_arguments import RECORD_HELP, Named, record_arguments
+from p2pfleet.cli.record_arguments import RECORD_HELP, RecordArguments, record_arguments
 from p2pfleet.cli.terminal import progress, words_only
 from p2pfleet.records.copies import MANY, by_match, counting, judge, match_of
 from p2pfleet.records.findings import audit_json
@@ -30,7 +30,7 @@ def command(names: tuple[str, ...], player: str | None, as_json: bool) -> int:
     Two records of one match are also compared. Exit code: 0 fair, 3 incomplete, 4 invalid,
     5 cheated; with several, the highest.
     """
-    named = Named(names, player)
+    named = RecordArguments(names, player)
     items = list(enumerate(named.opened(read)))
     groups = by_match(items, lambda item: max(match_of(one.record) or b"" for one in item[1]))
     work = partial(_verify, as_json, not words_only())

@@ -15,7 +15,7 @@ _CODE_BYTES = 16
 _Key = Annotated[str, Meta(min_length=32, max_length=64)]
 
 
-class Hello(msgspec.Struct, frozen=True):
+class PageHello(msgspec.Struct, frozen=True):
     """A page's first message."""
 
     keys: Annotated[list[_Key], Meta(min_length=1, max_length=4)]  # the newest first
@@ -36,7 +36,7 @@ class Admission:
     def new_code(self) -> None:
         self.holder, self.code = "", secrets.token_urlsafe(_CODE_BYTES)
 
-    def admit(self, hello: Hello) -> str | None:
+    def admit(self, hello: PageHello) -> str | None:
         """The one of the page's keys that holds the seat, if any does."""
         if self.code and _digest(hello.code) == _digest(self.code):
             self.holder, self.code = _digest(hello.keys[0]), None

@@ -22,7 +22,7 @@ from aiohttp.http import HttpProcessingError
 
 from p2pfleet.failure import Failure
 from p2pfleet.report.pages import shared_drawing
-from p2pfleet.ui.browser.admission import Admission, Hello
+from p2pfleet.ui.browser.admission import Admission, PageHello
 from p2pfleet.ui.browser.scenes.base import Drawing, PageWish
 
 MAX_MESSAGE = 4096  # bytes
@@ -181,7 +181,7 @@ class PageServer:
             async with asyncio.timeout(HELLO_WAIT):
                 first = await ws.receive()
             text = first.data if first.type is WSMsgType.TEXT else ""
-            hello = msgspec.json.decode(text, type=Hello)
+            hello = msgspec.json.decode(text, type=PageHello)
         except (TimeoutError, msgspec.MsgspecError, RecursionError):
             await ws.close(code=WSCloseCode.POLICY_VIOLATION)
             return ws

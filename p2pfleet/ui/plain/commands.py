@@ -46,7 +46,7 @@ async def reply(model: MatchModel, words: list[str], *, draws: bool) -> list[str
         case ["time"]:
             return [time_words(state)]
         case ["status"]:
-            return model.standing()
+            return model.status_lines()
         case ["score"]:
             return tally_words(state, model.seat)
         case ["last"]:

@@ -1,7 +1,7 @@
 """An audit as lines of text."""
 
 from p2pfleet.model.timeline import Timeline
-from p2pfleet.records.findings import agreement, checks, heading, hits, standing, verdict_text
+from p2pfleet.records.findings import agreement, checks, heading, hits, honesty_text, verdict_text
 from p2pfleet.records.inputs import STDIN, GivenRecord, Wrapping
 from p2pfleet.ui.plain.grids import Drawing, rows_words, two_grids
 from p2pfleet_protocol.fairplay.entries import fingerprint
@@ -66,6 +66,6 @@ def audit_lines(audit: Audit, *, draws: bool) -> list[str]:
     for seat, player in audit.players.items():
         lines += [
             f"{player.name}, {seat}, key {fingerprint(player.key)}",
-            f"  {standing(audit, seat)}",
+            f"  {honesty_text(audit, seat)}",
         ]
     return [*lines, "", *filter(None, [agreement(audit)]), verdict_line(audit)]

@@ -8,7 +8,7 @@ import pytest
 from p2pfleet.computer.chances import Effort, berth_chances, chances
 from p2pfleet.computer.estimate import pulled_to_clues
 from p2pfleet.computer.evidence import Evidence
-from p2pfleet.computer.layouts import list_layouts
+from p2pfleet.computer.possible_fleets import list_layouts
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
 from p2pfleet_protocol.game.rules import Answers

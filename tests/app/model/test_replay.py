@@ -11,7 +11,7 @@ from p2pfleet.model.grids import Mark
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.model.timeline import Timeline
 from p2pfleet.records.coach import review_match
-from p2pfleet.records.findings import checks, standing, verdict_text
+from p2pfleet.records.findings import checks, honesty_text, verdict_text
 from p2pfleet.ui.plain.replay import replay
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.fairplay.verdict import Audit
@@ -120,9 +120,9 @@ def test_a_shot_that_waits_for_its_answer_is_a_step():
 
 def test_format_2_leaves_nothing_unproved():
     found = Audit(scripted("A1 D4", format=2, entries=10).referee)
-    assert standing(found, GUEST).endswith("a fleet proved legal and 1 answer proved true")
+    assert honesty_text(found, GUEST).endswith("a fleet proved legal and 1 answer proved true")
     assert "2 answers were proved as given." in checks(found)
-    assert standing(Audit(Duel().referee), HOST) == "has not committed to a fleet"
+    assert honesty_text(Audit(Duel().referee), HOST) == "has not committed to a fleet"
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from p2pfleet.model.match import Action
 from p2pfleet.model.menu import help_pages
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.play.participant import Wish
-from p2pfleet.records.findings import checks, standing
+from p2pfleet.records.findings import checks, honesty_text
 from p2pfleet.report.saving import save_report
 from p2pfleet.start.finding import terms_text
 from p2pfleet.system.background import in_background
@@ -361,7 +361,7 @@ class MatchScene(SeatScene):
     def pages(self) -> dict[str, list[Drawing | None]]:
         audit = self.model.state.audit
         found = [narration.proof_text(audit)] if audit.battle and not audit.over else []
-        found += (f"{audit.name(seat)}: {standing(audit, seat)}." for seat in Seat if audit.over)
+        found += (f"{audit.name(s)}: {honesty_text(audit, s)}." for s in Seat if audit.over)
         keys = (f"{audit.name_and_seat(s)}: {fingerprint(audit.players[s].key)}" for s in Seat)
         proved = [
             lines_block("Checked", [*found, *checks(audit)]),

@@ -11,8 +11,10 @@ from p2pfleet.model.watching import (
     players_text,
     state_text,
     watched_badge,
+    watched_grid_title,
     watched_picture,
     watched_prompt,
+    watched_shooter,
     watched_title,
 )
 from p2pfleet.net.lan import Lan
@@ -42,14 +44,13 @@ _NOTHING = "There is no match to watch yet. To be seen here, host with watchers 
 
 def _boards(watched: Watched) -> list[Drawing]:
     audit = watched.audit
-    shooter = audit.battle and not (audit.victor or audit.over) and audit.battle.shooter
     return [
         board(
             seat,
-            f"{audit.name(seat)}'s {'fleet' if audit.revealed(seat) else 'waters'}",
+            watched_grid_title(audit, seat),
             audit.rules,
             watched_picture(audit, seat),
-            active=shooter is seat.other,
+            active=watched_shooter(audit) is seat.other,
             salvos=len(audit.answers(seat)),
             roster=roster(shots_at(audit, seat), audit.revealed(seat)),
         )
@@ -81,7 +82,7 @@ def standings_blocks(standings: Standings) -> list[Drawing | None]:
         rules = f": {rules_label(division.rules)}" if division.rules else ""
         cheats = ", ".join(line.name for line in division.table.players if line.forfeits)
         blocks.append(table_block(f"Standings{rules}", columns, rows))
-        blocks.append(lines_block("", [problem(f"✖ Cheated: {cheats}")] if cheats else []))
+        blocks.append(lines_block("", [problem(f"Cheated: {cheats}")] if cheats else []))
     yet = standings.divisions[0].notes().get("Yet to meet", ())
     return [*blocks, lines_block("Yet to meet", map(Line, yet))]
 

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 
 from p2pfleet.model.narration import proof_text
-from p2pfleet.records.findings import checks, standing
+from p2pfleet.records.findings import checks, honesty_text
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.wording import turn_sentence
@@ -40,7 +40,7 @@ class FairnessScreen(FleetScreen):
         keys = (f"{audit.name_and_seat(s)}: {fingerprint(audit.players[s].key)}" for s in Seat)
         found = [proof_text(audit)] if audit.battle and not audit.over else []
         if audit.over:
-            found += (f"{audit.name(seat)}: {standing(audit, seat)}." for seat in Seat)
+            found += (f"{audit.name(seat)}: {honesty_text(audit, seat)}." for seat in Seat)
         answers = Text("\n").join(
             Text.assemble(
                 ("✓ proved   ", palette.good) if audit.proved(turn) else "… at reveal",

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from p2pfleet.computer.berth_geometry import Traits
 from p2pfleet.computer.berths import TINY, Floats
 from p2pfleet.computer.estimate import pulled_to_clues
 from p2pfleet.computer.evidence import Evidence
-from p2pfleet.computer.spacing import Spacing
+from p2pfleet.computer.ship_gaps import Spacing
 from p2pfleet.computer.styles import Styles
-from p2pfleet.computer.traits import Traits
 
 
 @dataclass(frozen=True)

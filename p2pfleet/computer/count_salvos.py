@@ -12,7 +12,7 @@ import numpy as np
 from p2pfleet.computer.berths import TINY, Floats, Ints
 from p2pfleet.computer.estimate import pulled_to_clues
 from p2pfleet.computer.evidence import Evidence
-from p2pfleet.computer.layouts import Layouts, layout_limit, list_layouts
+from p2pfleet.computer.possible_fleets import Layouts, layout_limit, list_layouts
 
 # Some thousands of fleets on the classic grid, in well under 200 ms.
 _WORK = 1_000_000_000
