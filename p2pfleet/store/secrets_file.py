@@ -1,4 +1,4 @@
-"""What resuming needs besides the record. These are stored formats: see docs/storage.md."""
+"""What resuming needs besides the record. Its formats are in docs/developers/formats.md."""
 
 from typing import Annotated
 

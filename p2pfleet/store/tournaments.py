@@ -1,7 +1,7 @@
 """A tournament's files: the folder that anyone may see, and the secrets that resuming it needs.
 
 The secrets of the organiser and of each player stay in their own data folders. These are stored
-formats: see docs/storage.md.
+formats: see docs/developers/formats.md.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""The public API, which docs/api.md describes. Import these from `p2pfleet_protocol` itself."""
+"""The public API of docs/developers/api.md. Import these from `p2pfleet_protocol` itself."""
 
 from p2pfleet_protocol.fairplay.comparison import compare
 from p2pfleet_protocol.fairplay.entries import fingerprint

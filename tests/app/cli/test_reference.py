@@ -60,7 +60,7 @@ def test_the_examples_of_squares_and_fleets_read_as_the_manual_says():
 
 
 def test_a_command_that_is_quoted_to_a_player_has_only_real_options():
-    files = [*(ROOT / "p2pfleet").rglob("*.py"), *(ROOT / "docs").glob("*.md"), ROOT / "README.md"]
+    files = [*(ROOT / "p2pfleet").rglob("*.py"), *(ROOT / "docs").rglob("*.md"), ROOT / "README.md"]
     quoted = re.compile(r"(?:`|: |\")p2pfleet ([a-z]+)((?: [^`\n|]*)?)")
     found = [one for path in files for one in quoted.findall(path.read_text("utf-8"))]
     assert len(found) > 20
@@ -68,3 +68,17 @@ def test_a_command_that_is_quoted_to_a_player_has_only_real_options():
         if command := cli.get_command(CONTEXT, name):
             real = {word for p in command.params for word in (*p.opts, *p.secondary_opts)}
             assert options_in(re.sub(r'"[^"]*"', "", rest)) <= real | {"--help"}, (name, rest)
+
+
+def test_every_link_in_the_manual_leads_to_a_file_and_its_heading():
+    pages = [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md"), ROOT / "protocol" / "SPEC.md"]
+    link = re.compile(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)")
+    links = [(page, *found) for page in pages for found in link.findall(page.read_text("utf-8"))]
+    assert len(links) > 50
+    for source, path, anchor in links:
+        target = source.parent / path if path else source
+        assert target.exists(), (source, path)
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            anchors = [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
+            assert anchor in anchors, (source, path, anchor)

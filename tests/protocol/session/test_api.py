@@ -10,7 +10,7 @@ import p2pfleet_protocol
 from p2pfleet_protocol import Seat, audit
 
 ROOT = Path(__file__).parents[3]
-PAGE = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "developers" / "api.md").read_text(encoding="utf-8")
 EXAMPLE = (ROOT / "protocol" / "vectors" / "format-2" / "fair-example.fleet").read_bytes()
 AUDITING, PLAYING = re.findall(r"```python\n(.*?)```", PAGE, re.S)
 
