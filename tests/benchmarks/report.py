@@ -37,6 +37,7 @@ def figures(folder):
 
     for what, duel in matches():
         record.write_bytes(duel.record)
+        page.unlink(missing_ok=True)  # now the only copy of the last record, so `-o` would refuse
         seconds = best_time(report, 1)
         detail = f"{len(duel.referee.battle.turns):,} turns, {page.stat().st_size / 1e6:.1f} MB"
         yield figure(f"Report of {what}", seconds, "s", detail=detail)

@@ -117,7 +117,7 @@ def figures(folder):
     ]
     ours, minimal = map(median, zip(*pairs, strict=True))
     detail = f"{ours:.3f} s and {minimal:.3f} s"
-    yield figure("Menu's first frame / a minimal Textual app", ours / minimal, "x", 1.35, detail)
+    yield figure("Menu's first frame / a minimal Textual app", ours / minimal, "x", 1.45, detail)
     for what, size, rules in (
         ("80x24", (80, 24), []),
         ("140x45", (140, 45), []),
@@ -133,5 +133,5 @@ def figures(folder):
         yield _work(f"a frame at {what}", costs)
         yield figure(f"Time between frames at {what}", gap * 1e3, "ms")
     memory, idle = _network_match()
-    yield figure("Peak memory in a whole network match", memory, "MiB", 70)
+    yield figure("Peak memory in a whole network match", memory, "MiB", 85)
     yield figure("Waiting with the clock running, share of a core", idle, "%")

@@ -32,6 +32,7 @@ class Chain:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self.format = CURRENT  # until the offer names one
+        self.match: bytes | None = None  # its id: the hash of the accept
         self.players: dict[Seat, Offer | Accept] = {}
         self._keys: dict[Seat, Ed25519PublicKey] = {}
         self._numbers = {NO_ENTRY: 0}
@@ -42,11 +43,6 @@ class Chain:
     @property
     def head(self) -> bytes:
         return self.entries[-1].hash if self.entries else NO_ENTRY
-
-    @property
-    def match(self) -> bytes | None:
-        """The match id: the hash of the accept."""
-        return self.entries[OPENING - 1].hash if len(self) >= OPENING else None
 
     def number(self, entry_hash: bytes) -> int | None:
         """Where an entry stands, from 1."""
@@ -65,6 +61,8 @@ class Chain:
             raise Unsound(f"is a second version of entry {self.number(claimed.hash)}")
         self.entries.append(entry)
         self._numbers[entry.hash] = len(self)
+        if len(self) == OPENING:
+            self.match = entry.hash
         return entry, claimed
 
     def upcoming(self, raw: bytes) -> Entry | None:
