@@ -99,7 +99,8 @@ class Projector:
             self.tell(watched, event)
 
     def in_view(self, now: float) -> list[Watched]:
-        return [watched for watched in self._matches.values() if _stays(watched, now)]
+        rematched = {watched.audit.offer.previous for watched in self._matches.values()}
+        return [w for id, w in self._matches.items() if _stays(w, now, id in rematched)]
 
     def after(self, watched: Watched) -> Watched:
         """The same match as it is followed now, or the latest rematch of it."""
@@ -165,7 +166,7 @@ class Projector:
             self.counted()
 
 
-def _stays(watched: Watched, now: float) -> bool:
+def _stays(watched: Watched, now: float, rematched: bool) -> bool:
     if watched.audit.over:
-        return now - watched.moved_at < _AFTER_THE_END
+        return not rematched and now - watched.moved_at < _AFTER_THE_END
     return watched.status.contact is Contact.CONNECTED or now - watched.moved_at < _OUT_OF_REACH

@@ -160,6 +160,7 @@ async def test_a_host_and_a_projector_let_go_of_finished_matches(scene):
         if not first:
             first.extend(weakref.ref(one.audit.referee.chain) for one in (eye.watched, red.state))
         red.events.clear()
+        assert len(eye.projector.in_view(now())) == 1  # each gives way to its rematch
 
     red = scene.red
     scene.start(ONE_SHIP, watchers=True, rematches=True)
