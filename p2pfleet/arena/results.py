@@ -22,9 +22,8 @@ _ELO = 400 / log(10)  # so that 400 points are odds of ten to one
 # Each pair is credited with one drawn game, or a player who never lost would rate infinitely high.
 _DRAWN = 1.0
 _NEWTON_STEPS = 50
-_ENOUGH = (
-    10  # games; with fewer, the interval of a mean or a rating is too wide to be worth showing
-)
+# With fewer games, the interval of a mean or a rating is too wide to be worth showing.
+_ENOUGH = 10
 
 MARKS = (
     *("name", "file", "played", "won", "lost", "share_won", "mean_shots", "won_by_forfeit"),
@@ -52,9 +51,8 @@ def share_interval(won: int, played: int) -> Interval:
         return 0, 1
     middle = won + _Z**2 / 2
     margin = _Z * sqrt(won * (played - won) / played + _Z**2 / 4)
-    return max(0, (middle - margin) / (played + _Z**2)), min(
-        1, (middle + margin) / (played + _Z**2)
-    )
+    scale = played + _Z**2
+    return max(0, (middle - margin) / scale), min(1, (middle + margin) / scale)
 
 
 def ratings(wins: Sequence[Sequence[int]]) -> list[Rating]:

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet.arena.files import save
 from p2pfleet.arena.game import Game
-from p2pfleet.store.records import SUFFIX
+from p2pfleet.store.records import LISTED_DIGITS, SUFFIX, short_id
 from p2pfleet_protocol.fairplay.record import record_in
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.placing import random_fleet
@@ -26,7 +26,7 @@ def save_record(
     """The match id in the file's name keeps it from replacing one of another run."""
     match, record = _signed(game, names, keys)
     host, guest = (re.sub(r"\W+", "_", names[seat]) for seat in Seat)
-    save(folder / f"{host}-{guest}-{number:04}-{match.hex()[:8]}{SUFFIX}", record)
+    save(folder / f"{host}-{guest}-{number:04}-{short_id(match, LISTED_DIGITS)}{SUFFIX}", record)
 
 
 def _signed(

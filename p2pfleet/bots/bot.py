@@ -106,10 +106,8 @@ class Bot:
         self._told = 0  # turns
         self.exchanges: list[BotExchange] = []  # this game, and the last if `place` fails
         self._last_game: list[BotExchange] = []
-        self._errors, self._errors_before = (
-            b"",
-            0,
-        )  # of a process that failed; bytes before this game
+        self._errors = b""  # of a process that failed
+        self._errors_before = 0  # bytes that it wrote before this game
 
     @property
     def errors(self) -> str:
@@ -171,7 +169,7 @@ class Bot:
     def _ask(self, message: dict[str, Any], read: Callable[[str], T]) -> T:
         sent, fresh = _line(message), self._process is None
         process = self._process = self._process or self._start()
-        seconds = self.move_time + fresh * TIME_TO_START
+        seconds = self.move_time + (TIME_TO_START if fresh else 0)
         said = None
         try:
             said = _text(process.ask(sent, seconds))
@@ -220,7 +218,7 @@ class Bot:
             process = self._children.start(self._command)
             stack.callback(process.kill)
             for number, question in enumerate(questions):
-                process.ask(question.sent, self.move_time + (number == 0) * TIME_TO_START)
+                process.ask(question.sent, self.move_time + (0 if number else TIME_TO_START))
             process.tell(end.sent, self.move_time)
             if process.is_idle() and not process.unread:
                 return ""
@@ -249,10 +247,10 @@ def _why_unplayable(process: Process, read: Callable[[str], object], error: Game
 
 def _why_silent(process: Process, seconds: float, fresh: bool) -> str:
     idle, silent = process.is_idle(), f"gave no answer within {seconds:g} s"
+    slow = "too slow to start" if fresh else "too slow"
     if b"\n" in process.unread:
-        return f"{silent}: it was too slow{' to start' * fresh}, and answered later."
+        return f"{silent}: it was {slow}, and answered later."
     if not idle:
-        slow = "too slow to start" if fresh else "too slow"
         return f"{silent}, and was still busy: it is in an endless loop, or {slow}."
     if process.unread:
         return f"{silent}: its line has no newline at the end."

@@ -42,6 +42,8 @@ class BotPlayer:
 
     def show(self, event: Event) -> None:
         if isinstance(event, Seated):
+            if self._seated and not self._finished:  # it has had no `end`, so it needs a new start
+                self._thread.submit(self._bot.close)
             self._state = event.state
             self._games = self._games + 1 if not event.resumed else self._games or 1
             self._seated = self._failed = self._finished = False
@@ -87,13 +89,15 @@ class BotPlayer:
 
     def _call(self, work: Callable[[], T]) -> asyncio.Future[T | None]:
         """None if the bot has failed, now or earlier in the match."""
+        state = self._state
 
         def guarded() -> T | None:
             try:
                 return None if self._failed else work()
             except Fault as fault:
-                self._failed = True
-                self._loop.call_soon_threadsafe(self._resign, fault)
+                if state is self._state:  # a late fault does not forfeit the next match
+                    self._failed = True
+                    self._loop.call_soon_threadsafe(self._resign, fault)
                 return None
 
         return asyncio.shield(asyncio.wrap_future(self._thread.submit(guarded)))

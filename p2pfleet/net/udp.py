@@ -65,9 +65,8 @@ class UdpSocket:
             ) from error
 
     async def send(self, datagram: bytes, address: Address) -> OSError | None:
-        if (
-            ":" in address[0] and not self._dual
-        ):  # an address of the wrong family would close the socket
+        # An address of the wrong family would close the socket.
+        if ":" in address[0] and not self._dual:
             return OSError(errno.EAFNOSUPPORT, "IPv6 is not available")
         while self._next_error():
             pass  # each would be raised in place of sending

@@ -1,1 +1,1 @@
-"""Plays matches: a session, carried out on a disk, a channel, a player and a view."""
+"""The event loops of a seat, a watcher and a tournament, and the channels that they use."""

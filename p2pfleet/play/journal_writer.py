@@ -10,7 +10,8 @@ from p2pfleet.store.folder import Store
 from p2pfleet.store.journal import Journal, StoredMatch
 from p2pfleet.store.notes import load_notes, save_notes
 from p2pfleet.store.records import SUFFIX, read_record, stem_of
-from p2pfleet.store.secrets_file import MAX_PORT, LocalOpponent, SecretsFile
+from p2pfleet.store.secrets_file import LocalOpponent, SecretsFile
+from p2pfleet.store.settings import MAX_PORT
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.link.packets import Address
@@ -36,11 +37,17 @@ class Resumption:
 
 
 class JournalWriter:
+    """`place` is the stem of the player's place, if the match is a tournament's."""
+
     def __init__(
-        self, store: Store, opponent: LocalOpponent, resumption: Resumption | None
+        self,
+        store: Store,
+        opponent: LocalOpponent,
+        resumption: Resumption | None,
+        place: str | None,
     ) -> None:
         self.opponent = opponent
-        self._store = store
+        self._store, self._place = store, place
         self._journal: Journal | None = None
         self._secrets: Secrets | None = None  # as they are on the disk
         self._address: Address | None = None
@@ -69,6 +76,8 @@ class JournalWriter:
                 self._journal.append(entry)
                 if self._saw_leave:
                     self.note_leaving(False)  # they have come back
+            case DeleteSecrets() if self._place and self.record.exists():
+                pass  # they are deleted with the place
             case DeleteSecrets():
                 self._secrets = None
                 self._journal.forget()
@@ -110,5 +119,5 @@ class JournalWriter:
 
     def _save(self, secrets: Secrets) -> None:
         assert self._journal
-        self._journal.save_secrets(SecretsFile(secrets, self.opponent, self._address))
+        self._journal.save_secrets(SecretsFile(secrets, self.opponent, self._address, self._place))
         self._secrets = secrets

@@ -1,4 +1,5 @@
-"""Runs an organiser: the loop in which its hub, its folder and its projector meet."""
+"""The organiser's event loop: it passes the hub's events to the `Organiser`, and carries out its
+effects."""
 
 import asyncio
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from p2pfleet.play.channel import ChannelDriver
 from p2pfleet.play.events import Hosting, Notice
 from p2pfleet.play.participant import Machine
 from p2pfleet.play.wire import Wire
-from p2pfleet.store.tournaments import TournamentFolder
+from p2pfleet.store.tournaments import OrganiserFile, OrganiserSecrets, TournamentFolder
 from p2pfleet_protocol.link.endpoint import GuessFailed
 from p2pfleet_protocol.link.hub import Hub
 from p2pfleet_protocol.link.packets import Datagram
@@ -21,9 +22,9 @@ from p2pfleet_protocol.tournament.organiser import (
     Organiser,
     OrganiserEffect,
     SaveLinks,
-    SendOnLine,
+    SendTo,
 )
-from p2pfleet_protocol.tournament.relay import ExtendRecord, Moved
+from p2pfleet_protocol.tournament.relay import AppendEntry, Moved, SetRecordAside, WriteRecord
 from p2pfleet_protocol.tournament.state import Competitor, Tournament
 
 _TURN = 0.025  # seconds
@@ -61,7 +62,7 @@ class HubWire(Wire):
         self._next_turn = -inf
 
     async def _read(self) -> None:
-        """Players have a ration each in the hub, so only strangers go through the intake."""
+        """Players have a rate limit each in the hub, so only strangers go through the intake."""
         while True:
             datagram, source = await self._socket.receive()
             if self.link.knows(source):
@@ -93,12 +94,13 @@ class Organising:
         wire: HubWire,
         organiser: Organiser,
         folder: TournamentFolder,
-        save_links: Callable[[dict[bytes, bytes]], None],
+        secrets: OrganiserSecrets,
+        file: OrganiserFile,
         show: Callable[[OrganiserEvent], None],
     ) -> None:
         self.organiser = organiser
         self._machine, self._hub, self._folder = machine, wire.link, folder
-        self._save_links, self._show = save_links, show
+        self._secrets, self._file, self._show = secrets, file, show
         self._driver = ChannelDriver(machine, wire, asyncio.Event())
         self._wire = wire
         self._present: frozenset[Competitor] = frozenset()
@@ -106,13 +108,13 @@ class Organising:
 
     async def run(self) -> None:
         """Until there is a champion, and the players know. Raises `Failure` if a store fails."""
-        now, organiser, leave_by = self._machine.now, self.organiser, inf
+        now, organiser, ended_at = self._machine.now, self.organiser, inf
         while not self._failure:
             for event in self._driver.events():
                 if isinstance(event, GuessFailed):
                     self._show(event)
-            news, heard_until = self._hub.news(), now()
-            for one in news:
+            events, heard_until = self._hub.hub_events(), now()
+            for one in events:
                 if check := organiser.slow_work(one):
                     await self._driver.aside(check)
                 self._carry_out(organiser.handle(one, now()))
@@ -121,8 +123,9 @@ class Organising:
                 self._present = present
                 self._show(Presence(present))
             if organiser.tournament.champion:
-                leave_by = min(leave_by, now() + _FAREWELL)
-                if now() >= leave_by or not organiser.expected:
+                ended_at = min(ended_at, now())
+                leave_by = self._machine.deadline(ended_at, _FAREWELL)
+                if now() >= leave_by or not organiser.anyone_may_return:
                     return await self._wire.flush()
             await self._driver.rest(now() + _TICK)
         raise self._failure
@@ -134,29 +137,32 @@ class Organising:
 
     def _carry_out(self, effects: list[OrganiserEffect]) -> None:
         """After a failed store, nothing more is stored, sent or shown."""
+        if self._failure:
+            return
         try:
-            for effect in () if self._failure else effects:
+            for effect in effects:
                 self._carry_out_one(effect)
         except Failure as failure:
-            hint = "Mend that, and the same command takes the tournament up."
-            self._failure = Failure(failure.sentence, hint)
+            self._failure = failure
 
     def _carry_out_one(self, effect: OrganiserEffect) -> None:
         folder = self._folder
         match effect:
-            case SendOnLine(line, message):
-                self._hub.send_to(line, message)
-            case ExtendRecord(pairing, b"", _):
-                folder.disk.remove(folder.record_path(pairing))
-            case ExtendRecord(pairing, data, anew):
-                (folder.disk.write if anew else folder.disk.append)(
-                    folder.record_path(pairing), data
-                )
+            case SendTo(connection, message):
+                self._hub.send_to(connection, message)
+            case AppendEntry(pairing, entry):
+                folder.append(folder.record_path(pairing), entry)
+            case WriteRecord(pairing, record):
+                folder.write(folder.record_path(pairing), record)
+            case SetRecordAside(pairing):
+                kept = folder.set_aside(path := folder.record_path(pairing))
+                text = f"{path.name} is damaged, or of another match. It is kept as {kept.name}."
+                self._show(Notice(text, warning=True))
             case ExtendLog(entry, fact):
-                folder.disk.append(folder.log, entry)
+                folder.append(folder.log, entry)
                 self._show(fact)
             case SaveLinks(links):
-                self._save_links(links)
-                self._hub.kept = set(links.values())
+                self._secrets.save(self._file.with_links(links))
+                self._hub.known_secrets = set(links.values())
             case Moved():
                 self._show(effect)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from enum import Enum, auto
+from math import inf
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -75,6 +76,10 @@ class Machine:
     def patient_until(self) -> float:
         """Give up on nobody before this: after a sleep, the link has yet to show who is there."""
         return self.woke_at() + _WAKING_TIME
+
+    def deadline(self, since: float, timeout: float | None) -> float:
+        """When to give up on someone who has kept this program waiting since then."""
+        return inf if timeout is None else max(since + timeout, self.patient_until())
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,8 @@
-"""Runs a session: the one loop in which a channel, a disk, a player, a view and a clock meet."""
+"""The event loop of one seat: it passes messages and decisions to the session, and carries out the
+session's effects."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 from random import Random
@@ -13,13 +14,13 @@ from p2pfleet.play.journal_writer import JournalWriter, Resumption
 from p2pfleet.play.participant import Machine, Participant, Say, Wish
 from p2pfleet.play.watching import WatcherFeed
 from p2pfleet.store.secrets_file import LocalOpponent
-from p2pfleet.wording import level_called
+from p2pfleet.wording import counted, level_called
 from p2pfleet_protocol.game.errors import IllegalFleet, IllegalSalvo
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.placing import random_fleet
 from p2pfleet_protocol.game.squares import Salvo
 from p2pfleet_protocol.link.endpoint import Connected, GuessFailed, Received, Refused
-from p2pfleet_protocol.session.clock import TurnClock
+from p2pfleet_protocol.session.clock import Reading, TurnClock
 from p2pfleet_protocol.session.effects import (
     Began,
     Cause,
@@ -123,18 +124,32 @@ class PendingDecision:
 CONFIRM_WAIT = 5.0  # seconds that a finished seat waits to hear that its last entry arrived
 
 
+@dataclass(frozen=True, slots=True)
+class InTournament:
+    """The organiser keeps the time, and says when the match is over."""
+
+    organiser: str
+    place: str  # the stem of the player's place
+
+
+def is_players_name(name: str) -> bool:
+    """The organiser and each seat must agree on this, or an honest seat would lose on time."""
+    return not level_called(name)
+
+
 class Deadlines:
     """How long a seat waits: for a match to begin, for its opponent, and for its last entry."""
 
     def __init__(
-        self, participant: Participant, channel: Channel, session: Session, now: float
+        self, machine: Machine, participant: Participant, channel: Channel, session: Session
     ) -> None:
         self.delivering = False  # the match was resumed only to deliver its end
         self.met = False  # the opponent has been there at some time in this run
         self._participant, self._channel, self._session = participant, channel, session
+        self._machine = machine
         self._pairing: bytes | None = None
         self._paired_at: float | None = None
-        self._in_sync_at = now
+        self._in_sync_at = machine.now()
         self._leaving = False
         self._leave_by: float | None = None
 
@@ -166,14 +181,15 @@ class Deadlines:
             since = since if self._paired_at is None else self._paired_at
         elif clock:
             since = min(since, clock.late_since)
-        return inf if timeout is None else since + timeout
+        return self._machine.deadline(since, timeout)
 
-    def leave_at(self, now: float) -> float:
+    def leave_at(self, now: float, *, stays: bool) -> float:
+        """A seat that `stays` does so after the match, until it is told to leave."""
         match = self._session.match
         settled = match and match.audit.over and not self._session.offering
         if not (match and settled) or (self.delivering and not match.confirmed):
             return now if self._leaving else inf
-        if self._participant.rematches and not self._leaving:
+        if stays and not self._leaving:
             return inf
         if match.confirmed or self._session.peer_left:
             return now
@@ -183,7 +199,6 @@ class Deadlines:
 
 
 GOODBYE_WAIT = 1.0  # seconds
-_ON_THE_NETWORK = LocalOpponent()
 
 
 @dataclass(frozen=True, slots=True)
@@ -206,13 +221,18 @@ class Runner:
         participant: Participant,
         channel: Channel,
         start: Terms | Resumption | None,
-        opponent: LocalOpponent = _ON_THE_NETWORK,
+        local: LocalOpponent | None = None,
+        tournament: InTournament | None = None,
     ) -> None:
         self._machine, self._participant, self._channel = machine, participant, channel
         self._resumption = start if isinstance(start, Resumption) else None
-        self._writer = JournalWriter(machine.store, opponent, self._resumption)
-        local = self._writer.opponent
+        self._tournament, place = tournament, tournament.place if tournament else None
+        self._writer = JournalWriter(
+            machine.store, local or LocalOpponent(), self._resumption, place
+        )
+        local = self._writer.opponent  # a resumed match has its own
         self._kind = participant.kind or _kind_of(local)
+        self._times_opponent = self._kind is OpponentKind.NETWORK and not tournament
         self._session = Session(
             participant.name,
             (self._resumption and self._resumption.key)
@@ -222,10 +242,10 @@ class Runner:
             entropy=machine.entropy,
             date=machine.date,
             taken=self._writer.is_taken,
-            admits=lambda name: bool(local.level) or not level_called(name),
+            admits=lambda name: bool(local.level) or is_players_name(name),
         )
         self._pending = PendingDecision(participant)
-        self._deadlines = Deadlines(participant, channel, self._session, machine.now())
+        self._deadlines = Deadlines(machine, participant, channel, self._session)
         self._driver = ChannelDriver(machine, channel, participant.controls.woken)
         self._feed = WatcherFeed(channel.gallery)
         self._state: SeatState | None = None  # these two from the first match on
@@ -247,7 +267,7 @@ class Runner:
                 if isinstance(effect, Send):
                     self._channel.send(effect.message)
             self._pending.ask(None)
-            await self._see_goodbye_off()
+            await self._wait_for_goodbye_delivery()
         finally:
             self._pending.ask(None)
             self._writer.close()
@@ -268,10 +288,9 @@ class Runner:
             clock_at, now = self._keep_time(), self._machine.now()
             if self._overdue and not self._participant.attended:
                 self._stop_waiting()
-            local = self._kind is not OpponentKind.NETWORK  # such a one is never given up on
-            give_up_at = self._deadlines.give_up_at(None if local else self._clock)
-            give_up_at = max(give_up_at, self._machine.patient_until())
-            leave_at = self._deadlines.leave_at(now)
+            give_up_at = self._deadlines.give_up_at(self._clock if self._times_opponent else None)
+            stays = self._participant.rematches or self._tournament is not None
+            leave_at = self._deadlines.leave_at(now, stays=stays)
             self._timed_out |= now >= give_up_at
             if self._refused or self._timed_out or now >= leave_at:
                 return
@@ -289,7 +308,7 @@ class Runner:
         if source := resumption.completed_from:
             self._carry_out(self._session.confirm())
             self._participant.view.show(Notice(f"The rest of this match was taken from {source}"))
-        elif self._kind is OpponentKind.NETWORK and stored.audit.match and not stored.audit.over:
+        elif self._times_opponent and stored.audit.match and not stored.audit.over:
             self._advise_at = self._machine.now() + TROUBLE_AFTER
         if stored.torn:
             self._participant.view.show(_TORN)
@@ -321,10 +340,8 @@ class Runner:
                 await self._work_ahead(message, Progress.CHECKING)
                 self._carry_out(session.receive(message))
             case GuessFailed(total):
-                tries = "1 try" if total == 1 else f"{total} tries"
-                self._participant.view.show(
-                    Notice(f"{tries} with a wrong code so far.", warning=True)
-                )
+                text = f"{counted(total, 'try', 'tries')} with a wrong code so far."
+                self._participant.view.show(Notice(text, warning=True))
             case Refused():
                 self._refused = event
             case Dismissed():
@@ -388,12 +405,19 @@ class Runner:
         match, now = self._session.match, self._machine.now
         assert match
         self._clock = clock = TurnClock(match.seat)
+        organiser = self._tournament.organiser if self._tournament else None
+
+        def read_clock() -> Reading | None:
+            reading = clock.read(now())
+            return replace(reading, overdue=False) if reading and organiser else reading
+
         self._state = SeatState(
             match.seat,
             match.audit,
             self._kind,
             record=self._writer.record,
-            clock=lambda: clock.read(now()),
+            organiser=organiser,
+            clock=read_clock,
         )
         self._update_state()
         self._participant.view.show(Seated(self._state, resumed))
@@ -427,7 +451,7 @@ class Runner:
             self._status = status
             self._participant.view.show(status)
         theirs = self._session.question is None
-        due = inf if theirs and self._kind is not OpponentKind.NETWORK else self._clock.due()
+        due = inf if theirs and not self._times_opponent else self._clock.due()
         was_overdue, self._overdue = self._overdue, theirs and now >= due
         if self._overdue and not was_overdue:
             self._participant.view.show(Progress.OVERDUE)
@@ -443,8 +467,8 @@ class Runner:
             self._writer.note_leaving()
         self._timed_out = True
 
-    async def _see_goodbye_off(self) -> None:
-        """Stay a moment so that the last words arrive, unless nobody is listening."""
+    async def _wait_for_goodbye_delivery(self) -> None:
+        """Stay a moment so that the last messages arrive, unless nobody is listening."""
         now = self._machine.now
         listening = self._deadlines.status(now()).contact is Contact.CONNECTED
         goodbye_by = now() + (GOODBYE_WAIT if listening else 0)

@@ -37,7 +37,7 @@ Keep = Callable[[Audit], Path | None]
 """Saves the record as it now stands, and says where."""
 
 
-class Following:
+class WatcherRunner:
     """`watched` is the last match that has begun. Cancel `run` to stop watching."""
 
     def __init__(
@@ -46,7 +46,7 @@ class Following:
         channel: Channel,
         show: Show,
         keep: Keep,
-        earlier: "Following | None" = None,
+        earlier: "WatcherRunner | None" = None,
     ) -> None:
         """It goes on from where `earlier` lost the same host."""
         self.watched: Watched | None = earlier.watched if earlier else None
@@ -68,13 +68,12 @@ class Following:
                 await self._on_link(event)
             self._save()
             self._show_status()
-            timeout = (later_timeout or inf) if self.watched else first_timeout
-            if self.watched and self.watched.audit.over:
-                timeout = 0 if self._watcher.host_left else _REMATCH_SILENCE
-            now, until = self._machine.now(), self._channel.heard_at() + timeout
-            if timeout:
-                until = max(until, self._machine.patient_until())
-            if now >= until:
+            timeout = (later_timeout or None) if self.watched else first_timeout
+            over = self.watched and self.watched.audit.over
+            until = self._machine.deadline(
+                self._channel.heard_at(), _REMATCH_SILENCE if over else timeout
+            )
+            if (over and self._watcher.host_left) or self._machine.now() >= until:
                 await self._channel.flush()  # so that the host need not wait for us
                 return
             await self._driver.rest(-inf if self.refused else until)

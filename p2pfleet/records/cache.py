@@ -204,7 +204,7 @@ def unreadable(file: str, failure: Failure) -> Copy:
 def _digest(given: GivenRecord) -> bytes:
     """A page that has lost its record is told apart from an empty file."""
     lost = given.wrapping is Wrapping.PAGE and not match_of(given.record)
-    return sha256(given.record).digest() + b"page" * lost
+    return sha256(given.record).digest() + (b"page" if lost else b"")
 
 
 def _checksum(key: bytes, value: bytes) -> int:

@@ -18,9 +18,11 @@ from p2pfleet.store.records import SUFFIX, reading
 from p2pfleet_protocol.fairplay.entries import Unsound
 from p2pfleet_protocol.fairplay.record import MAGIC, MAX_RECORD, audit, split_entries
 from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.tournament.log import LOG_MAGIC
 
 STDIN = "-"
 
+_A_LOG = "This is a tournament's log, not a record. `p2pfleet standings` checks its folder."
 _MAX_PAGE = 4 * MAX_RECORD  # the largest report is under half of this
 _PAGES = (".html", ".htm")
 _IN_PAGE = re.compile(rb"""href=["']data:application/octet-stream;base64,([\w+/=\s]+)""")
@@ -41,8 +43,15 @@ class GivenRecord:
     record: bytes
     wrapping: Wrapping | None = None  # what was taken off it
 
+    @property
+    def is_log(self) -> bool:
+        """A tournament's log begins as a record does."""
+        return self.record.startswith(LOG_MAGIC)
+
     def audit(self) -> Audit:
         audited = audit(self.record)
+        if self.is_log:
+            return replace(audited, damage=_A_LOG, newer=False)
         if self.wrapping is Wrapping.PAGE and not audited.entries and not audited.newer:
             return replace(audited, damage="This report is damaged, or cut short.")
         return audited

@@ -68,6 +68,8 @@ def _refuse_loss(path: Path, data: bytes, sources: Iterable[Path]) -> None:
             f"{path} is a key or a secret of yours, and would be lost.", "Give another name."
         )
     old = held_in(path)
+    if any(given.is_log for given in old):
+        raise Misuse(f"{path} is a tournament's log, and would be lost.", "Give another name.")
     if any(given.wrapping is not Wrapping.PAGE for given in old) and not data.startswith(MAGIC):
         raise Misuse(f"{path} is a record, and would be lost.", _ANOTHER)
     new = held_in(GivenRecord(str(path), data)) if old else []

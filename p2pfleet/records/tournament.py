@@ -2,6 +2,7 @@
 of its folder. What rests on the organiser's word is always marked."""
 
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -9,20 +10,23 @@ from typing import Any
 
 from p2pfleet.failure import Failure
 from p2pfleet.json_forms import rules_json
+from p2pfleet.records.cache import Cache
+from p2pfleet.records.copies import MANY
 from p2pfleet.records.league_table import Row
 from p2pfleet.records.standings import LeftOut, rules_text
 from p2pfleet.store.records import read_record
+from p2pfleet.store.settings import data_folder
 from p2pfleet.store.tournaments import TournamentFolder
 from p2pfleet.system.pool import on_all_cores
 from p2pfleet.wording import counted
+from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.names import printable
-from p2pfleet_protocol.tournament.log import Basis
+from p2pfleet_protocol.tournament.log import Basis, record_digest
 from p2pfleet_protocol.tournament.state import Pairing, Tournament, read_log, record_fault
 from p2pfleet_protocol.tournament.table import TableRow, table
 
-_FEW_RECORDS = 8  # to check in one process
 _MARKS = {
     "W": "won",
     "L": "lost",
@@ -118,12 +122,15 @@ class TournamentStandings:
         for row in self.table:
             ruled = sum(not one.result.basis.proved for one in row.pairings if one.result)
             facts = [counted(row.points, "point"), f"won {row.won}", f"lost {row.lost}"]
-            facts += ["a bye"] * row.byes + [f"{ruled} on time or by a ruling"] * bool(ruled)
+            if row.byes:
+                facts.append("a bye")
+            if ruled:
+                facts.append(f"{ruled} on time or by a ruling")
             lines.append(f"{row.place}. {self.label(row)}: {', '.join(facts)}.")
         return lines
 
     def label(self, row: TableRow) -> str:
-        return row.player.name + " (removed)" * row.player.removed
+        return f"{row.player.name} (removed)" if row.player.removed else row.player.name
 
     def round_lines(self, number: int) -> list[str]:
         tournament = self.tournament
@@ -167,7 +174,8 @@ class TournamentStandings:
         for number, each in enumerate(self.tournament.rounds, 1):
             bye, pairing = each.bye == row.player.number, pairings.get(number)
             if each.planned or bye or pairing:
-                marks += ["|"] * (not each.planned and "|" not in marks)
+                if not each.planned and "|" not in marks:
+                    marks.append("|")
                 marks.append(_mark(row, pairing) if pairing else "B" if bye else "-")
         return marks
 
@@ -176,7 +184,8 @@ def _mark(row: TableRow, pairing: Pairing) -> str:
     if (result := pairing.result) is None:
         return "?"
     lost = {Basis.VOID: "V", Basis.CONVICTION: "C"}.get(result.basis, "L")
-    return ("W" if pairing.winner is row.player else lost) + "*" * (not result.basis.proved)
+    mark = "W" if pairing.winner is row.player else lost
+    return mark if result.basis.proved else f"{mark}*"
 
 
 def _row_json(row: TableRow) -> dict[str, Any]:
@@ -214,7 +223,11 @@ def _pairing_json(pairing: Pairing) -> dict[str, Any]:
 
 
 class DamagedLog(Failure):
-    """Not even its first entry can be read."""
+    """Too little of it can be read to go on."""
+
+
+def damaged_log(folder: TournamentFolder, damage: str | None, hint: str) -> DamagedLog:
+    return DamagedLog(f"The log {folder.log} is damaged: {damage}.", hint)
 
 
 def check_folder(folder: TournamentFolder) -> TournamentStandings:
@@ -222,18 +235,34 @@ def check_folder(folder: TournamentFolder) -> TournamentStandings:
     recorded = folder.recorded_pairings()  # first, since the tournament may be going on
     tournament, damage = read_log(read_record(folder.log))
     if not tournament.entries:
-        raise DamagedLog(f"The log {folder.log} is damaged: {damage}.", "Get another copy of it.")
+        raise damaged_log(folder, damage, "Get another copy of it.")
     if not damage and (beyond := [n for n in recorded if n >= len(tournament.pairings)]):
         damage = f"it ends before the pairing of {folder.record_path(beyond[0]).name}"
-    pairings, damaged = tournament.pairings, []
-    if damage:
-        damaged.append(LeftOut(str(folder.log), f"The log is damaged: {damage}."))
-    faults = on_all_cores(partial(_fault, folder), pairings, long=len(recorded) > _FEW_RECORDS)
-    for pairing, fault in zip(pairings, faults, strict=True):
-        if fault:
-            file = str(folder.record_path(pairing.number))
-            damaged.append(LeftOut(file, f"This record is damaged: {fault}."))
+    damaged = [LeftOut(str(folder.log), f"The log is damaged: {damage}.")] if damage else []
+    with closing(Cache(data_folder())) as cache:
+        unchecked = [one for one in tournament.pairings if not _known_sound(cache, folder, one)]
+        faults = on_all_cores(partial(_fault, folder), unchecked, long=len(unchecked) > MANY)
+        for pairing, fault in zip(unchecked, faults, strict=True):
+            if fault:
+                file = str(folder.record_path(pairing.number))
+                damaged.append(LeftOut(file, f"This record is damaged: {fault}."))
+            elif pairing.result:
+                cache.put(_cache_key(pairing), True)
     return TournamentStandings(tournament, damaged)
+
+
+def _cache_key(pairing: Pairing) -> bytes:
+    """The id covers the players and the terms, and the result covers the record's bytes."""
+    assert pairing.result
+    return b"pairing " + pairing.id + encode(pairing.result)
+
+
+def _known_sound(cache: Cache, folder: TournamentFolder, pairing: Pairing) -> bool:
+    if pairing.result and cache.get(_cache_key(pairing), bool):
+        with suppress(Failure):
+            record = folder.record(pairing.number)
+            return (record and record_digest(record)) == pairing.result.record
+    return False
 
 
 def _fault(folder: TournamentFolder, pairing: Pairing) -> str | None:

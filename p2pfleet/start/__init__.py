@@ -1,1 +1,1 @@
-"""Getting to a match: hosting, joining, playing on one machine, and resuming."""
+"""Getting to a match or a tournament: hosting, joining, watching, local play and resuming."""

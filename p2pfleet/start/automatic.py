@@ -21,7 +21,7 @@ from p2pfleet_protocol.game.typed import parse_fleet
 
 
 class _Views:
-    """Shows each event to all of these, which may be none."""
+    """Shows each event to all of these."""
 
     def __init__(self, *views: View) -> None:
         self._views = views
@@ -29,6 +29,9 @@ class _Views:
     def show(self, event: Event) -> None:
         for view in self._views:
             view.show(event)
+
+
+_NO_VIEW = _Views()
 
 
 def computer_opponent(level: Level, store: Store, person: View) -> tuple[Player, View]:
@@ -40,7 +43,7 @@ def computer_opponent(level: Level, store: Store, person: View) -> tuple[Player,
 async def standing_in(
     participant: Participant, options: Options, store: Store
 ) -> AsyncIterator[Participant]:
-    """The same side, played by a program if the options ask for one."""
+    """The same participant, played by a program if the options ask for one."""
     if options.bot:
         from p2pfleet.bots.commands import parse_command
         from p2pfleet.bots.player import BotPlayer
@@ -65,7 +68,7 @@ def _computer(level: Level, store: Store, person: View, against_them: bool) -> t
 
         learner = Learner(store, person, against_them=against_them)
         return learner, learner
-    return ComputerPlayer(level, SystemRandom()), _Views()
+    return ComputerPlayer(level, SystemRandom()), _NO_VIEW
 
 
 class Preplaced:

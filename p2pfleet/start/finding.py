@@ -1,7 +1,6 @@
 """Looking for games, and deciding which one was meant. One of several is never taken unasked."""
 
 import asyncio
-import unicodedata
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
@@ -9,12 +8,13 @@ from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import address_text
 from p2pfleet.net.lan import Network, NoSuchMachine
 from p2pfleet.net.listing import MAX_GAMES, FoundGame, Listing
-from p2pfleet.start.network_errors import BY_ADDRESS, cannot_send, other_version
+from p2pfleet.start.network_errors import BY_ADDRESS, cannot_browse, cannot_send, other_version
 from p2pfleet.start.plans import JoinPlan
+from p2pfleet.wording import folded_name
 from p2pfleet_protocol.game.typed import quoted
 from p2pfleet_protocol.link.packets import VERSION
 
-PATIENCE = 10.0  # seconds for a first game to show itself
+SEARCH_TIMEOUT = 10.0  # seconds for a first game to show itself
 GLANCE = 1.5  # the same, where there may well be none
 
 # How long to go on listening after the latest game was first heard. The question is put again
@@ -36,7 +36,7 @@ def game_line(game: FoundGame) -> str:
     players = f"{listing.name} against {listing.guest}" if listing.guest else listing.name
     entry = "in play" if listing.guest else "needs a code" if listing.needs_code else "open"
     facts = [
-        *["tournament"] * listing.tournament,
+        *(["tournament"] if listing.tournament else []),
         listing.rules,
         entry,
         *terms_text(listing.clock, listing.watchers),
@@ -54,10 +54,8 @@ def plan_for(game: FoundGame, code: str | None = None) -> JoinPlan:
 
 
 def is_called(game: FoundGame, name: str) -> bool:
-    def plain(text: str) -> list[str]:
-        return unicodedata.normalize("NFKC", text).casefold().split()
-
-    return plain(name) in (plain(game.listing.name), plain(game.listing.guest or ""))
+    names = filter(None, (game.listing.name, game.listing.guest))
+    return folded_name(name) in map(folded_name, names)
 
 
 def in_order(games: list[FoundGame]) -> list[FoundGame]:
@@ -93,7 +91,7 @@ async def find_games(
     except TimeoutError:
         pass
     except OSError as error:
-        raise Failure("Games cannot be looked for on this network.", BY_ADDRESS) from error
+        raise cannot_browse() from error
     return games
 
 
@@ -149,7 +147,7 @@ async def candidates(
 
     kind = "game that can be watched" if watch else "waiting game"
     if plan.name is None:
-        if games := await look(patience := timeout or PATIENCE):
+        if games := await look(patience := timeout or SEARCH_TIMEOUT):
             return games
         raise none_found(network, f"No {kind} was found within {patience:g} s.")
 

@@ -54,9 +54,8 @@ def _greeting(state: SeatState, matches: list[PastMatch], *, scored: bool = True
     if players[state.seat].key == players[state.seat.other].key:
         return Notice(f"{state.opponent} has your own key. {SHARED_KEY}", warning=True)
     if not (met := _met(state, matches)):
-        return Notice(
-            f"You have not played {'this ' * bool(_impostor(state, matches))}{name} before."
-        )
+        whom = f"this {name}" if _impostor(state, matches) else name
+        return Notice(f"You have not played {whom} before.")
     known = opponent(met)
     alias = "" if known.names[0] == name else f", last as {known.names[0]}"
     owing = f"; {known.left_owing} stopped at their move" if known.left_owing else ""
@@ -84,7 +83,7 @@ def _at_once(store: Store, player: Store) -> tuple[list[PastMatch], set[bytes | 
     return matches, {past.summary.match for past in begun}
 
 
-class Introducing:
+class IntroductionView:
     """A view that adds the introduction. It reads the history aside, and never holds play up.
 
     Auditing a long history takes minutes, so it audits only this opponent's matches, and if there

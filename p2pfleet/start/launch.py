@@ -11,7 +11,7 @@ from p2pfleet.play.participant import Machine, Participant
 from p2pfleet.play.runner import Outcome
 from p2pfleet.records.history import remember
 from p2pfleet.start.automatic import Preplaced, standing_in
-from p2pfleet.start.introduction import Introducing
+from p2pfleet.start.introduction import IntroductionView
 from p2pfleet.start.local import play_computer, play_friend, play_phone
 from p2pfleet.start.network import host_match, join_match, reconnect
 from p2pfleet.start.plans import FriendPlan, JoinPlan, Options, Plan, PlayPlan, ResumePlan
@@ -28,7 +28,7 @@ from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.session.offers import Terms
 
 
-class _Remembering:
+class _CachingView:
     """A view that gives the cache each match as it ends, so that the history need not audit it."""
 
     def __init__(self, view: View, store: Store) -> None:
@@ -53,7 +53,7 @@ async def carry_out(
 ) -> Outcome:
     """Every choice in `plan` must have been made: a host to join, a match to resume."""
     machine = Machine(Store(options.home))
-    view = _Remembering(participant.view, machine.store)
+    view = _CachingView(participant.view, machine.store)
     try:
         async with standing_in(replace(participant, view=view), options, machine.store) as seated:
             outcome = await _start(plan, options, machine, seated, pause)
@@ -104,7 +104,7 @@ async def _start(
             if phone:
                 return await play_phone(machine, participant, terms, friend, options.player)
             return await play_friend(machine, participant, terms, friend, person, options.player)
-    with closing(Introducing(participant.view, machine.store, player.store)) as view:
+    with closing(IntroductionView(participant.view, machine.store, player.store)) as view:
         participant = replace(participant, view=view)
         if isinstance(plan, JoinPlan):
             return await join_match(machine, lan, participant, plan)

@@ -1,22 +1,21 @@
 """A match over the network: hosting it, joining it, and connecting again to resume it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from functools import partial
 
 from p2pfleet.failure import Failure
 from p2pfleet.net.addresses import DEFAULT_PORT
 from p2pfleet.net.lan import Network
 from p2pfleet.net.listing import Listing
 from p2pfleet.net.udp import PortBusy, Socket
-from p2pfleet.play.attending import Attending
 from p2pfleet.play.channel import ChannelDriver
 from p2pfleet.play.events import Event, Hosting, Notice, Seated, SeatState, View
 from p2pfleet.play.journal_writer import Resumption
 from p2pfleet.play.participant import Machine, Participant
 from p2pfleet.play.runner import Outcome, Runner
+from p2pfleet.play.tournament_runner import TournamentRunner
 from p2pfleet.play.wire import Wire
 from p2pfleet.start.invitations import code_text, join_command
 from p2pfleet.start.network_errors import cannot_send, no_offer, nobody_joined, place, refused_by
@@ -33,7 +32,7 @@ from p2pfleet_protocol.link.watcher import WatcherLink
 from p2pfleet_protocol.session.offers import Terms
 
 _RETRY_MULTICAST = 5.0
-NOT_ANNOUNCED = Notice("This game cannot be announced here; joining by address works.")
+_NOT_ANNOUNCED = Notice("This game cannot be announced here; joining by address works.")
 
 
 async def open_or_any(network: Network, port: int) -> Socket:
@@ -59,35 +58,41 @@ async def host_match(
     link = HostLink(machine.entropy, code=code or OPEN_CODE, game=game, watchers=watchers)
     wire = Wire(machine, socket, link)
     listing = Listing(participant.name, rules_label(terms.rules), code is not None, clock, watchers)
-    announcer = Announcer(network, wire, participant.view, (game, listing))
+    announcer = MatchAnnouncer(network, wire, participant.view, (game, listing))
     participant = replace(participant, view=announcer)
     async with wire.running(announcer.run):
-        # Whoever is told that this game waits must be able to find it, or `join` may take another.
-        announced = await announcer.first_try()
-        commands = tuple(join_command((ip, wire.port), code) for ip in network.own_addresses())
-        participant.view.show(
-            Hosting(terms.rules, code and code_text(code), commands, clock, watchers)
-        )
-        if not announced:
-            participant.view.show(NOT_ANNOUNCED)
+        await announcer.show_hosting(participant.view.show, terms, code)
         outcome = await Runner(machine, participant, wire, terms).run()
     if outcome.timed_out and not outcome.state:
         return replace(outcome, failure=nobody_joined(wire.port, participant.lobby_timeout or 0))
     return outcome
 
 
-class Announcement:
+class Announcer:
     """Tells the network of what is at a port, and tries again while that fails."""
 
     def __init__(self, network: Network, port: int) -> None:
         self._network, self._port = network, port
         self._tried, self._failed = asyncio.Event(), False
 
-    async def first_try(self) -> bool:
-        await self._tried.wait()
-        return not self._failed
+    async def show_hosting(
+        self, show: Callable[[Hosting | Notice], None], terms: Terms, code: str | None
+    ) -> None:
+        """Whoever is told that this game waits must be able to find it, or `join` may take another.
 
-    async def keep_up(self, game: bytes, listing: Listing | None) -> None:
+        So this waits for the first try at announcing it.
+        """
+        await self._tried.wait()
+        commands = (join_command((ip, self._port), code) for ip in self._network.own_addresses())
+        show(
+            Hosting(
+                terms.rules, code and code_text(code), (*commands,), terms.clock, terms.watchers
+            )
+        )
+        if self._failed:
+            show(_NOT_ANNOUNCED)
+
+    async def announce_until_cancelled(self, game: bytes, listing: Listing | None) -> None:
         while True:
             try:
                 with suppress(OSError):
@@ -98,8 +103,8 @@ class Announcement:
             await asyncio.sleep(_RETRY_MULTICAST)
 
 
-class Announcer(Announcement):
-    """Stands before a host's view, and keeps what the network is told in step with the match.
+class MatchAnnouncer(Announcer):
+    """Wraps a host's view, and keeps what the network is told in step with the match.
 
     A game is first `waiting`, under a random id. Once it has begun, or if it is resumed, it goes
     by the id that its pairing gives, and says who plays only if it may be watched.
@@ -111,7 +116,7 @@ class Announcer(Announcement):
         assert isinstance(wire.link, HostLink)
         super().__init__(network, wire.port)
         self._link, self._view = wire.link, view
-        self._news: tuple[bytes, Listing | None] = waiting or (self._started_id(), None)
+        self._listing: tuple[bytes, Listing | None] = waiting or (self._started_id(), None)
         self._changed = asyncio.Event()
 
     def show(self, event: Event) -> None:
@@ -122,7 +127,7 @@ class Announcer(Announcement):
     async def run(self) -> None:
         while True:
             self._changed.clear()
-            announcing = asyncio.create_task(self.keep_up(*self._news))
+            announcing = asyncio.create_task(self.announce_until_cancelled(*self._listing))
             try:
                 await self._changed.wait()
             finally:
@@ -135,8 +140,8 @@ class Announcer(Announcement):
             self._link.open_gallery()
             host, guest = (audit.players[seat].name for seat in (Seat.HOST, Seat.GUEST))
             listing = Listing(host, rules_label(state.rules), False, audit.clock, True, guest)
-        if (news := (self._started_id(), listing)) != self._news:
-            self._news = news
+        if (listed := (self._started_id(), listing)) != self._listing:
+            self._listing = listed
             self._changed.set()
 
     def _started_id(self) -> bytes:
@@ -158,7 +163,7 @@ async def join_match(
     link = GuestLink(machine.entropy, addresses, code=plan.code, game=plan.game)
     async with calling(machine, network, link, participant.view) as wire:
         if await _is_a_tournament(machine, participant, wire, link, timeout):
-            outcome = await Attending(machine, participant, wire).run()
+            outcome = await TournamentRunner(machine, participant, wire).run()
         else:
             outcome = await Runner(machine, participant, wire, None).run()
     if outcome.refused:
@@ -172,9 +177,11 @@ async def _is_a_tournament(
     machine: Machine, participant: Participant, wire: Wire, link: GuestLink, timeout: float
 ) -> bool:
     """The host's first answer tells. Whatever else ends the wait is left for the runner."""
-    controls, until = participant.controls, wire.heard_at() + timeout
+    controls = participant.controls
     driver = ChannelDriver(machine, wire, controls.woken)
-    while not (link.greeted or link.has_events() or controls.pending or machine.now() >= until):
+    while not (link.greeted or link.has_events() or controls.pending):
+        if machine.now() >= (until := machine.deadline(wire.heard_at(), timeout)):
+            break
         await driver.rest(until)
         wire.read_ahead()
     return link.hub is not None
@@ -236,24 +243,18 @@ async def reconnect(
     """`address` is where a guest has been told that the host is now."""
     file = resumption.stored.file
     assert file.address
-    participant = replace(
-        participant, lobby_timeout=participant.match_timeout
-    )  # a host may hold only its offer
-    job: Callable[[], Awaitable[None]]
-    if file.secrets.seat is Seat.HOST:
-        socket = await open_or_any(network, file.address[1])
-        host_link = HostLink(machine.entropy, secret=file.secrets.pairing)
-        wire = Wire(machine, socket, host_link, participant.view)
-        participant = replace(
-            participant, view=(announcer := Announcer(network, wire, participant.view))
-        )
-        job, waiting = announcer.run, f"Listening on UDP port {socket.port}."
-    else:
+    # A host may hold only its offer.
+    participant = replace(participant, lobby_timeout=participant.match_timeout)
+    view, secret = participant.view, file.secrets.pairing
+    if file.secrets.seat is Seat.GUEST:
         addresses = await network.resolve(address or file.address)
-        link = GuestLink(machine.entropy, addresses, secret=file.secrets.pairing)
-        wire = Wire(machine, await network.open(0), link, participant.view)
-        job = partial(wire.follow_host, network)
-        waiting = "Trying {}, UDP port {}.".format(*addresses[0])
-    async with wire.running(job):
-        participant.view.show(Notice(waiting))
-        return await Runner(machine, participant, wire, resumption).run()
+        link = GuestLink(machine.entropy, addresses, secret=secret)
+        async with calling(machine, network, link, view) as wire:
+            view.show(Notice("Trying {}, UDP port {}.".format(*addresses[0])))
+            return await Runner(machine, participant, wire, resumption).run()
+    socket = await open_or_any(network, file.address[1])
+    wire = Wire(machine, socket, HostLink(machine.entropy, secret=secret), view)
+    announcer = MatchAnnouncer(network, wire, view)
+    async with wire.running(announcer.run):
+        view.show(Notice(f"Listening on UDP port {socket.port}."))
+        return await Runner(machine, replace(participant, view=announcer), wire, resumption).run()

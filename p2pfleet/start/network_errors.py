@@ -36,6 +36,10 @@ def other_version(version: int) -> Failure:
     )
 
 
+def cannot_browse() -> Failure:
+    return Failure("Games cannot be looked for on this network.", BY_ADDRESS)
+
+
 def cannot_send(error: OSError, to: str) -> Failure:
     """The fault is on this machine, so no word of the host's firewall."""
     hint = "Check that it is on the same network as the host, and that no VPN is in the way."

@@ -5,19 +5,19 @@ from contextlib import closing
 from dataclasses import replace
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from msgspec.structs import replace as amended
 
 from p2pfleet.failure import Failure, Misuse
 from p2pfleet.net.addresses import DEFAULT_PORT, address_text
 from p2pfleet.net.lan import Network
 from p2pfleet.net.listing import Listing
-from p2pfleet.play.attending import Attending
 from p2pfleet.play.events import Hosting, Notice
 from p2pfleet.play.organising import HubWire, Opened, OrganiserEvent, Organising
 from p2pfleet.play.participant import Machine, Participant
-from p2pfleet.play.runner import Outcome
-from p2pfleet.start.invitations import code_text, join_command, new_code
-from p2pfleet.start.network import NOT_ANNOUNCED, Announcement, calling, open_or_any
+from p2pfleet.play.runner import Outcome, is_players_name
+from p2pfleet.play.tournament_runner import TournamentRunner
+from p2pfleet.records.tournament import damaged_log
+from p2pfleet.start.invitations import new_code
+from p2pfleet.start.network import Announcer, calling, open_or_any
 from p2pfleet.start.plans import TOURNAMENT_CLOCK, TournamentPlan
 from p2pfleet.store.players import Players
 from p2pfleet.store.records import read_record
@@ -28,7 +28,7 @@ from p2pfleet.store.tournaments import (
     TournamentFolder,
     read_place,
 )
-from p2pfleet.wording import folded_name, level_called, rules_label
+from p2pfleet.wording import folded_name, rules_label
 from p2pfleet_protocol.fairplay.bodies import RulesFields
 from p2pfleet_protocol.fairplay.entries import NO_ENTRY
 from p2pfleet_protocol.game.presets import CLASSIC
@@ -44,8 +44,9 @@ from p2pfleet_protocol.tournament.state import Tournament, is_torn_log, read_log
 def _open(machine: Machine, plan: TournamentPlan, name: str, key: Ed25519PrivateKey) -> Tournament:
     """The one in the plan's folder, which is founded if there is none."""
     folder, public = TournamentFolder(plan.folder), key.public_key().public_bytes_raw()
+    recorded = folder.recorded_pairings()  # first, since another program may be running it
     if not folder.log.exists():
-        if folder.recorded_pairings():
+        if recorded:
             sentence = f"{folder.path} has a tournament's records, but not its log."
             raise Failure(sentence, f"Put {folder.log.name} back, or choose another folder.")
         rules, clock = RulesFields.of(plan.rules or CLASSIC), plan.clock or TOURNAMENT_CLOCK
@@ -53,20 +54,26 @@ def _open(machine: Machine, plan: TournamentPlan, name: str, key: Ed25519Private
         entry = sign_fact(
             key, NO_ENTRY, Founded(name, public, nonce, time, rules, clock, plan.rounds)
         )
-        try:
-            machine.store.disk.write_once(folder.log, LOG_HEADER + entry)
-        except Failure as failure:
-            raise Failure(failure.sentence, "Choose another folder.") from failure
+        folder.found(LOG_HEADER + entry)
     tournament, damage = read_log(log := read_record(folder.log))
     if damage and not is_torn_log(tournament, log):
         hint = "Put back a copy of it, or choose another folder for a new tournament."
-        raise Failure(f"The log {folder.log} is damaged: {damage}.", hint)
+        raise damaged_log(folder, damage, hint)
     _check_same(plan, tournament)
     if tournament.founded.key != public and not tournament.champion:
         raise Failure(
             f"The tournament in {folder.path} was founded by {tournament.founded.name}, "
             "with another key.",
             "Take it up from that data folder, or choose another folder for a new tournament.",
+        )
+    if not tournament.champion and (
+        later := [n for n in recorded if n >= len(tournament.pairings)]
+    ):
+        first = folder.record_path(later[0]).name
+        raise Failure(
+            f"The log {folder.log} is an older copy: it ends before the pairing of {first}.",
+            "Put back a later copy. To go on from this one, move that record and those after it "
+            "out of the folder; their results are lost.",
         )
     return tournament
 
@@ -100,38 +107,36 @@ async def organise(
         if tournament.champion and not secrets.path.exists():
             show(Opened(tournament))
             return tournament
-        folder.disk.cut(folder.log, tournament.log_size)
+        folder.write(folder.log, LOG_HEADER + b"".join(tournament.entries))  # less a torn entry
         saved = secrets.load() or OrganiserFile(new_code(), DEFAULT_PORT, None)
-        opening = open_or_any(network, saved.port) if plan.port is None else network.open(plan.port)
-        socket, code = await opening, None if plan.open else plan.code or saved.code
+        socket = await (
+            open_or_any(network, saved.port) if plan.port is None else network.open(plan.port)
+        )
+        code = None if plan.open else plan.code or saved.code
         file = OrganiserFile(code, socket.port, plan.players or saved.start_at, saved.links)
         links, terms = file.links_by_key(), tournament.terms
         hub = Hub(machine.entropy, code or OPEN_CODE, tournament.id, links.values())
         wire, label = HubWire(machine, socket, hub), rules_label(terms.rules)
         listing = Listing(tournament.founded.name, label, bool(code), terms.clock, tournament=True)
-        announcement = Announcement(network, wire.port)
-
-        def save_links(links: dict[bytes, bytes]) -> None:
-            secrets.save(amended(file, links=b"".join(map(b"".join, links.items()))))
-
-        async with wire.running(lambda: announcement.keep_up(tournament.id, listing)):
+        announcer = Announcer(network, wire.port)
+        async with wire.running(lambda: announcer.announce_until_cancelled(tournament.id, listing)):
             secrets.save(file)
             organiser = Organiser(
                 key,
                 tournament,
                 links,
                 record=folder.record,
-                admits=lambda name: not level_called(name),
+                admits=is_players_name,
                 folded=folded_name,
                 start_at=file.start_at,
+                paused_until=machine.patient_until,
             )
-            organising = Organising(machine, wire, organiser, folder, save_links, show)
-            announced = await announcement.first_try()
-            commands = tuple(join_command((ip, wire.port), code) for ip in network.own_addresses())
-            hosting = Hosting(terms.rules, code and code_text(code), commands, terms.clock)
-            show(Opened(tournament, organising, hosting))
-            if not announced:
-                show(NOT_ANNOUNCED)
+            organising = Organising(machine, wire, organiser, folder, secrets, file, show)
+
+            def opened(event: Hosting | Notice) -> None:
+                show(Opened(tournament, organising, event) if isinstance(event, Hosting) else event)
+
+            await announcer.show_hosting(opened, terms, code)
             await organising.run()
         secrets.forget()
     return tournament
@@ -151,4 +156,4 @@ async def return_to(
         async with calling(machine, network, link, participant.view) as wire:
             trying = f"Looking for {file.organiser}'s tournament at {address_text(addresses[0])}."
             participant.view.show(Notice(f"{trying} If it is over, discard your place."))
-            return await Attending(machine, participant, wire, place).run()
+            return await TournamentRunner(machine, participant, wire, place).run()

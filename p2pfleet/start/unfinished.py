@@ -17,7 +17,7 @@ from p2pfleet.store.journal import NeverBegan, StoredMatch, read_stored
 from p2pfleet.store.players import LocalPlayer, Players
 from p2pfleet.store.records import SUFFIX, audit_opening, named_by
 from p2pfleet.store.settings import PLACE_SUFFIX
-from p2pfleet.store.tournaments import Place, has_place, place_files, read_place, unfinished_match
+from p2pfleet.store.tournaments import Place, has_place, place_files, place_of, read_place
 from p2pfleet.wording import date_text, rules_label
 from p2pfleet_protocol.fairplay.record import record_in
 from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
@@ -42,9 +42,7 @@ def unfinished_matches(
 
     With a `player`, only the matches that their history lists.
     """
-    places = {path: read_place(path) for path in place_files(store)}
-    in_a_place = {unfinished_match(store, place) for place in places.values() if place}
-    paths = [*places, *(path for path in store.secret_files() if path.stem not in in_a_place)]
+    paths = [*place_files(store), *(path for path in store.secret_files() if not place_of(path))]
     if player:
         paths = [path for path in paths if _is_theirs(store, player, path)]
     if text is not None and text.strip().lower() != "last":
@@ -112,6 +110,10 @@ def clear_leftovers(store: Store) -> None:
     """Delete the secrets that a program would have deleted, had it not been stopped just then."""
     for path in store.secret_files():
         with suppress(Failure):
+            if place := place_of(path):
+                if not has_place(store, place):
+                    discard(store, path.stem)
+                continue
             if (record := store.records / (path.stem + SUFFIX)).exists():
                 with closing(Cache(store.home)) as cache:  # spares an audit of each unfinished one
                     known = cache.known([cache.identify(record)])
@@ -152,10 +154,8 @@ def _saved(store: Store, path: Path) -> Saved | None:
     audit, time = stored.audit, _last_written(path, store.records / (path.stem + SUFFIX))
     if audit.over and not wrote_the_end(audit, stored.file.secrets.seat):
         return None
-    who, stage = (
-        _players(stored),
-        f"turn {len(audit.turns) + 1}" if audit.battle else "placing ships",
-    )
+    who = _players(stored)
+    stage = f"turn {len(audit.turns) + 1}" if audit.battle else "placing ships"
     description = f"{date_text(int(time))}, {who}, {rules_label(audit.rules)}, {stage}"
     return Saved(path.stem, description, time, f"{who}, {stage}", finished=audit.over)
 

@@ -9,11 +9,11 @@ from p2pfleet.net.lan import Network
 from p2pfleet.net.listing import FoundGame
 from p2pfleet.play.events import View
 from p2pfleet.play.participant import Machine
-from p2pfleet.play.watching import Following, Keep, Show
+from p2pfleet.play.watching import Keep, Show, WatcherRunner
 from p2pfleet.play.wire import Wire
 from p2pfleet.start.finding import plan_for
 from p2pfleet.start.network import JOIN_TIMEOUT, refusal, unanswered, watcher_wire
-from p2pfleet.start.network_errors import BY_ADDRESS
+from p2pfleet.start.network_errors import cannot_browse
 from p2pfleet.start.plans import JoinPlan
 from p2pfleet_protocol.link.caller import Caller
 
@@ -37,11 +37,11 @@ async def watch_one(
     Raises `Failure` if no match comes within `timeout`. `view` hears why connecting takes long.
     """
     async with watcher_wire(machine, network, plan, view) as wire:
-        following = Following(machine, wire, show, keep=lambda _: None)
-        await following.run(first_timeout := timeout or JOIN_TIMEOUT, silence)
-    if following.refused:
-        raise refusal(wire, following.refused)
-    if following.watched is None:
+        runner = WatcherRunner(machine, wire, show, keep=lambda _: None)
+        await runner.run(first_timeout := timeout or JOIN_TIMEOUT, silence)
+    if runner.refused:
+        raise refusal(wire, runner.refused)
+    if runner.watched is None:
         raise unanswered(wire, first_timeout)
 
 
@@ -67,7 +67,7 @@ async def watch_all(machine: Machine, network: Network, show: Show, keep: Keep) 
     """Until cancelled. Raises `Failure` if games cannot be looked for, or if `keep` does."""
     games: list[FoundGame] = []
     followed: dict[asyncio.Task[None], _Followed] = {}
-    lost: dict[bytes, Following] = {}  # by the game's id, the latest last
+    lost: dict[bytes, WatcherRunner] = {}  # by the game's id, the latest last
 
     def changed(found: list[FoundGame]) -> None:
         games[:] = found
@@ -78,10 +78,10 @@ async def watch_all(machine: Machine, network: Network, show: Show, keep: Keep) 
                 calling = watcher_wire(machine, network, plan_for(one.game))
                 one.wire = await stack.enter_async_context(calling)
             if one.wire:
-                following = Following(machine, one.wire, show, keep, lost.pop(one.game.id, None))
-                await following.run(JOIN_TIMEOUT, _LONGEST_SILENCE)
-                if following.lost:
-                    lost[one.connected_to() or one.game.id] = following
+                runner = WatcherRunner(machine, one.wire, show, keep, lost.pop(one.game.id, None))
+                await runner.run(JOIN_TIMEOUT, _LONGEST_SILENCE)
+                if runner.lost:
+                    lost[one.connected_to() or one.game.id] = runner
                 if len(lost) > _MOST_LOST:
                     del lost[next(iter(lost))]
         await asyncio.sleep(_RETRY_AFTER)
@@ -98,9 +98,7 @@ async def watch_all(machine: Machine, network: Network, show: Show, keep: Keep) 
                     one = _Followed(game)
                     followed[asyncio.create_task(follow(one))] = one
             await asyncio.sleep(_LOOK_EVERY)
-        raise Failure("Games cannot be looked for on this network.", BY_ADDRESS) from (
-            browsing.exception()
-        )
+        raise cannot_browse() from browsing.exception()
     finally:
         for task in (browsing, *followed):
             task.cancel()

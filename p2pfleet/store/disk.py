@@ -4,11 +4,11 @@ import errno
 import os
 import secrets
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from p2pfleet.store.disk_errors import UNSUPPORTED, patiently, saving
+from p2pfleet.store.disk_errors import UNSUPPORTED, retrying, saving
 
 _LOCK_WAIT = 30  # seconds; the holder has only one small file to write
 
@@ -22,7 +22,9 @@ class Disk:
             _make_folder(path.parent)
             replace_whole(path, data, draft, 0o600)
 
-    def write_once(self, path: Path, data: bytes) -> None:
+    def write_once(
+        self, path: Path, data: bytes, write: Callable[[Path, bytes], None] | None = None
+    ) -> None:
         """Keep the file that is there, even if another process has only just made it.
 
         A hard link would need no lock, but FAT and Android have none.
@@ -34,7 +36,7 @@ class Disk:
         lock = Lock(path.with_name(f".{path.name}-lock"), _LOCK_WAIT)
         try:
             if not os.path.lexists(path):
-                self.write(path, data)
+                (write or self.write)(path, data)
         finally:
             lock.release(delete=os.path.lexists(path))
 
@@ -44,7 +46,7 @@ class Disk:
 
     def extend(self, path: Path, size: int, data: bytes, *, sync: bool) -> None:
         """Write after the first `size` bytes. Raises `OSError`, and then the file is as it was."""
-        with patiently(lambda: path.open("r+b", buffering=0)) as file:
+        with retrying(lambda: path.open("r+b", buffering=0)) as file:
             file.seek(size)
             try:
                 while data:
@@ -56,13 +58,13 @@ class Disk:
                 raise
 
     def cut(self, path: Path, size: int) -> None:
-        with saving(path), patiently(lambda: path.open("r+b")) as file:
-            patiently(lambda: file.truncate(size))
+        with saving(path), retrying(lambda: path.open("r+b")) as file:
+            retrying(lambda: file.truncate(size))
             _sync(file.fileno())
 
     def rename(self, old: Path, new: Path) -> None:
         with saving(new):
-            patiently(lambda: old.replace(new))
+            retrying(lambda: old.replace(new))
             _sync_folder(new.parent)
 
     def remove(self, path: Path) -> None:
@@ -82,7 +84,7 @@ def replace_whole(path: Path, data: bytes, draft: Path, mode: int) -> None:
             file.write(data)
             file.flush()
             _sync(file.fileno())
-        patiently(lambda: draft.replace(path))
+        retrying(lambda: draft.replace(path))
     except BaseException:
         _remove(draft)
         raise
@@ -91,7 +93,7 @@ def replace_whole(path: Path, data: bytes, draft: Path, mode: int) -> None:
 
 def _remove(path: Path) -> None:
     with suppress(OSError):
-        patiently(path.unlink)
+        retrying(path.unlink)
 
 
 def _make_folder(folder: Path) -> None:

@@ -13,13 +13,12 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.journal import Journal
-from p2pfleet.store.locks import InUse
+from p2pfleet.store.locks import LOCK_WAIT, InUse
 from p2pfleet.store.records import read_record, stored_records
 from p2pfleet.store.settings import RECORDS, SECRETS_SUFFIX, UNFINISHED
 
 _IDENTITY, _FRIENDS = "identity.key", "friends"
 _KEY_SIZE = 32
-_LOCK_WAIT = 0.2  # seconds; another program may be holding the lock just to look
 
 
 class Store:
@@ -58,7 +57,7 @@ class Store:
         return Store(self.home / "computer", self.disk)
 
     def friend(self, name: str) -> "Store":
-        """So does each player of the folder but the first: see `players`."""
+        """The key and secrets of a player other than the first: see `players`."""
         return Store(self.home / _FRIENDS / _folder_for(name), self.disk)
 
     def friends(self) -> list["Store"]:
@@ -67,13 +66,13 @@ class Store:
         return [Store(folder, self.disk) for folder in folders if folder.is_dir()]
 
     def check_writable(self) -> None:
-        """Fail now rather than with a guest at the door."""
+        """Fail now rather than after a guest has joined."""
         probe = self.live / f".probe-{secrets.token_hex(8)}"
         self.disk.write(probe, b"p2pfleet")
         self.disk.remove(probe)
 
     def journal(self, stem: str) -> Journal:
-        return Journal(self.disk, self.live, self.records, stem, _LOCK_WAIT)
+        return Journal(self.disk, self.live, self.records, stem, LOCK_WAIT)
 
     def in_use(self, stem: str) -> bool:
         try:
@@ -93,7 +92,7 @@ class Store:
     def private_files(self) -> list[Path]:
         """The keys and secrets of all its players."""
         stores = [self, self.computer(), *self.friends()]
-        paths = (path for one in stores for path in (one.home / _IDENTITY, *one.secret_files()))
+        paths = (path for one in stores for path in (one.home / _IDENTITY, *one.live.glob("*")))
         return [path for path in paths if path.exists()]
 
     def secret_files(self) -> list[Path]:

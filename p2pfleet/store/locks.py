@@ -9,6 +9,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk_errors import UNSUPPORTED, saving
 
+LOCK_WAIT = 0.2  # seconds; another program may be holding the lock just to look
 _HOLDER = ".holder"
 
 

@@ -2,19 +2,19 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
 
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk
+from p2pfleet.store.settings import Port
 from p2pfleet_protocol.game.battle import Seat
 
 
 class PhoneNote(msgspec.Struct, frozen=True):
     """How the friend's phone finds its seat again, when the match is resumed."""
 
-    address: tuple[str, Annotated[int, msgspec.Meta(ge=1, le=65535)]]
+    address: tuple[str, Port]
     holder: str  # the hash of the page's key
     fleet_withheld: bool
 

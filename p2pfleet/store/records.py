@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from p2pfleet.failure import Failure
-from p2pfleet.store.disk_errors import patiently
+from p2pfleet.store.disk_errors import retrying
 from p2pfleet.store.settings import RECORDS
 from p2pfleet_protocol.fairplay.chain import OPENING
 from p2pfleet_protocol.fairplay.entries import Unsound
@@ -35,7 +35,7 @@ def stem_of(match: bytes, seat: Seat) -> str:
 @contextmanager
 def reading(path: Path) -> Iterator[BinaryIO]:
     try:
-        with patiently(lambda: path.open("rb")) as file:
+        with retrying(lambda: path.open("rb")) as file:
             yield file
     except OSError as error:
         raise Failure(f"Cannot read {path}: {error.strerror}.", "Check the path.") from error

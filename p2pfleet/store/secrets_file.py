@@ -1,19 +1,14 @@
 """What resuming needs besides the record. Its formats are in docs/developers/formats.md."""
 
-from typing import Annotated
-
-from msgspec import Meta
 from msgspec.structs import astuple
 
-from p2pfleet.store.settings import LevelName
+from p2pfleet.store.settings import LevelName, Port
 from p2pfleet_protocol.encoding import Bytes32, Fields, Malformed, decode
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Berth
 from p2pfleet_protocol.session.effects import Secrets
 
-MAX_PORT = 65535
-
-_Address = tuple[str, Annotated[int, Meta(ge=1, le=MAX_PORT)]]
+_Address = tuple[str, Port]
 
 
 class LocalOpponent(Fields, frozen=True):
@@ -31,6 +26,7 @@ class SecretsFile(Fields, tag=3, frozen=True):
     secrets: Secrets
     opponent: LocalOpponent
     address: _Address | None  # the host's own port, or where the guest last heard the host
+    place: str | None = None  # in a tournament, the stem of the player's place
 
 
 class _Version2Secrets(Fields, frozen=True):

@@ -25,6 +25,8 @@ PLACE_SUFFIX = ".place"  # of the file that keeps a player's place in a tourname
 
 LevelName = Literal["easy", "medium", "hard"]
 Way = Literal["computer", "friend", "host"]
+MAX_PORT = 65535
+Port = Annotated[int, msgspec.Meta(ge=1, le=MAX_PORT)]
 
 
 class Setup(msgspec.Struct, frozen=True):

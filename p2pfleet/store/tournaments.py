@@ -6,35 +6,43 @@ formats: see docs/developers/formats.md.
 
 import os
 import re
-from contextlib import closing, suppress
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TypeVar
 
-from msgspec import Meta
+from msgspec.structs import replace
 
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk
+from p2pfleet.store.disk_errors import RESUME_HINT, saving
 from p2pfleet.store.folder import Store
-from p2pfleet.store.locks import InUse, Lock
+from p2pfleet.store.locks import LOCK_WAIT, InUse, Lock
 from p2pfleet.store.records import SUFFIX, read_record, short_id
-from p2pfleet.store.secrets_file import MAX_PORT, read_secrets
-from p2pfleet.store.settings import PLACE_SUFFIX
+from p2pfleet.store.secrets_file import SecretsFile, read_secrets
+from p2pfleet.store.settings import PLACE_SUFFIX, Port
+from p2pfleet.store.user_files import numbered, prepare_folder, write_file
 from p2pfleet_protocol.encoding import Bytes32, Fields, Malformed, decode, digest, encode
-from p2pfleet_protocol.game.battle import Seat
+
+T = TypeVar("T")
 
 _ORGANISER_SUFFIX = ".organiser"
 _LINK_SIZE = 64  # a key, then its link's secret
-_LOCK_WAIT = 0.2  # seconds; another program may be holding the lock just to look
+_TAKE_UP_HINT = "The same command then takes the tournament up."
 
-_Port = Annotated[int, Meta(ge=1, le=MAX_PORT)]
+
+def _saving(path: Path) -> AbstractContextManager[None]:
+    return saving(path, "or move the tournament's folder", _TAKE_UP_HINT)
 
 
 class TournamentFolder:
+    """Its files have ordinary permissions. Each write is synced, or raises `Failure`."""
+
     def __init__(self, path: Path, disk: Disk | None = None) -> None:
         self.path = path
         self.log = path / "tournament.log"
         self.page = path / "tournament.html"
-        self.disk = disk or Disk()
+        self._disk = disk or Disk()
 
     def record_path(self, pairing: int) -> Path:
         """People count the matches from 1."""
@@ -50,6 +58,26 @@ class TournamentFolder:
         numbers = {int(name[1]) - 1 for name in names if name}
         return sorted(number for number in numbers if self.record_path(number).exists())
 
+    def found(self, log: bytes) -> None:
+        """If another program has just founded a tournament here, that one stays."""
+        prepare_folder(self.path)
+        with _saving(self.log):
+            self._disk.write_once(self.log, log, write_file)
+
+    def write(self, path: Path, data: bytes) -> None:
+        with _saving(path):
+            write_file(path, data)
+
+    def append(self, path: Path, entry: bytes) -> None:
+        with _saving(path):
+            self._disk.extend(path, path.stat().st_size, entry, sync=True)
+
+    def set_aside(self, path: Path) -> Path:
+        """Returns its new name."""
+        free = next(name for name in numbered(path) if not os.path.lexists(name))
+        with _saving(free):
+            return path.rename(free)
+
 
 def tournament_at(text: str) -> TournamentFolder | None:
     """If that is the path of a tournament's folder, or of its log or page."""
@@ -61,13 +89,16 @@ def tournament_at(text: str) -> TournamentFolder | None:
 
 class OrganiserFile(Fields, tag=1, frozen=True):
     code: str | None
-    port: _Port
+    port: Port
     start_at: int | None
     links: bytes = b""  # end to end, since an array holds only 32 items
 
     def links_by_key(self) -> dict[bytes, bytes]:
         starts = range(0, len(self.links), _LINK_SIZE)
         return {self.links[at : at + 32]: self.links[at + 32 : at + _LINK_SIZE] for at in starts}
+
+    def with_links(self, links: Mapping[bytes, bytes]) -> "OrganiserFile":
+        return replace(self, links=b"".join(key + secret for key, secret in links.items()))
 
 
 class PlaceFile(Fields, tag=1, frozen=True):
@@ -78,8 +109,8 @@ class PlaceFile(Fields, tag=1, frozen=True):
     name: str
     key: Bytes32
     link: Bytes32
-    address: tuple[str, _Port]
-    match: tuple[Bytes32, Seat] | None = None  # the id of the last pairing begun, and the seat
+    address: tuple[str, Port]
+    pairing: Bytes32 | None = None  # the id of the pairing in hand, until the organiser closes it
 
 
 class _Held:
@@ -89,7 +120,7 @@ class _Held:
         self.path, self._disk = store.live / name, store.disk
         self._disk.make_folder(store.live)
         try:
-            self._lock = Lock(self.path.with_suffix(".lock"), _LOCK_WAIT)
+            self._lock = Lock(self.path.with_suffix(".lock"), LOCK_WAIT)
         except InUse as in_use:
             raise InUse("This tournament is open in another p2pfleet.", in_use.hint) from None
 
@@ -109,26 +140,39 @@ class OrganiserSecrets(_Held):
 
     def load(self) -> OrganiserFile | None:
         """Without one, there is a new code, and each player joins again."""
-        with suppress(Failure, Malformed):
-            file: OrganiserFile = decode(read_record(self.path), OrganiserFile)
-            return file
-        return None
+        return _load(self.path, OrganiserFile)
+
+    def save(self, file: OrganiserFile | PlaceFile) -> None:
+        try:
+            super().save(file)
+        except Failure as failure:
+            hint = failure.hint.replace(RESUME_HINT, _TAKE_UP_HINT)
+            raise Failure(failure.sentence, hint) from failure
 
 
 class Place(_Held):
+    """The secrets of the player's matches last as long as the place does: an organiser who puts
+    back an older log opens decided pairings again, and the seats then go on with the same match."""
+
     def __init__(self, store: Store, stem: str) -> None:
         super().__init__(store, stem + PLACE_SUFFIX)
-        self._store = store
+        self.stem, self._store = stem, store
 
-    def forget_match(self) -> None:
-        """Its record stays. It cannot go on outside the tournament, or once it is decided."""
-        if (file := read_place(self.path)) and (stem := unfinished_match(self._store, file)):
-            with closing(self._store.journal(stem)) as journal:
-                journal.forget()
+    def match_of(self, pairing: bytes) -> str | None:
+        """The stem of the match that the player has begun for the pairing with that id."""
+        begun = self._matches().items()
+        return next((stem for stem, file in begun if file.secrets.pairing == pairing), None)
 
     def forget(self) -> None:
-        self.forget_match()
+        """The records stay."""
+        for stem in self._matches():
+            with closing(self._store.journal(stem)) as journal:
+                journal.forget()
         super().forget()
+
+    def _matches(self) -> dict[str, SecretsFile]:
+        files = {path.stem: _secrets_in(path) for path in self._store.secret_files()}
+        return {stem: file for stem, file in files.items() if file and file.place == self.stem}
 
 
 def place_stem(tournament: bytes, key: bytes) -> str:
@@ -146,17 +190,22 @@ def place_files(store: Store) -> list[Path]:
 
 def read_place(path: Path) -> PlaceFile | None:
     """None if it is missing or damaged. Joining again takes the place up just as well."""
+    return _load(path, PlaceFile)
+
+
+def place_of(secrets: Path) -> str | None:
+    """If that file of secrets is of a tournament's match, the stem of the player's place."""
+    return file.place if (file := _secrets_in(secrets)) else None
+
+
+def _secrets_in(path: Path) -> SecretsFile | None:
     with suppress(Failure, Malformed):
-        file: PlaceFile = decode(read_record(path), PlaceFile)
-        return file
+        return read_secrets(read_record(path))
     return None
 
 
-def unfinished_match(store: Store, place: PlaceFile) -> str | None:
-    """The stem of the match that the player last began there, while its secrets are kept."""
-    for path in store.secret_files():
-        with suppress(Failure, Malformed):
-            secrets = read_secrets(read_record(path)).secrets
-            if (secrets.pairing, secrets.seat) == place.match:
-                return path.stem
+def _load(path: Path, kind: Callable[..., T]) -> T | None:
+    with suppress(Failure, Malformed):
+        file: T = decode(read_record(path), kind)
+        return file
     return None

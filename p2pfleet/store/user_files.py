@@ -9,6 +9,7 @@ import os
 import secrets
 import stat
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -36,10 +37,15 @@ def write_file(path: Path, data: bytes) -> None:
                 path.chmod(kept)
 
 
+def numbered(path: Path) -> Iterator[Path]:
+    """NAME.x, NAME-2.x, NAME-3.x and so on."""
+    yield path
+    yield from (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+
+
 def write_new_file(path: Path, data: bytes) -> Path:
     """Replaces nothing: if that name is taken, a number is added to it."""
-    for number in count(1):
-        free = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
+    for free in numbered(path):
         with suppress(FileExistsError):
             free.touch(_ORDINARY, exist_ok=False)
             break

@@ -1,12 +1,11 @@
 """A folder in which a watcher keeps each record as it grows."""
 
-from itertools import count
 from pathlib import Path
 
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.records import SUFFIX, read_record, short_id
-from p2pfleet.store.user_files import prepare_folder, write_file
+from p2pfleet.store.user_files import numbered, prepare_folder, write_file
 from p2pfleet_protocol.fairplay.record import record_in
 from p2pfleet_protocol.fairplay.verdict import Audit
 
@@ -27,8 +26,7 @@ class WatchedRecords:
         assert audit.match
         record, stem = record_in(audit), short_id(audit.match)
         try:
-            for copy in count(1):
-                path = self.folder / f"{stem}{f'-{copy}' if copy > 1 else ''}{SUFFIX}"
+            for path in numbered(self.folder / (stem + SUFFIX)):
                 there = read_record(path) if path.exists() else b""
                 if there.startswith(record):  # an earlier run saw at least as much
                     break

@@ -21,7 +21,7 @@ R = TypeVar("R")
 Submit = Callable[..., "Future[Any]"]
 
 MOST_PROCESSES = 60  # Windows cannot wait on more than 61
-_GLANCE = 0.1  # seconds between looks at whether to stop
+_POLL_INTERVAL = 0.1  # seconds between looks at whether to stop
 _STOPS = [
     getattr(signal, name)
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
@@ -66,7 +66,7 @@ class WorkerStream:
                 running[number] = self._submit(_send_all, work, item, number)
             if not running:
                 return
-            if self._news.poll(_GLANCE):
+            if self._news.poll(_POLL_INTERVAL):
                 finished, value = self._news.recv()
                 if finished:
                     running.pop(value).result()
@@ -88,9 +88,9 @@ def streaming(size: int) -> Iterator[WorkerStream]:
             if signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 stack.callback(signal.signal, number, signal.signal(number, lambda *_: stop.set()))
         news, sender = map(stack.enter_context, context.Pipe(duplex=False))
-        lifeline, our_end = map(stack.enter_context, context.Pipe(duplex=False))
+        stop_pipe, our_end = map(stack.enter_context, context.Pipe(duplex=False))
         with _starting_processes():
-            prepare = partial(_prepare_to_stream, sender, context.Lock(), lifeline)
+            prepare = partial(_prepare_to_stream, sender, context.Lock(), stop_pipe)
         with process_pool(size, prepare) as submit, our_end:
             yield WorkerStream(submit, size, news, stop)
 
@@ -130,12 +130,12 @@ def keep_to_one_core() -> None:
 @contextmanager
 def _starting_processes() -> Iterator[None]:
     """The full screen's stand-in for standard error cannot be inherited."""
-    with redirect_stderr(sys.__stderr__), _deaf_to_ctrl_c():
+    with redirect_stderr(sys.__stderr__), _ctrl_c_blocked():
         yield
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
+def _ctrl_c_blocked() -> Iterator[None]:
     """New processes inherit this, so Ctrl-C brings no traceback from one that is still starting."""
     with ExitStack() as restore:
         if sys.platform == "win32":  # there it is the console's flag that is inherited
@@ -151,14 +151,14 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         yield
 
 
-def _prepare(lifeline: Any = None) -> None:
-    """Nothing is sent on `lifeline`. It closes when the parent says so, or ends in any way."""
+def _prepare(stop_pipe: Any = None) -> None:
+    """Nothing is sent on `stop_pipe`. It closes when the parent says so, or ends in any way."""
     from multiprocessing import parent_process
 
     def end_with_the_parent() -> None:
         with suppress(EOFError, OSError):
-            if lifeline:
-                lifeline.recv()
+            if stop_pipe:
+                stop_pipe.recv()
             elif parent := parent_process():
                 parent.join()
         for step in before_exit:
@@ -174,7 +174,7 @@ def _prepare(lifeline: Any = None) -> None:
     threading.Thread(target=end_with_the_parent, daemon=True).start()
 
 
-def _prepare_to_stream(sender: Any, lock: Any, lifeline: Any) -> None:
+def _prepare_to_stream(sender: Any, lock: Any, stop_pipe: Any) -> None:
     global _send
 
     def send(news: object) -> None:
@@ -184,7 +184,7 @@ def _prepare_to_stream(sender: Any, lock: Any, lifeline: Any) -> None:
     _send = send
     for number in _STOPS:
         signal.signal(number, lambda *_: None)
-    _prepare(lifeline)
+    _prepare(stop_pipe)
 
 
 def _send_all(work: Callable[[T], Iterable[object]], item: T, number: int) -> None:

@@ -1,4 +1,4 @@
-"""Being told to stop."""
+"""Handles Ctrl-C, termination signals and a closed terminal."""
 
 import asyncio
 import os
@@ -10,8 +10,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-_LAST_WORDS = 10  # seconds
-_GLANCE = 0.5  # seconds between looks at the terminal
+_EXIT_DEADLINE = 10  # seconds
+_POLL_INTERVAL = 0.5  # seconds between looks at the terminal
 
 
 @contextmanager
@@ -27,7 +27,7 @@ def on_signals(leave: Callable[[], object]) -> Iterator[None]:
 
     def watch_terminal() -> None:
         """SIGHUP goes to the terminal's first program, and `make` for one does not pass it on."""
-        while not done.wait(_GLANCE):
+        while not done.wait(_POLL_INTERVAL):
             if not os.isatty(1):
                 _do_without_terminal()
                 with suppress(RuntimeError):  # the loop has just ended
@@ -57,16 +57,16 @@ def woken_by_signals(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
     """Python handles a signal only when the main thread wakes, and on Windows no signal wakes a
     selector. Nor does one that another thread receives, anywhere.
     """
-    bell, ear = socket.socketpair()
-    with bell, ear:
-        bell.setblocking(False)
-        loop.add_reader(ear, ear.recv, 64)
-        before = signal.set_wakeup_fd(bell.fileno(), warn_on_full_buffer=False)
+    writer, reader = socket.socketpair()
+    with writer, reader:
+        writer.setblocking(False)
+        loop.add_reader(reader, reader.recv, 64)
+        before = signal.set_wakeup_fd(writer.fileno(), warn_on_full_buffer=False)
         try:
             yield
         finally:
             signal.set_wakeup_fd(before)
-            loop.remove_reader(ear)
+            loop.remove_reader(reader)
 
 
 def _do_without_terminal() -> None:
@@ -76,4 +76,4 @@ def _do_without_terminal() -> None:
         if stat.S_ISCHR(os.fstat(descriptor).st_mode):
             os.dup2(nowhere, descriptor)
     if sys.platform != "win32":
-        signal.alarm(_LAST_WORDS)  # nobody is left to end a program hung by a failed write
+        signal.alarm(_EXIT_DEADLINE)  # nobody is left to end a program hung by a failed write

@@ -66,7 +66,7 @@ def test_a_stored_secret_is_revealed_only_if_it_was_committed_with(ann, match, c
     version, (_, _, secret, *_), *rest = msgpack.unpackb(path.read_bytes())
     assert run("resume", match, stdin="").code == 3
     now, (_, _, kept, *_, seed), *same = msgpack.unpackb(path.read_bytes())
-    assert (version, now, same, kept) == (2, 3, rest, secret if committed else None)
+    assert (version, now, same, kept) == (2, 3, [*rest, None], secret if committed else None)
     record = Path(run("resume", match, "--auto", "easy").record).read_bytes()
     assert (secret in record, seed in record) == (committed, False)
 

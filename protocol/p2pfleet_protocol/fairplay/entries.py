@@ -10,6 +10,8 @@ from msgspec import Meta
 from p2pfleet_protocol.encoding import Bytes32, Fields, Malformed, decode, digest, encode, labelled
 from p2pfleet_protocol.game.battle import Seat
 
+Signature = Annotated[bytes, Meta(min_length=64, max_length=64)]
+
 _FIELD = 2**255 - 19
 _ORDER_EIGHT = 0x05FC536D880238B13933C6D305ACDFD5F098EFF289F4C345B027B2C28F95E826
 _SMALL_ORDER_Y = {0, 1, _FIELD - 1, _ORDER_EIGHT, _FIELD - _ORDER_EIGHT}
@@ -21,6 +23,16 @@ def public_key(key: bytes) -> Ed25519PublicKey | None:
     if y >= _FIELD or y in _SMALL_ORDER_Y:
         return None
     return Ed25519PublicKey.from_public_bytes(key)
+
+
+def is_signed(key: Ed25519PublicKey | None, signature: bytes, message: bytes) -> bool:
+    if key is None:
+        return False
+    try:
+        key.verify(signature, message)
+    except InvalidSignature:
+        return False
+    return True
 
 
 def fingerprint(key: bytes) -> str:
@@ -47,7 +59,7 @@ class _Envelope(Fields, frozen=True):
     seat: Seat
     previous: Bytes32
     body: bytes
-    signature: Annotated[bytes, Meta(min_length=64, max_length=64)]
+    signature: Signature
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,11 +72,7 @@ class Entry:
     hash: bytes  # leaves out the signature, so a second signature makes no second version
 
     def is_signed_by(self, key: Ed25519PublicKey) -> bool:
-        try:
-            key.verify(self.signature, _signed_bytes(self.seat, self.previous, self.body))
-        except InvalidSignature:
-            return False
-        return True
+        return is_signed(key, self.signature, _signed_bytes(self.seat, self.previous, self.body))
 
 
 def _signed_bytes(seat: Seat, previous: bytes, body: bytes) -> bytes:

@@ -1,6 +1,7 @@
 """The host's end of the link. It only ever replies: a guest or watcher starts every connection."""
 
 from math import inf
+from typing import NamedTuple
 
 from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.link.connection import Connection, respond
@@ -33,6 +34,12 @@ SEAT_SILENCE, SEAT_PATIENCE = 3.0, 15.0
 _MAX_PENDING = 256  # only replays of that many genuine knocks could push out a new one
 
 
+class _Pending(NamedTuple):
+    welcome: Welcome
+    connection: Connection
+    secret: bytes
+
+
 class HostLink(Endpoint):
     """Give `code` to wait for a guest, or `secret` to take back one that paired before.
 
@@ -58,7 +65,7 @@ class HostLink(Endpoint):
         self._gate = None if code is None else Gate(code, entropy)
         self._seated_at = -inf
         self._failures = 0
-        self._pending: dict[bytes, tuple[Welcome, Connection]] = {}
+        self._pending: dict[bytes, _Pending] = {}  # by ticket
         self._replies: list[Datagram] = []
 
     def close_gate(self) -> None:
@@ -133,7 +140,7 @@ class HostLink(Endpoint):
         if self._is_connected(knock.ticket):
             return None
         if knock.ticket in self._pending:
-            return self._pending[knock.ticket][0]
+            return self._pending[knock.ticket].welcome
         secret = self._secret_for(knock.ticket)
         if secret and (welcome := self._welcome(secret, knock, source, now)):
             return welcome
@@ -167,12 +174,12 @@ class HostLink(Endpoint):
         """A knock can be a replay, so the connection that it makes is only pending."""
         if not (made := respond(secret, knock, self._entropy, source, now)):
             return None
-        self._pending[knock.ticket] = made
+        self._pending[knock.ticket] = pending = _Pending(*made, secret)
         keep_newest(self._pending, _MAX_PENDING)
-        return made[0]
+        return pending.welcome
 
     def _confirm(self, packet: Transport, source: Address, now: float) -> None:
-        connection = self._pending[packet.ticket][1]
+        connection = self._pending[packet.ticket].connection
         if (messages := connection.receive(packet, source, now)) is not None:
             self._pending.clear()
             self._adopt(connection)

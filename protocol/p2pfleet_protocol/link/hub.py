@@ -1,7 +1,7 @@
 """A host's end that keeps many guests behind one code, each on a connection of its own.
 
 To a guest it is an ordinary host. The application feeds it with `receive` and `send_to`, takes
-`news`, and sends what `poll` returns.
+`hub_events`, and sends what `poll` returns.
 """
 
 from collections.abc import Iterable
@@ -16,37 +16,38 @@ from p2pfleet_protocol.link.packets import Address, Datagram, Knock, Transport, 
 from p2pfleet_protocol.link.pairing import Entropy, marked_ticket
 
 SILENCE = 6.0  # seconds after which a connection is closed; its guest can always knock again
-_MAX_NEWCOMERS = 128  # guests that have proved the code, and that the application has not kept
+_MAX_NEWCOMERS = 128  # guests that have proved the code, and are not in `known_secrets`
 _MAX_BACKLOG = 2**22  # bytes for a guest that does not read; twice the largest record
-_RATION = 1000  # packets and messages a second from one guest; the largest entry takes 180
+_PACKETS_PER_SECOND = 1000  # from one guest, each message counting too; the largest entry takes 180
 _WELCOME_EVERY = 0.25  # seconds between handshakes with one guest
 _RETURN_AFTER = 1.0  # seconds between one guest's connections, each of which costs a catching up
 
 
 @dataclass(frozen=True, slots=True)
-class LineOpened:
-    """A new, empty stream. A guest that connects again has the same secret and a new line."""
+class ConnectionOpened:
+    """A new, empty stream. A guest that connects again has the same secret and a new number."""
 
-    line: int
+    number: int
     secret: bytes
 
 
 @dataclass(frozen=True, slots=True)
-class LineMessage:
-    line: int
+class MessageArrived:
+    number: int  # of the connection
     message: bytes
+    at: float
 
 
 @dataclass(frozen=True, slots=True)
-class LineClosed:
-    line: int
+class ConnectionClosed:
+    number: int
 
 
-HubEvent = LineOpened | LineMessage | LineClosed
+HubEvent = ConnectionOpened | MessageArrived | ConnectionClosed
 
 
 @dataclass(slots=True)
-class _Line:
+class _Guest:
     number: int
     secret: bytes
     connection: Connection
@@ -54,30 +55,32 @@ class _Line:
     due: float = -inf
     spent_until: float = -inf  # each packet and message uses up a share of a second
 
+    def over_limit(self, now: float) -> bool:
+        return self.spent_until >= now + 1
+
 
 class Hub(HostLink):
-    """`game` is the id that it is always listed under. `kept` are the secrets of earlier guests."""
+    """`game` is the id that it is always listed under. `known` are earlier guests' secrets."""
 
-    def __init__(self, entropy: Entropy, code: str, game: bytes, kept: Iterable[bytes]) -> None:
+    def __init__(self, entropy: Entropy, code: str, game: bytes, known: Iterable[bytes]) -> None:
         super().__init__(entropy, code=code, game=game)
-        self.kept = set(kept)  # these guests can always return; others only until crowded out
+        self.known_secrets = set(known)  # these can always return; others until crowded out
         self._hub = game
         self._newcomers: dict[bytes, None] = {}
-        self._knocked: dict[bytes, bytes] = {}  # the secret of each pending connection, by ticket
         self._welcomed_at: dict[bytes, float] = {}  # by secret, of those that just were
         self._numbers = count(1)
-        self._lines: dict[int, _Line] = {}
-        self._by_ticket: dict[bytes, _Line] = {}
-        self._by_address: dict[Address, _Line] = {}
-        self._news: list[HubEvent] = []
+        self._guests: dict[int, _Guest] = {}
+        self._by_ticket: dict[bytes, _Guest] = {}
+        self._by_address: dict[Address, _Guest] = {}
+        self._hub_events: list[HubEvent] = []
 
-    def news(self) -> list[HubEvent]:
-        news, self._news = self._news, []
-        return news
+    def hub_events(self) -> list[HubEvent]:
+        events, self._hub_events = self._hub_events, []
+        return events
 
-    def send_to(self, line: int, message: bytes) -> None:
-        """What is sent to a line that has closed is dropped."""
-        if found := self._lines.get(line):
+    def send_to(self, number: int, message: bytes) -> None:
+        """What is sent to a connection that has closed is dropped."""
+        if found := self._guests.get(number):
             found.connection.stream.send(message)
             found.due = -inf
             if found.connection.stream.backlog() > _MAX_BACKLOG:
@@ -87,26 +90,26 @@ class Hub(HostLink):
         return source in self._by_address
 
     def receive(self, datagram: bytes, source: Address, now: float) -> None:
-        """A guest that is over its ration is not read, and so holds up nobody else."""
-        line = self._by_address.get(source)
-        if line is None or line.spent_until < now + 1:
+        """A guest that is over its rate limit is not read, and so holds up nobody else."""
+        guest = self._by_address.get(source)
+        if guest is None or not guest.over_limit(now):
             super().receive(datagram, source, now)
 
     def poll(self, now: float) -> list[Datagram]:
         datagrams = super().poll(now)
-        for line in [line for line in self._lines.values() if now >= line.due]:
-            stream = line.connection.stream
+        for guest in [guest for guest in self._guests.values() if now >= guest.due]:
+            stream = guest.connection.stream
             if now >= stream.heard_at + SILENCE:
-                self._close(line)
+                self._close(guest)
             else:
-                datagrams += line.connection.poll(now)
-                line.due = stream.due()
+                datagrams += guest.connection.poll(now)
+                guest.due = stream.due()
         return datagrams
 
     def due(self) -> float:
         if self._replies:
             return -inf
-        return min([super().due(), *(line.due for line in self._lines.values())])
+        return min([super().due(), *(guest.due for guest in self._guests.values())])
 
     def _seat_is_free(self, now: float) -> bool:
         return True
@@ -115,7 +118,7 @@ class Hub(HostLink):
         return ticket in self._by_ticket
 
     def _secret_for(self, ticket: bytes) -> bytes | None:
-        known = (*self.kept, *self._newcomers)
+        known = (*self.known_secrets, *self._newcomers)
         return next((secret for secret in known if marked_ticket(secret, ticket) == ticket), None)
 
     def _seat(self, secret: bytes, ticket: bytes, now: float) -> None:
@@ -123,14 +126,15 @@ class Hub(HostLink):
         self._gate.refund(now)
         self._newcomers[secret] = None
         keep_newest(self._newcomers, _MAX_NEWCOMERS)
-        for line in [line for line in self._lines.values() if not self._may_return(line.secret)]:
-            self._close(line)
+        for guest in list(self._guests.values()):
+            if not self._may_return(guest.secret):
+                self._close(guest)
 
     def _may_return(self, secret: bytes) -> bool:
-        return secret in self.kept or secret in self._newcomers
+        return secret in self.known_secrets or secret in self._newcomers
 
     def _welcome(self, secret: bytes, knock: Knock, source: Address, now: float) -> Welcome | None:
-        """Rationed, so that one guest's knocks cannot push out another's pending connection."""
+        """Rate-limited, so that one guest's knocks cannot push out another's pending connection."""
         if now < self._welcomed_at.get(secret, -inf) + _WELCOME_EVERY:
             return None
         if welcome := super()._welcome(secret, knock, source, now):
@@ -138,13 +142,11 @@ class Hub(HostLink):
                 s: at for s, at in self._welcomed_at.items() if now < at + _WELCOME_EVERY
             }
             self._welcomed_at[secret] = now
-            self._knocked[knock.ticket] = secret
-            self._knocked = {ticket: self._knocked[ticket] for ticket in self._pending}
         return welcome
 
     def _confirm(self, packet: Transport, source: Address, now: float) -> None:
-        connection, secret = self._pending[packet.ticket][1], self._knocked[packet.ticket]
-        earlier = [line for line in self._lines.values() if line.secret == secret]
+        _, connection, secret = self._pending[packet.ticket]
+        earlier = [guest for guest in self._guests.values() if guest.secret == secret]
         if not self._may_return(secret) or any(now < old.since + _RETURN_AFTER for old in earlier):
             return
         if (messages := connection.receive(packet, source, now)) is None:
@@ -152,26 +154,27 @@ class Hub(HostLink):
         del self._pending[packet.ticket]
         for old in earlier:
             self._close(old)
-        line = _Line(next(self._numbers), secret, connection, now)
-        self._lines[line.number] = self._by_ticket[packet.ticket] = self._by_address[source] = line
-        self._news.append(LineOpened(line.number, secret))
-        self._news += (LineMessage(line.number, message) for message in messages)
+        guest = _Guest(next(self._numbers), secret, connection, now)
+        self._guests[guest.number] = guest
+        self._by_ticket[packet.ticket] = self._by_address[source] = guest
+        self._hub_events.append(ConnectionOpened(guest.number, secret))
+        self._hub_events += (MessageArrived(guest.number, message, now) for message in messages)
 
     def _deliver(self, packet: Transport, source: Address, now: float) -> None:
-        if (line := self._by_ticket.get(packet.ticket)) is None or line.spent_until >= now + 1:
+        if (guest := self._by_ticket.get(packet.ticket)) is None or guest.over_limit(now):
             return
-        was_at = line.connection.peer
-        if (messages := line.connection.receive(packet, source, now)) is None:
+        was_at = guest.connection.peer
+        if (messages := guest.connection.receive(packet, source, now)) is None:
             return
-        if line.connection.peer != was_at:
+        if guest.connection.peer != was_at:
             self._by_address.pop(was_at, None)
-            self._by_address[source] = line
-        line.due = -inf
-        line.spent_until = max(line.spent_until, now) + (1 + len(messages)) / _RATION
-        self._news += (LineMessage(line.number, message) for message in messages)
+            self._by_address[source] = guest
+        guest.due = -inf
+        guest.spent_until = max(guest.spent_until, now) + (1 + len(messages)) / _PACKETS_PER_SECOND
+        self._hub_events += (MessageArrived(guest.number, message, now) for message in messages)
 
-    def _close(self, line: _Line) -> None:
-        del self._lines[line.number], self._by_ticket[line.connection.ticket]
-        if self._by_address.get(line.connection.peer) is line:
-            del self._by_address[line.connection.peer]
-        self._news.append(LineClosed(line.number))
+    def _close(self, guest: _Guest) -> None:
+        del self._guests[guest.number], self._by_ticket[guest.connection.ticket]
+        if self._by_address.get(guest.connection.peer) is guest:
+            del self._by_address[guest.connection.peer]
+        self._hub_events.append(ConnectionClosed(guest.number))

@@ -9,7 +9,7 @@ from p2pfleet_protocol.game.rules import placing_time
 
 # Seconds past the limit after which the opponent is overdue. Their own program fires when their
 # time is up, so this only has to allow for the network.
-_GRACE = 10
+GRACE = 10
 _OUTAGE_GRACE = 60  # with the link down, they may be restarting their program
 
 
@@ -77,7 +77,7 @@ class TurnClock:
             return inf
         if self._awaited is self._seat:
             return self._followed_at + self._limit - self._spent if self._running else inf
-        left = self._limit + self._credit + _GRACE - self._spent
+        left = self._limit + self._credit + GRACE - self._spent
         if not self._running and left > 0:
             left = self._limit + _OUTAGE_GRACE - self._paused
         return max(self._followed_at + left, self._patient_until)

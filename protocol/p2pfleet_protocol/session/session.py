@@ -143,7 +143,8 @@ class Session:
         """What would make `receive` of this message, or `place` of this fleet, slow."""
         if isinstance(coming, Fleet):
             return partial(self._asked(PlaceFleet).prove, coming)
-        return slow_work_for(self.match.audit.referee, coming) if self.match else None
+        match = self.match if self._sync.peer else None  # before their sync, entries are ignored
+        return slow_work_for(match.audit.referee, coming) if match else None
 
     def place(self, fleet: Fleet) -> list[Effect]:
         """Raises `IllegalFleet`, changing nothing."""

@@ -36,9 +36,9 @@ class CatchingUp:
     def compare(self, chain: Chain, parted: bool) -> None:
         """A chain that came from disk may be an old copy, and lack entries of our own.
 
-        Once it has been level, a peer's claim to be ahead no longer holds us up. Otherwise a loser
-        could block the winner's reveal with a false sync. Nor does the length of a chain that has
-        `parted` from ours, and will give way.
+        Once it has been in sync, a peer's claim to be ahead no longer holds us up. Otherwise a
+        loser could block the winner's reveal with a false sync. Nor does the length of a chain that
+        has `parted` from ours, and will give way.
         """
         behind = self.peer and chain.match and self.peer.count > len(chain) and not parted
         if self.peer and not (behind and self._from_disk):

@@ -7,7 +7,6 @@ their numbers, from 0, in the order in which the log brings them in.
 from enum import StrEnum
 from typing import Annotated
 
-from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec import Meta
 
@@ -22,7 +21,7 @@ from p2pfleet_protocol.encoding import (
     labelled,
 )
 from p2pfleet_protocol.fairplay.bodies import Clock, RulesFields, Time
-from p2pfleet_protocol.fairplay.entries import NO_ENTRY, public_key
+from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Signature, is_signed, public_key
 from p2pfleet_protocol.game.battle import Seat
 
 LOG_MAGIC, LOG_VERSION = b"p2pfleet tournament", 1
@@ -31,7 +30,6 @@ MAX_LOG = 2**21  # bytes; 99 rounds of 64 players take a quarter of that
 MAX_PLAYERS = 64
 MAX_ROUNDS = 99
 
-Signature = Annotated[bytes, Meta(min_length=64, max_length=64)]
 Rounds = Annotated[int, Meta(ge=1, le=MAX_ROUNDS)]
 
 
@@ -109,16 +107,6 @@ def record_digest(record: bytes) -> bytes:
     return digest("record", record)
 
 
-def is_signed(key: bytes, signature: bytes, message: bytes) -> bool:
-    if (public := public_key(key)) is None:
-        return False
-    try:
-        public.verify(signature, message)
-    except InvalidSignature:
-        return False
-    return True
-
-
 def sign_fact(key: Ed25519PrivateKey, previous: bytes, fact: Fact) -> bytes:
     body = encode(fact)
     return encode(_SignedFact(body, key.sign(labelled("log-signature", previous, body))))
@@ -135,6 +123,6 @@ def read_fact(raw: bytes, previous: bytes, key: bytes | None) -> tuple[Fact, byt
         raise BadFact("is out of place")
     signer = fact.key if isinstance(fact, Founded) else key
     message = labelled("log-signature", previous, signed.body)
-    if not (signer and is_signed(signer, signed.signature, message)):
+    if not (signer and is_signed(public_key(signer), signed.signature, message)):
         raise BadFact("is not what the organiser signed there")
     return fact, digest("log-entry", previous, signed.body)

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from p2pfleet_protocol.encoding import Bytes32, Fields, Natural, labelled
-from p2pfleet_protocol.tournament.log import Signature
+from p2pfleet_protocol.fairplay.entries import Signature
 
 
 class Enter(Fields, tag="enter", frozen=True):

@@ -14,13 +14,19 @@ from math import inf
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet_protocol.encoding import Malformed, decode, encode
-from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Unsound, read_entry
+from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Unsound, is_signed, public_key, read_entry
 from p2pfleet_protocol.fairplay.record import split_entries
 from p2pfleet_protocol.fairplay.referee import SlowWork
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.names import check_name
-from p2pfleet_protocol.link.hub import SILENCE, HubEvent, LineClosed, LineMessage, LineOpened
+from p2pfleet_protocol.link.hub import (
+    SILENCE,
+    ConnectionClosed,
+    ConnectionOpened,
+    HubEvent,
+    MessageArrived,
+)
 from p2pfleet_protocol.session.messages import Message, Signed, Stored, Sync
 from p2pfleet_protocol.tournament.log import (
     MAX_PLAYERS,
@@ -31,7 +37,6 @@ from p2pfleet_protocol.tournament.log import (
     Removed,
     Replayed,
     Round,
-    is_signed,
     sign_fact,
 )
 from p2pfleet_protocol.tournament.messages import (
@@ -47,16 +52,16 @@ from p2pfleet_protocol.tournament.messages import (
     Relayed,
     entry_form,
 )
-from p2pfleet_protocol.tournament.relay import ExtendRecord, Moved, Relay
+from p2pfleet_protocol.tournament.relay import Relay, RelayEffect
 from p2pfleet_protocol.tournament.schedule import next_step
 from p2pfleet_protocol.tournament.state import Competitor, Pairing, Tournament
 
 BREAK = 15.0  # seconds between rounds, if any player is a person
 RETURN_WAIT = 30.0  # seconds that the next round waits for someone who has only just gone
 LAST_WAIT = 180.0  # the same when only one player is left, so that the tournament would end
-_SETTLED = 2.0  # seconds without a line after which a player is not merely reconnecting
-_SECOND_COPY_WAIT = SILENCE + 2 * _SETTLED  # time enough to find that the first copy has crashed
-_MOST_SYNCS = 4  # for one pairing on one line; each can be answered with a whole record
+_RECONNECT_WINDOW = 2.0  # seconds; a player who is away for longer is not just reconnecting
+_SECOND_COPY_WAIT = SILENCE + 2 * _RECONNECT_WINDOW  # enough to find that the first has crashed
+_MOST_SYNCS = 4  # for one pairing on one connection; each can be answered with a whole record
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,12 +78,12 @@ class ExtendLog:
 
 
 @dataclass(frozen=True, slots=True)
-class SendOnLine:
-    line: int
+class SendTo:
+    connection: int
     message: bytes
 
 
-OrganiserEffect = SaveLinks | ExtendLog | ExtendRecord | SendOnLine | Moved
+OrganiserEffect = SaveLinks | ExtendLog | SendTo | RelayEffect
 
 
 class NotAllowed(ValueError):
@@ -86,15 +91,14 @@ class NotAllowed(ValueError):
 
 
 @dataclass(slots=True)
-class _Visitor:
-    """The other end of one line."""
+class _Client:
+    """The other end of one connection."""
 
-    line: int
+    connection: int
     secret: bytes
     entry: Enter | None = None
     player: Competitor | None = None  # once admitted
     waits_until: float | None = None  # to take the place of an entrant with the same key
-    synced: int = -1  # the pairing of its latest `sync`
     syncs: Counter[int] = field(default_factory=Counter)
 
 
@@ -105,8 +109,9 @@ class Organiser:
     accept an opponent of that name, and names that are `folded` alike are the same. With
     `start_at`, it begins once that many are here.
 
-    `now` must be a clock that stands still while the program does not run. Deadlines are only
-    judged by `tick`, which should be given the time up to which all messages have been handled.
+    `now` must be a clock that stands still while the program does not run. No time counts before
+    `paused_until` either, which allows for the network to come back after a sleep. Deadlines are
+    only judged by `tick`, which should be given the time up to which all messages are handled.
     """
 
     def __init__(
@@ -119,14 +124,15 @@ class Organiser:
         admits: Callable[[str], bool] = lambda _: True,
         folded: Callable[[str], str] = str.casefold,
         start_at: int | None = None,
+        paused_until: Callable[[], float] = lambda: -inf,
     ) -> None:
         self.tournament = tournament
         self.start_at = start_at
         self._key, self._links, self._record = key, dict(links), record
-        self._admits, self._folded = admits, folded
+        self._admits, self._folded, self._paused_until = admits, folded, paused_until
         self._effects: list[OrganiserEffect] = []
-        self._visitors: dict[int, _Visitor] = {}
-        self._present: dict[Competitor, _Visitor] = {}
+        self._clients: dict[int, _Client] = {}
+        self._present: dict[Competitor, _Client] = {}
         self._relays: dict[int, Relay] = {}
         # With nobody connected, the fault may be this machine's, so the tournament's time stops.
         self._time, self._read_at = 0.0, -inf
@@ -139,39 +145,39 @@ class Organiser:
         return [player for player in self._present if not player.removed]
 
     @property
-    def expected(self) -> bool:
+    def anyone_may_return(self) -> bool:
         """Whether anyone is here, or has so lately lost their link that they may be back."""
         return bool(self.present) or self._time < self._last_gone() + RETURN_WAIT
 
     def slow_work(self, event: HubEvent) -> SlowWork | None:
         """What may be done in another thread beforehand, so that `handle` is quick."""
-        if isinstance(event, LineMessage) and (visitor := self._visitors.get(event.line)):
-            relay = self._relays.get(visitor.synced)
-            if relay and relay.awaits_commit:
-                with suppress(Malformed):
-                    return relay.slow_work(decode(event.message, Relayed).message)
+        if isinstance(event, MessageArrived) and (client := self._clients.get(event.number)):
+            with suppress(Malformed):
+                relayed: Relayed = decode(event.message, Relayed)
+                if attached := self._attached(client, relayed.pairing):
+                    return attached[0].slow_work(relayed.message)
         return None
 
     def handle(self, event: HubEvent, now: float) -> list[OrganiserEffect]:
         """Whatever is malformed or out of place is ignored."""
         self._read_clock(now)
         match event:
-            case LineOpened(line, secret):
-                self._visitors[line] = _Visitor(line, secret)
-            case LineMessage(line, message) if line in self._visitors:
+            case ConnectionOpened(number, secret):
+                self._clients[number] = _Client(number, secret)
+            case MessageArrived(number, message, at) if client := self._clients.get(number):
                 with suppress(Malformed):
-                    self._on_message(self._visitors[line], decode(message, FromPlayer))
-            case LineClosed(line) if line in self._visitors:
-                self._part(self._visitors.pop(line), self._time)
+                    self._on_message(client, decode(message, FromPlayer), self._time_at(at))
+            case ConnectionClosed(number) if number in self._clients:
+                self._disconnect(self._clients.pop(number), self._time)
         return self._taken_effects()
 
     def tick(self, now: float) -> list[OrganiserEffect]:
         """Decide what is out of time, and begin what is due."""
         self._read_clock(now)
-        time = self._time - (self._read_at - now)
-        for visitor in list(self._visitors.values()):
-            if visitor.waits_until is not None:
-                self._consider(visitor)
+        time = self._time_at(now)
+        for client in list(self._clients.values()):
+            if client.waits_until is not None:
+                self._admit_or_refuse(client)
         for relay in [relay for relay in self._relays.values() if time >= relay.due()]:
             self._decide(relay.result())
         if time >= self._next_step_at():
@@ -216,16 +222,21 @@ class Organiser:
 
     def _read_clock(self, now: float) -> None:
         if now > self._read_at:
-            self._time += now - self._read_at if self._present else 0
+            if self._present:
+                self._time += max(now - max(self._read_at, self._paused_until()), 0)
             self._read_at = now
+
+    def _time_at(self, moment: float) -> float:
+        """The tournament's time at that moment, which may be before the clock's last reading."""
+        return self._time - (self._read_at - moment)
 
     def _taken_effects(self) -> list[OrganiserEffect]:
         effects = self._effects.copy()
         self._effects.clear()
         return effects
 
-    def _send(self, visitor: _Visitor, message: FromOrganiser) -> None:
-        self._effects.append(SendOnLine(visitor.line, encode(message)))
+    def _send(self, client: _Client, message: FromOrganiser) -> None:
+        self._effects.append(SendTo(client.connection, encode(message)))
 
     def _write(self, fact: Fact) -> None:
         tournament = self.tournament
@@ -233,44 +244,45 @@ class Organiser:
         tournament.take(entry)
         self._effects.append(ExtendLog(entry, fact))
         message = encode(Logged(len(tournament.entries) - 1, entry))
-        self._effects += (SendOnLine(visitor.line, message) for visitor in self._present.values())
+        self._effects += (SendTo(client.connection, message) for client in self._present.values())
         self._open_relays()
 
     # Entrants
 
-    def _on_message(self, visitor: _Visitor, message: FromPlayer) -> None:
+    def _on_message(self, client: _Client, message: FromPlayer, arrived_at: float) -> None:
         match message:
-            case Enter(name, key, signature) if visitor.entry is None:
-                visitor.entry = message
-                if is_signed(key, signature, entry_form(visitor.secret, name)):
-                    self._consider(visitor)
-            case Relayed(number, inner) if visitor.player and number < len(
-                self.tournament.pairings
-            ):
-                pairing = self.tournament.pairings[number]
-                if seat := pairing.seat_of(visitor.player):
-                    self._on_match_message(visitor, pairing, seat, decode(inner, Message))
+            case Enter(name, key, signature) if client.entry is None:
+                client.entry = message
+                if is_signed(public_key(key), signature, entry_form(client.secret, name)):
+                    self._admit_or_refuse(client)
+            case Relayed(number, inner):
+                said: Message = decode(inner, Message)
+                if isinstance(said, Sync):
+                    self._on_sync(client, number, said)
+                elif attached := self._attached(client, number):
+                    relay, seat = attached
+                    relay.receive(seat, said, arrived_at, self._time)
             case Leave():
-                self._part(visitor, -inf)
+                self._disconnect(client, -inf)
 
-    def _consider(self, visitor: _Visitor) -> None:
-        entry, players = visitor.entry, self.tournament.players
+    def _admit_or_refuse(self, client: _Client) -> None:
+        entry, players = client.entry, self.tournament.players
         assert entry
         player = next((player for player in players if player.key == entry.key), None)
         objection = self._objection(entry, player)
-        if player and not objection and self._is_held(player, visitor.secret):
-            if visitor.waits_until is None:
-                visitor.waits_until = self._read_at + _SECOND_COPY_WAIT
-            if self._read_at < visitor.waits_until:
+        if player and not objection and self._key_in_use_elsewhere(player, client.secret):
+            if client.waits_until is None:
+                client.waits_until = self._read_at + _SECOND_COPY_WAIT
+            if self._read_at < client.waits_until:
                 return
             objection = (
                 NotAdmitted(Objection.KEY_TAKEN, player.name) if player in self._present else None
             )
-        visitor.waits_until = None
+        client.waits_until = None
         if objection:
-            self._send(visitor, objection)
+            self._send(client, objection)
         else:
-            self._admit(visitor, entry, player)
+            self._admit(client, entry, player)
 
     def _objection(self, entry: Enter, player: Competitor | None) -> NotAdmitted | None:
         if player and player.removed:
@@ -292,30 +304,30 @@ class Organiser:
                 return NotAdmitted(Objection.NAME_TAKEN, other.name)
         return None if self._admits(entry.name) else NotAdmitted(Objection.BAD_NAME)
 
-    def _is_held(self, player: Competitor, secret: bytes) -> bool:
+    def _key_in_use_elsewhere(self, player: Competitor, secret: bytes) -> bool:
         """Whether another program with this player's key may still be playing."""
         if self._links.get(player.key) == secret:
             return False
-        return player in self._present or self._time < self._gone_at[player] + _SETTLED
+        return player in self._present or self._time < self._gone_at[player] + _RECONNECT_WINDOW
 
-    def _admit(self, visitor: _Visitor, entry: Enter, player: Competitor | None) -> None:
+    def _admit(self, client: _Client, entry: Enter, player: Competitor | None) -> None:
         tournament = self.tournament
-        if self._links.get(entry.key) != visitor.secret:
-            self._links[entry.key] = visitor.secret
+        if self._links.get(entry.key) != client.secret:
+            self._links[entry.key] = client.secret
             self._effects.append(SaveLinks(dict(self._links)))
         if player is None:
             self._write(Entered(entry.name, entry.key))
             player = tournament.players[-1]
-        visitor.player, self._present[player] = player, visitor
+        client.player, self._present[player] = player, client
         self._gone_at[player] = -inf
         known = tournament.hashes.index(entry.head) + 1 if entry.head in tournament.hashes else 0
         for position in range(known, len(tournament.entries)):
-            self._send(visitor, Logged(position, tournament.entries[position]))
-        self._send(visitor, Admitted())
+            self._send(client, Logged(position, tournament.entries[position]))
+        self._send(client, Admitted())
 
-    def _part(self, visitor: _Visitor, gone_at: float) -> None:
-        player, visitor.player, visitor.waits_until = visitor.player, None, None
-        if player and self._present.get(player) is visitor:
+    def _disconnect(self, client: _Client, gone_at: float) -> None:
+        player, client.player, client.waits_until = client.player, None, None
+        if player and self._present.get(player) is client:
             del self._present[player]
             self._gone_at[player] = gone_at
             for relay in self._relays.values():
@@ -327,21 +339,24 @@ class Organiser:
 
     # Matches
 
-    def _on_match_message(
-        self, visitor: _Visitor, pairing: Pairing, seat: Seat, message: Message
-    ) -> None:
-        if not isinstance(message, Sync):
-            if (relay := self._relays.get(pairing.number)) and relay.is_attached(seat):
-                relay.receive(seat, message, self._time)
+    def _attached(self, client: _Client, number: int) -> tuple[Relay, Seat] | None:
+        """Where this client's messages for that pairing go, once it has synced."""
+        relay = self._relays.get(number)
+        seat = relay.pairing.seat_of(client.player) if relay and client.player else None
+        return (relay, seat) if relay and seat and relay.is_attached(seat) else None
+
+    def _on_sync(self, client: _Client, number: int, sync: Sync) -> None:
+        if not client.player or number >= len(self.tournament.pairings):
             return
-        visitor.synced = pairing.number
-        visitor.syncs[pairing.number] += 1
-        if visitor.syncs[pairing.number] > _MOST_SYNCS:
+        pairing = self.tournament.pairings[number]
+        seat = pairing.seat_of(client.player)
+        if not seat or client.syncs[number] >= _MOST_SYNCS:
             return
-        if relay := self._relays.get(pairing.number):
-            relay.attach(seat, message, self._time)
+        client.syncs[number] += 1
+        if relay := self._relays.get(number):
+            relay.attach(seat, sync, self._time)
         elif pairing.result:
-            self._send_the_rest(pairing, seat, message)
+            self._send_the_rest(pairing, seat, sync)
 
     def _open_relays(self) -> None:
         for pairing in self.tournament.under_way():
@@ -408,7 +423,7 @@ class Organiser:
     def _step(self) -> None:
         """People get a break before another round, but not before the champion is named."""
         step = next_step(self.tournament, self.present)
-        people = any(visitor.entry and visitor.entry.person for visitor in self._present.values())
+        people = any(client.entry and client.entry.person for client in self._present.values())
         rested_at = self._round_ended_at + BREAK
         if people and self.tournament.rounds and isinstance(step, Round) and self._time < rested_at:
             self._break_until = rested_at

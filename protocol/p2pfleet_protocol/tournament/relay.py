@@ -4,20 +4,22 @@ Each seat compares its chain with the organiser's, and never with its opponent's
 it from the opponent is sound entries and a little chat, so the opponent cannot hold it up.
 """
 
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 
 from p2pfleet_protocol.encoding import Malformed, decode
 from p2pfleet_protocol.fairplay.bodies import Accept, Offer
 from p2pfleet_protocol.fairplay.chain import OPENING
 from p2pfleet_protocol.fairplay.entries import Unsound, read_entry
-from p2pfleet_protocol.fairplay.record import audit, record_in
+from p2pfleet_protocol.fairplay.record import audit, is_torn, record_in
 from p2pfleet_protocol.fairplay.referee import Phase, Referee, SlowWork
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import placing_time
+from p2pfleet_protocol.session.clock import GRACE
 from p2pfleet_protocol.session.effects import Answered, Progress, progress
 from p2pfleet_protocol.session.messages import (
     MAX_CHAT,
@@ -32,18 +34,29 @@ from p2pfleet_protocol.session.sync import lacking
 from p2pfleet_protocol.tournament.log import Basis, Decided, record_digest
 from p2pfleet_protocol.tournament.state import Pairing
 
-GRACE = 10  # seconds beyond the clock; a player's own program moves for them when that runs out
 RESERVE = 90  # seconds in a match that a seat may overrun by, if its link or program has failed
 _CHAT_EVERY, _CHAT_BURST = 1.0, 10
 
 
 @dataclass(frozen=True, slots=True)
-class ExtendRecord:
-    """Append to the pairing's record, or if `anew`, replace it."""
+class AppendEntry:
+    pairing: int
+    entry: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class WriteRecord:
+    """Begin the pairing's record, or replace it."""
 
     pairing: int
-    data: bytes
-    anew: bool = False
+    record: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class SetRecordAside:
+    """The pairing's file is damaged, or holds another match. Keep it under another name."""
+
+    pairing: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,11 +68,15 @@ class Moved:
     events: tuple[Progress | Answered, ...]
 
 
+RelayEffect = AppendEntry | WriteRecord | SetRecordAside | Moved
+
+
 def is_foreign(pairing: Pairing, raw: bytes) -> bool:
     """Whether this entry is an offer or accept that does not fit the pairing."""
     with suppress(Unsound):
         body = read_entry(raw).body
-        if body[1:].startswith((b"\xa5offer", b"\xa6accept")):  # of any format
+        # The msgpack tag after the array header, so that any format's offer matches.
+        if body[1:].startswith((b"\xa5offer", b"\xa6accept")):
             with suppress(Malformed):
                 return not pairing.admits(decode(body, Offer | Accept))
             return True
@@ -67,12 +84,16 @@ def is_foreign(pairing: Pairing, raw: bytes) -> bool:
 
 
 @dataclass(slots=True)
-class _Attendance:
+class _SeatStatus:
     here: bool = False  # it has sent its `sync` on a connection that is still up
     since: float = -inf  # when it came or went
     reserve: float = RESERVE
     ready: bool = False
+    chats: deque[Chat] = field(default_factory=lambda: deque(maxlen=_CHAT_BURST))  # its latest
     chat_spent_until: float = -inf
+
+    def may_chat(self, now: float) -> bool:
+        return self.chat_spent_until < now + _CHAT_EVERY * (_CHAT_BURST - 1)
 
 
 class Relay:
@@ -83,7 +104,7 @@ class Relay:
         pairing: Pairing,
         record: bytes | None,
         now: float,
-        emit: Callable[[ExtendRecord | Moved], None],
+        emit: Callable[[RelayEffect], None],
         send: Callable[[Seat, Message], None],
     ) -> None:
         self.pairing = pairing
@@ -91,20 +112,12 @@ class Relay:
         if not all(map(pairing.admits, self._referee.chain.players.values())):
             self._referee = Referee()
         self._emit, self._send = emit, send
-        self._seats = {seat: _Attendance() for seat in Seat}
+        self._seats = {seat: _SeatStatus() for seat in Seat}
         self._owed_since = now
-        if record is not None and record != self._record():  # the seats have what was torn off
-            emit(ExtendRecord(pairing.number, self._record(), anew=True))
+        if record is not None:
+            self._repair(record)
         if self._referee.chain.match:
             emit(Moved(pairing, Audit(self._referee), ()))
-
-    @property
-    def owed(self) -> Seat | None:
-        return self._referee.owed
-
-    @property
-    def awaits_commit(self) -> bool:
-        return self._referee.phase is Phase.COMMIT
 
     @property
     def head(self) -> bytes:
@@ -119,6 +132,8 @@ class Relay:
             self._send(seat, Signed(entry.raw))
         if chain.match and self._seats[seat.other].ready:
             self._send(seat, Ready(chain.match))
+        for chat in self._seats[seat.other].chats:  # a seat shows each only once
+            self._send(seat, chat)
 
     def detach(self, seat: Seat, now: float) -> None:
         if self._seats[seat].here:
@@ -127,27 +142,28 @@ class Relay:
     def is_attached(self, seat: Seat) -> bool:
         return self._seats[seat].here
 
-    def receive(self, seat: Seat, message: Message, now: float) -> None:
+    def receive(self, seat: Seat, message: Message, arrived_at: float, now: float) -> None:
         """A goodbye or a wish for a rematch goes no further."""
         sender = self._seats[seat]
         match message:
             case Signed(raw):
-                self._take(seat, raw, now)
+                self._take(seat, raw, arrived_at, now)
             case Ready(match) if match == self._referee.chain.match and not sender.ready:
                 sender.ready = True
                 self._pass_on(seat, message)
-            case Chat() if sender.chat_spent_until < now + _CHAT_EVERY * (_CHAT_BURST - 1):
+            case Chat() if sender.may_chat(now):
                 sender.chat_spent_until = max(sender.chat_spent_until, now) + _CHAT_EVERY
-                self._pass_on(seat, Chat(message.id, message.text[:MAX_CHAT]))
+                sender.chats.append(chat := Chat(message.id, message.text[:MAX_CHAT]))
+                self._pass_on(seat, chat)
 
     def slow_work(self, message: bytes) -> SlowWork | None:
         return slow_work_for(self._referee, message)
 
     def due(self) -> float:
         """When the seat that owes an entry is out of time. At once, if none does."""
-        if self.owed is None:
+        if (owed := self._referee.owed) is None:
             return -inf
-        seat, allowed = self._seats[self.owed], self._allowance()
+        seat, allowed = self._seats[owed], self._allowance()
         at_most = self._owed_since + allowed + seat.reserve
         # A program that has restarted gives its player the whole turn again.
         return min(max(self._owed_since, seat.since) + allowed, at_most) if seat.here else at_most
@@ -158,10 +174,11 @@ class Relay:
         if audited.winner:
             basis = Basis.CONVICTION if audited.violation else Basis.PLAY
             return self.ruling(audited.winner, basis)
-        assert self.owed
-        waiting = self._seats[self.owed.other]
+        owed = self._referee.owed
+        assert owed
+        waiting = self._seats[owed.other]
         came = waiting.here or waiting.since > self._owed_since
-        return self.ruling(self.owed.other if came else None, Basis.TIME)
+        return self.ruling(owed.other if came else None, Basis.TIME)
 
     def ruling(self, winner: Seat | None, basis: Basis) -> Decided:
         record = record_digest(self._record()) if self._referee.chain else None
@@ -171,9 +188,19 @@ class Relay:
         """Each entry has its own, from when it became owed, so a slow opponent uses up none."""
         clock = self.pairing.terms.clock
         assert clock
-        return GRACE + (placing_time(clock) if self.awaits_commit else clock)
+        return GRACE + (placing_time(clock) if self._referee.phase is Phase.COMMIT else clock)
 
-    def _take(self, sender: Seat, raw: bytes, now: float) -> None:
+    def _repair(self, stored: bytes) -> None:
+        """Only an interrupted write is dropped. The seats send again whatever the record lacks."""
+        number, sound = self.pairing.number, self._record()
+        if sound and stored == sound:
+            return
+        if not (sound and is_torn(stored[len(sound) :])):
+            self._emit(SetRecordAside(number))
+        if sound:
+            self._emit(WriteRecord(number, sound))
+
+    def _take(self, sender: Seat, raw: bytes, arrived_at: float, now: float) -> None:
         referee = self._referee
         owed, was, allowed = referee.owed, referee.phase, self._allowance()
         if owed is None or (len(referee.chain) < OPENING and is_foreign(self.pairing, raw)):
@@ -183,10 +210,10 @@ class Relay:
         except Unsound:
             return
         seat = self._seats[owed]
-        seat.reserve = max(seat.reserve - max(now - self._owed_since - allowed, 0), 0)
+        seat.reserve = max(seat.reserve - max(arrived_at - self._owed_since - allowed, 0), 0)
         self._owed_since = now
-        first = was is Phase.OFFER
-        self._emit(ExtendRecord(self.pairing.number, self._record() if first else raw, first))
+        number, first = self.pairing.number, was is Phase.OFFER
+        self._emit(WriteRecord(number, self._record()) if first else AppendEntry(number, raw))
         self._pass_on(sender, Signed(raw))
         if not first:
             self._emit(Moved(self.pairing, Audit(referee), tuple(progress(referee, was))))

@@ -1,5 +1,6 @@
 """What comes after a round: who meets whom in the next, a play-off, or the champion."""
 
+import math
 from collections import deque
 from collections.abc import Collection, Sequence
 
@@ -10,7 +11,7 @@ from p2pfleet_protocol.tournament.table import TableRow, table
 ALL_MEET_UP_TO = 6  # players; more play Swiss
 _BYE = -1  # paired like a player, whom nobody may meet twice
 
-_Graph = dict[int, list[int]]  # for each player, those whom they may meet, the fittest first
+_Graph = dict[int, list[int]]  # each player's unmet opponents, nearest in the table first
 
 
 def swiss_rounds(players: int) -> int:
@@ -29,16 +30,17 @@ def next_step(tournament: Tournament, present: Collection[Competitor]) -> Round 
     byes = [each.bye for each in tournament.rounds]
     bye = min(leaders, key=byes.count) if len(leaders) % 2 else None
     playing = [number for number in leaders if number != bye]
-    return Round(None, tuple((playing[at], playing[~at]) for at in range(len(playing) // 2)), bye)
+    return Round(None, tuple(_first_with_last(playing)), bye)
 
 
 def _regular_round(
     tournament: Tournament, rows: list[TableRow], here: list[TableRow]
 ) -> Round | None:
-    field = sorted(row.player.number for row in rows if row in here or row.pairings or row.byes)
+    players = sorted(row.player.number for row in rows if row in here or row.pairings or row.byes)
     played, planned = tournament.played_rounds, tournament.founded.rounds
-    all_meet = planned is None and len(field) <= ALL_MEET_UP_TO
-    planned = planned or swiss_rounds(len(field))
+    all_meet = planned is None and len(players) <= ALL_MEET_UP_TO
+    # A latecomer or a removal never cancels a round that has been announced.
+    planned = planned or max(swiss_rounds(len(players)), tournament.planned_rounds)
     if len(here) < 2 or played >= (MAX_ROUNDS if all_meet else planned):
         return None
 
@@ -50,14 +52,15 @@ def _regular_round(
         graph = {_BYE: [row.player.number for row in candidates if not row.byes], **graph}
         for number in graph[_BYE]:
             graph[number].append(_BYE)
-    # Pairing by points can lead to a dead end only once players have met half of the field.
-    by_rota = all_meet or planned > (len(field) + 1) // 2
-    partner = _most_pairs(graph, _rota(field, played) if by_rota else ())
+    # Pairing by points can lead to a dead end only once players have met half of the others.
+    by_rota = all_meet or planned > (len(players) + 1) // 2
+    partner = _most_pairs(graph, _rota(players, played) if by_rota else ())
 
     pairs = [(a, partner[a]) for at, a in enumerate(ranked) if partner.get(a) in ranked[at:]]
     if all_meet:
-        to_meet = max(map(len, graph.values()))
-        to_come = max(to_meet, -(-sum(map(len, graph.values())) // (len(here) // 2 * 2)))
+        unmet = [len(opponents) for opponents in graph.values()]
+        meetings_left, meetings_per_round = sum(unmet) // 2, len(here) // 2
+        to_come = max(*unmet, math.ceil(meetings_left / meetings_per_round))
         return Round(min(played + to_come, MAX_ROUNDS), tuple(pairs), None) if pairs else None
     left = [number for number in ranked if number not in partner]
     if len(left) % 2:  # all have had a bye, so one who has played most sits out for nothing
@@ -66,7 +69,6 @@ def _regular_round(
 
 
 def _unmet(rows: list[TableRow]) -> _Graph:
-    """The nearer in the table, the fitter."""
     graph = {}
     for at, row in enumerate(rows):
         met = {row.player, *row.met()}
@@ -77,12 +79,16 @@ def _unmet(rows: list[TableRow]) -> _Graph:
     return graph
 
 
-def _rota(field: list[int], played: int) -> list[tuple[int, int]]:
+def _rota(players: list[int], played: int) -> list[tuple[int, int]]:
     """A round of the circle method: one player stays, and the others move round."""
-    fixed, *others = [_BYE, *field] if len(field) % 2 else field
+    fixed, *others = [_BYE, *players] if len(players) % 2 else players
     turn = played % len(others)
     circle = [fixed, *others[turn:], *others[:turn]]
-    return [(circle[at], circle[~at]) for at in range(len(circle) // 2)]
+    return _first_with_last(circle)
+
+
+def _first_with_last(players: list[int]) -> list[tuple[int, int]]:
+    return list(zip(players[: len(players) // 2], reversed(players), strict=False))
 
 
 def _most_pairs(graph: _Graph, wished: Sequence[tuple[int, int]]) -> dict[int, int]:

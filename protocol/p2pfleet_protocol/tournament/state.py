@@ -117,6 +117,9 @@ class Tournament:
         over = self.champion or len(planned) < len(self.rounds)
         return len(planned) if over or not planned else planned[-1]
 
+    def pairing_with_id(self, pairing_id: bytes) -> Pairing | None:
+        return next((pairing for pairing in self.pairings if pairing.id == pairing_id), None)
+
     def under_way(self) -> list[Pairing]:
         """The undecided pairings, but for a replay whose players have another to finish first."""
         busy: set[Competitor] = set()

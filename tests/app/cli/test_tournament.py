@@ -1,5 +1,6 @@
 """`tournament`, `join` and `standings`, as an organiser and the players run them."""
 
+import errno
 import json
 import shutil
 
@@ -8,6 +9,11 @@ from click.testing import CliRunner
 
 from p2pfleet.cli.main import cli
 from p2pfleet.failure import Failure
+from p2pfleet.store.folder import Store
+from p2pfleet.store.tournaments import TournamentFolder
+from p2pfleet_protocol.tournament.log import LOG_HEADER
+from p2pfleet_protocol.tournament.state import read_log
+from tests.protocol.tournament.room import ORGANISER
 from tests.protocol.tournament.test_log import FROZEN
 from tests.support.programs import Program
 
@@ -45,6 +51,9 @@ def test_one_command_each_gives_a_champion_a_table_and_a_page(tmp_path):
     assert sum("You are the champion" in player.out for player in players) == 1
     page = (folder / "tournament.html").read_text("utf-8")
     assert ("&lt;b&gt;Bo" in page, "<b>Bo" in page) == (True, False)
+    (ordinary := tmp_path / "ordinary").mkdir()
+    assert folder.stat().st_mode == ordinary.stat().st_mode
+    assert len({path.stat().st_mode for path in folder.iterdir()}) == 1
 
 
 def test_the_table_marks_what_rests_on_the_organisers_word(cup):
@@ -70,6 +79,7 @@ def test_the_table_marks_what_rests_on_the_organisers_word(cup):
     ids=["a name", "cut between entries", "a record"],
 )
 def test_an_edited_file_is_named_as_damaged(cup, file, edit):
+    assert invoke("standings", cup).return_value == 0
     (cup / file).write_bytes(edit((cup / file).read_bytes()))
     result = invoke("standings", cup, "--json")
     damaged = json.loads(result.output)["damaged"]
@@ -95,3 +105,45 @@ def test_a_folder_that_cannot_be_taken_up_is_left_as_it_is(cup, options, edit, s
     failure = invoke("tournament", cup, *options).exception
     assert isinstance(failure, Failure)
     assert (sentence in failure.sentence, (cup / "tournament.log").read_bytes()) == (True, log)
+
+
+def test_a_log_that_is_older_than_the_records_is_refused_and_no_record_is_lost(cup, home):
+    Store(home).disk.write(home / "identity.key", ORGANISER.private_bytes_raw())
+    entries = read_log((cup / "tournament.log").read_bytes())[0].entries
+    (cup / "tournament.log").write_bytes(LOG_HEADER + b"".join(entries[:5]))
+    before = {path: path.read_bytes() for path in cup.iterdir()}
+    failure = invoke("tournament", cup, "--port", 0).exception
+    assert "is an older copy" in failure.sentence
+    assert {path: path.read_bytes() for path in cup.iterdir()} == before
+
+
+def test_standings_audits_a_tournaments_records_only_once(cup, monkeypatch):
+    first = invoke("standings", cup).output
+    monkeypatch.delattr("p2pfleet.records.tournament.record_fault")
+    assert invoke("standings", cup).output == first
+
+
+def test_the_log_is_called_a_log_and_is_never_overwritten(cup, command):
+    verified = command("verify", log := cup / "tournament.log")
+    assert ("tournament's log" in verified.out, "Upgrade" in verified.out) == (True, False)
+    refused = command("sheet", "-o", log)
+    assert (refused.code, "tournament's log" in refused.err) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["a.organiser", "a.place"])
+def test_a_tournaments_secrets_are_never_overwritten(home, command, name):
+    (store := Store(home)).disk.write(path := store.live / name, b"secret")
+    assert (command("sheet", "-o", path).code, path.read_bytes()) == (2, b"secret")
+
+
+@pytest.mark.parametrize(
+    ("error", "advice"), [(errno.ENOSPC, "Free some"), (errno.EROFS, "read-only")]
+)
+def test_a_refused_write_is_explained_in_terms_of_the_tournament(cup, monkeypatch, error, advice):
+    def refuse(_descriptor):
+        raise OSError(error, "No")
+
+    monkeypatch.setattr("p2pfleet.store.disk._sync", refuse)
+    with pytest.raises(Failure, match=f"{advice}.*takes the tournament up") as raised:
+        (folder := TournamentFolder(cup)).append(folder.log, b"an entry")
+    assert "P2PFLEET_HOME" not in raised.value.hint

@@ -55,15 +55,15 @@ class FailingDisk(Disk):
         self.step()
         super().remove(path)
 
-    def append(self, path, data):
+    def extend(self, path, size, data, *, sync):
         self.step()
         for torn in (data[: len(data) // 2], data[:40] + bytes(len(data) - 40)):
             try:
                 self.step()
             except PowerCut:
-                super().append(path, torn)
+                super().extend(path, size, torn, sync=sync)
                 raise
-        super().append(path, data)
+        super().extend(path, size, data, sync=sync)
         self.step()
 
 

@@ -6,8 +6,13 @@ from random import Random
 import pytest
 
 from p2pfleet.play.participant import Wish
-from p2pfleet.start.unfinished import discard
+from p2pfleet.start.network import join_match
+from p2pfleet.start.plans import JoinPlan
+from p2pfleet.start.unfinished import clear_leftovers, discard
+from p2pfleet.store.tournaments import place_files
+from tests.app.play.scene import until
 from tests.app.simulation.network import Air, simulate
+from tests.app.simulation.people import CODE
 from tests.app.simulation.tournaments import Entering, Host, faults_of, tournament
 
 
@@ -40,7 +45,7 @@ def two_players(home, meanwhile):
 def test_an_interruption_costs_nobody_the_match_and_leaves_no_secret_behind(tmp_path, mishap):
     async def meanwhile(host, players):
         if mishap == "sleep":
-            await host.card.sleep(1000)
+            await host.laptop.sleep(1000, counted=False, offline=12)
         else:
             (host if mishap == "crash" else players[0]).kill()
 
@@ -61,3 +66,77 @@ def test_walking_away_is_a_loss_and_resume_offers_the_place_but_not_its_match(tm
     assert (saved.stem, saved.brief) == (gone.outcome.place, "honest 0 in Olga's tournament")
     discard(gone.store, saved.stem)
     assert (list(gone.store.live.iterdir()), len(gone.audits())) == ([], 1)
+
+
+def test_with_a_damaged_place_its_match_is_still_not_offered_as_an_ordinary_one(tmp_path):
+    async def meanwhile(_host, players):
+        players[0].controls.send(Wish.LEAVE)
+
+    _, (gone, _) = two_players(tmp_path, meanwhile)
+    place_files(gone.store)[0].write_bytes(b"junk")
+    clear_leftovers(gone.store)
+    assert [saved.stem for saved in gone.unfinished()] == [gone.outcome.place]
+    assert len(gone.store.secret_files()) == 1
+    discard(gone.store, gone.outcome.place)
+    assert list(gone.store.live.iterdir()) == []
+
+
+def test_a_player_who_is_removed_during_an_outage_is_told_so(tmp_path):
+    async def meanwhile(host, players):
+        host.card.air.cut.update(player.card.ip for player in players)
+        await asyncio.sleep(10)
+        (player,) = (one for one in host.tournament.players if one.name == players[0].name)
+        host.do(lambda organiser: organiser.remove(player))
+        for player in players:
+            host.card.air.cut.remove(player.card.ip)
+            await asyncio.sleep(10)
+
+    _, (removed, _) = two_players(tmp_path, meanwhile)
+    assert "has removed you" in removed.outcome.failure.sentence
+    assert list(removed.store.live.iterdir()) == []
+
+
+@pytest.mark.parametrize("copied", ["*.log", "*.*"])
+def test_after_an_older_log_a_finished_match_counts_again_and_none_is_played_twice(
+    tmp_path, copied
+):
+    async def scene():
+        host = Host(air := Air(Random(1)), tmp_path, players=3)
+        players = [Entering(air, tmp_path, number) for number in range(3)]
+        for player in players:
+            player.think = 4
+        tasks = [asyncio.ensure_future(player.attend(host)) for player in players]
+        tasks.append(asyncio.ensure_future(host.hold()))
+        await until(lambda: any(player.deciding for player in players))
+        copy = host.copy(copied)
+        await until(lambda: len(host.tournament.rounds) == 2)
+        await until(lambda: any(player.deciding for player in players))
+        first = host.folder.record(0)
+        host.go_back_to(copy)
+        await asyncio.gather(*tasks)
+        return host, players, first
+
+    host, players, first = simulate(scene(), limit=5000)
+    pairings = host.tournament.pairings
+    assert ({one.result.basis for one in pairings}, host.folder.record(0)) == ({"play"}, first)
+    assert sum(len(player.store.record_files()) for player in players) == 2 * len(pairings)
+
+
+@pytest.mark.parametrize("joined", [False, True], ids=["while joining", "in the lobby"])
+def test_a_player_who_wakes_waits_for_the_network_and_is_still_in_a_tournament(tmp_path, joined):
+    async def scene():
+        host = Host(air := Air(Random(1)), tmp_path)
+        holding = asyncio.ensure_future(host.hold())
+        player = Entering(air, tmp_path, 0, "sleeper")
+        side, plan = player.participant(match_timeout=10), JoinPlan(((host.card.ip, 19310),), CODE)
+        joining = player.launch(join_match(player.machine, player.card, side, plan))
+        await asyncio.sleep(3 if joined else 0)
+        await player.laptop.sleep(100, counted=False, offline=12)
+        await asyncio.sleep(30)
+        waiting = not joining.done() and len(host.organising.organiser.present) == 1
+        for task in (holding, joining):
+            task.cancel()
+        await asyncio.wait([holding, joining, host.program])
+        return waiting
+
+    assert simulate(scene())

@@ -4,6 +4,7 @@ The organiser and every player run the real drivers, link and store.
 """
 
 import asyncio
+import os
 import sys
 import tempfile
 from collections import Counter
@@ -29,10 +30,11 @@ from p2pfleet_protocol.encoding import decode, encode
 from p2pfleet_protocol.fairplay.entries import read_entry, sign_entry
 from p2pfleet_protocol.game.presets import name_ships
 from p2pfleet_protocol.session.messages import Chat, Message, Signed, Sync
-from p2pfleet_protocol.tournament.attendee import Attendee
+from p2pfleet_protocol.tournament.client import TournamentClient
 from p2pfleet_protocol.tournament.log import Basis
 from p2pfleet_protocol.tournament.organiser import NotAllowed
-from tests.app.simulation.network import Air, Card, FakeSocket, Weather, now, simulate
+from p2pfleet_protocol.tournament.state import read_log
+from tests.app.simulation.network import Air, Weather, simulate
 from tests.app.simulation.people import CODE, Person, PowerCut
 from tests.support.curve_cache import remember_curve_arithmetic
 from tests.support.duel import SMALL
@@ -42,51 +44,23 @@ CLOCK = 5
 TROUBLES = ("late", "sleeper", "crasher", "quitter", "staller", "cheat", "pest")
 
 
-class Lid(Card):
-    """While it is closed, the program is held in its next send, hears nothing, and has no time."""
+class Member(Person):
+    """Anyone at the party."""
 
-    def __init__(self, air, ip, step):
-        super().__init__(air, ip, step)
-        self.slept, self.closed_at, self.opened = 0.0, None, asyncio.Event()
-        self.opened.set()
-
-    def now(self):
-        return (now() if self.closed_at is None else self.closed_at) - self.slept
-
-    async def sleep(self, seconds):
-        self.closed_at = now()
-        self.opened.clear()
-        await asyncio.sleep(seconds)
-        self.slept, self.closed_at = self.slept + seconds, None
-        self.opened.set()
-
-    async def open(self, port):
-        socket = await super().open(port)
-
-        async def send(datagram, address):
-            await self.opened.wait()
-            await FakeSocket.send(socket, datagram, address)
-
-        async def receive():
-            while True:
-                datagram = await FakeSocket.receive(socket)
-                if self.opened.is_set():
-                    return datagram
-
-        socket.send, socket.receive = send, receive
-        return socket
-
-
-class Laptop(Person):
     def __init__(self, air, home, name, ip):
         super().__init__(air, home, name, ip)
-        self.card = Lid(air, ip, self.step)
-        self.machine = replace(self.machine, now=self.card.now)
         self.tally = Counter()
+
+    async def sleep(self):
+        """With the lid closed, and the network back some seconds after; or only stopped."""
+        rng, self.tally["sleeps"] = self.rng, self.tally["sleeps"] + 1
+        offline = rng.choice([None, 2, 8, 12])
+        counted = offline is None or rng.random() < 0.5
+        await self.laptop.sleep(rng.choice([3, 25, 200]), counted, offline)
 
     async def run(self, work):
         """What the program returns, or None if it was killed or the power was cut."""
-        self.program = asyncio.ensure_future(work)
+        self.launch(work)
         try:
             await asyncio.wait([self.program])
         finally:
@@ -105,15 +79,16 @@ class Laptop(Person):
             self.crash_at = self.steps + self.rng.randint(1, 200)
 
 
-class Host(Laptop):
+class Host(Member):
     """The organiser. `shown` is the table as its screen last had it."""
 
-    organising = tournament = None
+    organising = tournament = older = None
 
     def __init__(self, air, home, **plan):
         super().__init__(air, home, "Olga", "10.0.0.1")
         self.plan = TournamentPlan(home / "cup", RULES, CLOCK, code=CODE, **plan)
         self.folder = TournamentFolder(self.plan.folder)
+        self.use_a_laptop()
 
     def show(self, event):
         if isinstance(event, Opened):
@@ -124,21 +99,41 @@ class Host(Laptop):
         while not await self.run(
             organise(self.machine, self.card, self.plan, "Olga", key, self.show)
         ):
-            pass
+            if self.older:
+                self._put_back(self.older)
+                self.older = None
+
+    def copy(self, pattern):
+        return {path: path.read_bytes() for path in self.folder.path.glob(pattern)}
+
+    def go_back_to(self, copy):
+        self.older = copy
+        self.kill()
+
+    def _put_back(self, copy):
+        """With the later records moved away, as the program then asks."""
+        pairings = len(read_log(copy[self.folder.log])[0].pairings)
+        for number in self.folder.recorded_pairings():
+            if number >= pairings or len(copy) > 1:
+                self.folder.record_path(number).unlink()
+        for path, data in copy.items():
+            path.write_bytes(data)
 
     def do(self, action):
-        if self.organising and not self.program.done() and self.card.opened.is_set():
+        if self.organising and not self.program.done() and not self.laptop.asleep:
             self.crash_at = None
             with suppress(NotAllowed):
                 self.organising.do(action)
 
 
-class Entering(Laptop):
+class Entering(Member):
     """A player who joins once, and after every crash resumes."""
 
     def __init__(self, air, home, number, trouble=None):
         super().__init__(air, home, f"{trouble or 'honest'} {number}", f"10.0.1.{number + 1}")
         self.trouble, self.seen, self.outcome = trouble, None, None
+        if trouble == "sleeper":
+            self.use_a_laptop()
 
     def show(self, event):
         self.tally["times up"] += event is Progress.TIME_UP
@@ -159,7 +154,7 @@ class Entering(Laptop):
             await asyncio.sleep(1)
 
 
-class Dishonest(Attendee):
+class Dishonest(TournamentClient):
     """What it sends in place of its session's messages depends on its name."""
 
     def __init__(self, name, key, *, person):
@@ -177,7 +172,7 @@ class Dishonest(Attendee):
         elif self.role == "pest":
             chat = (Chat(self.rng.getrandbits(50), "!" * 200) for _ in range(5))
             messages += [Sync(999, self.rng.randbytes(32)), Signed(b"junk"), *chat]
-        return [effect for one in messages for effect in Attendee.relay(self, encode(one))]
+        return [effect for one in messages for effect in TournamentClient.relay(self, encode(one))]
 
 
 async def _trouble(player):
@@ -185,8 +180,7 @@ async def _trouble(player):
     while True:
         await asyncio.sleep(rng.expovariate(1 / 60))
         if player.trouble == "sleeper":
-            player.tally["sleeps"] += 1
-            await player.card.sleep(rng.choice([3, 25, 200]))
+            await player.sleep()
         elif player.trouble == "crasher":
             player.crash()
         elif player.trouble == "quitter":
@@ -198,12 +192,17 @@ async def _trouble_the_host(host):
     while True:
         await asyncio.sleep(rng.expovariate(1 / 70))
         pairings = host.tournament.pairings if host.tournament else []
-        event = rng.choice(["crashes", "crashes", "sleeps", "moves", "rulings"])
+        event = rng.choice(["crashes", "crashes", "sleeps", "moves", "rulings", "older logs"])
         if event == "crashes":
             host.crash()
         elif event == "sleeps":
-            host.tally[event] += 1
-            await host.card.sleep(rng.choice([3, 25, 200]))
+            await host.sleep()
+        elif event == "older logs":
+            copy = host.copy(rng.choice(["*.log", "*.*"]))
+            await asyncio.sleep(rng.uniform(0, 60))
+            if copy and not host.tournament.champion:
+                host.tally[event] += 1
+                host.go_back_to(copy)
         elif event == "moves":
             host.tally[event] += 1
             host.card.ip = next(addresses)
@@ -218,7 +217,7 @@ async def _start(host, punctual):
     for waited in count():
         await asyncio.sleep(1)
         if host.tournament and host.tournament.rounds:
-            return
+            continue  # an older log may have none
         if host.organising and (len(host.organising.organiser.present) >= punctual or waited > 60):
             host.do(lambda organiser: organiser.start())
 
@@ -300,8 +299,9 @@ def tournament(seed, size=None):
     size = size or size_for(seed)
     with (
         tempfile.TemporaryDirectory() as folder,
-        patch("p2pfleet.play.attending.Attendee", Dishonest),
+        patch("p2pfleet.play.tournament_runner.TournamentClient", Dishonest),
         patch("p2pfleet.system.pool.core_count", lambda: 1),
+        patch.dict(os.environ, P2PFLEET_HOME=folder),
     ):
         host, players = simulate(_tournament(seed, size, Path(folder)))
         faults = list(faults_of(host, players, Random(seed)))

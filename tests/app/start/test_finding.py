@@ -93,6 +93,10 @@ def test_a_name_picks_its_game_and_two_of_one_name_are_asked_about():
     assert (room.choose("amy", answer=1).game[-1], len(room.asked)) == (4, 2)
 
 
+def test_a_name_is_found_without_its_accents():
+    assert Room((0, AMY), (0, jose := game("José", 4))).choose("jose").game == jose.id
+
+
 def test_a_name_that_no_game_has_is_a_machine_or_else_the_names_are_given():
     room = Room((0, AMY))
     assert room.choose("den") == JoinPlan((("den", 19310),))

@@ -7,7 +7,7 @@ import pytest
 
 from p2pfleet.play.events import Notice, Seated
 from p2pfleet.records import cache, history
-from p2pfleet.start.introduction import Introducing, introduction
+from p2pfleet.start.introduction import IntroductionView, introduction
 from tests.app.records.test_history import STRANGER, fill
 from tests.support.duel import GUEST, HOST, KEYS, NAMES, Duel, key_from
 from tests.support.programs import PATIENCE
@@ -74,7 +74,7 @@ async def test_a_slow_history_delays_only_the_score_and_only_by_this_opponents_m
         return await asyncio.wait_for(shown.get(), PATIENCE)
 
     monkeypatch.setattr(cache, "judge", slowly)
-    Introducing(View, store := fill(home), store).show(
+    IntroductionView(View, store := fill(home), store).show(
         seated := Seated(state_with(KEYS[GUEST], "Blue"), False)
     )
     assert await next_shown() is seated

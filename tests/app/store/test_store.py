@@ -162,7 +162,7 @@ def test_files_of_a_later_release_are_called_newer_and_never_damaged(home, saved
 
 
 def test_an_address_that_could_not_be_read_back_is_not_saved(home):
-    keeper = JournalWriter(Store(home), LocalOpponent(), None)
+    keeper = JournalWriter(Store(home), LocalOpponent(), None, None)
     keeper.remember(("10.0.0.1", 19310))
     keeper.store(OpenJournal(bytes(32), HOST))
     keeper.store(SaveSecrets(Secrets(HOST, bytes(32), bytes(32))))

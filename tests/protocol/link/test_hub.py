@@ -1,6 +1,6 @@
 from p2pfleet_protocol.link.endpoint import Obstacle
 from p2pfleet_protocol.link.guest import GuestLink
-from p2pfleet_protocol.link.hub import SILENCE, Hub, LineClosed, LineMessage, LineOpened
+from p2pfleet_protocol.link.hub import SILENCE, ConnectionClosed, ConnectionOpened, Hub
 from p2pfleet_protocol.link.packets import Welcome, read_packet
 from tests.protocol.link.rig import CODE, GAME, HOST_AT, Rig
 
@@ -17,18 +17,23 @@ def crowd(count):
     return rig, hub, guests
 
 
-def lines(hub):
-    return {news.secret: news.line for news in hub.news() if isinstance(news, LineOpened)}
+def numbers(hub):
+    return {
+        event.secret: event.number
+        for event in hub.hub_events()
+        if isinstance(event, ConnectionOpened)
+    }
 
 
 def test_guests_with_the_code_get_in_quickly_and_each_has_its_own_stream():
     rig, hub, guests = crowd(8)
-    line = lines(hub)
+    connection = numbers(hub)
     for number, guest in enumerate(guests):
         guest.send(bytes([number]))
-        hub.send_to(line[guest.secret], bytes([number]) * 2000)
+        hub.send_to(connection[guest.secret], bytes([number]) * 2000)
     rig.run(0.1)
-    assert hub.news() == [LineMessage(line[g.secret], bytes([n])) for n, g in enumerate(guests)]
+    arrived = [(event.number, event.message) for event in hub.hub_events()]
+    assert arrived == [(connection[g.secret], bytes([n])) for n, g in enumerate(guests)]
     assert [rig.received(g) for g in guests] == [[bytes([n]) * 2000] for n in range(8)]
     assert {guest.announced_as() for guest in guests} == {GAME}
 
@@ -45,35 +50,35 @@ def test_after_a_restart_only_the_guests_that_were_kept_return():
     rig, _, (kept, other) = crowd(2)
     hub = with_hub(rig, [kept.secret])
     rig.run(4)
-    assert (list(lines(hub)), other.turned_away) == ([kept.secret], True)
+    assert (list(numbers(hub)), other.turned_away) == ([kept.secret], True)
 
 
-def test_a_guest_that_restarts_elsewhere_replaces_its_line():
+def test_a_guest_that_restarts_elsewhere_replaces_its_connection():
     rig, hub, (guest,) = crowd(1)
     rig.run(1)
-    old = lines(hub)[guest.secret]
+    old = numbers(hub)[guest.secret]
     del rig.ends["10.0.1.0", 5000]
     rig.add(("10.9.9.9", 1), GuestLink(rig.rng.randbytes, [HOST_AT], secret=guest.secret, hub=GAME))
     rig.run(0.2)
-    assert hub.news() == [LineClosed(old), LineOpened(old + 1, guest.secret)]
+    assert hub.hub_events() == [ConnectionClosed(old), ConnectionOpened(old + 1, guest.secret)]
 
 
-def test_a_silent_guests_line_is_closed():
+def test_a_silent_guests_connection_is_closed():
     rig, hub, (guest,) = crowd(1)
-    line = lines(hub)[guest.secret]
+    connection = numbers(hub)[guest.secret]
     del rig.ends["10.0.1.0", 5000]
     rig.run(SILENCE + 1)
-    assert hub.news() == [LineClosed(line)]
+    assert hub.hub_events() == [ConnectionClosed(connection)]
 
 
 def test_a_guest_that_floods_is_read_only_up_to_its_ration():
     rig, hub, (flooder, other) = crowd(2)
-    hub.news()
+    hub.hub_events()
     for _ in range(20_000):
         flooder.send(b"")
     other.send(b"a shot")
     rig.run(1)
-    messages = [news.message for news in hub.news()]
+    messages = [event.message for event in hub.hub_events()]
     assert b"a shot" in messages
     assert len(messages) < 2500
 

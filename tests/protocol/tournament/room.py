@@ -13,14 +13,14 @@ from p2pfleet_protocol.fairplay.bodies import RulesFields
 from p2pfleet_protocol.fairplay.entries import NO_ENTRY, read_entry, sign_entry
 from p2pfleet_protocol.game.presets import name_ships
 from p2pfleet_protocol.link.endpoint import Connected, Received
-from p2pfleet_protocol.link.hub import LineClosed, LineMessage, LineOpened
+from p2pfleet_protocol.link.hub import ConnectionClosed, ConnectionOpened, MessageArrived
 from p2pfleet_protocol.session.effects import Send
 from p2pfleet_protocol.session.messages import Signed
-from p2pfleet_protocol.tournament.attendee import Attendee
+from p2pfleet_protocol.tournament.client import TournamentClient
 from p2pfleet_protocol.tournament.log import LOG_HEADER, Founded, sign_fact
 from p2pfleet_protocol.tournament.messages import NotAdmitted
-from p2pfleet_protocol.tournament.organiser import ExtendLog, Organiser, SaveLinks, SendOnLine
-from p2pfleet_protocol.tournament.relay import ExtendRecord
+from p2pfleet_protocol.tournament.organiser import ExtendLog, Organiser, SaveLinks, SendTo
+from p2pfleet_protocol.tournament.relay import AppendEntry, SetRecordAside, WriteRecord
 from p2pfleet_protocol.tournament.state import Tournament, read_log
 from p2pfleet_protocol.tournament.table import table
 from tests.protocol.session.pair import End
@@ -56,35 +56,35 @@ class Guest:
     def __init__(self, room, name, key=None, person=False):
         self.room, self.name, self.key = room, name, key or key_from(name)
         self.secret = next(room.numbers).to_bytes(32)
-        self.attendee = Attendee(name, self.key, person=person)
+        self.client = TournamentClient(name, self.key, person=person)
         self.line = self.end = self.refusal = None
         self.ends = {}
         self.idle = False
         self.on_seat = lambda end: None
 
-    def connect(self):
+    def connect(self, unconfirmed=()):
         self.disconnect()
         self.line = next(self.room.numbers)
         self.room.lines[self.line] = self
-        self.room.to_organiser.append(LineOpened(self.line, self.secret))
-        self.do(self.attendee.connect(self.secret))
+        self.room.to_organiser.append(ConnectionOpened(self.line, self.secret))
+        self.do(self.client.connect(self.secret, unconfirmed))
         return self
 
     def disconnect(self):
         if self.room.lines.pop(self.line, None):
-            self.room.to_organiser.append(LineClosed(self.line))
+            self.room.to_organiser.append(ConnectionClosed(self.line))
 
     def send(self, message):
         if self.line in self.room.lines:
-            self.room.to_organiser.append(LineMessage(self.line, message))
+            self.room.to_organiser.append(MessageArrived(self.line, message, self.room.now))
 
     def do(self, effects):
         for effect in effects:
             match effect:
                 case Send(message):
                     self.send(message)
-                case Connected(pairing):
-                    self.end.do(self.end.session.connect(pairing))
+                case Connected(pairing, unconfirmed):
+                    self.end.do(self.end.session.connect(pairing, unconfirmed))
                 case Received(message):
                     self.end.do(self.end.session.receive(message))
                 case NotAdmitted():
@@ -102,18 +102,18 @@ class Guest:
         self.on_seat = lambda end: setattr(end, "tamper", tamper)
 
     def act(self):
-        attendee = self.attendee
-        if not attendee.seated and (pairing := attendee.due):
-            seat = pairing.seat_of(attendee.player)
+        client = self.client
+        if not client.seated and (pairing := client.due):
+            seat = pairing.seat_of(client.player)
             terms = pairing.terms if seat is HOST else None
             self.end = End(seat, terms, pairing.number, self.key, name=self.name)
             self.ends[pairing.number] = self.end
             self.on_seat(self.end)
-            self.do(attendee.sit(pairing))
-        if attendee.seated and not self.idle:
+            self.do(client.sit(pairing))
+        if client.seated and not self.idle:
             self.end.decide()
         while self.end and self.end.outbox:
-            self.do(attendee.relay(self.end.outbox.popleft()))
+            self.do(client.relay(self.end.outbox.popleft()))
 
 
 class Room:
@@ -122,7 +122,7 @@ class Room:
     def __init__(self, names=(), rules=TINY, rounds=None, **options):
         self.now, self.numbers, self.options = 0.0, count(1), options
         self.log, self.records, self.links = LOG_HEADER + founding(rules, rounds), {}, {}
-        self.guests, self.slow_checks = [], 0
+        self.guests, self.set_aside, self.slow_checks = [], [], 0
         self.restart()
         for name in names:
             self.join(name)
@@ -150,10 +150,14 @@ class Room:
                     self.links = links
                 case ExtendLog(entry):
                     self.log += entry
-                case ExtendRecord(number, data, anew):
-                    self.records[number] = data if anew else self.records[number] + data
-                case SendOnLine(line, message) if guest := self.lines.get(line):
-                    guest.do(guest.attendee.receive(message))
+                case WriteRecord(number, record):
+                    self.records[number] = record
+                case AppendEntry(number, entry):
+                    self.records[number] += entry
+                case SetRecordAside(number):
+                    self.set_aside.append(self.records.pop(number))
+                case SendTo(line, message) if guest := self.lines.get(line):
+                    guest.do(guest.client.receive(message))
 
     def settle(self, until=lambda: False):
         """Until nobody has anything more to say. No time passes."""

@@ -3,11 +3,13 @@ import pytest
 from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.fairplay.entries import sign_entry
 from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.session.clock import GRACE
 from p2pfleet_protocol.session.effects import Chatted
 from p2pfleet_protocol.session.messages import Chat, Goodbye, Parting, Signed, Sync
+from p2pfleet_protocol.tournament.log import Entered
 from p2pfleet_protocol.tournament.messages import NotAdmitted, Objection, Relayed
 from p2pfleet_protocol.tournament.organiser import BREAK, LAST_WAIT, NotAllowed
-from p2pfleet_protocol.tournament.relay import GRACE, RESERVE
+from p2pfleet_protocol.tournament.relay import RESERVE
 from p2pfleet_protocol.tournament.state import read_log, record_fault
 from tests.protocol.session.pair import End, introducing_itself
 from tests.protocol.tournament.room import CLOCK, Guest, Room, rows
@@ -38,7 +40,7 @@ def test_everyone_sees_the_table_that_the_files_give():
     room = Room(["Ann", "Bo", "Cy", "Di"], start_at=4).run()
     stored, damage = read_log(room.log)
     assert (damage, stored.champion.name) == (None, rows(stored)[0][1])
-    assert all(rows(guest.attendee.tournament) == rows(stored) for guest in room.guests)
+    assert all(rows(guest.client.tournament) == rows(stored) for guest in room.guests)
     assert room.slow_checks == 2 * len(stored.pairings)
     for pairing in stored.pairings:
         assert record_fault(pairing, room.records[pairing.number]) is None
@@ -78,13 +80,13 @@ def test_a_player_whose_program_crashed_can_join_again():
     again = room.join("Ann")
     room.run(5).guests[0].disconnect()
     room.run(6)
-    assert (again.refusal, again.attendee.player.number) == (None, 0)
+    assert (again.refusal, again.client.player.number) == (None, 0)
 
 
 def test_a_proof_of_a_key_is_of_no_use_on_another_link():
     room = Room()
     thief = Guest(room, "Ann")
-    thief.attendee.connect = lambda _, real=thief.attendee.connect: real(bytes(32))
+    thief.client.connect = lambda *_, real=thief.client.connect: real(bytes(32))
     thief.connect()
     assert not room.run(2).tournament.players
 
@@ -197,7 +199,7 @@ def test_a_player_does_not_play_someone_whom_the_organiser_slips_in():
     stranger = End(HOST, room.tournament.terms, key=key_from("other"), name="Ann")
     stranger.do(stranger.session.connect(room.tournament.pairings[0].id))
     stranger.do(stranger.session.receive(encode(Sync(0, bytes(32)))))
-    assert not bo.attendee.receive(encode(Relayed(0, stranger.outbox[-1])))
+    assert not bo.client.receive(encode(Relayed(0, stranger.outbox[-1])))
 
 
 def test_a_cheat_loses_by_conviction():
@@ -255,11 +257,11 @@ def test_a_player_who_missed_the_end_of_a_match_is_sent_it():
     away, cheat = until_a_shot_is_owed(room)[::-1]
     away.disconnect()
     junk = sign_entry(cheat.key, cheat.end.seat, cheat.end.audit.entries[-1].hash, b"junk")
-    cheat.do(cheat.attendee.relay(encode(Signed(junk))))
+    cheat.do(cheat.client.relay(encode(Signed(junk))))
     room.run(until=room.result)
     away.connect()
     room.settle()
-    assert (away.end.record, away.attendee.seated) == (room.records[0], None)
+    assert (away.end.record, away.client.seated) == (room.records[0], None)
 
 
 def test_rulings_change_the_table_and_a_replay_waits_for_the_match_in_hand():
@@ -284,3 +286,99 @@ def test_a_removed_player_loses_the_match_in_hand_and_cannot_return():
     ann.connect()
     assert (room.run().result(), ann.refusal) == (("Bo", "award"), NotAdmitted(Objection.REMOVED))
     assert rows(room.tournament) == [[1, "Bo", 1], [2, "Ann", 0]]
+
+
+def test_an_older_log_leaves_the_matches_in_hand_as_they_are():
+    room, ann, bo = two()
+    until_a_shot_is_owed(room)
+    older, ends = room.log, (ann.end, bo.end)
+    room.join("Cy").disconnect()
+    room.log = older
+    room.restart()
+    for guest in (ann, bo):
+        guest.connect().idle = False
+    room.settle()
+    assert [fact for fact in ann.client.take_news() if isinstance(fact, Entered)] == []
+    assert (room.run().result()[1], (ann.end, bo.end)) == ("play", ends)
+
+
+def test_a_pairing_that_an_older_log_lacks_is_closed():
+    older = (room := Room(["Ann", "Bo"])).log
+    room.start()
+    ann, _ = until_a_shot_is_owed(room)
+    room.log = older
+    room.restart()
+    ann.connect()
+    room.settle()
+    assert (ann.client.admitted, ann.client.seated) == (True, None)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda record: record[:900] + bytes([record[900] ^ 1]) + record[901:],
+        lambda _: Room(["Cy", "Di"], start_at=2).run().records[0],
+    ],
+    ids=["a bad byte", "another match"],
+)
+def test_a_stored_record_that_does_not_fit_is_kept_aside_and_the_seats_restore_it(spoil):
+    room, *_ = two()
+    until_a_shot_is_owed(room)
+    room.records[0] = spoilt = spoil(room.records[0])
+    room.restart()
+    for guest in room.guests:
+        guest.connect().idle = False
+    assert (room.run().result()[1], room.set_aside) == ("play", [spoilt])
+    assert record_fault(room.tournament.pairings[0], room.records[0]) is None
+
+
+@pytest.mark.parametrize("pairing", [0, 99])
+def test_a_commit_is_checked_beforehand_only_if_it_will_be_taken(pairing):
+    room, ann, _ = two()
+    held = []
+    ann.idle = True
+    room.settle()
+    ann.end.tamper = lambda message: held.append(message) or []
+    ann.end.decide()
+    room.settle()
+    (commit,) = (message for message in held if isinstance(message, Signed))
+    for _ in range(3):
+        ann.send(encode(Relayed(pairing, encode(commit))))
+    room.guests.clear()
+    room.settle()
+    assert room.slow_checks == (1 if pairing == 0 else 0)
+
+
+def test_the_organisers_own_delay_uses_up_no_reserve():
+    room, *_ = two()
+    prompt, other = until_a_shot_is_owed(room)
+    prompt.end.decide()
+    prompt.act()
+    room.now += CLOCK + GRACE + RESERVE  # its shot has arrived, and waits to be handled
+    room.settle()
+    other.end.decide()
+    prompt.disconnect()
+    began = room.now
+    assert room.run(until=room.result).now - began == CLOCK + GRACE + RESERVE
+
+
+def test_no_time_counts_while_the_network_comes_back_after_a_sleep():
+    room, *_ = two(paused_until=lambda: 15)
+    until_a_shot_is_owed(room)
+    assert room.run(until=room.result).now == 15 + CLOCK + GRACE
+
+
+def test_chat_outlasts_either_players_outage_and_is_shown_once():
+    room, ann, bo = two()
+    until_a_shot_is_owed(room)
+    bo.disconnect()
+    ann.end.do(ann.end.session.say("while Bo is away"))
+    room.settle()
+    ann.connect([encode(Relayed(0, encode(Chat(1, "unacknowledged"))))])
+    ann.end.do(ann.end.session.say("before the admission"))
+    for _ in range(2):
+        room.settle()
+        bo.connect()
+    room.settle()
+    heard = [chat.text for chat in bo.end.told(Chatted)]
+    assert heard == ["while Bo is away", "unacknowledged", "before the admission"]

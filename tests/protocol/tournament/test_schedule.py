@@ -9,7 +9,7 @@ import pytest
 
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.tournament import log
-from p2pfleet_protocol.tournament.log import Basis, Decided, Entered, Round
+from p2pfleet_protocol.tournament.log import Basis, Decided, Entered, Removed, Round
 from p2pfleet_protocol.tournament.schedule import next_step
 from p2pfleet_protocol.tournament.table import table
 from tests.protocol.tournament.room import founded, rows, write
@@ -129,6 +129,17 @@ def test_a_latecomer_is_not_given_the_bye():
     tournament = enter(founded(), 8)
     play_round(tournament, by_chance(Random(0)))
     assert play_round(enter(tournament), by_chance(Random(0))).bye not in (8, None)
+
+
+@pytest.mark.parametrize(
+    ("players", "change"), [(6, Entered("Late", bytes([9] * 32))), (9, Removed(8))]
+)
+def test_a_latecomer_or_a_removal_cancels_no_announced_round(players, change):
+    tournament, winner = enter(founded(), players), by_chance(Random(0))
+    for _ in range(4):
+        play_round(tournament, winner)
+    write(tournament, change)
+    assert (play_round(tournament, winner).planned, tournament.played_rounds) == (5, 5)
 
 
 def test_a_tie_for_first_is_played_off():

@@ -1,8 +1,8 @@
-"""A player's side of a tournament, with no I/O. It follows the log, and stands between the link to
-the organiser and the ordinary session that plays each pairing."""
+"""A player's side of a tournament, with no I/O. It follows the log, and passes messages between
+the link to the organiser and the ordinary session that plays each pairing."""
 
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
@@ -15,6 +15,7 @@ from p2pfleet_protocol.tournament.messages import (
     Admitted,
     Enter,
     FromOrganiser,
+    FromPlayer,
     Leave,
     Logged,
     NotAdmitted,
@@ -25,20 +26,12 @@ from p2pfleet_protocol.tournament.messages import (
 from p2pfleet_protocol.tournament.relay import is_foreign
 from p2pfleet_protocol.tournament.state import Competitor, Pairing, Tournament
 
-
-@dataclass(frozen=True, slots=True)
-class Learnt:
-    """A fact has been added to the log. It is `news` unless the player is only catching up."""
-
-    fact: Fact
-    news: bool
+# `Send` is for the organiser; `Connected` and `Received` are for the session of the pairing, which
+# has nothing more to wait for after `PairingClosed`.
+ClientEffect = Send | Connected | Received | PairingClosed | Admitted | NotAdmitted
 
 
-# `Send` is for the organiser; `Connected` and `Received` are for the session of the pairing.
-AttendeeEffect = Send | Connected | Received | Learnt | Admitted | NotAdmitted
-
-
-class Attendee:
+class TournamentClient:
     def __init__(self, name: str, key: Ed25519PrivateKey, *, person: bool) -> None:
         self.tournament = Tournament()
         self.player: Competitor | None = None  # from the first admission on
@@ -46,6 +39,8 @@ class Attendee:
         self._name, self._key, self._person = name, key, person
         self._public_key = key.public_key().public_bytes_raw()
         self.admitted = False  # on this connection
+        self._news: list[Fact] = []
+        self._undelivered: list[bytes] = []  # of the seated session's messages
 
     @property
     def due(self) -> Pairing | None:
@@ -53,44 +48,55 @@ class Attendee:
         mine = (p for p in self.tournament.under_way() if self.player and p.seat_of(self.player))
         return next(mine, None)
 
-    def connect(self, link_secret: bytes) -> list[AttendeeEffect]:
-        """A new stream is up."""
+    def take_news(self) -> tuple[Fact, ...]:
+        """The facts since the last call, less those from before the player was admitted."""
+        news, self._news = tuple(self._news), []
+        return news
+
+    def connect(self, link_secret: bytes, unconfirmed: Iterable[bytes] = ()) -> list[ClientEffect]:
+        """A new stream is up. `unconfirmed` are messages that the last may not have delivered."""
         self.admitted = False
+        for lost in (decode(message, FromPlayer) for message in unconfirmed):
+            if isinstance(lost, Relayed) and self.seated and lost.pairing == self.seated.number:
+                self._undelivered.append(lost.message)
         signature = self._key.sign(entry_form(link_secret, self._name))
         entry = Enter(self._name, self._public_key, signature, self._person, self.tournament.head)
         return [Send(encode(entry))]
 
-    def receive(self, message: bytes) -> list[AttendeeEffect]:
+    def receive(self, message: bytes) -> list[ClientEffect]:
         """Whatever is malformed or out of place is ignored."""
         with suppress(Malformed, BadFact):
             return self._on_message(decode(message, FromOrganiser))
         return []
 
-    def sit(self, pairing: Pairing) -> list[AttendeeEffect]:
+    def sit(self, pairing: Pairing) -> list[ClientEffect]:
         """A new session is to play this pairing, or to fetch the end of its match."""
-        self.seated = pairing
-        return [Connected(pairing.id, ())] if self.admitted else []
+        self.seated, self._undelivered = pairing, []
+        return self._connect_session() if self.admitted else []
 
-    def relay(self, message: bytes) -> list[AttendeeEffect]:
+    def relay(self, message: bytes) -> list[ClientEffect]:
         """From that session. It sends again whatever matters once it is `Connected` anew."""
         if self.seated and self.admitted:
             return [Send(encode(Relayed(self.seated.number, message)))]
+        self._undelivered.append(message)
         return []
 
-    def leave(self) -> list[AttendeeEffect]:
+    def leave(self) -> list[ClientEffect]:
         return [Send(encode(Leave()))]
 
-    def _on_message(self, message: FromOrganiser) -> list[AttendeeEffect]:
+    def _on_message(self, message: FromOrganiser) -> list[ClientEffect]:
         seated = self.seated
         match message:
             case Logged(position, entry):
                 if position == 0 and self.tournament.entries[:1] == [entry]:
                     self._start_again()
                 if position == len(self.tournament.entries):
-                    return [Learnt(self.tournament.take(entry), news=self.player is not None)]
+                    fact = self.tournament.take(entry)
+                    if self.player:
+                        self._news.append(fact)
             case Admitted() if not self.admitted and (player := self._own_entry()):
                 self.player, self.admitted = player, True
-                return [message, *(self.sit(seated) if seated else ())]
+                return [message, *self._connect_session()]
             case NotAdmitted():
                 return [message]
             case Relayed(number, inner) if seated and number == seated.number:
@@ -99,7 +105,19 @@ class Attendee:
                     return [Received(inner)]
             case PairingClosed(number) if seated and number == seated.number and seated.result:
                 self.seated = None
+                return [message]
         return []
+
+    def _connect_session(self) -> list[ClientEffect]:
+        """If the log has gone back, it may no longer have the pairing, or not yet be playing it."""
+        if (seated := self.seated) is None:
+            return []
+        current = self.tournament.pairing_with_id(seated.id)
+        if current is None or not (current.result or current is self.due):
+            self.seated = None
+            return [PairingClosed(seated.number)]
+        self.seated, undelivered, self._undelivered = current, tuple(self._undelivered), []
+        return [Connected(current.id, undelivered)]
 
     def _own_entry(self) -> Competitor | None:
         own = self._name, self._public_key
@@ -107,4 +125,4 @@ class Attendee:
 
     def _start_again(self) -> None:
         """The organiser has gone back to an older copy of its log."""
-        self.tournament, self.player, self.seated = Tournament(), None, None
+        self.tournament, self.player, self.admitted, self._news = Tournament(), None, False, []

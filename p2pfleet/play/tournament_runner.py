@@ -5,19 +5,18 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from math import inf
-from typing import Any
 
 from msgspec.structs import replace as amended
 
 from p2pfleet.failure import Failure
 from p2pfleet.play.channel import TROUBLE_AFTER, ChannelDriver, ChannelEvent, Dismissed
-from p2pfleet.play.events import BetweenMatches, Event, LinkStatus, Progress, Seated, View
+from p2pfleet.play.events import BetweenMatches, LinkStatus
 from p2pfleet.play.journal_writer import Resumption
 from p2pfleet.play.participant import Controls, Machine, Participant, Wish
-from p2pfleet.play.runner import GOODBYE_WAIT, Outcome, Runner
+from p2pfleet.play.runner import GOODBYE_WAIT, InTournament, Outcome, Runner
 from p2pfleet.play.wire import Wire
 from p2pfleet.store.journal import NeverBegan
-from p2pfleet.store.tournaments import Place, PlaceFile, place_stem, read_place, unfinished_match
+from p2pfleet.store.tournaments import Place, PlaceFile, place_stem, read_place
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.names import MAX_NAME, printable
 from p2pfleet_protocol.link.endpoint import Connected, Received, Refused
@@ -25,9 +24,9 @@ from p2pfleet_protocol.link.gallery import Gallery
 from p2pfleet_protocol.link.packets import Address
 from p2pfleet_protocol.session.effects import Send
 from p2pfleet_protocol.session.offers import Terms
-from p2pfleet_protocol.tournament.attendee import Attendee, AttendeeEffect, Learnt
-from p2pfleet_protocol.tournament.log import MAX_PLAYERS, Fact
-from p2pfleet_protocol.tournament.messages import Admitted, NotAdmitted, Objection
+from p2pfleet_protocol.tournament.client import ClientEffect, TournamentClient
+from p2pfleet_protocol.tournament.log import MAX_PLAYERS
+from p2pfleet_protocol.tournament.messages import Admitted, NotAdmitted, Objection, PairingClosed
 from p2pfleet_protocol.tournament.state import Pairing
 
 _ADMISSION_WAIT = 30.0  # seconds from connecting; a second copy of a key is held for ten
@@ -95,21 +94,7 @@ class _PairingChannel:
         pass
 
 
-class _PairingView:
-    """Stands before the player's view. Only the organiser says that an opponent is out of time."""
-
-    def __init__(self, view: View, organiser: str) -> None:
-        self._view, self._organiser = view, organiser
-
-    def show(self, event: Event) -> None:
-        if isinstance(event, Seated):
-            event.state.organiser, clock = self._organiser, event.state.clock
-            event.state.clock = lambda: (read := clock()) and replace(read, overdue=False)
-        if event is not Progress.OVERDUE:
-            self._view.show(event)
-
-
-class Attending:
+class TournamentRunner:
     """`place` is held if the player resumes; one who joins gets a place on being admitted."""
 
     def __init__(
@@ -117,20 +102,18 @@ class Attending:
     ) -> None:
         self._machine, self._participant, self._wire = machine, participant, wire
         key = participant.key or machine.store.identity()
-        self._attendee = Attendee(participant.name, key, person=participant.attended)
+        self._client = TournamentClient(participant.name, key, person=participant.attended)
         self._driver = ChannelDriver(machine, wire, participant.controls.woken)
         self._held = ExitStack()
-        self._place, self._file = place, place and read_place(place.path)
+        self._place, self._file = place, read_place(place.path) if place else None
         self._channel: _PairingChannel | None = None  # while a runner plays
         self._controls = Controls()  # the runner's
         self._controls.woken = participant.controls.woken
         self._controls.in_hand = lambda: participant.controls.in_hand()
-        self._played: bytes | None = None  # the id of the last pairing that needs nothing more
-        self._news: list[Fact] = []  # held back during a match
         self._shown: LinkStatus | None = None
         self._connected_at = inf
         self._outcome = Outcome(None)
-        self._leaving = False
+        self._leaving = self._removed = False
 
     async def run(self) -> Outcome:
         """Until there is a champion, or the player leaves."""
@@ -148,51 +131,52 @@ class Attending:
                         break
                     await self._driver.rest(self._give_up_at())
             except Failure as failure:
-                self._stop(failure=failure)
-            if self._place and self._is_over():
+                self._fail(failure)
+            if self._place and (self._removed or self._is_over()):
                 self._place.forget()
             await self._say_goodbye()
-        player = self._attendee.player
+        player = self._client.player
         if player and player.removed:
-            self._stop(failure=_failure_of(NotAdmitted(Objection.REMOVED), player.name))
-        place = self._place.path.stem if self._place and self._place.path.exists() else None
-        tournament = self._attendee.tournament if player else None
+            self._fail(_failure_of(NotAdmitted(Objection.REMOVED), player.name))
+        place = self._place.stem if self._place and self._place.path.exists() else None
+        tournament = self._client.tournament if player else None
         return replace(self._outcome, tournament=tournament, place=place)
 
     def _is_over(self) -> bool:
-        player = self._attendee.player
-        return bool(player and (player.removed or self._attendee.tournament.champion))
+        player = self._client.player
+        return bool(player and (player.removed or self._client.tournament.champion))
 
-    def _stop(self, **why: Any) -> None:
-        self._outcome = replace(self._outcome, **why)
+    def _fail(self, failure: Failure) -> None:
+        self._outcome = replace(self._outcome, failure=failure)
+        self._stop()
+
+    def _stop(self) -> None:
         if self._channel and not self._leaving:
             self._controls.send(Wish.LEAVE)
         self._leaving = True
 
     def _give_up_at(self) -> float:
-        heard_at, participant = self._wire.heard_at(), self._participant
+        deadline, heard_at = self._machine.deadline, self._wire.heard_at()
         if self._is_over():
-            return heard_at + TROUBLE_AFTER
+            return deadline(heard_at, TROUBLE_AFTER)
         if self._file:
-            return heard_at + (participant.match_timeout or inf)
-        return min(
-            heard_at + (participant.lobby_timeout or inf), self._connected_at + _ADMISSION_WAIT
-        )
+            return deadline(heard_at, self._participant.match_timeout)
+        admitted_by = deadline(self._connected_at, _ADMISSION_WAIT)
+        return min(deadline(heard_at, self._participant.lobby_timeout), admitted_by)
 
     def _read(self) -> None:
         """Take what has come from the link and from the player."""
-        attendee, seated = self._attendee, self._attendee.seated
+        client = self._client
         for event in self._driver.events():
             match event:
-                case Connected(secret):
+                case Connected(secret, unconfirmed):
                     self._connected_at = min(self._connected_at, self._machine.now())
-                    self._carry_out(attendee.connect(secret))
+                    self._carry_out(client.connect(secret, unconfirmed))
                 case Received(message):
-                    self._carry_out(attendee.receive(message))
+                    self._carry_out(client.receive(message))
                 case Refused():
-                    self._stop(refused=event)
-        if self._channel and seated and not attendee.seated:
-            self._channel.unread.append(Dismissed())
+                    self._outcome = replace(self._outcome, refused=event)
+                    self._stop()
         while self._participant.controls.pending:
             intention = self._participant.controls.pending.popleft()
             if intention is Wish.LEAVE:
@@ -200,26 +184,27 @@ class Attending:
             elif self._channel and intention not in (Wish.REMATCH, Wish.STOP_WAITING):
                 self._controls.send(intention)
         if self._machine.now() >= self._give_up_at():
-            self._stop(timed_out=not self._is_over())
+            self._outcome = replace(self._outcome, timed_out=not self._is_over())
+            self._stop()
 
-    def _carry_out(self, effects: list[AttendeeEffect]) -> None:
+    def _carry_out(self, effects: list[ClientEffect]) -> None:
         for effect in effects:
             match effect:
                 case Send(message):
                     self._wire.send(message)
                 case Connected() | Received() if self._channel:
                     self._channel.unread.append(effect)
-                case Learnt(fact, news=True):
-                    self._news.append(fact)
+                case PairingClosed() if self._channel:
+                    self._channel.unread.append(Dismissed())
                 case Admitted():
+                    self._shown = None  # the log may have gone back
                     self._take_place()
                 case NotAdmitted():
-                    if effect.objection is Objection.REMOVED and self._place:
-                        self._place.forget()
-                    self._stop(failure=_failure_of(effect, self._participant.name))
+                    self._removed = effect.objection is Objection.REMOVED
+                    self._fail(_failure_of(effect, self._participant.name))
 
     def _take_place(self) -> None:
-        tournament, player = self._attendee.tournament, self._attendee.player
+        tournament, player = self._client.tournament, self._client.player
         link, address = self._wire.link.secret, self._wire.address()
         assert player
         assert link
@@ -228,9 +213,9 @@ class Attending:
             self._place = Place(self._machine.store, place_stem(tournament.id, player.key))
             self._held.callback(self._place.close)
             self._file = read_place(self._place.path)
-        organiser, match = tournament.founded.name, self._file.match if self._file else None
+        organiser, pairing = tournament.founded.name, self._file.pairing if self._file else None
         self._save(
-            PlaceFile(tournament.id, organiser, player.name, player.key, link, address, match)
+            PlaceFile(tournament.id, organiser, player.name, player.key, link, address, pairing)
         )
 
     def _save(self, file: PlaceFile) -> None:
@@ -240,70 +225,62 @@ class Attending:
             self._file = file
 
     def _show(self) -> None:
-        status, player = self._wire.status(), self._attendee.player
-        if player and (self._news or not self._shown or status.contact is not self._shown.contact):
-            news, self._news, self._shown = tuple(self._news), [], status
-            tournament = self._attendee.tournament
+        status, player, news = self._wire.status(), self._client.player, self._client.take_news()
+        if player and (news or not self._shown or status.contact is not self._shown.contact):
+            self._shown = status
+            tournament = self._client.tournament
             self._participant.view.show(BetweenMatches(tournament, player, news, status))
 
     def _to_play(self) -> Pairing | None:
         """First the last one begun, which may have ended while this player was away."""
-        attendee, file = self._attendee, self._file
-        if not (attendee.admitted and self._place and file):
+        client, file = self._client, self._file
+        if not (client.admitted and self._place and file):
             return None
-        if file.match and file.match[0] != self._played:
-            begun = (one for one in attendee.tournament.pairings if one.id == file.match[0])
-            if (pairing := next(begun, None)) is None:  # the organiser's log has gone back
-                self._place.forget_match()
-            elif pairing.result is None or unfinished_match(self._machine.store, file):
-                return pairing
-            self._played = file.match[0]
-        return attendee.due if attendee.due and attendee.due.id != self._played else None
+        begun = client.tournament.pairing_with_id(file.pairing) if file.pairing else None
+        if begun and begun.result and self._place.match_of(begun.id):
+            return begun
+        return client.due
 
     async def _play(self, pairing: Pairing) -> None:
-        attendee, store = self._attendee, self._machine.store
-        assert self._place
+        """Until the organiser closes it, or the player leaves."""
+        client, place = self._client, self._place
+        assert place
         assert self._file
-        assert attendee.player
-        seat = pairing.seat_of(attendee.player)
-        self._save(file := amended(self._file, match=(pairing.id, seat)))
-        # The organiser keeps the time, so the runner never gives up on the opponent.
+        assert client.player
+        hosts = pairing.seat_of(client.player) is Seat.HOST
+        tournament = InTournament(client.tournament.founded.name, place.stem)
+        self._save(amended(self._file, pairing=pairing.id))
         participant = replace(
             self._participant,
-            view=_PairingView(self._participant.view, attendee.tournament.founded.name),
             controls=self._controls,
             rematches=False,
             lobby_timeout=None,
             match_timeout=None,
-            attended=True,
         )
         with ExitStack() as opened:
-            start: Terms | Resumption | None = None
-            if stem := unfinished_match(store, file):
-                journal = opened.enter_context(closing(store.journal(stem)))
+            start: Terms | Resumption | None = pairing.terms if hosts else None
+            if stem := place.match_of(pairing.id):
+                journal = opened.enter_context(closing(self._machine.store.journal(stem)))
                 try:
                     start = Resumption(journal, await self._driver.aside(journal.load))
                 except NeverBegan:
                     journal.forget()
-            if start is None and seat is Seat.HOST:
-                start = pairing.terms
             self._channel = channel = _PairingChannel(
-                self._wire, self._read, lambda message: self._carry_out(attendee.relay(message))
+                self._wire, self._read, lambda message: self._carry_out(client.relay(message))
             )
-            self._carry_out(attendee.sit(pairing))
-            outcome = await Runner(self._machine, participant, channel, start).run()
-        closed, attendee.seated, self._channel = attendee.seated is None, None, None
+            self._carry_out(client.sit(pairing))
+            runner = Runner(self._machine, participant, channel, start, tournament=tournament)
+            outcome = await runner.run()
+        closed, client.seated, self._channel = client.seated is None, None, None
         self._controls.pending.clear()
         self._outcome = replace(self._outcome, state=outcome.state or self._outcome.state)
         if outcome.failure:
             raise outcome.failure
         if closed:
-            self._place.forget_match()
-        if closed or not outcome.undelivered:
-            self._played = pairing.id
+            self._save(amended(self._file, pairing=None))
 
     async def _say_goodbye(self) -> None:
-        self._carry_out(self._attendee.leave())
+        self._carry_out(self._client.leave())
         until = min(self._machine.now() + GOODBYE_WAIT, self._wire.heard_at() + TROUBLE_AFTER)
         await self._wire.flush()
         while not self._wire.delivered() and self._machine.now() < until:
