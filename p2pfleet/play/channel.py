@@ -116,7 +116,7 @@ class ChannelDriver:
         for _ in range(len(self._unread)):
             yield self._unread.popleft()
 
-    async def rest(self, until: float) -> None:
+    async def flush_and_wait(self, until: float) -> None:
         """Send what is ready, then sleep until then, until the channel is due, or until woken."""
         await self._channel.flush()
         delay = min(until, self._channel.due()) - self._machine.now()
@@ -135,6 +135,6 @@ class ChannelDriver:
         while not job.done():
             if len(self._unread) < _MOST_UNREAD:
                 self._unread += self._channel.events()
-            await self.rest(inf)
+            await self.flush_and_wait(inf)
         self._woken.set()  # for those events, and whatever else woke the driver meanwhile
         return job.result()

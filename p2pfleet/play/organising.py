@@ -127,7 +127,7 @@ class Organising:
                 leave_by = self._machine.deadline(ended_at, _FAREWELL)
                 if now() >= leave_by or not organiser.anyone_may_return:
                     return await self._wire.flush()
-            await self._driver.rest(now() + _TICK)
+            await self._driver.flush_and_wait(now() + _TICK)
         raise self._failure
 
     def do(self, action: Callable[[Organiser], list[OrganiserEffect]]) -> None:

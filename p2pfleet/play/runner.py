@@ -226,10 +226,9 @@ class Runner:
     ) -> None:
         self._machine, self._participant, self._channel = machine, participant, channel
         self._resumption = start if isinstance(start, Resumption) else None
-        self._tournament, place = tournament, tournament.place if tournament else None
-        self._writer = JournalWriter(
-            machine.store, local or LocalOpponent(), self._resumption, place
-        )
+        self._tournament = tournament
+        local, place = local or LocalOpponent(), tournament.place if tournament else None
+        self._writer = JournalWriter(machine.store, local, self._resumption, place)
         local = self._writer.opponent  # a resumed match has its own
         self._kind = participant.kind or _kind_of(local)
         self._times_opponent = self._kind is OpponentKind.NETWORK and not tournament
@@ -296,7 +295,8 @@ class Runner:
                 return
             await self._channel.flush()  # the opponent comes before any watcher
             self._feed.serve()
-            await self._driver.rest(min(leave_at, give_up_at, clock_at, self._advise(now)))
+            until = min(leave_at, give_up_at, clock_at, self._advise(now))
+            await self._driver.flush_and_wait(until)
 
     async def _resume(self, resumption: Resumption) -> None:
         """No view has the match yet, so all of this can be done in another thread."""
@@ -480,7 +480,7 @@ class Runner:
             until = max(-inf if self._channel.delivered() else goodbye_by, self._feed.stay_until())
             if now() >= until:
                 return
-            await self._driver.rest(until)
+            await self._driver.flush_and_wait(until)
 
 
 def _kind_of(opponent: LocalOpponent) -> OpponentKind:

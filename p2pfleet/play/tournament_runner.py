@@ -129,7 +129,7 @@ class TournamentRunner:
                     self._show()
                     if self._leaving or self._is_over():
                         break
-                    await self._driver.rest(self._give_up_at())
+                    await self._driver.flush_and_wait(self._give_up_at())
             except Failure as failure:
                 self._fail(failure)
             if self._place and (self._removed or self._is_over()):
@@ -284,6 +284,6 @@ class TournamentRunner:
         until = min(self._machine.now() + GOODBYE_WAIT, self._wire.heard_at() + TROUBLE_AFTER)
         await self._wire.flush()
         while not self._wire.delivered() and self._machine.now() < until:
-            await self._driver.rest(until)
+            await self._driver.flush_and_wait(until)
             self._wire.events()
         await self._wire.flush()

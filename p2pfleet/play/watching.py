@@ -69,14 +69,13 @@ class WatcherRunner:
             self._save()
             self._show_status()
             timeout = (later_timeout or None) if self.watched else first_timeout
-            over = self.watched and self.watched.audit.over
-            until = self._machine.deadline(
-                self._channel.heard_at(), _REMATCH_SILENCE if over else timeout
-            )
+            if over := self.watched and self.watched.audit.over:
+                timeout = _REMATCH_SILENCE
+            until = self._machine.deadline(self._channel.heard_at(), timeout)
             if (over and self._watcher.host_left) or self._machine.now() >= until:
                 await self._channel.flush()  # so that the host need not wait for us
                 return
-            await self._driver.rest(-inf if self.refused else until)
+            await self._driver.flush_and_wait(-inf if self.refused else until)
 
     async def _on_link(self, event: ChannelEvent) -> None:
         match event:

@@ -167,7 +167,7 @@ class Division:
         table, lines = self.table, []
         for one in table.players:
             if others := [
-                other.name + " (unfinished)" * table.begun(one.player, other.player)
+                other.name + (" (unfinished)" if table.begun(one.player, other.player) else "")
                 for other in table.players
                 if other is not one and not table.score(one.player, other.player)
             ]:

@@ -83,12 +83,9 @@ class Announcer:
         So this waits for the first try at announcing it.
         """
         await self._tried.wait()
-        commands = (join_command((ip, self._port), code) for ip in self._network.own_addresses())
-        show(
-            Hosting(
-                terms.rules, code and code_text(code), (*commands,), terms.clock, terms.watchers
-            )
-        )
+        addresses = self._network.own_addresses()
+        commands = tuple(join_command((ip, self._port), code) for ip in addresses)
+        show(Hosting(terms.rules, code and code_text(code), commands, terms.clock, terms.watchers))
         if self._failed:
             show(_NOT_ANNOUNCED)
 
@@ -182,7 +179,7 @@ async def _is_a_tournament(
     while not (link.greeted or link.has_events() or controls.pending):
         if machine.now() >= (until := machine.deadline(wire.heard_at(), timeout)):
             break
-        await driver.rest(until)
+        await driver.flush_and_wait(until)
         wire.read_ahead()
     return link.hub is not None
 

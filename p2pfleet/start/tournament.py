@@ -66,9 +66,8 @@ def _open(machine: Machine, plan: TournamentPlan, name: str, key: Ed25519Private
             "with another key.",
             "Take it up from that data folder, or choose another folder for a new tournament.",
         )
-    if not tournament.champion and (
-        later := [n for n in recorded if n >= len(tournament.pairings)]
-    ):
+    later = [number for number in recorded if number >= len(tournament.pairings)]
+    if later and not tournament.champion:
         first = folder.record_path(later[0]).name
         raise Failure(
             f"The log {folder.log} is an older copy: it ends before the pairing of {first}.",
@@ -109,9 +108,8 @@ async def organise(
             return tournament
         folder.write(folder.log, LOG_HEADER + b"".join(tournament.entries))  # less a torn entry
         saved = secrets.load() or OrganiserFile(new_code(), DEFAULT_PORT, None)
-        socket = await (
-            open_or_any(network, saved.port) if plan.port is None else network.open(plan.port)
-        )
+        opening = open_or_any(network, saved.port) if plan.port is None else network.open(plan.port)
+        socket = await opening
         code = None if plan.open else plan.code or saved.code
         file = OrganiserFile(code, socket.port, plan.players or saved.start_at, saved.links)
         links, terms = file.links_by_key(), tournament.terms

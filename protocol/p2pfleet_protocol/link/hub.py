@@ -18,7 +18,7 @@ from p2pfleet_protocol.link.pairing import Entropy, marked_ticket
 SILENCE = 6.0  # seconds after which a connection is closed; its guest can always knock again
 _MAX_NEWCOMERS = 128  # guests that have proved the code, and are not in `known_secrets`
 _MAX_BACKLOG = 2**22  # bytes for a guest that does not read; twice the largest record
-_PACKETS_PER_SECOND = 1000  # from one guest, each message counting too; the largest entry takes 180
+_PACKETS_PER_SECOND = 1000  # and messages, from one guest; the largest entry takes 180
 _WELCOME_EVERY = 0.25  # seconds between handshakes with one guest
 _RETURN_AFTER = 1.0  # seconds between one guest's connections, each of which costs a catching up
 
