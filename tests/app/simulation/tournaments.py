@@ -198,6 +198,8 @@ async def _trouble_the_host(host):
         elif event == "sleeps":
             await host.sleep()
         elif event == "older logs":
+            if host.older:
+                continue  # a copy made now would be later than the one about to be put back
             copy = host.copy(rng.choice(["*.log", "*.*"]))
             await asyncio.sleep(rng.uniform(0, 60))
             if copy and not host.tournament.champion:
