@@ -213,8 +213,8 @@ def sit_in_browser(plan: Plan | None, options: Options, record: Path | None = No
         run(Profile(options).unfinished(plan.match, anyones=True))  # fails before a page opens
     app = BrowserApp(options, menu=plan is None)
     run(browse(app, plan, plain_console()))
-    if app.outcome:
-        return conclude(app.outcome, record, told=False)
+    if app.sittings.outcome:
+        return conclude(app.sittings.outcome, record, told=False)
     return ExitCode.INCOMPLETE if plan else 0
 
 

@@ -13,7 +13,7 @@ from p2pfleet.model.aim import Aim
 from p2pfleet.model.draft import Draft
 from p2pfleet.model.grids import GUESSES, MARKED, Mark, Picture, shots_picture, with_chances
 from p2pfleet.model.lines import Line, problem
-from p2pfleet.model.match import Action, MatchModel
+from p2pfleet.model.match import Action, MatchModel, ServePhone
 from p2pfleet.model.narration import (
     is_you,
     rematch_text,
@@ -66,9 +66,13 @@ class BoardModel(MatchModel):
     _fleet: asyncio.Future[Fleet]
 
     def __init__(
-        self, options: Options, changed: Callable[[], None], ring: Callable[[], None]
+        self,
+        options: Options,
+        changed: Callable[[], None],
+        ring: Callable[[], None],
+        serve_phone: ServePhone | None = None,
     ) -> None:
-        super().__init__(options)
+        super().__init__(options, serve_phone=serve_phone)
         self.controls.in_hand = self._in_hand
         self.fleet_hidden = self.fleet_wanted = False
         self.changed, self.ring = changed, ring
@@ -271,7 +275,9 @@ class BoardModel(MatchModel):
         )
 
     def leaving_question(self) -> tuple[str, str] | None:
-        """None once nothing is left to keep."""
+        """None while there is nothing to keep."""
+        if not (self.seated or self.waiting):
+            return None
         if self.waiting or self.state.organiser:
             return None if self.waiting and self.waiting.over else LEAVING_QUESTION
         kept = "Leave the match?", "It is kept, and you can resume it later."
@@ -341,7 +347,7 @@ class BoardModel(MatchModel):
 
     def resign(self, seat: Seat) -> None:
         """`seat` is who was asked, since the clock may have passed the keyboard on meanwhile."""
-        if seat is self.seat:
+        if seat is self.seat and self.may(Action.RESIGN):
             self.controls.send(Wish.RESIGN)
 
     def leave(self) -> None:

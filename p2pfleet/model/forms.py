@@ -347,6 +347,7 @@ FORMS: dict[MenuItem, Callable[[Profile], Form]] = {
     MenuItem.COMPUTER: ComputerForm,
     MenuItem.HOST: HostForm,
     MenuItem.FRIEND: FriendForm,
+    MenuItem.PHONE: PhoneForm,
     MenuItem.SETTINGS: SettingsForm,
     MenuItem.TOURNAMENT: TournamentForm,
 }

@@ -5,6 +5,7 @@ A front end that only prints and reads lines needs no more. One that draws grids
 
 from collections import deque
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
@@ -47,7 +48,7 @@ from p2pfleet.play.events import (
     SeatState,
     View,
 )
-from p2pfleet.play.participant import Controls, Participant, Player, Say, SeatPhone, Wish
+from p2pfleet.play.participant import Controls, Participant, Player, Say, Wish
 from p2pfleet.play.runner import Outcome
 from p2pfleet.records.review import open_chances
 from p2pfleet.start.launch import carry_out
@@ -58,6 +59,7 @@ from p2pfleet.store.players import Players
 from p2pfleet.system.background import in_background
 from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.names import check_text
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import Square, square_names
@@ -70,6 +72,10 @@ _SLOW_PROOF = 2000  # squares times ships, from which a fleet's proof is a wait 
 _OUT_OF_REACH = (Contact.UNHEARD, Contact.SILENT, Contact.TURNED_AWAY)
 _RECAPPED = 2  # turns that are told again when a match is resumed
 UNATTENDED_TIMEOUT = 300.0  # seconds of waiting for the opponent, with nobody there to stop it
+
+
+ServePhone = Callable[..., AbstractAsyncContextManager[Participant | None]]
+"""A `SeatPhone` that takes the host's model as its first argument."""
 
 
 class Action(Enum):
@@ -92,14 +98,18 @@ class MatchModel:
     seat: Seat  # whoever has the keyboard
     ending: Ending
 
-    def __init__(self, options: Options, tell: Callable[[Line], None] = lambda line: None) -> None:
+    def __init__(
+        self,
+        options: Options,
+        tell: Callable[[Line], None] = lambda line: None,
+        serve_phone: "ServePhone | None" = None,
+    ) -> None:
         self.options = options
         self.controls = Controls()
         self.log: deque[Line] = deque(maxlen=_LOG_LINES)
         self.hosting: Hosting | None = None
         self.waiting: WaitingModel | None = None  # in a tournament, while no match is being played
         self.phone: PhoneStatus | None = None
-        self.seat_phone: SeatPhone | None = None  # the front end gives this
         self.status = LinkStatus(Contact.WAITING)
         self.wishes = RematchWishes(False, False)
         self.working: Progress | None = None  # on a proof
@@ -107,7 +117,7 @@ class MatchModel:
         self.seatings = 0
         self.leaving = False
         self.places = options.fleet is None  # False while a fleet from the command line is expected
-        self._tell = tell
+        self._tell, self._serve_phone = tell, serve_phone
         self._notices: list[Line] = []  # since the last turn
         self._told_status = Contact.CONNECTED, 0
         self._told_ready = self._told_outage = False
@@ -136,7 +146,7 @@ class MatchModel:
             attended=attended,
             lobby_timeout=options.timeout,
             match_timeout=options.timeout or (None if terminal else UNATTENDED_TIMEOUT),
-            seat_phone=self.seat_phone,
+            seat_phone=partial(self._serve_phone, self) if self._serve_phone else None,
         )
         return await carry_out(plan, options, participant, pause)
 
@@ -166,7 +176,9 @@ class MatchModel:
         """Why it cannot be done now; None if it can."""
         audit = self.state.audit
         match action:
-            case Action.HINT if self.state.shared and not self.has(action):
+            case Action.CHAT if not self.has(action):
+                return "Chat is for matches between two machines."
+            case Action.HINT if not (self.state.remote or self.has(action)):
                 return f"{self.name} plays this match without hints."
             case Action.HINT if not self.has(action):
                 return "Hints are for matches against the computer."
@@ -186,10 +198,28 @@ class MatchModel:
     def may(self, action: Action) -> bool:
         return self.refusal(action) is None
 
+    def new_code_question(self) -> tuple[str, str]:
+        """The question, and its consequence."""
+        assert self.phone
+        return "Show a new code?", (
+            f"The page on {self.phone.friend}'s phone loses its seat, and is told so. "
+            "If their fleet is placed, no new page is shown it until the match ends."
+        )
+
     def say(self, text: str) -> None:
         """Raises `GameError` if it cannot be sent."""
+        if refusal := self.refusal(Action.CHAT):
+            raise GameError(refusal)
         check_text(text := " ".join(text.split()), "What you say", MAX_CHAT)
         self.controls.send(Say(text))
+
+    def rematch(self) -> None:
+        if self.may(Action.REMATCH):
+            self.controls.send(Wish.REMATCH)
+
+    def stop_waiting(self) -> None:
+        if self.may(Action.STOP_WAITING):
+            self.controls.send(Wish.STOP_WAITING)
 
     def leave(self) -> None:
         self.leaving = True

@@ -4,6 +4,7 @@ It loads no cryptography until a match or a player is asked about, so that it co
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
 from threading import Lock
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from p2pfleet.failure import Failure
 from p2pfleet.start.plans import Options
 from p2pfleet.store.settings import holds_records, keeps_a_match, load_settings, save_settings
 from p2pfleet.system.background import in_background
@@ -26,27 +28,29 @@ _LOOKING = Lock()
 
 
 class MenuItem(Enum):
-    """In the order in which they are offered."""
+    """In the order in which they are offered, each with the key that opens it."""
 
-    COMPUTER = "Play the computer", "three levels, any rules"
-    HOST = "Host a game", "the other joins with a code"
-    JOIN = "Join a game", "on this network"
-    FRIEND = "Two at one keyboard", "play the friend beside you"
-    WATCH = "Watch", "the matches on this network"
-    RESUME = "Resume", "or discard an unfinished match"
-    HISTORY = "History", "scores, habits and replays"
-    SETTINGS = "Settings", "name, colours and effects"
-    HELP = "How to play", "rules, advice and fairness"
-    TOURNAMENT = "Run a tournament", "for up to 64, who join once"
+    COMPUTER = "1", "Play the computer", "three levels, any rules"
+    HOST = "2", "Host a game", "the other joins with a code"
+    JOIN = "3", "Join a game", "on this network"
+    FRIEND = "4", "Two at one keyboard", "play the friend beside you"
+    PHONE = "f", "A friend's phone", "they scan a code, and play"
+    WATCH = "5", "Watch", "the matches on this network"
+    RESUME = "6", "Resume", "or discard an unfinished match"
+    HISTORY = "7", "History", "scores, habits and replays"
+    SETTINGS = "8", "Settings", "name, colours and effects"
+    HELP = "9", "How to play", "rules, advice and fairness"
+    TOURNAMENT = "0", "Run a tournament", "for up to 64, who join once"
+    BROWSER = "b", "Open in a browser", "the same game, with sound"
+    PLAYER = "p", "Switch player", "each has their own history"
 
-    def __init__(self, label: str, does: str) -> None:
-        self.label, self.does = label, does
+    def __init__(self, key: str, label: str, does: str) -> None:
+        self.key, self.label, self.does = key, label, does
 
 
-# These have no number, so that each item keeps its own.
-PHONE, PHONE_DOES = "A friend's phone", "they scan a code, and play"
-BROWSER, BROWSER_DOES = "Open in a browser", "the same game, with sound"
-SWITCH_PLAYER, NEW_PLAYER = "Switch player", "Someone new"
+# Where the menu is drawn, the other two stand in its bar.
+LISTED_ITEMS = [item for item in MenuItem if item not in (MenuItem.BROWSER, MenuItem.PLAYER)]
+NEW_PLAYER = "Someone new"
 
 
 def help_pages(rules: Rules) -> dict[str, Sequence[str]]:
@@ -116,6 +120,13 @@ class Profile:
                 return unfinished_matches(Store(self.options.home), match, player)
 
         return await in_background(look)
+
+    async def latest(self) -> "Saved | None":
+        """The match to continue, unless it is over after all, or open in another program."""
+        with suppress(Failure):
+            if self.may_resume:
+                return (await self.unfinished("last"))[0]
+        return None
 
     def _become(self, player: str | None) -> None:
         self.options = replace(self.options, player=player, name=None)

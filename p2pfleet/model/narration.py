@@ -270,11 +270,3 @@ def phone_lines(phone: PhoneStatus) -> list[str]:
         f"Waiting for {phone.friend}'s phone.",
         "Its page comes back by itself once it is open. If the page is lost, show a new code.",
     ]
-
-
-def new_code_question(phone: PhoneStatus) -> tuple[str, str]:
-    """The question, and its consequence."""
-    return "Show a new code?", (
-        f"The page on {phone.friend}'s phone loses its seat, and is told so. "
-        "If their fleet is placed, no new page is shown it until the match ends."
-    )

@@ -49,6 +49,10 @@ class Ruling:
     consequence: str
     carry_out: Callable[[], None]
 
+    @property
+    def question(self) -> tuple[str, str]:
+        return f"{self.label}?", self.consequence
+
 
 class OrganiserModel(Projector):
     """Its matches are those that the organiser carries, and its `table` is the tournament's.

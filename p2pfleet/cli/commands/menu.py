@@ -28,7 +28,7 @@ def open_menu(browser: bool = False) -> int:
     plan = run(choose_plan(plain_console(), profile := Profile(options, menu=True)))
     if isinstance(plan, TournamentPlan):
         return organise(plan, profile.options, plain=True)
-    if isinstance(plan, str):
+    if plan is MenuItem.BROWSER:
         return sit_in_browser(None, options)
     if isinstance(plan, MenuItem):
         return project(None, profile.options, plain=True)

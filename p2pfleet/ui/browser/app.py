@@ -5,14 +5,13 @@ It listens on loopback only, since its page may do all that the menu does.
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
+from p2pfleet.failure import Failure
 from p2pfleet.model.board import BoardModel
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.menu import Profile
-from p2pfleet.play.runner import Outcome
+from p2pfleet.model.sittings import Next, Sittings
 from p2pfleet.start.plans import JoinPlan, Options, Plan, ResumePlan
 from p2pfleet.ui.browser.admission import Admission
 from p2pfleet.ui.browser.phone import serve_phone
@@ -28,12 +27,11 @@ class BrowserApp:
     def __init__(self, options: Options, *, menu: bool = False) -> None:
         self.profile = Profile(options, menu=menu)
         self.server = PageServer(self, Admission())
-        self.outcome: Outcome | None = None
+        self.sittings = Sittings(self._start_sitting, menu=menu)
         self._menu = menu
         self._scenes: list[tuple[Scene, asyncio.Task[None]]] = []  # the last is shown
         self._sitting: MatchScene | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
-        self._quitting = False
         self._arrived = asyncio.Event()  # a page has, at some time
         self._rings = self._seatings = 0
 
@@ -65,14 +63,10 @@ class BrowserApp:
             case ResumePlan():
                 self.open(ResumeScene(self, start))
             case _:
-                self.begin(start)
+                self.sittings.begin(start)
 
     def quit(self) -> None:
-        """Leaving says goodbye first, and keeps the match."""
-        self._quitting = True
-        if self._sitting:
-            self._sitting.model.leave()
-        elif not self._done.done():
+        if not (self.sittings.leave(and_quit=True) or self._done.done()):
             self._done.set_result(None)
 
     # The server's presenter
@@ -85,7 +79,7 @@ class BrowserApp:
             "still": not settings.effects,
         }
         if self._done.done():
-            failure = self.outcome and self.outcome.failure
+            failure = self.sittings.outcome and self.sittings.outcome.failure
             lines = [problem(failure or ""), Line("p2pfleet has ended. You can close this tab.")]
             closed = {"headline": Line("Goodbye", "text"), "blocks": [lines_block("", lines)]}
             return drawn | closed | {"screen": "closed", "over": True}
@@ -121,7 +115,7 @@ class BrowserApp:
     def back(self) -> None:
         covered = [scene for scene, _ in self._scenes[:-1]]
         if self._sitting and self._sitting not in covered:
-            self._sitting.model.leave()
+            self.sittings.leave()
         elif not covered and (not self._menu or isinstance(self._scenes[-1][0], MenuScene)):
             self.quit()
         elif not covered or isinstance(covered[-1], MenuScene):
@@ -140,20 +134,6 @@ class BrowserApp:
         task.add_done_callback(ended)
         return task
 
-    def begin(self, plan: Plan) -> None:
-        if self._sitting is None:
-            options = self.profile.options
-            model = BoardModel(options, self.changed, self._ring)
-            model.seat_phone = partial(serve_phone, model)
-            self._sitting = MatchScene(self, model)
-            self._sitting.lingers = self.profile.settings.effects
-            self.spawn(self._sit(model, plan))
-
-    def discarded(self, stem: str) -> None:
-        state = self.outcome and self.outcome.state
-        if state and state.record and state.record.stem == stem:
-            self.outcome = None
-
     def _ring(self) -> None:
         self._rings += 1
 
@@ -162,20 +142,23 @@ class BrowserApp:
             self._scenes.pop()[1].cancel()
         self.open(scene)
 
-    async def _sit(self, model: BoardModel, plan: Plan) -> None:
+    def _start_sitting(self, plan: Plan) -> BoardModel:
+        model = BoardModel(self.profile.options, self.changed, self._ring, serve_phone)
+        self._sitting = MatchScene(self, model)
+        self._sitting.lingers = self.profile.settings.effects
+        self.spawn(self._run_sitting(model, plan))
+        return model
+
+    async def _run_sitting(self, model: BoardModel, plan: Plan) -> None:
+        def take_failure(failure: Failure) -> bool:
+            return bool(self._scenes) and self._scenes[-1][0].take_failure(failure)
+
         outcome = await model.sit(plan)
-        self._sitting, failure = None, outcome.failure
-        stayed = self._scenes and not (
-            model.seated or model.leaving or model.waiting or self._quitting
-        )
-        if failure and stayed and self._scenes[-1][0].take_failure(failure):
-            self.changed()
-            return
-        if outcome.state or not self._menu:
-            self.outcome = replace(outcome, failure=None) if self._menu else outcome
-        if self._quitting or not self._menu:
-            self.quit()
-        else:
-            kept = outcome.state and not outcome.state.audit.over
-            told = problem(failure) if failure else Line("The match is kept." if kept else "")
-            self.show(MenuScene(self, told))
+        self._sitting = None
+        match self.sittings.end(outcome, take_failure):
+            case Next.STAY:
+                self.changed()
+            case Next.EXIT:
+                self.quit()
+            case Next.MENU:
+                self.show(MenuScene(self, self.sittings.note))

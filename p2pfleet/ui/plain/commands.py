@@ -1,7 +1,7 @@
 """Reads the lines of a match, and obeys the words that are not moves.
 
-A pipe is read only when a move is due. A person who waits for someone on the network is heard all
-the time: words act at once, and moves are held until they are due.
+A pipe is read only when a move is due. A person who waits for another machine or a phone is heard
+all the time: words act at once, and moves are held until they are due.
 """
 
 import asyncio
@@ -10,17 +10,17 @@ from collections.abc import Callable, Mapping
 from typing import NoReturn
 
 from p2pfleet.model.match import Action, MatchModel
-from p2pfleet.model.narration import new_code_question, tally_words, time_words
+from p2pfleet.model.narration import tally_words, time_words
 from p2pfleet.play.events import SeatState
 from p2pfleet.play.participant import Wish
-from p2pfleet.ui.plain.console import YES_OR_NO, Console
+from p2pfleet.ui.plain.console import LEAVE_WORDS, YES_OR_NO, Console, question_line, words_of
 from p2pfleet.ui.plain.grids import board_words, grid_lines, ledger_words, row_or_column
 from p2pfleet.wording import ADVICE, describe_rules
 from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.game.errors import GameError, UnknownWord
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Square, square_name
-from p2pfleet_protocol.game.typed import bare_word, parse_squares, tidy
+from p2pfleet_protocol.game.typed import bare_word, parse_squares
 
 _HINTS = 5
 _PLACING = (
@@ -40,9 +40,6 @@ async def reply(model: MatchModel, words: list[str], *, draws: bool) -> list[str
             return _help(model)
         case ["keys"]:
             return _keys(state)
-        case ["new", "code"] if model.phone:
-            model.phone.new_code()
-            return [new_code_question(model.phone)[1]]
         case ["time"]:
             return [time_words(state)]
         case ["status"]:
@@ -121,7 +118,8 @@ class Prompt:
         self._listens = False
         self._listening: asyncio.Task[None] | None = None
         self._questions = 0
-        self._confirming = False  # the next line may answer "Resign?"
+        self._question = ""  # the last that asked for yes or no
+        self._confirming: Callable[[], Wish | bool] | None = None  # runs if the next line is yes
 
     async def line(
         self, prompt: Callable[[], str], is_move: Callable[[str], bool] = lambda _: False
@@ -156,7 +154,7 @@ class Prompt:
     def start_afresh(self) -> None:
         """Forget held moves, and a question that is no longer this player's to answer."""
         self._held.clear()
-        self._confirming = False
+        self._confirming = None
 
     def _listen_if_idle(self) -> None:
         if self._listening:
@@ -171,7 +169,7 @@ class Prompt:
             word = line and bare_word(line)
             if self._held and line is None:
                 self._held.append(line)  # the input ends after the moves that were typed first
-                self._confirming = False
+                self._confirming = None
             elif word == "undo":
                 say("Nothing is held now.")
                 self.start_afresh()
@@ -202,22 +200,24 @@ class Prompt:
     async def _stop(self, wish: Wish) -> NoReturn:
         """The match withdraws the question once it has acted on the wish."""
         self._controls.send(wish)
-        while True:
-            await asyncio.Event().wait()
+        await asyncio.Future[NoReturn]()
 
     async def _obey(self, line: str | None) -> Wish | bool:
         """The wish that the line makes, or else whether it was dealt with."""
         if line is None:
             return Wish.LEAVE
-        confirming, self._confirming = self._confirming, False
+        confirming, self._confirming = self._confirming, None
         try:
-            match bare_word(tidy(line)).split():
+            match words_of(line):
                 case [word] if confirming and word in YES_OR_NO:
-                    return Wish.RESIGN if YES_OR_NO[word] else True
+                    return confirming() if YES_OR_NO[word] else True
                 case [] if confirming:
-                    return self._resign()
-                case ["leave" | "quit" | "exit"]:
+                    return self._confirm(self._question, confirming)
+                case [word] if word in LEAVE_WORDS:
                     return Wish.LEAVE
+                case ["new", "code"] if self._model.phone:
+                    question = question_line(self._model.new_code_question())
+                    return self._confirm(question, self._new_code)
                 case ["say" | "say:", *_]:
                     self._model.say(" ".join(line.split()[1:]))
                 case ["resign"]:
@@ -232,16 +232,25 @@ class Prompt:
             self._console.say(str(error))
         return True
 
+    def _confirm(self, question: str, action: Callable[[], Wish | bool]) -> Wish | bool:
+        if not self._console.interactive:
+            return action()
+        self._console.say(question)
+        self._question, self._confirming = question, action
+        return True
+
+    def _new_code(self) -> bool:
+        assert self._model.phone
+        self._model.phone.new_code()
+        return True
+
     def _resign(self) -> Wish | bool:
         model = self._model
         if refusal := model.refusal(Action.RESIGN):
             self._console.say(refusal)
-        elif self._console.interactive:
-            self._console.say(f"{f'{model.name}: ' * model.state.shared}Resign? (yes or no)")
-            self._confirming = True
-        else:
-            return Wish.RESIGN
-        return True
+            return True
+        who = f"{model.name}: " if model.state.shared else ""
+        return self._confirm(f"{who}Resign? (yes or no)", lambda: Wish.RESIGN)
 
     def _stop_waiting(self) -> Wish | bool:
         if refusal := self._model.refusal(Action.STOP_WAITING):

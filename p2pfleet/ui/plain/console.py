@@ -11,7 +11,7 @@ from typing import BinaryIO
 from p2pfleet.failure import Failure
 from p2pfleet.model.lines import Line
 from p2pfleet.system.background import in_background
-from p2pfleet_protocol.game.typed import MAX_TYPED, bare_word, layout_hint
+from p2pfleet_protocol.game.typed import MAX_TYPED, bare_word, layout_hint, tidy
 
 if sys.platform == "win32":
     import msvcrt
@@ -50,6 +50,21 @@ _MAX_LINE = 4 * MAX_TYPED + 8  # bytes: enough for any line within the limit, an
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _ASCII_IN_UTF_16 = re.compile(rb"\0?([ -~\r]\0){2}")
 YES_OR_NO = {"y": True, "yes": True, "n": False, "no": False}
+LEAVE_WORDS = ("leave", "quit", "exit")
+
+
+def words_of(line: str) -> list[str]:
+    """Of a command, however it was typed or pasted."""
+    return bare_word(tidy(line)).split()
+
+
+def is_leave(line: str) -> bool:
+    return " ".join(words_of(line)) in LEAVE_WORDS
+
+
+def question_line(question: tuple[str, str]) -> str:
+    """A question and its consequence."""
+    return f"{' '.join(question)} (yes or no)"
 
 
 class Console:
@@ -74,6 +89,15 @@ class Console:
     async def ask(self, prompt: str) -> str | None:
         self.say(prompt)
         return await self.read()
+
+    async def confirm(self, question: tuple[str, str]) -> bool:
+        """Only a person is asked: a script means what it says. Anything but yes is no."""
+        if not self.interactive:
+            return True
+        answer = await self.ask(question_line(question))
+        if not (yes := YES_OR_NO.get(bare_word(answer or ""), False)):
+            self.say("Nothing was done.")
+        return yes
 
     async def read(self) -> str | None:
         """The next line, or None at the end of input. A line is never lost to a cancelled read."""

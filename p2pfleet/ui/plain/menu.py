@@ -1,19 +1,13 @@
 """The menu and its forms, in lines."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import chain
 from typing import TypeVar
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.forms import FORMS, FieldError, Form, PhoneForm
+from p2pfleet.model.forms import FORMS, FieldError, Form
 from p2pfleet.model.menu import (
-    BROWSER,
-    BROWSER_DOES,
     NEW_PLAYER,
-    PHONE,
-    PHONE_DOES,
-    SWITCH_PLAYER,
     MenuItem,
     Profile,
     help_pages,
@@ -32,35 +26,22 @@ T = TypeVar("T")
 
 async def choose_plan(
     console: Console, profile: Profile
-) -> Plan | TournamentPlan | MenuItem | str | None:
-    """A match to play, a tournament to run, `MenuItem.WATCH` or `BROWSER`. None is to quit."""
+) -> Plan | TournamentPlan | MenuItem | None:
+    """A match to play, a tournament to run, `MenuItem.WATCH` or `.BROWSER`. None is to quit."""
+    items = sorted(MenuItem, key=lambda item: not item.key.isdecimal())  # each keeps its number
     while True:
-        leading = await _continuing(profile)
-        items = [f"{item.label}: {item.does}" for item in MenuItem]
-        items += [f"{PHONE}: {PHONE_DOES}", f"{BROWSER}: {BROWSER_DOES}"]
-        lines = [*leading, *items, f"{SWITCH_PLAYER}: {profile.name} is playing", "Quit"]
-        chosen = await console.choose("What would you like to do?", lines)
-        if chosen is None or chosen == len(lines) - 1:
+        does = {MenuItem.PLAYER: f"{profile.name} is playing"}
+        lines = [*(f"{item.label}: {does.get(item, item.does)}" for item in items), "Quit"]
+        if latest := await profile.latest():
+            lines.append(f"Continue: {latest.description}")
+        default = len(lines) - 1 if latest else None
+        chosen = await console.choose("What would you like to do?", lines, default)
+        if latest and chosen == default:
+            return ResumePlan(latest.stem)
+        if chosen is None or chosen == len(items):
             return None
-        if chosen < len(leading):
-            return leading[lines[chosen]]
-        if chosen == len(lines) - 2:
-            await _switch_player(console, profile)
-        elif lines[chosen] == items[-1]:
-            return BROWSER
-        elif lines[chosen] == items[-2]:
-            if with_phone := await _fill_in(console, PhoneForm(profile)):
-                return with_phone
-        elif plan := await _open(console, profile, list(MenuItem)[chosen - len(leading)]):
+        if plan := await _open(console, profile, items[chosen]):
             return plan
-
-
-async def _continuing(profile: Profile) -> dict[str, ResumePlan]:
-    with suppress(Failure):  # there is none
-        if profile.may_resume:
-            (latest,) = await profile.unfinished("last")
-            return {f"Continue: {latest.description}": ResumePlan(latest.stem)}
-    return {}
 
 
 async def _open(
@@ -71,8 +52,10 @@ async def _open(
         case MenuItem.JOIN:
             prompt = "Type the host's address or command, or an empty line to look for games."
             return await _typed(console, prompt, _invitation)
-        case MenuItem.WATCH:
+        case MenuItem.WATCH | MenuItem.BROWSER:
             return item
+        case MenuItem.PLAYER:
+            await _switch_player(console, profile)
         case MenuItem.RESUME:
             return await _resume(console, profile)
         case MenuItem.HISTORY:
@@ -139,7 +122,10 @@ async def _switch_player(console: Console, profile: Profile) -> None:
     if chosen == len(names):
         await _typed(console, "What is your name?", profile.switch)
     elif chosen is not None:
-        profile.switch(names[chosen])
+        try:
+            profile.switch(names[chosen])
+        except (GameError, Failure) as error:
+            console.say(str(error))
 
 
 def _invitation(line: str) -> JoinPlan:

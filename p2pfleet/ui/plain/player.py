@@ -37,7 +37,8 @@ class PlainPlayer:
 
     def show(self, event: Event) -> None:
         if isinstance(event, Seated):
-            self._prompt.listen(self._console.interactive and event.state.remote)
+            elsewhere = event.state.remote or self._model.phone is not None
+            self._prompt.listen(self._console.interactive and elsewhere)
         elif isinstance(event, BetweenMatches):
             self._prompt.listen(False)
             self._prompt.start_afresh()

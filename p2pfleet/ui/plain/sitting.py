@@ -29,7 +29,7 @@ from p2pfleet.start.plans import JoinPlan, Options, Plan, ResumePlan
 from p2pfleet.store.records import short_id
 from p2pfleet.system.signals import on_signals
 from p2pfleet.ui.phone import qr_text, seat_phone
-from p2pfleet.ui.plain.console import Console
+from p2pfleet.ui.plain.console import Console, is_leave, words_of
 from p2pfleet.ui.plain.player import PlainPlayer
 from p2pfleet.ui.plain.tournament import table_of
 from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn, verdict_line
@@ -43,8 +43,7 @@ class PlainSitting:
     def __init__(self, console: Console, options: Options) -> None:
         self._console, self._options = console, options
         self._attended = console.interactive and not options.unattended
-        self._model = MatchModel(options, console.tell)
-        self._model.seat_phone = partial(seat_phone, self._model)
+        self._model = MatchModel(options, console.tell, seat_phone)
         self._person = PlainPlayer(console, self._model)
         self._playing = False
         self._ending: asyncio.Task[None] | None = None
@@ -108,8 +107,8 @@ class PlainSitting:
         (model := self._model).show(event)
         if not self._options.unattended:
             self._person.show(event)
-        if isinstance(event, BetweenMatches | Seated):
-            self._follow_tournament()
+        if isinstance(event, BetweenMatches | PhoneStatus | Seated):
+            self._follow_wait()
         if event is Progress.FINISHED and self._attended and model.has(Action.REMATCH):
             self._ending = asyncio.create_task(self._review(model.state, model.ending))
             self._asking = asyncio.create_task(self._offer_rematch(self._ending))
@@ -120,25 +119,31 @@ class PlainSitting:
                 self._asking.cancel()
             model.leave()
 
-    def _follow_tournament(self) -> None:
-        waiting = self._model.waiting
+    def _follow_wait(self) -> None:
+        """For a tournament's next match, or for a phone before the first."""
+        model, waiting = self._model, self._model.waiting
         if waiting and waiting.round_ended and self._told_table != waiting.standings.rows():
             self._told_table = waiting.standings.rows()
             self._say_table()
-        if self._between and not waiting:
+        idle = waiting or (model.phone and not model.seated)
+        if self._between and not idle:
             self._between.cancel()
             self._between = None
-        elif waiting and self._attended and not self._between:
+        elif idle and self._attended and not self._between:
             self._between = asyncio.create_task(self._hear_while_waiting())
 
     async def _hear_while_waiting(self) -> None:
-        """So that nothing typed between matches is taken for a fleet."""
-        while (line := await self._console.read()) is not None:
-            if line.strip().lower() in ("leave", "quit", "exit"):
-                break
-            self._say_table()
-            self._console.say("Enter shows the table. Type leave to stop, keeping your place.")
-        self._model.leave()
+        """So that nothing typed before a match is taken for a fleet."""
+        console, model = self._console, self._model
+        while (line := await console.read()) is not None and not is_leave(line):
+            if not model.phone:
+                self._say_table()
+                console.say("Enter shows the table. Type leave to stop, keeping your place.")
+            elif words_of(line) != ["new", "code"]:
+                console.say("The phone is not here yet. Type new code, or leave.")
+            elif await console.confirm(model.new_code_question()):
+                model.phone.new_code()
+        model.leave()
 
     def _say_table(self) -> None:
         waiting = self._model.waiting

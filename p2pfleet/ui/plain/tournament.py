@@ -11,7 +11,7 @@ from p2pfleet.play.participant import Machine
 from p2pfleet.records.league_table import Row
 from p2pfleet.records.tournament import TournamentStandings
 from p2pfleet.system.signals import on_signals
-from p2pfleet.ui.plain.console import Console
+from p2pfleet.ui.plain.console import Console, is_leave
 from p2pfleet.ui.plain.grids import table_lines
 from p2pfleet.ui.plain.standings import note_lines
 from p2pfleet.wording import listed
@@ -89,16 +89,16 @@ class PlainOrganiser:
                 if (line := await self._console.read()) is None:
                     break
                 word, _, rest = " ".join(tidy(line).split()).partition(" ")
-                if bare_word(word) in ("leave", "quit", "exit"):
+                if is_leave(word):
                     running.cancel()
                     return
-                self._obey(bare_word(word), rest)
+                await self._obey(bare_word(word), rest)
             except (NotAllowed, GameError, Failure) as error:
                 self._console.say(str(error))
         if self._model.in_lobby and not self._model.start_at:
             self._console.say("The input has ended, so nobody can type start. Give --players N.")
 
-    def _obey(self, word: str, rest: str) -> None:
+    async def _obey(self, word: str, rest: str) -> None:
         model, say = self._model, self._console.say
         match word:
             case "start":
@@ -110,7 +110,9 @@ class PlainOrganiser:
                 if away:
                     say(f"Away: {listed(away)}.")
             case "award" | "void" | "replay" | "remove" if rest:
-                self._ruling(word, rest).carry_out()
+                ruling = self._ruling(word, rest)
+                if await self._console.confirm(ruling.question):
+                    ruling.carry_out()
             case _:
                 say(*_HELP)
 

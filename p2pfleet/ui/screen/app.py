@@ -14,17 +14,24 @@ from textual import events
 from textual.app import SuspendNotSupported
 from textual.binding import Binding, BindingType
 from textual.driver import Driver
-from textual.events import Key
 from textual.worker import WorkerFailed
 
 from p2pfleet.failure import Failure
 from p2pfleet.model.menu import Profile
+from p2pfleet.model.sittings import Next, Sittings
 from p2pfleet.start.plans import JoinPlan, Options, Plan, ResumePlan
 from p2pfleet.system.signals import on_signals
 from p2pfleet.ui.screen.base_app import BaseApp
 from p2pfleet.ui.screen.screens.base import LEAST_SIZE, FleetScreen
 from p2pfleet.ui.screen.screens.menu import MenuScreen
 from p2pfleet_protocol.game.typed import layout_hint
+
+if TYPE_CHECKING:
+    from p2pfleet.model.board import BoardModel
+    from p2pfleet.play.runner import Outcome
+    from p2pfleet_protocol.fairplay.verdict import Audit
+
+    Start = Plan | Audit | FleetScreen | None
 
 # Under the kitty protocol the number pad's signs have names of their own. Its digits do not.
 _NUMBER_PAD = {
@@ -37,20 +44,6 @@ _NUMBER_PAD = {
     "separator": ("comma", ","),
 }
 
-
-def as_main_key(event: Key) -> Key:
-    """The key of the main keyboard that means the same."""
-    if event.key in _NUMBER_PAD:
-        return Key(*_NUMBER_PAD[event.key])
-    return event
-
-
-if TYPE_CHECKING:
-    from p2pfleet.play.runner import Outcome
-    from p2pfleet.ui.screen.sitting import ScreenSitting
-    from p2pfleet_protocol.fairplay.verdict import Audit
-
-    Start = Plan | Audit | FleetScreen | None
 
 _LEAVING_KEYS = "ctrl+q,ctrl+c"
 _SUSPEND = Binding("ctrl+z", "suspend", show=False, priority=True, tooltip="suspend; fg comes back")
@@ -76,10 +69,10 @@ class FleetApp(BaseApp):
     ]
 
     def __init__(self, options: Options, start: "Start" = None) -> None:
-        super().__init__(Profile(options, menu=start is None))
-        self.outcome: Outcome | None = None
+        menu = start is None
+        super().__init__(Profile(options, menu=menu), Sittings(self._start_sitting, menu=menu))
         self._start = start
-        self._quitting = self._deaf = False
+        self._deaf = False
         # Textual reports a crash with every local variable, and those hold the fleet and its keys.
         self.error_console = Console(quiet=True)
 
@@ -92,12 +85,13 @@ class FleetApp(BaseApp):
             await self.run_async()
         if error := self._exception:  # Textual has no public way to hand it over
             raise error.error if isinstance(error, WorkerFailed) else error
+        outcome = self.sittings.outcome
         if self._deaf and os.isatty(1):  # a terminal that has ended is only a reason to leave
             failure = Failure("The keyboard could not be read.", "--plain may work.")
-            if self.outcome is None:
+            if outcome is None:
                 raise failure
-            return replace(self.outcome, failure=failure)
-        return self.outcome
+            return replace(outcome, failure=failure)
+        return outcome
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform != "win32":
@@ -128,11 +122,6 @@ class FleetApp(BaseApp):
             self._deaf = True
             self._quit()
 
-    def discarded(self, stem: str) -> None:
-        state = self.outcome and self.outcome.state
-        if state and state.record and state.record.stem == stem:
-            self.outcome = None
-
     def get_key_display(self, binding: Binding) -> str:
         return super().get_key_display(binding).replace("^", "ctrl+").replace("⏎", "enter")
 
@@ -162,8 +151,8 @@ class FleetApp(BaseApp):
     async def back(self) -> None:
         if len(self.screen_stack) > 2:
             await self.pop_screen()
-        elif self.sitting:
-            self.sitting.leave()
+        elif self.sittings.model:
+            self.sittings.leave()
         elif self._start is None and not isinstance(self.screen, MenuScreen):
             await self.show(MenuScreen())
         else:
@@ -175,42 +164,30 @@ class FleetApp(BaseApp):
         if isinstance(self.screen, FleetScreen):
             self.push_screen(HelpScreen(self.screen, page))
 
-    def begin(self, plan: Plan) -> None:
+    def _start_sitting(self, plan: Plan) -> "BoardModel":
         from p2pfleet.ui.screen.sitting import ScreenSitting
 
-        if self.sitting is None:
-            self.sitting = sitting = ScreenSitting(self)
-            self.run_worker(self._see_through(sitting, plan))
+        async def run() -> None:
+            self.call_later(self._ended, await sitting.run(plan))
 
-    async def _see_through(self, sitting: "ScreenSitting", plan: Plan) -> None:
-        outcome = await sitting.run(plan)
-        model = sitting.model
-        self.call_later(self._ended, outcome, bool(model.seated or model.leaving or model.waiting))
+        sitting = ScreenSitting(self)
+        self.run_worker(run())
+        return sitting.model
 
-    async def _ended(self, outcome: "Outcome", moved_on: bool) -> None:
-        self.sitting, screen, failure = None, self.screen_stack[1], outcome.failure
+    async def _ended(self, outcome: "Outcome") -> None:
+        screen = self.screen_stack[1]
         assert isinstance(screen, FleetScreen)
-        if failure and not (moved_on or self._quitting) and screen.take_failure(failure):
-            return
-        if self._start or outcome.state:
-            self.outcome = outcome if self._start else replace(outcome, failure=None)
-        if self._start or self._quitting:
-            self.exit()
-        else:
-            kept = outcome.state and not (outcome.state.audit.over or outcome.tournament)
-            note = "The match is kept." if kept else "Your place is kept." if outcome.place else ""
-            note = str(failure or note)
-            await self.show(MenuScreen(note, failed=bool(failure)))
+        match self.sittings.end(outcome, screen.take_failure):
+            case Next.EXIT:
+                self.exit()
+            case Next.MENU:
+                await self.show(MenuScreen(self.sittings.note))
 
     async def action_quit(self) -> None:
         self._quit()
 
     def _quit(self) -> None:
-        """Leaving says goodbye first, and keeps the match."""
-        self._quitting = True
-        if self.sitting:
-            self.sitting.leave()
-        else:
+        if not self.sittings.leave(and_quit=True):
             self.exit()
 
     def action_switch_theme(self) -> None:
@@ -224,7 +201,9 @@ class FleetApp(BaseApp):
             if small and pressed not in _LEAVING_KEYS.split(","):
                 return  # behind the notice that the terminal is too small, nothing is fired blind
             if isinstance(event, events.Key):
-                self._take_character(event := as_main_key(event))
+                if event.key in _NUMBER_PAD:
+                    event = events.Key(*_NUMBER_PAD[event.key])
+                self._take_character(event)
         await super().on_event(event)
 
     def _take_character(self, event: events.Key) -> None:

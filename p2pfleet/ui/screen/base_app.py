@@ -1,26 +1,20 @@
 """What a screen may ask of the application. Screens know this, and only `app.py` knows them all."""
 
-from typing import Any, Protocol
+from typing import Any
 
 from textual.app import App
 from textual.screen import Screen
 
 from p2pfleet.model.menu import Profile
+from p2pfleet.model.sittings import Sittings
 from p2pfleet.start.plans import Options, Plan
 from p2pfleet.ui.screen.palette import PALETTES, Palette, palette_for
 
 
-class Sitting(Protocol):
-    """A plan being carried out."""
-
-    def leave(self) -> None: ...
-
-
 class BaseApp(App[None]):
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, sittings: Sittings) -> None:
         super().__init__()
-        self.profile = profile
-        self.sitting: Sitting | None = None
+        self.profile, self.sittings = profile, sittings
         self.to_browser = False  # it ended so that the menu can open there
         self._allowed_animation = self.animation_level  # by TEXTUAL_ANIMATIONS
         self.apply_settings()
@@ -57,11 +51,7 @@ class BaseApp(App[None]):
 
     def begin(self, plan: Plan) -> None:
         """Carry out a plan. If that fails at once, the current screen gets the failure."""
-        raise NotImplementedError
-
-    def discarded(self, stem: str) -> None:
-        """That match is given up, so nothing is to be said of it on leaving."""
-        raise NotImplementedError
+        self.sittings.begin(plan)
 
     def show_help(self, page: str = "keys") -> None:
         """Over the current screen, and about it."""

@@ -2,7 +2,6 @@
 
 import gc
 from dataclasses import replace
-from functools import partial
 
 from p2pfleet.model.board import BoardModel, Stage
 from p2pfleet.play.runner import Outcome
@@ -35,8 +34,7 @@ _COLLECT_AFTER = 0.2  # seconds into a match, when its first screen has replaced
 class ScreenSitting:
     def __init__(self, app: BaseApp) -> None:
         self._app = app
-        self.model = BoardModel(app.options, self._changed, app.bell)
-        self.model.seat_phone = partial(seat_phone, self.model)
+        self.model = BoardModel(app.options, self._changed, app.bell, seat_phone)
         self._screen: SittingScreen | None = None
         self._showing: tuple[Stage | None, int] = None, 0
         self._stale = self._ended = False
@@ -46,9 +44,6 @@ class ScreenSitting:
             return await self.model.sit(plan)
         finally:
             self._ended = True
-
-    def leave(self) -> None:
-        self.model.leave()
 
     def _changed(self) -> None:
         """However many events come at once, the screen is drawn once."""
@@ -65,15 +60,18 @@ class ScreenSitting:
                 form.tell(replace(model.log[-1], tone="text"))
             return
         old, showing = self._screen, (model.stage, model.seatings)
-        if old and old.is_mounted and self._showing[1] == model.seatings:
+        same_match = self._showing[1] == model.seatings
+        if old and old.is_mounted and same_match:
             old.draw()
             if isinstance(old, BattleScreen) and old.lingering:
                 return  # the last ship is going down
-        if showing == self._showing or (old and len(self._app.screen_stack) > 2):
-            return  # keys meant for a help or a question must not land on a new screen
+        # Keys meant for a help or a question must not land on a new screen. But a new match is
+        # never left behind one, since its clock runs.
+        if showing == self._showing or (old and same_match and len(self._app.screen_stack) > 2):
+            return
         new = _SCREENS[model.stage](model)
         draft = old.chat_draft if isinstance(old, MatchScreen) else None
-        if showing[1] != self._showing[1]:
+        if not same_match:
             # Old screens are cycles, and Python would let a dozen matches' worth pile up.
             self._app.set_timer(_COLLECT_AFTER, gc.collect)
         self._showing, self._screen = showing, new

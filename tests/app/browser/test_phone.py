@@ -24,6 +24,7 @@ from tests.app.browser.driving import FLEET, FLEET_SQUARES, SMALL
 from tests.app.browser.sockets import Tab, may_rematch, running, scan, square, with_phone, words
 from tests.app.ui.camera import photograph
 from tests.app.ui.driving import driving
+from tests.app.ui.typist import Typist
 from tests.support.duel import HOST
 from tests.support.programs import Program, require_program
 from tests.support.records import json_of
@@ -271,3 +272,43 @@ async def test_the_full_screen_shows_a_code_that_scans_and_nothing_of_the_fleet(
         assert await phone.closed() == Closed.NEW_CODE
         await (await scanned(driver)).at("battle")
         await driver.until("Your turn")
+
+
+async def test_a_plain_host_is_heard_whenever_it_waits_for_the_phone(http, home):
+    async def new_page(host):
+        host.type("new code")
+        await host.expect(r"Show a new code\?")
+        host.type("yes")
+        return await Tab(http, (await host.expect(r"Or open: (\S+)"))[1]).open()
+
+    host = Typist(interactive=True)
+    sitting = host.sit(FriendPlan(RULES, HOST.other, "Bo", phone=True), home, fleet=FLEET)
+    phone = await Tab(http, (await host.expect(r"Or open: (\S+)"))[1]).open()
+    await phone.place(*ONE)
+    await phone.has_turn()
+    await (await new_page(host)).has_turn()
+    host.type("leave")
+    await sitting
+
+    sitting = host.sit(ResumePlan(), home)
+    await host.expect("Waiting for Bo's phone")
+    await (await new_page(host)).has_turn()
+    host.type("leave")
+    await sitting
+
+    sitting = host.sit(ResumePlan(), home)
+    await host.expect("Waiting for Bo's phone")
+    host.type("/leave")
+    assert (await sitting).state is None
+
+
+async def test_a_plain_host_is_told_why_there_is_no_hint_and_no_chat(http, home):
+    host = Typist()
+    plan = FriendPlan(RULES, HOST, "Bo", hinted=frozenset({HOST.other}), phone=True)
+    sitting = host.sit(plan, home, fleet=FLEET)
+    phone = await Tab(http, (await host.expect(r"Or open: (\S+)"))[1]).open()
+    await phone.place(*ONE)
+    host.type("hint", "say hi", None)
+    await sitting
+    assert "Ann plays this match without hints." in host.text
+    assert ("Chat is for" in host.text, "said" in host.text) == (True, False)

@@ -1,6 +1,7 @@
 """All that the menu does, as the page is sent it."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import click
 import pytest
@@ -16,6 +17,7 @@ from p2pfleet_protocol.game.rules import Answers
 from tests.app.browser.driving import FLEET, FLEET_SQUARES
 from tests.app.browser.sockets import may_rematch, options, running, square, words
 from tests.app.browser.test_phone import ONE, RULES
+from tests.app.ui.test_watch import watched
 from tests.support.duel import HOST
 from tests.support.records import invoke
 
@@ -201,3 +203,18 @@ async def test_a_tournament_is_started_ruled_on_and_won(http, home, monkeypatch)
 def test_what_cannot_be_is_refused_before_a_page_opens(arguments, told):
     with pytest.raises((click.UsageError, Failure), match=told):
         invoke(*arguments)
+
+
+@pytest.mark.discovery
+async def test_the_projector_says_that_a_record_is_not_saved(http, home):
+    def full_disk(audit):
+        raise Failure("The disk is full.", "Make room.")
+
+    projector = Projector(home, SimpleNamespace(keep=full_disk, folder=home))
+    projector.keep(watched(1).audit)
+    async with running(http, home, lambda app: ProjectorScene(app, projector, options(home))) as (
+        _,
+        hall,
+    ):
+        await (await hall.open()).at("hall")
+        assert "The disk is full." in words(hall.scene["prompt"])

@@ -23,7 +23,7 @@ class Driver:
 
     @property
     def model(self):
-        return self.app.sitting.model
+        return self.app.sittings.model
 
     @property
     def strips(self):

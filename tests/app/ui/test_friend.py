@@ -34,7 +34,7 @@ async def test_a_whole_match_left_twice_and_resumed_then_a_rematch(home):
         await keyboard.until("Pass the keyboard to Blue")
         match = keyboard.model.state.audit.match.hex()[:16]
         await keyboard.press("ctrl+q")
-        await keyboard.until(lambda: keyboard.app.outcome)
+        await keyboard.until(lambda: keyboard.app.sittings.outcome)
     async with driving(home, ResumePlan(match)) as keyboard:
         fleets[GUEST] = await place(keyboard, "Blue")
         await keyboard.until("Red's turn")
@@ -42,7 +42,7 @@ async def test_a_whole_match_left_twice_and_resumed_then_a_rematch(home):
         await keyboard.press(*square_name(fleets[GUEST].berths[0][0]), "enter")
         await keyboard.until("Blue's turn")
         await keyboard.press("ctrl+q")
-        await keyboard.until(lambda: keyboard.app.outcome)
+        await keyboard.until(lambda: keyboard.app.sittings.outcome)
     async with driving(home, ResumePlan(match)) as keyboard:
         await keyboard.until("Blue's turn")
         await keyboard.press("tab", "*")

@@ -50,7 +50,7 @@ async def test_both_tell_the_same_of_a_series_at_one_keyboard(home, tmp_path, mo
     for shots in matches:
         async with driving(tmp_path / "screen", plan) as driver:
             for _ in Seat:
-                await driver.until(lambda: driver.app.sitting and driver.model.fleet_wanted)
+                await driver.until(lambda: driver.app.sittings.model and driver.model.fleet_wanted)
                 driver.model.set_fleet(IN_THE_CORNER)
                 await asyncio.sleep(0.05)
             await driver.reach("BattleScreen")

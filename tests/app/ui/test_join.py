@@ -1,11 +1,13 @@
 """The join screen and the lobby."""
 
 import asyncio
+import socket
 
 import pytest
 
 from p2pfleet.net.lan import Lan
 from p2pfleet.net.listing import FoundGame, Listing
+from p2pfleet.start.invitations import parse_invitation
 from p2pfleet.start.plans import HostPlan, JoinPlan
 from p2pfleet.ui.screen.app import FleetApp
 from tests.app.ui.driving import driving
@@ -88,3 +90,31 @@ async def test_a_name_that_is_typed_at_once_is_kept(home, room):
         await blue.until("one of 2 games")
         await blue.press(*"amy")
         assert blue.app.screen.field("address").value == "amy"
+
+
+@pytest.mark.discovery
+async def test_an_address_that_is_corrected_while_connecting_is_the_one_joined(home):
+    with socket.socket(type=socket.SOCK_DGRAM) as silent:
+        silent.bind(("127.0.0.1", 0))
+        wrong = JoinPlan((silent.getsockname(),))
+        async with (
+            driving(home / "red", HostPlan(SMALL, HOST, None, 0)) as red,
+            driving(home / "blue", wrong, name="Blue", timeout=600) as blue,
+        ):
+            await red.until("p2pfleet join")
+            await blue.until("Connecting to")
+            blue.app.screen.field("address").focus().value = red.model.hosting.commands[0]
+            await blue.press("enter")
+            await blue.reach("PlacingScreen")
+
+
+async def test_nobody_resigns_before_both_fleets_are_placed(home):
+    async with driving(home / "red", HostPlan(SMALL, HOST, None, 0), fleet="random") as red:
+        await red.until("p2pfleet join")
+        async with driving(home / "blue", parse_invitation(red.model.hosting.commands[0])):
+            await red.reach("BattleScreen")
+            await red.press("ctrl+r")
+            await red.until("That works once")
+            red.model.resign(HOST)
+            red.model.rematch()
+            assert not red.model.controls.pending

@@ -101,7 +101,7 @@ async def test_a_friend_needs_a_name(home):
         await red.until("Who starts")
         await red.press("down", "enter")
         await red.until("Type your friend's name")
-        assert (red.app.focused.id, red.app.sitting) == ("friend", None)
+        assert (red.app.focused.id, red.app.sittings.model) == ("friend", None)
 
 
 async def test_settings_take_effect_at_once_and_last(home):
@@ -153,7 +153,7 @@ async def test_the_menu_leads_with_an_unfinished_match_until_it_is_discarded(hom
         await red.press("escape")
         await red.reach("MenuScreen")
         assert not red.shows("Continue")
-    assert red.app.outcome is None  # or leaving would say how to resume it
+    assert red.app.sittings.outcome is None  # or leaving would say how to resume it
     assert len(Store(home).record_files()) == 1
 
 
@@ -191,8 +191,8 @@ async def test_a_guest_picks_a_game_retypes_a_wrong_code_chats_and_leaves(home):
 
 async def test_a_join_from_the_command_line_that_fails_ends_the_program_with_the_reason(home):
     async with driving(home, JoinPlan((("127.0.0.1", 9),)), timeout=0.3) as blue:
-        await blue.until(lambda: blue.app.outcome)
-    assert "127.0.0.1, UDP port 9" in blue.app.outcome.failure.sentence
+        await blue.until(lambda: blue.app.sittings.outcome)
+    assert "127.0.0.1, UDP port 9" in blue.app.sittings.outcome.failure.sentence
 
 
 async def test_work_that_ends_while_its_screen_is_being_taken_down_draws_nothing(home):

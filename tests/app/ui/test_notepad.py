@@ -88,7 +88,7 @@ async def test_guesses_show_on_the_grid_survive_a_resume_and_go_with_the_match(h
         await red.until("Salvo 1 had 2 hits, but you guess 3 ship squares.")
         record = red.model.state.record
         await red.press("ctrl+q")
-        await red.until(lambda: red.app.outcome)
+        await red.until(lambda: red.app.sittings.outcome)
     async with driving(home, ResumePlan(record.stem[:16])) as red:
         await red.until("Salvo 1! Hits 2")
         assert [red.glyph(square).strip(" ()") for square in squares("A1 C3")] == ["s1", "w1"]

@@ -11,13 +11,14 @@ from p2pfleet.cli.terminal import run
 from p2pfleet.computer.levels import Level
 from p2pfleet.model.menu import Profile
 from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, Options, PlayPlan, ResumePlan
+from p2pfleet.store.settings import Settings, save_settings
 from p2pfleet.ui.plain import player
 from p2pfleet.ui.plain.menu import choose_plan
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
 from p2pfleet_protocol.game.rules import Answers, Ship
 from p2pfleet_protocol.game.typed import fleet_text
-from tests.app.ui.typist import TINY, Typist, skip_time
+from tests.app.ui.typist import TINY, Typist, organiser, skip_time
 from tests.support.duel import squares
 from tests.support.programs import posix_only
 from tests.support.terminal import terminals
@@ -331,10 +332,29 @@ def test_the_menu_takes_words_a_friend_and_a_pasted_command(home):
     )
 
 
-def test_the_menu_leads_with_an_unfinished_match(home):
+def test_enter_continues_an_unfinished_match_and_every_line_keeps_its_number(home):
+    before = re.findall(r"\d+\. .*", chosen(home)[1])
     table, _ = piped(SOLO, home, "")
-    plan, text = chosen(home, "1")
-    assert (plan, text.startswith("1. Continue: ")) == (ResumePlan(table.record.stem), True)
+    plan, text = chosen(home, "")
+    *usual, last = re.findall(r"\d+\. .*", text)
+    assert (plan, ". Continue: " in last) == (ResumePlan(table.record.stem), True)
+    assert usual[:-2] == before[:-2]  # the next line names the player
+
+
+def test_a_listed_player_who_cannot_be_switched_to_is_explained(home):
+    save_settings(home, Settings("Computer (hard)"))
+    assert "Only the computer is called" in chosen(home, "switch", "1")[1]
+
+
+@pytest.mark.parametrize("word", ["/leave", "Leave.", "ｑｕｉｔ"])
+async def test_between_a_tournaments_matches_leave_is_read_as_in_a_match(home, word):
+    async with organiser(home / "olga") as (_, plan):
+        ann = Typist(interactive=True)
+        sitting = ann.sit(plan, home)
+        await ann.expect("Waiting for Olga to start")
+        ann.type(word, None)
+        await sitting
+    assert "Type leave to stop" not in ann.text
 
 
 @posix_only

@@ -11,6 +11,7 @@ from p2pfleet.model.match import MatchModel
 from p2pfleet.start.invitations import parse_invitation
 from p2pfleet.start.plans import Options
 from tests.app.ui.driving import driving
+from tests.app.ui.typist import Typist, organiser
 
 
 @pytest.mark.discovery
@@ -42,3 +43,21 @@ async def test_from_the_menu_to_a_champion_by_a_ruling(tmp_path, monkeypatch):
             await ann.press("escape")
         assert (await bo).tournament.champion.name == "[b]Ann"
     assert len(list(tmp_path.glob("tournament-*/tournament.html"))) == 1
+
+
+async def test_a_help_that_is_open_gives_way_to_the_next_match(home):
+    async with organiser(home / "olga") as (olga, plan), driving(home / "ann", plan) as ann:
+        bo = Typist()
+        sitting = bo.sit(plan, home / "bo", "Bo")
+        await ann.until("Waiting for Olga to start")
+        await bo.expect("Waiting for Olga to start")
+        waiting = ann.app.screen
+        await ann.press("?")
+        await ann.reach("HelpScreen")
+        ann.model.waiting, between = None, ann.model.waiting  # as when a match has just begun
+        waiting.draw()
+        ann.model.waiting = between
+        olga.type("start")
+        await ann.reach("PlacingScreen")
+        bo.type(None)
+        await sitting

@@ -16,7 +16,6 @@ from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.match import Action
 from p2pfleet.model.menu import help_pages
 from p2pfleet.model.replay import ReplayModel
-from p2pfleet.play.participant import Wish
 from p2pfleet.records.findings import checks, honesty_text
 from p2pfleet.report.saving import save_report
 from p2pfleet.start.finding import terms_text
@@ -143,8 +142,7 @@ class SeatScene(Scene):
     def _stop_waiting(self) -> list[Drawing]:
         if not self.model.may(Action.STOP_WAITING):
             return []
-        stop = partial(self.model.controls.send, Wish.STOP_WAITING)
-        return [self.button("Stop waiting", stop, key="!")]
+        return [self.button("Stop waiting", self.model.stop_waiting, key="!")]
 
     def _handover(self) -> Drawing:
         model = self.model
@@ -288,7 +286,7 @@ class SeatScene(Scene):
         series = f"Series {narration.score_text(state)}" * model.has(Action.REMATCH)
         rematch = self.button(
             "Rematch",
-            partial(model.controls.send, Wish.REMATCH),
+            model.rematch,
             enabled=model.may(Action.REMATCH) and not model.wishes.ours,
             key="r",
             primary=True,
@@ -324,9 +322,8 @@ class MatchScene(SeatScene):
         self._reporting = False
 
     def compose(self) -> Drawing:
-        model = self.model
-        asked = model.leaving_question() if model.seated or model.waiting else None
-        return super().compose() | {"back": self.button("Leave", model.leave, ask=asked)}
+        leave = self.button("Leave", self.model.leave, ask=self.model.leaving_question())
+        return super().compose() | {"back": leave}
 
     def waiting(self) -> Drawing:
         model, drawn = self.model, super().waiting()
@@ -389,7 +386,7 @@ class MatchScene(SeatScene):
     def _new_code(self) -> Drawing:
         phone = self.model.phone
         assert phone
-        return self.button("New code", phone.new_code, ask=narration.new_code_question(phone))
+        return self.button("New code", phone.new_code, ask=self.model.new_code_question())
 
     def _replay(self) -> None:
         replay = ReplayModel(self.model.state.audit, self.model.options.home)

@@ -1,27 +1,25 @@
 """The menu, and all that comes between it and a match: forms, joining, resuming and players."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.forms import FORMS, FieldError, Form, PhoneForm, SettingsForm, name_field
+from p2pfleet.model.forms import FORMS, FieldError, Form, SettingsForm, name_field
 from p2pfleet.model.joining import JoinModel
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.menu import (
+    LISTED_ITEMS,
     NEW_PLAYER,
-    PHONE,
-    PHONE_DOES,
-    SWITCH_PLAYER,
     MenuItem,
     Profile,
     help_pages,
 )
 from p2pfleet.model.projector import Projector
+from p2pfleet.model.sittings import Sittings
 from p2pfleet.net.addresses import address_text
-from p2pfleet.start.plans import JoinPlan, Plan, ResumePlan, TournamentPlan
+from p2pfleet.start.plans import JoinPlan, ResumePlan, TournamentPlan
 from p2pfleet.start.unfinished import Saved, discard
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.browser.scenes.base import (
@@ -38,19 +36,17 @@ from p2pfleet.ui.browser.scenes.tournament import OrganiserScene
 from p2pfleet.ui.browser.scenes.watch import ProjectorScene
 from p2pfleet_protocol.game.errors import GameError
 
+_LARGE_TILES = MenuItem.COMPUTER, MenuItem.PHONE  # the stylesheet has them first
+
 
 class OwnWindow(Window, Protocol):
     """On the player's own machine, where a scene may do what the terminal's menu does."""
 
     profile: Profile
-
-    def begin(self, plan: Plan) -> None:
-        """Carry out a plan. If that fails at once, the current scene gets the failure."""
+    sittings: Sittings
 
     def show(self, scene: Scene) -> None:
         """In place of all others."""
-
-    def discarded(self, stem: str) -> None: ...
 
 
 class _OwnScene(WindowScene):
@@ -102,42 +98,27 @@ class MenuScene(_OwnScene):
         self._latest: Saved | None = None
 
     async def run(self) -> None:
-        with suppress(Failure):  # it is over after all, or open in another window
-            if self.profile.may_resume:
-                (self._latest,) = await self.profile.unfinished("last")
-                self.window.changed()
+        self._latest = await self.profile.latest()
+        self.window.changed()
 
     def compose(self) -> Drawing:
-        items = [
-            self.button(
-                item.label,
-                partial(self._open, item),
-                note=item.does,
-                icon=item.name.lower(),
-                key=str(number % 10),
-            )
-            for number, item in enumerate(MenuItem, 1)
-        ]
-        phone = partial(self._fill_in, PhoneForm)
-        items.insert(1, self.button(PHONE, phone, note=PHONE_DOES, icon="phone", key="f"))
+        def button(item: MenuItem, **more: Any) -> Drawing:
+            return self.button(item.label, partial(self._open, item), key=item.key, **more)
+
+        listed = sorted(LISTED_ITEMS, key=lambda item: item not in _LARGE_TILES)
+        items = [button(item, note=item.does, icon=item.name.lower()) for item in listed]
         if latest := self._latest:
-            go_on = partial(self.window.begin, ResumePlan(latest.stem))
+            go_on = partial(self.window.sittings.begin, ResumePlan(latest.stem))
             brief = latest.brief or latest.description
             items.insert(0, self.button("Continue", go_on, note=brief, icon="resume", primary=True))
-        players = self.button(
-            SWITCH_PLAYER, lambda: self.window.open(PlayersScene(self.window)), key="p"
-        )
         return {
             "screen": "menu",
             "title": "",
             "badges": [Line(self.profile.name, "text")],
-            "tools": [players, self.button("Quit", self.window.back)],
+            "tools": [button(MenuItem.PLAYER), self.button("Quit", self.window.back)],
             "blocks": [choices_block("", items)],
             "prompt": [self.message],
         }
-
-    def _fill_in(self, form: Callable[[Profile], Form]) -> None:
-        self.window.open(FormScene(self.window, form(self.profile)))
 
     def _open(self, item: MenuItem) -> None:
         window, options = self.window, self.profile.options
@@ -152,8 +133,10 @@ class MenuScene(_OwnScene):
                 window.open(HistoryScene(window, options))
             case MenuItem.HELP:
                 window.open(HelpScene(window))
+            case MenuItem.PLAYER:
+                window.open(PlayersScene(window))
             case _:
-                self._fill_in(FORMS[item])
+                window.open(FormScene(window, FORMS[item](self.profile)))
 
 
 class HelpScene(_OwnScene):
@@ -189,7 +172,7 @@ class FormScene(_OwnScene):
             if isinstance(plan, TournamentPlan):
                 self.window.show(OrganiserScene(self.window, self.profile.options, plan))
             elif plan:
-                self.window.begin(plan)
+                self.window.sittings.begin(plan)
             else:
                 self.window.back()
 
@@ -201,7 +184,7 @@ class PlayersScene(_OwnScene):
             for at, name in enumerate(self.profile.players())
         ]
         return self.sheet(
-            SWITCH_PLAYER,
+            MenuItem.PLAYER.label,
             choices_block("Who is playing?", players),
             self.entry(NEW_PLAYER, "", "their name", self._switch),
             prompt=[self.message or Line("Each player has a history of their own.")],
@@ -259,7 +242,7 @@ class JoinScene(_OwnScene):
         except FieldError as error:
             self._model.tell(problem(error))
         else:
-            self.window.begin(plan)
+            self.window.sittings.begin(plan)
 
 
 class ResumeScene(_OwnScene):
@@ -309,7 +292,7 @@ class ResumeScene(_OwnScene):
 
     def _resume(self, saved: Saved) -> None:
         self.message = Line("Resuming…")
-        self.window.begin(replace(self._plan, match=saved.stem))
+        self.window.sittings.begin(replace(self._plan, match=saved.stem))
 
     def _discard(self, saved: Saved) -> None:
         try:
@@ -318,4 +301,4 @@ class ResumeScene(_OwnScene):
             self.message = problem(failure)
         else:
             self._saved.remove(saved)
-            self.window.discarded(saved.stem)
+            self.window.sittings.discarded(saved.stem)

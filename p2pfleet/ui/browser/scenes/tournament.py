@@ -117,11 +117,7 @@ class _RulingScene(WindowScene):
         subjects = self._model.subjects()
         if self._chosen in subjects:
             buttons = [
-                self.button(
-                    one.label,
-                    partial(self._rule, one.carry_out),
-                    ask=(f"{one.label}?", one.consequence),
-                )
+                self.button(one.label, partial(self._rule, one.carry_out), ask=one.question)
                 for one in self._model.rulings(subjects[self._chosen])
             ]
         else:

@@ -180,5 +180,8 @@ class ProjectorScene(WindowScene):
             screen="hall",
             matches=tables,
             badges=[Line(f"{playing} in play", "good")],
-            prompt=[problem(self.failure) if self.failure else nothing],
+            prompt=[
+                problem(self.failure) if self.failure else nothing,
+                problem(self._projector.warning),
+            ],
         )

@@ -3,6 +3,7 @@
 A binding that is shown goes in the bar. One that is shown or has a tooltip goes in the help.
 """
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual.app import ComposeResult
@@ -122,6 +123,19 @@ class FleetScreen(Screen[None]):
         """True if this screen shows the failure itself, so that the player can try again."""
         return False
 
+    def confirm(self, question: tuple[str, str] | None, then: Callable[[], object]) -> None:
+        """Ask the question, if there is one, and act unless the answer is no."""
+        from p2pfleet.ui.screen.screens.question import Question  # the menu has none
+
+        def answered(yes: bool | None) -> None:
+            if yes:
+                then()
+
+        if question:
+            self.app.push_screen(Question(*question), answered)
+        else:
+            then()
+
     def action_help(self) -> None:
         self.fleet_app.show_help()
 
@@ -130,7 +144,7 @@ class FleetScreen(Screen[None]):
 
 
 class SittingScreen(FleetScreen):
-    """A screen of a sitting."""
+    """A screen that draws a `BoardModel`."""
 
     def __init__(self, model: "BoardModel") -> None:
         super().__init__()
@@ -138,3 +152,10 @@ class SittingScreen(FleetScreen):
 
     def on_screen_resume(self) -> None:
         self.model.changed()  # the match may have moved on behind a help or a question
+
+    def action_back(self) -> None:
+        self.confirm(self.model.leaving_question(), self.model.leave)
+
+    def action_new_code(self) -> None:
+        if phone := self.model.phone:
+            self.confirm(self.model.new_code_question(), phone.new_code)

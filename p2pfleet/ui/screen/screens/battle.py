@@ -16,7 +16,6 @@ from p2pfleet.model.board import BoardModel, Stage
 from p2pfleet.model.grids import Picture
 from p2pfleet.model.match import Action
 from p2pfleet.ui.screen.screens.match import MatchScreen, key
-from p2pfleet.ui.screen.screens.question import Question
 from p2pfleet.ui.screen.widgets.animation import landing, toss
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.grid import GridView
@@ -209,8 +208,11 @@ class BattleScreen(MatchScreen):
         self._grid(self.model.seat).pan(rows, columns)
 
     def action_resign(self) -> None:
-        question, seat = Question(*self.model.resigning_question()), self.model.seat
-        self.app.push_screen(question, lambda yes: self.model.resign(seat) if yes else None)
+        model = self.model
+        if refusal := model.refusal(Action.RESIGN):
+            self.notify(refusal, severity="warning", markup=False)
+        else:
+            self.confirm(model.resigning_question(), partial(model.resign, model.seat))
 
     def action_back(self) -> None:
         if not self.chatting and self.aim.clear():

@@ -17,7 +17,7 @@ from textual.widgets import Button, Input, OptionList
 from p2pfleet.failure import Failure
 from p2pfleet.model.forms import Field, FieldError, Form, SetupForm
 from p2pfleet.model.lines import Line, problem
-from p2pfleet.model.menu import NEW_PLAYER, SWITCH_PLAYER
+from p2pfleet.model.menu import NEW_PLAYER, MenuItem
 from p2pfleet.start.plans import TournamentPlan
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import Words
@@ -244,7 +244,7 @@ class SettingsScreen(FormScreen):
 
 
 class PlayersScreen(FieldsScreen):
-    HEADING = SWITCH_PLAYER.lower()
+    HEADING = MenuItem.PLAYER.label.lower()
     AUTO_FOCUS = "ListInForm"
     MOUSE = "Click a player, or press their number."
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -14,11 +14,9 @@ from textual.widgets import Button, Input
 from p2pfleet.model.board import BoardModel
 from p2pfleet.model.lines import Line
 from p2pfleet.model.match import Action
-from p2pfleet.play.participant import Wish
 from p2pfleet.ui.screen.screens.base import SittingScreen
 from p2pfleet.ui.screen.screens.fairness import FairnessScreen
-from p2pfleet.ui.screen.screens.phone import NEW_CODE, ask_new_code
-from p2pfleet.ui.screen.screens.question import Question
+from p2pfleet.ui.screen.screens.phone import NEW_CODE
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.clock import ClockFace
 from p2pfleet.ui.screen.widgets.log import MatchLog
@@ -130,10 +128,7 @@ class MatchScreen(SittingScreen):
         self.app.push_screen(FairnessScreen(self.state.audit, self.state.record))
 
     def action_stop_waiting(self) -> None:
-        self.model.controls.send(Wish.STOP_WAITING)
-
-    def action_new_code(self) -> None:
-        ask_new_code(self)
+        self.model.stop_waiting()
 
     def action_page_log(self, back: bool) -> None:
         self.query_one(MatchLog).turn_page(back)
@@ -157,7 +152,5 @@ class MatchScreen(SittingScreen):
     def action_back(self) -> None:
         if self.chatting:
             self._close_chat()
-        elif asked := self.model.leaving_question():
-            self.app.push_screen(Question(*asked), lambda yes: self.model.leave() if yes else None)
         else:
-            self.model.leave()
+            super().action_back()

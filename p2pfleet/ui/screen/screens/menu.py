@@ -10,8 +10,8 @@ from textual.containers import Center
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from p2pfleet.failure import Failure
-from p2pfleet.model.menu import BROWSER, PHONE, PHONE_DOES, MenuItem
+from p2pfleet.model.lines import Line
+from p2pfleet.model.menu import LISTED_ITEMS, MenuItem
 from p2pfleet.start.plans import ResumePlan
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
@@ -28,7 +28,14 @@ _TALL = 30  # lines that hold a long failure as well as the ship
 
 
 _UNFINISHED = "unfinished"  # the id of the line that leads, if there is such a match
-_PHONE = "phone"
+
+
+def _binding(item: MenuItem) -> Binding:
+    keys = ",".join(dict.fromkeys([item.key, item.key.upper()]))
+    if item in LISTED_ITEMS:
+        return Binding(keys, f"open('{item.name}')", show=False)
+    tooltip = f"{item.label.lower()}: {item.does}"
+    return Binding(keys, f"open('{item.name}')", item.name.lower(), tooltip=tooltip)
 
 
 class _Lines(OptionList):
@@ -42,24 +49,20 @@ class MenuScreen(FleetScreen):
     CSS_PATH = None
     MOUSE = "Click a line, or press its number."
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(str((at + 1) % 10), f"open({at})", show=False) for at in range(len(MenuItem))),
-        Binding("f,F", "phone", show=False),
-        Binding("b,B", "browser", "browser", tooltip=BROWSER.lower()),
-        Binding("p,P", "switch", "player", tooltip="switch player: each has their own history"),
+        *map(_binding, MenuItem),
         Binding("escape,q", "back", "quit"),
     ]
 
-    def __init__(self, note: str = "", failed: bool = False) -> None:
+    def __init__(self, note: Line | None = None) -> None:
         super().__init__()
-        self._note, self._failed = note, failed
+        self._note = note or Line("")
+        self._failed = self._note.tone == "bad"
 
     def body(self) -> ComposeResult:
         lines = [
-            Option(self._prompt(f"{(at + 1) % 10}", item.label, item.does), str(at))
-            for at, item in enumerate(MenuItem)
+            Option(self._prompt(item.key.upper(), item.label, item.does), item.name)
+            for item in LISTED_ITEMS
         ]
-        phone = Option(self._prompt("F", PHONE, PHONE_DOES), _PHONE)
-        lines.insert(list(MenuItem).index(MenuItem.FRIEND) + 1, phone)
         if self.fleet_app.profile.may_resume:
             lines.insert(
                 0, Option(self._prompt("▸", "Continue", "your unfinished match"), _UNFINISHED)
@@ -68,14 +71,12 @@ class MenuScreen(FleetScreen):
         yield Words(self._banner(), id="banner")
         with Center():
             yield _Lines(*lines)
-        yield Words(self._note, id="note", classes="problem" if self._failed else "")
+        yield Words(self._note.text, id="note", classes="problem" if self._failed else "")
 
     async def _describe_unfinished(self) -> None:
         """After the first frame, since it takes the referee to read a match."""
         lines = self.query_one(_Lines)
-        try:
-            (latest,) = await self.fleet_app.profile.unfinished("last")
-        except Failure:  # it is over after all, or open in another window
+        if (latest := await self.fleet_app.profile.latest()) is None:
             chosen = lines.highlighted or 0
             lines.remove_option(_UNFINISHED).highlighted = max(chosen - 1, 0)
         else:
@@ -105,13 +106,18 @@ class MenuScreen(FleetScreen):
             from p2pfleet.ui.screen.screens.resume import ResumeScreen
 
             self._show(ResumeScreen(ResumePlan("last")))
-        elif event.option_id == _PHONE:
-            self.action_phone()
         else:
-            self.action_open(int(event.option_id or 0))
+            self.action_open(str(event.option_id))
 
-    def action_open(self, line: int) -> None:
-        match item := list(MenuItem)[line]:
+    def action_open(self, name: str) -> None:
+        match item := MenuItem[name]:
+            case MenuItem.BROWSER:
+                self.fleet_app.to_browser = True
+                self.app.exit()
+            case MenuItem.PLAYER:
+                from p2pfleet.ui.screen.screens.form import PlayersScreen
+
+                self._show(PlayersScreen())
             case MenuItem.HELP:
                 self.fleet_app.show_help("rules")
             case MenuItem.JOIN:
@@ -137,21 +143,6 @@ class MenuScreen(FleetScreen):
 
                 screen = SettingsScreen if item is MenuItem.SETTINGS else FormScreen
                 self._show(screen(FORMS[item](self.fleet_app.profile)))
-
-    def action_phone(self) -> None:
-        from p2pfleet.model.forms import PhoneForm
-        from p2pfleet.ui.screen.screens.form import FormScreen
-
-        self._show(FormScreen(PhoneForm(self.fleet_app.profile)))
-
-    def action_browser(self) -> None:
-        self.fleet_app.to_browser = True
-        self.app.exit()
-
-    def action_switch(self) -> None:
-        from p2pfleet.ui.screen.screens.form import PlayersScreen
-
-        self._show(PlayersScreen())
 
     def _show(self, screen: FleetScreen) -> None:
         self.app.call_later(self.fleet_app.show, screen)

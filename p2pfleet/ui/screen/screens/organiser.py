@@ -18,7 +18,6 @@ from p2pfleet.model.organiser import OrganiserModel, Ruling
 from p2pfleet.report.saving import write_tournament_page
 from p2pfleet.start.plans import Options, TournamentPlan
 from p2pfleet.ui.screen.screens.projector import ProjectorScreen
-from p2pfleet.ui.screen.screens.question import Question
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.table import tournament_table
 from p2pfleet.wording import listed
@@ -156,8 +155,7 @@ class OrganiserScreen(ProjectorScreen):
         )
 
     def _confirm(self, ruling: Ruling) -> None:
-        question = Question(f"{ruling.label}?", ruling.consequence)
-        self.app.push_screen(question, lambda yes: self._try(ruling.carry_out) if yes else None)
+        self.confirm(ruling.question, partial(self._try, ruling.carry_out))
 
     def _try(self, action: Callable[[], None]) -> None:
         try:
@@ -166,11 +164,7 @@ class OrganiserScreen(ProjectorScreen):
             self.notify(str(refusal), severity="warning", markup=False)
 
     def action_back(self) -> None:
-        leave = super().action_back
-        if asked := self.model.leaving_question():
-            self.app.push_screen(Question(*asked), lambda yes: leave() if yes else None)
-        else:
-            leave()
+        self.confirm(self.model.leaving_question(), super().action_back)
 
 
 def _page(lines: list[Text], room: int) -> list[Text]:

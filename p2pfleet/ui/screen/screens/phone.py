@@ -7,19 +7,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from p2pfleet.model.narration import new_code_question, phone_lines
+from p2pfleet.model.narration import phone_lines
 from p2pfleet.ui.phone import qr_text
 from p2pfleet.ui.screen.screens.base import SittingScreen
-from p2pfleet.ui.screen.screens.question import Question
 from p2pfleet.ui.screen.widgets.bars import Words
 
 NEW_CODE = "at", "new_code", "new code"  # the key, its action and its label
-
-
-def ask_new_code(screen: SittingScreen) -> None:
-    if phone := screen.model.phone:
-        question = Question(*new_code_question(phone))
-        screen.app.push_screen(question, lambda yes: phone.new_code() if yes else None)
 
 
 class PhoneScreen(SittingScreen):
@@ -44,6 +37,3 @@ class PhoneScreen(SittingScreen):
         words = [Text(heading, f"bold {self.palette.accent}"), *map(Text, more)]
         self.query_one("#scan", Words).put(Text("\n\n").join(words))
         self.refresh_bindings()
-
-    def action_new_code(self) -> None:
-        ask_new_code(self)

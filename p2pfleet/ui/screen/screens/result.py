@@ -17,7 +17,6 @@ from p2pfleet.model.board import BoardModel
 from p2pfleet.model.lines import Line
 from p2pfleet.model.match import Action
 from p2pfleet.model.replay import ReplayModel
-from p2pfleet.play.participant import Wish
 from p2pfleet.report.saving import save_report
 from p2pfleet.system.background import in_background
 from p2pfleet.ui.screen.screens.match import MatchScreen, key
@@ -137,7 +136,7 @@ class ResultScreen(MatchScreen):
         self._draw_prompt()
 
     def action_rematch(self) -> None:
-        self.model.controls.send(Wish.REMATCH)
+        self.model.rematch()
 
     def action_replay(self) -> None:
         self.app.push_screen(

@@ -90,7 +90,7 @@ class ResumeScreen(FleetScreen):
                 except Failure as failure:
                     self.take_failure(failure)
                 else:
-                    self.fleet_app.discarded(chosen.stem)
+                    self.fleet_app.sittings.discarded(chosen.stem)
                 self.run_worker(self._load())
 
         if chosen := self._highlighted():

@@ -8,9 +8,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 
-from p2pfleet.model.waiting import WaitingModel
+from p2pfleet.model.board import BoardModel
 from p2pfleet.ui.screen.screens.base import SittingScreen
-from p2pfleet.ui.screen.screens.question import Question
 from p2pfleet.ui.screen.screens.watch import STYLES
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.table import tournament_table
@@ -24,10 +23,10 @@ class WaitingScreen(SittingScreen):
         Binding("escape", "back", "leave", tooltip="leave; your place is kept")
     ]
 
-    @property
-    def waiting(self) -> WaitingModel:
-        assert self.model.waiting
-        return self.model.waiting
+    def __init__(self, model: BoardModel) -> None:
+        super().__init__(model)
+        assert model.waiting
+        self.waiting = model.waiting  # the model has none once the next match has begun
 
     @property
     def rules(self) -> Rules:
@@ -41,8 +40,8 @@ class WaitingScreen(SittingScreen):
             yield Words(id="others")
 
     def draw(self) -> None:
-        waiting, palette = self.waiting, self.palette
-        standings = waiting.standings
+        waiting = self.waiting = self.model.waiting or self.waiting
+        standings, palette = waiting.standings, self.palette
         self.query_one(TopBar).put(waiting.title, Text(waiting.player.name, "bold"))
         top = [
             *map(palette.paint, waiting.recent),
@@ -60,9 +59,3 @@ class WaitingScreen(SittingScreen):
         self.query_one("#table", Words).put(Text("\n").join([*table, Text(), key]))
         others = [Text("Playing", palette.muted), *map(Text, waiting.still_playing)]
         self.query_one("#others", Words).put(Text("\n").join(others if others[1:] else []))
-
-    def action_back(self) -> None:
-        if asked := self.model.leaving_question():
-            self.app.push_screen(Question(*asked), lambda yes: self.model.leave() if yes else None)
-        else:
-            self.model.leave()
