@@ -1,14 +1,22 @@
 """`--browser`: opens the page, and says in the terminal where it is."""
 
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 
-from p2pfleet.start.plans import Plan
+from p2pfleet.cli.terminal import plain_console, run
+from p2pfleet.start.plans import Options, Plan
 from p2pfleet.system.background import in_background
 from p2pfleet.system.signals import on_signals
 from p2pfleet.ui.browser.app import BrowserApp
 from p2pfleet.ui.browser.scenes.base import Scene
 from p2pfleet.ui.plain.console import Console
+
+
+def in_browser(options: Options, make_scene: Callable[[BrowserApp], Scene]) -> None:
+    """Show that one scene, until it is left."""
+    app = BrowserApp(options)
+    run(browse(app, make_scene(app), plain_console()))
 
 
 async def browse(app: BrowserApp, start: Plan | Scene | None, console: Console) -> None:

@@ -116,6 +116,12 @@ player_option = click.option(
     type=Typed("name", parse_own_name),
     help="That player of this data folder, with their own key and history. Default: the first.",
 )
+name_option = click.option(
+    "--name", type=Typed("name", parse_own_name), help="What you are called."
+)
+plain_option = click.option(
+    "--plain", is_flag=True, help="Lines of text in place of the full screen."
+)
 browser_option = click.option(
     "--browser", is_flag=True, help="A page in your browser, in place of the full screen."
 )

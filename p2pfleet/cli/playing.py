@@ -1,4 +1,4 @@
-"""What every command that plays a match shares: its options, its front end and its last words.
+"""What every command that plays a match shares: its options, front end and final messages.
 
 The layers below load inside these functions, so that the menu's first frame does not wait for them.
 """
@@ -22,20 +22,29 @@ from p2pfleet.cli.options import (
     Word,
     all_of,
     browser_option,
+    name_option,
     parse_seconds,
+    plain_option,
     player_option,
 )
-from p2pfleet.cli.terminal import full_screen, on_terminal, run, words_only
+from p2pfleet.cli.terminal import (
+    full_screen,
+    on_screen,
+    plain_console,
+    run,
+)
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Failure
 from p2pfleet.model.menu import Profile
 from p2pfleet.start.plans import Options, Plan, ResumePlan
 from p2pfleet.store.settings import data_folder
-from p2pfleet.wording import parse_own_name
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError, Unreadable
 from p2pfleet_protocol.game.rules import MAX_CLOCK, MIN_CLOCK
 from p2pfleet_protocol.game.typed import MAX_FLEET, parse_fleet
+
+if TYPE_CHECKING:
+    from p2pfleet.play.runner import Outcome
 
 _FILE_NAME = re.compile(r"[^,;]*\.(txt|csv|tsv|json|md|fleet)|(~|\.*|\w:)[/\\].*", re.I)
 
@@ -116,13 +125,13 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
 
     @all_of(
         player_option,
-        click.option("--name", type=Typed("name", parse_own_name), help="What you are called."),
+        name_option,
         click.option(
             "--fleet",
             type=Typed("text|file", fleet_or_file),
             help='"A1 across, C1 down, …", a file that holds that, or "random". Skips placing.',
         ),
-        click.option("--plain", is_flag=True, help="Lines of text in place of the full screen."),
+        plain_option,
         browser_option,
         click.option("--auto", type=LEVEL, help="The computer plays one match for you."),
         click.option(
@@ -173,31 +182,22 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
         if isinstance(plan, int):
             return plan
         options = Options(data_folder(), name, fleet, level, timeout, bind, bot, move_time, player)
-        return (
-            sit_in_browser(plan, options, record) if browser else sit(plan, options, plain, record)
-        )
+        if isinstance(plan, ResumePlan) and (browser or _draws(options, plain)):
+            run(Profile(options).unfinished(plan.match, anyones=True))  # fails in the terminal
+        if browser:
+            return sit_in_browser(plan, options, record)
+        return sit(plan, options, plain, record)
 
     return playing
 
 
-if TYPE_CHECKING:
-    from p2pfleet.play.runner import Outcome
-    from p2pfleet.ui.plain.console import Console
-
-
-def plain_console() -> "Console":
-    from p2pfleet.ui.plain.console import Console
-
-    return Console(interactive=on_terminal(), draws=on_terminal() and not words_only())
+def _draws(options: Options, plain: bool) -> bool:
+    return full_screen(plain) and not options.unattended
 
 
 def sit(plan: Plan, options: Options, plain: bool, record: Path | None) -> int:
-    if full_screen(plain) and not options.unattended:
-        from p2pfleet.ui.screen.app import FleetApp
-
-        if isinstance(plan, ResumePlan):
-            run(Profile(options).unfinished(plan.match, anyones=True))  # fails off the screen
-        outcome = run(FleetApp(options, plan).sit())
+    if _draws(options, plain):
+        outcome = on_screen(options, plan)
         return conclude(outcome, record, told=False) if outcome else ExitCode.INCOMPLETE
     from p2pfleet.ui.plain.sitting import PlainSitting
 
@@ -209,8 +209,6 @@ def sit_in_browser(plan: Plan | None, options: Options, record: Path | None = No
     from p2pfleet.cli.browsing import browse
     from p2pfleet.ui.browser.app import BrowserApp
 
-    if isinstance(plan, ResumePlan):
-        run(Profile(options).unfinished(plan.match, anyones=True))  # fails before a page opens
     app = BrowserApp(options, menu=plan is None)
     run(browse(app, plan, plain_console()))
     if app.sittings.outcome:
@@ -224,11 +222,12 @@ def conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
     from p2pfleet.ui.plain.verdicts import verdict_line
     from p2pfleet_protocol.fairplay.record import audit
 
-    code, say = ExitCode.INCOMPLETE, plain_console().say
+    code = ExitCode.INCOMPLETE
+    say = plain_console().say
     if outcome.tournament or outcome.place:
         code = _conclude_tournament(outcome, copy, told)
     elif outcome.state and (path := outcome.state.record):
-        # After a failure the disk may hold less than the table saw.
+        # After a failure the disk may hold less than the match in memory.
         audited = audit(read_record(path)) if outcome.failure else outcome.state.audit
         code = ExitCode[audited.verdict.name]
         if outcome.timed_out and audited.waiting_for:

@@ -5,9 +5,15 @@ import io
 import os
 import sys
 from collections.abc import Coroutine, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+if TYPE_CHECKING:
+    from p2pfleet.play.runner import Outcome
+    from p2pfleet.start.plans import Options
+    from p2pfleet.ui.plain.console import Console
+    from p2pfleet.ui.screen.app import Start
 
 _HANDLER = "p2pfleet.respell"
 
@@ -43,13 +49,21 @@ def on_terminal() -> bool:
 
 def words_only() -> bool:
     """Whether P2PFLEET_PLAIN asks for no drawing at all, as a screen reader needs."""
-    return os.environ.get("P2PFLEET_PLAIN", "").strip().lower() not in (
-        "",
-        "0",
-        "false",
-        "no",
-        "off",
-    )
+    asked = os.environ.get("P2PFLEET_PLAIN", "").strip().lower()
+    return asked not in ("", "0", "false", "no", "off")
+
+
+def plain_console() -> "Console":
+    from p2pfleet.ui.plain.console import Console
+
+    return Console(interactive=on_terminal(), draws=on_terminal() and not words_only())
+
+
+def on_screen(options: "Options", start: "Start") -> "Outcome | None":
+    """Run the full screen, until the player is done."""
+    from p2pfleet.ui.screen.app import FleetApp
+
+    return run(FleetApp(options, start).sit())
 
 
 def full_screen(plain: bool) -> bool:

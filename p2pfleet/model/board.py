@@ -8,7 +8,10 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
+from pathlib import Path
 
+from p2pfleet.failure import Failure
 from p2pfleet.model.aim import Aim
 from p2pfleet.model.draft import Draft
 from p2pfleet.model.grids import GUESSES, MARKED, Mark, Picture, shots_picture, with_chances
@@ -31,12 +34,14 @@ from p2pfleet.play.events import Contact, Event, Handover, Seated
 from p2pfleet.play.participant import Wish
 from p2pfleet.play.runner import Outcome
 from p2pfleet.start.plans import Options, Plan
+from p2pfleet.system.background import in_background
 from p2pfleet.wording import play_sentences, rules_label
 from p2pfleet_protocol.fairplay.referee import Phase
-from p2pfleet_protocol.fairplay.verdict import Verdict
+from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Salvo, Square, square_name, square_names
 from p2pfleet_protocol.session.clock import Reading
@@ -177,9 +182,9 @@ class BoardModel(MatchModel):
         hint = self._hints.get(self.seat)
         if not (hint and hint.done()) or self.stage is not Stage.BATTLE:
             return aiming_picture(shots, self.aim, None)
-        whom = f" for {self.name}" * self.state.shared
+        whom = f" for {self.name}" if self.state.shared else ""
         picture = aiming_picture(shots, self.aim, hint.result())
-        return replace(picture, caption=f"Hint{whom}, in %") if self.our_turn else picture
+        return replace(picture, legend=f"Hint{whom}, in %") if self.our_turn else picture
 
     def handover(self) -> tuple[str, list[str]]:
         """A heading, and what to say under it."""
@@ -228,7 +233,7 @@ class BoardModel(MatchModel):
             target += f"   {len(aim.marks)} of {aim.allowance} marked"
             keys = ": Enter fires" if len(aim.marks) == aim.allowance else ""
         if aim.words:
-            keys = ": Esc clears it" + ", / says it" * self.has(Action.CHAT)
+            keys = ": Esc clears it, / says it" if self.has(Action.CHAT) else ": Esc clears it"
             return Line(f"{aim.words[-_WORDS_SHOWN:]}▏ is not a square", "bad", keys=keys)
         pointed = None if aim.typed else aim.turn_under_cursor
         if fault := aim.problem or (pointed and aim.notepad.contradictions().get(pointed)):
@@ -350,6 +355,24 @@ class BoardModel(MatchModel):
         if seat is self.seat and self.may(Action.RESIGN):
             self.controls.send(Wish.RESIGN)
 
+    async def save_report(self, write: Callable[[Audit, Path], Path]) -> None:
+        """Once for each match. `write` is slow, takes the data folder, and may raise `Failure`."""
+        ending, audit = self.ending, self.state.audit
+        if ending.reported:
+            return
+        ending.reported = True
+        self.note(Line("Writing the report…"))
+        self.changed()
+        try:
+            path = await in_background(partial(write, audit, self.options.home))
+        except Failure as failure:
+            ending.reported = False
+            self.note(problem(failure))
+        else:
+            ending.reported = audit.over
+            self.note(Line(printable(f"The report is in {path}"), "accent"))
+        self.changed()
+
     def leave(self) -> None:
         super().leave()
         self._left.set()
@@ -456,7 +479,8 @@ def draft_picture(draft: Draft) -> Picture:
 
 def aiming_picture(shots: Picture, aim: Aim, odds: Mapping[Square, float] | None) -> Picture:
     """A hint's percentages are the only digits on the grid: the salvos' numbers give way."""
-    numbers, shots = {} if odds else shots.labels, with_chances(shots, odds)
+    numbers = {} if odds else shots.labels
+    shots = with_chances(shots, odds)
     labels = dict(shots.labels)
     guesses, pointed = aim.notepad.guesses, aim.turn_under_cursor
     for square, guess in guesses.items():

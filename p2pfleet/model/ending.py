@@ -5,7 +5,7 @@ from pathlib import Path
 
 from p2pfleet.model.grids import Picture
 from p2pfleet.model.lines import Line, Tone
-from p2pfleet.model.narration import result_text, short_name
+from p2pfleet.model.narration import result_text, short_name, whose
 from p2pfleet.model.timeline import Timeline, step_picture
 from p2pfleet.play.events import SeatState
 from p2pfleet.records.coach import PlayerReview, Score, conclude
@@ -23,12 +23,13 @@ class Ending:
         self._state, self._home = state, home
         self.players: dict[Seat, PlayerReview] = {}  # empty until the review is done
         self.bests: list[str] = []
+        self.reported = False  # a report is being written, or one of the whole match has been
         self._review: asyncio.Task[None] | None = None
         self._reviewed_whole = False  # the review began after the last entry
 
     @property
     def won(self) -> bool:
-        """For someone who sees this."""
+        """True if the winner is at this screen."""
         state = self._state
         return state.shared or (state.audit.winner or state.audit.victor) is state.seat
 
@@ -68,11 +69,15 @@ class Ending:
         return [violation.message for violation in self._state.audit.violations]
 
     @property
-    def doubt(self) -> str:
-        """What is left unchecked while the opponent has not revealed."""
+    def remarks(self) -> list[Line]:
+        """What is unchecked until a remote opponent reveals, or else any personal bests."""
         audit, opponent = self._state.audit, self._state.seat.other
-        owing = audit.waiting_for is opponent
-        return f"{audit.name(opponent)} {honesty_text(audit, opponent)}." if owing else ""
+        if self._state.remote and audit.waiting_for is opponent:
+            return [Line(f"{audit.name(opponent)} {honesty_text(audit, opponent)}.", "accent")]
+        return [Line(f"★ {best}", "accent") for best in self.bests]
+
+    def grid_title(self, seat: Seat) -> str:
+        return f"{whose(self._state, seat)} fleet"
 
     def picture(self, seat: Seat, own_fleet: Fleet | None) -> Picture:
         """`own_fleet` stands in for a reveal that this seat never had to make."""

@@ -1,7 +1,7 @@
 """The forms before a match, and the settings: their fields, what each means, and what they give."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import count
@@ -85,6 +85,7 @@ class Form:
     title: str
     button = "Start"
     first_field: str  # where a player most likely wants to begin
+    submits_on_leaving = False
 
     def __init__(self, profile: Profile, fields: dict[str, Field]) -> None:
         self.profile, self.fields = profile, fields
@@ -309,13 +310,17 @@ class TournamentForm(SetupForm):
 
 
 class SettingsForm(Form):
-    """A choice takes effect as it is made, and the name when the form is left."""
+    """A choice takes effect as it is made, and the name when the form is left.
+
+    `choices` are those that make a difference in the front end that shows it.
+    """
 
     title = "settings"
     button = "Done"
     first_field = "effects"
+    submits_on_leaving = True
 
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, choices: Sequence[str] = ("light", "effects")) -> None:
         name = Field("Your name", profile.name, note="Your opponents see it.")
         if not profile.is_new:
             name.label = "Rename"
@@ -335,7 +340,8 @@ class SettingsForm(Form):
             {True: "on", False: "off"},
             "Splashes, bursts and sinkings. They never hold up a key.",
         )
-        super().__init__(profile, {"name": name, "light": light, "effects": effects})
+        fields = {"name": name, "light": light, "effects": effects}
+        super().__init__(profile, {id: fields[id] for id in ("name", *choices)})
 
     def put(self, id: str, value: Any) -> None:
         super().put(id, value)

@@ -107,7 +107,8 @@ class Picture:
     doubted: Collection[Square] = ()  # guesses that cannot all be right
     last: Collection[Square] = ()
     wrong: Collection[Square] = ()  # a lie, or a ship that may not lie there
-    caption: str = ""
+    caption: str = ""  # what the last salvo sank
+    legend: str = ""  # what the labels mean
 
 
 def with_chances(picture: Picture, chances: Mapping[Square, float] | None) -> Picture:

@@ -1,27 +1,40 @@
 """The history as rows and sentences."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from p2pfleet.model.grids import Picture
+from p2pfleet.model.lines import Line
 from p2pfleet.records.copies import judge
 from p2pfleet.records.findings import verdict_text
-from p2pfleet.records.history import KeyboardScore, Opponent, PastMatch, stored_copies
+from p2pfleet.records.history import History, KeyboardScore, Opponent, PastMatch, stored_copies
 from p2pfleet.records.inputs import read
+from p2pfleet.records.tendencies import Tendencies
 from p2pfleet.store.folder import Store
 from p2pfleet.store.records import LISTED_DIGITS, short_id
 from p2pfleet.wording import counted, date_text, rules_label
 from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.names import printable
+from p2pfleet_protocol.game.presets import CLASSIC
+from p2pfleet_protocol.game.rules import Rules
 
 MATCH_COLUMNS = ("Date", "Match", "Opponent", "Rules", "Result", "Verdict")
+# A match's id is for the command line, and would not leave a drawn table room for the rest.
+LISTED_COLUMNS = tuple(column for column in MATCH_COLUMNS if column != "Match")
 OPPONENT_COLUMNS = ("Opponent", "Key", "Won", "Lost", "Left owing", "Cheated")
 PROGRESS_COLUMNS = ("Opponent", "Rules", "Score", "Mean", "Best", "Mistakes")
 PROGRESS_KEY = "Mean and best are your shots to win. Mistakes are in shots, from older matches on."
+NO_MATCHES = "No match has been played yet."
 SHADES = "·░▒▓█"  # for a heat map, from never to most often
 
 _BARS = "▁▂▃▄▅▆▇█"
 _LEAST_SPAN = 8  # in shots, from the lowest bar to the highest, so that noise looks flat
+
+
+def history_title(history: History) -> str:
+    return f"{history.whose}'s history" if history.whose else "history"
 
 
 def match_row(past: PastMatch) -> tuple[str, ...]:
@@ -34,6 +47,16 @@ def match_row(past: PastMatch) -> tuple[str, ...]:
         "they left" if past.saw_leave and not summary.winner else past.result,
         summary.verdict.value,
     )
+
+
+def listed_row(past: PastMatch) -> tuple[str, ...]:
+    date, _id, *rest = match_row(past)
+    return date, *rest
+
+
+def needs_sentence(past: PastMatch) -> bool:
+    """Whether `match_sentence` says something important that the match's row does not."""
+    return bool(past.saw_leave or past.summary.parts_at) or past.result in ("too new", "unreadable")
 
 
 def match_sentence(past: PastMatch) -> str:
@@ -87,6 +110,23 @@ def progress_sentence(opponent: Opponent) -> str:
         values = ", ".join(map(str, trend))
         parts.append(f"Shots lost to mistakes in the last {last}, oldest first: {values}.")
     return " ".join(parts)
+
+
+def habit_pictures(habits: Tendencies) -> tuple[Rules, dict[str, Picture]]:
+    """Rules with the grid's size, and each heat map by its title."""
+    pictures = {}
+    for one in habits.ships, habits.first_shots:
+        top = max(one.shares.values())
+        counts = {s: str(round(share * habits.matches)) for s, share in one.shares.items()}
+        heat = {s: share / top for s, share in one.shares.items()}
+        pictures[one.title] = Picture(labels=counts, heat=heat)
+    return replace(CLASSIC, rows=habits.rows, columns=habits.columns), pictures
+
+
+def habit_lines(habits: Tendencies) -> list[Line]:
+    """To go under `habit_pictures`."""
+    sentences = (Line(one.sentence, "text") for one in (habits.ships, habits.first_shots))
+    return [Line(f"{habits.basis} A number counts the matches."), *sentences]
 
 
 def pair_sentence(pair: KeyboardScore) -> str:

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from functools import partial
 
 from p2pfleet.failure import Failure
+from p2pfleet.model.forms import FieldError, Form, name_field
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.menu import Profile
 from p2pfleet.net.addresses import address_text
@@ -38,12 +39,14 @@ class ListedGame:
     @property
     def facts(self) -> list[str]:
         listing = self.game.listing
-        clock, watchers = (
-            [f"{listing.clock} s"] * bool(listing.clock),
-            ["watchers"] * listing.watchers,
-        )
-        kind = ["tournament"] * listing.tournament
-        return [*kind, listing.rules, "code" if listing.needs_code else "open", *clock, *watchers]
+        facts = [
+            "tournament" if listing.tournament else "",
+            listing.rules,
+            "code" if listing.needs_code else "open",
+            f"{listing.clock} s" if listing.clock else "",
+            "watchers" if listing.watchers else "",
+        ]
+        return list(filter(None, facts))
 
 
 class Asks(Enum):
@@ -51,6 +54,7 @@ class Asks(Enum):
 
     GAME = auto()
     CODE = auto()
+    NAME = auto()
 
 
 class JoinModel:
@@ -68,6 +72,7 @@ class JoinModel:
         self.games: list[ListedGame] = []
         self.message = Line(_LOOKING, "text")
         self.needs_code = False
+        self.name_form = Form(profile, name_field(profile))  # empty, unless the player is new
         self._profile, self._changed, self._begin = profile, changed, begin
         self._given = given  # and not yet corrected by the player
         self._lan = Lan(profile.options.bind)
@@ -76,7 +81,7 @@ class JoinModel:
     @property
     def address(self) -> str:
         """What the address field starts with."""
-        return _where(self.plan) or self._profile.settings.address
+        return where_text(self.plan) or self._profile.settings.address
 
     async def run(self) -> None:
         """Keeps the list current, until cancelled."""
@@ -103,7 +108,7 @@ class JoinModel:
 
     def enter_address(self, text: str) -> None:
         if plan := self._read(partial(parse_invitation, text)):
-            self._profile.remember(address=_where(plan))
+            self._profile.remember(address=where_text(plan))
             self._follow(plan)
 
     def enter_code(self, text: str) -> None:
@@ -142,7 +147,8 @@ class JoinModel:
 
     def _list(self, found: list[FoundGame]) -> None:
         waiting = {game.id: game for game in found if game.listing.waiting}
-        old, fresh = self.games if waiting else [], dict(waiting)
+        old = self.games if waiting else []
+        fresh = dict(waiting)
         self.games = [
             *(ListedGame(fresh.pop(r.game.id, r.game), r.game.id not in waiting) for r in old),
             *map(ListedGame, fresh.values()),
@@ -184,7 +190,8 @@ class JoinModel:
 
     def _choose(self, game: FoundGame) -> None:
         # A code that was typed for one game is not tried on another.
-        code, self._given = None if self.plan.chosen else self.plan.code, None
+        code = None if self.plan.chosen else self.plan.code
+        self._given = None
         try:
             self.plan = plan_for(game, code)
         except Failure as failure:
@@ -196,6 +203,11 @@ class JoinModel:
             self._connect()
 
     def _connect(self) -> None:
+        try:
+            self.name_form.submit()
+        except FieldError as error:
+            self.tell(problem(error), Asks.NAME)
+            return
         self.tell(Line(f"Connecting to {place(self.plan.addresses[0])}…", "text"))
         self._begin(self.plan)
 
@@ -204,5 +216,5 @@ class JoinModel:
         self.tell(problem(why) if wrong else Line(why, "text"), Asks.CODE)
 
 
-def _where(plan: JoinPlan) -> str:
+def where_text(plan: JoinPlan) -> str:
     return plan.name or (address_text(plan.addresses[0]) if plan.addresses else "")

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from math import ceil
 
 from p2pfleet.model.lines import Line, turn_line
+from p2pfleet.model.lobby import Lobby
 from p2pfleet.play.events import (
     Contact,
     Hosting,
@@ -13,6 +14,7 @@ from p2pfleet.play.events import (
     RematchWishes,
     SeatState,
 )
+from p2pfleet.records.findings import checks, honesty_text
 from p2pfleet.wording import (
     counted,
     describe_rules,
@@ -21,12 +23,17 @@ from p2pfleet.wording import (
     rules_label,
     ship_names,
     turn_noun,
+    turn_sentence,
 )
+from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
+from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.typed.fleets import fleet_words
+
+PROVED = "✓ proved"
 
 
 def is_you(state: SeatState, seat: Seat) -> bool:
@@ -78,11 +85,31 @@ def terms_text(state: SeatState) -> str:
     return " ".join(terms)
 
 
-def proof_text(audit: Audit) -> str:
-    """What is certain once both fleets are committed."""
-    if not audit.proves_all:
-        return "This older match checks the fleets only at the end."
-    return "Both fleets are proved legal."
+def proof_sections(state: SeatState) -> dict[str, list[str]]:
+    """What stands behind a match's mark of fairness, by heading. A section may be empty."""
+    audit, found = state.audit, []
+    if audit.over:
+        found = [f"{audit.name(seat)}: {honesty_text(audit, seat)}." for seat in Seat]
+    elif audit.battle and audit.proves_all:
+        found = ["Both fleets are proved legal."]
+    elif audit.battle:
+        found = ["This older match checks the fleets only at the end."]
+    return {
+        "Checked": [*found, *checks(audit)],
+        "Keys": [f"{audit.name_and_seat(s)}: {fingerprint(audit.players[s].key)}" for s in Seat],
+        "Record": [printable(str(state.record))] if state.record else [],
+    }
+
+
+def proved_answers(audit: Audit) -> list[tuple[str, str]]:
+    """The latest first: how far each answer is checked, and what it was."""
+    return [
+        (
+            PROVED if audit.proved(turn) else "… at reveal",
+            f"{turn.number:>4} {turn_sentence(audit.rules, turn, audit.name(turn.by))}",
+        )
+        for turn in reversed(audit.turns)
+    ]
 
 
 def decided_text(state: SeatState) -> str:
@@ -244,13 +271,12 @@ def opening_lines(state: SeatState, *, resumed: bool, placing: bool) -> list[Lin
 
 
 def lobby_lines(hosting: Hosting) -> list[Line]:
-    code = f"The code is {hosting.code}." if hosting.code else "It is open to anyone."
+    lobby = Lobby(hosting)
     texts = [
-        f"Hosting a game of {rules_label(hosting.rules)} rules. {code}",
+        f"Hosting a game of {rules_label(hosting.rules)} rules. {lobby.code_sentence}",
         f"The clock gives {counted(hosting.clock, 'second')} a turn." if hosting.clock else "",
         "Anyone on the network may watch, with: p2pfleet watch" if hosting.watchers else "",
-        f"On the other machine, run: {hosting.commands[0]}",
-        *(f"Or, from another network: {command}" for command in hosting.commands[1:]),
+        *lobby.command_sentences,
         "Waiting for a guest.",
     ]
     return [Line(text, drawn=True) for text in texts]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from p2pfleet.failure import Failure
 from p2pfleet.model.lines import Line, problem
+from p2pfleet.model.lobby import Lobby
 from p2pfleet.model.projector import Projector
 from p2pfleet.net.lan import Network
 from p2pfleet.play.events import Hosting, Notice
@@ -19,7 +20,7 @@ from p2pfleet.start.plans import Options, TournamentPlan
 from p2pfleet.start.tournament import organise
 from p2pfleet.store.players import Players
 from p2pfleet.store.tournaments import TournamentFolder
-from p2pfleet.wording import counted, folded_name
+from p2pfleet.wording import counted, folded_name, listed
 from p2pfleet_protocol.fairplay.chain import OPENING
 from p2pfleet_protocol.game.typed import quoted
 from p2pfleet_protocol.link.endpoint import GuessFailed
@@ -109,6 +110,22 @@ class OrganiserModel(Projector):
         return [
             w for pairing, w in boards if not pairing.result or now - w.moved_at < _AFTER_THE_END
         ]
+
+    @property
+    def lobby(self) -> Lobby | None:
+        """Until the first round."""
+        return Lobby(self.hosting, tournament=True) if self.hosting and self.in_lobby else None
+
+    @property
+    def code_badge(self) -> Line:
+        """For those who come late, or come back."""
+        code = self.hosting and not self.over and self.hosting.code
+        return Line(f"code {code}" if code else "", "accent")
+
+    @property
+    def away(self) -> Line:
+        names = [player.name for player in self.tournament.players if self.is_away(player)]
+        return Line(f"Away: {listed(names)}." if names else "", "accent")
 
     def is_away(self, player: Competitor) -> bool:
         return not (player in self.present or player.removed or self.over)
@@ -216,7 +233,9 @@ class OrganiserModel(Projector):
             case Moved(pairing, audit, events):
                 board = self._boards.setdefault(pairing, Watched(audit))
                 board.moved_at = self._now()
-                for one in events or [Began(resumed=False)] * (len(audit.entries) == OPENING):
+                if not events and len(audit.entries) == OPENING:
+                    self.tell(board, Began(resumed=False))
+                for one in events:
                     self.tell(board, one)
                 return
             case Opened(tournament, organising, hosting):
@@ -256,12 +275,8 @@ class OrganiserModel(Projector):
         if self.over:
             return [Line(lines[0], drawn=True), *self._ending_lines()]
         assert hosting
-        lines += [
-            self.table.rules_text,
-            f"The code is {hosting.code}." if hosting.code else "It is open to anyone.",
-            f"On each player's machine, run: {hosting.commands[0]}",
-            *(f"Or, from another network: {command}" for command in hosting.commands[1:]),
-        ]
+        lobby = Lobby(hosting, tournament=True)
+        lines += [self.table.rules_text, lobby.code_sentence, *lobby.command_sentences]
         if self.tournament.players:
             lines += [f"Taking it up: {self.table.headline}"]
         lines += ["Waiting for players."] if self.in_lobby else self.round_lines[1:]

@@ -3,21 +3,26 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from p2pfleet.failure import Failure
+from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.watching import players_text
-from p2pfleet.net.lan import Network
+from p2pfleet.net.lan import Lan, Network
 from p2pfleet.play.events import Contact
 from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Show, Watched, WatchEvent
 from p2pfleet.records.cache import Cache, Copy, MatchCopies
 from p2pfleet.records.inputs import GivenRecord, records_in
-from p2pfleet.records.standings import Standings
+from p2pfleet.records.standings import Division, Standings
 from p2pfleet.records.summary import Summary, summarise
+from p2pfleet.start.plans import Options
 from p2pfleet.start.watch import watch_all
+from p2pfleet.store.folder import Store
 from p2pfleet.store.watched_records import WatchedRecords
+from p2pfleet.wording import counted, rules_label
 from p2pfleet_protocol.fairplay.record import record_in
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.session.effects import Progress
@@ -27,6 +32,32 @@ _AFTER_THE_END, _OUT_OF_REACH = 15, 60
 _LOOK_EVERY = 2.0  # seconds between looks at the folder
 _MOST_NAMED = 3  # unsaved matches
 _BATCH = 32  # matches that are audited before the table is brought up to date
+
+
+@dataclass(frozen=True, slots=True)
+class BriefTable:
+    """One division of the standings, narrow enough to stand beside the matches."""
+
+    rules: str  # empty unless there are several divisions
+    rows: list[tuple[str, str, str, str]]  # the heading, then each place, name, wins and losses
+    leads: list[bool]  # for each row after the heading
+    cheats: Line
+
+
+def _brief_table(division: Division) -> BriefTable:
+    players = division.table.players
+    cheats = ", ".join(line.name for line in players if line.forfeits)
+    return BriefTable(
+        rules_label(division.rules) if division.rules else "",
+        [(place, name, won, lost) for place, name, _played, won, lost, *_ in division.rows()],
+        list(map(division.leads, players)),
+        problem(f"Cheated: {cheats}" if cheats else ""),
+    )
+
+
+def in_play(matches: list[Watched]) -> Line:
+    playing = sum(not one.audit.over for one in matches)
+    return Line(f"{counted(playing, 'match', 'matches')} in play", "good")
 
 
 class Projector:
@@ -39,6 +70,7 @@ class Projector:
     def __init__(self, home: Path, folder: WatchedRecords | None = None) -> None:
         self.folder = folder
         self.standings = Standings([])
+        self.failure: Failure | None = None  # that ended `run_here`
         self.save_failure: Failure | None = None  # while any record is unsaved
         self.tell: Show = lambda watched, event: None
         self.counted: Callable[[], None] = lambda: None
@@ -59,6 +91,26 @@ class Projector:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+
+    async def run_here(self, options: Options) -> None:
+        """On this machine and its network."""
+        try:
+            await self.run(Machine(Store(options.home)), Lan(options.bind))
+        except Failure as failure:
+            self.failure = failure
+
+    @property
+    def tables(self) -> list[BriefTable]:
+        return list(map(_brief_table, self.standings.divisions))
+
+    @property
+    def still_counting(self) -> Line:
+        uncounted = self.standings.uncounted
+        return Line(f"Still counting {uncounted}…" if uncounted else "", "accent")
+
+    @property
+    def yet_to_meet(self) -> list[Line]:
+        return list(map(Line, self.standings.divisions[0].notes().get("Yet to meet", ())))
 
     def keep(self, audit: Audit) -> Path | None:
         """A record that cannot be saved is held, and tried again at each look at the folder."""
@@ -128,7 +180,7 @@ class Projector:
                         await self._due.wait()
 
     def _counting(self, most_audits: int) -> Callable[[], tuple[list[MatchCopies], int]]:
-        """Work for another thread. It takes the referees' word for the matches in view."""
+        """Work for another thread. Matches in view are audited already, so are only summarised."""
         live = {}
         for watched in self._matches.values():
             if watched.record:

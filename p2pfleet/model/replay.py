@@ -28,6 +28,7 @@ class ReplayModel:
     def __init__(self, audit: Audit, home: Path, review: MatchReview | None = None) -> None:
         self.audit, self.timeline, self._home = audit, Timeline(audit), home
         self.position = 0
+        self.playing = False  # the front end calls `tick` at its own pace
         self.reviews = list(review.turns) if review else []
         self.players: dict[Seat, PlayerReview] = review.players if review else {}
         self.viewer = own_seat(Store(home), audit)  # None: the match is not one player's here
@@ -54,13 +55,29 @@ class ReplayModel:
         return self._chances.get(at, {})
 
     def go(self, position: int) -> None:
-        self.position = max(min(position, self.timeline.end), 0)
+        self.position, self.playing = max(min(position, self.timeline.end), 0), False
         self.stop_trying()
+
+    def toggle_play(self) -> None:
+        """At the end, it plays from the start."""
+        was_playing = self.playing
+        self.go(self.position % self.timeline.end)
+        self.playing = not was_playing
+
+    def tick(self) -> None:
+        """One step on, if playing. Play stops at an offence, and at the end."""
+        if self.playing:
+            self.go(self.position + 1)
+            self.playing = self.position not in (self.timeline.end, self.timeline.offence_at)
+
+    def toggle_ships(self) -> None:
+        self.ships_shown = not self.ships_shown
 
     def position_of(self, count: int) -> int | None:
         """Of a player's own turn by that count: the viewer's, or else the shooter's in view."""
         turns = self.audit.turns
-        seat = self.viewer or next((turn.by for turn in turns[: self.position or 1][-1:]), None)
+        shown = turns[: max(self.position, 1)]
+        seat = self.viewer or (shown[-1].by if shown else None)
         positions = [0, *(turn.number for turn in turns if turn.by is seat)]
         return positions[count] if count < len(positions) else None
 
@@ -83,7 +100,13 @@ class ReplayModel:
 
     def start_trying(self) -> None:
         if self.may_try and self.turn_review:
+            self.go(self.position)
             self.cursor = self.turn_review.worst_first[0]
+
+    def try_at(self, square: Square) -> None:
+        self.start_trying()
+        if self.cursor and self.audit.rules.contains(square):
+            self.try_again((square,))
 
     def stop_trying(self) -> None:
         self.cursor, self._tried = None, Line("")
@@ -116,7 +139,8 @@ class ReplayModel:
         cost = review_turn(known, replace(review.turn, salvo=salvo)).cost or 0
         new, old, named = cost_text(cost), cost_text(review.cost), square_names(squares)
         if not dropped:
-            return Line(f"{named} was fired, and {'the salvo ' * (size > 1)}cost {old}.", "text")
+            whole = "the salvo " if size > 1 else ""
+            return Line(f"{named} was fired, and {whole}cost {old}.", "text")
         what = named if size == 1 else f"With {named} for {square_names(dropped)}, the salvo"
         fired = square_names(dropped) if size == 1 else "as fired, it"
         tone: Tone = "good" if cost < review.cost or not round(cost, 1) else "text"
@@ -174,6 +198,14 @@ class ReplayModel:
         picture = with_chances(picture, self._chances.get(self.position))
         better = {slip.better for slip in review.slips} if review and review.cost else set()
         return replace(picture, marked=better, selected=better)
+
+    def chances_key(self, marker: str) -> str:
+        """Explains `picture`, if it shows chances. `marker` names how a marked square is drawn."""
+        if self.cursor or not self.step.turn:
+            return ""
+        review = self.turn_review
+        better = f" {marker} was better." if review and review.cost and review.slips else ""
+        return f"Numbers are the chances that the shooter could know, in %.{better}"
 
     def story(self) -> list[Line]:
         """What happened at this step, and how good the shot was."""

@@ -64,9 +64,6 @@ class Timeline:
         """The answered shots that have fallen on a seat's grid by that step."""
         return shots_at(self.audit, seat, at if at < len(self.audit.turns) else None)
 
-    def chart(self, seat: Seat, at: int) -> Chart:
-        return chart(self.shots_at(seat, at), self.audit.revealed(seat))
-
     def aimed(self, seat: Seat, at: int) -> Salvo:
         """The squares of a seat's grid that were fired at in that very step."""
         step = self.steps[at]
@@ -77,7 +74,7 @@ class Timeline:
         return {s for step in self.steps[: at + 1] if step.target is seat for s in step.lies}
 
     def charts(self, seat: Seat) -> Iterator[Chart]:
-        """The seat's chart at every step, far quicker than asking for each."""
+        """The seat's chart at every step."""
         known, fleet = Knowledge(self.audit.rules), self.audit.revealed(seat)
         marks = chart(known, fleet)
         for step in self.steps:

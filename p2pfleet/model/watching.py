@@ -1,19 +1,28 @@
 """What a watcher is told and shown of one match."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from p2pfleet.failure import Failure
 from p2pfleet.model.grids import Picture, lies, shots_picture
 from p2pfleet.model.lines import Line, problem, turn_line
 from p2pfleet.model.narration import shots_title
-from p2pfleet.play.events import Contact, LinkStatus
-from p2pfleet.play.watching import Watched, WatchEvent
+from p2pfleet.net.lan import Lan
+from p2pfleet.play.events import Contact, Event, LinkStatus, Notice
+from p2pfleet.play.participant import Machine
+from p2pfleet.play.watching import Show, Watched, WatchEvent
 from p2pfleet.records.findings import heading, verdict_text
+from p2pfleet.start.plans import JoinPlan, Options
+from p2pfleet.start.watch import watch_one
+from p2pfleet.store.folder import Store
 from p2pfleet.wording import describe_rules, rules_label
 from p2pfleet_protocol.fairplay.referee import Phase
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.session.effects import Answered, Began, Progress
+
+_TAKEN_BACK = Line("The host has taken back a move that its opponent never answered.", "accent")
 
 
 def players_text(audit: Audit) -> str:
@@ -95,7 +104,7 @@ def event_lines(watched: Watched, event: WatchEvent) -> list[Line]:
     audit, drawn = watched.audit, partial(Line, drawn=True)
     match event:
         case Began(resumed=True):
-            return [Line("The host has taken back a move that its opponent never answered.")]
+            return [_TAKEN_BACK]
         case Began():
             clock = [f"Each turn has {audit.clock} s."] if audit.clock else []
             return [drawn(heading(audit)), drawn(" ".join([*describe_rules(audit.rules), *clock]))]
@@ -106,3 +115,43 @@ def event_lines(watched: Watched, event: WatchEvent) -> list[Line]:
         case LinkStatus():
             return [drawn(link_text(watched))]
     return []
+
+
+class WatchModel:
+    """Follows one host's match and its rematches.
+
+    `tell` gets each event of the match, and `counted` is called for a `notice` about connecting.
+    """
+
+    def __init__(self, plan: JoinPlan, options: Options) -> None:
+        self.watched: Watched | None = None
+        self.failure: Failure | None = None
+        self.notice = Line("It shows here as soon as the host has a guest.", "text")
+        self.tell: Show = lambda watched, event: None
+        self.counted: Callable[[], None] = lambda: None
+        self._plan, self._options = plan, options
+
+    async def run(self, silence: float | None = None) -> None:
+        """`silence` is how long to wait for a word from the host, unless the options say."""
+        options, timeout = self._options, self._options.timeout
+        machine, lan = Machine(Store(options.home)), Lan(options.bind)
+        try:
+            await watch_one(machine, lan, self._plan, self, self.take, timeout, timeout or silence)
+        except Failure as failure:
+            self.failure = failure
+
+    @property
+    def has_result(self) -> bool:
+        """After `run`: there is a finished match to leave in view."""
+        return bool(self.watched and self.watched.audit.over and not self.failure)
+
+    def show(self, event: Event) -> None:
+        if isinstance(event, Notice):
+            self.notice = Line(event.text, "text")
+            self.counted()
+
+    def take(self, watched: Watched, event: WatchEvent) -> None:
+        self.watched = watched
+        if isinstance(event, Began | Answered):
+            self.notice = _TAKEN_BACK if event == Began(resumed=True) else Line("")
+        self.tell(watched, event)

@@ -4,7 +4,7 @@ from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from p2pfleet.model.grids import Chart, Mark
+from p2pfleet.model.grids import MEANINGS, Chart, Mark
 from p2pfleet.model.timeline import Timeline
 from p2pfleet.records.coach import PAR_KEY, MatchReview, PlayerReview
 from p2pfleet.records.findings import agreement, checks, honesty_text, verdict_text
@@ -20,11 +20,7 @@ from p2pfleet_protocol.game.rules import Ship
 from p2pfleet_protocol.game.squares import Square
 
 _KEY = {
-    "miss": "miss",
-    "hit": "hit",
-    "sunk": "sunk",
-    "untold": "shot, but not told",
-    "dead": "no ship can lie here",
+    **{mark.name.lower(): meaning for mark, meaning in MEANINGS.items() if mark is not Mark.SHIP},
     "aimed": "this turn's shot",
     "lie": "a false answer",
 }

@@ -25,7 +25,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.json_forms import rules_json
 from p2pfleet.store.user_files import prepare_folder
 from p2pfleet.system.pool import WorkerStream, core_count, streaming
-from p2pfleet.ui.plain.grids import table_lines
+from p2pfleet.ui.tables import table_lines
 from p2pfleet.wording import counted, listed, rules_label
 from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.rules import Rules

@@ -23,4 +23,6 @@ from p2pfleet.start.plans import JoinPlan
 @bind_option
 def command(where: JoinPlan | None, code: JoinPlan | None) -> JoinPlan:
     """Join a game: the one on the network, NAME's, or the one at ADDRESS[:PORT]."""
-    return replace(where, code=code.code) if where and code else where or code or JoinPlan()
+    if where and code:
+        return replace(where, code=code.code)
+    return where or code or JoinPlan()

@@ -3,8 +3,8 @@
 import os
 
 from p2pfleet.cli.options import BIND
-from p2pfleet.cli.playing import conclude, plain_console, sit, sit_in_browser
-from p2pfleet.cli.terminal import full_screen, run
+from p2pfleet.cli.playing import conclude, sit, sit_in_browser
+from p2pfleet.cli.terminal import full_screen, plain_console, run
 from p2pfleet.model.menu import MenuItem, Profile
 from p2pfleet.start.plans import Options, TournamentPlan
 from p2pfleet.store.settings import data_folder

@@ -6,10 +6,9 @@ from typing import Any
 
 import click
 
-from p2pfleet.cli.options import json_option
-from p2pfleet.cli.playing import plain_console
+from p2pfleet.cli.options import json_option, plain_option
 from p2pfleet.cli.record_arguments import RECORD_HELP, one_match, record_arguments
-from p2pfleet.cli.terminal import full_screen, progress, run
+from p2pfleet.cli.terminal import full_screen, on_screen, plain_console, progress, run
 from p2pfleet.json_forms import turn_json
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.records.coach import MatchReview, PlayerReview, review_match
@@ -21,15 +20,13 @@ from p2pfleet_protocol.game.squares import square_name
 
 @click.command("replay", epilog=RECORD_HELP)
 @record_arguments("[RECORD]")
-@click.option("--plain", is_flag=True, help="Lines of text in place of the full screen.")
+@plain_option
 @json_option
 def command(names: tuple[str, ...], player: str | None, plain: bool, as_json: bool) -> None:
     """Step through a match, with what each shot cost. Default: the last match."""
     _, audit = one_match(names, player)
     if not as_json and full_screen(plain):
-        from p2pfleet.ui.screen.app import FleetApp
-
-        run(FleetApp(Options(data_folder()), audit).sit())
+        on_screen(Options(data_folder()), audit)
         return
     review = review_match(audit, data_folder(), partial(progress, least=10))
     if as_json:

@@ -3,8 +3,8 @@
 import click
 
 from p2pfleet.cli.options import Typed, bind_option
-from p2pfleet.cli.playing import PLAYING, plain_console, player_options
-from p2pfleet.cli.terminal import run
+from p2pfleet.cli.playing import PLAYING, player_options
+from p2pfleet.cli.terminal import plain_console, run
 from p2pfleet.net.addresses import parse_address
 from p2pfleet.start.plans import Options, ResumePlan
 from p2pfleet.start.unfinished import discard

@@ -6,28 +6,24 @@ from pathlib import Path
 import click
 
 from p2pfleet.cli.commands.host import listening_options
-from p2pfleet.cli.exits import ExitCode, complain
+from p2pfleet.cli.exits import ExitCode
 from p2pfleet.cli.options import (
-    Typed,
     bind_option,
     browser_option,
+    name_option,
+    plain_option,
     player_option,
     rules_given,
     rules_options,
 )
-from p2pfleet.cli.playing import CLOCK, plain_console, refuse_together
-from p2pfleet.cli.terminal import full_screen, run
-from p2pfleet.failure import Failure
+from p2pfleet.cli.playing import CLOCK, refuse_together
+from p2pfleet.cli.terminal import full_screen, on_screen, plain_console, run
 from p2pfleet.model.organiser import OrganiserModel
 from p2pfleet.net.addresses import IP
-from p2pfleet.net.lan import Lan
-from p2pfleet.play.participant import Machine
 from p2pfleet.report.saving import write_tournament_page
 from p2pfleet.start.plans import TOURNAMENT_CLOCK, Options, TournamentPlan
-from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import data_folder
 from p2pfleet.ui.plain.tournament import PlainOrganiser, table_of
-from p2pfleet.wording import parse_own_name
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.tournament.log import MAX_PLAYERS, MAX_ROUNDS
 
@@ -50,8 +46,8 @@ from p2pfleet_protocol.tournament.log import MAX_PLAYERS, MAX_ROUNDS
 )
 @listening_options
 @player_option
-@click.option("--name", type=Typed("name", parse_own_name), help="What the organiser is called.")
-@click.option("--plain", is_flag=True, help="Lines of text in place of the full screen.")
+@name_option
+@plain_option
 @browser_option
 @bind_option
 def command(
@@ -78,43 +74,32 @@ def command(
     refuse_together("--browser", ["--plain"], "Only one can show the tournament")
     if not folder.strip():
         raise click.UsageError("Name the folder that is to keep the tournament.")
-    path, asked = Path(os.path.expanduser(folder)), rules if rules_given() else None  # noqa: PTH111
+    path = Path(os.path.expanduser(folder))  # noqa: PTH111 - Path's can raise
+    asked = rules if rules_given() else None
     plan = TournamentPlan(path, asked, clock, rounds, players, code, is_open, port)
     return organise(plan, Options(data_folder(), name, bind=bind, player=player), plain, browser)
 
 
 def organise(plan: TournamentPlan, options: Options, plain: bool, browser: bool = False) -> int:
-    console = plain_console()
-    if browser or full_screen(plain):
-        model, failure = (_in_browser if browser else _on_screen)(plan, options)
-        if failure:
-            return complain(failure)
+    console, model = plain_console(), OrganiserModel(options, plan, write_tournament_page)
+    if browser:
+        from p2pfleet.cli.browsing import in_browser
+        from p2pfleet.ui.browser.scenes.tournament import OrganiserScene
+
+        in_browser(options, lambda app: OrganiserScene(app, model, options, closes_on_failure=True))
+    elif full_screen(plain):
+        from p2pfleet.ui.screen.screens.organiser import OrganiserScreen
+
+        on_screen(options, OrganiserScreen(model, closes_on_failure=True))
+    else:
+        run(PlainOrganiser(console, model).run(options))
+    if model.failure:
+        raise model.failure
+    if browser or full_screen(plain):  # what they showed is gone
         if model.table and not model.in_lobby:
             console.say(model.table.headline, *table_of(model.table, draws=console.draws))
         if model.over:
             console.tell(model.log[-1])
-    else:
-        model = OrganiserModel(options, plan, write_tournament_page)
-        run(PlainOrganiser(console, model).run(Machine(Store(options.home)), Lan(options.bind)))
     if not model.over:
         console.say(f"The tournament waits in {plan.folder}. The same command takes it up.")
     return ExitCode.FAIR if model.over else ExitCode.INCOMPLETE
-
-
-def _on_screen(plan: TournamentPlan, options: Options) -> tuple[OrganiserModel, Failure | None]:
-    from p2pfleet.ui.screen.app import FleetApp
-    from p2pfleet.ui.screen.screens.organiser import OrganiserScreen
-
-    screen = OrganiserScreen(options, plan, stays=False)
-    run(FleetApp(options, screen).sit())
-    return screen.model, screen.failure
-
-
-def _in_browser(plan: TournamentPlan, options: Options) -> tuple[OrganiserModel, Failure | None]:
-    from p2pfleet.cli.browsing import browse
-    from p2pfleet.ui.browser.app import BrowserApp
-    from p2pfleet.ui.browser.scenes.tournament import OrganiserScene
-
-    scene = OrganiserScene(app := BrowserApp(options), options, plan, stays=False)
-    run(browse(app, scene, plain_console()))
-    return scene.model, scene.failure

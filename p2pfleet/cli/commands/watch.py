@@ -10,24 +10,27 @@ from typing import Any
 import click
 
 from p2pfleet.cli.exits import ExitCode, complain
-from p2pfleet.cli.options import SECONDS, OutputFile, Typed, bind_option, browser_option
-from p2pfleet.cli.playing import plain_console, refuse_together, write_copy
-from p2pfleet.cli.terminal import full_screen, run
+from p2pfleet.cli.options import (
+    SECONDS,
+    OutputFile,
+    Typed,
+    bind_option,
+    browser_option,
+    plain_option,
+)
+from p2pfleet.cli.playing import refuse_together, write_copy
+from p2pfleet.cli.terminal import full_screen, on_screen, plain_console, run
 from p2pfleet.failure import Failure
 from p2pfleet.model.match import UNATTENDED_TIMEOUT
 from p2pfleet.model.projector import Projector
-from p2pfleet.model.watching import players_text
+from p2pfleet.model.watching import WatchModel, players_text
 from p2pfleet.net.addresses import IP
 from p2pfleet.net.lan import Lan
-from p2pfleet.play.participant import Machine
-from p2pfleet.play.watching import Watched
 from p2pfleet.records.outputs import keep_somewhere
 from p2pfleet.start.finding import choose_game
 from p2pfleet.start.invitations import parse_invitation
 from p2pfleet.start.plans import JoinPlan, Options
-from p2pfleet.start.watch import watch_one
 from p2pfleet.store.disk import Disk
-from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import data_folder
 from p2pfleet.store.watched_records import WatchedRecords
 from p2pfleet.system.signals import on_signals
@@ -44,7 +47,7 @@ from p2pfleet_protocol.fairplay.record import record_in
 @click.option(
     "--record", type=OutputFile("record"), help="Write the last match's record to this file."
 )
-@click.option("--plain", is_flag=True, help="Lines of text in place of the full screen.")
+@plain_option
 @browser_option
 @click.option("--timeout", type=SECONDS, help="Give up after this much silence.")
 @click.option("--all", "every", is_flag=True, help="Every match at once, with the standings.")
@@ -86,12 +89,24 @@ def _one(plan: JoinPlan, options: Options, plain: bool, browser: bool, copy: Pat
     console, lan = plain_console(), Lan(options.bind)
     ask = partial(console.choose, "Which game?")
     plan = run(choose_game(lan, plan, options.timeout, say=console.say, ask=ask, watch=True))
-    follow = _in_browser if browser else _on_screen if full_screen(plain) else _in_lines
-    watched, failure = follow(plan, options)
-    if watched is None:
+    model = WatchModel(plan, options)
+    if browser:
+        from p2pfleet.cli.browsing import in_browser
+        from p2pfleet.ui.browser.scenes.watch import WatchScene
+
+        in_browser(options, lambda app: WatchScene(app, model))
+    elif full_screen(plain):
+        from p2pfleet.ui.screen.screens.watch import WatchOneScreen
+
+        on_screen(options, WatchOneScreen(model))
+    else:
+        Commentator(console, model)
+        run(_until_stopped(model.run(None if console.interactive else UNATTENDED_TIMEOUT)))
+    failure = model.failure
+    if model.watched is None:
         return complain(failure) if failure else ExitCode.INCOMPLETE
-    audit = watched.audit
-    if follow is not _in_lines or not audit.over:
+    audit = model.watched.audit
+    if browser or full_screen(plain) or not audit.over:
         console.say(verdict_line(audit))
     code = ExitCode[audit.verdict.name]
     if copy:
@@ -101,62 +116,23 @@ def _one(plan: JoinPlan, options: Options, plain: bool, browser: bool, copy: Pat
     return max(code, complain(failure)) if failure else code
 
 
-def _on_screen(plan: JoinPlan, options: Options) -> tuple[Watched | None, Failure | None]:
-    from p2pfleet.ui.screen.app import FleetApp
-    from p2pfleet.ui.screen.screens.watch import WatchOneScreen
-
-    screen = WatchOneScreen(plan)
-    run(FleetApp(options, screen).sit())
-    return screen.watched, screen.failure
-
-
-def _in_browser(plan: JoinPlan, options: Options) -> tuple[Watched | None, Failure | None]:
-    from p2pfleet.cli.browsing import browse
-    from p2pfleet.ui.browser.app import BrowserApp
-    from p2pfleet.ui.browser.scenes.watch import WatchScene
-
-    scene = WatchScene(app := BrowserApp(options), plan, options)
-    run(browse(app, scene, plain_console()))
-    return scene.watched, scene.failure
-
-
-def _in_lines(plan: JoinPlan, options: Options) -> tuple[Watched | None, Failure | None]:
-    console, machine = plain_console(), Machine(Store(options.home))
-    told = Commentator(console)
-    silence = options.timeout or (None if console.interactive else UNATTENDED_TIMEOUT)
-    watching = watch_one(
-        machine, Lan(options.bind), plan, told, told.tell, options.timeout, silence
-    )
-    try:
-        run(_until_stopped(watching))
-    except Failure as failure:
-        return told.watched, failure
-    return told.watched, None
-
-
 def project(
     folder: WatchedRecords | None, options: Options, plain: bool, browser: bool = False
 ) -> int:
-    projector, console, failure = Projector(options.home, folder), plain_console(), None
+    projector, console = Projector(options.home, folder), plain_console()
     if browser:
-        from p2pfleet.cli.browsing import browse
-        from p2pfleet.ui.browser.app import BrowserApp
+        from p2pfleet.cli.browsing import in_browser
         from p2pfleet.ui.browser.scenes.watch import ProjectorScene
 
-        scene = ProjectorScene(app := BrowserApp(options), projector, options)
-        run(browse(app, scene, console))
-        failure = scene.failure
+        in_browser(options, lambda app: ProjectorScene(app, projector, options))
     elif full_screen(plain):
-        from p2pfleet.ui.screen.app import FleetApp
         from p2pfleet.ui.screen.screens.projector import ProjectorScreen
 
-        screen = ProjectorScreen(projector)
-        run(FleetApp(options, screen).sit())
-        failure = screen.failure
+        on_screen(options, ProjectorScreen(projector))
     else:
         PlainProjector(console, projector)
         console.say("Watching every match that allows it. Ctrl-C stops.")
-        run(_until_stopped(projector.run(Machine(Store(options.home)), Lan(options.bind))))
+        run(_until_stopped(projector.run_here(options)))
     projector.counted = lambda: None
     projector.count()
     console.say(*standings_lines(projector.standings, draws=console.draws))
@@ -167,7 +143,7 @@ def project(
         kept = keep_somewhere(record_in(audit))
         where = f"is in {kept}" if kept else "could be saved nowhere. Its players have theirs."
         complain(Failure(f"The record of {players_text(audit)} {where}"))
-    return complain(failure) if failure else code
+    return complain(projector.failure) if projector.failure else code
 
 
 async def _until_stopped(watching: Coroutine[Any, Any, None]) -> None:

@@ -10,19 +10,23 @@ from collections.abc import Callable, Mapping
 from typing import NoReturn
 
 from p2pfleet.model.match import Action, MatchModel
-from p2pfleet.model.narration import tally_words, time_words
-from p2pfleet.play.events import SeatState
+from p2pfleet.model.narration import proof_sections, tally_words, time_words
 from p2pfleet.play.participant import Wish
 from p2pfleet.ui.plain.console import LEAVE_WORDS, YES_OR_NO, Console, question_line, words_of
-from p2pfleet.ui.plain.grids import board_words, grid_lines, ledger_words, row_or_column
+from p2pfleet.ui.plain.grids import (
+    board_words,
+    chances_grid,
+    ledger_words,
+    likeliest,
+    row_or_column,
+)
+from p2pfleet.ui.plain.standings import note_lines
 from p2pfleet.wording import ADVICE, describe_rules
-from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.game.errors import GameError, UnknownWord
 from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.game.squares import Square, square_name
+from p2pfleet_protocol.game.squares import Square
 from p2pfleet_protocol.game.typed import bare_word, parse_squares
 
-_HINTS = 5
 _PLACING = (
     "Give a ship's top left square and direction (B2 across), its ends (B2-B4) or all its squares.",
     "Put commas between ships, or give one a line. Named ships may come in any order.",
@@ -39,7 +43,7 @@ async def reply(model: MatchModel, words: list[str], *, draws: bool) -> list[str
         case ["help" | "?"]:
             return _help(model)
         case ["keys"]:
-            return _keys(state)
+            return list(note_lines(proof_sections(state)))[1:]
         case ["time"]:
             return [time_words(state)]
         case ["status"]:
@@ -73,7 +77,7 @@ def _help(model: MatchModel) -> list[str]:
         "hint: where ships are likeliest.": has(Action.HINT),
         "say TEXT: chat.": has(Action.CHAT),
         "time: how long this move has taken, or has left.": True,
-        "keys: both players' keys, and where the record is.": True,
+        "keys: what is checked, both players' keys, and where the record is.": True,
         "new code: for a phone that has lost its page.": has(Action.NEW_CODE),
         "stop: stop waiting for an opponent who is overdue.": has(Action.STOP_WAITING),
         "resign: give the match up.": has(Action.RESIGN),
@@ -83,27 +87,9 @@ def _help(model: MatchModel) -> list[str]:
     return [*describe_rules(state.rules), *how, *(f"  {word}" for word in words if words[word])]
 
 
-def likeliest(chances: Mapping[Square, float]) -> str:
-    best = [square for square in chances if chances[square]][:_HINTS]
-    return ", ".join(f"{square_name(square)} {chances[square]:.0%}" for square in best)
-
-
 def _hint(rules: Rules, chances: Mapping[Square, float], draws: bool) -> list[str]:
-    def percent(square: Square) -> str:
-        return f"{chances[square] * 100:.0f}" if square in chances else "·"
-
-    words = f"The likeliest squares: {likeliest(chances)}."
-    if draws:
-        return ["The chance of a ship, in percent:", *grid_lines(rules, percent), words]
-    return [words]
-
-
-def _keys(state: SeatState) -> list[str]:
-    audit = state.audit
-    return [
-        *(f"{one.name}, {seat}, key {fingerprint(one.key)}" for seat, one in audit.players.items()),
-        f"Every move is signed with its player's key, and kept in {state.record}",
-    ]
+    grid = ["The chance of a ship, in percent:", *chances_grid(rules, chances, {})] if draws else []
+    return [*grid, f"The likeliest squares: {likeliest(chances)}."]
 
 
 def explained(error: GameError) -> str:

@@ -1,7 +1,7 @@
-"""Grids and tables drawn in characters, and grids in words for those who cannot see one."""
+"""Grids drawn in characters, and in words for those who cannot see one."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -17,16 +17,13 @@ from p2pfleet_protocol.game.rules import Answers, Rules
 from p2pfleet_protocol.game.squares import ROW_LETTERS, Square, square_name, square_names
 
 _WIDTH, _GAP = 80, 6
+_LIKELIEST = 5  # squares that are named
 
 
 class Drawing(NamedTuple):
     title: str
     chart: Chart
     lies: Collection[Square] = ()
-
-
-def grid_lines(rules: Rules, text_at: Callable[[Square], str]) -> list[str]:
-    return labelled_grid(rules.rows, rules.columns, text_at)
 
 
 def labelled_grid(rows: int, columns: int, text_at: Callable[[Square], str]) -> list[str]:
@@ -38,6 +35,25 @@ def labelled_grid(rows: int, columns: int, text_at: Callable[[Square], str]) -> 
             for row in range(rows)
         ),
     ]
+
+
+def chances_grid(rules: Rules, chances: Mapping[Square, float], shot: Chart) -> list[str]:
+    """In percent. A square that has no chance shows its mark."""
+
+    def text_at(square: Square) -> str:
+        if square in chances:
+            return f"{chances[square] * 100:.0f}"
+        return GLYPHS[shot.get(square, Mark.WATER)]
+
+    return labelled_grid(rules.rows, rules.columns, text_at)
+
+
+def chances_words(chances: Mapping[Square, float], squares: Iterable[Square]) -> str:
+    return ", ".join(f"{square_name(square)} {chances[square]:.0%}" for square in squares)
+
+
+def likeliest(chances: Mapping[Square, float]) -> str:
+    return chances_words(chances, [square for square in chances if chances[square]][:_LIKELIEST])
 
 
 def side_by_side(one: list[str], other: list[str]) -> list[str]:
@@ -53,7 +69,7 @@ def _drawn(rules: Rules, drawing: Drawing) -> list[str]:
         glyph = GLYPHS[drawing.chart.get(square, Mark.WATER)]
         return LIE + glyph if square in drawing.lies else glyph
 
-    return [f"   {drawing.title}", *grid_lines(rules, text_at)]
+    return [f"   {drawing.title}", *labelled_grid(rules.rows, rules.columns, text_at)]
 
 
 def two_grids(rules: Rules, left: Drawing, right: Drawing) -> list[str]:
@@ -151,9 +167,8 @@ def ledger_words(state: SeatState, seat: Seat) -> list[str]:
 
 def _charts(state: SeatState, seat: Seat) -> tuple[Chart, Chart]:
     """The grid that the seat fires at, and its own."""
-    return chart(state.knowledge(seat), None), chart(
-        state.knowledge(seat.other), shown_fleet(state)
-    )
+    own = chart(state.knowledge(seat.other), shown_fleet(state))
+    return chart(state.knowledge(seat), None), own
 
 
 def _hit(marks: Chart) -> list[Square]:
@@ -184,21 +199,7 @@ def battle_lines(state: SeatState, shooter: Seat) -> list[str]:
         theirs, ours = (
             shots_title(state.audit.name(one), to_fire=one is shooter) for one in (seat, seat.other)
         )
-    grids = two_grids(
-        state.rules,
-        Drawing(theirs, chart(state.knowledge(seat), None)),
-        Drawing(ours, chart(state.knowledge(seat.other), shown_fleet(state))),
-    )
+    fired_at, own = _charts(state, seat)
+    grids = two_grids(state.rules, Drawing(theirs, fired_at), Drawing(ours, own))
     counting = state.rules.answers is Answers.COUNT
     return [*grids, *(ledger_words(state, shooter) if counting else ())]
-
-
-def table_lines(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Columns lined up, whatever the script."""
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(
-            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    ]

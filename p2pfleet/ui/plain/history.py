@@ -4,12 +4,14 @@ from pathlib import Path
 
 from p2pfleet.model.history import (
     MATCH_COLUMNS,
+    NO_MATCHES,
     OPPONENT_COLUMNS,
     PROGRESS_COLUMNS,
     PROGRESS_KEY,
     SHADES,
     match_row,
     match_sentence,
+    needs_sentence,
     opponent_row,
     pair_sentence,
     progress_row,
@@ -18,7 +20,8 @@ from p2pfleet.model.history import (
 from p2pfleet.records.history import History
 from p2pfleet.records.tendencies import HeatMap, Tendencies
 from p2pfleet.store.records import LISTED_DIGITS, short_id
-from p2pfleet.ui.plain.grids import labelled_grid, side_by_side, table_lines
+from p2pfleet.ui.plain.grids import labelled_grid, side_by_side
+from p2pfleet.ui.tables import table_lines
 from p2pfleet_protocol.game.names import printable
 
 
@@ -26,7 +29,7 @@ def history_lines(history: History, *, draws: bool) -> list[str]:
     """The oldest match first, so that the latest is nearest the prompt."""
     whose = [f"The history of {history.whose}."] if history.whose else []
     if not history.matches:
-        return [*whose, "No match has been played yet."]
+        return [*whose, NO_MATCHES]
     matches = history.matches[::-1]
     parts = [
         whose,
@@ -35,7 +38,7 @@ def history_lines(history: History, *, draws: bool) -> list[str]:
             f"{short_id(past.summary.match, LISTED_DIGITS) or printable(Path(past.file).name)}: "
             f"{match_sentence(past)}"
             for past in matches
-            if past.saw_leave or past.summary.parts_at or past.result in ("too new", "unreadable")
+            if needs_sentence(past)
         ],
         *_opponents(history, draws),
         list(map(pair_sentence, history.pairs)),

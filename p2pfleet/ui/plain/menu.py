@@ -5,17 +5,18 @@ from itertools import chain
 from typing import TypeVar
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.forms import FORMS, FieldError, Form
+from p2pfleet.model.forms import FORMS, FieldError, Form, SettingsForm, name_field
+from p2pfleet.model.joining import where_text
 from p2pfleet.model.menu import (
     NEW_PLAYER,
     MenuItem,
     Profile,
     help_pages,
 )
+from p2pfleet.model.resuming import DISCARDING, ResumeModel
 from p2pfleet.records.history import read_history
 from p2pfleet.start.invitations import parse_invitation
 from p2pfleet.start.plans import JoinPlan, Plan, ResumePlan, TournamentPlan
-from p2pfleet.start.unfinished import discard
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.history import history_lines
@@ -30,7 +31,7 @@ async def choose_plan(
     """A match to play, a tournament to run, `MenuItem.WATCH` or `.BROWSER`. None is to quit."""
     items = sorted(MenuItem, key=lambda item: not item.key.isdecimal())  # each keeps its number
     while True:
-        does = {MenuItem.PLAYER: f"{profile.name} is playing"}
+        does = {MenuItem.PLAYER: f"{profile.name} is playing", MenuItem.SETTINGS: "your name"}
         lines = [*(f"{item.label}: {does.get(item, item.does)}" for item in items), "Quit"]
         if latest := await profile.latest():
             lines.append(f"Continue: {latest.description}")
@@ -50,8 +51,9 @@ async def _open(
     options = profile.options
     match item:
         case MenuItem.JOIN:
-            prompt = "Type the host's address or command, or an empty line to look for games."
-            return await _typed(console, prompt, _invitation)
+            return await _join(console, profile)
+        case MenuItem.SETTINGS:
+            await _fill_in(console, SettingsForm(profile, choices=()))
         case MenuItem.WATCH | MenuItem.BROWSER:
             return item
         case MenuItem.PLAYER:
@@ -73,6 +75,8 @@ async def _fill_in(console: Console, form: Form) -> Plan | TournamentPlan | None
     while True:
         lines = [f"{field.label}: {field.shown}" for field in form.fields.values()]
         chosen = await console.choose("Change a line?", [form.button, *lines, "Back"], default=0)
+        if chosen == len(lines) + 1 and form.submits_on_leaving:
+            chosen = 0
         if chosen is None or chosen > len(lines):
             return None
         id: str | None = list(form.fields)[chosen - 1]
@@ -99,20 +103,31 @@ async def _change(console: Console, form: Form, id: str) -> None:
         console.tell(explained)
 
 
+async def _join(console: Console, profile: Profile) -> JoinPlan | None:
+    last = f" Last time: {profile.settings.address}" if profile.settings.address else ""
+    prompt = f"Type the host's address or command, or an empty line to look for games.{last}"
+    if plan := await _typed(console, prompt, _invitation):
+        profile.remember(address=where_text(plan) or profile.settings.address)
+        if name_field(profile) and console.interactive:
+            prompt = f"What is your name? Enter keeps {profile.name}."
+            await _typed(console, prompt, lambda name: profile.rename(name or profile.name))
+    return plan
+
+
 async def _resume(console: Console, profile: Profile) -> ResumePlan | None:
-    try:
-        matches = await profile.unfinished(None)
-        chosen = await console.choose("Which?", [*(one.description for one in matches), "Back"])
-        if chosen is None or chosen == len(matches):
+    await (model := ResumeModel(profile)).load()
+    if model.saved:
+        chosen = await console.choose("Which?", [*(one.description for one in model.saved), "Back"])
+        if chosen is None or chosen == len(model.saved):
             return None
-        ways = ["Resume it", "Discard it: it can never be resumed, but its record stays", "Back"]
+        ways = ["Resume it", f"Discard it: {DISCARDING}", "Back"]
         match await console.choose("What now?", ways, default=0):
             case 0:
-                return ResumePlan(matches[chosen].stem)
+                return model.resume(model.saved[chosen])
             case 1:
-                discard(Store(profile.options.home), matches[chosen].stem)
-    except Failure as failure:
-        console.say(failure.sentence)
+                model.discard(model.saved[chosen])
+    if model.message:
+        console.tell(model.message)
     return None
 
 

@@ -9,9 +9,9 @@ from p2pfleet.model.draft import TypedDraft
 from p2pfleet.model.match import MatchModel
 from p2pfleet.model.narration import time_left, time_words, whose
 from p2pfleet.play.events import BetweenMatches, Event, Progress, Seated
-from p2pfleet.ui.plain.commands import Prompt, explained, likeliest
+from p2pfleet.ui.plain.commands import Prompt, explained
 from p2pfleet.ui.plain.console import YES_OR_NO, Console, no_echo
-from p2pfleet.ui.plain.grids import battle_lines
+from p2pfleet.ui.plain.grids import battle_lines, likeliest
 from p2pfleet.wording import counted
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
@@ -120,8 +120,10 @@ class PlainPlayer:
     async def _line(self, prompt: str, draft: TypedDraft | None = None) -> str:
         def worded() -> str:
             left = time_left(self._model.state)
-            first, self._mentioned_help = not self._mentioned_help, True
-            return prompt + ("" if left is None else f" {left} s left.") + f" {_HELP}" * first
+            clock = "" if left is None else f" {left} s left."
+            pointer = "" if self._mentioned_help else f" {_HELP}"
+            self._mentioned_help = True
+            return prompt + clock + pointer
 
         left = time_left(self._model.state) or 0
         with ExitStack() as stack:

@@ -3,20 +3,24 @@
 import re
 from collections.abc import Iterator
 
-from p2pfleet.model.grids import GLYPHS
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.records.coach import PAR_KEY
 from p2pfleet.records.findings import agreement, heading
 from p2pfleet.ui.plain.console import Console
-from p2pfleet.ui.plain.grids import Drawing, grid_lines, rows_words, two_grids
+from p2pfleet.ui.plain.grids import (
+    Drawing,
+    chances_grid,
+    chances_words,
+    likeliest,
+    rows_words,
+    two_grids,
+)
 from p2pfleet.ui.plain.verdicts import fleet_line, verdict_line
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
-from p2pfleet_protocol.game.squares import Square, square_name
+from p2pfleet_protocol.game.squares import Square
 from p2pfleet_protocol.game.typed import parse_squares
 from p2pfleet_protocol.game.typed.text import bare_word, layout_hint
-
-_LIKELIEST = 5  # squares, where the chances are spoken
 
 
 async def replay(console: Console, model: ReplayModel) -> None:
@@ -94,7 +98,7 @@ async def _answer(console: Console, model: ReplayModel, word: str) -> str:
         case "help" | "?":
             return ""
         case "ships":
-            model.ships_shown = not model.ships_shown
+            model.toggle_ships()
             console.say(*(_drawn(model) if console.draws else ()))
             console.say(*(_fleets(model) if model.ships_shown else ["The ships are hidden."]))
         case "board":
@@ -128,14 +132,8 @@ def _spoken(model: ReplayModel) -> Iterator[str]:
 
 
 def _chance_lines(model: ReplayModel, chances: dict[Square, float], draws: bool) -> list[str]:
-    def text_at(square: Square) -> str:
-        return f"{chances[square] * 100:.0f}" if square in chances else GLYPHS[shot[square]]
-
     assert model.step.target
-    shot, fired = model.picture(model.step.target).chart, model.step.salvo
-    likeliest, taken = (
-        ", ".join(f"{square_name(square)} {chances[square]:.0%}" for square in squares)
-        for squares in (list(chances)[:_LIKELIEST], fired)
-    )
-    grid = grid_lines(model.audit.rules, text_at) if draws else []
-    return [*grid, f"The likeliest were {likeliest}. Fired at: {taken}."]
+    shot = model.picture(model.step.target).chart
+    grid = chances_grid(model.audit.rules, chances, shot) if draws else []
+    fired = chances_words(chances, model.step.salvo)
+    return [*grid, f"The likeliest were {likeliest(chances)}. Fired at: {fired}."]

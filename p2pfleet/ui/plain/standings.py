@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from p2pfleet.records.league_table import CROSS_KEY, TIE_BREAKS, LeagueTable
 from p2pfleet.records.standings import Standings
-from p2pfleet.ui.plain.grids import table_lines
+from p2pfleet.ui.tables import table_lines
 from p2pfleet.wording import counted
 
 

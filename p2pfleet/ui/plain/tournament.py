@@ -6,15 +6,13 @@ from contextlib import suppress
 
 from p2pfleet.failure import Failure
 from p2pfleet.model.organiser import OrganiserModel, Ruling
-from p2pfleet.net.lan import Network
-from p2pfleet.play.participant import Machine
 from p2pfleet.records.league_table import Row
 from p2pfleet.records.tournament import TournamentStandings
+from p2pfleet.start.plans import Options
 from p2pfleet.system.signals import on_signals
 from p2pfleet.ui.plain.console import Console, is_leave
-from p2pfleet.ui.plain.grids import table_lines
 from p2pfleet.ui.plain.standings import note_lines
-from p2pfleet.wording import listed
+from p2pfleet.ui.tables import table_lines
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.typed import bare_word, tidy
 from p2pfleet_protocol.tournament.organiser import NotAllowed
@@ -56,9 +54,9 @@ class PlainOrganiser:
         self._told: list[Row] = []
         model.said, model.counted = console.tell, self._counted
 
-    async def run(self, machine: Machine, network: Network) -> None:
-        """Until there is a champion, or the organiser stops. Raises `Failure`."""
-        running = asyncio.create_task(self._model.run(machine, network))
+    async def run(self, options: Options) -> None:
+        """Until there is a champion, a failure, or the organiser stops."""
+        running = asyncio.create_task(self._model.run_here(options))
         reading = asyncio.create_task(self._read(running))
         try:
             with on_signals(running.cancel), suppress(asyncio.CancelledError):
@@ -105,10 +103,9 @@ class PlainOrganiser:
                 model.start()
             case "" | "table" | "players" | "roster" | "standings":
                 self._say_table()
-                away = [one.name for one in model.tournament.players if model.is_away(one)]
                 say(*([model.lobby_prompt] if model.in_lobby else model.round_lines))
-                if away:
-                    say(f"Away: {listed(away)}.")
+                if model.away:
+                    self._console.tell(model.away)
             case "award" | "void" | "replay" | "remove" if rest:
                 ruling = self._ruling(word, rest)
                 if await self._console.confirm(ruling.question):
@@ -132,9 +129,8 @@ class PlainOrganiser:
         try:
             player = self._model.player_named(text)
         except NotAllowed:
-            if numbered := re.fullmatch(
-                r"(?:match )?#?(\d{1,6})\b[:.,]?(?: to)? ?(.*)", text, re.I
-            ):
+            pattern = r"(?:match )?#?(\d{1,6})\b[:.,]?(?: to)? ?(.*)"
+            if numbered := re.fullmatch(pattern, text, re.I):
                 return self._model.match_numbered(int(numbered[1])), numbered[2]
             raise
         return self._model.latest_of(player), text

@@ -1,5 +1,8 @@
 """An audit as lines of text."""
 
+from collections.abc import Iterator
+
+from p2pfleet.model.grids import Chart, chart, shots_at
 from p2pfleet.model.timeline import Timeline
 from p2pfleet.records.findings import agreement, checks, heading, hits, honesty_text, verdict_text
 from p2pfleet.records.inputs import STDIN, GivenRecord, Wrapping
@@ -27,17 +30,11 @@ def source_lines(given: GivenRecord) -> list[str]:
 
 def fleets_drawn(audit: Audit) -> list[str]:
     timeline = Timeline(audit)
-    return step_drawn(timeline, timeline.end)
-
-
-def step_drawn(timeline: Timeline, at: int) -> list[str]:
-    audit = timeline.audit
 
     def drawing(seat: Seat) -> Drawing:
-        title = (
-            f"{audit.name(seat)}'s {'fleet' if audit.revealed(seat) else 'waters (not revealed)'}"
-        )
-        return Drawing(title, timeline.chart(seat, at), timeline.lies(seat, at))
+        what = "fleet" if audit.revealed(seat) else "waters (not revealed)"
+        lies = timeline.lies(seat, timeline.end)
+        return Drawing(f"{audit.name(seat)}'s {what}", _final_chart(audit, seat), lies)
 
     return two_grids(audit.rules, *map(drawing, Seat))
 
@@ -48,11 +45,14 @@ def fleet_line(audit: Audit, seat: Seat) -> str:
     return f"{name}'s fleet: {words}."
 
 
-def step_spoken(timeline: Timeline, at: int) -> list[str]:
-    audit, lines = timeline.audit, []
+def _final_chart(audit: Audit, seat: Seat) -> Chart:
+    return chart(shots_at(audit, seat), audit.revealed(seat))
+
+
+def _fleets_spoken(audit: Audit) -> Iterator[str]:
     for seat in Seat:
-        lines += [fleet_line(audit, seat), *rows_words(audit.rules, timeline.chart(seat, at))]
-    return lines
+        yield fleet_line(audit, seat)
+        yield from rows_words(audit.rules, _final_chart(audit, seat))
 
 
 def audit_lines(audit: Audit, *, draws: bool) -> list[str]:
@@ -60,8 +60,7 @@ def audit_lines(audit: Audit, *, draws: bool) -> list[str]:
         return [verdict_line(audit)]
     lines = [heading(audit), ""]
     if audit.battle:
-        timeline = Timeline(audit)
-        lines += [*(step_drawn if draws else step_spoken)(timeline, timeline.end), hits(audit), ""]
+        lines += [*(fleets_drawn(audit) if draws else _fleets_spoken(audit)), hits(audit), ""]
     lines += ["Checked:", *(f"  {check}" for check in checks(audit)), ""]
     for seat, player in audit.players.items():
         lines += [

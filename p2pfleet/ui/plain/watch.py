@@ -1,8 +1,8 @@
 """Watching in lines: one match move by move, or the results of them all."""
 
 from p2pfleet.model.projector import Projector
-from p2pfleet.model.watching import event_lines, link_text, outcome_text, players_text
-from p2pfleet.play.events import Event, LinkStatus, Notice
+from p2pfleet.model.watching import WatchModel, event_lines, link_text, outcome_text, players_text
+from p2pfleet.play.events import LinkStatus
 from p2pfleet.play.watching import Watched, WatchEvent
 from p2pfleet.records.findings import heading
 from p2pfleet.ui.plain.console import Console
@@ -13,16 +13,12 @@ from p2pfleet_protocol.session.effects import Began, Progress
 
 
 class Commentator:
-    def __init__(self, console: Console) -> None:
-        self.watched: Watched | None = None
+    def __init__(self, console: Console, model: WatchModel) -> None:
         self._console = console
+        model.tell, model.counted = self._tell, lambda: console.tell(model.notice)
 
-    def show(self, event: Event) -> None:
-        if isinstance(event, Notice):
-            self._console.say(event.text)
-
-    def tell(self, watched: Watched, event: WatchEvent) -> None:
-        self.watched, audit, console = watched, watched.audit, self._console
+    def _tell(self, watched: Watched, event: WatchEvent) -> None:
+        audit, console = watched.audit, self._console
         for line in event_lines(watched, event):
             console.tell(line)
         if event is Progress.FINISHED:

@@ -270,6 +270,10 @@ async def test_the_full_screen_shows_a_code_that_scans_and_nothing_of_the_fleet(
         await driver.until("Show a new code?")
         await driver.pilot.press("y")
         assert await phone.closed() == Closed.NEW_CODE
+        await driver.reach("PhoneScreen")
+        await driver.pilot.press("escape")
+        await driver.until("Leave the match?")
+        await driver.pilot.press("n")
         await (await scanned(driver)).at("battle")
         await driver.until("Your turn")
 

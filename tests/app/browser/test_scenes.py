@@ -8,7 +8,10 @@ import pytest
 
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Failure
+from p2pfleet.model.organiser import OrganiserModel
 from p2pfleet.model.projector import Projector
+from p2pfleet.model.watching import WatchModel
+from p2pfleet.report.saving import write_tournament_page
 from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, PlayPlan, TournamentPlan
 from p2pfleet.store.settings import load_settings
 from p2pfleet.ui.browser.scenes.tournament import OrganiserScene
@@ -147,7 +150,9 @@ async def test_a_game_is_hosted_found_joined_and_watched(http, home):
         await hall.wish("all matches")
 
         def watcher(app):
-            return WatchScene(app, JoinPlan((("127.0.0.1", port),)), options(home / "cy"))
+            return WatchScene(
+                app, WatchModel(JoinPlan((("127.0.0.1", port),)), options(home / "cy"))
+            )
 
         async with running(http, home / "cy", watcher) as (_, cy):
             await (await cy.open()).until("Ann fired at A1")
@@ -163,7 +168,8 @@ async def test_a_tournament_is_started_ruled_on_and_won(http, home, monkeypatch)
     plan = TournamentPlan(home / "cup", RULES, code="123456", port=0)
 
     def organiser(app):
-        return OrganiserScene(app, options(home / "hall", name="Di"), plan)
+        its = options(home / "hall", name="Di")
+        return OrganiserScene(app, OrganiserModel(its, plan, write_tournament_page), its)
 
     async with running(http, home / "hall", organiser) as (_, hall):
         await (await hall.open()).until("p2pfleet join")

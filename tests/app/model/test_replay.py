@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from p2pfleet import wording
 from p2pfleet.model.grids import Mark
 from p2pfleet.model.replay import ReplayModel
-from p2pfleet.model.timeline import Timeline
+from p2pfleet.model.timeline import Timeline, step_picture
 from p2pfleet.records.coach import review_match
 from p2pfleet.records.findings import checks, honesty_text, verdict_text
 from p2pfleet.ui.plain.replay import replay
@@ -85,8 +85,9 @@ async def test_the_plain_replay_steps_to_the_lie_and_back():
 def test_a_ship_is_drawn_sunk_from_the_step_that_says_so():
     timeline = timeline_of("cheat-false-answer")
     assert "Destroyer sunk" in timeline.steps[7].text
-    assert [timeline.chart(GUEST, at)[squares("G1")[0]] for at in (6, 7)] == [Mark.HIT, Mark.SUNK]
-    assert list(timeline.charts(GUEST)) == [timeline.chart(GUEST, at) for at in range(13)]
+    charts = list(timeline.charts(GUEST))
+    assert [charts[at][squares("G1")[0]] for at in (6, 7)] == [Mark.HIT, Mark.SUNK]
+    assert charts == [step_picture(timeline, GUEST, at).chart for at in range(13)]
 
 
 def test_in_format_2_a_lie_has_its_step_at_the_answer_that_carries_it():

@@ -371,3 +371,21 @@ def test_on_a_terminal_neither_of_two_fleets_is_echoed():
         both.expect("exit code 3")
         assert not re.search(r"[a-d]\d-[a-d]\d|■", both.text)
         assert "\nleave" in both.text
+
+
+def test_joining_asks_a_new_player_their_name_and_remembers_the_address(home):
+    chosen(home, "3", "127.0.0.1:4000", "Zoë")
+    assert Profile(Options(home)).name == "Zoë"
+    assert "Last time: 127.0.0.1:4000" in chosen(home, "3", "", "")[1]
+
+
+async def test_an_organiser_is_asked_before_a_ruling(home):
+    async with organiser(home / "olga") as (olga, plan):
+        sitting = Typist().sit(plan, home)
+        await olga.expect("Ann has joined")
+        olga.type("remove Ann", "no")
+        await olga.expect(r"Remove Ann\? They cannot come back.*\nNothing was done")
+        assert "is removed" not in olga.text
+        olga.type("remove Ann", "yes")
+        await olga.expect("Ann is removed")
+        await sitting

@@ -3,18 +3,21 @@
 import asyncio
 import re
 from dataclasses import replace
+from ipaddress import ip_address
 
 import pytest
 
 from p2pfleet.model.projector import Projector
+from p2pfleet.model.watching import WatchModel
 from p2pfleet.play.watching import Watched
-from p2pfleet.start.plans import HostPlan, JoinPlan
+from p2pfleet.start.plans import HostPlan, JoinPlan, Options
 from p2pfleet.ui.screen.palette import NIGHT
 from p2pfleet.ui.screen.screens.projector import ProjectorScreen
 from p2pfleet.ui.screen.screens.watch import WatchOneScreen
 from p2pfleet.ui.screen.widgets.overview import overview
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.presets import CLASSIC
+from p2pfleet_protocol.session.effects import Began
 from tests.app.ui.driving import driving
 from tests.support.duel import GUEST, HOST, SMALL, Duel, key_from
 
@@ -66,7 +69,10 @@ async def test_a_watcher_who_comes_before_the_guest_is_told_so_and_then_sees_the
         await red.until("p2pfleet join")
         port = int(red.model.hosting.commands[0].split()[2].rpartition(":")[2])
         plan = JoinPlan((("127.0.0.1", port),))
-        async with driving(home / "eye", WatchOneScreen(plan)) as eye:
+        model = WatchModel(plan, Options(home / "eye", bind=ip_address("127.0.0.1")))
+        async with driving(home / "eye", WatchOneScreen(model)) as eye:
             await eye.until("as soon as the host has a guest")
             async with driving(home / "blue", plan, name="Blue"):
                 await eye.until("Red vs Blue")
+                model.take(model.watched, Began(resumed=True))
+                await eye.until("The host has taken back a move")

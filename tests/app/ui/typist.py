@@ -7,11 +7,8 @@ from dataclasses import replace
 from ipaddress import ip_address
 
 from p2pfleet.model.organiser import OrganiserModel
-from p2pfleet.net.lan import Lan
-from p2pfleet.play.participant import Machine
 from p2pfleet.start.invitations import parse_invitation
 from p2pfleet.start.plans import Options, TournamentPlan
-from p2pfleet.store.folder import Store
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.sitting import PlainSitting
 from p2pfleet.ui.plain.tournament import PlainOrganiser
@@ -64,9 +61,7 @@ async def organiser(home):
     """Yields Olga, who runs a tournament in plain mode, and the plan that joins it."""
     olga, options = Typist(interactive=True), Options(home, "Olga", bind=ip_address("127.0.0.1"))
     model = OrganiserModel(options, TournamentPlan(home / "cup", TINY, port=0), lambda *_: None)
-    running = asyncio.create_task(
-        PlainOrganiser(olga, model).run(Machine(Store(home)), Lan(options.bind))
-    )
+    running = asyncio.create_task(PlainOrganiser(olga, model).run(options))
     try:
         yield olga, parse_invitation((await olga.expect("p2pfleet join .*"))[0])
     finally:

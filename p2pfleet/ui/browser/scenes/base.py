@@ -14,6 +14,7 @@ from msgspec import Meta
 from p2pfleet.failure import Failure
 from p2pfleet.model.grids import MEANINGS, Mark, Picture, ship_states
 from p2pfleet.model.lines import Line
+from p2pfleet.model.lobby import ELSEWHERE, Lobby
 from p2pfleet.report.pages import ship_shape
 from p2pfleet_protocol.game.fleet import Berth, Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
@@ -71,7 +72,10 @@ class Scene:
 
     def draw(self) -> Drawing:
         self._offers = {}
-        return {"moment": self.moment, "id": self._id} | self.compose()
+        drawn: Drawing = {"moment": self.moment, "id": self._id, **self.compose()}
+        for part in drawn.keys() & {"blocks", "notices"}:  # a block with nothing to show is None
+            drawn[part] = list(filter(None, drawn[part]))
+        return drawn
 
     def take(self, wish: PageWish) -> None:
         self.draw()
@@ -102,8 +106,7 @@ class WindowScene(Scene):
     def sheet(self, title: str, *blocks: Drawing | None, **more: object) -> Drawing:
         """A scene that is a column of blocks, and can be left."""
         back = self.button("Back", self.window.back)
-        drawn = {"screen": "sheet", "title": title, "back": back}
-        return drawn | {"blocks": list(filter(None, blocks))} | more
+        return {"screen": "sheet", "title": title, "back": back, "blocks": blocks} | more
 
 
 def lines_block(heading: str, lines: Iterable[Line | str]) -> Drawing | None:
@@ -126,6 +129,18 @@ def choices_block(heading: str, buttons: Sequence[Drawing]) -> Drawing | None:
     return {"kind": "choices", "heading": heading, "buttons": buttons} if buttons else None
 
 
+def lobby_blocks(lobby: Lobby) -> list[Drawing | None]:
+    code, (first, *others) = lobby.hosting.code, lobby.hosting.commands
+    blocks: list[Drawing | None] = [
+        {"kind": "code", "text": code} if code else None,
+        lines_block("", [lobby.instruction]),
+        {"kind": "commands", "commands": [first]},
+    ]
+    if others:
+        blocks += [lines_block("", [Line(ELSEWHERE)]), {"kind": "commands", "commands": others}]
+    return blocks
+
+
 def hull(picture: Picture, berth: Berth, ship: Ship) -> Drawing:
     (row, column), sunk = berth[0], picture.chart.get(berth[0]) is Mark.SUNK
     place = {"row": row, "column": column, "length": len(berth), "down": berth[-1].row != row}
@@ -143,8 +158,8 @@ def _hulls(rules: Rules, picture: Picture) -> list[Drawing]:
     while left:
         run = [start := next(iter(left))]
         ship = left.pop(start)
-        down = left.get(Square(start.row + 1, start.column)) == ship
-        while left.get(ahead := Square(run[-1].row + down, run[-1].column + (not down))) == ship:
+        down, right = (1, 0) if left.get(Square(start.row + 1, start.column)) == ship else (0, 1)
+        while left.get(ahead := Square(run[-1].row + down, run[-1].column + right)) == ship:
             run.append(ahead)
             del left[ahead]
         named = rules.ships[ship] if picture.fleet_shown or rules.touching else None
@@ -169,7 +184,8 @@ def _named(value: object) -> object:
 
 def board(id: str, title: str, rules: Rules, picture: Picture, **more: object) -> Drawing:
     drawn = {field.name: _named(getattr(picture, field.name)) for field in fields(picture)}
-    del drawn["ships"]
+    del drawn["ships"], drawn["legend"]
+    title = f"{title} · {picture.legend}" if picture.legend else title
     drawn |= {"id": id, "title": title, "rows": list(ROW_LETTERS[: rules.rows])}
     drawn |= {"columns": rules.columns, "hulls": _hulls(rules, picture)}
     return drawn | {"meanings": {_named(mark): text for mark, text in MEANINGS.items()}} | more

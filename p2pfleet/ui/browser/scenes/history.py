@@ -2,16 +2,22 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.grids import Picture
 from p2pfleet.model.history import (
-    MATCH_COLUMNS,
+    LISTED_COLUMNS,
+    NO_MATCHES,
+    OPPONENT_COLUMNS,
     PROGRESS_COLUMNS,
     PROGRESS_KEY,
-    match_row,
+    habit_lines,
+    habit_pictures,
+    history_title,
+    listed_row,
+    match_sentence,
+    needs_sentence,
+    opponent_row,
     pair_sentence,
     progress_row,
     replayed,
@@ -33,15 +39,12 @@ from p2pfleet.ui.browser.scenes.base import (
     lines_block,
     table_block,
 )
+from p2pfleet.wording import date_text
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.squares import Square
 
 _AT_A_TIME = 8  # matches
 _PLAY_EVERY = 0.9  # seconds: time for a shot to land
-_CHANCES_KEY = (
-    "Numbers are the chances that the shooter could know, in %. Crosshairs mark a better shot."
-)
 
 
 class HistoryScene(WindowScene):
@@ -58,7 +61,7 @@ class HistoryScene(WindowScene):
         self._history = await in_background(
             lambda: read_history(Store(options.home), options.player)
         )
-        self._tell(Line("" if self._history.matches else "No match has been played yet."))
+        self._tell(Line("" if self._history.matches else NO_MATCHES))
         while True:
             past = await self._wanted.get()
             try:
@@ -72,21 +75,28 @@ class HistoryScene(WindowScene):
 
     def compose(self) -> Drawing:
         history, listed = self._history, self._history.matches[: self._listed]
-        kept = [at for at, column in enumerate(MATCH_COLUMNS) if column != "Match"]
         replays = [
             self.button("Replay", partial(self._replay, past), name=f"replay {at}")
             if past.summary.match
             else None
             for at, past in enumerate(listed)
         ]
-        rows = [[row[at] for at in kept] for row in map(match_row, listed)]
-        notes = [Line(PROGRESS_KEY)] if history.opponents else []
+        opponents = history.opponents
+        remarks = [
+            f"{date_text(past.time)}: {match_sentence(past)}"
+            for past in listed
+            if needs_sentence(past)
+        ]
         more = len(history.matches) > len(listed)
         return self.sheet(
-            f"{history.whose}'s history" if history.whose else "history",
-            table_block("Opponents", PROGRESS_COLUMNS, list(map(progress_row, history.opponents))),
-            lines_block("", [*notes, *map(pair_sentence, history.pairs)]),
-            table_block("Matches", [MATCH_COLUMNS[at] for at in kept], rows, replays),
+            history_title(history),
+            table_block("Opponents", OPPONENT_COLUMNS, list(map(opponent_row, opponents))),
+            table_block("Progress", PROGRESS_COLUMNS, list(map(progress_row, opponents))),
+            lines_block(
+                "", [Line(PROGRESS_KEY if opponents else ""), *map(pair_sentence, history.pairs)]
+            ),
+            table_block("Matches", LISTED_COLUMNS, list(map(listed_row, listed)), replays),
+            lines_block("", remarks),
             choices_block("", [self.button("Older matches", self._list_more)] if more else []),
             *(_habits(history.tendencies) if history.tendencies else ()),
             prompt=[self._message],
@@ -106,16 +116,11 @@ class HistoryScene(WindowScene):
 
 
 def _habits(habits: Tendencies) -> list[Drawing | None]:
-    grid, maps = replace(CLASSIC, rows=habits.rows, columns=habits.columns), []
-    for one in habits.ships, habits.first_shots:
-        top = max(one.shares.values())
-        counts = {s: str(round(share * habits.matches)) for s, share in one.shares.items()}
-        picture = Picture(labels=counts, heat={s: n / top for s, n in one.shares.items()})
-        maps.append(board(one.title, one.title, grid, picture))
-    basis = Line(f"{habits.basis} A number counts the matches.")
+    rules, pictures = habit_pictures(habits)
+    maps = [board(title, title, rules, picture) for title, picture in pictures.items()]
     return [
         {"kind": "boards", "heading": "Habits", "boards": maps},
-        lines_block("", [habits.ships.sentence, habits.first_shots.sentence, basis]),
+        lines_block("", habit_lines(habits)),
     ]
 
 
@@ -123,7 +128,6 @@ class ReplayScene(WindowScene):
     def __init__(self, window: Window, model: ReplayModel) -> None:
         super().__init__(window)
         self.model = model
-        self._playing = False
         self._moved = asyncio.Event()
 
     async def run(self) -> None:
@@ -131,16 +135,15 @@ class ReplayScene(WindowScene):
 
     async def _follow(self) -> None:
         """Plays on, or works out the chances where the viewer has stopped."""
-        model, timeline = self.model, self.model.timeline
+        model = self.model
         while True:
             with suppress(TimeoutError):
-                async with asyncio.timeout(_PLAY_EVERY if self._playing else None):
+                async with asyncio.timeout(_PLAY_EVERY if model.playing else None):
                     await self._moved.wait()
             if not self._moved.is_set():
-                model.go(model.position + 1)
-                self._playing = model.position not in (timeline.end, timeline.offence_at)
+                model.tick()
             self._moved.clear()
-            if not self._playing:
+            if not model.playing:
                 await model.chances()
             self.window.changed()
 
@@ -148,7 +151,7 @@ class ReplayScene(WindowScene):
         model, audit = self.model, self.model.audit
         self.offer("go", lambda wish: self._go(wish.number))
         self.offer("move", lambda wish: self._move(*wish.square))
-        self.offer("click", lambda wish: self._try(Square(*wish.square)))
+        self.offer("click", lambda wish: model.try_at(Square(*wish.square)))
         turns = audit.turns[: model.position]
         boards = [
             board(
@@ -170,10 +173,12 @@ class ReplayScene(WindowScene):
         ]
         return self.sheet(
             model.title,
-            lines_block("", [Line(_CHANCES_KEY)] if model.step.turn and not model.cursor else []),
+            lines_block("", [Line(model.chances_key("The square in the crosshairs"))]),
             lines_block("Lessons", model.lesson_lines()),
             choices_block("The costliest shots", costly),
-            lines_block("The score", [*model.player_lines(), Line(PAR_KEY * model.reviewed)]),
+            lines_block(
+                "The score", [*model.player_lines(), Line(PAR_KEY if model.reviewed else "")]
+            ),
             screen="replay",
             boards=boards,
             prompt=model.story(),
@@ -184,20 +189,22 @@ class ReplayScene(WindowScene):
     def _actions(self) -> list[Drawing]:
         model, lie = self.model, self.model.timeline.offence_at
         if cursor := model.cursor:
-            judge = self.button("Try it", partial(self._try, cursor), key="Enter")
+            judge = self.button("Try it", partial(model.try_at, cursor), key="Enter")
             return [judge, self.button("Done", model.stop_trying, key="t")]
-        play = partial(self._go, model.position % model.timeline.end, playing=not self._playing)
         return [
-            self.button("Play", play, key=" ", on=self._playing),
-            self.button("Ships", self._show_ships, key="s", on=model.ships_shown),
+            self.button("Play", self._toggle_play, key=" ", on=model.playing),
+            self.button("Ships", model.toggle_ships, key="s", on=model.ships_shown),
             self.button("The lie", partial(self._go, lie), key="l")
             if lie is not None
-            else self.button("Try again", self._try, key="t", enabled=model.may_try),
+            else self.button("Try again", model.start_trying, key="t", enabled=model.may_try),
         ]
 
-    def _go(self, position: int, *, playing: bool = False) -> None:
+    def _toggle_play(self) -> None:
+        self.model.toggle_play()
+        self._moved.set()
+
+    def _go(self, position: int) -> None:
         self.model.go(position)
-        self._playing = playing
         self._moved.set()
 
     def _move(self, rows: int, columns: int) -> None:
@@ -205,12 +212,3 @@ class ReplayScene(WindowScene):
             self.model.move(rows, columns)
         else:
             self._go(self.model.position + columns + 10 * rows)
-
-    def _try(self, square: Square | None = None) -> None:
-        self._go(self.model.position)
-        self.model.start_trying()
-        if square and self.model.cursor and self.model.audit.rules.contains(square):
-            self.model.try_again((square,))
-
-    def _show_ships(self) -> None:
-        self.model.ships_shown = not self.model.ships_shown

@@ -8,18 +8,15 @@ from itertools import islice
 
 import segno
 
-from p2pfleet.failure import Failure
 from p2pfleet.model import narration
 from p2pfleet.model.aim import Aim
 from p2pfleet.model.board import BoardModel, Stage, draft_picture
 from p2pfleet.model.lines import Line, problem
+from p2pfleet.model.lobby import Lobby
 from p2pfleet.model.match import Action
 from p2pfleet.model.menu import help_pages
 from p2pfleet.model.replay import ReplayModel
-from p2pfleet.records.findings import checks, honesty_text
 from p2pfleet.report.saving import save_report
-from p2pfleet.start.finding import terms_text
-from p2pfleet.system.background import in_background
 from p2pfleet.ui.browser.scenes.base import (
     LOG_SENT,
     Drawing,
@@ -29,13 +26,12 @@ from p2pfleet.ui.browser.scenes.base import (
     board,
     hull,
     lines_block,
+    lobby_blocks,
     roster,
 )
 from p2pfleet.ui.browser.scenes.history import ReplayScene
 from p2pfleet.ui.browser.scenes.tournament import waiting_drawing
-from p2pfleet.wording import ADVICE, play_sentences, rules_label
-from p2pfleet_protocol.fairplay.entries import fingerprint
-from p2pfleet_protocol.game.battle import Seat
+from p2pfleet.wording import ADVICE
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.squares import Square
@@ -51,7 +47,8 @@ class SeatScene(Scene):
         super().__init__()
         self.model, self._changed = model, changed
         self.lingers = True  # on the battle, while its last shot is seen
-        self._battle_until: float | None = None  # None unless the battle was drawn last
+        self._was_battle = False  # when it was last drawn
+        self._hold_until = 0.0
 
     @property
     def moment(self) -> str:
@@ -59,24 +56,28 @@ class SeatScene(Scene):
         model = self.model
         if not model.seated:
             return f"{super().moment} {model.stage.name}"
-        state = model.state
-        fired = sum(state.shared or turn.by is state.seat for turn in state.audit.turns)
-        fired += bool(state.audit.salvo) and (state.shared or state.battle.shooter is state.seat)
-        return f"{super().moment} {model.stage.name} {model.seatings} {model.seat} {fired}"
+        turn = f"{model.seatings} {model.seat} {self._salvos_fired()}"
+        return f"{super().moment} {model.stage.name} {turn}"
+
+    def _salvos_fired(self) -> int:
+        """From this page, answered or not."""
+        state = self.model.state
+        shooters = [turn.by for turn in state.audit.turns]
+        if state.audit.salvo:
+            shooters.append(state.battle.shooter)
+        return len(shooters) if state.shared else shooters.count(state.seat)
 
     def compose(self) -> Drawing:
         stage = self._stage()
         if stage in (Stage.LOBBY, Stage.PHONE, Stage.WAITING):
             return self.waiting()
-        model, parts = (
-            self.model,
-            {
-                Stage.HANDOVER: self._handover,
-                Stage.PLACING: self._placing,
-                Stage.BATTLE: self._battle,
-                Stage.RESULT: self.result,
-            },
-        )
+        model = self.model
+        parts = {
+            Stage.HANDOVER: self._handover,
+            Stage.PLACING: self._placing,
+            Stage.BATTLE: self._battle,
+            Stage.RESULT: self.result,
+        }
         drawn = {
             "screen": stage.name.lower(),
             "match": model.seatings,
@@ -114,11 +115,12 @@ class SeatScene(Scene):
     def _stage(self) -> Stage:
         stage, loop = self.model.stage, asyncio.get_running_loop()
         if stage is not Stage.RESULT or not self.lingers or self.model.state.audit.resigned:
-            self._battle_until = 0 if stage is Stage.BATTLE else None
-        elif self._battle_until == 0:
-            self._battle_until = loop.time() + LAST_SHIP_SINKS
+            self._hold_until = 0
+        elif self._was_battle:
+            self._hold_until = loop.time() + LAST_SHIP_SINKS
             loop.call_later(LAST_SHIP_SINKS + 0.05, self._changed)
-        return Stage.BATTLE if loop.time() < (self._battle_until or 0) else stage
+        self._was_battle = stage is Stage.BATTLE
+        return Stage.BATTLE if loop.time() < self._hold_until else stage
 
     def _clock(self) -> Drawing | None:
         if (reading := self.model.clock()) is None:
@@ -152,7 +154,7 @@ class SeatScene(Scene):
         )
         return {
             "headline": Line(heading, "accent"),
-            "blocks": [*filter(None, [lines_block("", caution)])],
+            "blocks": [lines_block("", caution)],
             "actions": [place],
         }
 
@@ -164,6 +166,7 @@ class SeatScene(Scene):
         self.offer("release", lambda _: draft.release())
         self.offer("move", lambda wish: draft.move(*wish.square))
         self.offer("select", lambda wish: draft.select(wish.number))
+        hulls = list(map(partial(hull, picture), draft.fleet.berths, rules.ships))  # may overlap
         grid = board(
             "draft",
             model.placing_title,
@@ -171,9 +174,7 @@ class SeatScene(Scene):
             picture,
             use="place",
             labels={},
-            hulls=list(
-                map(partial(hull, picture), draft.fleet.berths, rules.ships)
-            ),  # these may overlap
+            hulls=hulls,
             held=draft.selected,
             misplaced=list(faults),
             roster=roster(model.state.knowledge(model.seat), None),
@@ -202,7 +203,6 @@ class SeatScene(Scene):
                     model.grid_title(seat),
                     state.rules,
                     model.aiming(picture) if target and fighting else picture,
-                    caption=picture.caption,  # of a sinking, and never of a hint
                     use="aim" if target else "",
                     ours=narration.is_you(state, seat),
                     active=target and fighting and (model.our_turn or state.shared),
@@ -269,21 +269,11 @@ class SeatScene(Scene):
             for lines in ending.scores.values()
             for at, text in enumerate(lines)
         ]
-        remarks = [
-            *map(problem, ending.convictions),
-            Line(ending.doubt if state.remote else "", "accent"),
-            *(Line(f"★ {best}", "accent") for best in ending.bests),
-        ]
         boards = [
-            board(
-                seat,
-                f"{narration.whose(state, seat)} fleet",
-                state.rules,
-                ending.picture(seat, model.placed),
-            )
+            board(seat, ending.grid_title(seat), state.rules, ending.picture(seat, model.placed))
             for seat in (state.seat.other, state.seat)
         ]
-        series = f"Series {narration.score_text(state)}" * model.has(Action.REMATCH)
+        series = narration.series_text(state) if model.has(Action.REMATCH) else ""
         rematch = self.button(
             "Rematch",
             model.rematch,
@@ -296,20 +286,12 @@ class SeatScene(Scene):
             "headline": ending.headline,
             "boards": boards,
             "blocks": [
-                *filter(
-                    None,
-                    [
-                        lines_block("", remarks),
-                        lines_block("The score", scores),
-                        lines_block("Lessons", ending.lessons),
-                    ],
-                )
+                lines_block("", [*map(problem, ending.convictions), *ending.remarks]),
+                lines_block("The score", scores),
+                lines_block("Lessons", ending.lessons),
             ],
-            "prompt": [
-                Line(series, "text"),
-                model.result_prompt(),
-            ],
-            "actions": self._stop_waiting() + [rematch] * model.has(Action.REMATCH),
+            "prompt": [Line(series, "text"), model.result_prompt()],
+            "actions": self._stop_waiting() + ([rematch] if model.has(Action.REMATCH) else []),
         }
 
 
@@ -319,7 +301,6 @@ class MatchScene(SeatScene):
     def __init__(self, window: Window, model: BoardModel) -> None:
         super().__init__(model, window.changed)
         self.window = window
-        self._reporting = False
 
     def compose(self) -> Drawing:
         leave = self.button("Leave", self.model.leave, ask=self.model.leaving_question())
@@ -339,32 +320,20 @@ class MatchScene(SeatScene):
                 drawn["actions"] = [self._new_code()]
             blocks.append(lines_block("", more))
             drawn |= {"title": "a friend's phone", "headline": Line(heading, "text")}
-        elif hosting := model.hosting:
-            heading = "Tell your guest this code" if hosting.code else "This game is open"
-            terms = [f"{rules_label(hosting.rules)} rules"]
-            terms += terms_text(hosting.clock, hosting.watchers)
-            blocks += [
-                {"kind": "code", "text": hosting.code} if hosting.code else None,
-                lines_block("", ["On the other machine, choose Join a game, or run"]),
-                {"kind": "commands", "commands": hosting.commands},
-                lines_block(
-                    "", map(Line, [" · ".join(terms), " ".join(play_sentences(hosting.rules))])
-                ),
-            ]
-            drawn |= {"title": "waiting for a guest", "headline": Line(heading, "text")}
+        elif model.hosting:
+            lobby = Lobby(model.hosting)
+            blocks += [*lobby_blocks(lobby), lines_block("", map(Line, lobby.terms))]
+            drawn |= {"title": "waiting for a guest", "headline": Line(lobby.heading, "text")}
         blocks.append(lines_block("", [] if model.seated else list(model.log)[-1:]))
-        return drawn | {"blocks": list(filter(None, blocks))}
+        return drawn | {"blocks": blocks}
 
     def pages(self) -> dict[str, list[Drawing | None]]:
-        audit = self.model.state.audit
-        found = [narration.proof_text(audit)] if audit.battle and not audit.over else []
-        found += (f"{audit.name(s)}: {honesty_text(audit, s)}." for s in Seat if audit.over)
-        keys = (f"{audit.name_and_seat(s)}: {fingerprint(audit.players[s].key)}" for s in Seat)
-        proved = [
-            lines_block("Checked", [*found, *checks(audit)]),
-            lines_block("Keys", keys),
-            lines_block("Record", [printable(str(self.model.state.record or ""))]),
-        ]
+        state = self.model.state
+        proved = [lines_block(*section) for section in narration.proof_sections(state).items()]
+        if self.model.stage is Stage.RESULT:  # too long to send again with every move
+            proved.append(
+                lines_block("Answers", map(" ".join, narration.proved_answers(state.audit)))
+            )
         return super().pages() | {"What is proved": proved}
 
     def tools(self) -> list[Drawing]:
@@ -372,10 +341,8 @@ class MatchScene(SeatScene):
         if self.model.has(Action.NEW_CODE):
             tools.append(self._new_code())
         if self.model.stage is Stage.RESULT:
-            report = self.button(
-                "Save a report", self._report, enabled=not self._reporting, key="p"
-            )
-            tools.append(report)
+            due = not self.model.ending.reported
+            tools.append(self.button("Save a report", self._report, enabled=due, key="p"))
         return tools
 
     def result(self) -> Drawing:
@@ -393,17 +360,4 @@ class MatchScene(SeatScene):
         self.window.open(ReplayScene(self.window, replay))
 
     def _report(self) -> None:
-        self._reporting = True
-        self.model.note(Line("Writing the report…"))
-        self.window.spawn(self._write_report())
-
-    async def _write_report(self) -> None:
-        model = self.model
-        try:
-            path = await in_background(partial(save_report, model.state.audit, model.options.home))
-        except Failure as failure:
-            model.note(problem(failure))
-        else:
-            model.note(Line(printable(f"The report is in {path}"), "accent"))
-        self._reporting = False
-        self.window.changed()
+        self.window.spawn(self.model.save_report(save_report))

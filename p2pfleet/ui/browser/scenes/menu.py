@@ -1,12 +1,11 @@
 """The menu, and all that comes between it and a match: forms, joining, resuming and players."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.forms import FORMS, FieldError, Form, SettingsForm, name_field
+from p2pfleet.model.forms import FORMS, FieldError, Form, SettingsForm
 from p2pfleet.model.joining import JoinModel
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.menu import (
@@ -16,12 +15,14 @@ from p2pfleet.model.menu import (
     Profile,
     help_pages,
 )
+from p2pfleet.model.organiser import OrganiserModel
 from p2pfleet.model.projector import Projector
+from p2pfleet.model.resuming import ResumeModel, discard_question
 from p2pfleet.model.sittings import Sittings
 from p2pfleet.net.addresses import address_text
+from p2pfleet.report.saving import write_tournament_page
 from p2pfleet.start.plans import JoinPlan, ResumePlan, TournamentPlan
-from p2pfleet.start.unfinished import Saved, discard
-from p2pfleet.store.folder import Store
+from p2pfleet.start.unfinished import Saved
 from p2pfleet.ui.browser.scenes.base import (
     Drawing,
     PageWish,
@@ -66,7 +67,7 @@ class _OwnScene(WindowScene):
         name = self.offer(label.lower(), lambda wish: act(wish.text))
         return {"kind": "entry", "label": label, "name": name, "value": value, "placeholder": hint}
 
-    def fields(self, form: Form, hidden: str = "") -> Drawing:
+    def fields(self, form: Form) -> Drawing:
         """A choice is sent as its place in the list."""
 
         def put(id: str, wish: PageWish) -> None:
@@ -86,7 +87,6 @@ class _OwnScene(WindowScene):
                 "detail": field.of_rules,
             }
             for id, field in form.fields.items()
-            if id != hidden
         ]
         return {"kind": "fields", "fields": drawn}
 
@@ -133,6 +133,8 @@ class MenuScene(_OwnScene):
                 window.open(HistoryScene(window, options))
             case MenuItem.HELP:
                 window.open(HelpScene(window))
+            case MenuItem.SETTINGS:  # a page's colours follow the system
+                window.open(FormScene(window, SettingsForm(self.profile, ["effects"])))
             case MenuItem.PLAYER:
                 window.open(PlayersScene(window))
             case _:
@@ -154,12 +156,12 @@ class FormScene(_OwnScene):
         form = self._form
         drawn = self.sheet(
             form.title,
-            self.fields(form, hidden="light"),  # a page's colours follow the system
+            self.fields(form),
             lines_block("", [form.explain("")]),
             prompt=[self.message],
             actions=[self.button(form.button, self._submit, primary=True, key="Enter")],
         )
-        if isinstance(form, SettingsForm):
+        if form.submits_on_leaving:
             drawn["back"] = self.button("Back", self._submit)
         return drawn
 
@@ -170,7 +172,9 @@ class FormScene(_OwnScene):
             self.message = problem(error)
         else:
             if isinstance(plan, TournamentPlan):
-                self.window.show(OrganiserScene(self.window, self.profile.options, plan))
+                options = self.profile.options
+                model = OrganiserModel(options, plan, write_tournament_page)
+                self.window.show(OrganiserScene(self.window, model, options))
             elif plan:
                 self.window.sittings.begin(plan)
             else:
@@ -202,8 +206,8 @@ class PlayersScene(_OwnScene):
 class JoinScene(_OwnScene):
     def __init__(self, window: OwnWindow, given: JoinPlan | None = None) -> None:
         super().__init__(window)
-        self._name = Form(self.profile, name_field(self.profile))
-        self._model = JoinModel(self.profile, given, lambda _: window.changed(), self._begin)
+        begin = window.sittings.begin
+        self._model = JoinModel(self.profile, given, lambda _: window.changed(), begin)
 
     async def run(self) -> None:
         await self._model.run()
@@ -229,46 +233,29 @@ class JoinScene(_OwnScene):
         hint = "a name, an address, or the host's command"
         return self.sheet(
             "join a game",
-            self.fields(self._name) if self._name.fields else None,
+            self.fields(model.name_form) if model.name_form.fields else None,
             choices_block("Games on this network", games) or {"kind": "radar"},
             self.entry("Or type", model.address, hint, model.enter_address),
             code if model.needs_code else None,
             prompt=[model.message],
         )
 
-    def _begin(self, plan: JoinPlan) -> None:
-        try:
-            self._name.submit()
-        except FieldError as error:
-            self._model.tell(problem(error))
-        else:
-            self.window.sittings.begin(plan)
-
 
 class ResumeScene(_OwnScene):
-    """`given` is the command line's, which goes on by itself if it can mean only one match."""
+    """`given` is the command line's, which may mean any player's match."""
 
     def __init__(self, window: OwnWindow, given: ResumePlan | None = None) -> None:
         super().__init__(window)
-        self._given, self._plan = given, given or ResumePlan()
-        self._saved: list[Saved] = []
-        self.message = Line("Reading the records…")
+        self._model = ResumeModel(self.profile, given, window.sittings.discarded)
+        self._anyones = given is not None
 
     async def run(self) -> None:
-        try:
-            anyones = self._given is not None
-            self._saved = await self.profile.unfinished(self._plan.match, anyones=anyones)
-            self.message = Line("")
-        except Failure as failure:
-            self.message = Line(failure.sentence, "text")
-        if len(self._saved) != 1:
-            self._given = None
-        elif self._given:
-            self._resume(self._saved[0])
+        if plan := await self._model.load(anyones=self._anyones):
+            self.window.sittings.begin(plan)
         self.window.changed()
 
     def take_failure(self, failure: Failure) -> bool:
-        return super().take_failure(failure) and self._given is None
+        return self._model.take_failure(failure)
 
     def compose(self) -> Drawing:
         matches = [
@@ -280,25 +267,15 @@ class ResumeScene(_OwnScene):
                 icon="resume",
                 beside=self.button(
                     "Discard",
-                    partial(self._discard, one),
+                    partial(self._model.discard, one),
                     name=f"discard {one.stem}",
-                    ask=("Discard this match?", "It can never be resumed. Its record stays."),
+                    ask=discard_question(one),
                 ),
             )
-            for one in self._saved
+            for one in self._model.saved
         ]
         block = choices_block("Unfinished matches", matches)
-        return self.sheet("resume", block, prompt=[self.message])
+        return self.sheet("resume", block, prompt=[self._model.message])
 
     def _resume(self, saved: Saved) -> None:
-        self.message = Line("Resuming…")
-        self.window.sittings.begin(replace(self._plan, match=saved.stem))
-
-    def _discard(self, saved: Saved) -> None:
-        try:
-            discard(Store(self.profile.options.home), saved.stem)
-        except Failure as failure:
-            self.message = problem(failure)
-        else:
-            self._saved.remove(saved)
-            self.window.sittings.discarded(saved.stem)
+        self.window.sittings.begin(self._model.resume(saved))

@@ -7,18 +7,17 @@ from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.organiser import OrganiserModel
 from p2pfleet.model.waiting import WaitingModel
 from p2pfleet.records.tournament import TournamentStandings
-from p2pfleet.report.saving import write_tournament_page
-from p2pfleet.start.plans import Options, TournamentPlan
+from p2pfleet.start.plans import Options
 from p2pfleet.ui.browser.scenes.base import (
     Drawing,
     Window,
     WindowScene,
     choices_block,
     lines_block,
+    lobby_blocks,
     table_block,
 )
 from p2pfleet.ui.browser.scenes.watch import ProjectorScene
-from p2pfleet.wording import listed
 from p2pfleet_protocol.tournament.organiser import NotAllowed
 
 _LOG_LINES = 3
@@ -37,7 +36,7 @@ def waiting_drawing(waiting: WaitingModel) -> Drawing:
         lines_block("Playing", waiting.still_playing),
     ]
     drawn = {"screen": "lobby", "title": standings.title, "headline": waiting.prospect}
-    return drawn | {"blocks": list(filter(None, blocks))}
+    return drawn | {"blocks": blocks}
 
 
 def _refusal(act: Callable[[], None]) -> Line:
@@ -49,24 +48,29 @@ def _refusal(act: Callable[[], None]) -> Line:
 
 
 class OrganiserScene(ProjectorScene):
-    """Unless it `stays`, it closes on a failure, which its caller then tells."""
+    """If it `closes_on_failure`, its caller tells the failure."""
 
     def __init__(
-        self, window: Window, options: Options, plan: TournamentPlan, *, stays: bool = True
+        self,
+        window: Window,
+        model: OrganiserModel,
+        options: Options,
+        *,
+        closes_on_failure: bool = False,
     ) -> None:
-        self.model, self._stays = OrganiserModel(options, plan, write_tournament_page), stays
-        super().__init__(window, self.model, options)
+        super().__init__(window, model, options)
+        self.model, self._closes_on_failure = model, closes_on_failure
         self._refused = Line("")
 
     async def run(self) -> None:
         await super().run()
-        if self.failure and not self._stays:
+        if self.model.failure and self._closes_on_failure:
             self.window.back()
 
     def hall(self) -> Drawing:
         model, drawn = self.model, super().hall()
         drawn["back"] = self.button("Back", self.window.back, ask=model.leaving_question())
-        drawn["prompt"] = [problem(self.failure) if self.failure else self._refused]
+        drawn["prompt"] = [problem(model.failure) if model.failure else self._refused]
         if (table := model.table) is None:
             return drawn | {"title": "tournament", "blocks": []}
         actions = []
@@ -75,30 +79,25 @@ class OrganiserScene(ProjectorScene):
         if model.may_rule:
             rule = partial(self.window.open, _RulingScene(self.window, model))
             actions.append(self.button("Rulings", rule, key="r"))
-        code = model.hosting.code if model.hosting and not model.over else None
-        away = [player.name for player in model.tournament.players if model.is_away(player)]
-        news = [Line(f"Away: {listed(away)}", "accent")] if away else []
-        news += list(model.log)[-_LOG_LINES:]
+        news = [model.away, *list(model.log)[-_LOG_LINES:]]
         return drawn | {
             "title": table.title,
-            "badges": [Line(f"code {code}" if code else "", "accent")],
-            "blocks": [*filter(None, [*_table(table), lines_block("", news)])],
-            "notices": list(filter(None, self._notices(table))),
+            "badges": [model.code_badge],
+            "blocks": [*_table(table), lines_block("", news)],
+            "notices": self._notices(table),
             "actions": actions,
         }
 
     def _notices(self, table: TournamentStandings) -> list[Drawing | None]:
         """In place of the matches, while there are none."""
-        model, hosting = self.model, self.model.hosting
+        model = self.model
         if champion := model.tournament.champion:
             return [{"kind": "code", "text": champion.name}, lines_block("", ["is the champion"])]
-        if not (model.in_lobby and hosting):
+        if not model.lobby:
             name, *pairings = model.round_lines
             return [lines_block(name, pairings)]
         return [
-            {"kind": "code", "text": hosting.code} if hosting.code else None,
-            lines_block("", ["Each player chooses Join a game, or runs"]),
-            {"kind": "commands", "commands": hosting.commands},
+            *lobby_blocks(model.lobby),
             lines_block("", [Line(table.rules_text), Line(model.lobby_prompt, "text", loud=True)]),
         ]
 

@@ -1,13 +1,14 @@
 """Watching one match, or all of them with the standings."""
 
 import asyncio
+from collections.abc import Iterator
 from functools import partial
 
-from p2pfleet.failure import Failure
 from p2pfleet.model.grids import shots_at
 from p2pfleet.model.lines import Line, problem, turn_line
-from p2pfleet.model.projector import Projector
+from p2pfleet.model.projector import Projector, in_play
 from p2pfleet.model.watching import (
+    WatchModel,
     players_text,
     state_text,
     watched_badge,
@@ -17,14 +18,8 @@ from p2pfleet.model.watching import (
     watched_shooter,
     watched_title,
 )
-from p2pfleet.net.lan import Lan
-from p2pfleet.play.events import Event, Notice
-from p2pfleet.play.participant import Machine
-from p2pfleet.play.watching import Watched, WatchEvent
-from p2pfleet.records.standings import Standings
-from p2pfleet.start.plans import JoinPlan, Options
-from p2pfleet.start.watch import watch_one
-from p2pfleet.store.folder import Store
+from p2pfleet.play.watching import Watched
+from p2pfleet.start.plans import Options
 from p2pfleet.ui.browser.scenes.base import (
     LOG_SENT,
     Drawing,
@@ -35,7 +30,6 @@ from p2pfleet.ui.browser.scenes.base import (
     roster,
     table_block,
 )
-from p2pfleet.wording import counted, rules_label
 from p2pfleet_protocol.game.battle import Seat
 
 _DRAW_EVERY = 0.2  # seconds, however many matches move
@@ -58,7 +52,7 @@ def _boards(watched: Watched) -> list[Drawing]:
     ]
 
 
-def _match(watched: Watched) -> Drawing:
+def _match(watched: Watched, *notices: Line) -> Drawing:
     audit = watched.audit
     return {
         "screen": "watch",
@@ -67,77 +61,50 @@ def _match(watched: Watched) -> Drawing:
         "badges": [watched_badge(audit)],
         "boards": _boards(watched),
         "log": [turn_line(audit, t, audit.name(t.by)) for t in audit.turns[-LOG_SENT:]],
-        "prompt": watched_prompt(watched),
+        "prompt": [*watched_prompt(watched), *notices],
     }
 
 
-def standings_blocks(standings: Standings) -> list[Drawing | None]:
-    blocks = [
-        lines_block("", [(standings.uncounted and f"Still counting {standings.uncounted}…") or ""])
-    ]
-    for division in standings.divisions:
-        columns, *rows = [
-            (place, name, won, lost) for place, name, _, won, lost, *_ in division.rows()
-        ]
-        rules = f": {rules_label(division.rules)}" if division.rules else ""
-        cheats = ", ".join(line.name for line in division.table.players if line.forfeits)
-        blocks.append(table_block(f"Standings{rules}", columns, rows))
-        blocks.append(lines_block("", [problem(f"Cheated: {cheats}")] if cheats else []))
-    yet = standings.divisions[0].notes().get("Yet to meet", ())
-    return [*blocks, lines_block("Yet to meet", map(Line, yet))]
+def _standings(projector: Projector) -> Iterator[Drawing | None]:
+    yield lines_block("", [projector.still_counting])
+    for table in projector.tables:
+        heading = f"Standings: {table.rules}" if table.rules else "Standings"
+        yield table_block(heading, table.rows[0], table.rows[1:])
+        yield lines_block("", [table.cheats])
+    yield lines_block("Yet to meet", projector.yet_to_meet)
 
 
 class WatchScene(WindowScene):
-    def __init__(self, window: Window, plan: JoinPlan, options: Options) -> None:
+    def __init__(self, window: Window, model: WatchModel) -> None:
         super().__init__(window)
-        self.watched: Watched | None = None
-        self.failure: Failure | None = None
-        self._plan, self._options = plan, options
-        self._notice = "It shows here as soon as the host has a guest."
+        self._model = model
+        model.tell, model.counted = lambda *_: window.changed(), window.changed
 
     async def run(self) -> None:
-        options = self._options
-        machine, lan, timeout = Machine(Store(options.home)), Lan(options.bind), options.timeout
-        try:
-            await watch_one(machine, lan, self._plan, self, self._tell, timeout, timeout)
-        except Failure as failure:
-            self.failure = failure
-        if self.failure or not (self.watched and self.watched.audit.over):
+        await self._model.run()
+        if not self._model.has_result:
             self.window.back()
 
-    def show(self, event: Event) -> None:
-        if isinstance(event, Notice):
-            self._notice = event.text
-            self.window.changed()
-
-    def _tell(self, watched: Watched, _event: WatchEvent) -> None:
-        self.watched = watched
-        self.window.changed()
-
     def compose(self) -> Drawing:
-        if self.watched:
-            return self.sheet("") | _match(self.watched)
+        watched, notice = self._model.watched, self._model.notice
+        if watched:
+            return self.sheet("") | _match(watched, notice)
         waiting = Line("Waiting for the match", "text")
-        return self.sheet(
-            "watch", lines_block("", [self._notice]), screen="lobby", headline=waiting
-        )
+        return self.sheet("watch", lines_block("", [notice]), screen="lobby", headline=waiting)
 
 
 class ProjectorScene(WindowScene):
     def __init__(self, window: Window, projector: Projector, options: Options) -> None:
         super().__init__(window)
-        self.failure: Failure | None = None
         self._projector, self._options = projector, options
         self._enlarged: Watched | None = None
         self._due = False
         projector.tell, projector.counted = lambda *_: self._changed(), self._changed
 
     async def run(self) -> None:
-        options = self._options
-        try:
-            await self._projector.run(Machine(Store(options.home)), Lan(options.bind))
-        except Failure as failure:
-            self.failure, self._enlarged = failure, None
+        await self._projector.run_here(self._options)
+        if self._projector.failure:
+            self._enlarged = None
             self.window.changed()
 
     def _changed(self) -> None:
@@ -160,7 +127,8 @@ class ProjectorScene(WindowScene):
         return self.hall()
 
     def hall(self) -> Drawing:
-        matches = self._projector.in_view(asyncio.get_running_loop().time())
+        projector = self._projector
+        matches = projector.in_view(asyncio.get_running_loop().time())
         tables = [
             self.button(
                 players_text(one.audit),
@@ -172,16 +140,13 @@ class ProjectorScene(WindowScene):
             | {"boards": _boards(one)}
             for number, one in enumerate(matches, 1)
         ]
-        playing = counted(sum(not one.audit.over for one in matches), "match", "matches")
         nothing = Line("" if matches else _NOTHING, "text")
+        state = problem(projector.failure) if projector.failure else nothing
         return self.sheet(
             "watch",
-            *standings_blocks(self._projector.standings),
+            *_standings(projector),
             screen="hall",
             matches=tables,
-            badges=[Line(f"{playing} in play", "good")],
-            prompt=[
-                problem(self.failure) if self.failure else nothing,
-                problem(self._projector.warning),
-            ],
+            badges=[in_play(matches)],
+            prompt=[state, problem(projector.warning)],
         )

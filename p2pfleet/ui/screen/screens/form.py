@@ -213,11 +213,20 @@ class FormScreen(FieldsScreen):
             self.tell(problem(error))
             return
         if isinstance(plan, TournamentPlan):
+            from p2pfleet.model.organiser import OrganiserModel
+            from p2pfleet.report.saving import write_tournament_page
             from p2pfleet.ui.screen.screens.organiser import OrganiserScreen
 
-            self.app.call_later(self.fleet_app.show, OrganiserScreen(self.fleet_app.options, plan))
+            model = OrganiserModel(self.fleet_app.options, plan, write_tournament_page)
+            self.app.call_later(self.fleet_app.show, OrganiserScreen(model))
         elif plan:
             self.fleet_app.begin(plan)
+        else:
+            super().action_back()
+
+    def action_back(self) -> None:
+        if self.form.submits_on_leaving:
+            self.action_submit()
         else:
             super().action_back()
 
@@ -232,7 +241,7 @@ class FormScreen(FieldsScreen):
 
 
 class SettingsScreen(FormScreen):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,escape", "submit", "done")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit", "done")]
 
     def draw(self) -> None:
         app = self.fleet_app

@@ -1,7 +1,6 @@
 """Past matches, how the player is coming on against each opponent, and their habits."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from math import ceil
 from typing import Any, ClassVar
 
@@ -11,12 +10,15 @@ from textual.containers import Horizontal
 from textual.widgets import DataTable
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.grids import Picture
 from p2pfleet.model.history import (
-    MATCH_COLUMNS,
+    LISTED_COLUMNS,
+    NO_MATCHES,
     OPPONENT_COLUMNS,
     PROGRESS_COLUMNS,
-    match_row,
+    habit_lines,
+    habit_pictures,
+    history_title,
+    listed_row,
     match_sentence,
     opponent_row,
     pair_sentence,
@@ -25,7 +27,6 @@ from p2pfleet.model.history import (
 )
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.records.history import TREND, History, Opponent, PastMatch, read_history
-from p2pfleet.records.tendencies import HeatMap, Tendencies
 from p2pfleet.store.folder import Store
 from p2pfleet.system.background import in_background
 from p2pfleet.ui.screen.palette import Palette
@@ -33,7 +34,6 @@ from p2pfleet.ui.screen.screens.replay import ReplayScreen
 from p2pfleet.ui.screen.screens.tabbed import Page, PagedScreen
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.grid import GridView
-from p2pfleet_protocol.game.presets import CLASSIC
 
 _NO_HABITS = "After three finished matches, this page shows where you put ships and shoot first."
 _AROUND_MAPS, _AROUND_MATCHES = 11, 9  # lines
@@ -111,11 +111,11 @@ class HistoryScreen(PagedScreen):
             lambda: read_history(Store(options.home), options.player, self._track)
         )
         ticking.stop()
-        summary.put("" if history.matches else "No match has been played yet.")
-        if habits := history.tendencies:
-            grid = replace(CLASSIC, rows=habits.rows, columns=habits.columns)
+        summary.put("" if history.matches else NO_MATCHES)
+        if history.tendencies:
+            rules, pictures = habit_pictures(history.tendencies)
             await self.query_one("#maps").mount_all(
-                GridView(grid, one.title, f"map-{at}") for at, one in enumerate(_maps(habits))
+                GridView(rules, title, f"map-{at}") for at, title in enumerate(pictures)
             )
         self.arrange_for(*self.app.size)
         self.draw()
@@ -135,13 +135,9 @@ class HistoryScreen(PagedScreen):
         history, width = self._history, min(self.app.size.width, _WIDEST) - 3
         won, lost = (sum(getattr(o, side) for o in history.opponents) for side in ("won", "lost"))
         score = Text(f"won {won}, lost {lost}" if won or lost else "")
-        self.query_one(TopBar).put(
-            f"{history.whose}'s history" if history.whose else self.HEADING, score
-        )
-        # A match's id is for the command line, and would not leave room for the rest.
-        kept = [at for at, column in enumerate(MATCH_COLUMNS) if column != "Match"]
-        matches = [[self._cell(row[at]) for at in kept] for row in map(match_row, history.matches)]
-        self._table("matches").fill([MATCH_COLUMNS[at] for at in kept], matches, width)
+        self.query_one(TopBar).put(history_title(history), score)
+        matches = [list(map(self._cell, listed_row(past))) for past in history.matches]
+        self._table("matches").fill(LISTED_COLUMNS, matches, width)
         opponents = [list(map(Text, progress_row(one))) for one in history.opponents]
         self._table("opponents").fill(PROGRESS_COLUMNS, opponents, width)
         self._draw_progress()
@@ -158,7 +154,8 @@ class HistoryScreen(PagedScreen):
         history, parts = self._history, []
         if history.opponents:
             parts = self._progress_against(history.opponents[self._table("opponents").cursor_row])
-        parts += [Text(pair_sentence(pair)) for pair in history.pairs[:2]]
+        if history.pairs:
+            parts.append(Text(" ".join(map(pair_sentence, history.pairs))))
         self.query_one("#progress", Words).put(Text("\n").join(parts) or "No opponent yet.")
 
     def _progress_against(self, opponent: Opponent) -> list[Text]:
@@ -181,12 +178,10 @@ class HistoryScreen(PagedScreen):
         if not (habits := self._history.tendencies):
             words.put(_NO_HABITS)
             return
-        for grid, one in zip(self.query(GridView), _maps(habits), strict=False):
-            top = max(one.shares.values())
-            counts = {s: str(round(share * habits.matches)) for s, share in one.shares.items()}
-            grid.draw(Picture(labels=counts, heat={s: n / top for s, n in one.shares.items()}))
-        basis = (f"{habits.basis} A number counts the matches.\n", self.palette.muted)
-        words.put(Text.assemble(basis, "\n".join(one.sentence for one in _maps(habits))))
+        _, pictures = habit_pictures(habits)
+        for grid, picture in zip(self.query(GridView), pictures.values(), strict=False):
+            grid.draw(picture)
+        words.put(Text("\n").join(map(self.palette.paint, habit_lines(habits))))
 
     def _chosen(self) -> PastMatch:
         return self._history.matches[self._table("matches").cursor_row]
@@ -220,10 +215,6 @@ class HistoryScreen(PagedScreen):
             if audited.match and self.is_active:
                 self.app.push_screen(ReplayScreen(ReplayModel(audited, home)))
         self.query_one("#summary", Words).put(told)
-
-
-def _maps(habits: Tendencies) -> tuple[HeatMap, HeatMap]:
-    return habits.ships, habits.first_shots
 
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"

@@ -9,9 +9,7 @@ from textual.containers import Vertical
 from textual.widgets import Input, OptionList
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.forms import FieldError, Form, name_field
 from p2pfleet.model.joining import Asks, JoinModel, ListedGame
-from p2pfleet.model.lines import problem
 from p2pfleet.net.addresses import address_text
 from p2pfleet.start.plans import JoinPlan
 from p2pfleet.ui.screen.screens.form import FieldsScreen, ListInForm, TextField, field_rows, row
@@ -30,11 +28,10 @@ class JoinScreen(FieldsScreen):
         self._listed: list[ListedGame] = []
 
     def body(self) -> ComposeResult:
-        profile = self.fleet_app.profile
-        self._name_form = Form(profile, name_field(profile))
-        self.model = model = JoinModel(profile, self._given, self._changed, self._begin)
+        app = self.fleet_app
+        self.model = model = JoinModel(app.profile, self._given, self._changed, app.begin)
         with Vertical(id="middle"), Vertical(id="form"):
-            yield from field_rows(self._name_form.fields)
+            yield from field_rows(model.name_form.fields)
             yield Words("Games on this network", classes="heading")
             yield ListInForm()
             hint = "a name, an address, or the host's command"
@@ -58,17 +55,12 @@ class JoinScreen(FieldsScreen):
             self.field("code").focus().select_all()
         elif asks is Asks.GAME:
             games.focus()
-
-    def _begin(self, plan: JoinPlan) -> None:
-        try:
-            for id in self._name_form.fields:
-                self._name_form.put(id, self.field(id).value)
-            self._name_form.submit()
-        except FieldError as error:
-            self.model.tell(problem(error))
+        elif asks is Asks.NAME:
             self.field("name").focus()
-        else:
-            self.fleet_app.begin(plan)
+
+    def on_input_changed(self) -> None:
+        for id in self.model.name_form.fields:
+            self.model.name_form.put(id, self.field(id).value)
 
     def take_character(self, character: str) -> None:
         if character.isalnum():

@@ -4,13 +4,19 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Digits
 
-from p2pfleet.start.finding import terms_text
+from p2pfleet.model.lobby import ELSEWHERE, Lobby
+from p2pfleet.play.events import Hosting
 from p2pfleet.ui.screen.screens.base import SittingScreen
 from p2pfleet.ui.screen.widgets.bars import Words
-from p2pfleet.wording import play_sentences, rules_label
 from p2pfleet_protocol.game.rules import Rules
 
 _MOST_COMMANDS = 3
+
+
+def elsewhere_text(hosting: Hosting) -> str:
+    """The commands for other networks, as many as there is room for."""
+    others = hosting.commands[1:_MOST_COMMANDS]
+    return "\n".join([ELSEWHERE, *others]) if others else ""
 
 
 class LobbyScreen(SittingScreen):
@@ -24,26 +30,18 @@ class LobbyScreen(SittingScreen):
     def body(self) -> ComposeResult:
         hosting = self.model.hosting
         assert hosting
+        lobby = Lobby(hosting)
         with Vertical(id="middle"):
-            yield Words("Tell your guest this code" if hosting.code else "This game is open")
-            if (
-                hosting.code
-                and hosting.code.isascii()
-                and hosting.code.replace("-", "").isdecimal()
-            ):
-                yield Digits(hosting.code.replace("-", " "))
+            yield Words(lobby.heading)
+            if lobby.digits:
+                yield Digits(lobby.digits)
             else:
                 yield Words(hosting.code or "Anyone on the network may join", id="code")
-            yield Words("On the other machine, choose Join a game, or run", classes="spaced")
+            yield Words(lobby.instruction, classes="spaced")
             yield Words(hosting.commands[0], id="command")
-            if others := hosting.commands[1:_MOST_COMMANDS]:
-                yield Words("\n".join(["or, from another network:", *others]), classes="muted")
-            terms = [
-                f"{rules_label(self.rules)} rules",
-                *terms_text(hosting.clock, hosting.watchers),
-            ]
-            rules = f"{' · '.join(terms)}\n{' '.join(play_sentences(self.rules))}"
-            yield Words(rules, classes="spaced muted")
+            if elsewhere := elsewhere_text(hosting):
+                yield Words(elsewhere, classes="muted")
+            yield Words("\n".join(lobby.terms), classes="spaced muted")
             yield Words(id="note", classes="problem")
 
     def draw(self) -> None:

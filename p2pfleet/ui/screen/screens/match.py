@@ -125,7 +125,7 @@ class MatchScreen(SittingScreen):
         self.query_one(ClockFace).set_going(working=self.model.working is not None)
 
     def action_details(self) -> None:
-        self.app.push_screen(FairnessScreen(self.state.audit, self.state.record))
+        self.app.push_screen(FairnessScreen(self.state))
 
     def action_stop_waiting(self) -> None:
         self.model.stop_waiting()

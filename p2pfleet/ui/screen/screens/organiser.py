@@ -1,7 +1,6 @@
 """The organiser's screen: the projector, with the code, the tournament's table and the rulings."""
 
 import asyncio
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from math import ceil
@@ -15,19 +14,16 @@ from textual.screen import ModalScreen
 from textual.widgets import Digits, OptionList
 
 from p2pfleet.model.organiser import OrganiserModel, Ruling
-from p2pfleet.report.saving import write_tournament_page
-from p2pfleet.start.plans import Options, TournamentPlan
+from p2pfleet.ui.screen.screens.lobby import elsewhere_text
 from p2pfleet.ui.screen.screens.projector import ProjectorScreen
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.table import tournament_table
-from p2pfleet.wording import listed
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.tournament.organiser import NotAllowed
 from p2pfleet_protocol.tournament.state import Competitor, Pairing
 
 _PAGE_EVERY = 8  # seconds for each part of a list that is too long for the screen
 _LOG_LINES = 2
-_MOST_COMMANDS = 3
 
 
 class _Pick(ModalScreen[int | None]):
@@ -47,7 +43,7 @@ class _Pick(ModalScreen[int | None]):
 
 
 class OrganiserScreen(ProjectorScreen):
-    """Unless it `stays`, it closes on a failure, which its caller then tells."""
+    """If it `closes_on_failure`, its caller tells the failure."""
 
     HEADING = "tournament"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -55,9 +51,9 @@ class OrganiserScreen(ProjectorScreen):
         Binding("r,R", "rule", "rulings", tooltip="award, void or replay a match; remove a player"),
     ]
 
-    def __init__(self, options: Options, plan: TournamentPlan, *, stays: bool = True) -> None:
-        self.model, self._stays = OrganiserModel(options, plan, write_tournament_page), stays
-        super().__init__(self.model)
+    def __init__(self, model: OrganiserModel, *, closes_on_failure: bool = False) -> None:
+        super().__init__(model)
+        self.model, self._closes_on_failure = model, closes_on_failure
 
     @property
     def rules(self) -> Rules:
@@ -70,7 +66,7 @@ class OrganiserScreen(ProjectorScreen):
 
     async def _watch(self) -> None:
         await super()._watch()
-        if self.failure and not self._stays:
+        if self.model.failure and self._closes_on_failure:
             self.app.exit()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -81,16 +77,15 @@ class OrganiserScreen(ProjectorScreen):
     def draw(self) -> None:
         super().draw()
         model, palette = self.model, self.palette
-        code = model.hosting.code if model.hosting and not model.over else None
-        digits = self.query_one(Digits)
-        digits.display = bool(model.in_lobby and code and re.fullmatch("[0-9-]+", code))
-        if digits.display and code:
-            digits.update(code.replace("-", " "))
+        digits, code = self.query_one(Digits), model.lobby.digits if model.lobby else ""
+        digits.display = bool(code)
+        if code:
+            digits.update(code)
         latest = map(palette.paint, list(model.log)[-_LOG_LINES:])
         self.query_one("#latest", Words).put(Text("\n").join(latest))
         if table := model.table:
-            right = Text(f"code {code}" if code else "", palette.accent)
-            self.query_one(TopBar).put(f"{table.title} · {table.stage}", right)
+            badge = palette.paint(model.code_badge)
+            self.query_one(TopBar).put(f"{table.title} · {table.stage}", badge)
         self.refresh_bindings()
 
     def _room(self) -> int:
@@ -107,11 +102,10 @@ class OrganiserScreen(ProjectorScreen):
                 Text(champion.name, f"bold {palette.good}"),
             ]
             return Text("\n").join([*lines, Text("is the champion")])
-        if model.in_lobby and (hosting := model.hosting):
-            commands = (
-                Text(one, f"bold {palette.primary}") for one in hosting.commands[:_MOST_COMMANDS]
-            )
-            lines = [Text("Each player chooses Join a game, or runs"), *commands, Text()]
+        if lobby := model.lobby:
+            command = Text(lobby.hosting.commands[0], f"bold {palette.primary}")
+            elsewhere = Text(elsewhere_text(lobby.hosting), palette.muted)
+            lines = [Text(lobby.instruction), command, *filter(None, [elsewhere]), Text()]
             lines += [Text(model.table.rules_text, palette.muted), Text()]
             return Text("\n").join([*lines, Text(f"{model.lobby_prompt} S starts it now.", "bold")])
         name, *pairings = model.round_lines
@@ -130,8 +124,8 @@ class OrganiserScreen(ProjectorScreen):
 
         heading, *rows = tournament_table(model.table, width, palette, style)
         lines = [heading, *_page(rows, self._room() - 1), Text()]
-        if away := [player.name for player in model.tournament.players if model.is_away(player)]:
-            lines += [Text(f"Away: {listed(away)}", palette.accent), Text()]
+        if model.away:
+            lines += [palette.paint(model.away), Text()]
         return Text("\n").join([*lines, Text(model.table.key, palette.muted)])
 
     def action_start(self) -> None:

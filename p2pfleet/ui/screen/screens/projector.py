@@ -9,21 +9,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from p2pfleet.failure import Failure
-from p2pfleet.model.lines import problem
-from p2pfleet.model.projector import Projector
-from p2pfleet.net.lan import Lan
+from p2pfleet.model.projector import BriefTable, Projector, in_play
 from p2pfleet.play.events import Progress
-from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Watched, WatchEvent
-from p2pfleet.records.standings import Division
-from p2pfleet.store.folder import Store
-from p2pfleet.ui.plain.grids import table_lines
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.screens.watch import STYLES, WatchScreen, open_over
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
 from p2pfleet.ui.screen.widgets.overview import overview
-from p2pfleet.wording import counted, rules_label
+from p2pfleet.ui.tables import table_lines
 
 _DRAW_EVERY, _DRAW_AT_LEAST_EVERY = 0.2, 2.0  # seconds
 _LONGEST_NAME = 24
@@ -47,7 +40,6 @@ class ProjectorScreen(FleetScreen):
 
     def __init__(self, projector: Projector) -> None:
         super().__init__()
-        self.failure: Failure | None = None
         self._projector = projector
         projector.tell, projector.counted = self._tell, self._redraw
         self._matches: list[Watched] = []
@@ -65,11 +57,8 @@ class ProjectorScreen(FleetScreen):
         self.set_interval(_DRAW_EVERY, self._draw_if_due)
 
     async def _watch(self) -> None:
-        options = self.fleet_app.options
-        try:
-            await self._projector.run(Machine(Store(options.home)), Lan(options.bind))
-        except Failure as failure:
-            self.failure = failure
+        await self._projector.run_here(self.fleet_app.options)
+        if self._projector.failure:
             self.app.call_later(open_over, self, None)
 
     def _redraw(self) -> None:
@@ -96,17 +85,16 @@ class ProjectorScreen(FleetScreen):
         aside = max(width // 4, 30)
         self.query_one("#standings").styles.width = aside
         self.query_one("#standings", Words).put(self._standings(aside - 3))
-        hall = self.query_one("#overview", Words)
-        hall.set_class(bool(self.failure or not self._matches), "empty")
-        if self.failure:
-            hall.put(Text(str(self.failure), self.palette.bad))
+        hall, failure = self.query_one("#overview", Words), self._projector.failure
+        hall.set_class(bool(failure or not self._matches), "empty")
+        if failure:
+            hall.put(Text(str(failure), self.palette.bad))
         elif self._matches:
             room = width - aside - 1, self._room()
             hall.put(overview(self._matches, self._chosen, *room, self.palette))
         else:
             hall.put(self._without_matches())
-        playing = counted(sum(not one.audit.over for one in self._matches), "match", "matches")
-        self.query_one(TopBar).put(self.HEADING, Text(f"{playing} in play", self.palette.good))
+        self.query_one(TopBar).put(self.HEADING, self.palette.paint(in_play(self._matches)))
 
     def _room(self) -> int:
         """The lines that the matches may take."""
@@ -116,31 +104,30 @@ class ProjectorScreen(FleetScreen):
         return Text(_NOTHING, self.palette.muted)
 
     def _standings(self, width: int) -> Text:
-        standings, palette = self._projector.standings, self.palette
+        projector, palette = self._projector, self.palette
         lines = [Text("Standings", f"bold {palette.primary}")]
-        if warning := self._projector.warning:
+        if warning := projector.warning:
             lines.insert(0, Text(f"{warning}\n", palette.bad))
-        if standings.uncounted:
-            lines.append(Text(f"Still counting {standings.uncounted}…", palette.accent))
-        for division in standings.divisions:
-            lines += self._table(division, width)
-        if yet := standings.divisions[0].notes().get("Yet to meet"):
-            lines += [Text("Yet to meet", f"bold {palette.primary}")]
-            lines += (Text(line, palette.muted) for line in yet)
+        if projector.still_counting:
+            lines.append(palette.paint(projector.still_counting))
+        for table in projector.tables:
+            lines += self._table(table, width)
+        if yet := projector.yet_to_meet:
+            lines += [Text("Yet to meet", f"bold {palette.primary}"), *map(palette.paint, yet)]
         return Text("\n").join(lines)
 
-    def _table(self, division: Division, width: int) -> list[Text]:
-        palette, players, rows = self.palette, division.table.players, []
-        for place, name, _played, won, lost, *_ in division.rows():
+    def _table(self, table: BriefTable, width: int) -> list[Text]:
+        palette, rows = self.palette, []
+        for place, name, won, lost in table.rows:
             short = Text(name)
             short.truncate(min(width - 15, _LONGEST_NAME), overflow="ellipsis")
             rows.append((place, short.plain, won, lost))
         heading, *texts = table_lines(rows)
-        lines = [Text(rules_label(division.rules), palette.muted)] if division.rules else []
-        lines.append(Text(heading, palette.muted))
-        lines += (Text(t, "bold" * division.leads(p)) for t, p in zip(texts, players, strict=True))
-        if cheats := [line.name for line in players if line.forfeits]:
-            lines += [Text(), palette.paint(problem(f"Cheated: {', '.join(cheats)}"))]
+        lines = [Text(text, palette.muted) for text in (table.rules, heading) if text]
+        for text, leads in zip(texts, table.leads, strict=True):
+            lines.append(Text(text, "bold" if leads else ""))
+        if table.cheats:
+            lines += [Text(), palette.paint(table.cheats)]
         return [*lines, Text()]
 
     def action_choose(self, by: int) -> None:

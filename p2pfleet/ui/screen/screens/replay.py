@@ -53,7 +53,6 @@ class ReplayScreen(FleetScreen):
     def __init__(self, model: ReplayModel) -> None:
         super().__init__()
         self.model, self._timeline = model, model.timeline
-        self._playing = False
         self._typed = ""  # a square, while trying again
         self._unreadable = Line("")
 
@@ -119,9 +118,8 @@ class ReplayScreen(FleetScreen):
             return ["Move to a square or type it, then press Enter. Escape goes back."]
         if not model.reviewed:
             return model.player_lines()
-        if review := model.turn_review:
-            better = f" {MARKED} was better." if review.cost and review.slips else ""
-            return [f"Numbers are the chances that the shooter could know, in %.{better}"]
+        if key := model.chances_key(MARKED):
+            return [key]
         if not model.position:
             return ["→ steps from the first shot, space plays, and End gives the score."]
         return [*model.player_lines(), PAR_KEY]
@@ -157,15 +155,16 @@ class ReplayScreen(FleetScreen):
         cells[here] = "●", palette.accent
         return Text.assemble(*cells)
 
-    def _go(self, position: int, playing: bool = False) -> None:
+    def _go(self, position: int) -> None:
+        self.model.go(position)
+        self._moved()
+
+    def _moved(self) -> None:
         for grid in self.query(GridView):
             grid.play(())
-        self.model.go(position)
-        self._playing = playing
-        self._typed, self._unreadable = "", Line("")
-        (self._ticks.resume if playing else self._ticks.pause)()
-        self.draw()
-        if not playing:
+        (self._ticks.resume if self.model.playing else self._ticks.pause)()
+        self._type("")
+        if not self.model.playing:
             self._draw_chances()
 
     @work(group="chances", exclusive=True)
@@ -174,21 +173,19 @@ class ReplayScreen(FleetScreen):
             self.draw()
 
     def _tick(self) -> None:
-        following, timeline = self.model.position + 1, self._timeline
-        if self._playing:
-            self._go(following, playing=following not in (timeline.end, timeline.offence_at))
-            if (
-                self.model.step.turn
-                and (target := self.model.step.target)
-                and self.fleet_app.effects
-            ):
-                self.query_one(f"#{target}", GridView).play(landing(self.model.picture(target)))
+        model = self.model
+        if model.playing:
+            model.tick()
+            self._moved()
+            if model.step.turn and (target := model.step.target) and self.fleet_app.effects:
+                self.query_one(f"#{target}", GridView).play(landing(model.picture(target)))
 
     def action_step(self, turns: int) -> None:
         self._go(self.model.position + turns)
 
     def action_play(self) -> None:
-        self._go(self.model.position % self._timeline.end, playing=not self._playing)
+        self.model.toggle_play()
+        self._moved()
 
     def action_costly(self, rank: int) -> None:
         self._go(self.model.costliest[rank].turn.number)
@@ -197,13 +194,12 @@ class ReplayScreen(FleetScreen):
         self._go(self._timeline.offence_at or 0)
 
     def action_ships(self) -> None:
-        self.model.ships_shown = not self.model.ships_shown
+        self.model.toggle_ships()
         self.draw()
 
     def action_try(self) -> None:
-        self._go(self.model.position)
         self.model.start_trying()
-        self.draw()
+        self._moved()
 
     def action_move(self, rows: int, columns: int) -> None:
         self.model.move(rows, columns)
@@ -238,9 +234,8 @@ class ReplayScreen(FleetScreen):
 
     def on_grid_view_pressed(self, event: GridView.Pressed) -> None:
         if self.model.may_try and event.grid.id == self.model.step.target:
-            self.action_try()
-            self.model.try_again((event.square,))
-            self.draw()
+            self.model.try_at(event.square)
+            self._moved()
 
     def on_click(self, event: events.Click) -> None:
         track = self.query_one("#timeline").content_region

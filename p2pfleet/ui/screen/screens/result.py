@@ -11,19 +11,14 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.timer import Timer
 
-from p2pfleet.failure import Failure
-from p2pfleet.model import narration
 from p2pfleet.model.board import BoardModel
-from p2pfleet.model.lines import Line
 from p2pfleet.model.match import Action
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.report.saving import save_report
-from p2pfleet.system.background import in_background
 from p2pfleet.ui.screen.screens.match import MatchScreen, key
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
 from p2pfleet.ui.screen.widgets.bars import Words
 from p2pfleet.ui.screen.widgets.grid import GridView, fit_grids
-from p2pfleet_protocol.game.names import printable
 
 # A letter is a command only when it stands alone, so that "great game" offers no rematch.
 QUIET_BEFORE, QUIET_AFTER = 2.0, 0.5  # seconds
@@ -48,7 +43,6 @@ class ResultScreen(MatchScreen):
         self.ending = model.ending
         self._typed, self._typed_at = "", 0.0
         self._command: Timer | None = None
-        self._reported = False
 
     def body(self) -> ComposeResult:
         state = self.state
@@ -59,7 +53,7 @@ class ResultScreen(MatchScreen):
         yield Words(id="conviction", classes="below")
         with Horizontal(id="grids"):
             for side, seat in ("theirs", state.seat.other), ("ours", state.seat):
-                yield GridView(self.rules, f"{narration.whose(state, seat)} fleet", side)
+                yield GridView(self.rules, self.ending.grid_title(seat), side)
         yield from self.log_row()
         yield from self.prompt_row("Rematch", "Replay")
 
@@ -75,12 +69,15 @@ class ResultScreen(MatchScreen):
         headline, tall = ending.headline, self.app.size.height >= _TALL
         self.query_one("#headline").set_classes(headline.tone)
         self.set_class(bool(ending.convictions), "convicted")
+        most_lessons = (
+            0 if ending.reported else 1
+        )  # on a short screen, the report's path needs the room
         texts: dict[str, Text | str] = {
             "headline": headline.text,
             "conviction": "\n".join(ending.convictions),
             "figures": self._scores(),
-            "lessons": "\n".join(ending.lessons[: None if tall else 0 if self._reported else 1]),
-            "bests": ending.doubt or "  ".join(f"★ {best}" for best in ending.bests),
+            "lessons": "\n".join(ending.lessons if tall else ending.lessons[:most_lessons]),
+            "bests": "  ".join(line.text for line in ending.remarks),
         }
         for id, text in texts.items():
             self.query_one(f"#{id}", Words).put(text)
@@ -101,7 +98,8 @@ class ResultScreen(MatchScreen):
     def _scores(self) -> Text:
         lines = []
         for seat, (taken, *reasons) in self.ending.scores.items():
-            lines += [Text(taken, "bold" * (seat is self.state.audit.winner)), *map(Text, reasons)]
+            style = "bold" if seat is self.state.audit.winner else ""
+            lines += [Text(taken, style), *map(Text, reasons)]
         return Text("\n").join(lines)
 
     def take_character(self, character: str) -> None:
@@ -144,25 +142,7 @@ class ResultScreen(MatchScreen):
         )
 
     def action_report(self) -> None:
-        if not self._reported:
-            self._reported = True
-            self._log(Line("Writing the report…"))
-            self.app.run_worker(self._write_report())  # a rematch must not cut it short
-
-    async def _write_report(self) -> None:
-        audit, home = self.state.audit, self.fleet_app.options.home
-        try:
-            path = await in_background(partial(save_report, audit, home))
-        except Failure as failure:
-            self._reported = False
-            self._log(Line(str(failure), "bad"))
-        else:
-            self._reported = audit.over
-            self._log(Line(printable(f"The report is in {path}"), "accent"))
-
-    def _log(self, line: Line) -> None:
-        self.model.note(line)
-        self.model.changed()
+        self.app.run_worker(self.model.save_report(save_report))  # a rematch must not cut it short
 
     def action_pan(self, rows: int, columns: int) -> None:
         for grid in self.query(GridView):

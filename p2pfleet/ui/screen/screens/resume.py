@@ -1,6 +1,5 @@
 """The unfinished matches, to continue or to discard."""
 
-from dataclasses import replace
 from typing import ClassVar
 
 from rich.text import Text
@@ -10,14 +9,10 @@ from textual.containers import Vertical
 from textual.widgets import OptionList
 
 from p2pfleet.failure import Failure
+from p2pfleet.model.resuming import ResumeModel, discard_question
 from p2pfleet.start.plans import ResumePlan
-from p2pfleet.start.unfinished import Saved, discard
-from p2pfleet.store.folder import Store
 from p2pfleet.ui.screen.screens.base import FleetScreen
-from p2pfleet.ui.screen.screens.question import Question
 from p2pfleet.ui.screen.widgets.bars import Words
-
-_READING = "Reading the records…"
 
 
 class ResumeScreen(FleetScreen):
@@ -31,72 +26,53 @@ class ResumeScreen(FleetScreen):
     def __init__(self, given: ResumePlan | None = None, *, anyones: bool = False) -> None:
         super().__init__()
         self._anyones = anyones  # and not only the player's own
-        self._given = given
-        self._plan = given or ResumePlan()
-        self._saved: list[Saved] = []
+        app = self.fleet_app
+        self.model = ResumeModel(app.profile, given, app.sittings.discarded)
 
     def body(self) -> ComposeResult:
         with Vertical(id="middle"), Vertical(id="form"):
             yield Words("Unfinished matches", classes="heading")
             yield OptionList()
-            yield Words(_READING, id="message")
+            yield Words(id="message")
 
     def on_mount(self) -> None:
         self.run_worker(self._load())
 
     async def _load(self) -> None:
-        message = self.query_one("#message", Words)
-        try:
-            self._saved = await self.fleet_app.profile.unfinished(
-                self._plan.match, anyones=self._anyones
+        if plan := await self.model.load(anyones=self._anyones):
+            self.fleet_app.begin(plan)
+        self.draw()
+
+    def draw(self) -> None:
+        saved, choices = self.model.saved, self.query_one(OptionList)
+        if choices.option_count != len(saved):
+            choices.set_options(
+                Text(one.description, no_wrap=True, overflow="ellipsis") for one in saved
             )
-        except Failure as failure:
-            self._saved = []
-            message.put(failure.sentence)
-        else:
-            if message.text.plain == _READING:  # and not why a match could not be discarded
-                message.put("")
-        choices = self.query_one(OptionList)
-        choices.set_options(
-            Text(one.description, no_wrap=True, overflow="ellipsis") for one in self._saved
-        )
-        choices.highlighted = 0 if self._saved else None
+            choices.highlighted = 0 if saved else None
+        self.query_one("#message", Words).put(self.palette.paint(self.model.message))
         self.refresh_bindings()
-        if len(self._saved) > 1:
-            self._given = None
-        elif self._given:
-            self.action_resume()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in ("resume", "discard") or bool(self._saved)
-
-    def _highlighted(self) -> Saved | None:
-        at = self.query_one(OptionList).highlighted
-        return None if at is None else self._saved[at]
+        return action not in ("resume", "discard") or bool(self.model.saved)
 
     def on_option_list_option_selected(self) -> None:
         self.action_resume()
 
     def action_resume(self) -> None:
-        if chosen := self._highlighted():
-            self.query_one("#message", Words).put("Resuming…")
-            self.fleet_app.begin(replace(self._plan, match=chosen.stem))
+        chosen = self.model.saved[self.query_one(OptionList).highlighted or 0]
+        self.fleet_app.begin(self.model.resume(chosen))
+        self.draw()
 
     def action_discard(self) -> None:
-        def answered(yes: bool | None) -> None:
-            if yes and chosen:
-                try:
-                    discard(Store(self.fleet_app.options.home), chosen.stem)
-                except Failure as failure:
-                    self.take_failure(failure)
-                else:
-                    self.fleet_app.sittings.discarded(chosen.stem)
-                self.run_worker(self._load())
+        def discard() -> None:
+            self.model.discard(chosen)
+            self.draw()
 
-        if chosen := self._highlighted():
-            consequence = f"{chosen.description}\nIt can never be resumed. Its record stays."
-            self.app.push_screen(Question("Discard this match?", consequence), answered)
+        chosen = self.model.saved[self.query_one(OptionList).highlighted or 0]
+        self.confirm(discard_question(chosen), discard)
 
     def take_failure(self, failure: Failure) -> bool:
-        self.query_one("#message", Words).put(Text(str(failure), self.palette.bad))
-        return self._given is None
+        stays = self.model.take_failure(failure)
+        self.draw()
+        return stays

@@ -1,6 +1,5 @@
 """Watching one match: both target grids, and the fleets once they are revealed."""
 
-from collections.abc import Callable
 from typing import ClassVar
 
 from rich.text import Text
@@ -9,10 +8,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.types import CSSPathType
 
-from p2pfleet.failure import Failure
 from p2pfleet.model.grids import shots_at
 from p2pfleet.model.lines import Line, turn_line
 from p2pfleet.model.watching import (
+    WatchModel,
     watched_badge,
     watched_grid_title,
     watched_picture,
@@ -20,13 +19,7 @@ from p2pfleet.model.watching import (
     watched_shooter,
     watched_title,
 )
-from p2pfleet.net.lan import Lan
-from p2pfleet.play.events import Event, Notice
-from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Watched, WatchEvent
-from p2pfleet.start.plans import JoinPlan
-from p2pfleet.start.watch import watch_one
-from p2pfleet.store.folder import Store
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.animation import landing
 from p2pfleet.ui.screen.widgets.bars import TopBar, Words
@@ -38,12 +31,14 @@ from p2pfleet_protocol.game.rules import Rules
 
 STYLES: CSSPathType = ["../screens.tcss", "../watch.tcss"]
 _BELOW = 6  # lines, besides the rosters, that are not the grids'
-_WAITING = "Waiting for the match.\nIt shows here as soon as the host has a guest."
 _CATCHING_UP = 2  # more new turns than this at once are not worth an animation
 
 
 class WatchScreen(FleetScreen):
-    """Whoever opens it calls `changed`, and opens another for a rematch."""
+    """Whoever opens it calls `changed`, and opens another for a rematch.
+
+    With a `model` it is all that the program shows, so leaving it exits.
+    """
 
     CSS_PATH = STYLES
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -58,9 +53,9 @@ class WatchScreen(FleetScreen):
         Binding("escape,q", "back", "leave"),
     ]
 
-    def __init__(self, watched: Watched, leave: Callable[[], object] | None = None) -> None:
+    def __init__(self, watched: Watched, model: WatchModel | None = None) -> None:
         super().__init__()
-        self.watched, self._leave = watched, leave
+        self.watched, self._model = watched, model
         self._log: list[Line] = []
         self._landed = len(watched.audit.turns)
         self._roster_width = 0
@@ -109,9 +104,8 @@ class WatchScreen(FleetScreen):
         self.query_one(TopBar).put(
             watched_title(self.watched), self.palette.paint(watched_badge(audit))
         )
-        self.query_one("#state", Words).put(
-            self.palette.paint(*watched_prompt(self.watched), between=" ")
-        )
+        prompt = [*watched_prompt(self.watched), *([self._model.notice] if self._model else [])]
+        self.query_one("#state", Words).put(self.palette.paint(*prompt, between=" "))
 
     def action_pan(self, rows: int, columns: int) -> None:
         for grid in self.query(GridView):
@@ -121,7 +115,7 @@ class WatchScreen(FleetScreen):
         self.query_one(MatchLog).turn_page(back)
 
     def action_back(self) -> None:
-        (self._leave or super().action_back)()
+        (self.app.exit if self._model else super().action_back)()
 
 
 class WatchOneScreen(FleetScreen):
@@ -130,39 +124,32 @@ class WatchOneScreen(FleetScreen):
     CSS_PATH = STYLES
     HEADING = "watch"
 
-    def __init__(self, plan: JoinPlan) -> None:
+    def __init__(self, model: WatchModel) -> None:
         super().__init__()
-        self.watched: Watched | None = None
-        self.failure: Failure | None = None
-        self._plan = plan
+        self._model = model
         self._above: WatchScreen | None = None
+        model.tell, model.counted = self._tell, self.draw
 
     def body(self) -> ComposeResult:
-        yield Words(_WAITING, id="waiting")
+        yield Words(id="waiting")
 
     def on_mount(self) -> None:
         self.run_worker(self._watch())
 
     async def _watch(self) -> None:
-        options = self.fleet_app.options
-        machine, lan, timeout = Machine(Store(options.home)), Lan(options.bind), options.timeout
-        try:
-            await watch_one(machine, lan, self._plan, self, self._tell, timeout, timeout)
-        except Failure as failure:
-            self.failure = failure
-        if self.failure or not (self.watched and self.watched.audit.over):
+        await self._model.run()
+        if not self._model.has_result:
             self.app.exit()
 
-    def show(self, event: Event) -> None:
-        if isinstance(event, Notice):
-            self.query_one("#waiting", Words).put(event.text)
+    def draw(self) -> None:
+        self.query_one("#waiting", Words).put(f"Waiting for the match.\n{self._model.notice.text}")
 
     def _tell(self, watched: Watched, _event: WatchEvent) -> None:
-        if watched is not self.watched:
-            self.watched, self._above = watched, WatchScreen(watched, self.app.exit)
-            self.app.call_later(open_over, self, self._above)
-        elif self._above:
+        if self._above and self._above.watched is watched:
             self._above.changed()
+        else:
+            self._above = WatchScreen(watched, self._model)
+            self.app.call_later(open_over, self, self._above)
 
 
 async def open_over(base: FleetScreen, screen: FleetScreen | None) -> None:

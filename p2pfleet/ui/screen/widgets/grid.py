@@ -119,7 +119,7 @@ class GridView(Widget):
             for row in self._rows
         ]
         stamped, self._stamps = self._stamps, self._place_stamps()
-        self._put_footing(shown.caption)
+        self._put_footing(shown.legend or shown.caption)
         if not old:
             self.refresh()
             return

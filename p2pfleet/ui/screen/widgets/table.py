@@ -6,8 +6,8 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from p2pfleet.records.tournament import TournamentStandings
-from p2pfleet.ui.plain.grids import table_lines
 from p2pfleet.ui.screen.palette import Palette
+from p2pfleet.ui.tables import table_lines
 from p2pfleet_protocol.tournament.state import Competitor
 
 _LEAST_NAME = 8  # columns, below which the results give way
