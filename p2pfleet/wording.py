@@ -56,14 +56,14 @@ def folded_name(name: str) -> str:
     return "".join(c for c in letters if unicodedata.category(c)[0] not in "CMZ")
 
 
-def moment(seconds: int) -> datetime:
+def utc_time(seconds: int) -> datetime:
     """By arithmetic, since `fromtimestamp` fails on Windows after the year 3000."""
     return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
 
 
 def date_text(seconds: int) -> str:
     """In local time, or in UTC for a date too far off for the system to know the time zone."""
-    when = moment(seconds)
+    when = utc_time(seconds)
     with suppress(OSError, OverflowError, ValueError):
         when = when.astimezone()
     return when.replace(tzinfo=None).isoformat(" ", "minutes")

@@ -17,7 +17,7 @@ from p2pfleet.cli.exits import ExitCode, complain
 from p2pfleet.failure import Failure
 
 _LOG, _HARMLESS_LOG = "crash.log", "errors.log"  # the second is for errors that stopped nothing
-_LAST_WORDS = 10  # seconds
+_EXIT_TIMEOUT = 10  # seconds
 _FRAMES = 200  # of a traceback, counted from the error
 
 
@@ -54,7 +54,7 @@ class CrashGuard(logging.Handler):
         return self._conclude(code)
 
     def emit(self, record: logging.LogRecord) -> None:
-        """A library's quarrel with a stranger's packet must not end a match. Our own bug must."""
+        """An error that a library logs about bad network input is not fatal. One in our code is."""
         if record.exc_info and (error := record.exc_info[1]):
             self._note(error)
             if not isinstance(error, Failure | OSError) and _came_through_our_code(error):
@@ -74,7 +74,7 @@ class CrashGuard(logging.Handler):
         """As Ctrl-C does, so that the opponent is told and the terminal is put back."""
         if self._running and not self._fatal:
             self._fatal = True
-            last_resort = threading.Timer(_LAST_WORDS, self._give_up)
+            last_resort = threading.Timer(_EXIT_TIMEOUT, self._give_up)
             last_resort.daemon = True
             last_resort.start()
             signal.raise_signal(signal.SIGINT)

@@ -27,12 +27,7 @@ from p2pfleet.cli.options import (
     plain_option,
     player_option,
 )
-from p2pfleet.cli.terminal import (
-    full_screen,
-    on_screen,
-    plain_console,
-    run,
-)
+from p2pfleet.cli.terminal import full_screen, on_screen, plain_console, run
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Failure
 from p2pfleet.model.menu import Profile
@@ -183,10 +178,10 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
             return plan
         options = Options(data_folder(), name, fleet, level, timeout, bind, bot, move_time, player)
         if isinstance(plan, ResumePlan) and (browser or _draws(options, plain)):
-            run(Profile(options).unfinished(plan.match, anyones=True))  # fails in the terminal
+            run(Profile(options).unfinished(plan.match, all_players=True))  # fails in the terminal
         if browser:
-            return sit_in_browser(plan, options, record)
-        return sit(plan, options, plain, record)
+            return play_in_browser(plan, options, record)
+        return play_in_terminal(plan, options, plain, record)
 
     return playing
 
@@ -195,7 +190,7 @@ def _draws(options: Options, plain: bool) -> bool:
     return full_screen(plain) and not options.unattended
 
 
-def sit(plan: Plan, options: Options, plain: bool, record: Path | None) -> int:
+def play_in_terminal(plan: Plan, options: Options, plain: bool, record: Path | None) -> int:
     if _draws(options, plain):
         outcome = on_screen(options, plan)
         return conclude(outcome, record, told=False) if outcome else ExitCode.INCOMPLETE
@@ -204,7 +199,7 @@ def sit(plan: Plan, options: Options, plain: bool, record: Path | None) -> int:
     return conclude(run(PlainSitting(plain_console(), options).run(plan)), record, told=True)
 
 
-def sit_in_browser(plan: Plan | None, options: Options, record: Path | None = None) -> int:
+def play_in_browser(plan: Plan | None, options: Options, record: Path | None = None) -> int:
     """With no plan, the page opens on the menu."""
     from p2pfleet.cli.browsing import browse
     from p2pfleet.ui.browser.app import BrowserApp

@@ -63,7 +63,7 @@ def on_screen(options: "Options", start: "Start") -> "Outcome | None":
     """Run the full screen, until the player is done."""
     from p2pfleet.ui.screen.app import FleetApp
 
-    return run(FleetApp(options, start).sit())
+    return run(FleetApp(options, start).run_until_done())
 
 
 def full_screen(plain: bool) -> bool:

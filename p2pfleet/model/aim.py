@@ -17,7 +17,7 @@ class Aim:
         self._state, self._seat = state, seat
         self.cursor = Square((state.rules.rows - 1) // 2, (state.rules.columns - 1) // 2)
         self.typed = ""
-        self.words = ""  # typed text that cannot be squares, such as chat: none of it aims or fires
+        self.stray_text = ""  # typed text that is no square, such as chat: it never aims or fires
         self.marks: list[Square] = []
         self.confirmed: Salvo | None = None  # fires as soon as the turn comes
         self.notepad = Notepad(state, seat)
@@ -47,7 +47,7 @@ class Aim:
     def point(self, square: Square) -> None:
         if self._state.rules.contains(square):
             self.cursor = square
-        self.typed = self.words = self.problem = ""
+        self.typed = self.stray_text = self.problem = ""
         self._aimed, self._just_separated = True, False
 
     def move(self, rows: int, columns: int) -> None:
@@ -67,8 +67,8 @@ class Aim:
     def type(self, character: str) -> None:
         """The cursor follows. Starting on the next square of a salvo marks the one before."""
         square = self._typed_square()
-        if self.words or (character.isalpha() and self.typed[-1:].isalpha() and not square):
-            self._add_to_words(character)
+        if self.stray_text or (character.isalpha() and self.typed[-1:].isalpha() and not square):
+            self._add_stray(character)
             return
         if square and not (character.isdecimal() and self.typed[-1].isdecimal()):
             self.separate()
@@ -78,10 +78,10 @@ class Aim:
         self._retype(self.typed + character.upper())
 
     def erase(self) -> None:
-        if self.words:
-            left, self.words = self.words[:-1], ""
+        if self.stray_text:
+            left, self.stray_text = self.stray_text[:-1], ""
             if len(left) > 1:
-                self.words = left
+                self.stray_text = left
             else:
                 self._retype(left.upper())
         elif self.typed:
@@ -92,22 +92,22 @@ class Aim:
 
     def separate(self) -> None:
         """A space or comma: ends a typed square, or does nothing inside one, as in `b 7`."""
-        if self.words:
-            self._add_to_words(" ")
+        if self.stray_text:
+            self._add_stray(" ")
         elif self.salvos and self._typed_square():
             self.toggle()
             self._just_separated = True  # the space in `a1, b2` must not unmark A1
 
     def space(self) -> None:
-        if self.typed or self.words:
+        if self.typed or self.stray_text:
             self.separate()
         elif self.salvos and not self._just_separated:
             self.toggle()
 
     def clear(self) -> bool:
         """False if there was nothing to clear."""
-        anything = bool(self.typed or self.words or self.marks or self.confirmed)
-        self.words = ""
+        anything = bool(self.typed or self.stray_text or self.marks or self.confirmed)
+        self.stray_text = ""
         self.typed, self.marks, self.confirmed, self.problem = "", [], None, ""
         return anything
 
@@ -126,9 +126,9 @@ class Aim:
         Enter never unmarks.
         """
         typed = bool(self.typed)
-        if self.words:
-            chat = " / opens the chat." * self._state.remote
-            self.words, self.problem = "", f"That is not a square, so nothing was fired.{chat}"
+        if self.stray_text:
+            chat = " / opens the chat." if self._state.remote else ""
+            self.stray_text, self.problem = "", f"That is not a square, so nothing was fired.{chat}"
         elif typed and not self._typed_square():
             self._explain_typed()
         elif not self._aimed:
@@ -155,14 +155,14 @@ class Aim:
             return salvo
         return None
 
-    def in_hand(self) -> Salvo:
+    def fallback_salvo(self) -> Salvo:
         """What to fire if the clock runs out: the marks and any square typed, or the cursor."""
         shot = self._state.knowledge(self._seat).shot
         pointed = [self.cursor] if self._typed_square() or not self.salvos else []
         chosen = dict.fromkeys([*self.marks, *pointed])
         return tuple(square for square in chosen if square not in shot)[: self.allowance]
 
-    def forget(self, fired: Salvo) -> None:
+    def remove_fired(self, fired: Salvo) -> None:
         """The clock may have fired squares that are still marked."""
         self.marks = [square for square in self.marks if square not in fired]
         self._aimed = not self._state.shared
@@ -186,9 +186,9 @@ class Aim:
                 self.problem = str(error)
         return not self.problem
 
-    def _add_to_words(self, character: str) -> None:
-        words = (self.words or self.typed.lower()) + character
-        self.words, self.typed, self.problem = words[:MAX_CHAT], "", ""
+    def _add_stray(self, character: str) -> None:
+        words = (self.stray_text or self.typed.lower()) + character
+        self.stray_text, self.typed, self.problem = words[:MAX_CHAT], "", ""
 
     def _retype(self, text: str) -> None:
         self.typed, self.problem = text[:_MAX_TYPED], ""

@@ -66,7 +66,7 @@ def match_sentence(past: PastMatch) -> str:
     return verdict_text(past.summary) + parting + left
 
 
-def replayed(home: Path, past: PastMatch) -> Audit:
+def audit_for_replay(home: Path, past: PastMatch) -> Audit:
     """The audit to replay. Slow. Raises `Failure`."""
     if past.summary.sound:
         files = stored_copies(Store(home), short_id(past.summary.match))

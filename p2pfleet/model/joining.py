@@ -49,7 +49,7 @@ class ListedGame:
         return list(filter(None, facts))
 
 
-class Asks(Enum):
+class Focus(Enum):
     """What the player should attend to next."""
 
     GAME = auto()
@@ -64,7 +64,7 @@ class JoinModel:
         self,
         profile: Profile,
         given: JoinPlan | None,
-        changed: Callable[[Asks | None], None],
+        changed: Callable[[Focus | None], None],
         begin: Callable[[JoinPlan], None],
     ) -> None:
         self.plan = given or JoinPlan()
@@ -125,7 +125,7 @@ class JoinModel:
             self.tell(problem(failure))
         return True
 
-    def tell(self, line: Line, asks: Asks | None = None) -> None:
+    def tell(self, line: Line, asks: Focus | None = None) -> None:
         self.message = line
         self._changed(asks)
 
@@ -186,7 +186,7 @@ class JoinModel:
         elif len(games) == 1:
             self._choose(games[0])
         elif plan.name:
-            self.tell(Line(f"{len(games)} games have that name. Choose one.", "text"), Asks.GAME)
+            self.tell(Line(f"{len(games)} games have that name. Choose one.", "text"), Focus.GAME)
 
     def _choose(self, game: FoundGame) -> None:
         # A code that was typed for one game is not tried on another.
@@ -206,14 +206,14 @@ class JoinModel:
         try:
             self.name_form.submit()
         except FieldError as error:
-            self.tell(problem(error), Asks.NAME)
+            self.tell(problem(error), Focus.NAME)
             return
         self.tell(Line(f"Connecting to {place(self.plan.addresses[0])}…", "text"))
         self._begin(self.plan)
 
     def _ask_code(self, why: str, wrong: bool = False) -> None:
         self.needs_code = True
-        self.tell(problem(why) if wrong else Line(why, "text"), Asks.CODE)
+        self.tell(problem(why) if wrong else Line(why, "text"), Focus.CODE)
 
 
 def where_text(plan: JoinPlan) -> str:

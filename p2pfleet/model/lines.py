@@ -22,7 +22,7 @@ class Line:
     loud: bool = False
     brief: str = ""  # in place of `text`, where there is little room
     keys: str = ""  # follows `text`, where the player has the full screen's keys
-    drawn: bool = False  # a front end that draws the match shows this without a line
+    plain_only: bool = False  # a front end that draws the match shows this without a line
     noun: str = "turn"  # what `turn` counts
 
     def __bool__(self) -> bool:

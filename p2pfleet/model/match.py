@@ -1,6 +1,8 @@
 """A sitting as any front end has it: what each event tells the player, and what they may do.
 
-A front end that only prints and reads lines needs no more. One that draws grids adds `board`.
+A sitting is one plan carried out: a match and its rematches, or a player's part in a tournament.
+
+A front end that only prints and reads lines needs no more. One that draws grids uses `interactive`.
 """
 
 from collections import deque
@@ -12,28 +14,9 @@ from functools import partial
 
 import msgspec
 
+from p2pfleet.model import narration
 from p2pfleet.model.ending import Ending
 from p2pfleet.model.lines import Line, problem
-from p2pfleet.model.narration import (
-    afloat_words,
-    decided_text,
-    hinted_text,
-    is_you,
-    lobby_lines,
-    opening_lines,
-    outage_text,
-    own_fleet,
-    phone_lines,
-    rematch_text,
-    result_text,
-    starter_text,
-    status_text,
-    time_words,
-    turn_lines,
-    who,
-    whose,
-    working_text,
-)
 from p2pfleet.model.waiting import WaitingModel
 from p2pfleet.play.events import (
     BetweenMatches,
@@ -83,7 +66,7 @@ class Action(Enum):
 
     CHAT = auto()
     HINT = auto()
-    PENCIL = auto()
+    GUESS = auto()
     HIDE_FLEET = auto()
     RESIGN = auto()
     STOP_WAITING = auto()
@@ -92,16 +75,20 @@ class Action(Enum):
 
 
 class MatchModel:
-    """The runner's view. `tell` gets each new line; `log` has those that no drawing shows."""
+    """Receives the runner's events.
 
-    state: SeatState  # these from the first `Seated` on
+    Every new line goes to `on_line`. Lines that are not `plain_only` are also kept in `log`.
+    """
+
+    # Set when the first match begins:
+    state: SeatState
     seat: Seat  # whoever has the keyboard
     ending: Ending
 
     def __init__(
         self,
         options: Options,
-        tell: Callable[[Line], None] = lambda line: None,
+        on_line: Callable[[Line], None] = lambda line: None,
         serve_phone: "ServePhone | None" = None,
     ) -> None:
         self.options = options
@@ -114,14 +101,14 @@ class MatchModel:
         self.wishes = RematchWishes(False, False)
         self.working: Progress | None = None  # on a proof
         self.hinted: frozenset[Seat] = frozenset()  # who has the handicap, at one keyboard
-        self.seatings = 0
+        self.match_count = 0
         self.leaving = False
         self.places = options.fleet is None  # False while a fleet from the command line is expected
-        self._tell, self._serve_phone = tell, serve_phone
+        self._on_line, self._serve_phone = on_line, serve_phone
         self._notices: list[Line] = []  # since the last turn
         self._told_status = Contact.CONNECTED, 0
         self._told_ready = self._told_outage = False
-        self._time_up = False  # and what the program chose is not told yet
+        self._time_up = False  # the clock ran out, and the automatic shot is not yet announced
 
     async def play(
         self,
@@ -152,7 +139,7 @@ class MatchModel:
 
     @property
     def seated(self) -> bool:
-        return self.seatings > 0
+        return self.match_count > 0
 
     @property
     def name(self) -> str:
@@ -165,7 +152,7 @@ class MatchModel:
         return {
             Action.CHAT: state.remote,
             Action.HINT: state.against_computer or self.seat in self.hinted,
-            Action.PENCIL: state.rules.answers is Answers.COUNT,
+            Action.GUESS: state.rules.answers is Answers.COUNT,
             Action.HIDE_FLEET: not state.shared,
             Action.NEW_CODE: self.phone is not None,
             Action.STOP_WAITING: state.remote and bool(state.audit.clock) and not state.organiser,
@@ -235,53 +222,52 @@ class MatchModel:
         """Each player's latest, in the order fired."""
         latest = {turn.by: turn for turn in self.state.audit.turns}.values()
         in_order = sorted(latest, key=lambda turn: turn.number)
-        return [turn_lines(self.state, turn)[0] for turn in in_order]
+        return [narration.turn_lines(self.state, turn)[0] for turn in in_order]
 
     def status_lines(self) -> list[str]:
         """Whose turn it is, what is afloat, and the state of the link and the clock."""
         state, audit = self.state, self.state.audit
         if audit.victor or audit.over:
-            return [result_text(state).rstrip(".") + "."]
+            return [narration.result_text(state).rstrip(".") + "."]
         lines = ["The ships are being placed."]
         if audit.battle:
             shooter = audit.battle.shooter
-            lines = [
-                f"It is {'your' if is_you(state, shooter) else whose(state, shooter)} turn to fire."
-            ]
+            whose = "your" if narration.is_you(state, shooter) else narration.whose(state, shooter)
+            lines = [f"It is {whose} turn to fire."]
             for seat in self.seat.other, self.seat:
-                afloat = afloat_words(state.knowledge(seat.other))
-                lines.append(f"{whose(state, seat)} ships afloat: {afloat}.")
+                afloat = narration.afloat_words(state.knowledge(seat.other))
+                lines.append(f"{narration.whose(state, seat)} ships afloat: {afloat}.")
         if state.remote:
-            lines.append(status_text(state, self.status))
-        return [*lines, time_words(state)] if audit.clock else lines
+            lines.append(narration.status_text(state, self.status))
+        return [*lines, narration.time_words(state)] if audit.clock else lines
 
     def note(self, *lines: Line) -> None:
         for line in filter(None, lines):
-            if not line.drawn:
+            if not line.plain_only:
                 self.log.append(line)
-            self._tell(line)
+            self._on_line(line)
 
     def show(self, event: Event) -> None:
         match event:
             case Hosting():
                 self.hosting = event
-                self.note(*lobby_lines(event))
+                self.note(*narration.lobby_lines(event))
             case BetweenMatches():
                 self.waiting = WaitingModel(event, self.waiting, first=not self.seated)
                 self.note(*self.waiting.news)
             case PhoneStatus():
                 self.phone = event
-                self.note(*(Line(text, drawn=True) for text in phone_lines(event)))
+                self.note(*(Line(text, plain_only=True) for text in narration.phone_lines(event)))
             case Notice(text, warning):
                 self._notices.append(problem(text) if warning else Line(text))
                 self.note(self._notices[-1])
             case Seated(state, resumed):
-                self._sit(state, resumed)
+                self._begin_match(state, resumed)
             case Handover(seat):
                 self.seat = seat
             case Answered(turn):
                 self._notices.clear()
-                self.note(*turn_lines(self.state, turn))
+                self.note(*narration.turn_lines(self.state, turn))
             case Progress():
                 self._follow_work(event)
                 self.note(*self._progress_lines(event))
@@ -289,29 +275,37 @@ class MatchModel:
                 self.status, told = event, self._told_status
                 self._told_status = contact, seconds // _REMIND_EVERY
                 if self._told_status != told:
-                    text = status_text(self.state, event)
-                    self.note(Line(text, "accent", drawn=contact is not Contact.LEFT))
+                    text = narration.status_text(self.state, event)
+                    self.note(Line(text, "accent", plain_only=contact is not Contact.LEFT))
                 self._explain_outage(contact)
             case Chatted(by, text):
-                self.note(Line(f'{who(self.state, by)} said: "{text}"', "primary"))
+                self.note(Line(f'{narration.who(self.state, by)} said: "{text}"', "primary"))
             case RematchWishes():
                 self.wishes = event
                 if not self.state.shared:
-                    self.note(Line(rematch_text(self.state, event), drawn=True))
+                    self.note(Line(narration.rematch_text(self.state, event), plain_only=True))
 
-    def _sit(self, state: SeatState, resumed: bool) -> None:
+    def _begin_match(self, state: SeatState, resumed: bool) -> None:
         self.state, self.seat, self.ending = state, state.seat, Ending(state, self.options.home)
-        self.seatings += 1
+        self.match_count += 1
         self.wishes, self.working, self._told_ready = RematchWishes(False, False), None, False
         self.log.clear()
-        self.log.extend([replace(self.waiting.prospect, drawn=False)] if self.waiting else [])
+        self.log.extend(
+            [replace(self.waiting.status_line, plain_only=False)] if self.waiting else []
+        )
         self.waiting = None
-        self.note(*opening_lines(state, resumed=resumed, placing=self.places and not state.fleet))
+        self.note(
+            *narration.opening_lines(
+                state, resumed=resumed, placing=self.places and not state.fleet
+            )
+        )
         self._keep_hinted()
-        self.note(Line(hinted_text(state, self.hinted), "accent"))
+        self.note(Line(narration.hinted_text(state, self.hinted), "accent"))
         turns = state.audit.turns
-        self.log.extend(turn_lines(state, turn)[0] for turn in turns[:-_RECAPPED])
-        self.note(*(line for turn in turns[-_RECAPPED:] for line in turn_lines(state, turn)))
+        self.log.extend(narration.turn_lines(state, turn)[0] for turn in turns[:-_RECAPPED])
+        self.note(
+            *(line for turn in turns[-_RECAPPED:] for line in narration.turn_lines(state, turn))
+        )
         self.log.extend(self._notices if resumed else ())
         self._notices.clear()
 
@@ -326,7 +320,7 @@ class MatchModel:
     def _explain_outage(self, contact: Contact) -> None:
         if contact in _OUT_OF_REACH and not (self._told_outage or self.state.audit.over):
             self._told_outage = True
-            self.note(Line(outage_text(self.state), "accent"))
+            self.note(Line(narration.outage_text(self.state), "accent"))
         elif contact is Contact.CONNECTED and self._told_outage:
             self._told_outage = False
             self.log.append(Line(f"{self.state.peer} is back.", "good"))
@@ -334,26 +328,25 @@ class MatchModel:
     def _follow_work(self, progress: Progress) -> None:
         if progress in (Progress.PROVING, Progress.CHECKING):
             self.working = progress
-        elif (self.working, progress) != (Progress.PROVING, Progress.OPPONENT_READY):
+        elif not (self.working is Progress.PROVING and progress is Progress.OPPONENT_READY):
             self.working = None
 
     def _progress_lines(self, progress: Progress) -> list[Line]:
-        state, audit, drawn = self.state, self.state.audit, partial(Line, drawn=True)
+        state, audit, plain = self.state, self.state.audit, partial(Line, plain_only=True)
         match progress:
             case Progress.PROVING | Progress.CHECKING:
                 slow = state.rules.area * len(state.rules.ships) >= _SLOW_PROOF
-                return [drawn(working_text(state, progress))] if slow else []
+                return [plain(narration.working_text(state, progress))] if slow else []
             case Progress.PLACED if not state.shared:
                 waiting = f"Waiting for {state.opponent} to place their ships."
-                return list(
-                    map(drawn, [*own_fleet(state), "" if state.opponent_ready else waiting])
-                )
+                texts = [*narration.own_fleet(state), "" if state.opponent_ready else waiting]
+                return list(map(plain, texts))
             case Progress.OPPONENT_READY if not state.shared and not self._told_ready:
                 self._told_ready = True  # it comes again once their proof is checked
-                return [drawn(f"{state.opponent} is ready.")]
+                return [plain(f"{state.opponent} is ready.")]
             case Progress.TOSSED:
-                starter = "" if audit.offer.first else starter_text(state)
-                return [drawn("Both fleets are placed."), Line(starter, "text")]
+                starter = "" if audit.offer.first else narration.starter_text(state)
+                return [plain("Both fleets are placed."), Line(starter, "text")]
             case Progress.TIME_UP if audit.battle is None:
                 return [Line("Time ran out, so the program finished placing for you.", "accent")]
             case Progress.TIME_UP:
@@ -367,7 +360,7 @@ class MatchModel:
             case Progress.OVERDUE:
                 return [Line(f"{state.opponent} is overdue.", "accent")]
             case Progress.DECIDED:
-                return [drawn(decided_text(state))]
+                return [plain(narration.decided_text(state))]
             case Progress.FINISHED:
-                return [drawn(result_text(state).rstrip(".") + ".")]
+                return [plain(narration.result_text(state).rstrip(".") + ".")]
         return []

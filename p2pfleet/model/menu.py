@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from p2pfleet.start.unfinished import Saved
     from p2pfleet.store.players import Players
 
-# A look locks each match for a moment, so two at once would take each other for another program.
+# Listing locks each match briefly, so two listings at once would see them as open elsewhere.
 _LOOKING = Lock()
 
 
@@ -72,7 +72,7 @@ class Profile:
 
     @property
     def is_new(self) -> bool:
-        """Nobody has played here, so a form asks for a name. Later that would hide whose it is."""
+        """Forms ask a new player's name. Once there are records, that would rename their owner."""
         return not self.options.player and not holds_records(self.options.home)
 
     def remember(self, **choices: Any) -> None:
@@ -108,14 +108,14 @@ class Profile:
         """A quick look, which reads no file."""
         return keeps_a_match(self.options.home)
 
-    async def unfinished(self, match: str | None, *, anyones: bool = False) -> list["Saved"]:
+    async def unfinished(self, match: str | None, *, all_players: bool = False) -> list["Saved"]:
         """The player's, the latest first. Raises `Failure` if there is none."""
         from p2pfleet.start.unfinished import unfinished_matches
         from p2pfleet.store.folder import Store
 
         def look() -> list["Saved"]:
             named = self.options.player
-            player = None if anyones and not named else self._players().named(named)
+            player = None if all_players and not named else self._players().named(named)
             with _LOOKING:
                 return unfinished_matches(Store(self.options.home), match, player)
 

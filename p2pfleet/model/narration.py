@@ -251,7 +251,7 @@ def turn_lines(state: SeatState, turn: Turn) -> list[Line]:
             f"{whose(state, turn.by.other)} {ship_names(state.rules, sunk)} "
             f"{'goes' if len(sunk) == 1 else 'go'} down. Still afloat: {afloat_words(known)}."
         )
-        lines.append(Line(text, drawn=True))
+        lines.append(Line(text, plain_only=True))
     return lines
 
 
@@ -261,12 +261,12 @@ def opening_lines(state: SeatState, *, resumed: bool, placing: bool) -> list[Lin
     players = f"between {audit.name(state.seat)} and" if state.shared else "against"
     begins = "Resuming the match" if resumed else "A match"
     return [
-        Line(f"{begins} {players} {state.opponent}. {series_text(state)}".strip(), drawn=True),
-        Line(f"Rules: {rules_label(rules)}. {' '.join(play_sentences(rules))}", drawn=placing),
-        Line(" ".join(describe_rules(rules)[:2]), drawn=True),
-        Line(terms_text(state), "accent", drawn=placing),
-        Line(starter_text(state), "text", drawn=not (audit.offer.first or audit.battle)),
-        *(Line(text, drawn=True) for text in own_fleet(state)),
+        Line(f"{begins} {players} {state.opponent}. {series_text(state)}".strip(), plain_only=True),
+        Line(f"Rules: {rules_label(rules)}. {' '.join(play_sentences(rules))}", plain_only=placing),
+        Line(" ".join(describe_rules(rules)[:2]), plain_only=True),
+        Line(terms_text(state), "accent", plain_only=placing),
+        Line(starter_text(state), "text", plain_only=not (audit.offer.first or audit.battle)),
+        *(Line(text, plain_only=True) for text in own_fleet(state)),
     ]
 
 
@@ -279,7 +279,7 @@ def lobby_lines(hosting: Hosting) -> list[Line]:
         *lobby.command_sentences,
         "Waiting for a guest.",
     ]
-    return [Line(text, drawn=True) for text in texts]
+    return [Line(text, plain_only=True) for text in texts]
 
 
 def phone_lines(phone: PhoneStatus) -> list[str]:

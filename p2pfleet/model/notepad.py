@@ -60,8 +60,8 @@ class Notepad:
         guesses, found = self.guesses, {}
         salvos = self._state.audit.answers(self._seat.other) if guesses else ()
         for number, turn in enumerate(salvos, 1):
-            hits, pencilled = turn.answer.hits, [guesses.get(square) for square in turn.salvo]
-            ships, room = pencilled.count(Guess.SHIP), len(pencilled) - pencilled.count(Guess.WATER)
+            hits, guessed = turn.answer.hits, [guesses.get(square) for square in turn.salvo]
+            ships, room = guessed.count(Guess.SHIP), len(guessed) - guessed.count(Guess.WATER)
             told = f"{turn_noun(self._state.rules).title()} {number} had {counted(hits, 'hit')}"
             if ships > hits:
                 found[turn] = f"{told}, but you guess {counted(ships, 'ship square')}."

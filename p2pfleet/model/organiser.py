@@ -58,7 +58,7 @@ class Ruling:
 class OrganiserModel(Projector):
     """Its matches are those that the organiser carries, and its `table` is the tournament's.
 
-    `counted` is called after every change but a move, and `said` is given each new line of `log`.
+    `on_change` is called after every change but a move, and `on_line` gets each new line.
     `publish` writes the page that is shared at the end.
     """
 
@@ -74,7 +74,7 @@ class OrganiserModel(Projector):
         self.hosting: Hosting | None = None
         self.present: frozenset[Competitor] = frozenset()
         self.log: deque[Line] = deque(maxlen=_LOG_LINES)
-        self.said: Callable[[Line], None] = lambda line: None
+        self.on_line: Callable[[Line], None] = lambda line: None
         self._options, self._publish = options, publish
         self._organising: Organising | None = None
         self._boards: dict[Pairing, Watched] = {}
@@ -234,9 +234,9 @@ class OrganiserModel(Projector):
                 board = self._boards.setdefault(pairing, Watched(audit))
                 board.moved_at = self._now()
                 if not events and len(audit.entries) == OPENING:
-                    self.tell(board, Began(resumed=False))
+                    self.on_event(board, Began(resumed=False))
                 for one in events:
-                    self.tell(board, one)
+                    self.on_event(board, one)
                 return
             case Opened(tournament, organising, hosting):
                 self._organising, self.hosting = organising, hosting
@@ -254,13 +254,13 @@ class OrganiserModel(Projector):
                 self.table = TournamentStandings(self.tournament)
                 self._clear_boards(event)
                 self._say(*self._fact_lines(event))
-        self.counted()
+        self.on_change()
 
     def _say(self, *lines: Line) -> None:
         for line in lines:
-            if not line.drawn:
+            if not line.plain_only:
                 self.log.append(line)
-            self.said(line)
+            self.on_line(line)
 
     def _clear_boards(self, fact: Fact) -> None:
         """A match that was decided off the board has no last position worth a look."""
@@ -273,19 +273,19 @@ class OrganiserModel(Projector):
         assert self.table
         hosting, lines = self.hosting, [f"{self.table.title}, kept in {self.plan.folder}"]
         if self.over:
-            return [Line(lines[0], drawn=True), *self._ending_lines()]
+            return [Line(lines[0], plain_only=True), *self._ending_lines()]
         assert hosting
         lobby = Lobby(hosting, tournament=True)
         lines += [self.table.rules_text, lobby.code_sentence, *lobby.command_sentences]
         if self.tournament.players:
             lines += [f"Taking it up: {self.table.headline}"]
         lines += ["Waiting for players."] if self.in_lobby else self.round_lines[1:]
-        return [Line(text, drawn=True) for text in lines]
+        return [Line(text, plain_only=True) for text in lines]
 
     def _presence_lines(self, present: frozenset[Competitor]) -> list[Line]:
         changed = sorted(present ^ self.present, key=lambda player: player.number)
         return [
-            Line(f"{one.name} is {'back' if one in present else 'away'}.", drawn=True)
+            Line(f"{one.name} is {'back' if one in present else 'away'}.", plain_only=True)
             for one in changed
             if one in self._been_here and not (one.removed or self.over)
         ]
@@ -298,7 +298,7 @@ class OrganiserModel(Projector):
             case Removed(player):
                 return [Line(f"{tournament.players[player].name} is removed.", "accent")]
             case Round():
-                return [Line(text, drawn=True) for text in self.round_lines]
+                return [Line(text, plain_only=True) for text in self.round_lines]
             case Decided(number) if not tournament.pairings[number].replayed:
                 return [Line(numbered(tournament.pairings[number]), "text")]
             case Replayed(number):
@@ -310,7 +310,7 @@ class OrganiserModel(Projector):
     def _ending_lines(self) -> list[Line]:
         assert self.table
         page = TournamentFolder(self.plan.folder).page
-        champion = Line(self.table.headline, "good", loud=True, drawn=True)
+        champion = Line(self.table.headline, "good", loud=True, plain_only=True)
         try:
             self._publish(self.table, page)
         except Failure as failure:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from p2pfleet.model.board import BoardModel
+from p2pfleet.model.interactive import InteractiveMatch
 from p2pfleet.model.lines import Line
 from p2pfleet.model.match import Action
 from p2pfleet.play.events import Event, Seated
@@ -11,16 +11,16 @@ from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Fleet
 
 
-class PhoneModel(BoardModel):
+class PhoneModel(InteractiveMatch):
     """A page that takes the seat by a new code is not shown a fleet that was placed before it.
 
     The host can read any code, and could otherwise take the seat for a look.
     """
 
     def __init__(
-        self, options: Options, host: str, changed: Callable[[], None], ring: Callable[[], None]
+        self, options: Options, host: str, changed: Callable[[], None], alert: Callable[[], None]
     ) -> None:
-        super().__init__(Options(options.home), changed, ring)
+        super().__init__(Options(options.home), changed, alert)
         self.host = host
         self.fleet_withheld = False
 

@@ -63,7 +63,7 @@ def in_play(matches: list[Watched]) -> Line:
 class Projector:
     """Without a folder it keeps no records, and the standings are of what it has seen.
 
-    `tell` gets each event of each match, and `counted` is called when the standings have changed,
+    `on_event` gets each event of each match. `on_change` is called when the standings have changed,
     or `warning` has.
     """
 
@@ -72,8 +72,8 @@ class Projector:
         self.standings = Standings([])
         self.failure: Failure | None = None  # that ended `run_here`
         self.save_failure: Failure | None = None  # while any record is unsaved
-        self.tell: Show = lambda watched, event: None
-        self.counted: Callable[[], None] = lambda: None
+        self.on_event: Show = lambda watched, event: None
+        self.on_change: Callable[[], None] = lambda: None
         self._home = home
         self._matches: dict[bytes | None, Watched] = {}  # by id, in the order first seen
         self._seen: dict[bytes | None, Summary] = {}  # in place of a folder
@@ -83,7 +83,7 @@ class Projector:
 
     async def run(self, machine: Machine, network: Network) -> None:
         """Until cancelled. Raises `Failure` if it cannot look for games."""
-        jobs = self._keep_counting(machine), watch_all(machine, network, self.note, self.keep)
+        jobs = self._keep_counting(machine), watch_all(machine, network, self.update, self.keep)
         tasks = list(map(asyncio.ensure_future, jobs))
         try:
             await asyncio.gather(*tasks)
@@ -123,7 +123,7 @@ class Projector:
         if not self._unsaved:
             self.save_failure = None
         if self.warning != before:
-            self.counted()
+            self.on_change()
         return path
 
     def unsaved(self) -> list[Audit]:
@@ -139,7 +139,7 @@ class Projector:
             matches[_MOST_NAMED:] = [f"{len(matches) - _MOST_NAMED} more"]
         return f"Not saved yet: {', '.join(matches)}. {self.save_failure.sentence}"
 
-    def note(self, watched: Watched, event: WatchEvent | None = None) -> None:
+    def update(self, watched: Watched, event: WatchEvent | None = None) -> None:
         """A match that is followed afresh is shown only once it has caught up."""
         known = self._matches.get(watched.audit.match)
         ahead = known and len(known.audit.entries) > len(watched.audit.entries)
@@ -148,13 +148,13 @@ class Projector:
         if event is Progress.FINISHED:
             self._due.set()
         if event:
-            self.tell(watched, event)
+            self.on_event(watched, event)
 
     def in_view(self, now: float) -> list[Watched]:
         rematched = {watched.audit.offer.previous for watched in self._matches.values()}
         return [w for id, w in self._matches.items() if _stays(w, now, id in rematched)]
 
-    def after(self, watched: Watched) -> Watched:
+    def latest_of_series(self, watched: Watched) -> Watched:
         """The same match as it is followed now, or the latest rematch of it."""
         watched = self._matches.get(watched.audit.match, watched)
         for later in self._matches.values():
@@ -164,7 +164,7 @@ class Projector:
 
     def count(self, most_audits: int = 0) -> None:
         """Bring the standings up to date here and now, as when the projector has stopped."""
-        self._adopt(*self._counting(most_audits)())
+        self._set_standings(*self._counting(most_audits)())
 
     async def _keep_counting(self, machine: Machine) -> None:
         audits = 0  # what is known already is shown first
@@ -172,7 +172,7 @@ class Projector:
             self._due.clear()
             began, work = machine.now(), self._counting(audits)
             self._matches = {w.audit.match: w for w in self.in_view(began)}
-            self._adopt(*await machine.aside(work))
+            self._set_standings(*await machine.aside(work))
             audits = _BATCH
             if not self.standings.uncounted:
                 with suppress(TimeoutError):
@@ -210,12 +210,12 @@ class Projector:
             known, unknown = cache.partition(records)
             return [*known, *cache.work_out(unknown[:most_audits])], len(unknown[most_audits:])
 
-    def _adopt(self, found: list[MatchCopies], uncounted: int) -> None:
+    def _set_standings(self, found: list[MatchCopies], uncounted: int) -> None:
         seen = (Copy("", summary) for summary in self._seen.values())
         found = [*found, *(MatchCopies(copy, [copy]) for copy in seen)]
         if (found, uncounted) != (self._found, self.standings.uncounted):
             self._found, self.standings = found, Standings(found, uncounted)
-            self.counted()
+            self.on_change()
 
 
 def _stays(watched: Watched, now: float, rematched: bool) -> bool:

@@ -31,10 +31,10 @@ class ResumeModel:
         self._profile, self._given, self._discarded = profile, given, discarded
         self._plan = given or ResumePlan()
 
-    async def load(self, *, anyones: bool = False) -> ResumePlan | None:
+    async def load(self, *, all_players: bool = False) -> ResumePlan | None:
         """Gives a plan if there is nothing to ask."""
         try:
-            self.saved = await self._profile.unfinished(self._plan.match, anyones=anyones)
+            self.saved = await self._profile.unfinished(self._plan.match, all_players=all_players)
             self.message = Line("")
         except Failure as failure:
             self.message = Line(failure.sentence, "text")

@@ -10,7 +10,7 @@ from p2pfleet.model.lines import Line, problem
 from p2pfleet.start.plans import Plan
 
 if TYPE_CHECKING:  # the menu loads no cryptography
-    from p2pfleet.model.board import BoardModel
+    from p2pfleet.model.interactive import InteractiveMatch
     from p2pfleet.play.runner import Outcome
 
 
@@ -26,11 +26,11 @@ class Sittings:
     Without the `menu` the program does one thing, and exits.
     """
 
-    def __init__(self, start: Callable[[Plan], "BoardModel"], *, menu: bool) -> None:
-        self.model: BoardModel | None = None  # of the one that is running
+    def __init__(self, start: Callable[[Plan], "InteractiveMatch"], *, menu: bool) -> None:
+        self.model: InteractiveMatch | None = None  # of the one that is running
         self.outcome: Outcome | None = None  # to tell in the terminal, on exit
         self.note = Line("")  # for the menu, about the one that ended last
-        self._start, self._menu = start, menu
+        self._start, self.menu = start, menu
         self._plan: Plan | None = None
         self._replacement: Plan | None = None
         self._quitting = False
@@ -61,15 +61,15 @@ class Sittings:
         moved_on = model.seated or model.leaving or model.waiting or self._quitting
         if failure and not moved_on and take_failure(failure):
             return Next.STAY
-        if outcome.state or not self._menu:
-            self.outcome = replace(outcome, failure=None) if self._menu else outcome
+        if outcome.state or not self.menu:
+            self.outcome = replace(outcome, failure=None) if self.menu else outcome
         if failure:
             self.note = problem(failure)
         elif outcome.state and not (outcome.state.audit.over or outcome.tournament):
             self.note = Line("The match is kept.")
         else:
             self.note = Line("Your place is kept." if outcome.place else "")
-        return Next.MENU if self._menu and not self._quitting else Next.EXIT
+        return Next.MENU if self.menu and not self._quitting else Next.EXIT
 
     def discarded(self, stem: str) -> None:
         """That match is given up, so nothing is to be said of it on exit."""

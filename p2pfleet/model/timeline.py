@@ -95,7 +95,7 @@ def _steps(audit: Audit) -> Iterator[ReplayStep]:
         title, total = _title(audit, turn.number, counts[turn.by]), totals[turn.by]
         step = ReplayStep(title, text, "", turn, turn.by.other, turn.salvo)
         if violation := offences.pop(turn.number, None):
-            step = replace(step, offence=_deed(violation), lies=violation.squares)
+            step = replace(step, offence=_offence_text(violation), lies=violation.squares)
         elif audit.violations:
             step = _checked(audit, step, turn, shot[turn.by])
         yield replace(step, total=len(audit.turns) if audit.violations else total)
@@ -141,11 +141,11 @@ def _broken_off(audit: Audit, title: str, shooter: Seat, violation: Violation | 
     if not violation:
         text += " It was never answered." if audit.over else " The record holds no answer."
     on_grid = tuple(filter(audit.rules.contains, salvo))
-    deed, lies = (_deed(violation), violation.squares) if violation else ("", ())
-    return ReplayStep(title, text, deed, None, shooter.other, on_grid, lies=lies)
+    offence, lies = (_offence_text(violation), violation.squares) if violation else ("", ())
+    return ReplayStep(title, text, offence, None, shooter.other, on_grid, lies=lies)
 
 
-def _deed(violation: Violation) -> str:
+def _offence_text(violation: Violation) -> str:
     """The step's title gives the turn already."""
     return violation.message.removeprefix(f"Turn {violation.turn}: ")
 

@@ -30,17 +30,16 @@ class WaitingModel:
         self._playing = event.tournament.under_way()
         self.pairing = next((one for one in self._playing if one.seat_of(self.player)), None)
         self.over = event.tournament.champion is not None
-        self.prospect = self._prospect()
+        self.status_line = self._status_line()
         self.news = [
             *(self._welcome() if first and not before else []),
             *filter(None, map(self._told, event.news)),
         ]
         kept = before.recent if before else []
-        self.recent: list[Line] = [*kept, *(line for line in self.news if not line.drawn)][
-            -_RECENT:
-        ]
-        if not before or before.prospect != self.prospect:
-            self.news.append(self.prospect)
+        logged = [*kept, *(line for line in self.news if not line.plain_only)]
+        self.recent: list[Line] = logged[-_RECENT:]
+        if not before or before.status_line != self.status_line:
+            self.news.append(self.status_line)
 
     @property
     def title(self) -> str:
@@ -69,14 +68,14 @@ class WaitingModel:
         standings = self.standings
         return [
             Line(f"You are in {standings.title}, as {self.player.name}.", "text"),
-            Line(standings.rules_text, drawn=True),
+            Line(standings.rules_text, plain_only=True),
         ]
 
     def _told(self, fact: Fact) -> Line | None:
         tournament = self._tournament
         match fact:
             case Entered(name) if not tournament.rounds:
-                return Line(f"{name} has joined.", drawn=True)
+                return Line(f"{name} has joined.", plain_only=True)
             case Decided(number) | Replayed(number):
                 if (pairing := tournament.pairings[number]).seat_of(self.player):
                     # A replay follows a void at once, and says all that the void would.
@@ -88,12 +87,12 @@ class WaitingModel:
         tone: Tone = "good" if pairing.winner is self.player else "text"
         return Line(f"{pairing_text(pairing)}.", tone)
 
-    def _prospect(self) -> Line:
+    def _status_line(self) -> Line:
         """What the player is waiting for."""
         tournament, organiser = self._tournament, self._tournament.founded.name
         if champion := tournament.champion:
             who = "You are" if champion is self.player else f"{champion.name} is"
-            return Line(f"{who} the champion.", "good", loud=True, drawn=True)
+            return Line(f"{who} the champion.", "good", loud=True, plain_only=True)
         if self._contact is not Contact.CONNECTED:
             text = f"Hearing nothing from {organiser}, the organiser. Your place is safe."
         elif pairing := self.pairing:
@@ -107,7 +106,7 @@ class WaitingModel:
             text = "You have a bye this round. Waiting for the others."
         else:
             text = "Waiting for the others to finish this round."
-        return Line(text, "accent", drawn=True)
+        return Line(text, "accent", plain_only=True)
 
     def _next_opponent(self) -> str:
         """The schedule follows from the log, but only the organiser knows who is connected."""
@@ -115,6 +114,6 @@ class WaitingModel:
         step = next_step(tournament, tournament.roster) if not self.player.removed else None
         for pair in step.pairs if isinstance(step, Round) else ():
             if own in pair:
-                other = tournament.players[sum(pair) - own]
+                other = tournament.players[next(number for number in pair if number != own)]
                 return f" If everyone is here, you play {other.name} next."
         return ""

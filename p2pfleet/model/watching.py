@@ -101,34 +101,34 @@ def watched_prompt(watched: Watched) -> list[Line]:
 
 
 def event_lines(watched: Watched, event: WatchEvent) -> list[Line]:
-    audit, drawn = watched.audit, partial(Line, drawn=True)
+    audit, plain = watched.audit, partial(Line, plain_only=True)
     match event:
         case Began(resumed=True):
             return [_TAKEN_BACK]
         case Began():
             clock = [f"Each turn has {audit.clock} s."] if audit.clock else []
-            return [drawn(heading(audit)), drawn(" ".join([*describe_rules(audit.rules), *clock]))]
+            return [plain(heading(audit)), plain(" ".join([*describe_rules(audit.rules), *clock]))]
         case Progress.TOSSED:
-            return [drawn("Both fleets are placed."), drawn(first_text(audit))]
+            return [plain("Both fleets are placed."), plain(first_text(audit))]
         case Answered(turn):
             return [turn_line(audit, turn, audit.name(turn.by))]
         case LinkStatus():
-            return [drawn(link_text(watched))]
+            return [plain(link_text(watched))]
     return []
 
 
 class WatchModel:
     """Follows one host's match and its rematches.
 
-    `tell` gets each event of the match, and `counted` is called for a `notice` about connecting.
+    `on_event` gets each event of the match. `on_change` is called for a `notice` about connecting.
     """
 
     def __init__(self, plan: JoinPlan, options: Options) -> None:
         self.watched: Watched | None = None
         self.failure: Failure | None = None
         self.notice = Line("It shows here as soon as the host has a guest.", "text")
-        self.tell: Show = lambda watched, event: None
-        self.counted: Callable[[], None] = lambda: None
+        self.on_event: Show = lambda watched, event: None
+        self.on_change: Callable[[], None] = lambda: None
         self._plan, self._options = plan, options
 
     async def run(self, silence: float | None = None) -> None:
@@ -148,10 +148,10 @@ class WatchModel:
     def show(self, event: Event) -> None:
         if isinstance(event, Notice):
             self.notice = Line(event.text, "text")
-            self.counted()
+            self.on_change()
 
     def take(self, watched: Watched, event: WatchEvent) -> None:
         self.watched = watched
         if isinstance(event, Began | Answered):
             self.notice = _TAKEN_BACK if event == Began(resumed=True) else Line("")
-        self.tell(watched, event)
+        self.on_event(watched, event)

@@ -15,7 +15,7 @@ from p2pfleet.records.tendencies import HeatMap, Tendencies
 from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import data_folder
 from p2pfleet.ui.plain.history import history_lines
-from p2pfleet.wording import moment, rules_label
+from p2pfleet.wording import rules_label, utc_time
 from p2pfleet_protocol.game.squares import square_name
 
 
@@ -42,7 +42,7 @@ def _match_json(past: PastMatch) -> dict[str, Any]:
     return {
         "file": past.file,
         "match": summary.match and summary.match.hex(),
-        "date": moment(past.time).isoformat(),
+        "date": utc_time(past.time).isoformat(),
         "seat": past.seat,
         "opponent": past.opponent,
         "key": past.key and past.key.hex(),

@@ -86,11 +86,11 @@ def organise(plan: TournamentPlan, options: Options, plain: bool, browser: bool 
         from p2pfleet.cli.browsing import in_browser
         from p2pfleet.ui.browser.scenes.tournament import OrganiserScene
 
-        in_browser(options, lambda app: OrganiserScene(app, model, options, closes_on_failure=True))
+        in_browser(options, lambda app: OrganiserScene(app, model))
     elif full_screen(plain):
         from p2pfleet.ui.screen.screens.organiser import OrganiserScreen
 
-        on_screen(options, OrganiserScreen(model, closes_on_failure=True))
+        on_screen(options, OrganiserScreen(model))
     else:
         run(PlainOrganiser(console, model).run(options))
     if model.failure:

@@ -36,7 +36,7 @@ from p2pfleet.store.watched_records import WatchedRecords
 from p2pfleet.system.signals import on_signals
 from p2pfleet.ui.plain.standings import standings_lines
 from p2pfleet.ui.plain.verdicts import verdict_line
-from p2pfleet.ui.plain.watch import Commentator, PlainProjector
+from p2pfleet.ui.plain.watch import PlainProjector, PlainWatcher
 from p2pfleet_protocol.fairplay.record import record_in
 
 
@@ -100,7 +100,7 @@ def _one(plan: JoinPlan, options: Options, plain: bool, browser: bool, copy: Pat
 
         on_screen(options, WatchOneScreen(model))
     else:
-        Commentator(console, model)
+        PlainWatcher(console, model)
         run(_until_stopped(model.run(None if console.interactive else UNATTENDED_TIMEOUT)))
     failure = model.failure
     if model.watched is None:
@@ -124,7 +124,7 @@ def project(
         from p2pfleet.cli.browsing import in_browser
         from p2pfleet.ui.browser.scenes.watch import ProjectorScene
 
-        in_browser(options, lambda app: ProjectorScene(app, projector, options))
+        in_browser(options, lambda app: ProjectorScene(app, projector))
     elif full_screen(plain):
         from p2pfleet.ui.screen.screens.projector import ProjectorScreen
 
@@ -133,7 +133,7 @@ def project(
         PlainProjector(console, projector)
         console.say("Watching every match that allows it. Ctrl-C stops.")
         run(_until_stopped(projector.run_here(options)))
-    projector.counted = lambda: None
+    projector.on_change = lambda: None
     projector.count()
     console.say(*standings_lines(projector.standings, draws=console.draws))
     if folder:

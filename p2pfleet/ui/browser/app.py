@@ -8,14 +8,14 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.board import BoardModel
+from p2pfleet.model.interactive import InteractiveMatch
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.menu import Profile
 from p2pfleet.model.sittings import Next, Sittings
 from p2pfleet.start.plans import JoinPlan, Options, Plan, ResumePlan
 from p2pfleet.ui.browser.admission import Admission
 from p2pfleet.ui.browser.phone import serve_phone
-from p2pfleet.ui.browser.scenes.base import Drawing, PageWish, Scene, lines_block
+from p2pfleet.ui.browser.scenes.base import Json, PageInput, Scene, lines_block
 from p2pfleet.ui.browser.scenes.match import MatchScene
 from p2pfleet.ui.browser.scenes.menu import JoinScene, MenuScene, ResumeScene
 from p2pfleet.ui.browser.server import PageServer
@@ -28,12 +28,11 @@ class BrowserApp:
         self.profile = Profile(options, menu=menu)
         self.server = PageServer(self, Admission())
         self.sittings = Sittings(self._start_sitting, menu=menu)
-        self._menu = menu
         self._scenes: list[tuple[Scene, asyncio.Task[None]]] = []  # the last is shown
         self._sitting: MatchScene | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
         self._arrived = asyncio.Event()  # a page has, at some time
-        self._rings = self._seatings = 0
+        self._rings = self._match_count = 0
 
     async def run(self, start: Plan | Scene | None, listening: Callable[[], object]) -> None:
         """Until the player is done. An unexpected exception in any scene comes out of here."""
@@ -71,9 +70,9 @@ class BrowserApp:
 
     # The server's presenter
 
-    def draw(self) -> Drawing:
+    def draw(self) -> Json:
         settings = self.profile.settings
-        drawn: Drawing = {
+        drawn: Json = {
             "rings": self._rings,
             "muted": settings.muted,
             "still": not settings.effects,
@@ -86,26 +85,26 @@ class BrowserApp:
         drawn["away"] = "p2pfleet is not answering. Is it still running in its terminal?"
         return drawn | (self._scenes[-1][0].draw() if self._scenes else {"screen": "lobby"})
 
-    def take(self, wish: PageWish) -> None:
-        if wish.name == "mute":
-            self.profile.remember(muted=bool(wish.number))
+    def take(self, sent: PageInput) -> None:
+        if sent.name == "mute":
+            self.profile.remember(muted=bool(sent.number))
         elif self._scenes:
-            self._scenes[-1][0].take(wish)
+            self._scenes[-1][0].take(sent)
 
-    def attended(self, present: bool, by_code: bool) -> None:
+    def page_changed(self, present: bool, by_code: bool) -> None:
         self._arrived.set()
 
-    # The scenes' window
+    # The scenes' navigator
 
     def changed(self) -> None:
         sitting = self._sitting
         if sitting and not any(scene is sitting for scene, _ in self._scenes):
             if sitting.model.begun:
                 self.show(sitting)
-        elif sitting and sitting.model.seatings != self._seatings:  # a rematch ends a replay
+        elif sitting and sitting.model.match_count != self._match_count:  # a rematch ends a replay
             while self._scenes[-1][0] is not sitting:
                 self._scenes.pop()[1].cancel()
-        self._seatings = sitting.model.seatings if sitting else 0
+        self._match_count = sitting.model.match_count if sitting else 0
         self.server.changed()
 
     def open(self, scene: Scene) -> None:
@@ -116,7 +115,7 @@ class BrowserApp:
         covered = [scene for scene, _ in self._scenes[:-1]]
         if self._sitting and self._sitting not in covered:
             self.sittings.leave()
-        elif not covered and (not self._menu or isinstance(self._scenes[-1][0], MenuScene)):
+        elif not covered and (not self.sittings.menu or isinstance(self._scenes[-1][0], MenuScene)):
             self.quit()
         elif not covered or isinstance(covered[-1], MenuScene):
             self.show(MenuScene(self))
@@ -134,7 +133,7 @@ class BrowserApp:
         task.add_done_callback(ended)
         return task
 
-    def _ring(self) -> None:
+    def _alert(self) -> None:
         self._rings += 1
 
     def show(self, scene: Scene) -> None:
@@ -142,18 +141,18 @@ class BrowserApp:
             self._scenes.pop()[1].cancel()
         self.open(scene)
 
-    def _start_sitting(self, plan: Plan) -> BoardModel:
-        model = BoardModel(self.profile.options, self.changed, self._ring, serve_phone)
+    def _start_sitting(self, plan: Plan) -> InteractiveMatch:
+        model = InteractiveMatch(self.profile.options, self.changed, self._alert, serve_phone)
         self._sitting = MatchScene(self, model)
-        self._sitting.lingers = self.profile.settings.effects
+        self._sitting.holds_last_shot = self.profile.settings.effects
         self.spawn(self._run_sitting(model, plan))
         return model
 
-    async def _run_sitting(self, model: BoardModel, plan: Plan) -> None:
+    async def _run_sitting(self, model: InteractiveMatch, plan: Plan) -> None:
         def take_failure(failure: Failure) -> bool:
             return bool(self._scenes) and self._scenes[-1][0].take_failure(failure)
 
-        outcome = await model.sit(plan)
+        outcome = await model.run(plan)
         self._sitting = None
         match self.sittings.end(outcome, take_failure):
             case Next.STAY:

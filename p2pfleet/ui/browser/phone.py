@@ -20,7 +20,7 @@ from p2pfleet.store.folder import Store
 from p2pfleet.store.notes import PhoneNote, load_notes, save_notes
 from p2pfleet.store.records import SUFFIX, stem_of
 from p2pfleet.ui.browser.admission import Admission
-from p2pfleet.ui.browser.scenes.base import Drawing, PageWish
+from p2pfleet.ui.browser.scenes.base import Json, PageInput
 from p2pfleet.ui.browser.scenes.match import SeatScene
 from p2pfleet.ui.browser.server import PageServer
 from p2pfleet_protocol.game.battle import Seat
@@ -34,7 +34,7 @@ class _Phone:
     def __init__(self, options: Options, host: Participant, friend: str, record: Path | None):
         self.note = load_notes(record).phone if record else None
         self.server = PageServer(self, Admission(self.note.holder if self.note else ""))
-        self.model = PhoneModel(options, host.name, self.changed, self._ring)
+        self.model = PhoneModel(options, host.name, self.changed, self._alert)
         self.model.fleet_withheld = bool(self.note and self.note.fleet_withheld)
         self.scene = SeatScene(self.model, self.changed)
         self.ended = False
@@ -46,7 +46,7 @@ class _Phone:
     def changed(self) -> None:
         self.server.changed()
 
-    def draw(self) -> Drawing:
+    def draw(self) -> Json:
         model = self.model
         drawn = self.scene.draw() | {"rings": self._rings, "trust": model.trust}
         if self.ended and model.seated and model.state.audit.over:
@@ -58,10 +58,10 @@ class _Phone:
         kept = f"{model.host} has left. This page goes on when they resume the match."
         return drawn | {"away": kept if self.ended else f"Looking for {model.host}'s computer…"}
 
-    def take(self, wish: PageWish) -> None:
-        self.scene.take(wish)
+    def take(self, sent: PageInput) -> None:
+        self.scene.take(sent)
 
-    def attended(self, present: bool, by_code: bool) -> None:
+    def page_changed(self, present: bool, by_code: bool) -> None:
         if by_code:
             self.model.change_page()
             self._save()
@@ -87,7 +87,7 @@ class _Phone:
         if isinstance(event, Seated) or event is Progress.FINISHED:
             self._save()
 
-    def _ring(self) -> None:
+    def _alert(self) -> None:
         self._rings += 1
 
     def _save(self) -> None:
@@ -124,7 +124,7 @@ async def serve_phone(
         try:
             yield guest if phone.server.present and not controls.pending else None
         finally:
-            phone.ended, phone.scene.lingers = True, False
+            phone.ended, phone.scene.holds_last_shot = True, False
 
 
 def _addresses(options: Options) -> list[str]:

@@ -23,15 +23,15 @@ from aiohttp.http import HttpProcessingError
 from p2pfleet.failure import Failure
 from p2pfleet.report.pages import shared_drawing
 from p2pfleet.ui.browser.admission import Admission, PageHello
-from p2pfleet.ui.browser.scenes.base import Drawing, PageWish
+from p2pfleet.ui.browser.scenes.base import Json, PageInput
 
 MAX_MESSAGE = 4096  # bytes
-WISHES_A_SECOND, WISHES_AT_ONCE = 100, 300  # a held key repeats some 30 times a second
+INPUTS_A_SECOND, INPUTS_AT_ONCE = 100, 300  # a held key repeats some 30 times a second
 MAX_FROM_ONE_ADDRESS, MAX_CONNECTIONS = 16, 128  # a browser opens up to six
 HELLO_WAIT = 10.0  # seconds
-_BEAT = 2.0  # seconds between messages. A script cannot see pings, so it needs these.
+_HEARTBEAT = 2.0  # seconds between messages. A script cannot see pings, so it needs these.
 _PING = 10.0  # seconds
-_LAST_WORDS = 1.0  # seconds
+_CLOSE_TIMEOUT = 1.0  # seconds
 
 _TYPES = {
     ".html": "text/html",
@@ -40,11 +40,14 @@ _TYPES = {
     ".svg": "image/svg+xml",
 }
 
-# A stranger's malformed request is no error of this program's.
+
+def _is_our_error(record: logging.LogRecord) -> bool:
+    """A stranger's malformed request is not."""
+    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError | OSError))
+
+
 _LOG = logging.getLogger(__name__)
-_LOG.addFilter(
-    lambda record: not isinstance((record.exc_info or [None] * 2)[1], HttpProcessingError | OSError)
-)
+_LOG.addFilter(_is_our_error)
 
 
 class Closed(IntEnum):
@@ -56,11 +59,11 @@ class Closed(IntEnum):
 
 
 class Presenter(Protocol):
-    def draw(self) -> Drawing: ...
+    def draw(self) -> Json: ...
 
-    def take(self, wish: PageWish) -> None: ...
+    def take(self, sent: PageInput) -> None: ...
 
-    def attended(self, present: bool, by_code: bool) -> None:
+    def page_changed(self, present: bool, by_code: bool) -> None:
         """A page has come, or gone."""
 
 
@@ -90,7 +93,7 @@ class PageServer:
         self._presenter = presenter
         self._page: _SeatedPage | None = None
         self._connections: dict[asyncio.Transport, str] = {}  # to each one's peer, the oldest first
-        self._taken = 0  # the number of the last wish
+        self._last_serial = 0  # of the input that was last acted on
 
     @property
     def _host(self) -> str:
@@ -123,7 +126,7 @@ class PageServer:
         sock = _bound(ip, port)
         self.address = sock.getsockname()[:2]
         listener = await asyncio.get_running_loop().create_server(
-            lambda: _Arrival(self, http), sock=sock
+            lambda: _ConnectionCounter(self, http), sock=sock
         )
         try:
             yield
@@ -131,12 +134,12 @@ class PageServer:
             listener.close()
             if page := self._page:
                 self._dismiss(WSCloseCode.GOING_AWAY)
-                await asyncio.wait([page.sending], timeout=_LAST_WORDS)
+                await asyncio.wait([page.sending], timeout=_CLOSE_TIMEOUT)
             for transport in self._connections:
                 transport.abort()
-            await http.shutdown(_LAST_WORDS)
+            await http.shutdown(_CLOSE_TIMEOUT)
 
-    def make_room(self, new: asyncio.Transport) -> None:
+    def limit_connections(self, new: asyncio.Transport) -> None:
         """Past a limit, the busiest address loses its oldest connection, but never the seat's."""
         seated = self._page and self._page.transport
         self._connections = {t: peer for t, peer in self._connections.items() if not t.is_closing()}
@@ -153,7 +156,7 @@ class PageServer:
         if request.raw_path == "/socket":
             if request.headers.get("Origin") != f"http://{self._host}":
                 return web.Response(status=403)
-            return await self._converse(request)
+            return await self._serve_socket(request)
         if (file := page_files().get(request.raw_path.partition("?")[0])) is None:
             return web.Response(status=404)
         kind, body = file
@@ -172,9 +175,9 @@ class PageServer:
             body, headers["Content-Encoding"] = _compressed(body), "gzip"
         return web.Response(body=body, content_type=kind, charset="utf-8", headers=headers)
 
-    async def _converse(self, request: web.BaseRequest) -> web.StreamResponse:
+    async def _serve_socket(self, request: web.BaseRequest) -> web.StreamResponse:
         ws = web.WebSocketResponse(
-            timeout=_LAST_WORDS, heartbeat=_PING, compress=False, max_msg_size=MAX_MESSAGE
+            timeout=_CLOSE_TIMEOUT, heartbeat=_PING, compress=False, max_msg_size=MAX_MESSAGE
         )
         await ws.prepare(request)
         try:
@@ -191,14 +194,14 @@ class PageServer:
             return ws
         self._dismiss(Closed.OTHER_TAB)
         self._page = page = _SeatedPage(ws, request.transport)
-        self._presenter.attended(True, by_code=invited)
+        self._presenter.page_changed(True, by_code=invited)
         page.sending = asyncio.create_task(self._send_scenes(page, key))
         try:
-            await self._take_wishes(page)
+            await self._take_input(page)
         finally:
             if self._page is page:
                 self._dismiss(WSCloseCode.POLICY_VIOLATION)
-                self._presenter.attended(False, by_code=False)
+                self._presenter.page_changed(False, by_code=False)
         await page.sending
         return ws
 
@@ -217,31 +220,33 @@ class PageServer:
                 await page.ws.send_frame(b"{}" if scene == sent else scene, WSMsgType.TEXT)
                 sent = scene
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(_BEAT):
+                    async with asyncio.timeout(_HEARTBEAT):
                         await page.stale.wait()
             if page.dismissed == WSCloseCode.GOING_AWAY:
                 await page.ws.send_frame(self._scene(), WSMsgType.TEXT)
             await page.ws.close(code=page.dismissed)
 
     def _scene(self) -> bytes:
-        return msgspec.json.encode({"taken": self._taken, "scene": self._presenter.draw()})
+        return msgspec.json.encode({"taken": self._last_serial, "scene": self._presenter.draw()})
 
-    async def _take_wishes(self, page: "_SeatedPage") -> None:
+    async def _take_input(self, page: "_SeatedPage") -> None:
         """Until the page goes, or sends what ours never would."""
         now = asyncio.get_running_loop().time
-        allowed, since = float(WISHES_AT_ONCE), now()
+        allowed, since = float(INPUTS_AT_ONCE), now()
         async for message in page.ws:
-            allowed = min(allowed + (now() - since) * WISHES_A_SECOND, WISHES_AT_ONCE) - 1
+            allowed = min(allowed + (now() - since) * INPUTS_A_SECOND, INPUTS_AT_ONCE) - 1
             since = now()
             if page.dismissed or allowed < 0 or message.type is not WSMsgType.TEXT:
                 return
             try:
-                wish = msgspec.json.decode(message.data, type=PageWish)
+                sent = msgspec.json.decode(message.data, type=PageInput)
             except (msgspec.MsgspecError, RecursionError):
                 return
-            if wish.serial > self._taken:  # after a cut, the page sends again what may be lost
-                self._taken = wish.serial
-                self._presenter.take(wish)
+            if (
+                sent.serial > self._last_serial
+            ):  # after a cut, the page sends again what may be lost
+                self._last_serial = sent.serial
+                self._presenter.take(sent)
                 self.changed()
 
 
@@ -254,14 +259,14 @@ class _SeatedPage:
         self.dismissed = 0  # the code to close with
 
 
-class _Arrival(asyncio.Protocol):
+class _ConnectionCounter(asyncio.Protocol):
     """Counts a connection, and hands it to aiohttp, which sets no limit on them."""
 
     def __init__(self, server: PageServer, http: web.Server) -> None:
         self._server, self._http = server, http
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._server.make_room(cast(asyncio.Transport, transport))
+        self._server.limit_connections(cast(asyncio.Transport, transport))
         transport.set_protocol(handler := self._http())
         handler.connection_made(transport)
 

@@ -73,7 +73,7 @@ def _help(model: MatchModel) -> list[str]:
         "last: each player's latest shot.": True,
         "status: whose turn it is, and what is afloat.": True,
         "score: ships sunk and hits so far.": True,
-        "ledger: your salvos that hit, and what they sank.": has(Action.PENCIL),
+        "ledger: your salvos that hit, and what they sank.": has(Action.GUESS),
         "hint: where ships are likeliest.": has(Action.HINT),
         "say TEXT: chat.": has(Action.CHAT),
         "time: how long this move has taken, or has left.": True,
@@ -124,7 +124,7 @@ class Prompt:
                 line = self._held.popleft() if held else await self._console.read()
                 if line is not None and is_move(line):
                     return line
-                done = await self._obey(line)
+                done = await self._run_command(line)
                 if isinstance(done, Wish):
                     await self._stop(done)
                 if not done and line is not None:
@@ -137,7 +137,7 @@ class Prompt:
         self._listens = between_questions
         self._listen_if_idle()
 
-    def start_afresh(self) -> None:
+    def clear_pending(self) -> None:
         """Forget held moves, and a question that is no longer this player's to answer."""
         self._held.clear()
         self._confirming = None
@@ -158,10 +158,10 @@ class Prompt:
                 self._confirming = None
             elif word == "undo":
                 say("Nothing is held now.")
-                self.start_afresh()
+                self.clear_pending()
             elif word == "" and not self._confirming:
                 say(time_words(self._model.state))
-            elif isinstance(done := await self._obey(line), Wish):
+            elif isinstance(done := await self._run_command(line), Wish):
                 self._controls.send(done)
                 if done is not Wish.RESIGN:
                     return
@@ -188,7 +188,7 @@ class Prompt:
         self._controls.send(wish)
         await asyncio.Future[NoReturn]()
 
-    async def _obey(self, line: str | None) -> Wish | bool:
+    async def _run_command(self, line: str | None) -> Wish | bool:
         """The wish that the line makes, or else whether it was dealt with."""
         if line is None:
             return Wish.LEAVE

@@ -141,9 +141,7 @@ class Console:
         return line.decode(encoding, "replace").strip(" \r\n") if line else None
 
     def _next_line(self) -> bytes:
-        """Up to LF, CR or both. Unbuffered: a buffer would take lines not asked for, and its lock
-        block the exit.
-        """
+        """Up to LF, CR or both. Unbuffered, so no later line is consumed or lock held at exit."""
         stdin: BinaryIO = sys.stdin.buffer.raw  # type: ignore[union-attr]
         line, self._mid_line = b"", False
         while byte := stdin.read(1):

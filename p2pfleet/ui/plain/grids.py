@@ -20,7 +20,7 @@ _WIDTH, _GAP = 80, 6
 _LIKELIEST = 5  # squares that are named
 
 
-class Drawing(NamedTuple):
+class TitledGrid(NamedTuple):
     title: str
     chart: Chart
     lies: Collection[Square] = ()
@@ -64,7 +64,7 @@ def side_by_side(one: list[str], other: list[str]) -> list[str]:
     return [a + " " * (width - cell_len(a)) + b for a, b in zip(one, other, strict=True)]
 
 
-def _drawn(rules: Rules, drawing: Drawing) -> list[str]:
+def _drawn(rules: Rules, drawing: TitledGrid) -> list[str]:
     def text_at(square: Square) -> str:
         glyph = GLYPHS[drawing.chart.get(square, Mark.WATER)]
         return LIE + glyph if square in drawing.lies else glyph
@@ -72,7 +72,7 @@ def _drawn(rules: Rules, drawing: Drawing) -> list[str]:
     return [f"   {drawing.title}", *labelled_grid(rules.rows, rules.columns, text_at)]
 
 
-def two_grids(rules: Rules, left: Drawing, right: Drawing) -> list[str]:
+def two_grids(rules: Rules, left: TitledGrid, right: TitledGrid) -> list[str]:
     """With a key to the marks in use."""
     lines = side_by_side(_drawn(rules, left), _drawn(rules, right))
     used = {*left.chart.values(), *right.chart.values()}
@@ -200,6 +200,6 @@ def battle_lines(state: SeatState, shooter: Seat) -> list[str]:
             shots_title(state.audit.name(one), to_fire=one is shooter) for one in (seat, seat.other)
         )
     fired_at, own = _charts(state, seat)
-    grids = two_grids(state.rules, Drawing(theirs, fired_at), Drawing(ours, own))
+    grids = two_grids(state.rules, TitledGrid(theirs, fired_at), TitledGrid(ours, own))
     counting = state.rules.answers is Answers.COUNT
     return [*grids, *(ledger_words(state, shooter) if counting else ())]

@@ -7,12 +7,7 @@ from typing import TypeVar
 from p2pfleet.failure import Failure
 from p2pfleet.model.forms import FORMS, FieldError, Form, SettingsForm, name_field
 from p2pfleet.model.joining import where_text
-from p2pfleet.model.menu import (
-    NEW_PLAYER,
-    MenuItem,
-    Profile,
-    help_pages,
-)
+from p2pfleet.model.menu import NEW_PLAYER, MenuItem, Profile, help_pages
 from p2pfleet.model.resuming import DISCARDING, ResumeModel
 from p2pfleet.records.history import read_history
 from p2pfleet.start.invitations import parse_invitation

@@ -30,10 +30,10 @@ class PlainPlayer:
     def __init__(self, console: Console, model: MatchModel) -> None:
         self._console, self._model, self._controls = console, model, model.controls
         self._prompt = Prompt(console, model)
-        self._hidden = ExitStack()  # holds the echo off
+        self._echo_off = ExitStack()
         self._mentioned_help = self._explained_shots = False
         self._to_warn = False  # that a late line would be the other player's shot
-        self._overtaken: Progress | None = None  # the clock did this; its line may yet come
+        self._timed_out_move: Progress | None = None  # the player's line for it may yet come
 
     def show(self, event: Event) -> None:
         if isinstance(event, Seated):
@@ -41,24 +41,26 @@ class PlainPlayer:
             self._prompt.listen(self._console.interactive and elsewhere)
         elif isinstance(event, BetweenMatches):
             self._prompt.listen(False)
-            self._prompt.start_afresh()
-            self._overtaken = None
+            self._prompt.clear_pending()
+            self._timed_out_move = None
         elif event is Progress.TIME_UP:
-            self._prompt.start_afresh()
+            self._prompt.clear_pending()
             self._to_warn = self._model.state.shared
-            self._overtaken = Progress.FIRED if self._model.state.audit.battle else Progress.PLACED
+            self._timed_out_move = (
+                Progress.FIRED if self._model.state.audit.battle else Progress.PLACED
+            )
         elif event is Progress.FIRED and self._to_warn:
             self._to_warn = False
             self._console.say("Press Enter before the next shot.")
         elif event is Progress.OVERDUE and self._console.interactive:
             self._console.say("Type stop to stop waiting, or wait on.")
         elif event is Progress.FINISHED:
-            self._prompt.start_afresh()
-            self._overtaken = None
+            self._prompt.clear_pending()
+            self._timed_out_move = None
 
     def close(self) -> None:
         self._prompt.listen(False)
-        self._hidden.close()
+        self._echo_off.close()
 
     async def place(self, rules: Rules) -> Fleet:
         draft, shared = TypedDraft(rules), self._model.state.shared
@@ -70,7 +72,7 @@ class PlainPlayer:
         opening = f"Place your fleet, or {chance} for a random one."
         who = f"{self._model.name}: " if shared else ""
         if shared and self._console.interactive:
-            self._hidden.enter_context(no_echo())  # until both have placed
+            self._echo_off.enter_context(no_echo())  # until both have placed
             opening += " What you type is not shown."
         self._console.say(
             "Give each ship's top left square and direction, or its ends, as in: "
@@ -89,7 +91,7 @@ class PlainPlayer:
                 self._console.say(re.sub(r" (at|from) [A-Z]\d+\b", "", told) if shared else told)
 
     async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:
-        self._hidden.close()
+        self._echo_off.close()
         self._controls.in_hand = lambda: None
         if self._console.draws:
             self._console.say(*battle_lines(self._model.state, self._model.seat))
@@ -137,14 +139,14 @@ class PlainPlayer:
 
     def _is_late(self, line: str, rules: Rules) -> bool:
         """The first line after time ran out may be meant for the move that the clock made."""
-        overtaken, self._overtaken = self._overtaken, None
-        if overtaken is None:
+        move, self._timed_out_move = self._timed_out_move, None
+        if move is None:
             return False
         if self._model.state.shared:  # as this player's shot, it would be the wrong person's
             if line:
                 self._console.say("That line came after time ran out, so it was not fired.")
             return True
-        if overtaken is Progress.FIRED:
+        if move is Progress.FIRED:
             self._console.say("That line came after time ran out, so it is taken for this turn.")
             return False
         if late := bare_word(line) in ("", "random") or TypedDraft(rules).reads(line):

@@ -8,7 +8,7 @@ from p2pfleet.records.coach import PAR_KEY
 from p2pfleet.records.findings import agreement, heading
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.grids import (
-    Drawing,
+    TitledGrid,
     chances_grid,
     chances_words,
     likeliest,
@@ -121,7 +121,7 @@ async def _answer(console: Console, model: ReplayModel, word: str) -> str:
 
 def _drawn(model: ReplayModel) -> list[str]:
     pictures = [(model.grid_title(seat), model.picture(seat)) for seat in Seat]
-    drawings = (Drawing(title, one.chart, one.wrong) for title, one in pictures)
+    drawings = (TitledGrid(title, one.chart, one.wrong) for title, one in pictures)
     return two_grids(model.audit.rules, *drawings)
 
 

@@ -165,7 +165,7 @@ class PlainSitting:
         self._model.controls.send(Wish.REMATCH if again else Wish.LEAVE)
 
     async def choose_match(self, text: str | None) -> str:
-        choices = await Profile(self._options).unfinished(text, anyones=True)
+        choices = await Profile(self._options).unfinished(text, all_players=True)
         lines = [f"{one.stem}: {one.description}" for one in choices]
         if len(choices) == 1:
             return choices[0].stem

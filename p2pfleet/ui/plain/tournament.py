@@ -52,7 +52,7 @@ class PlainOrganiser:
         self._console, self._model = console, model
         self._opened = asyncio.Event()
         self._told: list[Row] = []
-        model.said, model.counted = console.tell, self._counted
+        model.on_line, model.on_change = console.tell, self._changed
 
     async def run(self, options: Options) -> None:
         """Until there is a champion, a failure, or the organiser stops."""
@@ -64,7 +64,7 @@ class PlainOrganiser:
         finally:
             reading.cancel()
 
-    def _counted(self) -> None:
+    def _changed(self) -> None:
         """The table is told when a round has been decided, and again if a ruling changes it."""
         model, tournament = self._model, self._model.tournament
         if not self._opened.is_set() and not model.over and self._console.interactive:
@@ -90,13 +90,13 @@ class PlainOrganiser:
                 if is_leave(word):
                     running.cancel()
                     return
-                await self._obey(bare_word(word), rest)
+                await self._run_command(bare_word(word), rest)
             except (NotAllowed, GameError, Failure) as error:
                 self._console.say(str(error))
         if self._model.in_lobby and not self._model.start_at:
             self._console.say("The input has ended, so nobody can type start. Give --players N.")
 
-    async def _obey(self, word: str, rest: str) -> None:
+    async def _run_command(self, word: str, rest: str) -> None:
         model, say = self._model, self._console.say
         match word:
             case "start":

@@ -6,7 +6,7 @@ from p2pfleet.model.grids import Chart, chart, shots_at
 from p2pfleet.model.timeline import Timeline
 from p2pfleet.records.findings import agreement, checks, heading, hits, honesty_text, verdict_text
 from p2pfleet.records.inputs import STDIN, GivenRecord, Wrapping
-from p2pfleet.ui.plain.grids import Drawing, rows_words, two_grids
+from p2pfleet.ui.plain.grids import TitledGrid, rows_words, two_grids
 from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
@@ -31,10 +31,10 @@ def source_lines(given: GivenRecord) -> list[str]:
 def fleets_drawn(audit: Audit) -> list[str]:
     timeline = Timeline(audit)
 
-    def drawing(seat: Seat) -> Drawing:
+    def drawing(seat: Seat) -> TitledGrid:
         what = "fleet" if audit.revealed(seat) else "waters (not revealed)"
         lies = timeline.lies(seat, timeline.end)
-        return Drawing(f"{audit.name(seat)}'s {what}", _final_chart(audit, seat), lies)
+        return TitledGrid(f"{audit.name(seat)}'s {what}", _final_chart(audit, seat), lies)
 
     return two_grids(audit.rules, *map(drawing, Seat))
 

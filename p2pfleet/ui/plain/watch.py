@@ -12,10 +12,10 @@ from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.session.effects import Began, Progress
 
 
-class Commentator:
+class PlainWatcher:
     def __init__(self, console: Console, model: WatchModel) -> None:
         self._console = console
-        model.tell, model.counted = self._tell, lambda: console.tell(model.notice)
+        model.on_event, model.on_change = self._tell, lambda: console.tell(model.notice)
 
     def _tell(self, watched: Watched, event: WatchEvent) -> None:
         audit, console = watched.audit, self._console
@@ -32,7 +32,7 @@ class PlainProjector:
     def __init__(self, console: Console, projector: Projector) -> None:
         self._console, self._projector = console, projector
         self._told, self._warning = self._decided(), ""
-        projector.tell, projector.counted = self._tell, self._counted
+        projector.on_event, projector.on_change = self._tell, self._changed
 
     def _tell(self, watched: Watched, event: WatchEvent) -> None:
         audit, say = watched.audit, self._console.say
@@ -43,7 +43,7 @@ class PlainProjector:
         elif isinstance(event, LinkStatus) and not audit.over:
             say(f"{players_text(audit)}: {link_text(watched)}")
 
-    def _counted(self) -> None:
+    def _changed(self) -> None:
         if (warning := self._projector.warning) != self._warning:
             self._warning = warning
             self._console.say(warning or "Every record is saved now.")

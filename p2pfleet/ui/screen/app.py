@@ -27,7 +27,7 @@ from p2pfleet.ui.screen.screens.menu import MenuScreen
 from p2pfleet_protocol.game.typed import layout_hint
 
 if TYPE_CHECKING:
-    from p2pfleet.model.board import BoardModel
+    from p2pfleet.model.interactive import InteractiveMatch
     from p2pfleet.play.runner import Outcome
     from p2pfleet_protocol.fairplay.verdict import Audit
 
@@ -72,11 +72,11 @@ class FleetApp(BaseApp):
         menu = start is None
         super().__init__(Profile(options, menu=menu), Sittings(self._start_sitting, menu=menu))
         self._start = start
-        self._deaf = False
+        self._input_failed = False
         # Textual reports a crash with every local variable, and those hold the fleet and its keys.
         self.error_console = Console(quiet=True)
 
-    async def sit(self) -> "Outcome | None":
+    async def run_until_done(self) -> "Outcome | None":
         """Run until the player is done. Returns how the last sitting ended.
 
         An unexpected exception comes out of here, once the terminal is as it was.
@@ -86,7 +86,9 @@ class FleetApp(BaseApp):
         if error := self._exception:  # Textual has no public way to hand it over
             raise error.error if isinstance(error, WorkerFailed) else error
         outcome = self.sittings.outcome
-        if self._deaf and os.isatty(1):  # a terminal that has ended is only a reason to leave
+        if self._input_failed and os.isatty(
+            1
+        ):  # a terminal that has ended is only a reason to leave
             failure = Failure("The keyboard could not be read.", "--plain may work.")
             if outcome is None:
                 raise failure
@@ -119,7 +121,7 @@ class FleetApp(BaseApp):
         if self.return_code:
             super().panic(*renderables)
         else:
-            self._deaf = True
+            self._input_failed = True
             self._quit()
 
     def get_key_display(self, binding: Binding) -> str:
@@ -138,7 +140,7 @@ class FleetApp(BaseApp):
             case ResumePlan():
                 from p2pfleet.ui.screen.screens.resume import ResumeScreen
 
-                await self.show(ResumeScreen(start, anyones=True))
+                await self.show(ResumeScreen(start, all_players=True))
             case _ if isinstance(start, Plan):
                 await self.show(FleetScreen())
                 self.begin(start)
@@ -164,7 +166,7 @@ class FleetApp(BaseApp):
         if isinstance(self.screen, FleetScreen):
             self.push_screen(HelpScreen(self.screen, page))
 
-    def _start_sitting(self, plan: Plan) -> "BoardModel":
+    def _start_sitting(self, plan: Plan) -> "InteractiveMatch":
         from p2pfleet.ui.screen.sitting import ScreenSitting
 
         async def run() -> None:

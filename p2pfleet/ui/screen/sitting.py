@@ -3,7 +3,7 @@
 import gc
 from dataclasses import replace
 
-from p2pfleet.model.board import BoardModel, Stage
+from p2pfleet.model.interactive import InteractiveMatch, Stage
 from p2pfleet.play.runner import Outcome
 from p2pfleet.start.plans import Plan
 from p2pfleet.ui.phone import seat_phone
@@ -12,9 +12,8 @@ from p2pfleet.ui.screen.screens.base import SittingScreen
 from p2pfleet.ui.screen.screens.battle import BattleScreen
 from p2pfleet.ui.screen.screens.form import FieldsScreen
 from p2pfleet.ui.screen.screens.handover import HandoverScreen
-from p2pfleet.ui.screen.screens.lobby import LobbyScreen
+from p2pfleet.ui.screen.screens.lobby import LobbyScreen, PhoneScreen
 from p2pfleet.ui.screen.screens.match import MatchScreen
-from p2pfleet.ui.screen.screens.phone import PhoneScreen
 from p2pfleet.ui.screen.screens.placing import PlacingScreen
 from p2pfleet.ui.screen.screens.result import ResultScreen
 from p2pfleet.ui.screen.screens.waiting import WaitingScreen
@@ -34,14 +33,14 @@ _COLLECT_AFTER = 0.2  # seconds into a match, when its first screen has replaced
 class ScreenSitting:
     def __init__(self, app: BaseApp) -> None:
         self._app = app
-        self.model = BoardModel(app.options, self._changed, app.bell, seat_phone)
+        self.model = InteractiveMatch(app.options, self._changed, app.bell, seat_phone)
         self._screen: SittingScreen | None = None
         self._showing: tuple[Stage | None, int] = None, 0
         self._stale = self._ended = False
 
     async def run(self, plan: Plan) -> Outcome:
         try:
-            return await self.model.sit(plan)
+            return await self.model.run(plan)
         finally:
             self._ended = True
 
@@ -59,8 +58,8 @@ class ScreenSitting:
             if model.log and isinstance(form := self._app.screen, FieldsScreen):
                 form.tell(replace(model.log[-1], tone="text"))
             return
-        old, showing = self._screen, (model.stage, model.seatings)
-        same_match = self._showing[1] == model.seatings
+        old, showing = self._screen, (model.stage, model.match_count)
+        same_match = self._showing[1] == model.match_count
         if old and old.is_mounted and same_match:
             old.draw()
             if isinstance(old, BattleScreen) and old.lingering:

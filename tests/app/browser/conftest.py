@@ -6,9 +6,9 @@ from tests.app.browser.driving import Player, chromium
 
 @pytest.fixture(autouse=True)
 def nobody_dawdles(monkeypatch):
-    monkeypatch.setattr("p2pfleet.model.board.COMPUTER_PAUSE", 0)
+    monkeypatch.setattr("p2pfleet.model.interactive.COMPUTER_PAUSE", 0)
     monkeypatch.setattr("p2pfleet.ui.browser.scenes.match.LAST_SHIP_SINKS", 0)
-    monkeypatch.setattr("p2pfleet.ui.browser.server._LAST_WORDS", 0.2)
+    monkeypatch.setattr("p2pfleet.ui.browser.server._CLOSE_TIMEOUT", 0.2)
     monkeypatch.setattr(
         "p2pfleet.ui.browser.server._PING", None
     )  # a `Tab` answers only as it reads

@@ -139,8 +139,8 @@ async def test_a_malformed_wish_ends_the_connection(tab, fault):
 
 
 async def test_a_flood_of_wishes_is_cut_off(tab, monkeypatch):
-    monkeypatch.setattr(server, "WISHES_A_SECOND", 0)
-    for _ in range(server.WISHES_AT_ONCE + 1):
+    monkeypatch.setattr(server, "INPUTS_A_SECOND", 0)
+    for _ in range(server.INPUTS_AT_ONCE + 1):
         await tab.send("nothing")
     assert await tab.closed() == WSCloseCode.POLICY_VIOLATION
 

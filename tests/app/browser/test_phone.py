@@ -10,7 +10,7 @@ import msgspec
 import pytest
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.board import BoardModel
+from p2pfleet.model.interactive import InteractiveMatch
 from p2pfleet.records.history import read_history
 from p2pfleet.start.plans import FriendPlan, Options, ResumePlan
 from p2pfleet.store.folder import Store
@@ -190,7 +190,7 @@ async def test_nothing_that_a_page_is_sent_depends_on_the_other_fleet(
     monkeypatch.setattr("p2pfleet.model.draft.random_fleet", lambda r, _: parse_fleet(r, FLEET))
     possible, begin = {}, SeatScene.__init__
 
-    def drawing_at_each_change(scene, model: BoardModel, changed):
+    def drawing_at_each_change(scene, model: InteractiveMatch, changed):
         def draw():
             drawn.append(json.loads(msgspec.json.encode(scene.draw())))
             changed()

@@ -126,7 +126,7 @@ async def test_a_game_is_hosted_found_joined_and_watched(http, home):
     plan = HostPlan(RULES, HOST, "123456", port=0, watchers=True)
 
     def projector(app):
-        return ProjectorScene(app, Projector(home / "hall"), options(home / "hall"))
+        return ProjectorScene(app, Projector(home / "hall"))
 
     async with (
         running(http, home / "ann", plan, name="Ann", fleet=FLEET) as (_, host),
@@ -164,12 +164,12 @@ async def test_a_game_is_hosted_found_joined_and_watched(http, home):
 
 
 async def test_a_tournament_is_started_ruled_on_and_won(http, home, monkeypatch):
-    monkeypatch.setattr("p2pfleet.model.board.RESULT_TIME", 0)
+    monkeypatch.setattr("p2pfleet.model.interactive.RESULT_TIME", 0)
     plan = TournamentPlan(home / "cup", RULES, code="123456", port=0)
 
     def organiser(app):
-        its = options(home / "hall", name="Di")
-        return OrganiserScene(app, OrganiserModel(its, plan, write_tournament_page), its)
+        model = OrganiserModel(options(home / "hall", name="Di"), plan, write_tournament_page)
+        return OrganiserScene(app, model)
 
     async with running(http, home / "hall", organiser) as (_, hall):
         await (await hall.open()).until("p2pfleet join")
@@ -218,9 +218,6 @@ async def test_the_projector_says_that_a_record_is_not_saved(http, home):
 
     projector = Projector(home, SimpleNamespace(keep=full_disk, folder=home))
     projector.keep(watched(1).audit)
-    async with running(http, home, lambda app: ProjectorScene(app, projector, options(home))) as (
-        _,
-        hall,
-    ):
+    async with running(http, home, lambda app: ProjectorScene(app, projector)) as (_, hall):
         await (await hall.open()).at("hall")
         assert "The disk is full." in words(hall.scene["prompt"])

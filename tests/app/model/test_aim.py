@@ -101,7 +101,7 @@ def test_at_one_keyboard_enter_does_nothing_until_its_player_has_aimed(shots, te
     salvo = aim.take()
     assert len(salvo) == shots
     aim.move(1, 0)
-    aim.forget(salvo)  # the turn is over
+    aim.remove_fired(salvo)  # the turn is over
     aim.enter()
     assert (aim.take(), aim.marks) == (None, [])
 

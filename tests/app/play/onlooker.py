@@ -27,5 +27,5 @@ class Onlooker(Person):
         self.disk = Disk()
         self.kept = WatchedRecords(self.store.home / "seen", self.disk)
         self.projector = Projector(self.store.home, self.kept)
-        self.projector.tell = self.tell
+        self.projector.on_event = self.tell
         return self.launch(self.projector.run(self.machine, self.card))

@@ -118,7 +118,7 @@ async def test_the_projectors_table_follows_its_folder_and_says_when_it_is_still
         standings = eye.projector.standings
         shown.append((len(standings.divisions[0].matches), standings.uncounted))
 
-    eye.projector.counted = counted
+    eye.projector.on_change = counted
     await asyncio.sleep(1)
     (folder / "0.fleet").unlink()
     await asyncio.sleep(3)

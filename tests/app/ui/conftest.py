@@ -6,7 +6,7 @@ from textual import constants
 
 @pytest.fixture(autouse=True)
 def a_computer_that_does_not_dawdle(monkeypatch):
-    monkeypatch.setattr("p2pfleet.model.board.COMPUTER_PAUSE", 0)
+    monkeypatch.setattr("p2pfleet.model.interactive.COMPUTER_PAUSE", 0)
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ from random import Random
 
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import ComputerPlayer
-from p2pfleet.model import board
+from p2pfleet.model import interactive
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.start.plans import FriendPlan, HostPlan, PlayPlan
 from p2pfleet.ui.screen import base_app
@@ -125,7 +125,7 @@ async def other_screens(home, size, shoot):
 
 
 async def take(folder, palette="night"):
-    board.COMPUTER_PAUSE = 0
+    interactive.COMPUTER_PAUSE = 0
     base_app.palette_for = lambda *_: PALETTES[palette]
     for size in (80, 24), (140, 40):
 

@@ -180,11 +180,11 @@ async def test_resigning_asks_first_and_the_bell_ends_only_a_long_wait(home, mon
         await red.reach("BattleScreen")
         await red.our_turn()
         rings = []
-        monkeypatch.setattr("p2pfleet.model.board.LONG_WAIT", 1e9)
-        red.model.ring = lambda: rings.append(True)
+        monkeypatch.setattr("p2pfleet.model.interactive.LONG_WAIT", 1e9)
+        red.model.alert = lambda: rings.append(True)
         await fire_at(red, squares("A1"))
         assert rings == []
-        monkeypatch.setattr("p2pfleet.model.board.LONG_WAIT", 0)
+        monkeypatch.setattr("p2pfleet.model.interactive.LONG_WAIT", 0)
         await fire_at(red, squares("A2"))
         assert rings == [True]
         await red.press("ctrl+r", "enter")

@@ -45,16 +45,18 @@ def test_a_salvo_lands_in_the_order_fired_and_no_square_tells_before_its_shot():
     animation = landing(picture)
     kinds = Sprite.SPLASH, Sprite.BURST, Sprite.SPLASH
     assert arrivals(animation, *kinds) == list(zip(squares("D4 A1 B2"), kinds, strict=True))
-    assert set(animation[0].veil(picture).chart.values()) == {Mark.WATER}
-    assert animation[-1].veil(picture).chart == picture.chart
+    assert set(animation[0].hide_unlanded(picture).chart.values()) == {Mark.WATER}
+    assert animation[-1].hide_unlanded(picture).chart == picture.chart
 
 
 def test_a_ship_goes_down_square_by_square_and_its_name_is_called():
     picture = after("A2 A1 A3")
     animation = landing(picture)
-    sunk = [list(frame.veil(picture).chart.values()).count(Mark.SUNK) for frame in animation]
+    sunk = [
+        list(frame.hide_unlanded(picture).chart.values()).count(Mark.SUNK) for frame in animation
+    ]
     assert list(dict.fromkeys(sunk)) == [0, 1, 2, 3]
-    assert [animation[at].veil(picture).caption for at in (0, -1)] == ["", "Cruiser sunk!"]
+    assert [animation[at].hide_unlanded(picture).caption for at in (0, -1)] == ["", "Cruiser sunk!"]
 
 
 def test_a_count_is_not_given_away_by_how_its_shots_land():
@@ -64,13 +66,13 @@ def test_a_count_is_not_given_away_by_how_its_shots_land():
 
 def test_our_own_ship_stays_in_view_while_the_shot_falls():
     picture = after("A1", fleet=FLEET)
-    assert landing(picture)[0].veil(picture).chart[Square(0, 0)] is Mark.SHIP
+    assert landing(picture)[0].hide_unlanded(picture).chart[Square(0, 0)] is Mark.SHIP
 
 
 def test_the_cursor_gives_way_to_a_shot_that_lands_under_it_and_to_no_other():
     for cursor, shown in (Square(0, 0), None), (Square(1, 1), Square(1, 1)):
         picture = replace(after("A1"), cursor=cursor)
-        assert {frame.veil(picture).cursor for frame in landing(picture)} == {shown}
+        assert {frame.hide_unlanded(picture).cursor for frame in landing(picture)} == {shown}
 
 
 def test_the_longest_salvo_and_the_longest_ship_are_over_in_time():

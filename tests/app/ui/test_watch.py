@@ -45,7 +45,7 @@ def test_every_match_shows_within_the_room_that_there_is(count, room):
 async def test_a_key_enlarges_a_match_whose_fleets_show_only_once_revealed(home):
     party, now = Projector(home), asyncio.get_running_loop().time()
     for one in (watched(1), replace(watched(2, entries=None), moved_at=now + 1000)):
-        party.note(one)
+        party.update(one)
     async with driving(home, ProjectorScreen(party)) as eye:
         await eye.until("1 match in play")
         assert eye.shows("Standings")

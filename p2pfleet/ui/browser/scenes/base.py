@@ -15,18 +15,20 @@ from p2pfleet.failure import Failure
 from p2pfleet.model.grids import MEANINGS, Mark, Picture, ship_states
 from p2pfleet.model.lines import Line
 from p2pfleet.model.lobby import ELSEWHERE, Lobby
+from p2pfleet.model.menu import Profile
+from p2pfleet.model.sittings import Sittings
 from p2pfleet.report.pages import ship_shape
 from p2pfleet_protocol.game.fleet import Berth, Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.rules import Rules, Ship
 from p2pfleet_protocol.game.squares import ROW_LETTERS, Square, square_name
 
-Drawing = dict[str, Any]
+Json = dict[str, Any]
 _Small = Annotated[int, Meta(ge=-10_000, le=10_000)]
 LOG_SENT = 100  # lines
 
 
-class PageWish(msgspec.Struct, frozen=True):
+class PageInput(msgspec.Struct, frozen=True):
     serial: Annotated[int, Meta(ge=1, le=2**52)]
     moment: str  # of the scene that the player was looking at
     name: str
@@ -35,32 +37,40 @@ class PageWish(msgspec.Struct, frozen=True):
     text: str = ""
 
 
-class Window(Protocol):
-    """What a scene may ask of whatever shows it."""
+class Navigator(Protocol):
+    """What a scene on the player's own machine may ask of the application. A phone's has none."""
+
+    profile: Profile
+    sittings: Sittings
 
     def changed(self) -> None: ...
 
     def open(self, scene: "Scene") -> None:
         """Over the current one."""
 
+    def show(self, scene: "Scene") -> None:
+        """In place of all others."""
+
     def back(self) -> None: ...
+
+    def quit(self) -> None: ...
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> object:
         """Work that goes on though its scene is closed."""
 
 
 class Scene:
-    """Drawing a scene also says what may be wished in it: the page can do only what it is shown."""
+    """Drawing a scene also says what input it takes: the page can do only what it is shown."""
 
     def __init__(self) -> None:
-        self._id = secrets.token_hex(4)  # no wish carries over to another scene, or another run
-        self._offers: dict[str, Callable[[PageWish], object]] = {}
+        self._id = secrets.token_hex(4)  # no input carries over to another scene, or another run
+        self._handlers: dict[str, Callable[[PageInput], object]] = {}
 
     @property
-    def moment(self) -> str:
+    def turn_token(self) -> str:
         return self._id
 
-    def compose(self) -> Drawing:
+    def compose(self) -> Json:
         raise NotImplementedError
 
     async def run(self) -> None:
@@ -70,46 +80,46 @@ class Scene:
         """True if this scene shows the failure itself, so that the player can try again."""
         return False
 
-    def draw(self) -> Drawing:
-        self._offers = {}
-        drawn: Drawing = {"moment": self.moment, "id": self._id, **self.compose()}
+    def draw(self) -> Json:
+        self._handlers = {}
+        drawn: Json = {"moment": self.turn_token, "id": self._id, **self.compose()}
         for part in drawn.keys() & {"blocks", "notices"}:  # a block with nothing to show is None
             drawn[part] = list(filter(None, drawn[part]))
         return drawn
 
-    def take(self, wish: PageWish) -> None:
+    def take(self, sent: PageInput) -> None:
         self.draw()
-        if wish.moment == self.moment and wish.name in self._offers:
-            self._offers[wish.name](wish)
+        if sent.moment == self.turn_token and sent.name in self._handlers:
+            self._handlers[sent.name](sent)
 
-    def offer(self, name: str, act: Callable[[PageWish], object]) -> str:
-        self._offers[name] = act
+    def handle(self, name: str, act: Callable[[PageInput], object]) -> str:
+        self._handlers[name] = act
         return name
 
     def button(
         self, label: str, act: Callable[[], object], *, enabled: bool = True, **more: object
-    ) -> Drawing:
+    ) -> Json:
         """`more` may give its `name`, `key`, `icon`, `note`, a question to `ask`, and so on."""
         drawn = {"label": label, "name": label.lower(), "enabled": enabled} | more
         if enabled:
-            self.offer(str(drawn["name"]), lambda _: act())
+            self.handle(str(drawn["name"]), lambda _: act())
         return drawn
 
 
-class WindowScene(Scene):
+class NavigableScene(Scene):
     """One that can open others, and be left."""
 
-    def __init__(self, window: Window) -> None:
+    def __init__(self, navigator: Navigator) -> None:
         super().__init__()
-        self.window = window
+        self.navigator, self.profile = navigator, navigator.profile
 
-    def sheet(self, title: str, *blocks: Drawing | None, **more: object) -> Drawing:
+    def sheet(self, title: str, *blocks: Json | None, **more: object) -> Json:
         """A scene that is a column of blocks, and can be left."""
-        back = self.button("Back", self.window.back)
+        back = self.button("Back", self.navigator.back)
         return {"screen": "sheet", "title": title, "back": back, "blocks": blocks} | more
 
 
-def lines_block(heading: str, lines: Iterable[Line | str]) -> Drawing | None:
+def lines_block(heading: str, lines: Iterable[Line | str]) -> Json | None:
     found = [Line(line, "text") if isinstance(line, str) else line for line in lines if line]
     return {"kind": "lines", "heading": heading, "lines": found} if found else None
 
@@ -118,20 +128,20 @@ def table_block(
     heading: str,
     columns: Sequence[str],
     rows: Sequence[Sequence[str]],
-    buttons: Sequence[Drawing | None] = (),
-) -> Drawing | None:
+    buttons: Sequence[Json | None] = (),
+) -> Json | None:
     """`buttons` has one for each row, or none."""
     table = {"columns": columns, "rows": rows, "buttons": buttons}
     return {"kind": "table", "heading": heading} | table if rows else None
 
 
-def choices_block(heading: str, buttons: Sequence[Drawing]) -> Drawing | None:
+def choices_block(heading: str, buttons: Sequence[Json]) -> Json | None:
     return {"kind": "choices", "heading": heading, "buttons": buttons} if buttons else None
 
 
-def lobby_blocks(lobby: Lobby) -> list[Drawing | None]:
+def lobby_blocks(lobby: Lobby) -> list[Json | None]:
     code, (first, *others) = lobby.hosting.code, lobby.hosting.commands
-    blocks: list[Drawing | None] = [
+    blocks: list[Json | None] = [
         {"kind": "code", "text": code} if code else None,
         lines_block("", [lobby.instruction]),
         {"kind": "commands", "commands": [first]},
@@ -141,13 +151,13 @@ def lobby_blocks(lobby: Lobby) -> list[Drawing | None]:
     return blocks
 
 
-def hull(picture: Picture, berth: Berth, ship: Ship) -> Drawing:
+def hull(picture: Picture, berth: Berth, ship: Ship) -> Json:
     (row, column), sunk = berth[0], picture.chart.get(berth[0]) is Mark.SUNK
     place = {"row": row, "column": column, "length": len(berth), "down": berth[-1].row != row}
     return place | {"shape": ship_shape(ship), "sunk": sunk}
 
 
-def _hulls(rules: Rules, picture: Picture) -> list[Drawing]:
+def _hulls(rules: Rules, picture: Picture) -> list[Json]:
     """The ships whose whole length is known: all of a fleet that is shown, or else the wrecks."""
     left = {
         square: ship
@@ -182,7 +192,7 @@ def _named(value: object) -> object:
     return value
 
 
-def board(id: str, title: str, rules: Rules, picture: Picture, **more: object) -> Drawing:
+def board(id: str, title: str, rules: Rules, picture: Picture, **more: object) -> Json:
     drawn = {field.name: _named(getattr(picture, field.name)) for field in fields(picture)}
     del drawn["ships"], drawn["legend"]
     title = f"{title} · {picture.legend}" if picture.legend else title
@@ -191,7 +201,7 @@ def board(id: str, title: str, rules: Rules, picture: Picture, **more: object) -
     return drawn | {"meanings": {_named(mark): text for mark, text in MEANINGS.items()}} | more
 
 
-def roster(known: Knowledge, fleet: Fleet | None) -> list[Drawing]:
+def roster(known: Knowledge, fleet: Fleet | None) -> list[Json]:
     return [
         {"name": ship.name, "shape": ship_shape(ship), "marks": list(map(_named, marks))}
         for ship, marks in zip(known.rules.ships, ship_states(known, fleet), strict=True)

@@ -11,6 +11,7 @@ from p2pfleet.model.history import (
     OPPONENT_COLUMNS,
     PROGRESS_COLUMNS,
     PROGRESS_KEY,
+    audit_for_replay,
     habit_lines,
     habit_pictures,
     history_title,
@@ -20,20 +21,18 @@ from p2pfleet.model.history import (
     opponent_row,
     pair_sentence,
     progress_row,
-    replayed,
 )
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.records.coach import PAR_KEY
 from p2pfleet.records.history import History, PastMatch, read_history
 from p2pfleet.records.tendencies import Tendencies
-from p2pfleet.start.plans import Options
 from p2pfleet.store.folder import Store
 from p2pfleet.system.background import in_background
 from p2pfleet.ui.browser.scenes.base import (
-    Drawing,
-    Window,
-    WindowScene,
+    Json,
+    NavigableScene,
+    Navigator,
     board,
     choices_block,
     lines_block,
@@ -47,17 +46,16 @@ _AT_A_TIME = 8  # matches
 _PLAY_EVERY = 0.9  # seconds: time for a shot to land
 
 
-class HistoryScene(WindowScene):
-    def __init__(self, window: Window, options: Options) -> None:
-        super().__init__(window)
-        self._options = options
+class HistoryScene(NavigableScene):
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__(navigator)
         self._history = History(None, [], [], [], None)
         self._message = Line("Reading the records…")
         self._listed = _AT_A_TIME
         self._wanted: asyncio.Queue[PastMatch] = asyncio.Queue()  # to replay
 
     async def run(self) -> None:
-        options = self._options
+        options = self.profile.options
         self._history = await in_background(
             lambda: read_history(Store(options.home), options.player)
         )
@@ -65,15 +63,17 @@ class HistoryScene(WindowScene):
         while True:
             past = await self._wanted.get()
             try:
-                audit = await in_background(partial(replayed, options.home, past))
+                audit = await in_background(partial(audit_for_replay, options.home, past))
             except Failure as failure:
                 self._tell(problem(failure.sentence))
             else:
                 if self._wanted.empty() and audit.match:
                     self._tell(Line(""))
-                    self.window.open(ReplayScene(self.window, ReplayModel(audit, options.home)))
+                    self.navigator.open(
+                        ReplayScene(self.navigator, ReplayModel(audit, options.home))
+                    )
 
-    def compose(self) -> Drawing:
+    def compose(self) -> Json:
         history, listed = self._history, self._history.matches[: self._listed]
         replays = [
             self.button("Replay", partial(self._replay, past), name=f"replay {at}")
@@ -108,14 +108,14 @@ class HistoryScene(WindowScene):
 
     def _tell(self, line: Line) -> None:
         self._message = line
-        self.window.changed()
+        self.navigator.changed()
 
     def _replay(self, past: PastMatch) -> None:
         self._tell(Line("Auditing the record…"))
         self._wanted.put_nowait(past)
 
 
-def _habits(habits: Tendencies) -> list[Drawing | None]:
+def _habits(habits: Tendencies) -> list[Json | None]:
     rules, pictures = habit_pictures(habits)
     maps = [board(title, title, rules, picture) for title, picture in pictures.items()]
     return [
@@ -124,14 +124,14 @@ def _habits(habits: Tendencies) -> list[Drawing | None]:
     ]
 
 
-class ReplayScene(WindowScene):
-    def __init__(self, window: Window, model: ReplayModel) -> None:
-        super().__init__(window)
+class ReplayScene(NavigableScene):
+    def __init__(self, navigator: Navigator, model: ReplayModel) -> None:
+        super().__init__(navigator)
         self.model = model
         self._moved = asyncio.Event()
 
     async def run(self) -> None:
-        await asyncio.gather(self.model.work_out(self.window.changed), self._follow())
+        await asyncio.gather(self.model.work_out(self.navigator.changed), self._follow())
 
     async def _follow(self) -> None:
         """Plays on, or works out the chances where the viewer has stopped."""
@@ -145,13 +145,13 @@ class ReplayScene(WindowScene):
             self._moved.clear()
             if not model.playing:
                 await model.chances()
-            self.window.changed()
+            self.navigator.changed()
 
-    def compose(self) -> Drawing:
+    def compose(self) -> Json:
         model, audit = self.model, self.model.audit
-        self.offer("go", lambda wish: self._go(wish.number))
-        self.offer("move", lambda wish: self._move(*wish.square))
-        self.offer("click", lambda wish: model.try_at(Square(*wish.square)))
+        self.handle("go", lambda sent: self._go(sent.number))
+        self.handle("move", lambda sent: self._move(*sent.square))
+        self.handle("click", lambda sent: model.try_at(Square(*sent.square)))
         turns = audit.turns[: model.position]
         boards = [
             board(
@@ -186,7 +186,7 @@ class ReplayScene(WindowScene):
             slider={"at": model.position, "end": model.timeline.end, "label": model.where},
         )
 
-    def _actions(self) -> list[Drawing]:
+    def _actions(self) -> list[Json]:
         model, lie = self.model, self.model.timeline.offence_at
         if cursor := model.cursor:
             judge = self.button("Try it", partial(model.try_at, cursor), key="Enter")

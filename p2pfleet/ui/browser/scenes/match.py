@@ -10,7 +10,7 @@ import segno
 
 from p2pfleet.model import narration
 from p2pfleet.model.aim import Aim
-from p2pfleet.model.board import BoardModel, Stage, draft_picture
+from p2pfleet.model.interactive import InteractiveMatch, Stage, draft_picture
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.lobby import Lobby
 from p2pfleet.model.match import Action
@@ -19,10 +19,10 @@ from p2pfleet.model.replay import ReplayModel
 from p2pfleet.report.saving import save_report
 from p2pfleet.ui.browser.scenes.base import (
     LOG_SENT,
-    Drawing,
-    PageWish,
+    Json,
+    Navigator,
+    PageInput,
     Scene,
-    Window,
     board,
     hull,
     lines_block,
@@ -43,21 +43,21 @@ LAST_SHIP_SINKS = 2.2  # seconds that the battle stays, once it is decided
 class SeatScene(Scene):
     """What a player may do in their seat. It reaches nothing else, so a phone may be given it."""
 
-    def __init__(self, model: BoardModel, changed: Callable[[], None]) -> None:
+    def __init__(self, model: InteractiveMatch, changed: Callable[[], None]) -> None:
         super().__init__()
         self.model, self._changed = model, changed
-        self.lingers = True  # on the battle, while its last shot is seen
+        self.holds_last_shot = True  # on the battle, while its last shot is seen
         self._was_battle = False  # when it was last drawn
         self._hold_until = 0.0
 
     @property
-    def moment(self) -> str:
-        """It changes with each salvo of this page's, so a wish that comes late fires nothing."""
+    def turn_token(self) -> str:
+        """It changes with each salvo of this page's, so input that comes late fires nothing."""
         model = self.model
         if not model.seated:
-            return f"{super().moment} {model.stage.name}"
-        turn = f"{model.seatings} {model.seat} {self._salvos_fired()}"
-        return f"{super().moment} {model.stage.name} {turn}"
+            return f"{super().turn_token} {model.stage.name}"
+        turn = f"{model.match_count} {model.seat} {self._salvos_fired()}"
+        return f"{super().turn_token} {model.stage.name} {turn}"
 
     def _salvos_fired(self) -> int:
         """From this page, answered or not."""
@@ -67,7 +67,7 @@ class SeatScene(Scene):
             shooters.append(state.battle.shooter)
         return len(shooters) if state.shared else shooters.count(state.seat)
 
-    def compose(self) -> Drawing:
+    def compose(self) -> Json:
         stage = self._stage()
         if stage in (Stage.LOBBY, Stage.PHONE, Stage.WAITING):
             return self.waiting()
@@ -80,7 +80,7 @@ class SeatScene(Scene):
         }
         drawn = {
             "screen": stage.name.lower(),
-            "match": model.seatings,
+            "match": model.match_count,
             "title": model.title,
             "badges": model.badges,
             "clock": self._clock(),
@@ -88,18 +88,18 @@ class SeatScene(Scene):
             "tools": self.tools(),
         }
         if model.has(Action.CHAT):
-            drawn["chat"] = {"name": self.offer("say", self._say), "most": MAX_CHAT}
+            drawn["chat"] = {"name": self.handle("say", self._say), "most": MAX_CHAT}
         return drawn | parts[stage]()
 
-    def waiting(self) -> Drawing:
+    def waiting(self) -> Json:
         return {"screen": "lobby", "title": "", "headline": Line("Getting ready…", "text")}
 
-    def pages(self) -> dict[str, list[Drawing | None]]:
+    def pages(self) -> dict[str, list[Json | None]]:
         """What can be read during the match, by title."""
         pages = help_pages(self.model.state.rules)
         return {"How to play": [lines_block(title, pages[title]) for title in ("Rules", "Advice")]}
 
-    def tools(self) -> list[Drawing]:
+    def tools(self) -> list[Json]:
         model, tools = self.model, []
         for title, blocks in self.pages().items():
             key = {"How to play": "?", "What is proved": "#"}.get(title)
@@ -114,7 +114,7 @@ class SeatScene(Scene):
 
     def _stage(self) -> Stage:
         stage, loop = self.model.stage, asyncio.get_running_loop()
-        if stage is not Stage.RESULT or not self.lingers or self.model.state.audit.resigned:
+        if stage is not Stage.RESULT or not self.holds_last_shot or self.model.state.audit.resigned:
             self._hold_until = 0
         elif self._was_battle:
             self._hold_until = loop.time() + LAST_SHIP_SINKS
@@ -122,7 +122,7 @@ class SeatScene(Scene):
         self._was_battle = stage is Stage.BATTLE
         return Stage.BATTLE if loop.time() < self._hold_until else stage
 
-    def _clock(self) -> Drawing | None:
+    def _clock(self) -> Json | None:
         if (reading := self.model.clock()) is None:
             return None
         whose = narration.whose(self.model.state, reading.seat)
@@ -134,23 +134,27 @@ class SeatScene(Scene):
             "ours": reading.seat is self.model.seat,
         }
 
-    def _say(self, wish: PageWish) -> None:
+    def _say(self, sent: PageInput) -> None:
         with suppress(GameError):  # it is empty, or longer than the page allows
-            self.model.say(printable(wish.text))
+            self.model.say(printable(sent.text))
 
     def _hide_fleet(self) -> None:
         self.model.fleet_hidden = not self.model.fleet_hidden
 
-    def _stop_waiting(self) -> list[Drawing]:
+    def _stop_waiting(self) -> list[Json]:
         if not self.model.may(Action.STOP_WAITING):
             return []
         return [self.button("Stop waiting", self.model.stop_waiting, key="!")]
 
-    def _handover(self) -> Drawing:
+    def _handover(self) -> Json:
         model = self.model
         heading, caution = model.handover()
         place = self.button(
-            "Place my fleet", model.uncover, enabled=model.fleet_wanted, key=" ", primary=True
+            "Place my fleet",
+            model.confirm_handover,
+            enabled=model.fleet_wanted,
+            key=" ",
+            primary=True,
         )
         return {
             "headline": Line(heading, "accent"),
@@ -158,14 +162,14 @@ class SeatScene(Scene):
             "actions": [place],
         }
 
-    def _placing(self) -> Drawing:
+    def _placing(self) -> Json:
         model, draft, rules = self.model, self.model.draft, self.model.state.rules
         picture, faults = draft_picture(draft), draft.faults()
-        self.offer("press", lambda wish: draft.press(Square(*wish.square), bool(wish.number)))
-        self.offer("drag", lambda wish: draft.drag(Square(*wish.square)))
-        self.offer("release", lambda _: draft.release())
-        self.offer("move", lambda wish: draft.move(*wish.square))
-        self.offer("select", lambda wish: draft.select(wish.number))
+        self.handle("press", lambda sent: draft.press(Square(*sent.square), bool(sent.number)))
+        self.handle("drag", lambda sent: draft.drag(Square(*sent.square)))
+        self.handle("release", lambda _: draft.release())
+        self.handle("move", lambda sent: draft.move(*sent.square))
+        self.handle("select", lambda sent: draft.select(sent.number))
         hulls = list(map(partial(hull, picture), draft.fleet.berths, rules.ships))  # may overlap
         grid = board(
             "draft",
@@ -192,7 +196,7 @@ class SeatScene(Scene):
             ],
         }
 
-    def _battle(self) -> Drawing:
+    def _battle(self) -> Json:
         model, state, aim = self.model, self.model.state, self.model.aim
         fighting, boards = model.stage is Stage.BATTLE, []
         for seat in state.seat.other, state.seat:
@@ -212,43 +216,45 @@ class SeatScene(Scene):
             )
         actions = self._stop_waiting()
         if fighting:
-            self._offer_aiming()
+            self._handle_aiming()
         if model.has(Action.HINT):
             actions.append(self.button("Hint", model.toggle_hint, key="*", on=model.hinting))
-        if aim.confirmed or aim.marks or aim.typed or aim.words:
-            self.offer("clear", lambda _: aim.clear())
+        if aim.confirmed or aim.marks or aim.typed or aim.stray_text:
+            self.handle("clear", lambda _: aim.clear())
         if aim.confirmed:
             actions.append(self.button("Cancel", aim.clear))
         loaded = fighting and (len(aim.marks) == aim.allowance or not aim.salvos)
-        fire = partial(model.steer, Aim.enter)
+        fire = partial(model.apply_to_aim, Aim.enter)
         actions.append(self.button("Fire", fire, enabled=loaded, primary=True, icon="aim"))
         return {
             "boards": boards,
             "prompt": [model.battle_prompt()],
             "actions": actions,
             "salvo": aim.salvos,
-            "clears": bool(aim.confirmed or aim.marks or aim.typed or aim.words),
-            "ledger": self._ledger() if model.has(Action.PENCIL) else None,
+            "clears": bool(aim.confirmed or aim.marks or aim.typed or aim.stray_text),
+            "ledger": self._ledger() if model.has(Action.GUESS) else None,
         }
 
-    def _offer_aiming(self) -> None:
-        def steer(name: str, move: Callable[[Aim, PageWish], object]) -> None:
-            self.offer(name, lambda wish: self.model.steer(lambda aim: move(aim, wish)))
+    def _handle_aiming(self) -> None:
+        def handle(name: str, move: Callable[[Aim, PageInput], object]) -> None:
+            self.handle(name, lambda sent: self.model.apply_to_aim(lambda aim: move(aim, sent)))
 
-        def click(aim: Aim, wish: PageWish) -> None:
-            if self.model.state.rules.contains(square := Square(*wish.square)):
-                aim.click(square, secondary=bool(wish.number))
+        def click(aim: Aim, sent: PageInput) -> None:
+            if self.model.state.rules.contains(square := Square(*sent.square)):
+                aim.click(square, secondary=bool(sent.number))
 
-        steer("click", click)
-        steer("move", lambda aim, wish: aim.move(*wish.square))
-        steer("type", lambda aim, wish: aim.type(wish.text[0]) if wish.text[:1].isalnum() else None)
-        steer("enter", lambda aim, _: aim.enter())
-        steer("space", lambda aim, _: aim.space())
-        steer("separate", lambda aim, _: aim.separate())
-        steer("erase", lambda aim, _: aim.erase())
-        steer("guess", lambda aim, _: aim.guess())
+        handle("click", click)
+        handle("move", lambda aim, sent: aim.move(*sent.square))
+        handle(
+            "type", lambda aim, sent: aim.type(sent.text[0]) if sent.text[:1].isalnum() else None
+        )
+        handle("enter", lambda aim, _: aim.enter())
+        handle("space", lambda aim, _: aim.space())
+        handle("separate", lambda aim, _: aim.separate())
+        handle("erase", lambda aim, _: aim.erase())
+        handle("guess", lambda aim, _: aim.guess())
 
-    def _ledger(self) -> list[Drawing]:
+    def _ledger(self) -> list[Json]:
         state, aim = self.model.state, self.model.aim
         doubted, current = aim.notepad.contradictions(), aim.turn_under_cursor
         return [
@@ -262,7 +268,7 @@ class SeatScene(Scene):
             for number, turn in enumerate(state.audit.answers(self.model.seat.other), 1)
         ]
 
-    def result(self) -> Drawing:
+    def result(self) -> Json:
         model, state, ending = self.model, self.model.state, self.model.ending
         scores = [
             Line(text, "muted" if at else "text", loud=not at)
@@ -298,17 +304,17 @@ class SeatScene(Scene):
 class MatchScene(SeatScene):
     """For the player at this machine, who may also leave, invite, and read the record."""
 
-    def __init__(self, window: Window, model: BoardModel) -> None:
-        super().__init__(model, window.changed)
-        self.window = window
+    def __init__(self, navigator: Navigator, model: InteractiveMatch) -> None:
+        super().__init__(model, navigator.changed)
+        self.navigator = navigator
 
-    def compose(self) -> Drawing:
+    def compose(self) -> Json:
         leave = self.button("Leave", self.model.leave, ask=self.model.leaving_question())
         return super().compose() | {"back": leave}
 
-    def waiting(self) -> Drawing:
+    def waiting(self) -> Json:
         model, drawn = self.model, super().waiting()
-        blocks: list[Drawing | None] = []
+        blocks: list[Json | None] = []
         if model.waiting:
             return waiting_drawing(model.waiting)
         if phone := model.phone:
@@ -327,7 +333,7 @@ class MatchScene(SeatScene):
         blocks.append(lines_block("", [] if model.seated else list(model.log)[-1:]))
         return drawn | {"blocks": blocks}
 
-    def pages(self) -> dict[str, list[Drawing | None]]:
+    def pages(self) -> dict[str, list[Json | None]]:
         state = self.model.state
         proved = [lines_block(*section) for section in narration.proof_sections(state).items()]
         if self.model.stage is Stage.RESULT:  # too long to send again with every move
@@ -336,7 +342,7 @@ class MatchScene(SeatScene):
             )
         return super().pages() | {"What is proved": proved}
 
-    def tools(self) -> list[Drawing]:
+    def tools(self) -> list[Json]:
         tools = super().tools()
         if self.model.has(Action.NEW_CODE):
             tools.append(self._new_code())
@@ -345,19 +351,19 @@ class MatchScene(SeatScene):
             tools.append(self.button("Save a report", self._report, enabled=due, key="p"))
         return tools
 
-    def result(self) -> Drawing:
+    def result(self) -> Json:
         drawn = super().result()
         drawn["actions"].insert(0, self.button("Replay", self._replay, key="v"))
         return drawn
 
-    def _new_code(self) -> Drawing:
+    def _new_code(self) -> Json:
         phone = self.model.phone
         assert phone
         return self.button("New code", phone.new_code, ask=self.model.new_code_question())
 
     def _replay(self) -> None:
         replay = ReplayModel(self.model.state.audit, self.model.options.home)
-        self.window.open(ReplayScene(self.window, replay))
+        self.navigator.open(ReplayScene(self.navigator, replay))
 
     def _report(self) -> None:
-        self.window.spawn(self.model.save_report(save_report))
+        self.navigator.spawn(self.model.save_report(save_report))

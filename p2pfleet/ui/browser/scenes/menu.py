@@ -2,33 +2,25 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 from p2pfleet.failure import Failure
 from p2pfleet.model.forms import FORMS, FieldError, Form, SettingsForm
 from p2pfleet.model.joining import JoinModel
 from p2pfleet.model.lines import Line, problem
-from p2pfleet.model.menu import (
-    LISTED_ITEMS,
-    NEW_PLAYER,
-    MenuItem,
-    Profile,
-    help_pages,
-)
+from p2pfleet.model.menu import LISTED_ITEMS, NEW_PLAYER, MenuItem, help_pages
 from p2pfleet.model.organiser import OrganiserModel
 from p2pfleet.model.projector import Projector
 from p2pfleet.model.resuming import ResumeModel, discard_question
-from p2pfleet.model.sittings import Sittings
 from p2pfleet.net.addresses import address_text
 from p2pfleet.report.saving import write_tournament_page
 from p2pfleet.start.plans import JoinPlan, ResumePlan, TournamentPlan
 from p2pfleet.start.unfinished import Saved
 from p2pfleet.ui.browser.scenes.base import (
-    Drawing,
-    PageWish,
-    Scene,
-    Window,
-    WindowScene,
+    Json,
+    NavigableScene,
+    Navigator,
+    PageInput,
     choices_block,
     lines_block,
 )
@@ -40,45 +32,30 @@ from p2pfleet_protocol.game.errors import GameError
 _LARGE_TILES = MenuItem.COMPUTER, MenuItem.PHONE  # the stylesheet has them first
 
 
-class OwnWindow(Window, Protocol):
-    """On the player's own machine, where a scene may do what the terminal's menu does."""
-
-    profile: Profile
-    sittings: Sittings
-
-    def show(self, scene: Scene) -> None:
-        """In place of all others."""
-
-
-class _OwnScene(WindowScene):
-    window: OwnWindow
-
-    def __init__(self, window: OwnWindow) -> None:
-        super().__init__(window)
-        self.profile = window.profile
-        self.message = Line("")
+class _OwnScene(NavigableScene):
+    message = Line("")
 
     def take_failure(self, failure: Failure) -> bool:
         self.message = problem(failure)
         return True
 
-    def entry(self, label: str, value: str, hint: str, act: Callable[[str], object]) -> Drawing:
+    def entry(self, label: str, value: str, hint: str, act: Callable[[str], object]) -> Json:
         """A line of text to type, and a button that sends it."""
-        name = self.offer(label.lower(), lambda wish: act(wish.text))
+        name = self.handle(label.lower(), lambda sent: act(sent.text))
         return {"kind": "entry", "label": label, "name": name, "value": value, "placeholder": hint}
 
-    def fields(self, form: Form) -> Drawing:
+    def fields(self, form: Form) -> Json:
         """A choice is sent as its place in the list."""
 
-        def put(id: str, wish: PageWish) -> None:
+        def put(id: str, sent: PageInput) -> None:
             values = list(form.fields[id].choices or ())
-            if not values or 0 <= wish.number < len(values):
-                form.put(id, values[wish.number] if values else wish.text)
+            if not values or 0 <= sent.number < len(values):
+                form.put(id, values[sent.number] if values else sent.text)
                 self.message = Line("")
 
         drawn = [
             {
-                "name": self.offer(f"put {id}", partial(put, id)),
+                "name": self.handle(f"put {id}", partial(put, id)),
                 "label": field.label,
                 "value": field.shown,
                 "choices": field.choices and list(field.choices.values()),
@@ -92,67 +69,67 @@ class _OwnScene(WindowScene):
 
 
 class MenuScene(_OwnScene):
-    def __init__(self, window: OwnWindow, message: Line | None = None) -> None:
-        super().__init__(window)
+    def __init__(self, navigator: Navigator, message: Line | None = None) -> None:
+        super().__init__(navigator)
         self.message = message or self.message
         self._latest: Saved | None = None
 
     async def run(self) -> None:
         self._latest = await self.profile.latest()
-        self.window.changed()
+        self.navigator.changed()
 
-    def compose(self) -> Drawing:
-        def button(item: MenuItem, **more: Any) -> Drawing:
+    def compose(self) -> Json:
+        def button(item: MenuItem, **more: Any) -> Json:
             return self.button(item.label, partial(self._open, item), key=item.key, **more)
 
         listed = sorted(LISTED_ITEMS, key=lambda item: item not in _LARGE_TILES)
         items = [button(item, note=item.does, icon=item.name.lower()) for item in listed]
         if latest := self._latest:
-            go_on = partial(self.window.sittings.begin, ResumePlan(latest.stem))
+            go_on = partial(self.navigator.sittings.begin, ResumePlan(latest.stem))
             brief = latest.brief or latest.description
             items.insert(0, self.button("Continue", go_on, note=brief, icon="resume", primary=True))
         return {
             "screen": "menu",
             "title": "",
             "badges": [Line(self.profile.name, "text")],
-            "tools": [button(MenuItem.PLAYER), self.button("Quit", self.window.back)],
+            "tools": [button(MenuItem.PLAYER), self.button("Quit", self.navigator.back)],
             "blocks": [choices_block("", items)],
             "prompt": [self.message],
         }
 
     def _open(self, item: MenuItem) -> None:
-        window, options = self.window, self.profile.options
+        navigator = self.navigator
         match item:
             case MenuItem.JOIN:
-                window.open(JoinScene(window))
+                navigator.open(JoinScene(navigator))
             case MenuItem.WATCH:
-                window.open(ProjectorScene(window, Projector(options.home), options))
+                navigator.open(ProjectorScene(navigator, Projector(self.profile.options.home)))
             case MenuItem.RESUME:
-                window.open(ResumeScene(window))
+                navigator.open(ResumeScene(navigator))
             case MenuItem.HISTORY:
-                window.open(HistoryScene(window, options))
+                navigator.open(HistoryScene(navigator))
             case MenuItem.HELP:
-                window.open(HelpScene(window))
+                navigator.open(HelpScene(navigator))
             case MenuItem.SETTINGS:  # a page's colours follow the system
-                window.open(FormScene(window, SettingsForm(self.profile, ["effects"])))
+                navigator.open(FormScene(navigator, SettingsForm(self.profile, ["effects"])))
             case MenuItem.PLAYER:
-                window.open(PlayersScene(window))
+                navigator.open(PlayersScene(navigator))
             case _:
-                window.open(FormScene(window, FORMS[item](self.profile)))
+                navigator.open(FormScene(navigator, FORMS[item](self.profile)))
 
 
 class HelpScene(_OwnScene):
-    def compose(self) -> Drawing:
+    def compose(self) -> Json:
         pages = help_pages(self.profile.settings.rules)
         return self.sheet("how to play", *(lines_block(*page) for page in pages.items()))
 
 
 class FormScene(_OwnScene):
-    def __init__(self, window: OwnWindow, form: Form) -> None:
-        super().__init__(window)
+    def __init__(self, navigator: Navigator, form: Form) -> None:
+        super().__init__(navigator)
         self._form = form
 
-    def compose(self) -> Drawing:
+    def compose(self) -> Json:
         form = self._form
         drawn = self.sheet(
             form.title,
@@ -172,17 +149,16 @@ class FormScene(_OwnScene):
             self.message = problem(error)
         else:
             if isinstance(plan, TournamentPlan):
-                options = self.profile.options
-                model = OrganiserModel(options, plan, write_tournament_page)
-                self.window.show(OrganiserScene(self.window, model, options))
+                model = OrganiserModel(self.profile.options, plan, write_tournament_page)
+                self.navigator.show(OrganiserScene(self.navigator, model))
             elif plan:
-                self.window.sittings.begin(plan)
+                self.navigator.sittings.begin(plan)
             else:
-                self.window.back()
+                self.navigator.back()
 
 
 class PlayersScene(_OwnScene):
-    def compose(self) -> Drawing:
+    def compose(self) -> Json:
         players = [
             self.button(name, partial(self._switch, name), name=f"player {at}")
             for at, name in enumerate(self.profile.players())
@@ -200,14 +176,14 @@ class PlayersScene(_OwnScene):
         except (GameError, Failure) as error:
             self.message = problem(error)
         else:
-            self.window.back()
+            self.navigator.back()
 
 
 class JoinScene(_OwnScene):
-    def __init__(self, window: OwnWindow, given: JoinPlan | None = None) -> None:
-        super().__init__(window)
-        begin = window.sittings.begin
-        self._model = JoinModel(self.profile, given, lambda _: window.changed(), begin)
+    def __init__(self, navigator: Navigator, given: JoinPlan | None = None) -> None:
+        super().__init__(navigator)
+        begin = navigator.sittings.begin
+        self._model = JoinModel(self.profile, given, lambda _: navigator.changed(), begin)
 
     async def run(self) -> None:
         await self._model.run()
@@ -215,7 +191,7 @@ class JoinScene(_OwnScene):
     def take_failure(self, failure: Failure) -> bool:
         return self._model.take_failure(failure)
 
-    def compose(self) -> Drawing:
+    def compose(self) -> Json:
         model = self._model
         games = [
             self.button(
@@ -244,20 +220,20 @@ class JoinScene(_OwnScene):
 class ResumeScene(_OwnScene):
     """`given` is the command line's, which may mean any player's match."""
 
-    def __init__(self, window: OwnWindow, given: ResumePlan | None = None) -> None:
-        super().__init__(window)
-        self._model = ResumeModel(self.profile, given, window.sittings.discarded)
+    def __init__(self, navigator: Navigator, given: ResumePlan | None = None) -> None:
+        super().__init__(navigator)
+        self._model = ResumeModel(self.profile, given, navigator.sittings.discarded)
         self._anyones = given is not None
 
     async def run(self) -> None:
-        if plan := await self._model.load(anyones=self._anyones):
-            self.window.sittings.begin(plan)
-        self.window.changed()
+        if plan := await self._model.load(all_players=self._anyones):
+            self.navigator.sittings.begin(plan)
+        self.navigator.changed()
 
     def take_failure(self, failure: Failure) -> bool:
         return self._model.take_failure(failure)
 
-    def compose(self) -> Drawing:
+    def compose(self) -> Json:
         matches = [
             self.button(
                 one.brief or one.stem,
@@ -278,4 +254,4 @@ class ResumeScene(_OwnScene):
         return self.sheet("resume", block, prompt=[self._model.message])
 
     def _resume(self, saved: Saved) -> None:
-        self.window.sittings.begin(self._model.resume(saved))
+        self.navigator.sittings.begin(self._model.resume(saved))

@@ -7,11 +7,10 @@ from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.organiser import OrganiserModel
 from p2pfleet.model.waiting import WaitingModel
 from p2pfleet.records.tournament import TournamentStandings
-from p2pfleet.start.plans import Options
 from p2pfleet.ui.browser.scenes.base import (
-    Drawing,
-    Window,
-    WindowScene,
+    Json,
+    NavigableScene,
+    Navigator,
     choices_block,
     lines_block,
     lobby_blocks,
@@ -23,19 +22,19 @@ from p2pfleet_protocol.tournament.organiser import NotAllowed
 _LOG_LINES = 3
 
 
-def _table(standings: TournamentStandings) -> list[Drawing | None]:
+def _table(standings: TournamentStandings) -> list[Json | None]:
     columns, *rows = standings.rows()
     return [table_block(standings.stage, columns, rows), lines_block("", [Line(standings.key)])]
 
 
-def waiting_drawing(waiting: WaitingModel) -> Drawing:
+def waiting_drawing(waiting: WaitingModel) -> Json:
     standings = waiting.standings
     blocks = [
         lines_block("", [*waiting.recent, Line(waiting.own_place or standings.rules_text)]),
         *_table(standings),
         lines_block("Playing", waiting.still_playing),
     ]
-    drawn = {"screen": "lobby", "title": standings.title, "headline": waiting.prospect}
+    drawn = {"screen": "lobby", "title": standings.title, "headline": waiting.status_line}
     return drawn | {"blocks": blocks}
 
 
@@ -48,28 +47,13 @@ def _refusal(act: Callable[[], None]) -> Line:
 
 
 class OrganiserScene(ProjectorScene):
-    """If it `closes_on_failure`, its caller tells the failure."""
+    def __init__(self, navigator: Navigator, model: OrganiserModel) -> None:
+        super().__init__(navigator, model)
+        self.model, self._refused = model, Line("")
 
-    def __init__(
-        self,
-        window: Window,
-        model: OrganiserModel,
-        options: Options,
-        *,
-        closes_on_failure: bool = False,
-    ) -> None:
-        super().__init__(window, model, options)
-        self.model, self._closes_on_failure = model, closes_on_failure
-        self._refused = Line("")
-
-    async def run(self) -> None:
-        await super().run()
-        if self.model.failure and self._closes_on_failure:
-            self.window.back()
-
-    def hall(self) -> Drawing:
+    def hall(self) -> Json:
         model, drawn = self.model, super().hall()
-        drawn["back"] = self.button("Back", self.window.back, ask=model.leaving_question())
+        drawn["back"] = self.button("Back", self.navigator.back, ask=model.leaving_question())
         drawn["prompt"] = [problem(model.failure) if model.failure else self._refused]
         if (table := model.table) is None:
             return drawn | {"title": "tournament", "blocks": []}
@@ -77,7 +61,7 @@ class OrganiserScene(ProjectorScene):
         if model.in_lobby:
             actions.append(self.button("Start", self._start, key="s", primary=True))
         if model.may_rule:
-            rule = partial(self.window.open, _RulingScene(self.window, model))
+            rule = partial(self.navigator.open, _RulingScene(self.navigator, model))
             actions.append(self.button("Rulings", rule, key="r"))
         news = [model.away, *list(model.log)[-_LOG_LINES:]]
         return drawn | {
@@ -88,7 +72,7 @@ class OrganiserScene(ProjectorScene):
             "actions": actions,
         }
 
-    def _notices(self, table: TournamentStandings) -> list[Drawing | None]:
+    def _notices(self, table: TournamentStandings) -> list[Json | None]:
         """In place of the matches, while there are none."""
         model = self.model
         if champion := model.tournament.champion:
@@ -105,14 +89,14 @@ class OrganiserScene(ProjectorScene):
         self._refused = _refusal(self.model.start)
 
 
-class _RulingScene(WindowScene):
+class _RulingScene(NavigableScene):
     """First the match or player, and then what may be decided about them."""
 
-    def __init__(self, window: Window, model: OrganiserModel) -> None:
-        super().__init__(window)
+    def __init__(self, navigator: Navigator, model: OrganiserModel) -> None:
+        super().__init__(navigator)
         self._model, self._chosen, self._refused = model, "", Line("")
 
-    def compose(self) -> Drawing:
+    def compose(self) -> Json:
         subjects = self._model.subjects()
         if self._chosen in subjects:
             buttons = [
@@ -130,4 +114,4 @@ class _RulingScene(WindowScene):
     def _rule(self, carry_out: Callable[[], None]) -> None:
         self._refused = _refusal(carry_out)
         if not self._refused:
-            self.window.back()
+            self.navigator.back()

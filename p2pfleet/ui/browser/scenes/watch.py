@@ -19,12 +19,11 @@ from p2pfleet.model.watching import (
     watched_title,
 )
 from p2pfleet.play.watching import Watched
-from p2pfleet.start.plans import Options
 from p2pfleet.ui.browser.scenes.base import (
     LOG_SENT,
-    Drawing,
-    Window,
-    WindowScene,
+    Json,
+    NavigableScene,
+    Navigator,
     board,
     lines_block,
     roster,
@@ -36,7 +35,7 @@ _DRAW_EVERY = 0.2  # seconds, however many matches move
 _NOTHING = "There is no match to watch yet. To be seen here, host with watchers allowed."
 
 
-def _boards(watched: Watched) -> list[Drawing]:
+def _boards(watched: Watched) -> list[Json]:
     audit = watched.audit
     return [
         board(
@@ -52,7 +51,7 @@ def _boards(watched: Watched) -> list[Drawing]:
     ]
 
 
-def _match(watched: Watched, *notices: Line) -> Drawing:
+def _match(watched: Watched, *notices: Line) -> Json:
     audit = watched.audit
     return {
         "screen": "watch",
@@ -65,7 +64,7 @@ def _match(watched: Watched, *notices: Line) -> Drawing:
     }
 
 
-def _standings(projector: Projector) -> Iterator[Drawing | None]:
+def _standings(projector: Projector) -> Iterator[Json | None]:
     yield lines_block("", [projector.still_counting])
     for table in projector.tables:
         heading = f"Standings: {table.rules}" if table.rules else "Standings"
@@ -74,18 +73,18 @@ def _standings(projector: Projector) -> Iterator[Drawing | None]:
     yield lines_block("Yet to meet", projector.yet_to_meet)
 
 
-class WatchScene(WindowScene):
-    def __init__(self, window: Window, model: WatchModel) -> None:
-        super().__init__(window)
+class WatchScene(NavigableScene):
+    def __init__(self, navigator: Navigator, model: WatchModel) -> None:
+        super().__init__(navigator)
         self._model = model
-        model.tell, model.counted = lambda *_: window.changed(), window.changed
+        model.on_event, model.on_change = lambda *_: navigator.changed(), navigator.changed
 
     async def run(self) -> None:
         await self._model.run()
         if not self._model.has_result:
-            self.window.back()
+            self.navigator.back()
 
-    def compose(self) -> Drawing:
+    def compose(self) -> Json:
         watched, notice = self._model.watched, self._model.notice
         if watched:
             return self.sheet("") | _match(watched, notice)
@@ -93,24 +92,26 @@ class WatchScene(WindowScene):
         return self.sheet("watch", lines_block("", [notice]), screen="lobby", headline=waiting)
 
 
-class ProjectorScene(WindowScene):
-    def __init__(self, window: Window, projector: Projector, options: Options) -> None:
-        super().__init__(window)
-        self._projector, self._options = projector, options
+class ProjectorScene(NavigableScene):
+    def __init__(self, navigator: Navigator, projector: Projector) -> None:
+        super().__init__(navigator)
+        self._projector = projector
         self._enlarged: Watched | None = None
         self._due = False
-        projector.tell, projector.counted = lambda *_: self._changed(), self._changed
+        projector.on_event, projector.on_change = lambda *_: self._changed(), self._changed
 
     async def run(self) -> None:
-        await self._projector.run_here(self._options)
-        if self._projector.failure:
+        await self._projector.run_here(self.profile.options)
+        if self._projector.failure and not self.navigator.sittings.menu:
+            self.navigator.quit()  # the terminal tells it
+        elif self._projector.failure:
             self._enlarged = None
-            self.window.changed()
+            self.navigator.changed()
 
     def _changed(self) -> None:
         def draw() -> None:
             self._due = False
-            self.window.changed()
+            self.navigator.changed()
 
         if not self._due:
             self._due = True
@@ -119,14 +120,14 @@ class ProjectorScene(WindowScene):
     def _enlarge(self, watched: Watched | None) -> None:
         self._enlarged = watched
 
-    def compose(self) -> Drawing:
+    def compose(self) -> Json:
         if self._enlarged:
-            self._enlarged = self._projector.after(self._enlarged)
+            self._enlarged = self._projector.latest_of_series(self._enlarged)
             back = self.button("Back", partial(self._enlarge, None), name="all matches")
             return _match(self._enlarged) | {"back": back}
         return self.hall()
 
-    def hall(self) -> Drawing:
+    def hall(self) -> Json:
         projector = self._projector
         matches = projector.in_view(asyncio.get_running_loop().time())
         tables = [

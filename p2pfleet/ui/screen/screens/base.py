@@ -18,11 +18,11 @@ from textual.widget import Widget
 from p2pfleet.failure import Failure
 from p2pfleet.ui.screen.base_app import BaseApp
 from p2pfleet.ui.screen.palette import Palette
-from p2pfleet.ui.screen.widgets.bars import KeyBar, TopBar, Words
+from p2pfleet.ui.screen.widgets.bars import KeyBar, TextLabel, TopBar
 from p2pfleet_protocol.game.rules import Rules
 
 if TYPE_CHECKING:
-    from p2pfleet.model.board import BoardModel
+    from p2pfleet.model.interactive import InteractiveMatch
 
 LEAST_SIZE = Size(80, 24)
 
@@ -75,7 +75,7 @@ class FleetScreen(Screen[None]):
         yield TopBar(self.HEADING)
         yield from self.body()
         yield KeyBar()
-        yield Words(id="too-small")
+        yield TextLabel(id="too-small")
 
     def body(self) -> ComposeResult:
         yield from ()
@@ -101,7 +101,7 @@ class FleetScreen(Screen[None]):
 
     def _adapt(self) -> None:
         (width, height), (least_width, least_height) = self.app.size, LEAST_SIZE
-        notice = self.query_one("#too-small", Words)
+        notice = self.query_one("#too-small", TextLabel)
         notice.display = width < least_width or height < least_height
         notice.put(
             f"Make the terminal at least {least_width}×{least_height}; it is {width}×{height}.\n"
@@ -144,9 +144,9 @@ class FleetScreen(Screen[None]):
 
 
 class SittingScreen(FleetScreen):
-    """A screen that draws a `BoardModel`."""
+    """A screen that draws a `InteractiveMatch`."""
 
-    def __init__(self, model: "BoardModel") -> None:
+    def __init__(self, model: "InteractiveMatch") -> None:
         super().__init__()
         self.model = model
 

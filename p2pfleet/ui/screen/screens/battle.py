@@ -12,12 +12,12 @@ from textual.containers import Horizontal, Vertical
 
 from p2pfleet.model import narration
 from p2pfleet.model.aim import Aim
-from p2pfleet.model.board import BoardModel, Stage
 from p2pfleet.model.grids import Picture
+from p2pfleet.model.interactive import InteractiveMatch, Stage
 from p2pfleet.model.match import Action
 from p2pfleet.ui.screen.screens.match import MatchScreen, key
 from p2pfleet.ui.screen.widgets.animation import landing, toss
-from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel
 from p2pfleet.ui.screen.widgets.grid import GridView
 from p2pfleet.ui.screen.widgets.ledger import ledger
 from p2pfleet.ui.screen.widgets.roster import fit_sides, roster
@@ -57,9 +57,9 @@ class BattleScreen(MatchScreen):
         key("shift+down", "pan(3, 0)", show=False),
     ]
 
-    def __init__(self, model: BoardModel) -> None:
+    def __init__(self, model: InteractiveMatch) -> None:
         super().__init__(model)
-        self._counted = model.has(Action.PENCIL)
+        self._counted = model.has(Action.GUESS)
         self._sides = {self.state.seat.other: "theirs", self.state.seat: "ours"}  # by whose grid
         self._shots = dict.fromkeys(Seat, Picture())
         self._landed = len(self.state.audit.turns)  # turns that need no animation
@@ -82,9 +82,9 @@ class BattleScreen(MatchScreen):
             for seat, side in self._sides.items():
                 with Vertical(classes="side"):
                     yield GridView(self.rules, self.model.grid_title(seat), side)
-                    yield Words(id=f"{side}-roster", classes="roster")
+                    yield TextLabel(id=f"{side}-roster", classes="roster")
         if self._counted:
-            yield Words(id="ledger", classes="below")
+            yield TextLabel(id="ledger", classes="below")
         yield from self.log_row()
         yield from self.prompt_row("Fire", "Resign")
 
@@ -109,21 +109,21 @@ class BattleScreen(MatchScreen):
             fleet = model.visible_fleet(seat)
             self._shots[seat] = shots = model.shots(seat)
             grid, target = self._grid(seat), seat is not model.seat
-            grid.entitle(self.model.grid_title(seat))
+            grid.set_title(self.model.grid_title(seat))
             grid.set_class(target and (model.our_turn or state.shared), "active")
             if not target:
                 grid.draw(shots, follow=next(iter(shots.last), None))
             lines = roster(state.knowledge(seat.other), fleet, self._roster_width, self.palette)
-            self.query_one(f"#{side}-roster", Words).put(Text("\n").join(lines))
+            self.query_one(f"#{side}-roster", TextLabel).put(Text("\n").join(lines))
         self._draw_aim()
-        self._show_moments()
+        self._play_animations()
         if model.hinted:
             self.refresh_bindings()  # the hint's key comes and goes with its player
 
     def _grid(self, seat: Seat) -> GridView:
         return self.query_one(f"#{self._sides[seat]}", GridView)
 
-    def _show_moments(self) -> None:
+    def _play_animations(self) -> None:
         audit = self.state.audit
         news, self._landed = audit.turns[self._landed :], len(audit.turns)
         tossed, self._tossed = self._tossed, self._tossed or audit.battle is not None
@@ -149,7 +149,7 @@ class BattleScreen(MatchScreen):
             turns, doubted = self.state.audit.answers(target), aim.notepad.contradictions()
             width, current = 2 * self._roster_width, aim.turn_under_cursor
             book = ledger(self.rules, turns, width, self.palette, current, doubted)
-            self.query_one("#ledger", Words).put(book)
+            self.query_one("#ledger", TextLabel).put(book)
         self.prompt(self.model.battle_prompt())
 
     def on_paste(self, event: events.Paste) -> None:
@@ -161,7 +161,7 @@ class BattleScreen(MatchScreen):
             for grid in self.query(GridView):
                 grid.play(())
         else:
-            self.model.steer(move)
+            self.model.apply_to_aim(move)
             self._draw_aim()
 
     def take_character(self, character: str) -> None:
@@ -193,7 +193,7 @@ class BattleScreen(MatchScreen):
 
     def action_chat(self, draft: str = "") -> None:
         """Words typed at the grid go into the chat."""
-        words, self.aim.words = self.aim.words, ""
+        words, self.aim.stray_text = self.aim.stray_text, ""
         super().action_chat(draft or words)
         self._draw_aim()
 

@@ -10,7 +10,7 @@ from textual.containers import VerticalScroll
 from p2pfleet.model.narration import PROVED, proof_sections, proved_answers
 from p2pfleet.play.events import SeatState
 from p2pfleet.ui.screen.screens.base import FleetScreen
-from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel
 from p2pfleet_protocol.game.rules import Rules
 
 
@@ -41,5 +41,5 @@ class FairnessScreen(FleetScreen):
         with VerticalScroll(id="details"):
             for heading, text in sections.items():
                 if text:
-                    yield Words(heading, classes="heading")
-                    yield Words(text)
+                    yield TextLabel(heading, classes="heading")
+                    yield TextLabel(text)

@@ -20,7 +20,7 @@ from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.menu import NEW_PLAYER, MenuItem
 from p2pfleet.start.plans import TournamentPlan
 from p2pfleet.ui.screen.screens.base import FleetScreen
-from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.typed import MAX_TYPED
@@ -76,7 +76,7 @@ class _Row(Horizontal):
     """It marks its own label: `:focus-within` would lay the whole form out again at each move."""
 
     def __init__(self, label: str, field: Widget) -> None:
-        self._text, self._label = label, Words(f" {label}", classes="label")
+        self._text, self._label = label, TextLabel(f" {label}", classes="label")
         super().__init__(self._label, field, classes="row", id=f"{field.id}-row")
 
     def on_descendant_focus(self) -> None:
@@ -137,7 +137,7 @@ class FieldsScreen(FleetScreen):
 
     def tell(self, line: Line) -> None:
         self._explained = self.focused_id
-        self.query_one("#message", Words).put(self.palette.paint(replace(line, loud=False)))
+        self.query_one("#message", TextLabel).put(self.palette.paint(replace(line, loud=False)))
 
     def type_into(self, id: str) -> None:
         """A letter typed at a list begins that field. The key then goes to it, as any would."""
@@ -171,7 +171,7 @@ class FormScreen(FieldsScreen):
     def body(self) -> ComposeResult:
         with Vertical(id="middle"), Vertical(id="form"):
             yield from field_rows(self.form.fields)
-            yield Words(id="message")
+            yield TextLabel(id="message")
             yield Button(self.form.button, compact=True, action="screen.submit")
 
     def on_mount(self) -> None:
@@ -264,10 +264,10 @@ class PlayersScreen(FieldsScreen):
     def body(self) -> ComposeResult:
         self._names = self.fleet_app.profile.players()
         with Vertical(id="middle"), Vertical(id="form"):
-            yield Words("Who is playing?", classes="heading")
+            yield TextLabel("Who is playing?", classes="heading")
             yield ListInForm(*(Text(f" {at}  {name}") for at, name in enumerate(self._names, 1)))
             yield row(NEW_PLAYER, TextField("", "newcomer", "their name"))
-            yield Words("Each player has a history of their own.", id="message")
+            yield TextLabel("Each player has a history of their own.", id="message")
 
     def take_character(self, character: str) -> None:
         if character.isalpha():

@@ -8,7 +8,7 @@ from textual.binding import BindingType
 from textual.containers import Center, Vertical
 
 from p2pfleet.ui.screen.screens.match import MatchScreen, action_button, key
-from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel
 
 
 class HandoverScreen(MatchScreen):
@@ -19,17 +19,17 @@ class HandoverScreen(MatchScreen):
 
     def body(self) -> ComposeResult:
         with Vertical(id="handover"):
-            yield Words(id="next")
-            yield Words(id="caution")
+            yield TextLabel(id="next")
+            yield TextLabel(id="caution")
             yield Center(action_button("Place my fleet", "uncover"))
         yield from self.log_row()
 
     def draw(self) -> None:
         super().draw()
         heading, caution = self.model.handover()
-        self.query_one("#next", Words).put(Text(heading, f"bold {self.palette.accent}"))
-        self.query_one("#caution", Words).put("\n".join(caution))
+        self.query_one("#next", TextLabel).put(Text(heading, f"bold {self.palette.accent}"))
+        self.query_one("#caution", TextLabel).put("\n".join(caution))
         self.query_one("#uncover").visible = self.model.fleet_wanted
 
     def action_uncover(self) -> None:
-        self.model.uncover()
+        self.model.confirm_handover()

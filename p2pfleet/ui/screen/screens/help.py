@@ -15,7 +15,7 @@ from p2pfleet.model.grids import GLYPHS, GUESSES, LIE, MARKED, MEANINGS, Mark
 from p2pfleet.model.menu import help_pages
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.screens.tabbed import Page, PagedScreen
-from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel
 from p2pfleet_protocol.game.rules import Answers
 
 _MARKS = {GLYPHS[mark]: meaning for mark, meaning in MEANINGS.items()} | {
@@ -54,9 +54,9 @@ class HelpScreen(PagedScreen):
         first, *others = help_pages(rules).items()
         pages: list[tuple[str, Sequence[Text | str]]] = [first, ("Marks", [key_to_marks]), *others]
         keys = _Keys(*map(self._key_line, self._keys))
-        yield Page("Keys", keys, Words(self._about.MOUSE, classes="spaced muted"))
+        yield Page("Keys", keys, TextLabel(self._about.MOUSE, classes="spaced muted"))
         for title, paragraphs in pages:
-            words = (Words(text, classes="paragraph") for text in paragraphs)
+            words = (TextLabel(text, classes="paragraph") for text in paragraphs)
             yield Page(title, VerticalScroll(*words))
 
     def _key_line(self, keys: list[ActiveBinding]) -> Text:

@@ -15,6 +15,7 @@ from p2pfleet.model.history import (
     NO_MATCHES,
     OPPONENT_COLUMNS,
     PROGRESS_COLUMNS,
+    audit_for_replay,
     habit_lines,
     habit_pictures,
     history_title,
@@ -23,7 +24,6 @@ from p2pfleet.model.history import (
     opponent_row,
     pair_sentence,
     progress_row,
-    replayed,
 )
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.records.history import TREND, History, Opponent, PastMatch, read_history
@@ -32,7 +32,7 @@ from p2pfleet.system.background import in_background
 from p2pfleet.ui.screen.palette import Palette
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
 from p2pfleet.ui.screen.screens.tabbed import Page, PagedScreen
-from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel, TopBar
 from p2pfleet.ui.screen.widgets.grid import GridView
 
 _NO_HABITS = "After three finished matches, this page shows where you put ships and shoot first."
@@ -92,9 +92,9 @@ class HistoryScreen(PagedScreen):
         self._progress = "Reading the records…"
 
     def pages(self) -> Iterable[Page]:
-        yield Page("Matches", _Table("matches"), Words(self._progress, id="summary"))
-        yield Page("Opponents", _Table("opponents"), Words(id="progress"))
-        yield Page("Habits", Horizontal(id="maps"), Words(id="habits"))
+        yield Page("Matches", _Table("matches"), TextLabel(self._progress, id="summary"))
+        yield Page("Opponents", _Table("opponents"), TextLabel(id="progress"))
+        yield Page("Habits", Horizontal(id="maps"), TextLabel(id="habits"))
 
     def on_mount(self) -> None:
         self.run_worker(self._load())
@@ -105,7 +105,7 @@ class HistoryScreen(PagedScreen):
             yield result
 
     async def _load(self) -> None:
-        summary, options = self.query_one("#summary", Words), self.fleet_app.options
+        summary, options = self.query_one("#summary", TextLabel), self.fleet_app.options
         ticking = self.set_interval(0.2, lambda: summary.put(self._progress))
         self._history = history = await in_background(
             lambda: read_history(Store(options.home), options.player, self._track)
@@ -156,7 +156,7 @@ class HistoryScreen(PagedScreen):
             parts = self._progress_against(history.opponents[self._table("opponents").cursor_row])
         if history.pairs:
             parts.append(Text(" ".join(map(pair_sentence, history.pairs))))
-        self.query_one("#progress", Words).put(Text("\n").join(parts) or "No opponent yet.")
+        self.query_one("#progress", TextLabel).put(Text("\n").join(parts) or "No opponent yet.")
 
     def _progress_against(self, opponent: Opponent) -> list[Text]:
         palette, parts = self.palette, []
@@ -174,7 +174,7 @@ class HistoryScreen(PagedScreen):
         return [*parts, about]
 
     def _draw_habits(self) -> None:
-        words = self.query_one("#habits", Words)
+        words = self.query_one("#habits", TextLabel)
         if not (habits := self._history.tendencies):
             words.put(_NO_HABITS)
             return
@@ -190,7 +190,7 @@ class HistoryScreen(PagedScreen):
         if event.data_table.id == "opponents":
             self._draw_progress()
         elif self._history.matches:
-            self.query_one("#summary", Words).put(match_sentence(self._chosen()))
+            self.query_one("#summary", TextLabel).put(match_sentence(self._chosen()))
 
     def on_data_table_row_selected(self, event: DataTable.RowSelected) -> None:
         if event.data_table.id == "matches":
@@ -202,19 +202,19 @@ class HistoryScreen(PagedScreen):
 
     def action_replay(self) -> None:
         if self._chosen().summary.match:
-            self.query_one("#summary", Words).put("Auditing the record…")
+            self.query_one("#summary", TextLabel).put("Auditing the record…")
             self.run_worker(self._replay(self._chosen()), exclusive=True)
 
     async def _replay(self, past: PastMatch) -> None:
         home, told = self.fleet_app.options.home, match_sentence(past)
         try:
-            audited = await in_background(lambda: replayed(home, past))
+            audited = await in_background(lambda: audit_for_replay(home, past))
         except Failure as failure:
             told = failure.sentence
         else:
             if audited.match and self.is_active:
                 self.app.push_screen(ReplayScreen(ReplayModel(audited, home)))
-        self.query_one("#summary", Words).put(told)
+        self.query_one("#summary", TextLabel).put(told)
 
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"

@@ -9,11 +9,11 @@ from textual.containers import Vertical
 from textual.widgets import Input, OptionList
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.joining import Asks, JoinModel, ListedGame
+from p2pfleet.model.joining import Focus, JoinModel, ListedGame
 from p2pfleet.net.addresses import address_text
 from p2pfleet.start.plans import JoinPlan
 from p2pfleet.ui.screen.screens.form import FieldsScreen, ListInForm, TextField, field_rows, row
-from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel
 
 
 class JoinScreen(FieldsScreen):
@@ -32,18 +32,18 @@ class JoinScreen(FieldsScreen):
         self.model = model = JoinModel(app.profile, self._given, self._changed, app.begin)
         with Vertical(id="middle"), Vertical(id="form"):
             yield from field_rows(model.name_form.fields)
-            yield Words("Games on this network", classes="heading")
+            yield TextLabel("Games on this network", classes="heading")
             yield ListInForm()
             hint = "a name, an address, or the host's command"
             yield row("Or type", TextField(model.address, "address", hint))
             yield row("Code", TextField(model.plan.code or "", "code", "from the host's screen"))
-            yield Words(id="message")
+            yield TextLabel(id="message")
 
     def on_mount(self) -> None:
         self._changed(None)
         self.run_worker(self.model.run())
 
-    def _changed(self, asks: Asks | None) -> None:
+    def _changed(self, asks: Focus | None) -> None:
         model, games = self.model, self.query_one(ListInForm)
         if model.games != self._listed:
             self._listed, highlighted = model.games, games.highlighted
@@ -51,11 +51,11 @@ class JoinScreen(FieldsScreen):
             games.highlighted = (highlighted or 0) if model.games else None
         self.query_one("#code-row").visible = model.needs_code
         self.tell(model.message)
-        if asks is Asks.CODE:
+        if asks is Focus.CODE:
             self.field("code").focus().select_all()
-        elif asks is Asks.GAME:
+        elif asks is Focus.GAME:
             games.focus()
-        elif asks is Asks.NAME:
+        elif asks is Focus.NAME:
             self.field("name").focus()
 
     def on_input_changed(self) -> None:

@@ -11,13 +11,13 @@ from textual.containers import Horizontal
 from textual.types import CSSPathType
 from textual.widgets import Button, Input
 
-from p2pfleet.model.board import BoardModel
+from p2pfleet.model.interactive import InteractiveMatch
 from p2pfleet.model.lines import Line
 from p2pfleet.model.match import Action
 from p2pfleet.ui.screen.screens.base import SittingScreen
 from p2pfleet.ui.screen.screens.fairness import FairnessScreen
-from p2pfleet.ui.screen.screens.phone import NEW_CODE
-from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from p2pfleet.ui.screen.screens.lobby import NEW_CODE
+from p2pfleet.ui.screen.widgets.bars import TextLabel, TopBar
 from p2pfleet.ui.screen.widgets.clock import ClockFace
 from p2pfleet.ui.screen.widgets.log import MatchLog
 from p2pfleet_protocol.game.errors import GameError
@@ -56,7 +56,7 @@ class MatchScreen(SittingScreen):
         key("escape", "back", "leave", tooltip="leave; an unfinished match is kept"),
     ]
 
-    def __init__(self, model: BoardModel) -> None:
+    def __init__(self, model: InteractiveMatch) -> None:
         super().__init__(model)
         self.state = model.state
 
@@ -77,11 +77,11 @@ class MatchScreen(SittingScreen):
 
     def prompt_row(self, *labels: str) -> ComposeResult:
         buttons = (action_button(label, label.lower()) for label in labels)
-        yield Horizontal(Words(id="prompt"), *buttons, id="prompt-row")
+        yield Horizontal(TextLabel(id="prompt"), *buttons, id="prompt-row")
 
     def prompt(self, *lines: Line) -> None:
         text = self.palette.paint(*lines, between="   ")
-        self.query_one("#prompt", Words).put(self._brief(text))
+        self.query_one("#prompt", TextLabel).put(self._brief(text))
 
     def _brief(self, text: Text) -> Text:
         """A long name gives way, so that the rest of the line shows."""

@@ -14,7 +14,7 @@ from p2pfleet.model.lines import Line
 from p2pfleet.model.menu import LISTED_ITEMS, MenuItem
 from p2pfleet.start.plans import ResumePlan
 from p2pfleet.ui.screen.screens.base import FleetScreen
-from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel, TopBar
 
 _SHIP = """\
                      ▄  █
@@ -68,10 +68,10 @@ class MenuScreen(FleetScreen):
                 0, Option(self._prompt("▸", "Continue", "your unfinished match"), _UNFINISHED)
             )
             self.call_after_refresh(lambda: self.run_worker(self._describe_unfinished()))
-        yield Words(self._banner(), id="banner")
+        yield TextLabel(self._banner(), id="banner")
         with Center():
             yield _Lines(*lines)
-        yield Words(self._note.text, id="note", classes="problem" if self._failed else "")
+        yield TextLabel(self._note.text, id="note", classes="problem" if self._failed else "")
 
     async def _describe_unfinished(self) -> None:
         """After the first frame, since it takes the referee to read a match."""
@@ -87,7 +87,7 @@ class MenuScreen(FleetScreen):
         self.query_one("#banner").display = not self._failed or height >= _TALL
 
     def draw(self) -> None:
-        self.query_one("#banner", Words).put(self._banner())
+        self.query_one("#banner", TextLabel).put(self._banner())
         self.query_one(TopBar).put(self.HEADING, Text(self.fleet_app.profile.name, "bold"))
 
     def _banner(self) -> Text:

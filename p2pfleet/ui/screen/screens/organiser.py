@@ -16,7 +16,7 @@ from textual.widgets import Digits, OptionList
 from p2pfleet.model.organiser import OrganiserModel, Ruling
 from p2pfleet.ui.screen.screens.lobby import elsewhere_text
 from p2pfleet.ui.screen.screens.projector import ProjectorScreen
-from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel, TopBar
 from p2pfleet.ui.screen.widgets.table import tournament_table
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.tournament.organiser import NotAllowed
@@ -35,7 +35,7 @@ class _Pick(ModalScreen[int | None]):
 
     def compose(self) -> ComposeResult:
         with Vertical():
-            yield Words(self._heading, classes="heading")
+            yield TextLabel(self._heading, classes="heading")
             yield OptionList(*map(Text, self._labels))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
@@ -43,17 +43,15 @@ class _Pick(ModalScreen[int | None]):
 
 
 class OrganiserScreen(ProjectorScreen):
-    """If it `closes_on_failure`, its caller tells the failure."""
-
     HEADING = "tournament"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s,S", "start", "start", tooltip="begin with those who are here"),
         Binding("r,R", "rule", "rulings", tooltip="award, void or replay a match; remove a player"),
     ]
 
-    def __init__(self, model: OrganiserModel, *, closes_on_failure: bool = False) -> None:
+    def __init__(self, model: OrganiserModel) -> None:
         super().__init__(model)
-        self.model, self._closes_on_failure = model, closes_on_failure
+        self.model = model
 
     @property
     def rules(self) -> Rules:
@@ -62,12 +60,7 @@ class OrganiserScreen(ProjectorScreen):
     def body(self) -> ComposeResult:
         yield Digits(id="big-code")
         yield from super().body()
-        yield Words(id="latest")
-
-    async def _watch(self) -> None:
-        await super()._watch()
-        if self.model.failure and self._closes_on_failure:
-            self.app.exit()
+        yield TextLabel(id="latest")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         model = self.model
@@ -82,7 +75,7 @@ class OrganiserScreen(ProjectorScreen):
         if code:
             digits.update(code)
         latest = map(palette.paint, list(model.log)[-_LOG_LINES:])
-        self.query_one("#latest", Words).put(Text("\n").join(latest))
+        self.query_one("#latest", TextLabel).put(Text("\n").join(latest))
         if table := model.table:
             badge = palette.paint(model.code_badge)
             self.query_one(TopBar).put(f"{table.title} · {table.stage}", badge)

@@ -9,11 +9,11 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Button
 
 from p2pfleet.model.aim import Aim
-from p2pfleet.model.board import BoardModel, Stage, draft_picture
 from p2pfleet.model.grids import GLYPHS, LIE, Mark
+from p2pfleet.model.interactive import InteractiveMatch, Stage, draft_picture
 from p2pfleet.model.narration import terms_text
 from p2pfleet.ui.screen.screens.match import MatchScreen, key
-from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel
 from p2pfleet.ui.screen.widgets.grid import GridView, line_up
 from p2pfleet_protocol.game.fleet import direction_of
 from p2pfleet_protocol.game.squares import square_name
@@ -36,7 +36,7 @@ class PlacingScreen(MatchScreen):
         key("enter", "ready", show=False, tooltip="play with this fleet"),
     ]
 
-    def __init__(self, model: BoardModel) -> None:
+    def __init__(self, model: InteractiveMatch) -> None:
         super().__init__(model)
         self.draft = model.draft
 
@@ -44,10 +44,10 @@ class PlacingScreen(MatchScreen):
         with Horizontal(id="grids"):
             yield GridView(self.rules, self.model.placing_title, "ours")
             with Vertical(id="panel"):
-                yield Words(id="ships")
-                yield Words(id="opponent")
-                yield Words(terms_text(self.state), id="offered")
-        yield Words(self.model.placing_terms, id="terms", classes="below")
+                yield TextLabel(id="ships")
+                yield TextLabel(id="opponent")
+                yield TextLabel(terms_text(self.state), id="offered")
+        yield TextLabel(self.model.placing_terms, id="terms", classes="below")
         yield from self.log_row()
         yield from self.prompt_row("Ready")
 
@@ -63,8 +63,8 @@ class PlacingScreen(MatchScreen):
         draft, faults = self.draft, self.draft.faults()
         middle = draft.held[len(draft.held) // 2]
         self.query_one(GridView).draw(draft_picture(draft), follow=middle)
-        self.query_one("#ships", Words).put(self._ship_list(faults))
-        self.query_one("#opponent", Words).put(self.palette.paint(self.model.opponent_placing))
+        self.query_one("#ships", TextLabel).put(self._ship_list(faults))
+        self.query_one("#opponent", TextLabel).put(self.palette.paint(self.model.opponent_placing))
         self.prompt(self.model.placing_prompt())
         self.query_one(Button).disabled = bool(faults)
 
@@ -100,7 +100,7 @@ class PlacingScreen(MatchScreen):
 
     def action_ready(self) -> None:
         if self.model.placed:  # a second Enter, before the battle is on the screen
-            self.model.steer(Aim.enter)
+            self.model.apply_to_aim(Aim.enter)
         else:
             self.model.ready()
 

@@ -14,7 +14,7 @@ from p2pfleet.play.events import Progress
 from p2pfleet.play.watching import Watched, WatchEvent
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.screens.watch import STYLES, WatchScreen, open_over
-from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel, TopBar
 from p2pfleet.ui.screen.widgets.overview import overview
 from p2pfleet.ui.tables import table_lines
 
@@ -41,7 +41,7 @@ class ProjectorScreen(FleetScreen):
     def __init__(self, projector: Projector) -> None:
         super().__init__()
         self._projector = projector
-        projector.tell, projector.counted = self._tell, self._redraw
+        projector.on_event, projector.on_change = self._tell, self._redraw
         self._matches: list[Watched] = []
         self._chosen = 0
         self._enlarged: WatchScreen | None = None
@@ -49,8 +49,8 @@ class ProjectorScreen(FleetScreen):
 
     def body(self) -> ComposeResult:
         with Horizontal(id="hall"):
-            yield Words(id="overview")
-            yield Words(id="standings")
+            yield TextLabel(id="overview")
+            yield TextLabel(id="standings")
 
     def on_mount(self) -> None:
         self.run_worker(self._watch())
@@ -58,7 +58,9 @@ class ProjectorScreen(FleetScreen):
 
     async def _watch(self) -> None:
         await self._projector.run_here(self.fleet_app.options)
-        if self._projector.failure:
+        if self._projector.failure and not self.fleet_app.sittings.menu:
+            self.app.exit()  # the terminal tells it
+        elif self._projector.failure:
             self.app.call_later(open_over, self, None)
 
     def _redraw(self) -> None:
@@ -69,7 +71,7 @@ class ProjectorScreen(FleetScreen):
         if event is Progress.FINISHED:
             self.call_later(gc.collect)  # old frames are cycles, which Python would let pile up
         if (enlarged := self._enlarged) and enlarged in self.app.screen_stack:
-            if (latest := self._projector.after(enlarged.watched)) is enlarged.watched:
+            if (latest := self._projector.latest_of_series(enlarged.watched)) is enlarged.watched:
                 enlarged.changed()
             else:
                 self._enlarge(latest)
@@ -84,8 +86,8 @@ class ProjectorScreen(FleetScreen):
         self._chosen = max(min(self._chosen, len(self._matches) - 1), 0)
         aside = max(width // 4, 30)
         self.query_one("#standings").styles.width = aside
-        self.query_one("#standings", Words).put(self._standings(aside - 3))
-        hall, failure = self.query_one("#overview", Words), self._projector.failure
+        self.query_one("#standings", TextLabel).put(self._standings(aside - 3))
+        hall, failure = self.query_one("#overview", TextLabel), self._projector.failure
         hall.set_class(bool(failure or not self._matches), "empty")
         if failure:
             hall.put(Text(str(failure), self.palette.bad))

@@ -8,7 +8,7 @@ from textual.containers import Horizontal, Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Button
 
-from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel
 
 
 class Question(ModalScreen[bool]):
@@ -25,8 +25,8 @@ class Question(ModalScreen[bool]):
 
     def compose(self) -> ComposeResult:
         with Vertical():
-            yield Words(self._question, classes="heading")
-            yield Words(self._consequence, classes="paragraph")
+            yield TextLabel(self._question, classes="heading")
+            yield TextLabel(self._consequence, classes="paragraph")
             with Horizontal():
                 yield Button("Yes (y)", id="yes", compact=True)
                 yield Button("No (n)", id="no", compact=True)

@@ -14,7 +14,7 @@ from p2pfleet.model.replay import ReplayModel
 from p2pfleet.records.coach import PAR_KEY
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.animation import landing
-from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel, TopBar
 from p2pfleet.ui.screen.widgets.grid import GridView, fit_grids
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
@@ -65,7 +65,7 @@ class ReplayScreen(FleetScreen):
             for seat in Seat:
                 yield GridView(self.rules, self.model.grid_title(seat), seat.value)
         for id in ("timeline", "story", "review"):
-            yield Words(id=id, classes="below")
+            yield TextLabel(id=id, classes="below")
 
     def on_mount(self) -> None:
         self._ticks = self.set_interval(_PLAY_EVERY, self._tick, pause=True)
@@ -73,7 +73,7 @@ class ReplayScreen(FleetScreen):
 
     def _reviewed(self) -> None:
         model = self.model
-        self.query_one("#review", Words).put("\n".join(self._footnotes()))
+        self.query_one("#review", TextLabel).put("\n".join(self._footnotes()))
         if model.reviewed or len(model.reviews) == model.position:
             self.draw()
 
@@ -100,11 +100,13 @@ class ReplayScreen(FleetScreen):
             picture = model.picture(seat)
             lies = picture.wrong if model.step.offence else ()
             grid = self.query_one(f"#{seat}", GridView)
-            grid.entitle(model.grid_title(seat))
+            grid.set_title(model.grid_title(seat))
             grid.draw(picture, picture.cursor or min(lies or picture.last, default=None))
-        self.query_one("#timeline", Words).put(self._track())
-        self.query_one("#story", Words).put(self._story() if model.position else self._opening())
-        self.query_one("#review", Words).put("\n".join(self._footnotes()))
+        self.query_one("#timeline", TextLabel).put(self._track())
+        self.query_one("#story", TextLabel).put(
+            self._story() if model.position else self._opening()
+        )
+        self.query_one("#review", TextLabel).put("\n".join(self._footnotes()))
         self.refresh_bindings()
 
     def _story(self) -> Text:

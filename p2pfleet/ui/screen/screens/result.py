@@ -11,13 +11,13 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.timer import Timer
 
-from p2pfleet.model.board import BoardModel
+from p2pfleet.model.interactive import InteractiveMatch
 from p2pfleet.model.match import Action
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.report.saving import save_report
 from p2pfleet.ui.screen.screens.match import MatchScreen, key
 from p2pfleet.ui.screen.screens.replay import ReplayScreen
-from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel
 from p2pfleet.ui.screen.widgets.grid import GridView, fit_grids
 
 # A letter is a command only when it stands alone, so that "great game" offers no rematch.
@@ -29,16 +29,26 @@ _TALL = 28  # lines, from which there is room for two lessons, and for a report'
 class ResultScreen(MatchScreen):
     MOUSE = "A letter acts only when typed by itself, so a word typed by mistake does nothing."
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("r,R", "alone('rematch')", "rematch", tooltip="offer or accept one; the loser starts"),
-        key("v,V", "alone('replay')", "replay", tooltip="step through the match, with a review"),
-        key("p,P", "alone('report')", "report", tooltip="save the match as a page to share"),
+        key(
+            "r,R",
+            "after_pause('rematch')",
+            "rematch",
+            tooltip="offer or accept one; the loser starts",
+        ),
+        key(
+            "v,V",
+            "after_pause('replay')",
+            "replay",
+            tooltip="step through the match, with a review",
+        ),
+        key("p,P", "after_pause('report')", "report", tooltip="save the match as a page to share"),
         key("left", "pan(0, -3)", show=False, key_display="←↑↓→", tooltip="scroll large grids"),
         key("right", "pan(0, 3)", show=False),
         key("up", "pan(-3, 0)", show=False),
         key("down", "pan(3, 0)", show=False),
     ]
 
-    def __init__(self, model: BoardModel) -> None:
+    def __init__(self, model: InteractiveMatch) -> None:
         super().__init__(model)
         self.ending = model.ending
         self._typed, self._typed_at = "", 0.0
@@ -46,11 +56,11 @@ class ResultScreen(MatchScreen):
 
     def body(self) -> ComposeResult:
         state = self.state
-        yield Words(id="headline")
-        yield Words(id="figures")
-        yield Words(id="bests")
-        yield Words(id="lessons", classes="below")
-        yield Words(id="conviction", classes="below")
+        yield TextLabel(id="headline")
+        yield TextLabel(id="figures")
+        yield TextLabel(id="bests")
+        yield TextLabel(id="lessons", classes="below")
+        yield TextLabel(id="conviction", classes="below")
         with Horizontal(id="grids"):
             for side, seat in ("theirs", state.seat.other), ("ours", state.seat):
                 yield GridView(self.rules, self.ending.grid_title(seat), side)
@@ -80,7 +90,7 @@ class ResultScreen(MatchScreen):
             "bests": "  ".join(line.text for line in ending.remarks),
         }
         for id, text in texts.items():
-            self.query_one(f"#{id}", Words).put(text)
+            self.query_one(f"#{id}", TextLabel).put(text)
         self.set_class(not tall, "short")
         self.set_class(bool(texts["bests"]), "with-bests")
         self.query_one("#rematch").disabled = not self.model.may(Action.REMATCH)
@@ -119,7 +129,7 @@ class ResultScreen(MatchScreen):
         has = parameters != ("rematch",) or self.model.has(Action.REMATCH)
         return has and super().check_action(action, parameters)
 
-    def action_alone(self, action: str) -> None:
+    def action_after_pause(self, action: str) -> None:
         if len(set(self._typed.lower())) <= 1:
             self._command = self.set_timer(QUIET_AFTER, partial(self._obey, action))
 

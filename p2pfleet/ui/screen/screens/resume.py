@@ -12,7 +12,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.model.resuming import ResumeModel, discard_question
 from p2pfleet.start.plans import ResumePlan
 from p2pfleet.ui.screen.screens.base import FleetScreen
-from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel
 
 
 class ResumeScreen(FleetScreen):
@@ -23,23 +23,23 @@ class ResumeScreen(FleetScreen):
         Binding("d,D,delete", "discard", "discard", tooltip="give the match up; its record stays"),
     ]
 
-    def __init__(self, given: ResumePlan | None = None, *, anyones: bool = False) -> None:
+    def __init__(self, given: ResumePlan | None = None, *, all_players: bool = False) -> None:
         super().__init__()
-        self._anyones = anyones  # and not only the player's own
+        self._anyones = all_players  # and not only the player's own
         app = self.fleet_app
         self.model = ResumeModel(app.profile, given, app.sittings.discarded)
 
     def body(self) -> ComposeResult:
         with Vertical(id="middle"), Vertical(id="form"):
-            yield Words("Unfinished matches", classes="heading")
+            yield TextLabel("Unfinished matches", classes="heading")
             yield OptionList()
-            yield Words(id="message")
+            yield TextLabel(id="message")
 
     def on_mount(self) -> None:
         self.run_worker(self._load())
 
     async def _load(self) -> None:
-        if plan := await self.model.load(anyones=self._anyones):
+        if plan := await self.model.load(all_players=self._anyones):
             self.fleet_app.begin(plan)
         self.draw()
 
@@ -50,7 +50,7 @@ class ResumeScreen(FleetScreen):
                 Text(one.description, no_wrap=True, overflow="ellipsis") for one in saved
             )
             choices.highlighted = 0 if saved else None
-        self.query_one("#message", Words).put(self.palette.paint(self.model.message))
+        self.query_one("#message", TextLabel).put(self.palette.paint(self.model.message))
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -8,10 +8,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 
-from p2pfleet.model.board import BoardModel
+from p2pfleet.model.interactive import InteractiveMatch
 from p2pfleet.ui.screen.screens.base import SittingScreen
 from p2pfleet.ui.screen.screens.watch import STYLES
-from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel, TopBar
 from p2pfleet.ui.screen.widgets.table import tournament_table
 from p2pfleet_protocol.game.rules import Rules
 
@@ -23,7 +23,7 @@ class WaitingScreen(SittingScreen):
         Binding("escape", "back", "leave", tooltip="leave; your place is kept")
     ]
 
-    def __init__(self, model: BoardModel) -> None:
+    def __init__(self, model: InteractiveMatch) -> None:
         super().__init__(model)
         assert model.waiting
         self.waiting = model.waiting  # the model has none once the next match has begun
@@ -33,11 +33,11 @@ class WaitingScreen(SittingScreen):
         return self.waiting.standings.tournament.terms.rules
 
     def body(self) -> ComposeResult:
-        yield Words(id="prospect")
+        yield TextLabel(id="prospect")
         with Horizontal(id="hall"):
             with VerticalScroll():
-                yield Words(id="table")
-            yield Words(id="others")
+                yield TextLabel(id="table")
+            yield TextLabel(id="others")
 
     def draw(self) -> None:
         waiting = self.waiting = self.model.waiting or self.waiting
@@ -45,10 +45,10 @@ class WaitingScreen(SittingScreen):
         self.query_one(TopBar).put(waiting.title, Text(waiting.player.name, "bold"))
         top = [
             *map(palette.paint, waiting.recent),
-            palette.paint(replace(waiting.prospect, loud=True)),
+            palette.paint(replace(waiting.status_line, loud=True)),
             Text(waiting.own_place or standings.rules_text, palette.muted),
         ]
-        self.query_one("#prospect", Words).put(Text("\n").join(top))
+        self.query_one("#prospect", TextLabel).put(Text("\n").join(top))
         table = tournament_table(
             standings,
             self.app.size.width * 3 // 5 - 5,
@@ -56,6 +56,6 @@ class WaitingScreen(SittingScreen):
             lambda player: f"bold {palette.accent}" if player is waiting.player else "",
         )
         key = Text(standings.key, palette.muted)
-        self.query_one("#table", Words).put(Text("\n").join([*table, Text(), key]))
+        self.query_one("#table", TextLabel).put(Text("\n").join([*table, Text(), key]))
         others = [Text("Playing", palette.muted), *map(Text, waiting.still_playing)]
-        self.query_one("#others", Words).put(Text("\n").join(others if others[1:] else []))
+        self.query_one("#others", TextLabel).put(Text("\n").join(others if others[1:] else []))

@@ -22,7 +22,7 @@ from p2pfleet.model.watching import (
 from p2pfleet.play.watching import Watched, WatchEvent
 from p2pfleet.ui.screen.screens.base import FleetScreen
 from p2pfleet.ui.screen.widgets.animation import landing
-from p2pfleet.ui.screen.widgets.bars import TopBar, Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel, TopBar
 from p2pfleet.ui.screen.widgets.grid import GridView
 from p2pfleet.ui.screen.widgets.log import MatchLog
 from p2pfleet.ui.screen.widgets.roster import fit_sides, roster
@@ -70,9 +70,9 @@ class WatchScreen(FleetScreen):
             for seat in Seat:
                 with Vertical(classes="side"):
                     yield GridView(self.rules, "", seat.value)
-                    yield Words(id=f"{seat}-roster", classes="roster")
+                    yield TextLabel(id=f"{seat}-roster", classes="roster")
         yield MatchLog(self._log).add_class("below")
-        yield Words(id="state", classes="below")
+        yield TextLabel(id="state", classes="below")
 
     def changed(self) -> None:
         """However many entries come at once, the screen is drawn once."""
@@ -90,14 +90,14 @@ class WatchScreen(FleetScreen):
         for seat in Seat:
             fleet, grid = audit.revealed(seat), self.query_one(f"#{seat}", GridView)
             picture = watched_picture(audit, seat)
-            grid.entitle(watched_grid_title(audit, seat))
+            grid.set_title(watched_grid_title(audit, seat))
             grid.set_class(watched_shooter(audit) is seat.other, "active")
             grid.draw(picture, follow=next(iter(picture.wrong or picture.last), None))
             struck = any(turn.by is not seat for turn in news)
             if struck and len(news) <= _CATCHING_UP and self.fleet_app.effects:
                 grid.play(landing(picture))
             lines = roster(shots_at(audit, seat), fleet, self._roster_width, self.palette)
-            self.query_one(f"#{seat}-roster", Words).put(Text("\n").join(lines))
+            self.query_one(f"#{seat}-roster", TextLabel).put(Text("\n").join(lines))
         unlogged = audit.turns[len(self._log) :]
         self._log += (turn_line(audit, turn, audit.name(turn.by)) for turn in unlogged)
         self.query_one(MatchLog).catch_up()
@@ -105,7 +105,7 @@ class WatchScreen(FleetScreen):
             watched_title(self.watched), self.palette.paint(watched_badge(audit))
         )
         prompt = [*watched_prompt(self.watched), *([self._model.notice] if self._model else [])]
-        self.query_one("#state", Words).put(self.palette.paint(*prompt, between=" "))
+        self.query_one("#state", TextLabel).put(self.palette.paint(*prompt, between=" "))
 
     def action_pan(self, rows: int, columns: int) -> None:
         for grid in self.query(GridView):
@@ -128,10 +128,10 @@ class WatchOneScreen(FleetScreen):
         super().__init__()
         self._model = model
         self._above: WatchScreen | None = None
-        model.tell, model.counted = self._tell, self.draw
+        model.on_event, model.on_change = self._tell, self.draw
 
     def body(self) -> ComposeResult:
-        yield Words(id="waiting")
+        yield TextLabel(id="waiting")
 
     def on_mount(self) -> None:
         self.run_worker(self._watch())
@@ -142,7 +142,9 @@ class WatchOneScreen(FleetScreen):
             self.app.exit()
 
     def draw(self) -> None:
-        self.query_one("#waiting", Words).put(f"Waiting for the match.\n{self._model.notice.text}")
+        self.query_one("#waiting", TextLabel).put(
+            f"Waiting for the match.\n{self._model.notice.text}"
+        )
 
     def _tell(self, watched: Watched, _event: WatchEvent) -> None:
         if self._above and self._above.watched is watched:

@@ -34,7 +34,7 @@ class Frame:
     afloat: frozenset[Square] = frozenset()  # of a sunk ship, and not yet under
     coin: Coin | None = None
 
-    def veil(self, picture: Picture) -> Picture:
+    def hide_unlanded(self, picture: Picture) -> Picture:
         """The picture, less what this frame has yet to show."""
         chart = picture.chart | dict.fromkeys(self.afloat, Mark.HIT)
         for square in self.awaited:

@@ -17,7 +17,7 @@ from textual.widgets import Footer
 from p2pfleet.ui.screen.palette import PALETTES
 
 
-class Words(Widget):
+class TextLabel(Widget):
     """Takes `Text` or a plain string, and never reads markup in either."""
 
     def __init__(self, text: Text | str = "", *, id: str | None = None, classes: str = "") -> None:
@@ -73,7 +73,7 @@ class KeyBar(Footer):
         self.set_class(len("  ".join(words)) < self.app.size.width, "roomy")
 
 
-class TabBar(Words):
+class TabBar(TextLabel):
     """The titles of a screen's pages. Textual's own tabs take a tenth of a second to turn one."""
 
     ALLOW_SELECT = False

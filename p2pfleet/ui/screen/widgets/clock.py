@@ -8,7 +8,7 @@ from rich.text import Text
 from textual.timer import Timer
 
 from p2pfleet.ui.screen.palette import PALETTES, Palette
-from p2pfleet.ui.screen.widgets.bars import Words
+from p2pfleet.ui.screen.widgets.bars import TextLabel
 from p2pfleet_protocol.session.clock import Reading
 
 _WORTH_TELLING = 3  # seconds of thought
@@ -17,7 +17,7 @@ _BAR = 6  # columns
 _SWEEP_EVERY = 0.12  # seconds
 
 
-class ClockFace(Words):
+class ClockFace(TextLabel):
     """It wakes only when what it shows is about to change."""
 
     def __init__(self, read: Callable[[], Reading | None]) -> None:
@@ -49,7 +49,8 @@ class ClockFace(Words):
 def _face(reading: Reading, palette: Palette) -> Text:
     if reading.limit is None:
         thought = int(reading.spent)
-        return Text(f"thinking {_time(thought)}" * (thought >= _WORTH_TELLING), palette.muted)
+        text = f"thinking {_time(thought)}" if thought >= _WORTH_TELLING else ""
+        return Text(text, palette.muted)
     left = ceil(reading.limit - reading.spent)
     if left < 0:
         return Text(f"{_time(-left)} over", f"bold {palette.bad}")

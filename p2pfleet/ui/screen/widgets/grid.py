@@ -65,7 +65,7 @@ class GridView(Widget):
     def __init__(self, rules: Rules, title: str, id: str) -> None:
         super().__init__(id=id)
         self._title = ""
-        self.entitle(title)
+        self.set_title(title)
         self.tile_size = SIZES[-1]
         self._rules = rules
         self._picture = Picture()
@@ -79,7 +79,7 @@ class GridView(Widget):
         self._timer: Timer | None = None
         self._began = 0.0
 
-    def entitle(self, title: str) -> None:
+    def set_title(self, title: str) -> None:
         if title != self._title:
             self._title, self.border_title = title, Text(title)
 
@@ -113,7 +113,7 @@ class GridView(Widget):
             step, self._followed = _towards if self._followed else _centring, follow
             self._scroll(step(self._rows, follow.row), step(self._columns, follow.column))
         old, size, palette = self._tiles, self.tile_size, PALETTES[self.app.theme]
-        shown = self._frame.veil(picture) if self._frame else picture
+        shown = self._frame.hide_unlanded(picture) if self._frame else picture
         self._tiles = [
             tuple(tile_at(shown, Square(row, column), palette, size) for column in self._columns)
             for row in self._rows

@@ -40,7 +40,8 @@ def _column(
 ) -> tuple[Text, Text]:
     answer = turn.answer
     ink = f"bold {palette.bad}" if doubted else palette.accent if current else palette.text
-    number = Text.assemble(" ", (f"{at}{LIE * doubted}", ink + " reverse" * current))
+    label = f"{at}{LIE}" if doubted else str(at)
+    number = Text.assemble(" ", (label, f"{ink} reverse" if current else ink))
     hits = Text(f" {answer.hits}", f"bold {palette.good}" if answer.hits else palette.muted)
     for ship in answer.sunk:
         hits.append(f" {GLYPHS[Mark.SUNK]}{rules.ships[ship].name}")

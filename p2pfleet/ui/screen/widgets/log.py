@@ -11,7 +11,7 @@ from p2pfleet.model.lines import Line
 from p2pfleet.ui.screen.palette import PALETTES
 
 _MARGIN = 5
-_WATCHED = 50
+_LINES_COMPARED = 50
 
 
 class MatchLog(Widget):
@@ -24,7 +24,7 @@ class MatchLog(Widget):
         self._newest: list[Line] = []
 
     def catch_up(self) -> None:
-        if (newest := list(self._lines)[-_WATCHED:]) != self._newest:
+        if (newest := list(self._lines)[-_LINES_COMPARED:]) != self._newest:
             self._newest, self._back = newest, 0
             self.refresh()
 
@@ -50,7 +50,8 @@ class MatchLog(Widget):
     def render(self) -> Text:
         rows: list[Text] = []
         for at in range(len(self._lines) - 1 - self._back, -1, -1):
-            newest, rows[:0] = not rows, self._wrapped(self._lines[at])
+            newest = not rows
+            rows[:0] = self._wrapped(self._lines[at])
             if len(rows) >= (height := self.size.height):
                 rows = rows[:height] if newest else rows[len(rows) - height :]
                 break

@@ -1,6 +1,7 @@
-"""A sitting for a front end that draws grids: which stage to show, and what stands on it.
+"""A sitting for front ends that draw grids: the current stage, its pictures and prompts, and input.
 
-The player arranges a draft and moves an aim, at any time. The model answers the runner from them.
+The model is also the runner's `Player`. The player arranges a draft and moves an aim at any time,
+and the model answers the runner from them.
 """
 
 import asyncio
@@ -12,23 +13,12 @@ from functools import partial
 from pathlib import Path
 
 from p2pfleet.failure import Failure
+from p2pfleet.model import narration
 from p2pfleet.model.aim import Aim
 from p2pfleet.model.draft import Draft
 from p2pfleet.model.grids import GUESSES, MARKED, Mark, Picture, shots_picture, with_chances
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.match import Action, MatchModel, ServePhone
-from p2pfleet.model.narration import (
-    is_you,
-    rematch_text,
-    result_text,
-    score_text,
-    shots_title,
-    starter_text,
-    status_text,
-    terms_text,
-    whose,
-    working_text,
-)
 from p2pfleet.model.waiting import LEAVING_QUESTION
 from p2pfleet.play.events import Contact, Event, Handover, Seated
 from p2pfleet.play.participant import Wish
@@ -63,10 +53,11 @@ class Stage(Enum):
     WAITING = auto()  # in a tournament, between matches
 
 
-class BoardModel(MatchModel):
-    """`changed` asks for a redraw, and `ring` for the player's attention after a long wait."""
+class InteractiveMatch(MatchModel):
+    """`changed` asks for a redraw, and `alert` for the player's attention after a long wait."""
 
-    draft: Draft  # these from the first `Seated` on
+    # Set when the first match begins:
+    draft: Draft
     _aims: dict[Seat, Aim]
     _fleet: asyncio.Future[Fleet]
 
@@ -74,22 +65,22 @@ class BoardModel(MatchModel):
         self,
         options: Options,
         changed: Callable[[], None],
-        ring: Callable[[], None],
+        alert: Callable[[], None],
         serve_phone: ServePhone | None = None,
     ) -> None:
         super().__init__(options, serve_phone=serve_phone)
         self.controls.in_hand = self._in_hand
         self.fleet_hidden = self.fleet_wanted = False
-        self.changed, self.ring = changed, ring
-        self._uncovered = False  # the one who is to place has said that the other is not looking
+        self.changed, self.alert = changed, alert
+        self._handed_over = False  # the one who is to place has said that the other is not looking
         self._salvo: asyncio.Future[Salvo] | None = None
-        self._ahead: deque[Callable[[Aim], object]] = deque()
+        self._queued_input: deque[Callable[[Aim], object]] = deque()
         self._hints: dict[Seat, asyncio.Task[dict[Square, float]]] = {}  # of those who show them
         self._waiting_since = asyncio.get_running_loop().time()
         self._result_shown = True
         self._left = asyncio.Event()
 
-    async def sit(self, plan: Plan) -> Outcome:
+    async def run(self, plan: Plan) -> Outcome:
         outcome = await self.play(plan, self, pause=COMPUTER_PAUSE)
         if self.waiting and self.waiting.over:
             await self._left.wait()  # the final table stays
@@ -114,7 +105,7 @@ class BoardModel(MatchModel):
         if audit.victor or audit.over:
             return Stage.RESULT
         if self.state.shared and not audit.battle:
-            return Stage.PLACING if self._uncovered and not self._fleet.done() else Stage.HANDOVER
+            return Stage.PLACING if self._handed_over and not self._fleet.done() else Stage.HANDOVER
         placing = self.places and not (self.placed or audit.battle)
         return Stage.PLACING if placing else Stage.BATTLE
 
@@ -147,7 +138,7 @@ class BoardModel(MatchModel):
         players = f"{state.audit.name(state.seat)} vs {state.opponent}"
         if state.organiser or not any(state.score.values()):
             return f"{players} · {rules}"
-        score = score_text(state)
+        score = narration.score_text(state)
         return f"{score} · {rules}" if state.shared else f"{players} · {rules} · {score}"
 
     @property
@@ -168,9 +159,11 @@ class BoardModel(MatchModel):
 
     def grid_title(self, seat: Seat) -> str:
         if self.state.shared:
-            return shots_title(self.state.audit.name(seat.other), to_fire=seat is not self.seat)
-        if not is_you(self.state, seat):
-            return f"{whose(self.state, seat)} waters"
+            return narration.shots_title(
+                self.state.audit.name(seat.other), to_fire=seat is not self.seat
+            )
+        if not narration.is_you(self.state, seat):
+            return f"{narration.whose(self.state, seat)} waters"
         return "Your fleet (hidden)" if self.fleet_hidden else "Your fleet"
 
     def shots(self, seat: Seat) -> Picture:
@@ -189,13 +182,13 @@ class BoardModel(MatchModel):
     def handover(self) -> tuple[str, list[str]]:
         """A heading, and what to say under it."""
         if not self.fleet_wanted:
-            working = working_text(self.state, self.working) if self.working else ""
+            working = narration.working_text(self.state, self.working) if self.working else ""
             return "Nothing secret is on the screen", [working]
         other = self.state.audit.name(self.seat.other)
         return f"Pass the keyboard to {self.name}", [
             f"{other}, look away until this screen or the battle comes back.",
             f"{self.name}, press Space when only you can see.",
-            terms_text(self.state),
+            narration.terms_text(self.state),
         ]
 
     @property
@@ -205,7 +198,7 @@ class BoardModel(MatchModel):
     @property
     def placing_terms(self) -> str:
         """An agreed starter is in the log."""
-        toss = [] if self.state.audit.offer.first else [starter_text(self.state)]
+        toss = [] if self.state.audit.offer.first else [narration.starter_text(self.state)]
         return " ".join([*play_sentences(self.state.rules), *toss])
 
     @property
@@ -214,7 +207,7 @@ class BoardModel(MatchModel):
         if state.shared:
             return Line("")
         if self.working:
-            return Line(working_text(state, self.working))
+            return Line(narration.working_text(state, self.working))
         if state.opponent_ready:
             return Line(f"✓ {state.opponent} is ready", "good")
         return Line(f"… {state.opponent} is placing")
@@ -227,14 +220,14 @@ class BoardModel(MatchModel):
     def battle_prompt(self) -> Line:
         aim, state = self.aim, self.state
         if self.stage is Stage.RESULT:
-            return Line(result_text(state), "accent", loud=True)
+            return Line(narration.result_text(state), "accent", loud=True)
         target, keys = f"{aim.typed}▏" if aim.typed else square_name(aim.cursor), ""
         if aim.salvos:
             target += f"   {len(aim.marks)} of {aim.allowance} marked"
             keys = ": Enter fires" if len(aim.marks) == aim.allowance else ""
-        if aim.words:
+        if aim.stray_text:
             keys = ": Esc clears it, / says it" if self.has(Action.CHAT) else ": Esc clears it"
-            return Line(f"{aim.words[-_WORDS_SHOWN:]}▏ is not a square", "bad", keys=keys)
+            return Line(f"{aim.stray_text[-_WORDS_SHOWN:]}▏ is not a square", "bad", keys=keys)
         pointed = None if aim.typed else aim.turn_under_cursor
         if fault := aim.problem or (pointed and aim.notepad.contradictions().get(pointed)):
             return problem(fault)
@@ -244,15 +237,18 @@ class BoardModel(MatchModel):
             return Line("You resign as soon as it is your move.", "accent")
         if self.our_turn or state.shared:
             return Line(
-                f"{whose(state, self.seat)} turn ▸ {target}", "accent", loud=True, keys=keys
+                f"{narration.whose(state, self.seat)} turn ▸ {target}",
+                "accent",
+                loud=True,
+                keys=keys,
             )
         if self.working:
-            return Line(working_text(state, self.working), "primary")
+            return Line(narration.working_text(state, self.working), "primary")
         if aim.confirmed:
             next_shot = f"Next you fire at {square_names(aim.confirmed)}."
             return Line(next_shot, "accent", keys=" Esc cancels.")
         if self.status.contact is not Contact.CONNECTED:
-            return Line(status_text(state, self.status), "accent")
+            return Line(narration.status_text(state, self.status), "accent")
         waiting = {Phase.SHOT: f"{state.opponent}'s turn", Phase.ANSWER: "Waiting for the answer"}
         text = waiting.get(state.audit.phase, f"Waiting for {state.opponent} to place their ships")
         return Line(f"{text} ▹ {target}", keys=keys)
@@ -260,15 +256,15 @@ class BoardModel(MatchModel):
     def result_prompt(self) -> Line:
         state = self.state
         if self.waiting:
-            return self.waiting.prospect
+            return self.waiting.status_line
         if self.may(Action.STOP_WAITING):
             return self._overdue()
         if self.status.contact is not Contact.CONNECTED and state.remote:
-            news = status_text(state, self.status)
+            news = narration.status_text(state, self.status)
         elif state.audit.waiting_for:
             news = f"Waiting for {state.audit.name(state.audit.waiting_for)} to show their fleet."
         else:
-            news = rematch_text(state, self.wishes)
+            news = narration.rematch_text(state, self.wishes)
         return Line(news, "accent", loud=True)
 
     def resigning_question(self) -> tuple[str, str]:
@@ -320,8 +316,8 @@ class BoardModel(MatchModel):
 
     # What the player does
 
-    def uncover(self) -> None:
-        self._uncovered = self.fleet_wanted
+    def confirm_handover(self) -> None:
+        self._handed_over = self.fleet_wanted
         self.changed()
 
     def ready(self) -> None:
@@ -334,13 +330,14 @@ class BoardModel(MatchModel):
             self._fleet.set_result(fleet)
             self._wait_begins()
 
-    def steer(self, move: Callable[[Aim], object]) -> None:
+    def apply_to_aim(self, move: Callable[[Aim], object]) -> None:
         """Apply a key or a click to the aim, and fire if that confirms a salvo that is due.
 
-        Between the turns of two at one keyboard it waits, since whose it is depends on the answer.
+
+        At one keyboard, input before the answer is queued: the answer decides whose turn it is.
         """
         if self.state.shared and not self.our_turn:
-            self._ahead.append(move)
+            self._queued_input.append(move)
             return
         move(self.aim)
         self._fire_if_confirmed()
@@ -386,15 +383,15 @@ class BoardModel(MatchModel):
         try:
             return await asyncio.shield(self._fleet)
         finally:
-            self.fleet_wanted = self._uncovered = False
+            self.fleet_wanted = self._handed_over = False
             self.changed()
 
     async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:
         self._wait_ends()
         self._salvo = asyncio.get_running_loop().create_future()
         self._fire_if_confirmed()
-        while self._ahead and self.our_turn:
-            self.steer(self._ahead.popleft())
+        while self._queued_input and self.our_turn:
+            self.apply_to_aim(self._queued_input.popleft())
         return await self._salvo
 
     def show(self, event: Event) -> None:
@@ -402,7 +399,7 @@ class BoardModel(MatchModel):
         match event:
             case Seated(state):
                 self._aims = {s: Aim(state, s) for s in Seat if state.shared or s is state.seat}
-                self._ahead.clear()
+                self._queued_input.clear()
                 self._hints.clear()
                 for seat in self.hinted:
                     self._work_out_hint(seat)
@@ -411,7 +408,7 @@ class BoardModel(MatchModel):
             case Handover() if not self.state.audit.battle:
                 self._start_placing()
             case Answered(turn) if turn.by in self._aims:
-                self._aims[turn.by].forget(turn.salvo)
+                self._aims[turn.by].remove_fired(turn.salvo)
                 if turn.by in self._hints:
                     self._work_out_hint(turn.by)
             case Progress.FINISHED:
@@ -437,7 +434,7 @@ class BoardModel(MatchModel):
             asyncio.get_running_loop().call_later(RESULT_TIME, shown)
 
     def _start_placing(self) -> None:
-        self.draft, self._uncovered = Draft(self.state.rules), False
+        self.draft, self._handed_over = Draft(self.state.rules), False
         if not self.fleet_wanted or self._fleet.done():  # an open question keeps its future
             self._fleet = asyncio.get_running_loop().create_future()
 
@@ -453,7 +450,7 @@ class BoardModel(MatchModel):
     def _in_hand(self) -> Fleet | Salvo | None:
         if self.stage is Stage.PLACING:
             return None if self.draft.faults() else self.draft.fleet
-        return self.aim.in_hand() if self.stage is Stage.BATTLE else None
+        return self.aim.fallback_salvo() if self.stage is Stage.BATTLE else None
 
     def _wait_begins(self) -> None:
         self._waiting_since = asyncio.get_running_loop().time()
@@ -461,7 +458,7 @@ class BoardModel(MatchModel):
 
     def _wait_ends(self) -> None:
         if asyncio.get_running_loop().time() - self._waiting_since > LONG_WAIT:
-            self.ring()
+            self.alert()
         self._wait_begins()
 
 
