@@ -9,7 +9,7 @@ import pytest
 from p2pfleet.json_forms import fleet_json
 from p2pfleet.model.draft import TypedDraft
 from p2pfleet.model.grids import Mark, chart
-from p2pfleet.ui.plain.grids import Drawing, two_grids
+from p2pfleet.ui.plain.grids import TitledGrid, two_grids
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
@@ -186,7 +186,7 @@ def test_the_grids_that_plain_mode_prints_read_back(seed):
     own = chart(Knowledge(rules), fleet)
     for square in rng.sample(rules.squares(), seed % 2 * 9):
         own[square] = Mark.HIT if square in fleet.ship_at else Mark.MISS
-    *lines, key = two_grids(rules, Drawing("Bo's waters", {}), Drawing("Your fleet", own))
+    *lines, key = two_grids(rules, TitledGrid("Bo's waters", {}), TitledGrid("Your fleet", own))
     try:
         read = parse_fleet(rules, "\n".join([*lines, key]))
     except GameError as error:
@@ -199,6 +199,6 @@ def test_the_grids_that_plain_mode_prints_read_back(seed):
 
 
 def test_two_fleets_side_by_side_are_not_guessed_between():
-    both = [Drawing("Ann's fleet", chart(Knowledge(CLASSIC), FLEET))] * 2
+    both = [TitledGrid("Ann's fleet", chart(Knowledge(CLASSIC), FLEET))] * 2
     with pytest.raises(GameError, match="two fleets"):
         parse_fleet(CLASSIC, "\n".join(two_grids(CLASSIC, *both)))

@@ -86,7 +86,7 @@ def test_plain_mode_on_a_terminal_draws_asks_before_resigning_and_offers_a_remat
     red.press("resign", "Enter", "no", "Enter", "resign", "Enter", "yes", "Enter")
     red.expect("Rematch?")
     red.press("say gg", "Enter", "y", "Enter")
-    red.expect('You said: "gg"')
+    red.expect("Chat is for matches between two machines")
     red.expect("The series stands at 0–1")
     red.press("C-c")
     red.expect("exit code 3")
