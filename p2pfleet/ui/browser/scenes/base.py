@@ -64,7 +64,7 @@ class Scene:
 
     def __init__(self) -> None:
         self._id = secrets.token_hex(4)  # no input carries over to another scene, or another run
-        self._handlers: dict[str, Callable[[PageInput], object]] = {}
+        self._offers: dict[str, Callable[[PageInput], object]] = {}
 
     @property
     def turn_token(self) -> str:
@@ -81,7 +81,7 @@ class Scene:
         return False
 
     def draw(self) -> Json:
-        self._handlers = {}
+        self._offers = {}
         drawn: Json = {"moment": self.turn_token, "id": self._id, **self.compose()}
         for part in drawn.keys() & {"blocks", "notices"}:  # a block with nothing to show is None
             drawn[part] = list(filter(None, drawn[part]))
@@ -89,11 +89,11 @@ class Scene:
 
     def take(self, sent: PageInput) -> None:
         self.draw()
-        if sent.moment == self.turn_token and sent.name in self._handlers:
-            self._handlers[sent.name](sent)
+        if sent.moment == self.turn_token and sent.name in self._offers:
+            self._offers[sent.name](sent)
 
-    def handle(self, name: str, act: Callable[[PageInput], object]) -> str:
-        self._handlers[name] = act
+    def offer(self, name: str, act: Callable[[PageInput], object]) -> str:
+        self._offers[name] = act
         return name
 
     def button(
@@ -102,7 +102,7 @@ class Scene:
         """`more` may give its `name`, `key`, `icon`, `note`, a question to `ask`, and so on."""
         drawn = {"label": label, "name": label.lower(), "enabled": enabled} | more
         if enabled:
-            self.handle(str(drawn["name"]), lambda _: act())
+            self.offer(str(drawn["name"]), lambda _: act())
         return drawn
 
 

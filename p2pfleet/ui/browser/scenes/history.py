@@ -149,9 +149,9 @@ class ReplayScene(NavigableScene):
 
     def compose(self) -> Json:
         model, audit = self.model, self.model.audit
-        self.handle("go", lambda sent: self._go(sent.number))
-        self.handle("move", lambda sent: self._move(*sent.square))
-        self.handle("click", lambda sent: model.try_at(Square(*sent.square)))
+        self.offer("go", lambda sent: self._go(sent.number))
+        self.offer("move", lambda sent: self._move(*sent.square))
+        self.offer("click", lambda sent: model.try_at(Square(*sent.square)))
         turns = audit.turns[: model.position]
         boards = [
             board(

@@ -88,7 +88,7 @@ class SeatScene(Scene):
             "tools": self.tools(),
         }
         if model.has(Action.CHAT):
-            drawn["chat"] = {"name": self.handle("say", self._say), "most": MAX_CHAT}
+            drawn["chat"] = {"name": self.offer("say", self._say), "most": MAX_CHAT}
         return drawn | parts[stage]()
 
     def waiting(self) -> Json:
@@ -165,11 +165,11 @@ class SeatScene(Scene):
     def _placing(self) -> Json:
         model, draft, rules = self.model, self.model.draft, self.model.state.rules
         picture, faults = draft_picture(draft), draft.faults()
-        self.handle("press", lambda sent: draft.press(Square(*sent.square), bool(sent.number)))
-        self.handle("drag", lambda sent: draft.drag(Square(*sent.square)))
-        self.handle("release", lambda _: draft.release())
-        self.handle("move", lambda sent: draft.move(*sent.square))
-        self.handle("select", lambda sent: draft.select(sent.number))
+        self.offer("press", lambda sent: draft.press(Square(*sent.square), bool(sent.number)))
+        self.offer("drag", lambda sent: draft.drag(Square(*sent.square)))
+        self.offer("release", lambda _: draft.release())
+        self.offer("move", lambda sent: draft.move(*sent.square))
+        self.offer("select", lambda sent: draft.select(sent.number))
         hulls = list(map(partial(hull, picture), draft.fleet.berths, rules.ships))  # may overlap
         grid = board(
             "draft",
@@ -216,11 +216,11 @@ class SeatScene(Scene):
             )
         actions = self._stop_waiting()
         if fighting:
-            self._handle_aiming()
+            self._offer_aiming()
         if model.has(Action.HINT):
             actions.append(self.button("Hint", model.toggle_hint, key="*", on=model.hinting))
         if aim.confirmed or aim.marks or aim.typed or aim.stray_text:
-            self.handle("clear", lambda _: aim.clear())
+            self.offer("clear", lambda _: aim.clear())
         if aim.confirmed:
             actions.append(self.button("Cancel", aim.clear))
         loaded = fighting and (len(aim.marks) == aim.allowance or not aim.salvos)
@@ -235,24 +235,22 @@ class SeatScene(Scene):
             "ledger": self._ledger() if model.has(Action.GUESS) else None,
         }
 
-    def _handle_aiming(self) -> None:
-        def handle(name: str, move: Callable[[Aim, PageInput], object]) -> None:
-            self.handle(name, lambda sent: self.model.apply_to_aim(lambda aim: move(aim, sent)))
+    def _offer_aiming(self) -> None:
+        def offer(name: str, move: Callable[[Aim, PageInput], object]) -> None:
+            self.offer(name, lambda sent: self.model.apply_to_aim(lambda aim: move(aim, sent)))
 
         def click(aim: Aim, sent: PageInput) -> None:
             if self.model.state.rules.contains(square := Square(*sent.square)):
                 aim.click(square, secondary=bool(sent.number))
 
-        handle("click", click)
-        handle("move", lambda aim, sent: aim.move(*sent.square))
-        handle(
-            "type", lambda aim, sent: aim.type(sent.text[0]) if sent.text[:1].isalnum() else None
-        )
-        handle("enter", lambda aim, _: aim.enter())
-        handle("space", lambda aim, _: aim.space())
-        handle("separate", lambda aim, _: aim.separate())
-        handle("erase", lambda aim, _: aim.erase())
-        handle("guess", lambda aim, _: aim.guess())
+        offer("click", click)
+        offer("move", lambda aim, sent: aim.move(*sent.square))
+        offer("type", lambda aim, sent: aim.type(sent.text[0]) if sent.text[:1].isalnum() else None)
+        offer("enter", lambda aim, _: aim.enter())
+        offer("space", lambda aim, _: aim.space())
+        offer("separate", lambda aim, _: aim.separate())
+        offer("erase", lambda aim, _: aim.erase())
+        offer("guess", lambda aim, _: aim.guess())
 
     def _ledger(self) -> list[Json]:
         state, aim = self.model.state, self.model.aim

@@ -41,7 +41,7 @@ class _OwnScene(NavigableScene):
 
     def entry(self, label: str, value: str, hint: str, act: Callable[[str], object]) -> Json:
         """A line of text to type, and a button that sends it."""
-        name = self.handle(label.lower(), lambda sent: act(sent.text))
+        name = self.offer(label.lower(), lambda sent: act(sent.text))
         return {"kind": "entry", "label": label, "name": name, "value": value, "placeholder": hint}
 
     def fields(self, form: Form) -> Json:
@@ -55,7 +55,7 @@ class _OwnScene(NavigableScene):
 
         drawn = [
             {
-                "name": self.handle(f"put {id}", partial(put, id)),
+                "name": self.offer(f"put {id}", partial(put, id)),
                 "label": field.label,
                 "value": field.shown,
                 "choices": field.choices and list(field.choices.values()),
