@@ -1,6 +1,6 @@
 // The parts that scenes are made of: lines, buttons, tables and forms.
 
-import { side } from "./board.js";
+import { pair } from "./board.js";
 import { h, icon } from "./dom.js";
 
 /** @import { Block, Button, Field, Line, Page } from "./types.js" */
@@ -93,15 +93,21 @@ function field(one, page) {
 }
 
 /**
+ * The handler for a form of one input.
+ * @param {(text: string) => void} take
+ * @returns {(event: SubmitEvent & {target: HTMLFormElement}) => void}
+ */
+export const onSubmit = (take) => (event) => {
+  event.preventDefault();
+  take(event.target.querySelector("input")?.value ?? "");
+};
+
+/**
  * @param {Field} one
  * @param {Page} page
  */
 function entry(one, page) {
-  /** @param {SubmitEvent & {target: HTMLFormElement}} event */
-  const onsubmit = (event) => {
-    event.preventDefault();
-    page.wish(one.name, { text: event.target.querySelector("input")?.value ?? "" });
-  };
+  const onsubmit = onSubmit((text) => page.wish(one.name, { text }));
   const made = (/** @type {HTMLElement} */ input) => one.focus && input.focus();
   const go = h("button.action", { "aria-label": `Send: ${one.label}` }, icon("next"));
   const label = h("label.caption", { for: one.name }, one.label);
@@ -158,11 +164,7 @@ function content(one, page) {
         one.buttons.map((its) => choice(its, page)),
       );
     case "boards":
-      return h(
-        "div.pair",
-        {},
-        one.boards.map((its) => side(its, page)),
-      );
+      return pair(one.boards, page);
     case "fields": {
       const details = one.fields.filter((its) => its.detail).map((its) => field(its, page));
       return [

@@ -279,6 +279,15 @@ export function side(board, page, properties = {}) {
 }
 
 /**
+ * @param {Board[] | undefined} boards
+ * @param {Page} page
+ */
+export function pair(boards, page) {
+  const sides = boards?.map((board) => side(board, page));
+  return h("div.pair", {}, sides);
+}
+
+/**
  * Pans a large grid until that square is in view.
  * @param {Board} board
  * @param {string} name

@@ -51,15 +51,15 @@ const burst = (count) => [h("i.smoke"), h("i.shock"), fireball(), ...particles("
 /**
  * @param {Board} board
  * @param {Board} before
- * @param {(name: Sound, delay?: number) => void} hear
+ * @param {(name: Sound, delay?: number) => void} playSound
  * @param {boolean} moving
  */
-function land(board, before, hear, moving) {
+function land(board, before, playSound, moving) {
   /** @param {string} name */
   const struck = (name) => ["hit", "sunk"].includes(board.chart[name] ?? "");
   const hit = board.last.some(struck);
-  hear("cannon");
-  hear(board.caption ? "sink" : hit ? "hit" : "splash", 0.1);
+  playSound("cannon");
+  playSound(board.caption ? "sink" : hit ? "hit" : "splash", 0.1);
   if (!moving) return;
   const count = Math.min(7, Math.floor(MOST_PARTICLES / board.last.length));
   const shapes = board.last.map((name, at) => {
@@ -81,7 +81,7 @@ function land(board, before, hear, moving) {
   }
   const side = document.querySelector(`[data-board="${board.id}"]`);
   flash(side?.querySelector(".effects"), shapes);
-  if (board.caption) announce(board, board.caption, board.ours ? "loss" : "");
+  if (board.caption) showRibbon(board, board.caption, board.ours ? "loss" : "");
   if (hit) {
     const reach = board.caption ? 7 : board.ours ? 5 : 3;
     const steps = [1, -0.8, 0.6, -0.4, 0.2, 0].map((share, at) => ({
@@ -111,7 +111,7 @@ function alarm(side) {
  * @param {string} text
  * @param {string} kind
  */
-function announce(board, text, kind) {
+function showRibbon(board, text, kind) {
   const column = document.querySelector(`[data-board="${board.id}"] .column`);
   const low = placeOf(board, board.last[0] ?? "A1").row < board.rows.length / 2;
   flash(column, [h("p.ribbon", { class: [kind, low && "low"], "aria-hidden": "true" }, text)]);
@@ -146,10 +146,10 @@ export function newLines(scene, before) {
 /**
  * @param {Scene} scene which has just been drawn
  * @param {Scene} before
- * @param {(name: Sound, delay?: number) => void} hear
+ * @param {(name: Sound, delay?: number) => void} playSound
  * @param {boolean} moving
  */
-export function follow(scene, before, hear, moving) {
+export function playEffects(scene, before, playSound, moving) {
   const same = scene.id === before.id && scene.match === before.match;
   const entered = scene.screen !== before.screen;
   for (const board of scene.boards ?? []) {
@@ -159,19 +159,19 @@ export function follow(scene, before, hear, moving) {
     const focus = held ? board.selected[0] : (board.cursor ?? board.last[0]);
     if (focus && board.use && (held || board.cursor !== old?.cursor)) reveal(board, focus);
     if (!old) continue;
-    if (landed) land(board, old, hear, moving);
-    else if (held) hear("place");
-    else if (`${board.cursor}${board.marked}` !== `${old.cursor}${old.marked}`) hear("tick");
+    if (landed) land(board, old, playSound, moving);
+    else if (held) playSound("place");
+    else if (`${board.cursor}${board.marked}` !== `${old.cursor}${old.marked}`) playSound("tick");
   }
   if (scene.id !== before.id) return;
   /** @param {Scene} one */
   const fault = (one) => one.prompt?.find(({ tone }) => tone === "bad")?.text;
-  if (!entered && fault(scene) && fault(scene) !== fault(before)) hear("refuse");
-  if (same && newLines(scene, before).some(({ tone }) => tone === "primary")) hear("chat");
-  if (entered && scene.screen === "battle") hear("bell");
-  else if (scene.rings !== before.rings && !scene.outcome) hear("sonar", 0.6);
+  if (!entered && fault(scene) && fault(scene) !== fault(before)) playSound("refuse");
+  if (same && newLines(scene, before).some(({ tone }) => tone === "primary")) playSound("chat");
+  if (entered && scene.screen === "battle") playSound("bell");
+  else if (scene.rings !== before.rings && !scene.outcome) playSound("sonar", 0.6);
   if (scene.outcome && scene.outcome !== before.outcome) {
-    hear(scene.outcome === "victory" ? "victory" : "defeat");
+    playSound(scene.outcome === "victory" ? "victory" : "defeat");
     if (moving && scene.outcome === "victory") fireworks();
   }
 }

@@ -7,7 +7,7 @@ export const CLOSED = { refused: 4001, otherTab: 4002, newCode: 4003 };
 const SILENCE = 5000; // ms. The program sends every two seconds, and iOS may never report a close.
 const [FIRST_RETRY, LAST_RETRY] = [100, 2000]; // ms
 const MOST_KEYS = 4;
-const MOST_UNTAKEN = 100;
+const MOST_UNACKNOWLEDGED = 100;
 
 /**
  * The origin's storage: a cookie would also go to every other server on that machine.
@@ -33,7 +33,7 @@ export class Link {
   /** @type {WebSocket | null} */
   #socket = null;
   /** @type {{serial: number}[]} */
-  #untaken = [];
+  #unacknowledged = [];
   #code = location.hash.slice(1, 100);
   #keys = stored("keys")?.split(" ") ?? [];
   #serial = 0;
@@ -43,7 +43,7 @@ export class Link {
   #timer = 0;
   #listener;
 
-  /** @param {{scene(scene: Scene): void, lost(): void, back(): void, closed(code: number): void}} listener */
+  /** @param {{scene(scene: Scene): void, lost(): void, reconnected(): void, closed(code: number): void}} listener */
   constructor(listener) {
     this.#listener = listener;
     if (this.#code || !this.#keys.length) this.#keep([newKey(), ...this.#keys].slice(0, MOST_KEYS));
@@ -72,7 +72,7 @@ export class Link {
   stop() {
     this.#drop();
     this.#stopped = true;
-    this.#untaken = [];
+    this.#unacknowledged = [];
   }
 
   /**
@@ -81,9 +81,9 @@ export class Link {
    * @param {Particulars} [particulars]
    */
   send(moment, name, particulars) {
-    if (this.#untaken.length >= MOST_UNTAKEN) return;
+    if (this.#unacknowledged.length >= MOST_UNACKNOWLEDGED) return;
     const wish = { serial: ++this.#serial, moment, name, ...particulars };
-    this.#untaken.push(wish);
+    this.#unacknowledged.push(wish);
     if (this.#seated) this.#socket?.send(JSON.stringify(wish));
   }
 
@@ -97,12 +97,12 @@ export class Link {
     }
     if (!scene) return;
     this.#serial = Math.max(this.#serial, taken);
-    this.#untaken = this.#untaken.filter((wish) => wish.serial > taken);
+    this.#unacknowledged = this.#unacknowledged.filter((wish) => wish.serial > taken);
     if (!this.#seated) {
       this.#seated = true;
       this.#retry = FIRST_RETRY;
-      for (const wish of this.#untaken) this.#socket?.send(JSON.stringify(wish));
-      this.#listener.back();
+      for (const wish of this.#unacknowledged) this.#socket?.send(JSON.stringify(wish));
+      this.#listener.reconnected();
     }
     if (scene.over) this.stop();
     this.#listener.scene(scene);

@@ -1,7 +1,7 @@
 // Joins the parts: each scene that arrives is drawn, announced and followed by its effects.
 
 import { create, h, render } from "./dom.js";
-import { follow, newLines } from "./effects.js";
+import { newLines, playEffects } from "./effects.js";
 import { takeKey } from "./keys.js";
 import { CLOSED, Link, stored } from "./link.js";
 import { dialog, screen } from "./screens.js";
@@ -14,7 +14,7 @@ const HURRY = 5; // seconds left, from which the clock ticks aloud
 const MOST_ANNOUNCED = 6;
 
 /** @type {Record<number, [string, string]>} */
-const FAREWELLS = {
+const CLOSE_MESSAGES = {
   [CLOSED.refused]: [
     "This page has no seat",
     "An address serves once, and a new code takes the seat from the page that had it. " +
@@ -68,12 +68,12 @@ const page = {
  * @param {import("./sound.js").Sound} name
  * @param {number} [delay]
  */
-function hear(name, delay) {
+function playSound(name, delay) {
   if (!page.local.muted) setTimeout(play, 0, name, delay); // the picture comes first
 }
 
 function draw() {
-  document.body.className = `at-${scene.screen}${scene.still ? " still" : ""}`;
+  document.body.className = `at-${scene.screen}${scene.still ? " effects-off" : ""}`;
   render(byId("game"), screen(scene, page));
   render(modal, dialog(scene, page));
   if (!page.local.dialog) modal.close();
@@ -93,7 +93,7 @@ function tick() {
   if (face.textContent !== text) {
     face.textContent = text;
     face.style.setProperty("--left", String(limit ? seconds / limit : 0));
-    if (hurry) hear("tick");
+    if (hurry) playSound("tick");
   }
   face.className = hurry ? "hurry" : ours && running ? "ours" : "";
 }
@@ -137,10 +137,10 @@ function show(next) {
   }
   document.title = `${document.querySelector(".our-turn") ? "▸ Your turn · " : ""}p2pfleet`;
   announce(before);
-  follow(next, before, hear, !(next.still || reducedMotion.matches || document.hidden));
+  playEffects(next, before, playSound, !(next.still || reducedMotion.matches || document.hidden));
 }
 
-function back() {
+function reconnected() {
   clearTimeout(awayTimer);
   awayTimer = 0;
   page.local.away = false;
@@ -165,14 +165,14 @@ function showSoon(next) {
 
 const link = new Link({
   scene: showSoon,
-  back,
+  reconnected,
   lost() {
     awayTimer ||= setTimeout(() => page.set({ away: true }), AWAY_AFTER);
   },
   closed(code) {
-    const [heading, text] = FAREWELLS[code] ?? ["", ""];
+    const [heading, text] = CLOSE_MESSAGES[code] ?? ["", ""];
     const again = { label: "Play here", name: "", enabled: true, primary: true };
-    back();
+    reconnected();
     showSoon({
       screen: "closed",
       headline: { text: heading, tone: "text" },

@@ -1,7 +1,7 @@
 // Lays out each kind of scene.
 
-import { blocks, button, choice, line } from "./blocks.js";
-import { roster, side, thumbnail } from "./board.js";
+import { blocks, button, choice, line, onSubmit } from "./blocks.js";
+import { pair, roster, side, thumbnail } from "./board.js";
 import { drawing, h, icon } from "./dom.js";
 
 /** @import { Page, Scene } from "./types.js" */
@@ -95,12 +95,10 @@ function log(scene) {
  */
 function chat({ chat }, page) {
   if (!(chat && page.local.chatting)) return null;
-  /** @param {SubmitEvent & {target: HTMLFormElement}} event */
-  const onsubmit = (event) => {
-    event.preventDefault();
-    page.wish(chat.name, { text: event.target.querySelector("input")?.value ?? "" });
+  const onsubmit = onSubmit((text) => {
+    page.wish(chat.name, { text });
     page.set({ chatting: false });
-  };
+  });
   const input = h("input", {
     type: "text",
     maxlength: chat.most,
@@ -137,8 +135,13 @@ function ledger({ ledger }) {
  * @param {string} touch
  * @param {string} keys
  */
-const how = (touch, keys) =>
-  h("p.how", { key: "how" }, h("span.with-touch", {}, touch), h("span.with-keys", {}, keys));
+const inputHint = (touch, keys) =>
+  h(
+    "p.input-hint",
+    { key: "hint" },
+    h("span.with-touch", {}, touch),
+    h("span.with-keys", {}, keys),
+  );
 
 /** @param {Scene} scene */
 const trust = (scene) => scene.trust && h("p.trust", { key: "trust" }, scene.trust);
@@ -199,7 +202,7 @@ const SCREENS = {
       blocks(scene.blocks, page),
       log(scene),
     ),
-    how(
+    inputHint(
       "Drag a ship to move it. Tap it to turn it.",
       "Drag a ship to move it, and click to turn it. Or use Tab, the arrows and Space.",
     ),
@@ -241,7 +244,7 @@ const SCREENS = {
       sides?.flat(),
       ledger(scene),
       log(scene),
-      pencil ? how(guessing, guessing) : how(touch, keys),
+      pencil ? inputHint(guessing, guessing) : inputHint(touch, keys),
       actions(scene, page, scene.ledger && pencilButton),
     ];
   },
@@ -260,11 +263,7 @@ const SCREENS = {
       blocks(scene.blocks, page),
       log(scene),
     ),
-    h(
-      "div.pair",
-      {},
-      scene.boards?.map((board) => side(board, page)),
-    ),
+    pair(scene.boards, page),
     h("div.foot", {}, prompt(scene), actions(scene, page)),
   ],
 
@@ -280,11 +279,7 @@ const SCREENS = {
         page.wish("go", { number: target.valueAsNumber }),
     });
     return [
-      h(
-        "div.pair",
-        {},
-        scene.boards?.map((board) => side(board, page)),
-      ),
+      pair(scene.boards, page),
       h(
         "div.transport",
         {},
@@ -303,15 +298,7 @@ const SCREENS = {
     ];
   },
 
-  watch: (scene, page) => [
-    prompt(scene),
-    h(
-      "div.pair",
-      {},
-      scene.boards?.map((board) => side(board, page)),
-    ),
-    log(scene),
-  ],
+  watch: (scene, page) => [prompt(scene), pair(scene.boards, page), log(scene)],
 
   hall(scene, page) {
     const matches = (scene.matches ?? []).map((one) =>

@@ -52,7 +52,7 @@ export function wakeSound() {
  * @param {Voice} voice
  * @param {number} delay
  */
-function sing(
+function playVoice(
   { wave, noise, from, to = from, lasts, gain, at = 0, attack = 0.004, bright },
   delay,
 ) {
@@ -191,5 +191,6 @@ const SOUNDS = {
  * @param {number} [delay] seconds
  */
 export function play(name, delay = 0) {
-  if (audio?.context.state === "running") for (const voice of SOUNDS[name]()) sing(voice, delay);
+  if (audio?.context.state === "running")
+    for (const voice of SOUNDS[name]()) playVoice(voice, delay);
 }
