@@ -1,5 +1,8 @@
 """The page itself, in Chromium, against the real program."""
 
+import html
+import re
+
 import pytest
 
 from tests.app.browser.driving import (
@@ -11,6 +14,7 @@ from tests.app.browser.driving import (
     phone_address,
     serve,
 )
+from tests.app.ui.test_characters import has_emoji_form
 from tests.support.programs import Program, assert_fair_and_agreeing, every_square, require
 
 HOSTILE_NAME, HOSTILE_CHAT = "<img src=x onerror=f()>", "</li><script>f()</script>"
@@ -20,6 +24,27 @@ window.sounds = 0;
 const start = OscillatorNode.prototype.start;
 OscillatorNode.prototype.start = function (at) { window.sounds++; start.call(this, at); };
 """
+# Keeps the markup of every effect, since each is soon gone.
+KEEP_EFFECTS = """
+window.effects = document.createElement("div");
+new MutationObserver((changes) => {
+  for (const { target, addedNodes } of changes) {
+    if (target.matches?.(".aim .effects")) effects.append(addedNodes[0]?.cloneNode(true) ?? "");
+  }
+}).observe(document, { subtree: true, childList: true });
+"""
+# The names of the wishes that those keys cause. Timers run in order, however busy the machine.
+WISHES_OF_KEYS = """(keys) => new Promise((done) => {
+  const [wishes, send] = [[], WebSocket.prototype.send];
+  WebSocket.prototype.send = function (text) {
+    wishes.push(JSON.parse(text).name);
+    send.call(this, text);
+  };
+  for (const key of keys) {
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  }
+  setTimeout(() => done(wishes.filter(Boolean)), 600);
+})"""
 
 
 def in_view(player, *selectors):
@@ -45,6 +70,17 @@ def swipe(player, start, end):
         kind = "touchMove" if step else "touchStart"
         session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
     session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def test_the_files_of_the_pages_hold_no_character_with_an_emoji_form():
+    found = set()
+    for folder in "ui/browser/page", "report/templates":
+        for path in (ROOT / "p2pfleet" / folder).iterdir():
+            text = html.unescape(path.read_text("utf-8"))
+            escaped = re.findall(r"\\(?:u\{?)?([0-9a-fA-F]{2,5})", text)
+            found |= {*text, *(chr(int(code, 16)) for code in escaped)}
+    assert "▸" in found
+    assert [one for one in found if not one.isascii() and has_emoji_form(one)] == []
 
 
 def test_a_page_plays_a_terminal_by_mouse_and_keys_and_their_text_stays_text(visit, home):
@@ -114,6 +150,51 @@ def test_a_phone_places_and_fires_by_touch_with_all_in_view(visit):
     phone.fire("A3")
     phone.reads("You win")
     assert host.finish() == 0
+
+
+@pytest.mark.long_in_a_browser
+def test_a_salvo_whose_hits_are_only_counted_lands_as_smoke_and_tells_the_count(visit):
+    rules = *SMALL, "--shots", "3", "--answers", "count", "--first", "guest", "--fleet", FLEET
+    host = Program("play", "--friend", "Bo", "--phone", *rules, stdin=None)
+    phone = visit(
+        phone_address(host),
+        PHONE,
+        lambda page: page.add_init_script(KEEP_EFFECTS),
+        reduced_motion="no-preference",
+    )
+    phone.ready()
+    assert phone.has_turn()
+    phone.page.keyboard.type("a1 a2 e5\n")
+    phone.reads("2 hits", ".ledger")
+    count = "kind => effects.querySelectorAll(`.on:has(${kind})`).length"
+    assert [phone.page.evaluate(count, kind) for kind in (".smoke", ".spout")] == [3, 0]
+    assert phone.page.evaluate("effects.querySelector('.struck').textContent") == "2 hits"
+
+
+@pytest.mark.long_in_a_browser
+def test_after_a_match_a_word_is_no_command_and_escape_ends_a_try_before_the_replay(visit):
+    player = visit(serve("play", *SMALL, "--first", "host", "--fleet", FLEET).address)
+    page = player.page
+    player.fire("A1")
+    assert player.has_turn()
+    player.choose("Resign", confirm=True)
+    for keys, wishes in ("really close", []), ("perfect", []), ("r u ok", []), ("v", ["replay"]):
+        page.reload()
+        player.at("result")
+        assert page.evaluate(WISHES_OF_KEYS, keys) == wishes
+    player.at("replay").press("Next turn")
+    player.press("Try again")
+    player.reads("Try it")
+    page.keyboard.press("Escape")
+    player.reads("Try again")
+
+
+@pytest.mark.long_in_a_browser
+def test_tab_takes_the_ships_in_turn(visit):
+    player = visit(serve("play", *SMALL).address).at("placing")
+    for _ in range(2):
+        player.page.keyboard.press("Tab")
+    player.reads("2 long", "button.ship[aria-pressed=true]")
 
 
 @pytest.mark.long_in_a_browser

@@ -80,7 +80,8 @@ function field(one, page) {
       return h("label.chip", {}, radio, h("span", {}, text));
     });
     const group = { key: name, role: "radiogroup", "aria-label": label };
-    return h("div.field", group, h("span.caption", {}, label), h("div.chips", {}, chips), note);
+    const all = h("div.chips", { vars: { across: chips.length > 4 ? 3 : chips.length } }, chips);
+    return h("div.field", group, h("span.caption", {}, label), all, note);
   }
   /** @param {{target: HTMLSelectElement}} event */
   const oninput = ({ target }) =>
@@ -113,6 +114,8 @@ function entry(one, page) {
   const label = h("label.caption", { for: one.name }, one.label);
   return h("form.field", { onsubmit }, label, h("div.joined", {}, textInput(one, { made }), go));
 }
+
+export const radar = () => h("div.scope", {}, h("i"));
 
 /** @param {string[]} rows */
 function qr(rows) {
@@ -181,7 +184,7 @@ function content(one, page) {
     case "commands":
       return one.commands.map((command) => h("code", {}, command));
     case "radar":
-      return h("div.scope", {}, h("i"));
+      return radar();
   }
 }
 

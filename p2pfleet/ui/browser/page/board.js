@@ -15,6 +15,15 @@ export const placeOf = (board, name) => ({
   column: Number(name.slice(1)) - 1,
 });
 
+/** @param {number} hits */
+export const hitsText = (hits) => `${hits || "no"} hit${hits === 1 ? "" : "s"}`;
+
+/**
+ * Whether the cursor still lies where the last shot fell.
+ * @param {Board} board
+ */
+export const onLastShot = (board) => board.use === "aim" && board.last.includes(board.cursor ?? "");
+
 /**
  * @param {Hull} hull
  * @param {import("./dom.js").Properties} [properties]
@@ -204,7 +213,8 @@ export function roster(board, page) {
     return h("li", {}, h("button.ship", properties, shipState(ship)));
   });
   const vars = { squares, ships: ships.length };
-  return h("ul.roster", { class: ships.length > 6 && "many", vars }, items);
+  const classes = [ships.length > 6 && "many", !board.fleet_shown && "tally"];
+  return h("ul.roster", { class: classes, vars }, items);
 }
 
 /** @param {Board} board */
@@ -238,6 +248,7 @@ export function side(board, page, properties = {}) {
     "aria-activedescendant": board.cursor && `${board.id}-${board.cursor}`,
     ...handlers(board, page),
   };
+  const ring = h("i", { class: onLastShot(board) && "spent" });
   const listed = board.roster && board.use !== "place";
   return h(
     "section.side",
@@ -265,9 +276,9 @@ export function side(board, page, properties = {}) {
             {},
             h("div.waves"),
             unchanged(`${board.id} layers`, board, () =>
-              h("div.layers", { "aria-hidden": "true" }, layers(board)),
+              h("div.layers", { "aria-hidden": "true", "data-title": board.title }, layers(board)),
             ),
-            cursor && h("div.on.reticle", { key: "reticle", vars: cursor }, h("i")),
+            cursor && h("div.on.reticle", { key: "reticle", vars: cursor }, ring),
             h("div.cells", grid, cells(board)),
             h("div.effects", { key: "effects", "aria-hidden": "true" }),
           ),

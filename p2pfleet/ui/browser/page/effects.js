@@ -1,6 +1,6 @@
 // What is seen and heard when one scene follows another. No effect holds up a scene or a wish.
 
-import { hullShape, MARK_BOX, placeOf, reveal } from "./board.js";
+import { hitsText, hullShape, MARK_BOX, placeOf, reveal } from "./board.js";
 import { create, drawing, h } from "./dom.js";
 
 /** @import { Board, Scene } from "./types.js" */
@@ -9,6 +9,7 @@ import { create, drawing, h } from "./dom.js";
 
 const LONGEST = 3000; // ms, after which every effect has ended
 const SALVO_GAP = 0.09; // seconds between the shots of a salvo
+const REPLY_GAP = 550; // ms. A reply that comes sooner is held back, so that each shot is seen.
 const MOST_PARTICLES = 36; // for one salvo
 
 /**
@@ -48,6 +49,12 @@ const splash = (count) => [
 /** @param {number} count */
 const burst = (count) => [h("i.smoke"), h("i.shock"), fireball(), ...particles("spark", count)];
 
+/** Where the answer does not say whether this square hit. */
+const smoke = () => [h("i.shock"), h("i.smoke.thick"), h("i.smoke.thick.late")];
+
+/** @type {Record<string, (count: number) => Shape[]>} */
+const LANDS_AS = { hit: burst, sunk: burst, untold: smoke };
+
 /**
  * @param {Board} board
  * @param {Board} before
@@ -55,16 +62,14 @@ const burst = (count) => [h("i.smoke"), h("i.shock"), fireball(), ...particles("
  * @param {boolean} moving
  */
 function land(board, before, playSound, moving) {
-  /** @param {string} name */
-  const struck = (name) => ["hit", "sunk"].includes(board.chart[name] ?? "");
-  const hit = board.last.some(struck);
+  const hit = Boolean(board.hits);
   playSound("cannon");
   playSound(board.caption ? "sink" : hit ? "hit" : "splash", 0.1);
   if (!moving) return;
   const count = Math.min(7, Math.floor(MOST_PARTICLES / board.last.length));
   const shapes = board.last.map((name, at) => {
     const vars = { ...placeOf(board, name), delay: `${at * SALVO_GAP}s` };
-    return h("div.on", { vars }, (struck(name) ? burst : splash)(count));
+    return h("div.on", { vars }, (LANDS_AS[board.chart[name] ?? ""] ?? splash)(count));
   });
   for (const hull of board.hulls.filter(({ sunk }) => sunk)) {
     const { row, column, down, length } = hull;
@@ -80,27 +85,42 @@ function land(board, before, playSound, moving) {
     }
   }
   const side = document.querySelector(`[data-board="${board.id}"]`);
-  flash(side?.querySelector(".effects"), shapes);
   if (board.caption) showRibbon(board, board.caption, board.ours ? "loss" : "");
+  else shapes.push(callout(board));
+  flash(side?.querySelector(".effects"), shapes);
   if (hit) {
     const reach = board.caption ? 7 : board.ours ? 5 : 3;
     const steps = [1, -0.8, 0.6, -0.4, 0.2, 0].map((share, at) => ({
       transform: `translate(${share * reach}px, ${(at % 3) * share * -0.4 * reach}px)`,
     }));
     side?.querySelector(".pan")?.animate(steps, 320);
-    if (board.ours) alarm(side);
+    if (board.ours) alarm(side, Boolean(board.caption));
     if (board.ours && navigator.userActivation?.hasBeenActive) navigator.vibrate?.(70);
   }
 }
 
 /**
- * The player's own ship is hit. Where their grid is small, it grows for a moment.
- * @param {Element | null} side
+ * The answer in a word: beside a shot's square, or in the middle for a salvo.
+ * @param {Board} board
  */
-function alarm(side) {
+function callout(board) {
+  const classes = [board.hits ? "struck" : "missed"];
+  if (board.last.length > 1) return h("b.callout", { class: classes }, hitsText(board.hits ?? 0));
+  const { row, column } = placeOf(board, board.last[0] ?? "A1");
+  const word = h("b.callout", { class: classes }, board.hits ? "Hit!" : "Miss");
+  const inside = Math.min(Math.max(column, 0.6), board.columns - 1.6);
+  return h("div.on", { vars: { row: row < 2 ? row + 1.2 : row - 1, column: inside } }, word);
+}
+
+/**
+ * The player's own ship is hit. A small grid grows, but covers the large one only for a sinking.
+ * @param {Element | null} side
+ * @param {boolean} sunk
+ */
+function alarm(side, sunk) {
   flash(document.getElementById("sky-effects"), [h("div.alarm")]);
   if (!document.querySelector(".small + .swap")?.clientWidth) return;
-  const [usual, grown] = [{ transform: "none" }, { transform: "scale(2.1)" }];
+  const [usual, grown] = [{ transform: "none" }, { transform: `scale(${sunk ? 2.1 : 1.09})` }];
   const steps = [usual, { ...grown, offset: 0.12 }, { ...grown, offset: 0.85 }, usual];
   if (side?.matches(".small")) side.animate(steps, { duration: 1500, easing: "ease-in-out" });
 }
@@ -121,8 +141,8 @@ function fireworks() {
   const rockets = Array.from({ length: 5 }, (_, at) => {
     const vars = {
       left: 12 + 19 * ((at * 3) % 5),
-      top: 12 + 22 * Math.random(),
-      hue: 40 + 67 * at,
+      top: 12 + 8 * Math.random(),
+      hue: 48 - 9 * at,
     };
     return h("div.rocket", { vars: { ...vars, delay: `${at * 0.3}s` } }, particles("star", 16));
   });
@@ -143,6 +163,8 @@ export function newLines(scene, before) {
   return now;
 }
 
+let lastLanding = { id: "", at: 0 };
+
 /**
  * @param {Scene} scene which has just been drawn
  * @param {Scene} before
@@ -159,8 +181,13 @@ export function playEffects(scene, before, playSound, moving) {
     const focus = held ? board.selected[0] : (board.cursor ?? board.last[0]);
     if (focus && board.use && (held || board.cursor !== old?.cursor)) reveal(board, focus);
     if (!old) continue;
-    if (landed) land(board, old, playSound, moving);
-    else if (held) playSound("place");
+    if (landed) {
+      const reply = board.ours && board.id !== lastLanding.id;
+      const wait = reply ? lastLanding.at + REPLY_GAP - performance.now() : 0;
+      lastLanding = { id: board.id, at: performance.now() };
+      if (wait > 0) setTimeout(land, wait, board, old, playSound, moving);
+      else land(board, old, playSound, moving);
+    } else if (held) playSound("place");
     else if (`${board.cursor}${board.marked}` !== `${old.cursor}${old.marked}`) playSound("tick");
   }
   if (scene.id !== before.id) return;

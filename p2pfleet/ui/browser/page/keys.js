@@ -19,8 +19,12 @@ const WISHES = {
   },
 };
 
-const WORD_GAP = 2000; // ms. On the result, a letter that follows another is part of a word.
-let typedAt = -WORD_GAP;
+// On the result, a letter is a command only with this much quiet around it. Else it is in a word.
+const [QUIET_BEFORE, QUIET_AFTER] = [2000, 500]; // ms
+let typed = { text: "", at: 0 };
+let pendingKey = 0;
+
+export const cancelPendingKey = () => clearTimeout(pendingKey);
 
 /**
  * @param {KeyboardEvent} event
@@ -33,6 +37,7 @@ export function takeKey(event, scene, page) {
   const target = /** @type {HTMLElement} */ (event.target);
   const shortcut = (event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph");
   if (shortcut || event.metaKey || event.isComposing || page.local.dialog) return false;
+  if (key !== "Shift") cancelPendingKey();
   if (key === "Escape") {
     if (page.local.chatting) page.set({ chatting: false });
     else if (scene.clears) page.wish("clear");
@@ -59,8 +64,10 @@ export function takeKey(event, scene, page) {
   if (activates && event.repeat) return true;
   const wish = WISHES[scene.screen]?.[key];
   const character = /^[\p{L}\p{N}]$/u.test(key);
-  const inWord = character && event.timeStamp - typedAt < WORD_GAP;
-  if (character) typedAt = event.timeStamp;
+  if (character) {
+    const earlier = event.timeStamp - typed.at < QUIET_BEFORE ? typed.text : "";
+    typed = { text: earlier + key.toLowerCase(), at: event.timeStamp };
+  }
   if (wish || (character && scene.screen === "battle")) {
     page.wish(wish ?? "type", { text: key });
     return true;
@@ -69,7 +76,8 @@ export function takeKey(event, scene, page) {
   const button = [scene.actions, scene.tools, scene.matches, listed]
     .flat()
     .find((one) => one?.enabled && one.key?.toLowerCase() === key.toLowerCase());
-  if (!button || (inWord && scene.screen === "result")) return false;
-  page.press(button);
+  if (!button) return false;
+  if (!(character && scene.screen === "result")) page.press(button);
+  else if (new Set(typed.text).size === 1) pendingKey = setTimeout(page.press, QUIET_AFTER, button);
   return true;
 }

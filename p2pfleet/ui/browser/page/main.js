@@ -2,7 +2,7 @@
 
 import { create, h, render } from "./dom.js";
 import { newLines, playEffects } from "./effects.js";
-import { takeKey } from "./keys.js";
+import { cancelPendingKey, takeKey } from "./keys.js";
 import { CLOSED, Link, stored } from "./link.js";
 import { dialog, screen } from "./screens.js";
 import { play, wakeSound } from "./sound.js";
@@ -127,6 +127,7 @@ function show(next) {
   const asking = local.dialog !== "tools" && local.dialog?.ask;
   if (next.id !== before.id || (asking && next.moment !== before.moment)) local.dialog = null;
   if (entered) local.pencil = local.swapped = false;
+  if (entered) cancelPendingKey();
   if (next.muted !== before.muted) local.muted = next.muted ?? local.muted;
   draw();
   if (entered && !local.chatting && !local.dialog) {

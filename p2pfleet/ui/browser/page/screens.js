@@ -1,7 +1,7 @@
 // Lays out each kind of scene.
 
-import { blocks, button, choice, line, onSubmit } from "./blocks.js";
-import { pair, roster, side, thumbnail } from "./board.js";
+import { blocks, button, choice, line, onSubmit, radar } from "./blocks.js";
+import { hitsText, onLastShot, pair, roster, side, thumbnail } from "./board.js";
 import { drawing, h, icon } from "./dom.js";
 
 /** @import { Page, Scene } from "./types.js" */
@@ -84,7 +84,12 @@ function actions(scene, page, own) {
  */
 function log(scene) {
   const lines = (scene.log ?? []).map((one) =>
-    h("li", {}, h("b", {}, one.turn), line({ ...one, text: one.brief || one.text }, "span")),
+    h(
+      "li",
+      { class: one.turn && `shot-${one.tone}` },
+      h("b", {}, one.turn),
+      line({ ...one, text: one.brief || one.text }, "span"),
+    ),
   );
   return h("ol.log", { key: "log", tabindex: 0, "aria-label": "Log" }, lines.reverse());
 }
@@ -120,7 +125,7 @@ function ledger({ ledger }) {
       h(
         "b",
         {},
-        `${hits} hit`,
+        hitsText(hits),
         doubted && " !",
         sunk.map((name) => ` · ${name} sunk`),
       ),
@@ -194,17 +199,17 @@ const SCREENS = {
   placing: (scene, page) => [
     prompt(scene),
     scene.boards?.map((board) => side(board, page)),
+    scene.boards?.map((board) => roster(board, page)),
+    inputHint(
+      "Drag a ship to move it. Tap it to turn it.",
+      "Drag to move, click to turn. Or Tab, arrows, Space.",
+    ),
     h(
       "div.panel",
-      { key: "panel", tabindex: 0, role: "group", "aria-label": "Your ships and the rules" },
-      scene.boards?.map((board) => roster(board, page)),
+      { key: "panel", tabindex: 0, role: "group", "aria-label": "The rules" },
       trust(scene),
       blocks(scene.blocks, page),
       log(scene),
-    ),
-    inputHint(
-      "Drag a ship to move it. Tap it to turn it.",
-      "Drag a ship to move it, and click to turn it. Or use Tab, the arrows and Space.",
     ),
     actions(scene, page),
   ],
@@ -238,13 +243,14 @@ const SCREENS = {
           "Tap a square to aim. Tap it again to fire.",
           "Click to aim, again to fire. Or type B7, Enter.",
         ];
+    const back = "Tap the small grid to aim again.";
     const guessing = "Each tap on a square guesses ship, water or nothing.";
     return [
       prompt(scene),
       sides?.flat(),
       ledger(scene),
       log(scene),
-      pencil ? inputHint(guessing, guessing) : inputHint(touch, keys),
+      pencil ? inputHint(guessing, guessing) : inputHint(swapped ? back : touch, keys),
       actions(scene, page, scene.ledger && pencilButton),
     ];
   },
@@ -315,8 +321,8 @@ const SCREENS = {
         : h(
             "div.nothing",
             {},
-            scene.notices ? blocks(scene.notices, page) : h("div.scope", {}, h("i")),
-            prompt(scene),
+            seascape(),
+            h("div.card", {}, scene.notices ? blocks(scene.notices, page) : radar(), prompt(scene)),
           ),
       h("div.panel", { key: "panel" }, blocks(scene.blocks, page), actions(scene, page)),
     ];
@@ -330,10 +336,11 @@ const SCREENS = {
  */
 export function screen(scene, page) {
   const turn = scene.boards?.some((board) => board.use === "aim" && board.active);
+  const aimed = turn && (scene.salvo || !scene.boards?.some(onLastShot));
   const properties = {
     tabindex: scene.screen === "sheet" && 0, // so that the keys can scroll it
     key: `${scene.screen} ${scene.id} ${scene.match}`,
-    class: [`screen-${scene.screen}`, scene.wide && "wide", turn && "our-turn"],
+    class: [`screen-${scene.screen}`, scene.wide && "wide", turn && "our-turn", aimed && "aimed"],
   };
   const away = page.local.away && h("p.away", { role: "alert" }, scene.away ?? "Connecting…");
   const main = h("main", properties, ...(SCREENS[scene.screen]?.(scene, page) ?? []));

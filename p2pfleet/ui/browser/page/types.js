@@ -49,10 +49,12 @@
  * @property {string[]} last
  * @property {string[]} wrong
  * @property {string} caption
+ * @property {boolean} fleet_shown
  * @property {"aim" | "place" | "try" | ""} [use]
  * @property {boolean} [active] the next shot falls on it
  * @property {boolean} [ours]
  * @property {number} [salvos] how many have fallen on it
+ * @property {number} [hits] of the last salvo, whose squares may not show them
  * @property {number} [held] the hull in hand
  * @property {number[]} [misplaced]
  * @property {ShipState[]} [roster]
@@ -113,7 +115,7 @@
  * @property {{name: string, most: number}} [chat]
  * @property {{at: number, end: number, label: string}} [slider]
  * @property {boolean} [salvo] a tap marks a square, and does not fire
- * @property {boolean} [clears] Escape has an aim to clear
+ * @property {boolean} [clears] Escape has an aim or a try to clear
  * @property {boolean} [wide]
  * @property {string} [trust] whom a phone's player relies on
  * @property {string} [away] what to say if the program stops answering

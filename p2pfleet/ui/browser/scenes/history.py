@@ -160,6 +160,7 @@ class ReplayScene(NavigableScene):
                 audit.rules,
                 model.picture(seat),
                 salvos=sum(turn.by is not seat for turn in turns),
+                hits=sum(turn.answer.hits for turn in turns[-1:] if turn.by is not seat),
                 active=model.step.target is seat,
                 use="try" if model.step.target is seat and model.may_try else "",
             )
@@ -183,6 +184,7 @@ class ReplayScene(NavigableScene):
             boards=boards,
             prompt=model.story(),
             actions=self._actions(),
+            clears=bool(model.cursor and self.offer("clear", lambda _: model.stop_trying())),
             slider={"at": model.position, "end": model.timeline.end, "label": model.where},
         )
 

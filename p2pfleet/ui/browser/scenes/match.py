@@ -211,6 +211,7 @@ class SeatScene(Scene):
                     ours=narration.is_you(state, seat),
                     active=target and fighting and (model.our_turn or state.shared),
                     salvos=len(state.audit.answers(seat)),
+                    hits=sum(turn.answer.hits for turn in state.audit.answers(seat)[-1:]),
                     roster=roster(state.knowledge(seat.other), model.visible_fleet(seat)),
                 )
             )

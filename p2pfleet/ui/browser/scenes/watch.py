@@ -45,6 +45,7 @@ def _boards(watched: Watched) -> list[Json]:
             watched_picture(audit, seat),
             active=watched_shooter(audit) is seat.other,
             salvos=len(audit.answers(seat)),
+            hits=sum(turn.answer.hits for turn in audit.answers(seat)[-1:]),
             roster=roster(shots_at(audit, seat), audit.revealed(seat)),
         )
         for seat in Seat
