@@ -29,7 +29,8 @@ KEEP_EFFECTS = """
 window.effects = document.createElement("div");
 new MutationObserver((changes) => {
   for (const { target, addedNodes } of changes) {
-    if (target.matches?.(".aim .effects")) effects.append(addedNodes[0]?.cloneNode(true) ?? "");
+    if (!target.matches?.(".aim .effects, .aim .column")) continue;
+    for (const node of addedNodes) effects.append(node.cloneNode(true));
   }
 }).observe(document, { subtree: true, childList: true });
 """

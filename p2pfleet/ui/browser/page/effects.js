@@ -85,9 +85,9 @@ function land(board, before, playSound, moving) {
     }
   }
   const side = document.querySelector(`[data-board="${board.id}"]`);
-  if (board.caption) showRibbon(board, board.caption, board.ours ? "loss" : "");
-  else shapes.push(callout(board));
   flash(side?.querySelector(".effects"), shapes);
+  if (board.caption) showRibbon(board, board.caption, board.ours ? "loss" : "");
+  else showCallout(board, side);
   if (hit) {
     const reach = board.caption ? 7 : board.ours ? 5 : 3;
     const steps = [1, -0.8, 0.6, -0.4, 0.2, 0].map((share, at) => ({
@@ -100,16 +100,19 @@ function land(board, before, playSound, moving) {
 }
 
 /**
- * The answer in a word: beside a shot's square, or in the middle for a salvo.
+ * The answer in a word: beside a shot's square, or for a salvo in the middle of what is in view.
  * @param {Board} board
+ * @param {Element | null} side
  */
-function callout(board) {
-  const classes = [board.hits ? "struck" : "missed"];
-  if (board.last.length > 1) return h("b.callout", { class: classes }, hitsText(board.hits ?? 0));
+function showCallout(board, side) {
+  const salvo = board.last.length > 1;
+  const text = salvo ? hitsText(board.hits ?? 0) : board.hits ? "Hit!" : "Miss";
+  const word = h("b.callout", { class: board.hits && "struck", "aria-hidden": "true" }, text);
+  if (salvo) return flash(side?.querySelector(".column"), [word]);
   const { row, column } = placeOf(board, board.last[0] ?? "A1");
-  const word = h("b.callout", { class: classes }, board.hits ? "Hit!" : "Miss");
   const inside = Math.min(Math.max(column, 0.6), board.columns - 1.6);
-  return h("div.on", { vars: { row: row < 2 ? row + 1.2 : row - 1, column: inside } }, word);
+  const vars = { row: row < 2 ? row + 1.2 : row - 1, column: inside };
+  flash(side?.querySelector(".effects"), [h("div.on", { vars }, word)]);
 }
 
 /**
