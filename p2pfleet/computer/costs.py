@@ -75,12 +75,17 @@ class Position:
         return not self._aim.has_search
 
     @property
-    def has_sure_hit(self) -> bool:
-        return bool((self._chances[self._evidence.unshot] >= _SURE).any())
+    def needs_a_guess(self) -> bool:
+        """Whether some damaged ship offers no sure hit."""
+        return self._aim.waiting > 0.5
 
     @property
     def best_search(self) -> Square:
         return self._aim.best_search
+
+    def finishes(self, square: Square) -> bool:
+        """Whether it may hit a damaged ship."""
+        return self._aim.finishes(square)
 
     def judge(self, salvo: Salvo, negligible: float) -> tuple[list[Price], Salvo]:
         """The price of each square, and the salvo with a best square in place of each costly one.
@@ -146,6 +151,12 @@ class _Aim:
         return _top(self._search)
 
     @property
+    def waiting(self) -> float:
+        """How many damaged ships offer no sure hit."""
+        has_sure_hit = (self._leads * ~self._unsure).max(axis=(1, 2)) > FAINTEST_LEAD
+        return float(self._damaged[~has_sure_hit].sum())
+
+    @property
     def leads_total(self) -> float:
         return float(self._lead.sum())
 
@@ -153,8 +164,11 @@ class _Aim:
     def has_search(self) -> bool:
         return bool(self._search.any())
 
+    def finishes(self, square: Square) -> bool:
+        return bool(self._lead[square] > FAINTEST_LEAD)
+
     def price(self, square: Square) -> Price:
-        chance, finishing = float(self._chances[square]), self._lead[square] > FAINTEST_LEAD
+        chance = float(self._chances[square])
         if not self._chances[self._free].any():
             cost = 0.0  # the salvo had to be filled
         elif not chance:
@@ -162,7 +176,7 @@ class _Aim:
         else:
             # A hit is never wasted, since every square of every ship has to be shot.
             cost = min(self._as_search(square), self._as_finish(square), 1 - chance)
-        return Price(square, max(float(cost), 0), chance, bool(finishing))
+        return Price(square, max(float(cost), 0), chance, self.finishes(square))
 
     def _as_search(self, square: Square) -> float:
         # Where there may be nothing left to find, a search is measured against the other shots.
@@ -173,9 +187,7 @@ class _Aim:
             power = _SEARCH_POWER if self._alone else _SEARCH_POWER_IN_SALVO
         cost = _shortfall(self._search[square], best, power)
         if self._alone and self._lead.any():
-            has_sure_hit = (self._leads * ~self._unsure).max(axis=(1, 2)) > FAINTEST_LEAD
-            waiting = float(self._damaged[~has_sure_hit].sum())
-            cost += (1 - cost) * min(_DELAY * waiting, 1)
+            cost += (1 - cost) * min(_DELAY * self.waiting, 1)
         return cost
 
     def _as_finish(self, square: Square) -> float:

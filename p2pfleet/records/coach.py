@@ -66,7 +66,9 @@ class Score:
     @property
     def reasons(self) -> str:
         """For the shots over or under par. Empty if none can be given."""
-        if self.luck is None or self.caveat or not self.shots:
+        if not self.shots:
+            return ""
+        if self.luck is None or self.caveat:
             return self.caveat
         mistakes = f"Mistakes cost {self.mistakes}" if self.mistakes else "No mistakes"
         if self.luck > 0:

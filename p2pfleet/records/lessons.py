@@ -17,6 +17,7 @@ _WORTH_TELLING, _WORTH_ADDING = 0.5, 2.5
 # A particular flaw is named before a broader one if it explains this share of as much.
 _NEARLY = 0.75
 _FINE = (Flaw.WRONG_WAY, Flaw.CRAMPED)  # points too fine to teach for less
+_FINISHING = (Flaw.OFF_LINE, Flaw.LEFT_SHIP, Flaw.WRONG_WAY)
 _MANY_LONG_SHOTS = 0.12  # of all shots. Good play has a few, fired for what the count will tell.
 
 # The advice, and the name of the habit.
@@ -31,19 +32,18 @@ _WORDS = {
         "After a hit, fire next to it until the ship sinks.",
         "Not following your hits",
     ),
+    Flaw.ONE_SIDE: ("Search all over the grid, not just one half.", "Keeping to one half"),
+    Flaw.SKIPPED_EDGE: ("Ships hide on the edge too, so search it.", "Keeping to the middle"),
     Flaw.EDGE: ("Search the middle before the edge.", "Firing along the edge"),
     Flaw.BUNCHED: (
         "Spread your shots out, like a chessboard's dark squares.",
-        "Bunching them",
+        "Bunching shots",
     ),
     Flaw.WRONG_WAY: (
         "After a hit, try the side with the most room first.",
         "Guessing the wrong way",
     ),
-    Flaw.CRAMPED: (
-        "Hunt for the smallest ship: the big ones turn up anyway.",
-        "Poor searching",
-    ),
+    Flaw.CRAMPED: ("Search where there is the most open water.", "Firing into tight spots"),
     Flaw.LONG_SHOT: (
         "Go back to the salvos that hit, and fire next to their squares.",
         "Firing at unlikely squares",
@@ -119,7 +119,9 @@ def _on_shooting(rules: Rules, reviews: Sequence[TurnReview]) -> Iterator[Lesson
     slips = [(review, slip) for review in reviews for slip in review.slips]
     shots = sum(len(review.turn.salvo) for review in reviews)
     if not has_costs(rules) and len(slips) > _MANY_LONG_SHOTS * shots:
-        yield _lesson(rules, Flaw.LONG_SHOT, slips)
+        hits = min(sum(review.turn.answer.hits for review in reviews), rules.fleet_area)
+        if shots > par_of(rules).to_hit[hits]:  # or else it would be false that they slowed anyone
+            yield _lesson(rules, Flaw.LONG_SHOT, slips)
     least = _WORTH_TELLING
     while True:
         costs = {f: sum(slip.cost for _, slip in slips if f in slip.flaws) for f in Flaw}
@@ -142,8 +144,8 @@ def _on_shooting(rules: Rules, reviews: Sequence[TurnReview]) -> Iterator[Lesson
 def _lesson(rules: Rules, flaw: Flaw, slips: list[tuple[TurnReview, Slip]]) -> Lesson:
     def clarity(pair: tuple[TurnReview, Slip]) -> tuple[bool, bool, float]:
         slip = pair[1]
-        # Where a damaged ship was waiting, the better square says nothing about searching.
-        apt = flaw is Flaw.LEFT_SHIP or Flaw.LEFT_SHIP not in slip.flaws
+        # A better square at a damaged ship says nothing about searching, nor the other way round.
+        apt = slip.better_finishes == (flaw in _FINISHING)
         return not slip.hit, apt, round(slip.cost, 1)
 
     review, slip = max(slips, key=clarity)

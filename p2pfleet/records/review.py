@@ -3,7 +3,7 @@
 A turn is judged only by what its shooter could know at the time.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
@@ -26,6 +26,9 @@ _MOST_NAMED = 3  # squares of a salvo, in a sentence
 _LONG = 400_000  # turns × squares × ships, from which a review is worth all cores
 _BATCH = 8  # turns for one process at a time
 _LONG_SHOT = 0.25  # of the best chance on offer
+# A part of the grid is neglected if it has had under this share of at least so many searches.
+_NEGLECTED, _FEWEST_SEARCHES = 0.15, 5
+_OPENING = 10  # searches
 
 
 class Flaw(Enum):
@@ -35,8 +38,10 @@ class Flaw(Enum):
     BY_WRECK = auto()
     NO_ROOM = auto()
     LEFT_SHIP = auto()  # far from a damaged ship
+    ONE_SIDE = auto()  # half of the grid has been neglected
+    SKIPPED_EDGE = auto()
     EDGE = auto()
-    BUNCHED = auto()  # beside a square already shot
+    BUNCHED = auto()  # beside more earlier searches than the best square is
     WRONG_WAY = auto()  # at a damaged ship, but not where it had most room
     CRAMPED = auto()  # any other poor square to search
     LONG_SHOT = auto()  # far less likely than others, in a salvo that has no cost
@@ -51,6 +56,7 @@ class Slip:
     better: Square
     flaws: frozenset[Flaw]
     hit: bool  # as far as the shooter was told
+    better_finishes: bool = False  # the better square is aimed at a damaged ship
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,7 +177,14 @@ def review_turn(known: Knowledge, turn: Turn) -> TurnReview:
     results = turn.answer.results
     hits = [result.hit for result in results] if results else [turn.answer.hits > 0]
     slips = tuple(
-        Slip(price.square, price.cost, mended, _flaws(known, position, price, turn.salvo), hit)
+        Slip(
+            price.square,
+            price.cost,
+            mended,
+            _flaws(known, position, price, turn.salvo),
+            hit,
+            position.finishes(mended),
+        )
         for price, mended, hit in zip(prices, better, hits, strict=True)
         if price.cost >= _NEGLIGIBLE
     )
@@ -194,6 +207,16 @@ def _flaws(known: Knowledge, position: "Position", price: "Price", salvo: Salvo)
     beside_hits = _sides(square) & open_hits
     near = _sides(square) if rules.touching else surroundings([square])
     searching = not price.finishing and not beside_hits
+    best = position.best_search
+    hits = {other for other, result in known.results.items() if result.hit}
+    searched = [one for one in known.shot if one not in hits and hits.isdisjoint(_sides(one))]
+    halves: list[Callable[[Square], bool]] = [
+        lambda other: (2 * other.row < rules.rows) == (2 * best.row < rules.rows),
+        lambda other: (2 * other.column < rules.columns) == (2 * best.column < rules.columns),
+    ]
+    neglects = partial(_neglects, searched, square, best)
+    left_ship = searching and position.needs_a_guess and not any(map(position.finishes, salvo))
+    crowding = len(_sides(square) & {*searched, *salvo}) > len(_sides(best) & {*searched})
     fitting = {
         Flaw.OFF_LINE: not price.finishing
         and any(_turns_off(known, square, hit, open_hits) for hit in beside_hits),
@@ -201,15 +224,27 @@ def _flaws(known: Knowledge, position: "Position", price: "Price", salvo: Salvo)
         Flaw.NO_ROOM: not price.chance,
         Flaw.LEFT_SHIP: bool(open_hits)
         and not price.finishing
-        and (position.all_found or (searching and not position.has_sure_hit)),
-        Flaw.EDGE: searching
-        and _on_edge(rules, square)
-        and not _on_edge(rules, position.best_search),
-        Flaw.BUNCHED: searching
-        and any(side in known.shot or side in salvo for side in _sides(square)),
+        and (position.all_found or left_ship),
+        Flaw.ONE_SIDE: searching and any(map(neglects, halves)),
+        Flaw.SKIPPED_EDGE: searching and neglects(partial(_on_edge, rules)),
+        Flaw.EDGE: searching and _on_edge(rules, square) and not _on_edge(rules, best),
+        Flaw.BUNCHED: searching and crowding,
     }
     flaws = frozenset(flaw for flaw, fits in fitting.items() if fits)
     return flaws or frozenset([Flaw.CRAMPED if searching else Flaw.WRONG_WAY])
+
+
+def _neglects(
+    searched: list[Square], square: Square, best: Square, within: Callable[[Square], bool]
+) -> bool:
+    """Whether the best square is in a part of the grid that a well spread search left out."""
+    if within(square) or not within(best):
+        return False
+    if len(searched) < _FEWEST_SEARCHES or sum(map(within, searched)) >= _NEGLECTED * len(searched):
+        return False
+    # Bunching is the fault of those who did it while there was room, not of those who ran out.
+    opening = set(searched[:_OPENING])
+    return 2 * sum(not opening.isdisjoint(_sides(one)) for one in opening) <= len(opening)
 
 
 def _sides(square: Square) -> set[Square]:

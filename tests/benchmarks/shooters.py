@@ -147,6 +147,12 @@ TUNED_ON = {
     "searches the edge first": searching(
         lambda sight, s: (sight.possible[s], not sight.from_edge(s), sight.chances[s])
     ),
+    "searches the edge last": searching(
+        lambda sight, s: (sight.possible[s], bool(sight.from_edge(s)), sight.chances[s])
+    ),
+    "searches the top half first": searching(
+        lambda sight, s: (sight.possible[s], 2 * s.row < sight.rules.rows, sight.chances[s])
+    ),
     "easy": easy_salvo,
     "searches in reading order": searching(lambda sight, s: (-s.row, -s.column)),
     "never follows a hit": by(lambda sight, s: sight.chances[s] - sight.leads[s]),

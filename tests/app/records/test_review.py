@@ -9,7 +9,7 @@ import pytest
 from p2pfleet.computer import par
 from p2pfleet.records.coach import Score, review_match, score_of
 from p2pfleet.records.lessons import Placing, lessons_for
-from p2pfleet.records.review import review_seat, review_turn, review_turns
+from p2pfleet.records.review import Flaw, review_seat, review_turn, review_turns
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.answers import true_answer
@@ -19,7 +19,7 @@ from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import Ship
 from p2pfleet_protocol.game.typed import parse_fleet
 from tests.app.computer.support import after, custom
-from tests.benchmarks.coach import HABITS, turns_of
+from tests.benchmarks.coach import HABITS, SHOOTERS, turns_of
 from tests.benchmarks.shooters import at_random, play
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, KEYS, Duel, random_rules, squares
@@ -83,6 +83,53 @@ def test_the_first_lesson_names_the_habit_and_a_turn_that_shows_it(shooter, topi
         assert reviews[lesson.turn - 1].is_mistake
 
 
+def reviews_of(shots):
+    return [judged(CLASSIC, name, *shots.split()[:n]) for n, name in enumerate(shots.split())]
+
+
+def first_lesson(shots):
+    """With the turn that shows it."""
+    reviews = reviews_of(shots)
+    lesson = lessons_for(CLASSIC, [review.turn for review in reviews], HOST, reviews)[0]
+    return lesson, reviews[lesson.turn - 1] if lesson.turn else None
+
+
+@pytest.mark.parametrize(
+    ("shooter", "topic"),
+    [("searches the edge last", "skipped_edge"), ("searches the top half first", "one_side")],
+)
+def test_a_search_that_leaves_out_the_part_with_the_ships_is_told_so(shooter, topic):
+    fleet = parse_fleet(CLASSIC, "J1 across, J7 across, F1 down, F10 down, H5 across")
+    turns = play(SHOOTERS[shooter], CLASSIC, fleet, Random(0))
+    assert lessons_for(CLASSIC, turns, HOST, review_seat(CLASSIC, turns, HOST))[0].topic == topic
+
+
+def test_a_square_beside_the_misses_round_a_ship_is_not_bunched():
+    """C8 and B9 were fired at the Destroyer, and are no part of the search."""
+    assert Flaw.BUNCHED not in reviews_of("C9 C8 B9 D9 B8")[-1].slips[0].flaws
+    assert Flaw.BUNCHED in reviews_of("C8 B9 B8")[-1].slips[0].flaws
+
+
+def test_a_sure_hit_on_one_ship_does_not_excuse_leaving_another():
+    """E4 is sure, and the Carrier at A8 is left alone."""
+    lesson, shown = first_lesson("E3 E5 A8 G1 G2 G3 H1 H2 H3")
+    assert lesson.topic == "left_ship"
+    assert shown.slips[0].better_finishes
+
+
+def test_a_lesson_on_searching_does_not_offer_a_sure_hit_as_the_better_square():
+    lesson, shown = first_lesson("G2 G3 G4 H3 H4 H2 E3 E5 F2 F3 F4 I3")
+    assert lesson.topic == "bunched"
+    assert shown.better != squares("E4")
+
+
+def test_counted_salvos_under_par_are_not_said_to_have_been_slow():
+    found = audit((VECTORS / "cheat-liar-wins.fleet").read_bytes())
+    reviews = review_seat(found.rules, found.turns, GUEST)
+    assert sum(len(review.slips) for review in reviews) > 3
+    assert lessons_for(found.rules, found.turns, GUEST, reviews)[0].topic == "none"
+
+
 def test_ships_that_were_found_together_are_a_lesson():
     rules = custom(6, 6, [3, 2])
 
@@ -124,10 +171,7 @@ def test_the_score_adds_up_for_the_winner_and_par_is_for_less_for_the_loser():
 
 def test_a_loser_gets_credit_for_ships_found_and_not_yet_sunk():
     def par_after(shots):
-        reviews = [
-            judged(CLASSIC, name, *shots.split()[:n]) for n, name in enumerate(shots.split())
-        ]
-        return score_of(CLASSIC, reviews).par
+        return score_of(CLASSIC, reviews_of(shots)).par
 
     to_hit = par.par_of(CLASSIC).to_hit
     assert par_after("C9 D9") == to_hit[2]  # the Destroyer, sunk
@@ -141,6 +185,10 @@ def test_a_score_reads_as_its_figures():
     assert Score(20, 12, False, 27, True, 0).text("Bo") == (
         "Bo made 12 hits in 20 shots; par that far is about 27. No mistakes, and good luck saved 7."
     )
+
+
+def test_someone_who_never_fired_gets_no_word_on_luck():
+    assert Score(0, 0, False, 0, False, 0, "They cheated.").text("Bo") == "Bo fired no shots."
 
 
 def test_counted_salvos_get_par_but_no_costs():
