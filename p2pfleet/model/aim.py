@@ -35,6 +35,11 @@ class Aim:
         return self._state.rules.shots != 1
 
     @property
+    def complete(self) -> bool:
+        """Whether there is something to fire: a whole salvo, or an open square under the cursor."""
+        return len(self.marks) == self.allowance if self.salvos else not self.turn_under_cursor
+
+    @property
     def in_flight(self) -> Salvo:
         """Fired, and not yet answered."""
         return self._state.audit.salvo if self._state.battle.shooter is self._seat else ()

@@ -7,7 +7,7 @@ from pathlib import Path
 from p2pfleet.model.grids import Picture
 from p2pfleet.model.lines import Line
 from p2pfleet.records.copies import judge
-from p2pfleet.records.findings import verdict_text
+from p2pfleet.records.findings import players_verdict_text
 from p2pfleet.records.history import History, KeyboardScore, Opponent, PastMatch, stored_copies
 from p2pfleet.records.inputs import read
 from p2pfleet.records.tendencies import Tendencies
@@ -15,17 +15,16 @@ from p2pfleet.store.folder import Store
 from p2pfleet.store.records import LISTED_DIGITS, short_id
 from p2pfleet.wording import counted, date_text, rules_label
 from p2pfleet_protocol.fairplay.entries import fingerprint
-from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.rules import Rules
 
 MATCH_COLUMNS = ("Date", "Match", "Opponent", "Rules", "Result", "Verdict")
-# A match's id is for the command line, and would not leave a drawn table room for the rest.
-LISTED_COLUMNS = tuple(column for column in MATCH_COLUMNS if column != "Match")
-OPPONENT_COLUMNS = ("Opponent", "Key", "Won", "Lost", "Left owing", "Cheated")
+LISTED_COLUMNS = ("Date", "Opponent", "Rules", "Result")
+OPPONENT_COLUMNS = ("Opponent", "Key", "Won", "Lost", "They stopped", "Cheated")
 PROGRESS_COLUMNS = ("Opponent", "Rules", "Score", "Mean", "Best", "Mistakes")
-PROGRESS_KEY = "Mean and best are your shots to win. Mistakes are in shots, from older matches on."
+PROGRESS_KEY = "Mean and best: your shots to win. Mistakes: shots lost, oldest match first."
 NO_MATCHES = "No match has been played yet."
 SHADES = "·░▒▓█"  # for a heat map, from never to most often
 
@@ -50,8 +49,10 @@ def match_row(past: PastMatch) -> tuple[str, ...]:
 
 
 def listed_row(past: PastMatch) -> tuple[str, ...]:
-    date, _id, *rest = match_row(past)
-    return date, *rest
+    """For a screen: no id, and the verdict only if someone cheated."""
+    date, _id, opponent, rules, result, _verdict = match_row(past)
+    cheated = past.summary.verdict is Verdict.CHEATED
+    return date, opponent, rules, f"{result} by forfeit" if cheated else result
 
 
 def needs_sentence(past: PastMatch) -> bool:
@@ -63,7 +64,7 @@ def match_sentence(past: PastMatch) -> str:
     left = f" You saw {past.opponent} leave." if past.saw_leave else ""
     parts = past.summary.parts_at
     parting = f" Its copies part at entry {parts}." if parts else ""
-    return verdict_text(past.summary) + parting + left
+    return players_verdict_text(past.summary) + parting + left
 
 
 def audit_for_replay(home: Path, past: PastMatch) -> Audit:

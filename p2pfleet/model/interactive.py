@@ -251,7 +251,7 @@ class InteractiveMatch(MatchModel):
             return Line(narration.status_text(state, self.status), "accent")
         waiting = {Phase.SHOT: f"{state.opponent}'s turn", Phase.ANSWER: "Waiting for the answer"}
         text = waiting.get(state.audit.phase, f"Waiting for {state.opponent} to place their ships")
-        return Line(f"{text} ▹ {target}", keys=keys)
+        return Line(f"{text} ▹ you aim at {target}", keys=keys)
 
     def result_prompt(self) -> Line:
         state = self.state
@@ -332,7 +332,6 @@ class InteractiveMatch(MatchModel):
 
     def apply_to_aim(self, move: Callable[[Aim], object]) -> None:
         """Apply a key or a click to the aim, and fire if that confirms a salvo that is due.
-
 
         At one keyboard, input before the answer is queued: the answer decides whose turn it is.
         """

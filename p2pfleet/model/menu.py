@@ -38,7 +38,7 @@ class MenuItem(Enum):
     WATCH = "5", "Watch", "the matches on this network"
     RESUME = "6", "Resume", "or discard an unfinished match"
     HISTORY = "7", "History", "scores, habits and replays"
-    SETTINGS = "8", "Settings", "name, colours and effects"
+    SETTINGS = "8", "Settings", "your name, and how it looks"
     HELP = "9", "How to play", "rules, advice and fairness"
     TOURNAMENT = "0", "Run a tournament", "for up to 64, who join once"
     BROWSER = "b", "Open in a browser", "the same game, with sound"

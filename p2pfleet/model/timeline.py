@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from p2pfleet.model.grids import Chart, Picture, chart, shots_at, shots_picture
-from p2pfleet.records.findings import verdict_text
+from p2pfleet.records.findings import players_verdict_text
 from p2pfleet.wording import turn_noun, turn_sentence
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.fairplay.violations import Kind, Violation
@@ -111,7 +111,7 @@ def _steps(audit: Audit) -> Iterator[ReplayStep]:
         yield ReplayStep(
             title, text, violation.message, target=violation.by, lies=violation.squares
         )
-    yield ReplayStep("Verdict", verdict_text(audit))
+    yield ReplayStep("Verdict", players_verdict_text(audit))
 
 
 def _title(audit: Audit, number: int, count: int) -> str:

@@ -12,7 +12,7 @@ from p2pfleet.net.lan import Lan
 from p2pfleet.play.events import Contact, Event, LinkStatus, Notice
 from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Show, Watched, WatchEvent
-from p2pfleet.records.findings import heading, verdict_text
+from p2pfleet.records.findings import heading, players_verdict_text, verdict_text
 from p2pfleet.start.plans import JoinPlan, Options
 from p2pfleet.start.watch import watch_one
 from p2pfleet.store.folder import Store
@@ -94,7 +94,7 @@ def watched_picture(audit: Audit, seat: Seat) -> Picture:
 def watched_prompt(watched: Watched) -> list[Line]:
     audit, gone = watched.audit, watched.status.contact is not Contact.CONNECTED
     if audit.over:
-        verdict = Line(verdict_text(audit), "bad" if audit.violation else "good", loud=True)
+        verdict = Line(players_verdict_text(audit), "bad" if audit.violation else "good", loud=True)
         return [verdict, Line(link_text(watched))] if gone else [verdict]
     state = state_text(watched) if audit.battle else "Both are placing ships"
     return [Line(link_text(watched) if gone else state, "accent")]

@@ -14,6 +14,7 @@ from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Answers
 
 _OWED = {Phase.COMMIT: "commitment"}
+_TRUTHFUL = "Both players answered truthfully."
 
 
 def verdict_text(found: Summary | Audit) -> str:
@@ -27,9 +28,19 @@ def verdict_text(found: Summary | Audit) -> str:
             wins = f"{found.seats[seat].name} ({seat}) wins by forfeit." if seat else "Nobody wins."
             return " ".join([*found.convictions.values(), wins])
         case Verdict.FAIR:
-            return f"{_victory(found)} Both players answered truthfully.{_overruled(found)}"
+            return f"{_victory(found)} {_TRUTHFUL}{_overruled(found)}"
         case Verdict.INCOMPLETE:
             return _unfinished(found) + _overruled(found)
+
+
+def players_verdict_text(found: Summary | Audit) -> str:
+    """For screens, where a winner counts their own shots and not the record's turns."""
+    found = summarise(found) if isinstance(found, Audit) else found
+    winner = found.winner if found.winner is found.own_winner else None
+    if not (winner and found.sank and found.verdict is Verdict.FAIR):
+        return verdict_text(found)
+    shots = counted(found.seats[winner].shooting.shots, "shot")
+    return f"{found.names[winner]} won in {shots}. {_TRUTHFUL}"
 
 
 def _overruled(found: Summary) -> str:

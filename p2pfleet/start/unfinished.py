@@ -35,6 +35,11 @@ class Saved:
     finished: bool = False  # kept only so that its last entry can still be delivered
 
 
+def resumable_files(store: Store) -> list[Path]:
+    """A tournament's match is resumed by way of the player's place in it."""
+    return [*place_files(store), *(path for path in store.secret_files() if not place_of(path))]
+
+
 def unfinished_matches(
     store: Store, text: str | None, player: LocalPlayer | None = None
 ) -> list[Saved]:
@@ -42,7 +47,7 @@ def unfinished_matches(
 
     With a `player`, only the matches that their history lists.
     """
-    paths = [*place_files(store), *(path for path in store.secret_files() if not place_of(path))]
+    paths = resumable_files(store)
     if player:
         paths = [path for path in paths if _is_theirs(store, player, path)]
     if text is not None and text.strip().lower() != "last":

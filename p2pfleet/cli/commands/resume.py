@@ -7,16 +7,15 @@ from p2pfleet.cli.playing import PLAYING, player_options
 from p2pfleet.cli.terminal import plain_console, run
 from p2pfleet.net.addresses import parse_address
 from p2pfleet.start.plans import Options, ResumePlan
-from p2pfleet.start.unfinished import discard
+from p2pfleet.start.unfinished import discard, resumable_files
 from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import data_folder
 from p2pfleet.ui.plain.sitting import PlainSitting
 
 
 def _complete(_: click.Context, __: click.Parameter, start: str) -> list[str]:
-    return [
-        path.stem for path in Store(data_folder()).secret_files() if path.stem.startswith(start)
-    ]
+    stems = (path.stem for path in resumable_files(Store(data_folder())))
+    return [stem for stem in stems if stem.startswith(start)]
 
 
 @click.command("resume", context_settings=PLAYING)

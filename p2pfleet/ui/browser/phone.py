@@ -1,7 +1,7 @@
 """Serves the guest's seat, and nothing else, to a friend's phone on the local network."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from p2pfleet.model.phone import PhoneModel
 from p2pfleet.net.addresses import needs_scope
 from p2pfleet.net.interfaces import interfaces, offered_addresses
 from p2pfleet.play.events import Event, PhoneStatus, Progress, Seated
-from p2pfleet.play.participant import Participant
+from p2pfleet.play.participant import Controls, Participant
 from p2pfleet.start.plans import Options
 from p2pfleet.store.folder import Store
 from p2pfleet.store.notes import PhoneNote, load_notes, save_notes
@@ -26,6 +26,7 @@ from p2pfleet.ui.browser.server import PageServer
 from p2pfleet_protocol.game.battle import Seat
 
 PORT = 19311  # the same each time, so that a firewall's rule and the phone's mute last
+_RETURN_WAIT = 3.0  # seconds for a phone that was cut off at the end to come for the result
 
 
 class _Phone:
@@ -53,7 +54,7 @@ class _Phone:
             return drawn | {
                 "actions": [],
                 "over": True,
-                "prompt": [Line(f"{model.host} has left.")],
+                "prompt": [Line("You can close this page.")],
             }
         kept = f"{model.host} has left. This page goes on when they resume the match."
         return drawn | {"away": kept if self.ended else f"Looking for {model.host}'s computer…"}
@@ -115,16 +116,22 @@ async def serve_phone(
             phone.new_code()  # no page can come back
         phone.tell_host()
         controls = host.controls
-        with suppress(TimeoutError):
-            async with asyncio.timeout(host.lobby_timeout):
-                while not (phone.server.present or controls.pending):
-                    await controls.woken.wait()
-                    controls.woken.clear()
+        await _wait(controls, lambda: phone.server.present or controls.pending, host.lobby_timeout)
         guest = Participant(friend, phone.model, phone, phone.model.controls, True, attended=True)
         try:
             yield guest if phone.server.present and not controls.pending else None
         finally:
             phone.ended, phone.scene.holds_last_shot = True, False
+        if phone.model.seated and phone.model.state.audit.over:
+            await _wait(controls, lambda: phone.server.present, _RETURN_WAIT)
+
+
+async def _wait(controls: Controls, done: Callable[[], object], seconds: float | None) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            while not done():
+                await controls.woken.wait()
+                controls.woken.clear()
 
 
 def _addresses(options: Options) -> list[str]:

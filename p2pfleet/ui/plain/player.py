@@ -74,10 +74,11 @@ class PlainPlayer:
         if shared and self._console.interactive:
             self._echo_off.enter_context(no_echo())  # until both have placed
             opening += " What you type is not shown."
-        self._console.say(
-            "Give each ship's top left square and direction, or its ends, as in: "
-            f"{fleet_text(random_fleet(rules, SystemRandom()))}"
-        )
+        if not (shared and self._model.seat is Seat.GUEST):  # who has just read it
+            self._console.say(
+                "Give each ship's top left square and direction, or its ends, as in: "
+                f"{fleet_text(random_fleet(rules, SystemRandom()))}"
+            )
         while True:
             line = await self._line(who + (draft.progress() or opening), draft)
             if needs_word and not bare_word(line):

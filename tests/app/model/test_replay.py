@@ -19,7 +19,7 @@ from p2pfleet_protocol.game.squares import square_name
 from tests.app.ui.typist import Typist
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, Duel, squares
-from tests.support.records import invoke, scripted
+from tests.support.records import invoke, scripted, won_by
 
 
 def timeline_of(name):
@@ -189,3 +189,7 @@ def test_in_a_salvo_a_square_that_is_tried_takes_the_place_of_the_costliest():
     assert "was fired" in model.try_again((worst.square,)).text
     six = model.timeline.shots_at(model.step.target, model.position - 1).unshot()[:6]
     assert "takes 5 squares" in model.try_again(tuple(six)).text
+
+
+def test_the_end_of_a_replay_counts_the_winners_own_shots():
+    assert Timeline(Audit(won_by(GUEST).referee)).steps[-1].text.startswith("Blue won in 2 shots.")

@@ -113,7 +113,7 @@ async def test_history_leads_to_a_replay_that_steps_plays_and_jumps_to_the_lie(h
     shutil.copy(VECTORS / "cheat-false-answer.fleet", records / "aa-host.fleet")
     async with driving(home) as red:
         await red.choose("History")
-        await red.until("Blue classic won cheated")
+        await red.until("Blue classic won by forfeit")
         await red.press("enter")
         await red.reach("ReplayScreen")
         await red.press("right", "right", "left")

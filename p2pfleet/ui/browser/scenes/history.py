@@ -164,7 +164,7 @@ class ReplayScene(NavigableScene):
                 active=model.step.target is seat,
                 use="try" if model.step.target is seat and model.may_try else "",
             )
-            for seat in Seat
+            for seat in sorted(Seat, key=lambda seat: seat is model.viewer)  # as in the battle
         ]
         costly = [
             self.button(text, partial(self._go, review.turn.number), key=str(rank + 1))

@@ -224,7 +224,7 @@ class SeatScene(Scene):
             self.offer("clear", lambda _: aim.clear())
         if aim.confirmed:
             actions.append(self.button("Cancel", aim.clear))
-        loaded = fighting and (len(aim.marks) == aim.allowance or not aim.salvos)
+        loaded = fighting and aim.complete
         fire = partial(model.apply_to_aim, Aim.enter)
         actions.append(self.button("Fire", fire, enabled=loaded, primary=True, icon="aim"))
         return {

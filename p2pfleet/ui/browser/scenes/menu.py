@@ -236,10 +236,9 @@ class ResumeScene(_OwnScene):
     def compose(self) -> Json:
         matches = [
             self.button(
-                one.brief or one.stem,
+                one.description,
                 partial(self._resume, one),
                 name=f"resume {one.stem}",
-                note=one.description,
                 icon="resume",
                 beside=self.button(
                     "Discard",

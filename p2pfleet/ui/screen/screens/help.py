@@ -21,7 +21,7 @@ from p2pfleet_protocol.game.rules import Answers
 _MARKS = {GLYPHS[mark]: meaning for mark, meaning in MEANINGS.items()} | {
     "[ ]": "your aim",
     "( )": "the last shot",
-    MARKED: "in your salvo; in a replay, the likeliest square",
+    MARKED: "in your salvo; in a replay, a better square",
     LIE: "a lie, or a ship that may not lie there",
 }
 _COUNT_MARKS = {

@@ -147,8 +147,8 @@ class HistoryScreen(PagedScreen):
         return self.query_one(f"#{id}", _Table)
 
     def _cell(self, text: str) -> Text:
-        good, bad = self.palette.good, self.palette.bad
-        return Text(text, {"won": good, "cheated": bad, "invalid": bad}.get(text, ""))
+        bad = text == "damaged" or text.endswith("by forfeit")
+        return Text(text, self.palette.bad if bad else self.palette.good if text == "won" else "")
 
     def _draw_progress(self) -> None:
         history, parts = self._history, []
@@ -168,7 +168,7 @@ class HistoryScreen(PagedScreen):
         facts = dict(zip(OPPONENT_COLUMNS, opponent_row(opponent), strict=True))
         about = Text(f"Mean and best are your shots to win. Key {facts['Key']}.", palette.muted)
         if opponent.left_owing:
-            about.append(f" Left owing: {opponent.left_owing}.", palette.text)
+            about.append(f" Stopped at their move: {opponent.left_owing}.", palette.text)
         if opponent.cheated:
             about.append(f" Cheated: {opponent.cheated}.", f"bold {palette.bad}")
         return [*parts, about]
