@@ -232,7 +232,7 @@ class OrganiserModel(Projector):
         match event:
             case Moved(pairing, audit, events):
                 board = self._boards.setdefault(pairing, Watched(audit))
-                board.moved_at = self._now()
+                board.audit, board.moved_at = audit, self._now()
                 if not events and len(audit.entries) == OPENING:
                     self.on_event(board, Began(resumed=False))
                 for one in events:

@@ -13,7 +13,7 @@ from math import inf
 from p2pfleet_protocol.encoding import Malformed, decode
 from p2pfleet_protocol.fairplay.bodies import Accept, Offer
 from p2pfleet_protocol.fairplay.chain import OPENING
-from p2pfleet_protocol.fairplay.entries import Unsound, read_entry
+from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Unsound, public_key, read_entry
 from p2pfleet_protocol.fairplay.record import audit, is_torn, record_in
 from p2pfleet_protocol.fairplay.referee import Phase, Referee, SlowWork
 from p2pfleet_protocol.fairplay.verdict import Audit
@@ -89,6 +89,7 @@ class _SeatStatus:
     since: float = -inf  # when it came or went
     reserve: float = RESERVE
     ready: bool = False
+    has_corrected: bool = False  # it has sent another version of an entry of its opponent's
     chats: deque[Chat] = field(default_factory=lambda: deque(maxlen=_CHAT_BURST))  # its latest
     chat_spent_until: float = -inf
 
@@ -127,7 +128,9 @@ class Relay:
         """The seat begins a connection."""
         chain = self._referee.chain
         self._seats[seat].here, self._seats[seat].since = True, now
-        self._send(seat, Sync(len(chain), chain.head))
+        # No sync can say that the chains part at the offer or the accept, so it asks for all.
+        unknown = len(chain) <= OPENING and chain.number(peer.head) is None
+        self._send(seat, Sync(0, NO_ENTRY) if unknown else Sync(len(chain), chain.head))
         for entry in lacking(chain, peer):
             self._send(seat, Signed(entry.raw))
         if chain.match and self._seats[seat.other].ready:
@@ -147,6 +150,7 @@ class Relay:
         sender = self._seats[seat]
         match message:
             case Signed(raw):
+                self._drop_other_version(seat, raw)
                 self._take(seat, raw, arrived_at, now)
             case Ready(match) if match == self._referee.chain.match and not sender.ready:
                 sender.ready = True
@@ -199,6 +203,30 @@ class Relay:
             self._emit(SetRecordAside(number))
         if sound:
             self._emit(WriteRecord(number, sound))
+
+    def _drop_other_version(self, sender: Seat, raw: bytes) -> None:
+        """Of two versions of an entry, the one that the signer's opponent holds stands.
+
+        After an older record was put back, the signer could otherwise send a second version, which
+        the opponent would not follow, and so win on time. Once is enough for an honest opponent.
+        """
+        chain, status = self._referee.chain, self._seats[sender]
+        if status.has_corrected or self._referee.violation:
+            return
+        try:
+            entry = read_entry(raw)
+        except Unsound:
+            return
+        kept = chain.number(entry.previous)
+        if entry.seat is sender or kept is None or chain.number(entry.hash):
+            return
+        if {one.seat for one in chain.entries[kept:]} != {entry.seat}:
+            return
+        key = public_key(self.pairing.players[entry.seat].key)
+        if key and entry.is_signed_by(key) and not is_foreign(self.pairing, raw):
+            status.has_corrected, self._referee = True, self._referee.rewound(kept)
+            if kept:
+                self._emit(WriteRecord(self.pairing.number, self._record()))
 
     def _take(self, sender: Seat, raw: bytes, arrived_at: float, now: float) -> None:
         referee = self._referee

@@ -1,8 +1,10 @@
 import pytest
+from msgspec.structs import replace as amended
 
-from p2pfleet_protocol.encoding import encode
+from p2pfleet_protocol.encoding import decode, encode
+from p2pfleet_protocol.fairplay.bodies import Accept, Offer, Shot
 from p2pfleet_protocol.fairplay.entries import sign_entry
-from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.fairplay.record import audit, record_of
 from p2pfleet_protocol.session.clock import GRACE
 from p2pfleet_protocol.session.effects import Chatted
 from p2pfleet_protocol.session.messages import Chat, Goodbye, Parting, Signed, Sync
@@ -300,6 +302,34 @@ def test_an_older_log_leaves_the_matches_in_hand_as_they_are():
     room.settle()
     assert [fact for fact in ann.client.take_news() if isinstance(fact, Entered)] == []
     assert (room.run().result()[1], (ann.end, bo.end)) == ("play", ends)
+
+
+@pytest.mark.parametrize("kept", [0, 1, 6])
+def test_after_an_older_record_a_second_version_does_not_win_on_time(kept):
+    room, *guests = two()
+    room.settle(until=lambda: len(audit(room.records.get(0, b"")).entries) == 7)
+    entries = audit(room.records[0]).entries
+    first = entries[kept]
+    cheat, honest = sorted(guests, key=lambda guest: guest.end.seat is not first.seat)
+    honest.idle, cheat.act = True, lambda: None
+    body = decode(first.body, Offer | Accept | Shot)
+    if isinstance(body, Shot):
+        body = Shot((next(one for one in SMALL.squares() if one not in body.squares),))
+    else:
+        body = amended(body, nonce=bytes(32))
+    second = sign_entry(cheat.key, first.seat, first.previous, encode(body))
+    room.records = {0: record_of(entry.raw for entry in entries[:kept])} if kept else {}
+    room.restart()
+    cheat.connect()
+    room.settle()
+    for message in Sync(kept, first.previous), Signed(second):
+        cheat.do(cheat.client.relay(encode(message)))
+    room.settle()
+    assert audit(room.records[0]).entries[-1].raw == second
+    honest.connect().idle = False
+    assert room.run().result()[0] == honest.name
+    assert audit(room.records[0]).entries[kept] == first
+    assert record_fault(room.tournament.pairings[0], room.records[0]) is None
 
 
 def test_a_pairing_that_an_older_log_lacks_is_closed():
