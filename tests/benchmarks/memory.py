@@ -74,7 +74,7 @@ def _win(program):
     for square in HITS:
         program.type(square + "\r")
         program.expect("You win" if square == HITS[-1] else f"You fired at {square}:")
-    program.expect(r"\d%[^%]*\d% +[+-]\d")  # the review is in
+    program.expect("luck")  # the review is in
 
 
 async def full_screen(folder, rematches):

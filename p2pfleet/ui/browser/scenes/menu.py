@@ -236,9 +236,10 @@ class ResumeScene(_OwnScene):
     def compose(self) -> Json:
         matches = [
             self.button(
-                one.description,
+                one.brief or one.stem,
                 partial(self._resume, one),
                 name=f"resume {one.stem}",
+                note=one.description,
                 icon="resume",
                 beside=self.button(
                     "Discard",
