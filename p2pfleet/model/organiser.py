@@ -248,8 +248,8 @@ class OrganiserModel(Projector):
                 self._been_here |= present
             case GuessFailed(total):
                 self._say(problem(f"{counted(total, 'try', 'tries')} with a wrong code so far."))
-            case Notice(text):
-                self._say(Line(text))
+            case Notice(text, warning):
+                self._say(problem(text) if warning else Line(text))
             case _:
                 self.table = TournamentStandings(self.tournament)
                 self._clear_boards(event)

@@ -10,11 +10,16 @@ from p2pfleet.start.plans import ResumePlan
 from p2pfleet.start.unfinished import Saved, discard
 from p2pfleet.store.folder import Store
 
-DISCARDING = "It can never be resumed. Its record stays."
+
+def discard_consequence(saved: Saved) -> str:
+    if saved.is_place:
+        return "A match in hand is lost. Joining again enters the later rounds."
+    return "It can never be resumed. Its record stays."
 
 
 def discard_question(saved: Saved) -> tuple[str, str]:
-    return "Discard this match?", f"{saved.description}\n{DISCARDING}"
+    question = "Discard your place?" if saved.is_place else "Discard this match?"
+    return question, f"{saved.description}\n{discard_consequence(saved)}"
 
 
 class ResumeModel:

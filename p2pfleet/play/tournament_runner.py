@@ -24,12 +24,13 @@ from p2pfleet_protocol.link.gallery import Gallery
 from p2pfleet_protocol.link.packets import Address
 from p2pfleet_protocol.session.effects import Send
 from p2pfleet_protocol.session.offers import Terms
-from p2pfleet_protocol.tournament.client import ClientEffect, TournamentClient
+from p2pfleet_protocol.tournament.client import AlreadyBegun, ClientEffect, TournamentClient
 from p2pfleet_protocol.tournament.log import MAX_PLAYERS
 from p2pfleet_protocol.tournament.messages import Admitted, NotAdmitted, Objection, PairingClosed
 from p2pfleet_protocol.tournament.state import Pairing
 
 _ADMISSION_WAIT = 30.0  # seconds from connecting; a second copy of a key is held for ten
+_ASK_FOR_A_REPLAY = "Ask the organiser to replay that match, and then resume."
 
 
 def _failure_of(refusal: NotAdmitted, name: str) -> Failure:
@@ -196,6 +197,9 @@ class TournamentRunner:
                     self._channel.unread.append(effect)
                 case PairingClosed() if self._channel:
                     self._channel.unread.append(Dismissed())
+                case AlreadyBegun():
+                    sentence = "Your match has begun, but its secrets are not in this data folder."
+                    self._fail(Failure(sentence, _ASK_FOR_A_REPLAY))
                 case Admitted():
                     self._shown = None  # the log may have gone back
                     self._take_place()
@@ -265,10 +269,15 @@ class TournamentRunner:
                     start = Resumption(journal, await self._driver.aside(journal.load))
                 except NeverBegan:
                     journal.forget()
+                except Failure as failure:
+                    if pairing.result is None:
+                        raise Failure(failure.sentence, _ASK_FOR_A_REPLAY) from failure
+                    self._save(amended(self._file, pairing=None))
+                    return
             self._channel = channel = _PairingChannel(
                 self._wire, self._read, lambda message: self._carry_out(client.relay(message))
             )
-            self._carry_out(client.sit(pairing))
+            self._carry_out(client.sit(pairing, resumed=isinstance(start, Resumption)))
             runner = Runner(self._machine, participant, channel, start, tournament=tournament)
             outcome = await runner.run()
         closed, client.seated, self._channel = client.seated is None, None, None

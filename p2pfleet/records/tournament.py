@@ -120,7 +120,8 @@ class TournamentStandings:
         """The table for a screen reader."""
         lines = []
         for row in self.table:
-            ruled = sum(not one.result.basis.proved for one in row.pairings if one.result)
+            results = (one.result for one in row.pairings if one.result and not one.replayed)
+            ruled = sum(not result.basis.proved for result in results)
             facts = [counted(row.points, "point"), f"won {row.won}", f"lost {row.lost}"]
             if row.byes:
                 facts.append("a bye")

@@ -33,6 +33,7 @@ class Saved:
     brief: str = ""  # the players and the turn
     in_use: bool = False
     finished: bool = False  # kept only so that its last entry can still be delivered
+    is_place: bool = False  # in a tournament, and not one match
 
 
 def resumable_files(store: Store) -> list[Path]:
@@ -52,8 +53,15 @@ def unfinished_matches(
         paths = [path for path in paths if _is_theirs(store, player, path)]
     if text is not None and text.strip().lower() != "last":
         seat = text.strip().lower().partition("-")[2]
-        named = named_by({path: path.stem for path in paths}, text)
-        saved = _look_at(store, [path for path in named if path.stem.endswith(seat)])
+        # A tournament's match stands for the player's place.
+        meant = {path: path for path in paths} | {
+            match: place
+            for match in store.secret_files()
+            for place in paths
+            if place.suffix == PLACE_SUFFIX and place.stem == place_of(match)
+        }
+        named = named_by({path: path.stem for path in meant}, text)
+        saved = _look_at(store, [*{meant[path] for path in named if path.stem.endswith(seat)}])
         if not saved:
             raise Failure(
                 f"No unfinished match starts with {quoted(text)}.",
@@ -149,7 +157,7 @@ def _saved(store: Store, path: Path) -> Saved | None:
     if path.suffix == PLACE_SUFFIX:
         place, time = read_place(path), _last_written(path)
         brief = f"{place.name} in {place.organiser}'s tournament" if place else "a tournament"
-        return Saved(path.stem, f"{date_text(int(time))}, {brief}", time, brief)
+        return Saved(path.stem, f"{date_text(int(time))}, {brief}", time, brief, is_place=True)
     try:
         stored = read_stored(path, store.records)
     except NeverBegan:

@@ -79,12 +79,15 @@ class TournamentFolder:
             return path.rename(free)
 
 
-def tournament_at(text: str) -> TournamentFolder | None:
-    """If that is the path of a tournament's folder, or of its log or page."""
-    path = Path(os.path.expanduser(text))  # noqa: PTH111 - Path's raises for an unknown user
-    beside = TournamentFolder(path.parent)
-    folder = beside if path in (beside.log, beside.page) else TournamentFolder(path)
-    return folder if os.path.lexists(folder.log) else None
+def tournament_at(*texts: str) -> TournamentFolder | None:
+    """If those are the path of a tournament's folder, or files in it with its log or page."""
+    paths = [Path(os.path.expanduser(text)) for text in texts]  # noqa: PTH111 - Path's can raise
+    beside, whole = TournamentFolder(paths[0].parent), TournamentFolder(paths[0])
+    if {path.parent for path in paths} == {beside.path} and {beside.log, beside.page} & {*paths}:
+        whole = beside
+    elif len(paths) > 1:
+        return None
+    return whole if os.path.lexists(whole.log) else None
 
 
 class OrganiserFile(Fields, tag=1, frozen=True):

@@ -88,7 +88,7 @@ def main(only, seed, scale):
         if not only or row.habit in only:
             series = range(max(2, round(scale * row.series)))
             work = partial(shots_needed, row, True, seed)
-            shots, seconds = zip(*on_all_cores(work, series), strict=True)
+            shots, seconds = zip(*on_all_cores(work, series, long=True), strict=True)
             first, last = row.matches[0], row.matches[-1]
             line = (
                 f"{row.habit:24}{first if first == last else f'{first}-{last}':>6}{len(series):8}"
@@ -96,12 +96,13 @@ def main(only, seed, scale):
             line += f"  {with_interval(shots)}{1000 * fmean(seconds):9.2f}"
             if last == 11 or row.habit == "repeated" or (row.habit, last) == ("uniform", 1):
                 work = partial(shots_needed, row, False, seed)
-                line += f"  {with_interval([mean for mean, _ in on_all_cores(work, series)])}"
+                without = on_all_cores(work, series, long=True)
+                line += f"  {with_interval([mean for mean, _ in without])}"
             click.echo(line)
     if not only or "duel" in only:
         for games, series in ((10, 80), (100, 6)):
             count = range(max(2, round(scale * series)))
-            shares = list(on_all_cores(partial(share_won, games, seed), count))
+            shares = list(on_all_cores(partial(share_won, games, seed), count, long=True))
             click.echo(f"Won in {len(count)} series of {games} games: {with_interval(shares)} %")
 
 

@@ -30,7 +30,7 @@ def command(names: tuple[str, ...], player: str | None, as_json: bool, output: P
     Copies of a match count once. A conviction is a loss, and an unfinished match scores nothing.
     A tournament's folder gives that tournament's own table.
     """
-    if len(names) == 1 and (folder := tournament_at(names[0])):
+    if folder := tournament_at(*names):
         return _of_tournament(folder, as_json, output)
     named = RecordArguments(names, player)
     with closing(Cache(data_folder())) as cache:

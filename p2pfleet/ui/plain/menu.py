@@ -8,7 +8,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.model.forms import FORMS, FieldError, Form, SettingsForm, name_field
 from p2pfleet.model.joining import where_text
 from p2pfleet.model.menu import NEW_PLAYER, MenuItem, Profile, help_pages
-from p2pfleet.model.resuming import DISCARDING, ResumeModel
+from p2pfleet.model.resuming import ResumeModel, discard_consequence
 from p2pfleet.records.history import read_history
 from p2pfleet.start.invitations import parse_invitation
 from p2pfleet.start.plans import JoinPlan, Plan, ResumePlan, TournamentPlan
@@ -115,7 +115,7 @@ async def _resume(console: Console, profile: Profile) -> ResumePlan | None:
         chosen = await console.choose("Which?", [*(one.description for one in model.saved), "Back"])
         if chosen is None or chosen == len(model.saved):
             return None
-        ways = ["Resume it", f"Discard it: {DISCARDING}", "Back"]
+        ways = ["Resume it", f"Discard it: {discard_consequence(model.saved[chosen])}", "Back"]
         match await console.choose("What now?", ways, default=0):
             case 0:
                 return model.resume(model.saved[chosen])

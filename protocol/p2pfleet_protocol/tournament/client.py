@@ -7,9 +7,10 @@ from contextlib import suppress
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet_protocol.encoding import Malformed, decode, encode
+from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.link.endpoint import Connected, Received
 from p2pfleet_protocol.session.effects import Send
-from p2pfleet_protocol.session.messages import Message, Signed
+from p2pfleet_protocol.session.messages import Message, Signed, Sync
 from p2pfleet_protocol.tournament.log import BadFact, Fact
 from p2pfleet_protocol.tournament.messages import (
     Admitted,
@@ -26,9 +27,14 @@ from p2pfleet_protocol.tournament.messages import (
 from p2pfleet_protocol.tournament.relay import is_foreign
 from p2pfleet_protocol.tournament.state import Competitor, Pairing, Tournament
 
+
+class AlreadyBegun:
+    """The organiser holds entries of this seat's, for which a new session has no secrets."""
+
+
 # `Send` is for the organiser; `Connected` and `Received` are for the session of the pairing, which
 # has nothing more to wait for after `PairingClosed`.
-ClientEffect = Send | Connected | Received | PairingClosed | Admitted | NotAdmitted
+ClientEffect = Send | Connected | Received | PairingClosed | AlreadyBegun | Admitted | NotAdmitted
 
 
 class TournamentClient:
@@ -41,6 +47,7 @@ class TournamentClient:
         self.admitted = False  # on this connection
         self._news: list[Fact] = []
         self._undelivered: list[bytes] = []  # of the seated session's messages
+        self._may_have_signed = False  # that session has resumed, or has been sent a `sync`
 
     @property
     def due(self) -> Pairing | None:
@@ -69,9 +76,9 @@ class TournamentClient:
             return self._on_message(decode(message, FromOrganiser))
         return []
 
-    def sit(self, pairing: Pairing) -> list[ClientEffect]:
+    def sit(self, pairing: Pairing, *, resumed: bool = False) -> list[ClientEffect]:
         """A new session is to play this pairing, or to fetch the end of its match."""
-        self.seated, self._undelivered = pairing, []
+        self.seated, self._undelivered, self._may_have_signed = pairing, [], resumed
         return self._connect_session() if self.admitted else []
 
     def relay(self, message: bytes) -> list[ClientEffect]:
@@ -100,8 +107,14 @@ class TournamentClient:
             case NotAdmitted():
                 return [message]
             case Relayed(number, inner) if seated and number == seated.number:
-                signed = decode(inner, Message)
-                if not (isinstance(signed, Signed) and is_foreign(seated, signed.entry)):
+                said = decode(inner, Message)
+                if isinstance(said, Sync) and not self._may_have_signed:
+                    hosts = seated.players[Seat.HOST].key == self._public_key
+                    if said.count > (0 if hosts else 1):  # the offer is the host's
+                        self.seated = None
+                        return [AlreadyBegun()]
+                    self._may_have_signed = True
+                if not (isinstance(said, Signed) and is_foreign(seated, said.entry)):
                     return [Received(inner)]
             case PairingClosed(number) if seated and number == seated.number and seated.result:
                 self.seated = None

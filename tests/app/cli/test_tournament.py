@@ -56,6 +56,10 @@ def test_one_command_each_gives_a_champion_a_table_and_a_page(tmp_path):
     assert len({path.stat().st_mode for path in folder.iterdir()}) == 1
 
 
+def test_all_the_files_of_a_tournament_give_its_own_table(cup):
+    assert invoke("standings", *cup.iterdir()).output == invoke("standings", cup).output
+
+
 def test_the_table_marks_what_rests_on_the_organisers_word(cup):
     result = invoke("standings", cup)
     assert result.return_value == 0

@@ -8,7 +8,7 @@ import pytest
 from p2pfleet.play.participant import Wish
 from p2pfleet.start.network import join_match
 from p2pfleet.start.plans import JoinPlan
-from p2pfleet.start.unfinished import clear_leftovers, discard
+from p2pfleet.start.unfinished import clear_leftovers, discard, unfinished_matches
 from p2pfleet.store.tournaments import place_files
 from tests.app.play.scene import until
 from tests.app.simulation.network import Air, simulate
@@ -64,8 +64,31 @@ def test_walking_away_is_a_loss_and_resume_offers_the_place_but_not_its_match(tm
     assert host.tournament.champion.name == "honest 1"
     (saved,) = gone.unfinished()
     assert (saved.stem, saved.brief) == (gone.outcome.place, "honest 0 in Olga's tournament")
+    assert unfinished_matches(gone.store, gone.store.record_files()[0].stem[:8]) == [saved]
     discard(gone.store, saved.stem)
     assert (list(gone.store.live.iterdir()), len(gone.audits())) == ([], 1)
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+@pytest.mark.parametrize("loss", ["damaged record", "discarded place"])
+def test_a_player_who_cannot_go_on_is_told_to_ask_for_a_replay_and_plays_it(tmp_path, loss, seat):
+    async def meanwhile(host, players):
+        (unlucky := players[seat]).kill()
+        (record,) = unlucky.store.record_files()
+        if loss == "damaged record":
+            record.write_bytes(record.read_bytes()[:200] + bytes(4) + record.read_bytes()[204:])
+        else:
+            await asyncio.wait([unlucky.program])
+            discard(unlucky.store, unlucky.unfinished()[0].stem)
+        while not (unlucky.outcome and unlucky.outcome.failure):
+            await asyncio.sleep(0.1)
+        assert "Ask the organiser to replay" in unlucky.outcome.failure.hint
+        assert unlucky.store.record_files() == [record]
+        unlucky.outcome = None  # so it resumes
+        host.do(lambda organiser: organiser.replay(host.tournament.pairings[0]))
+
+    host, _ = two_players(tmp_path, meanwhile)
+    assert [pairing.result.basis for pairing in host.tournament.pairings] == ["void", "play"]
 
 
 def test_with_a_damaged_place_its_match_is_still_not_offered_as_an_ordinary_one(tmp_path):
