@@ -99,6 +99,7 @@ class LocalChannel:
 
 _SHORTEST_SLEEP = 0.001
 _MOST_UNREAD = 32  # events; an honest peer sends a handful while it waits
+_FLUSH_EVERY = 0.1  # seconds, while no more can be read
 
 T = TypeVar("T")
 
@@ -135,6 +136,9 @@ class ChannelDriver:
         while not job.done():
             if len(self._unread) < _MOST_UNREAD:
                 self._unread += self._channel.events()
-            await self.flush_and_wait(inf)
+                await self.flush_and_wait(inf)
+            else:  # the channel stays due, and to spin on that would starve the other thread
+                await self._channel.flush()
+                await asyncio.wait([job], timeout=_FLUSH_EVERY)
         self._woken.set()  # for those events, and whatever else woke the driver meanwhile
         return job.result()

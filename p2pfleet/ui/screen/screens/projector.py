@@ -4,6 +4,7 @@ import asyncio
 import gc
 from typing import ClassVar
 
+from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -24,6 +25,12 @@ _NOTHING = (
     "There is no match to watch yet.\n\n"
     "To be seen here, host with watchers allowed:\np2pfleet host --watchers"
 )
+
+
+class _Overview(TextLabel):
+    def render(self) -> RenderableType:
+        """Textual would give a bare `Text` a style for each square's position, and cache them."""
+        return self.text if self.has_class("empty") else Group(self.text)
 
 
 class ProjectorScreen(FleetScreen):
@@ -49,7 +56,7 @@ class ProjectorScreen(FleetScreen):
 
     def body(self) -> ComposeResult:
         with Horizontal(id="hall"):
-            yield TextLabel(id="overview")
+            yield _Overview(id="overview")
             yield TextLabel(id="standings")
 
     def on_mount(self) -> None:
@@ -116,7 +123,7 @@ class ProjectorScreen(FleetScreen):
             lines += self._table(table, width)
         if yet := projector.yet_to_meet:
             lines += [Text("Yet to meet", f"bold {palette.primary}"), *map(palette.paint, yet)]
-        return Text("\n").join(lines)
+        return Text("\n").join(lines[: self.app.size.height])  # the rest would be laid out unseen
 
     def _table(self, table: BriefTable, width: int) -> list[Text]:
         palette, rows = self.palette, []

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
+from rich.console import RenderableType
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
@@ -30,7 +31,7 @@ class TextLabel(Widget):
             self.text = text
             self.refresh(layout=self.styles.auto_dimensions)
 
-    def render(self) -> Text:
+    def render(self) -> RenderableType:
         return self.text
 
 
