@@ -244,7 +244,8 @@ async def _opened(openers: Iterable[Callable[[], Z]]) -> AsyncIterator[list[Z]]:
             await one.async_wait_for_start()
         yield opened
     finally:
-        closing = asyncio.gather(*(AsyncZeroconf(zc=one).async_close() for one in opened))
+        closes = (AsyncZeroconf(zc=one).async_close() for one in opened)
+        closing = asyncio.gather(*closes, return_exceptions=True)  # nobody may be left to read one
         await asyncio.shield(closing)  # being cancelled just now must leave no socket open
 
 
