@@ -64,7 +64,7 @@ async def test_from_the_menu_a_match_is_begun_left_continued_and_replayed(http, 
         await tab.at("replay")
         await tab.wish("go", number=1)
         assert "Ann fired at A1" in tab.scene["prompt"][0]["text"]
-        await tab.until(lambda scene: scene["boards"][1]["heat"] and scene["boards"][1]["use"])
+        await tab.until(lambda scene: scene["boards"][0]["heat"] and scene["boards"][0]["use"])
         await tab.wish("click", square=square("C3"))
         assert "C3 would have cost" in tab.scene["prompt"][0]["text"]
         await tab.wish("done")
