@@ -34,6 +34,7 @@ class PlainPlayer:
         self._mentioned_help = self._explained_shots = False
         self._to_warn = False  # that a late line would be the other player's shot
         self._timed_out_move: Progress | None = None  # the player's line for it may yet come
+        self._late_fleet: TypedDraft | None = None  # its lines so far, while more may follow
 
     def show(self, event: Event) -> None:
         if isinstance(event, Seated):
@@ -141,8 +142,9 @@ class PlainPlayer:
     def _is_late(self, line: str, rules: Rules) -> bool:
         """The first line after time ran out may be meant for the move that the clock made."""
         move, self._timed_out_move = self._timed_out_move, None
+        draft, self._late_fleet = self._late_fleet, None
         if move is None:
-            return False
+            return draft is not None and bool(line) and self._is_of_late_fleet(line, draft)
         if self._model.state.shared:  # as this player's shot, it would be the wrong person's
             if line:
                 self._console.say("That line came after time ran out, so it was not fired.")
@@ -150,6 +152,18 @@ class PlainPlayer:
         if move is Progress.FIRED:
             self._console.say("That line came after time ran out, so it is taken for this turn.")
             return False
-        if late := bare_word(line) in ("", "random") or TypedDraft(rules).reads(line):
-            self._console.say("That fleet came after time ran out. Type board to see yours.")
-        return late
+        return self._is_of_late_fleet(line, TypedDraft(rules))
+
+    def _is_of_late_fleet(self, line: str, draft: TypedDraft) -> bool:
+        """A fleet can take many lines, and one of them alone may read as a shot."""
+        first = not draft.progress()
+        try:
+            self._late_fleet = None if draft.take(line) else draft
+        except GameError:
+            return False
+        self._console.say(
+            "That fleet came after time ran out. Type board to see yours."
+            if first
+            else "That was taken for more of the late fleet. An empty line ends it."
+        )
+        return True

@@ -1,6 +1,7 @@
 """What plain mode reads and says."""
 
 import asyncio
+import json
 import re
 from contextlib import nullcontext
 from dataclasses import replace
@@ -167,6 +168,21 @@ def test_only_a_large_fleet_is_a_wait_worth_explaining(home, monkeypatch):
     monkeypatch.setattr("p2pfleet.model.match._SLOW_PROOF", 40)
     large = replace(SOLO, rules=replace(TINY, rows=5))
     assert ["Locking" in piped(plan, home, "")[1] for plan in (SOLO, large)] == [False, True]
+
+
+def test_no_line_of_a_late_fleet_is_fired(home):
+    async def play():
+        ann = Typist()
+        sitting = ann.sit(replace(SOLO, clock=600), home)
+        await ann.expect("Place your fleet")
+        skip_time(1800)
+        await ann.expect(r"Time ran out(?s:.*)Your turn")
+        fleet = {"Cruiser": ["A1", "A2", "A3"], "Destroyer": ["C1", "C2"]}
+        ships = [{"name": name, "squares": berth} for name, berth in fleet.items()]
+        ann.type(*json.dumps(ships, indent=1).splitlines(), "D4", None)
+        assert (await sitting).state.audit.turns[0].salvo == squares("D4")
+
+    run(play())
 
 
 def test_the_clock_is_told_and_a_late_line_is_never_taken_in_silence(home):
