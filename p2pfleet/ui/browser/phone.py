@@ -13,7 +13,7 @@ from p2pfleet.model.match import MatchModel
 from p2pfleet.model.phone import PhoneModel
 from p2pfleet.net.addresses import needs_scope
 from p2pfleet.net.interfaces import interfaces, offered_addresses
-from p2pfleet.play.events import Event, PhoneStatus, Progress, Seated
+from p2pfleet.play.events import Event, Notice, PhoneStatus, Progress, Seated
 from p2pfleet.play.participant import Controls, Participant
 from p2pfleet.start.plans import Options
 from p2pfleet.store.folder import Store
@@ -26,7 +26,10 @@ from p2pfleet.ui.browser.server import PageServer
 from p2pfleet_protocol.game.battle import Seat
 
 PORT = 19311  # the same each time, so that a firewall's rule and the phone's mute last
-_RETURN_WAIT = 3.0  # seconds for a phone that was cut off at the end to come for the result
+# Seconds from the end of a match in which a phone that was cut off may come for the result.
+# Its page takes five to notice that a socket is dead.
+_RETURN_WAIT = 10.0
+_QUIET_WAIT = 1.0  # seconds of that before the host is told why the sitting has not ended
 
 
 class _Phone:
@@ -43,6 +46,7 @@ class _Phone:
         self._records = Store(options.home).records
         self._rings = 0
         self._told: PhoneStatus | None = None
+        self._result_due: float | None = None  # until the page confirms that it has the result
 
     def changed(self) -> None:
         self.server.changed()
@@ -50,6 +54,8 @@ class _Phone:
     def draw(self) -> Json:
         model = self.model
         drawn = self.scene.draw() | {"rings": self._rings, "trust": model.trust}
+        if self._result_due and drawn["screen"] == "result":
+            drawn["receipt"] = True
         if self.ended and model.seated and model.state.audit.over:
             return drawn | {
                 "actions": [],
@@ -60,7 +66,26 @@ class _Phone:
         return drawn | {"away": kept if self.ended else f"Looking for {model.host}'s computer…"}
 
     def take(self, sent: PageInput) -> None:
-        self.scene.take(sent)
+        if sent.name != "receipt":
+            self.scene.take(sent)
+        elif sent.moment == self.scene.turn_token:
+            self._result_due = None
+            self._host.controls.woken.set()
+
+    async def deliver_result(self) -> None:
+        """An open socket does not show that the page has it: a dead one looks the same."""
+        if not (due := self._result_due):
+            return
+        controls, now = self._host.controls, asyncio.get_running_loop().time
+        controls.pending.clear()  # a host who asks again to leave is not kept
+
+        def done() -> bool:
+            return bool(controls.pending) or not self._result_due
+
+        await _wait(controls, done, min(_QUIET_WAIT, due - now()))
+        if not done() and now() < due:
+            self._host.view.show(Notice(f"Waiting for {self._friend}'s phone to get the result."))
+            await _wait(controls, done, due - now())
 
     def page_changed(self, present: bool, by_code: bool) -> None:
         if by_code:
@@ -85,7 +110,11 @@ class _Phone:
         self.model.show(event)
         if isinstance(event, Seated) and (match := event.state.audit.match):
             self._record = self._records / (stem_of(match, Seat.HOST) + SUFFIX)
-        if isinstance(event, Seated) or event is Progress.FINISHED:
+        if isinstance(event, Seated):
+            self._result_due = None
+            self._save()
+        elif event is Progress.FINISHED:
+            self._result_due = asyncio.get_running_loop().time() + _RETURN_WAIT
             self._save()
 
     def _alert(self) -> None:
@@ -122,8 +151,8 @@ async def serve_phone(
             yield guest if phone.server.present and not controls.pending else None
         finally:
             phone.ended, phone.scene.holds_last_shot = True, False
-        if phone.model.seated and phone.model.state.audit.over:
-            await _wait(controls, lambda: phone.server.present, _RETURN_WAIT)
+        phone.changed()
+        await phone.deliver_result()
 
 
 async def _wait(controls: Controls, done: Callable[[], object], seconds: float | None) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import secrets
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from ipaddress import ip_address
 
 import aiohttp
@@ -50,6 +50,9 @@ class Tab:
             self.scenes.append(sent["scene"])
             self.taken = sent["taken"]
             self.serial = max(self.serial, self.taken)
+            if self.scene.get("receipt"):
+                with suppress(ConnectionError):
+                    await self.send("receipt")
         return True
 
     async def until(self, condition):

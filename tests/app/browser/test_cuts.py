@@ -33,6 +33,7 @@ window.WebSocket = class extends WebSocket {
     super.send(text);
     if (how === "twice") super.send(text);
     this.deaf = how === "reply lost";
+    this.dead = how === "sent, then dead";
   }
 };
 """
@@ -137,7 +138,7 @@ def test_no_move_is_lost_or_made_twice(machines):
     phone.fire(next_shot("C1"))
     reply()
     phone.aim(next_shot("C2"))
-    trapped("fire", "reply lost", lambda: phone.press("Fire"))
+    trapped("fire", "sent, then dead", lambda: phone.press("Fire"))
     host.expect("Bo wins")
     assert host.finish() == 0
     (found,) = verified(host.record)

@@ -26,7 +26,7 @@ from tests.app.ui.camera import photograph
 from tests.app.ui.driving import driving
 from tests.app.ui.typist import Typist
 from tests.support.duel import HOST
-from tests.support.programs import Program, require_program
+from tests.support.programs import PATIENCE, Program, require_program
 from tests.support.records import json_of
 
 RULES = replace(CLASSIC, rows=5, columns=5, ships=name_ships([3, 2]))
@@ -160,6 +160,54 @@ async def test_the_same_page_goes_on_when_the_host_resumes(http, home):
         assert own_ships(phone) == FLEET_SQUARES
         await phone.fire("A1")
         await host.until("Bo fired at A1: hit")
+
+
+async def ends_unheard(host, phone):
+    """The phone's socket stays open, and nothing more is read from it."""
+    await placed(host, phone)
+    await host.wish("resign")
+    await host.until(may_rematch)
+    await host.wish("leave")
+
+
+async def test_a_phone_whose_socket_died_at_the_end_still_gets_the_result(http, home, monkeypatch):
+    monkeypatch.setattr(phone_module, "_RETURN_WAIT", 10 * PATIENCE)
+    async with with_phone(http, home, RULES) as (host, phone):
+        await ends_unheard(host, phone)
+        await host.until("Waiting for Bo's phone to get the result.")
+        back = await (await Tab(http, phone.origin, phone.keys).open()).until("You win")
+        assert back.scene["over"]
+        await host.at("closed")
+
+
+async def test_a_host_who_leaves_again_does_not_wait_for_the_phone(http, home, monkeypatch):
+    monkeypatch.setattr(phone_module, "_RETURN_WAIT", 10 * PATIENCE)
+    async with with_phone(http, home, RULES) as (host, phone):
+        await ends_unheard(host, phone)
+        await host.until("to get the result")
+        await host.send("leave")
+        await host.at("closed")
+
+
+async def test_a_phone_that_never_comes_back_is_given_up(http, home, monkeypatch):
+    monkeypatch.setattr(phone_module, "_RETURN_WAIT", 0.1)
+    async with with_phone(http, home, RULES) as (host, phone):
+        await ends_unheard(host, phone)
+        await host.at("closed")
+    assert json_of("verify", *Store(home).record_files())[0]["verdict"] == "fair"
+
+
+async def test_nobody_waits_for_a_phone_that_had_the_result_and_left(http, home, monkeypatch):
+    monkeypatch.setattr(phone_module, "_RETURN_WAIT", 10 * PATIENCE)
+    async with with_phone(http, home, RULES) as (host, phone):
+        await placed(host, phone)
+        await host.wish("resign")
+        await phone.until(may_rematch)
+        await phone.ws.close()
+        await host.until("phone away")
+        await host.send("leave")
+        await host.at("closed")
+        assert "to get the result" not in words(host.scenes)
 
 
 def test_with_no_network_it_says_so_and_offers_no_loopback_address(home, monkeypatch):

@@ -104,6 +104,7 @@ export class Link {
       for (const wish of this.#unacknowledged) this.#socket?.send(JSON.stringify(wish));
       this.#listener.reconnected();
     }
+    if (scene.receipt) this.send(scene.moment ?? "", "receipt");
     if (scene.over) this.stop();
     this.#listener.scene(scene);
   }

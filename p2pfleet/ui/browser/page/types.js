@@ -119,6 +119,7 @@
  * @property {boolean} [wide]
  * @property {string} [trust] whom a phone's player relies on
  * @property {string} [away] what to say if the program stops answering
+ * @property {boolean} [receipt] the program wants to be told that this scene has arrived
  * @property {boolean} [over] the program has ended for good
  * @property {number} [rings] goes up when the player should look
  * @property {boolean} [muted]
