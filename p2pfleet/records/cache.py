@@ -72,12 +72,20 @@ _Summaries = tuple[bytes, dict[bytes, Summary]]  # the digest that counts, and e
 
 
 class Cache:
-    """For one thread. Close it to save what was put."""
+    """For one thread. Close it to save what was put.
 
-    def __init__(self, home: Path) -> None:
+    Whoever looks at the same records again and again gives the `last` cache that it closed, and
+    what that one used is not read from the database a second time.
+    """
+
+    def __init__(self, home: Path, last: "Cache | None" = None) -> None:
         self._path = home / _FILE
         self._unsaved: dict[bytes, bytes] = {}
-        self._assumed: dict[bytes, _Summaries] = {}
+        # What this one has used, and what the last one did.
+        self._files: dict[Path, _File] = {}
+        self._summaries: dict[bytes, _Summaries] = {}
+        self._last_files = last._files if last else {}
+        self._last_summaries = last._summaries if last else {}
         self._saved_at = time.monotonic()
         self._database = self._open() if os.path.lexists(self._path) else None
 
@@ -111,19 +119,23 @@ class Cache:
             raise Failure(f"Cannot read {source}: {error.strerror}.", "Check the path.") from error
         key = b"file " + os.fsencode(source.absolute())
         stamp = stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
-        known: _File | None = self.get(key, _File)
+        known: _File | None = self._last_files.get(source) or self.get(key, _File)
         if known is None or known[0] != stamp:
             given = read(source)
             if not source.is_file():  # a pipe, which cannot be read again
                 return self.identify(given)
             self.put(key, known := (stamp, _digest(given), match_of(given.record)))
+        self._files[source] = known
         return Unaudited(source, known[1], known[2], stat.st_mtime)
 
     def known(self, group: Sequence[Unaudited]) -> MatchCopies | None:
         """What these copies of one match come to, if that has been worked out."""
         key = _key(one.digest for one in group)
-        found: _Summaries | None = self._assumed.get(key) or self.get(key, _Summaries)
-        return found and _match_copies(group, found, [one.digest for one in group])
+        in_memory = self._summaries.get(key) or self._last_summaries.get(key)
+        if (found := in_memory or self.get(key, _Summaries)) is None:
+            return None
+        self._summaries[key] = found
+        return _match_copies(group, found, [one.digest for one in group])
 
     def work_out(
         self, groups: Sequence[Sequence[Unaudited]], track: Tracker = untracked
@@ -158,7 +170,7 @@ class Cache:
     def remember(self, record: bytes, summary: Summary, *, lasting: bool = True) -> None:
         """Take a live referee's word for a record, so that it needs no audit."""
         digest = _digest(GivenRecord("", record))
-        self._assumed[_key([digest])] = found = digest, {digest: summary}
+        self._summaries[_key([digest])] = found = digest, {digest: summary}
         if lasting:
             self.put(_key([digest]), found)
 
@@ -167,6 +179,7 @@ class Cache:
             database = sqlite3.connect(self._path, _LOCK_WAIT)
             try:
                 database.execute("PRAGMA synchronous = OFF")
+                database.execute("PRAGMA cache_size = 16")  # pages: a row is read only once
                 database.execute(
                     "CREATE TABLE IF NOT EXISTS facts (key PRIMARY KEY, value, checksum)"
                 )

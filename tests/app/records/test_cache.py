@@ -1,6 +1,7 @@
 """What is kept between runs saves audits, and never changes a result."""
 
 import shutil
+from contextlib import closing
 
 import pytest
 
@@ -48,6 +49,23 @@ def test_a_live_audit_is_remembered_only_for_the_bytes_that_it_judged(home, audi
         history.remember(store, Audit(duel.referee))
     (past,) = history.past_matches(store, audit_only=())
     assert (past.summary.play().turns, audits) == (whole.referee.battle.turns, [])
+
+
+def test_a_look_after_the_last_reads_only_what_has_changed(home, audits, monkeypatch):
+    def look(last):
+        with closing(cache.Cache(home, last)) as this:
+            found = this.matches(map(this.identify, Store(home).record_files()))
+        return this, sorted(match.counts.summary.verdict for match in found)
+
+    keep(home, won_by(HOST, 1)), keep(home, scripted("A1", 2, entries=8))
+    verdicts(Store(home))
+    last, before = look(None)
+    with monkeypatch.context() as patch:
+        patch.setattr(cache.Cache, "get", lambda *_: pytest.fail("the database was read"))
+        last, again = look(look(last)[0])
+    assert before == again == ["fair", "incomplete"]
+    keep(home, won_by(HOST, 2))
+    assert (look(last)[1], len(audits)) == (["fair", "fair"], 3)
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"junk" * 100, lambda data: data[:5000]])
