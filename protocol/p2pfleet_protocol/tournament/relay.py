@@ -89,7 +89,7 @@ class _SeatStatus:
     since: float = -inf  # when it came or went
     reserve: float = RESERVE
     ready: bool = False
-    has_corrected: bool = False  # it has sent another version of an entry of its opponent's
+    corrected_to: int = 0  # the last entry of its opponent's for which it sent another version
     chats: deque[Chat] = field(default_factory=lambda: deque(maxlen=_CHAT_BURST))  # its latest
     chat_spent_until: float = -inf
 
@@ -208,10 +208,11 @@ class Relay:
         """Of two versions of an entry, the one that the signer's opponent holds stands.
 
         After an older record was put back, the signer could otherwise send a second version, which
-        the opponent would not follow, and so win on time. Once is enough for an honest opponent.
+        the opponent would not follow, and so win on time. A seat's corrections only go forward,
+        so two seats that agree to cheat cannot keep a match alive with them.
         """
         chain, status = self._referee.chain, self._seats[sender]
-        if status.has_corrected or self._referee.violation:
+        if self._referee.violation:
             return
         try:
             entry = read_entry(raw)
@@ -220,11 +221,11 @@ class Relay:
         kept = chain.number(entry.previous)
         if entry.seat is sender or kept is None or chain.number(entry.hash):
             return
-        if {one.seat for one in chain.entries[kept:]} != {entry.seat}:
+        if kept < status.corrected_to or {one.seat for one in chain.entries[kept:]} != {entry.seat}:
             return
         key = public_key(self.pairing.players[entry.seat].key)
         if key and entry.is_signed_by(key) and not is_foreign(self.pairing, raw):
-            status.has_corrected, self._referee = True, self._referee.rewound(kept)
+            status.corrected_to, self._referee = kept + 1, self._referee.rewound(kept)
             if kept:
                 self._emit(WriteRecord(self.pairing.number, self._record()))
 

@@ -332,6 +332,36 @@ def test_after_an_older_record_a_second_version_does_not_win_on_time(kept):
     assert record_fault(room.tournament.pairings[0], room.records[0]) is None
 
 
+def test_nor_does_one_that_is_sent_while_the_opponent_repairs_the_record():
+    room, *guests = two()
+    room.settle(until=lambda: len(audit(room.records.get(0, b"")).entries) == 11)
+    entries = audit(room.records[0]).entries
+    cheat, honest = sorted(guests, key=lambda guest: guest.end.seat is not entries[6].seat)
+    honest.idle, cheat.act = True, lambda: None
+    fired = {square for at in (6, 10) for square in decode(entries[at].body, Shot).squares}
+    other = encode(Shot((next(one for one in SMALL.squares() if one not in fired),)))
+
+    def send_another(at):
+        raw = sign_entry(cheat.key, entries[at].seat, entries[at].previous, other)
+        cheat.do(cheat.client.relay(encode(Signed(raw))))
+        return lambda: audit(room.records[0]).entries[-1].raw == raw
+
+    room.records = {0: record_of(entry.raw for entry in entries[:6])}
+    room.restart()
+    cheat.connect()
+    room.settle()
+    cheat.do(cheat.client.relay(encode(Sync(6, entries[6].previous))))
+    room.settle(until=send_another(6))
+    honest.connect().idle = False
+    room.settle(until=lambda: audit(room.records[0]).entries[-1] == entries[9])
+    is_taken = send_another(10)
+    room.to_organiser.rotate(1)  # ahead of the honest seat's copy
+    room.settle(until=is_taken)
+    assert is_taken()
+    assert room.run().result()[0] == honest.name
+    assert audit(room.records[0]).entries[:11] == entries
+
+
 def test_a_pairing_that_an_older_log_lacks_is_closed():
     older = (room := Room(["Ann", "Bo"])).log
     room.start()
