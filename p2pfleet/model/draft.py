@@ -152,6 +152,11 @@ class TypedDraft:
             return None
         return Fleet(tuple(berth for _, berth in sorted(self._placed.items())))
 
+    @property
+    def in_block(self) -> bool:
+        """Whether a drawing, JSON or a fence has begun, and not ended."""
+        return bool(self._held or self._fenced)
+
     def reads(self, line: str) -> bool:
         """Whether the line places a ship, taken by itself."""
         return bool(self._alone(line))

@@ -20,6 +20,7 @@ from p2pfleet.ui.plain.grids import (
     likeliest,
     row_or_column,
 )
+from p2pfleet.ui.plain.late_fleet import LateFleet
 from p2pfleet.ui.plain.standings import note_lines
 from p2pfleet.wording import ADVICE, describe_rules
 from p2pfleet_protocol.game.errors import GameError, UnknownWord
@@ -106,6 +107,7 @@ class Prompt:
         self._questions = 0
         self._question = ""  # the last that asked for yes or no
         self._confirming: Callable[[], Wish | bool] | None = None  # runs if the next line is yes
+        self.late_fleet: LateFleet | None = None
 
     async def line(
         self, prompt: Callable[[], str], is_move: Callable[[str], bool] = lambda _: False
@@ -127,7 +129,7 @@ class Prompt:
                 done = await self._run_command(line)
                 if isinstance(done, Wish):
                     await self._stop(done)
-                if not done and line is not None:
+                if not done and line is not None and not self._refuse_late(line):
                     return line
         finally:
             self._questions -= 1
@@ -138,9 +140,14 @@ class Prompt:
         self._listen_if_idle()
 
     def clear_pending(self) -> None:
-        """Forget held moves, and a question that is no longer this player's to answer."""
+        """Forget held moves, a late fleet, and a question that is no longer this player's."""
         self._held.clear()
-        self._confirming = None
+        self._confirming = self.late_fleet = None
+
+    def _refuse_late(self, line: str) -> bool:
+        if refusal := self.late_fleet and self.late_fleet.refusal(line):
+            self._console.say(refusal)
+        return bool(refusal)
 
     def _listen_if_idle(self) -> None:
         if self._listening:
@@ -167,7 +174,7 @@ class Prompt:
                     return
                 self._held.clear()
                 say("You will resign at your next move.")
-            elif line and not done:
+            elif line and not done and not self._refuse_late(line):
                 self._hold(line)
 
     def _hold(self, line: str) -> None:

@@ -12,6 +12,7 @@ from p2pfleet.play.events import BetweenMatches, Event, Progress, Seated
 from p2pfleet.ui.plain.commands import Prompt, explained
 from p2pfleet.ui.plain.console import YES_OR_NO, Console, no_echo
 from p2pfleet.ui.plain.grids import battle_lines, likeliest
+from p2pfleet.ui.plain.late_fleet import LateFleet
 from p2pfleet.wording import counted
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
@@ -31,25 +32,26 @@ class PlainPlayer:
         self._console, self._model, self._controls = console, model, model.controls
         self._prompt = Prompt(console, model)
         self._echo_off = ExitStack()
-        self._mentioned_help = self._explained_shots = False
+        self._mentioned_help = self._explained_placing = self._explained_shots = False
         self._to_warn = False  # that a late line would be the other player's shot
-        self._timed_out_move: Progress | None = None  # the player's line for it may yet come
-        self._late_fleet: TypedDraft | None = None  # its lines so far, while more may follow
+        self._shot_timed_out = False  # the player's line for it may yet come
+        self._draft: TypedDraft | None = None  # of this match's fleet
 
     def show(self, event: Event) -> None:
         if isinstance(event, Seated):
+            self._draft = None
             elsewhere = event.state.remote or self._model.phone is not None
             self._prompt.listen(self._console.interactive and elsewhere)
         elif isinstance(event, BetweenMatches):
             self._prompt.listen(False)
             self._prompt.clear_pending()
-            self._timed_out_move = None
+            self._shot_timed_out = False
         elif event is Progress.TIME_UP:
             self._prompt.clear_pending()
-            self._to_warn = self._model.state.shared
-            self._timed_out_move = (
-                Progress.FIRED if self._model.state.audit.battle else Progress.PLACED
-            )
+            state = self._model.state
+            self._to_warn, self._shot_timed_out = state.shared, bool(state.audit.battle)
+            if self._draft and not state.audit.battle:
+                self._prompt.late_fleet = LateFleet(state.rules, self._draft)
         elif event is Progress.FIRED and self._to_warn:
             self._to_warn = False
             self._console.say("Press Enter before the next shot.")
@@ -57,7 +59,7 @@ class PlainPlayer:
             self._console.say("Type stop to stop waiting, or wait on.")
         elif event is Progress.FINISHED:
             self._prompt.clear_pending()
-            self._timed_out_move = None
+            self._shot_timed_out = False
 
     def close(self) -> None:
         self._prompt.listen(False)
@@ -65,7 +67,7 @@ class PlainPlayer:
 
     async def place(self, rules: Rules) -> Fleet:
         draft, shared = TypedDraft(rules), self._model.state.shared
-        self._controls.in_hand = draft.finished_at_random
+        self._draft, self._controls.in_hand = draft, draft.finished_at_random
         # At one keyboard, an empty line may be the other player's Enter, pressed once too often.
         follows = self._model.seat is Seat.GUEST or self._model.state.audit.offer.previous
         needs_word = shared and self._console.interactive and follows
@@ -75,7 +77,8 @@ class PlainPlayer:
         if shared and self._console.interactive:
             self._echo_off.enter_context(no_echo())  # until both have placed
             opening += " What you type is not shown."
-        if not (shared and self._model.seat is Seat.GUEST):  # who has just read it
+        if not (shared and self._model.seat is Seat.GUEST and self._explained_placing):
+            self._explained_placing = True
             self._console.say(
                 "Give each ship's top left square and direction, or its ends, as in: "
                 f"{fleet_text(random_fleet(rules, SystemRandom()))}"
@@ -106,7 +109,7 @@ class PlainPlayer:
         prompt, self._explained_shots = f"{whose(model.state, model.seat)} turn{asked}.", True
         while True:
             line = await self._line(prompt)
-            if self._is_late(line, knowledge.rules) or not line:
+            if self._is_late(line) or not line:
                 continue
             try:
                 return parse_salvo(knowledge, allowance, line)
@@ -139,31 +142,14 @@ class PlainPlayer:
     def _warn(self) -> None:
         self._console.say(time_words(self._model.state))
 
-    def _is_late(self, line: str, rules: Rules) -> bool:
-        """The first line after time ran out may be meant for the move that the clock made."""
-        move, self._timed_out_move = self._timed_out_move, None
-        draft, self._late_fleet = self._late_fleet, None
-        if move is None:
-            return draft is not None and bool(line) and self._is_of_late_fleet(line, draft)
-        if self._model.state.shared:  # as this player's shot, it would be the wrong person's
-            if line:
-                self._console.say("That line came after time ran out, so it was not fired.")
-            return True
-        if move is Progress.FIRED:
+    def _is_late(self, line: str) -> bool:
+        """The first line after time ran out may be meant for the shot that the clock fired."""
+        timed_out, self._shot_timed_out = self._shot_timed_out, False
+        if not timed_out:
+            return False
+        if not self._model.state.shared:
             self._console.say("That line came after time ran out, so it is taken for this turn.")
             return False
-        return self._is_of_late_fleet(line, TypedDraft(rules))
-
-    def _is_of_late_fleet(self, line: str, draft: TypedDraft) -> bool:
-        """A fleet can take many lines, and one of them alone may read as a shot."""
-        first = not draft.progress()
-        try:
-            self._late_fleet = None if draft.take(line) else draft
-        except GameError:
-            return False
-        self._console.say(
-            "That fleet came after time ran out. Type board to see yours."
-            if first
-            else "That was taken for more of the late fleet. An empty line ends it."
-        )
+        if line:  # as this player's shot, it would be the wrong person's
+            self._console.say("That line came after time ran out, so it was not fired.")
         return True

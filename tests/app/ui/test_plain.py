@@ -16,7 +16,7 @@ from p2pfleet.store.settings import Settings, save_settings
 from p2pfleet.ui.plain import player
 from p2pfleet.ui.plain.menu import choose_plan
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import Answers, Ship
 from p2pfleet_protocol.game.typed import fleet_text
 from tests.app.ui.typist import TINY, Typist, organiser, skip_time
@@ -170,19 +170,61 @@ def test_only_a_large_fleet_is_a_wait_worth_explaining(home, monkeypatch):
     assert ["Locking" in piped(plan, home, "")[1] for plan in (SOLO, large)] == [False, True]
 
 
-def test_no_line_of_a_late_fleet_is_fired(home):
+BERTHS = {"Cruiser": ["A1", "A2", "A3"], "Destroyer": ["C1", "C2"]}
+JSON = json.dumps([{"name": n, "squares": s} for n, s in BERTHS.items()], indent=1).splitlines()
+WITH_SINGLES = replace(TINY, rows=6, columns=6, ships=name_ships([3, 1, 1]))
+
+
+@pytest.mark.parametrize(
+    ("rules", "in_time", "late"),
+    [
+        (TINY, [], JSON),
+        (TINY, JSON[:4], JSON[4:]),
+        (TINY, [], ["", "Here is my fleet:", *JSON]),
+        (TINY, [], [*JSON[:3], "", *JSON[3:]]),
+        (TINY, [], ["```json", *JSON, "```"]),
+        (TINY, JSON[:4], ["undo"]),
+        (TINY, [], ["A1-A3"]),
+        (WITH_SINGLES, [], ["A1-A3", "C1", "F6"]),
+        (WITH_SINGLES, [], ["A1"]),
+    ],
+)
+def test_no_line_of_a_late_fleet_is_fired_and_the_next_shot_is(home, rules, in_time, late):
     async def play():
-        ann = Typist()
-        sitting = ann.sit(replace(SOLO, clock=600), home)
-        await ann.expect("Place your fleet")
+        ann = Typist(*in_time)
+        sitting = ann.sit(replace(SOLO, rules=rules, clock=600), home)
+        await ann.expect(rf"Place your fleet.*(\n.*not closed.*){{{len(in_time)}}}")
         skip_time(1800)
         await ann.expect(r"Time ran out(?s:.*)Your turn")
-        fleet = {"Cruiser": ["A1", "A2", "A3"], "Destroyer": ["C1", "C2"]}
-        ships = [{"name": name, "squares": berth} for name, berth in fleet.items()]
-        ann.type(*json.dumps(ships, indent=1).splitlines(), "D4", None)
+        ann.type(*late, "D4", None)
         assert (await sitting).state.audit.turns[0].salvo == squares("D4")
 
     run(play())
+
+
+def test_no_line_of_a_late_fleet_is_held_in_the_opponents_turn(home):
+    async def play():
+        ann, bo = Typist(interactive=True), Typist(BOS, interactive=True)
+        anns = ann.sit(HostPlan(TINY, Seat.GUEST, None, 0, clock=600), home)
+        port = int((await ann.expect(r"On the other machine, run: .*:(\d+)"))[1])
+        bos = bo.sit(JoinPlan((("127.0.0.1", port),)), home.with_name("bo"), "Bo")
+        await ann.expect("Bo is ready")
+        skip_time(1800)
+        await ann.expect(r"Time ran out(?s:.*)Both fleets are placed")
+        ann.type(*JSON, "D4")
+        await ann.expect("That is held for your turn")
+        bo.type("B1")
+        assert (await ann.expect("You fired at (..)"))[1] == "D4"
+        for typist in ann, bo:
+            typist.type("leave")
+        await asyncio.gather(anns, bos)
+
+    run(play())
+
+
+@pytest.mark.parametrize(("lines", "options"), [([ANNS, BOS], {}), ([BOS], {"fleet": ANNS})])
+def test_two_at_one_keyboard_are_told_once_how_to_give_a_fleet(home, lines, options):
+    assert piped(TOGETHER, home, *lines, **options)[1].count("Give each ship's top left") == 1
 
 
 def test_the_clock_is_told_and_a_late_line_is_never_taken_in_silence(home):
