@@ -261,6 +261,8 @@ class InteractiveMatch(MatchModel):
             return self._overdue()
         if self.status.contact is not Contact.CONNECTED and state.remote:
             news = narration.status_text(state, self.status)
+        elif self.phone and self.phone.lacks_result:
+            (news,) = narration.phone_lines(self.phone)
         elif state.audit.waiting_for:
             news = f"Waiting for {state.audit.name(state.audit.waiting_for)} to show their fleet."
         else:

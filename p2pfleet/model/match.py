@@ -154,7 +154,7 @@ class MatchModel:
             Action.HINT: state.against_computer or self.seat in self.hinted,
             Action.GUESS: state.rules.answers is Answers.COUNT,
             Action.HIDE_FLEET: not state.shared,
-            Action.NEW_CODE: self.phone is not None,
+            Action.NEW_CODE: self.phone is not None and not self.phone.lacks_result,
             Action.STOP_WAITING: state.remote and bool(state.audit.clock) and not state.organiser,
             Action.REMATCH: not state.organiser,
         }.get(action, True)
@@ -178,6 +178,8 @@ class MatchModel:
                 return None if overdue else "Nobody is overdue."
             case Action.REMATCH if audit.verdict is not Verdict.FAIR:
                 return "There is no rematch until both fleets are shown to be honest."
+            case Action.REMATCH if self.leaving:
+                return "You are leaving."
             case Action.REMATCH if self.status.contact is Contact.LEFT:
                 return f"{self.state.opponent} has left."
         return None if self.has(action) else "This match does not have that."

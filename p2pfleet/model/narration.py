@@ -290,6 +290,8 @@ def phone_lines(phone: PhoneStatus) -> list[str]:
             "The phone must be on the same Wi-Fi as this machine. There is nothing to install.",
             f"Or open: {phone.address}",
         ]
+    if phone.lacks_result:
+        return [f"Waiting for {phone.friend}'s phone to get the result."]
     if phone.present:
         return [f"{phone.friend}'s phone is connected."]
     return [

@@ -141,6 +141,7 @@ class PhoneStatus:
     present: bool
     address: str | None  # for the phone to scan, until one has
     new_code: Callable[[], None]  # takes the seat from the page that has it
+    lacks_result: bool = False  # the sitting has ended, and waits only for the page to get it
 
 
 Event = (

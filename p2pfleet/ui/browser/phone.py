@@ -13,8 +13,8 @@ from p2pfleet.model.match import MatchModel
 from p2pfleet.model.phone import PhoneModel
 from p2pfleet.net.addresses import needs_scope
 from p2pfleet.net.interfaces import interfaces, offered_addresses
-from p2pfleet.play.events import Event, Notice, PhoneStatus, Progress, Seated
-from p2pfleet.play.participant import Controls, Participant
+from p2pfleet.play.events import Event, PhoneStatus, Progress, Seated
+from p2pfleet.play.participant import Controls, Participant, Wish
 from p2pfleet.start.plans import Options
 from p2pfleet.store.folder import Store
 from p2pfleet.store.notes import PhoneNote, load_notes, save_notes
@@ -80,11 +80,13 @@ class _Phone:
         controls.pending.clear()  # a host who asks again to leave is not kept
 
         def done() -> bool:
-            return bool(controls.pending) or not self._result_due
+            return Wish.LEAVE in controls.pending or not self._result_due
 
         await _wait(controls, done, min(_QUIET_WAIT, due - now()))
         if not done() and now() < due:
-            self._host.view.show(Notice(f"Waiting for {self._friend}'s phone to get the result."))
+            self._host.view.show(
+                PhoneStatus(self._friend, False, None, self.new_code, lacks_result=True)
+            )
             await _wait(controls, done, due - now())
 
     def page_changed(self, present: bool, by_code: bool) -> None:

@@ -1,10 +1,12 @@
 """A touch phone on another machine, whose connection fails at every kind of moment."""
 
+import sys
+
 import pytest
 
 from tests.app.browser.driving import FLEET, PHONE, Player, chromium, phone_address
 from tests.app.net.namespaces import two_boxes
-from tests.support.programs import every_square, require_program, verified
+from tests.support.programs import PATIENCE, every_square, require_program, verified
 
 pytestmark = pytest.mark.long_in_a_browser
 
@@ -38,6 +40,13 @@ window.WebSocket = class extends WebSocket {
 };
 """
 CUTS = "lost", "reply lost", "twice", "dead"
+# The program, but it waits as long as a test does for a phone to come for the result.
+PATIENT = [
+    sys.executable,
+    "-c",
+    f"from p2pfleet.ui.browser import phone; phone._RETURN_WAIT = {PATIENCE};"
+    "import runpy; runpy.run_module('p2pfleet', run_name='__main__')",
+]
 
 
 @pytest.fixture
@@ -68,7 +77,7 @@ def test_no_move_is_lost_or_made_twice(machines):
         page.wait_for_function("before => sprung > before", arg=before)
 
     def fleet():
-        return phone.squares("ship", ".side:not(.aim)")
+        return phone.at("battle").squares("ship", ".side:not(.aim)")
 
     arranged = fleet()
     page.reload()
@@ -127,7 +136,7 @@ def test_no_move_is_lost_or_made_twice(machines):
             assert phone.has_turn()
         host.kill()
         phone.reads("Looking for", "[role=alert]")
-        host = laptop.start("resume", stdin=None)
+        host = laptop.start("resume", stdin=None, command=PATIENT)
         host.expect("phone is connected")
         page.wait_for_selector("[role=alert]", state="detached")
         if not hosts_turn:

@@ -116,6 +116,7 @@ def test_a_page_plays_a_terminal_by_mouse_and_keys_and_their_text_stays_text(vis
     assert page.evaluate("sounds") == 0
     assert page.locator("img, body script").count() == 0
     assert player.context.cookies() == []
+    player.reads("luck")  # the review waits for the reveal, before which Escape asks first
     page.keyboard.press("Escape")
     player.reads("You can close this tab")
     assert_fair_and_agreeing(program, guest)

@@ -16,7 +16,7 @@ from p2pfleet.start.plans import FriendPlan, Options, ResumePlan
 from p2pfleet.store.folder import Store
 from p2pfleet.ui.browser import phone as phone_module
 from p2pfleet.ui.browser.scenes.match import SeatScene
-from p2pfleet.ui.browser.server import Closed
+from p2pfleet.ui.browser.server import Closed, page_files
 from p2pfleet_protocol.game.presets import CLASSIC, name_ships
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.typed import parse_fleet
@@ -174,10 +174,18 @@ async def test_a_phone_whose_socket_died_at_the_end_still_gets_the_result(http, 
     monkeypatch.setattr(phone_module, "_RETURN_WAIT", 10 * PATIENCE)
     async with with_phone(http, home, RULES) as (host, phone):
         await ends_unheard(host, phone)
-        await host.until("Waiting for Bo's phone to get the result.")
+        await host.until("to get the result")
+        assert host.scene["prompt"][-1]["text"] == "Waiting for Bo's phone to get the result."
+        assert not may_rematch(host.scene)
         back = await (await Tab(http, phone.origin, phone.keys).open()).until("You win")
         assert back.scene["over"]
         await host.at("closed")
+
+
+def test_the_host_waits_longer_than_the_page_takes_to_replace_a_dead_socket():
+    script = page_files()["/link.js"][1].decode()
+    silence, retry = re.search(r"SILENCE = (\d+).*\n.*LAST_RETRY\] = \[\d+, (\d+)", script).groups()
+    assert int(silence) + int(retry) < 1000 * phone_module._RETURN_WAIT
 
 
 async def test_a_host_who_leaves_again_does_not_wait_for_the_phone(http, home, monkeypatch):
@@ -236,6 +244,7 @@ async def test_nothing_that_a_page_is_sent_depends_on_the_other_fleet(
 ):
     """Which scenes are sent depends on timing, so every scene that could be sent is drawn."""
     monkeypatch.setattr("p2pfleet.model.draft.random_fleet", lambda r, _: parse_fleet(r, FLEET))
+    monkeypatch.setattr("p2pfleet.model.interactive.LONG_WAIT", 1e9)  # or a slow run would ring
     possible, begin = {}, SeatScene.__init__
 
     def drawing_at_each_change(scene, model: InteractiveMatch, changed):

@@ -89,9 +89,9 @@ class Box:
         script = f"flush ruleset\ntable inet weather {{\n{chain}\n}}\n"
         subprocess.run([*self.prefix, "nft", "-f", "-"], input=script, text=True, check=True)
 
-    def start(self, *arguments, stdin=None):
+    def start(self, *arguments, stdin=None, **more):
         env = {"P2PFLEET_BIND": ""}  # every interface here is ours
-        return Program(*arguments, stdin=stdin, home=self.home, prefix=self.prefix, env=env)
+        return Program(*arguments, stdin=stdin, home=self.home, prefix=self.prefix, env=env, **more)
 
 
 @contextmanager
