@@ -77,7 +77,7 @@ def test_no_move_is_lost_or_made_twice(machines):
         page.wait_for_function("before => sprung > before", arg=before)
 
     def fleet():
-        return phone.at("battle").squares("ship", ".side:not(.aim)")
+        return phone.squares("ship", ".side:not(.aim)")
 
     arranged = fleet()
     page.reload()
@@ -142,6 +142,7 @@ def test_no_move_is_lost_or_made_twice(machines):
         if not hosts_turn:
             phone.fire(next_shot(name))
         reply()
+        phone.at("battle")  # a page that comes back may first be shown the lobby
         assert fleet() == arranged
 
     phone.fire(next_shot("C1"))
