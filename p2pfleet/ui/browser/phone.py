@@ -97,9 +97,10 @@ class _Phone:
         self._host.controls.woken.set()
 
     def new_code(self) -> None:
-        self.server.new_code()
-        self._save()
-        self.tell_host()
+        if not self.ended:  # it would not be shown, and the page would lose its result
+            self.server.new_code()
+            self._save()
+            self.tell_host()
 
     def tell_host(self) -> None:
         server = self.server

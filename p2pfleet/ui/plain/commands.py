@@ -140,9 +140,9 @@ class Prompt:
         self._listen_if_idle()
 
     def clear_pending(self) -> None:
-        """Forget held moves, a late fleet, and a question that is no longer this player's."""
+        """Forget held moves, and a question that is no longer this player's to answer."""
         self._held.clear()
-        self._confirming = self.late_fleet = None
+        self._confirming = None
 
     def _refuse_late(self, line: str) -> bool:
         if refusal := self.late_fleet and self.late_fleet.refusal(line):
@@ -164,7 +164,8 @@ class Prompt:
                 self._held.append(line)  # the input ends after the moves that were typed first
                 self._confirming = None
             elif word == "undo":
-                say("Nothing is held now.")
+                if not self._refuse_late(word):
+                    say("Nothing is held now.")
                 self.clear_pending()
             elif word == "" and not self._confirming:
                 say(time_words(self._model.state))
@@ -208,6 +209,8 @@ class Prompt:
                     return self._confirm(self._question, confirming)
                 case [word] if word in LEAVE_WORDS:
                     return Wish.LEAVE
+                case ["new", "code"] if self._model.phone and self._model.phone.lacks_result:
+                    self._console.say("The match is over, so there is no seat for a new code.")
                 case ["new", "code"] if self._model.phone:
                     question = question_line(self._model.new_code_question())
                     return self._confirm(question, self._new_code)

@@ -1,7 +1,9 @@
 """Recognises the lines of a fleet that come after the clock has placed it, so none is fired."""
 
 from p2pfleet.model.draft import TypedDraft
+from p2pfleet_protocol.game.battle import Battle, Seat
 from p2pfleet_protocol.game.errors import GameError
+from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.typed import bare_word, parse_squares
 
@@ -13,33 +15,47 @@ class LateFleet:
     """
 
     def __init__(self, rules: Rules, draft: TypedDraft) -> None:
-        self._rules = rules
-        self._draft = draft if draft.in_block else TypedDraft(rules)
+        self._rules, self._draft = rules, draft
+        self._full_salvo = Battle(rules, Seat.HOST).allowance
+        self._begun = draft.in_block  # more of a fleet is certain to come
         self._over = False
 
     def refusal(self, line: str) -> str | None:
         """What to say of a line that belongs to the fleet. None for any other."""
         if self._over:
             return None
-        begun, shot = bool(self._draft.progress()), self._reads_as_shot(line)
+        begun, squares = self._begun, self._squares_in(line)
         if bare_word(line) == "undo":
             self._over = True
             return "Your next line is a shot." if begun else None
         try:
-            whole = self._draft.take(line)
+            whole = self._take(line)
         except GameError:
-            self._over = shot
-            return None
-        # An empty line may only come before a fleet. A shot that came first may be no fleet at all.
-        self._over = bool(whole and line) or (shot and not begun)
+            if not self._draft.in_block:
+                self._over = 0 < squares <= self._full_salvo
+                return None
+        else:
+            if line:  # an empty one may only come before the fleet
+                may_be_a_shot = not begun and squares == self._full_salvo
+                self._begun, self._over = True, bool(whole) or may_be_a_shot
         if begun:
             advice = "" if self._over else " Type undo to fire instead."
             return f"That was taken for more of the late fleet.{advice}"
         return "That fleet came after time ran out. Type board to see yours."
 
-    def _reads_as_shot(self, line: str) -> bool:
+    def _take(self, line: str) -> Fleet | None:
+        """The first line goes on from those that came in time, or else starts the fleet again."""
         try:
-            count = len(parse_squares(self._rules, line))
+            return self._draft.take(line)
         except GameError:
-            return False
-        return count == 1 or (count > 1 and self._rules.shots != 1)
+            if self._begun:
+                raise
+        whole = (afresh := TypedDraft(self._rules)).take(line)
+        self._draft = afresh
+        return whole
+
+    def _squares_in(self, line: str) -> int:
+        try:
+            return len(parse_squares(self._rules, line))
+        except GameError:
+            return 0

@@ -44,8 +44,7 @@ class PlainPlayer:
             self._prompt.listen(self._console.interactive and elsewhere)
         elif isinstance(event, BetweenMatches):
             self._prompt.listen(False)
-            self._prompt.clear_pending()
-            self._shot_timed_out = False
+            self._forget_match()
         elif event is Progress.TIME_UP:
             self._prompt.clear_pending()
             state = self._model.state
@@ -58,8 +57,11 @@ class PlainPlayer:
         elif event is Progress.OVERDUE and self._console.interactive:
             self._console.say("Type stop to stop waiting, or wait on.")
         elif event is Progress.FINISHED:
-            self._prompt.clear_pending()
-            self._shot_timed_out = False
+            self._forget_match()
+
+    def _forget_match(self) -> None:
+        self._prompt.clear_pending()
+        self._prompt.late_fleet, self._shot_timed_out = None, False
 
     def close(self) -> None:
         self._prompt.listen(False)

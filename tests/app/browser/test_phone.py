@@ -363,6 +363,23 @@ async def test_a_plain_host_is_heard_whenever_it_waits_for_the_phone(http, home)
     assert (await sitting).state is None
 
 
+async def test_no_new_code_keeps_a_phone_from_its_result(http, home, monkeypatch):
+    monkeypatch.setattr(phone_module, "_RETURN_WAIT", 10 * PATIENCE)
+    host = Typist(interactive=True)
+    sitting = host.sit(FriendPlan(RULES, HOST, "Bo", phone=True), home, fleet=FLEET)
+    phone = await Tab(http, (await host.expect(r"Or open: (\S+)"))[1]).open()
+    await phone.place(*ONE)
+    await host.expect("Your turn")
+    host.type("resign", "yes")
+    await host.expect(r"Rematch\?")
+    host.type("no")
+    await host.expect("Waiting for Bo's phone to get the result.")
+    host.type("new code")
+    await host.expect("The match is over")
+    await (await Tab(http, phone.origin, phone.keys).open()).until("You win")
+    assert (await sitting).failure is None
+
+
 async def test_a_plain_host_is_told_why_there_is_no_hint_and_no_chat(http, home):
     host = Typist()
     plan = FriendPlan(RULES, HOST, "Bo", hinted=frozenset({HOST.other}), phone=True)

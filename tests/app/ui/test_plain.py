@@ -187,17 +187,37 @@ WITH_SINGLES = replace(TINY, rows=6, columns=6, ships=name_ships([3, 1, 1]))
         (TINY, [], ["A1-A3"]),
         (WITH_SINGLES, [], ["A1-A3", "C1", "F6"]),
         (WITH_SINGLES, [], ["A1"]),
+        (WITH_SINGLES, ["C1", "F6"], ["A1-A3"]),
+        (WITH_SINGLES, ["A1-A3"], ["A1-A3", "C1", "F6"]),
+        (WITH_SINGLES, [], ["```", "A1-A3", "A2", "C1", "F6", "```"]),
     ],
 )
 def test_no_line_of_a_late_fleet_is_fired_and_the_next_shot_is(home, rules, in_time, late):
     async def play():
         ann = Typist(*in_time)
         sitting = ann.sit(replace(SOLO, rules=rules, clock=600), home)
-        await ann.expect(rf"Place your fleet.*(\n.*not closed.*){{{len(in_time)}}}")
+        await ann.expect(rf"Place your fleet.*(\n.*not (closed|placed).*){{{len(in_time)}}}")
         skip_time(1800)
         await ann.expect(r"Time ran out(?s:.*)Your turn")
         ann.type(*late, "D4", None)
         assert (await sitting).state.audit.turns[0].salvo == squares("D4")
+
+    run(play())
+
+
+def test_nor_is_one_that_is_two_moves_late_or_whose_ships_read_as_salvos(home):
+    async def play():
+        rules = replace(TINY, rows=8, columns=8, ships=name_ships([3, 3, 2]), shots=3)
+        ann = Typist()
+        sitting = ann.sit(replace(SOLO, rules=rules, clock=600), home)
+        await ann.expect("Place your fleet")
+        skip_time(1800)
+        await ann.expect(r"Time ran out(?s:.*)Your turn")
+        skip_time(600)
+        fired = (await ann.expect(r"Time ran out, so (.*) were fired(?s:.*)Your turn"))[1]
+        salvo = " ".join([s for s in ("B2", "D4", "F6", "H8", "B6", "F2") if s not in fired][:3])
+        ann.type("E1 E2", "C1 C2 C3", "A1 A2 A3", salvo, None)
+        assert (await sitting).state.audit.turns[2].salvo == squares(salvo)
 
     run(play())
 
