@@ -169,6 +169,8 @@ class MatchModel:
                 return f"{self.name} plays this match without hints."
             case Action.HINT if not self.has(action):
                 return "Hints are for matches against the computer."
+            case Action.NEW_CODE if self.phone and not self.has(action):
+                return "The match is over, so there is no seat for a new code."
             case Action.RESIGN if audit.battle is None:
                 return "That works once both fleets are placed."
             case Action.RESIGN if audit.victor or audit.over:

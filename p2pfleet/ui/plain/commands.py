@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from typing import NoReturn
 
+from p2pfleet.model.late_fleet import LateFleet
 from p2pfleet.model.match import Action, MatchModel
 from p2pfleet.model.narration import proof_sections, tally_words, time_words
 from p2pfleet.play.participant import Wish
@@ -20,7 +21,6 @@ from p2pfleet.ui.plain.grids import (
     likeliest,
     row_or_column,
 )
-from p2pfleet.ui.plain.late_fleet import LateFleet
 from p2pfleet.ui.plain.standings import note_lines
 from p2pfleet.wording import ADVICE, describe_rules
 from p2pfleet_protocol.game.errors import GameError, UnknownWord
@@ -209,11 +209,8 @@ class Prompt:
                     return self._confirm(self._question, confirming)
                 case [word] if word in LEAVE_WORDS:
                     return Wish.LEAVE
-                case ["new", "code"] if self._model.phone and self._model.phone.lacks_result:
-                    self._console.say("The match is over, so there is no seat for a new code.")
                 case ["new", "code"] if self._model.phone:
-                    question = question_line(self._model.new_code_question())
-                    return self._confirm(question, self._new_code)
+                    return self._ask_new_code()
                 case ["say" | "say:", *_]:
                     self._model.say(" ".join(line.split()[1:]))
                 case ["resign"]:
@@ -234,6 +231,12 @@ class Prompt:
         self._console.say(question)
         self._question, self._confirming = question, action
         return True
+
+    def _ask_new_code(self) -> Wish | bool:
+        if refusal := self._model.refusal(Action.NEW_CODE):
+            self._console.say(refusal)
+            return True
+        return self._confirm(question_line(self._model.new_code_question()), self._new_code)
 
     def _new_code(self) -> bool:
         assert self._model.phone

@@ -6,13 +6,13 @@ from contextlib import ExitStack
 from secrets import SystemRandom
 
 from p2pfleet.model.draft import TypedDraft
+from p2pfleet.model.late_fleet import LateFleet
 from p2pfleet.model.match import MatchModel
 from p2pfleet.model.narration import time_left, time_words, whose
 from p2pfleet.play.events import BetweenMatches, Event, Progress, Seated
 from p2pfleet.ui.plain.commands import Prompt, explained
 from p2pfleet.ui.plain.console import YES_OR_NO, Console, no_echo
 from p2pfleet.ui.plain.grids import battle_lines, likeliest
-from p2pfleet.ui.plain.late_fleet import LateFleet
 from p2pfleet.wording import counted
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
