@@ -113,7 +113,6 @@ class Contact(Enum):
 class LinkStatus:
     contact: Contact
     seconds: int = 0  # how long the trouble has lasted
-    milliseconds: int | None = None  # the round trip
 
 
 @dataclass(frozen=True, slots=True)

@@ -129,8 +129,7 @@ class Wire:
         stream = connection.stream
         if (unheard := stream.heard_at - stream.reached_at) > 2 * TROUBLE_AFTER:
             return LinkStatus(Contact.UNHEARD, int(unheard))
-        trip = stream.round_trip
-        return LinkStatus(Contact.CONNECTED, 0, None if trip is None else round(trip * 1000))
+        return LinkStatus(Contact.CONNECTED)
 
     def address(self) -> Address | None:
         if isinstance(self.link, HostLink):

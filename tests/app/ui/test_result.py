@@ -146,9 +146,9 @@ async def test_a_silent_opponent_gets_one_word_that_the_match_is_safe(home):
         for seconds in 5, 40, 70:
             red.model.show(LinkStatus(Contact.SILENT, seconds))
         await red.until("The match is safe, and goes on when Blue's computer is awake")
-        red.model.show(LinkStatus(Contact.CONNECTED, milliseconds=7))
+        red.model.show(LinkStatus(Contact.CONNECTED))
         await red.until("Blue is back.")
-        assert (red.text.count("The match is safe"), red.shows("7 ms")) == (1, False)
+        assert red.text.count("The match is safe") == 1
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)])
