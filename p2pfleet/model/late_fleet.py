@@ -5,7 +5,7 @@ from p2pfleet_protocol.game.battle import Battle, Seat
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.game.typed import bare_word, parse_squares
+from p2pfleet_protocol.game.typed import bare_word, parse_placed, parse_squares
 
 
 class LateFleet:
@@ -35,7 +35,7 @@ class LateFleet:
                 self._over = 0 < squares <= self._full_salvo
                 return None
         else:
-            if line:  # an empty one may only come before the fleet
+            if begun or self._draft.in_block or not self._is_preamble(line):
                 may_be_a_shot = not begun and squares == self._full_salvo
                 self._begun, self._over = True, bool(whole) or may_be_a_shot
         if begun:
@@ -53,6 +53,13 @@ class LateFleet:
         whole = (afresh := TypedDraft(self._rules)).take(line)
         self._draft = afresh
         return whole
+
+    def _is_preamble(self, line: str) -> bool:
+        """An empty line, a comment or a table's header: a shot may as well follow as a fleet."""
+        try:
+            return not parse_placed(self._rules, line)
+        except GameError:
+            return False
 
     def _squares_in(self, line: str) -> int:
         try:
