@@ -113,15 +113,25 @@ def test_verifying_many_files_shows_progress(terminal):
     assert re.search(r"Verifying .*20/20", many.text)
 
 
-def test_a_byte_that_is_not_utf_8_is_explained_and_ctrl_l_clears_what_others_wrote(terminal):
+def test_a_byte_that_is_not_utf_8_is_explained_and_the_match_goes_on(terminal):
     red = terminal("play", *TINY, "--fleet", "D3 across")
     red.expect("Your turn")
     red.press("-H", "e9", "41")
     red.expect("A key could not be read")
     red.press("b2", "Enter")
     red.expect("You fired at B2")
-    red.scribble("\x1b[10;1HBroadcast message")
-    red.expect("Broadcast message")
+
+
+def test_ctrl_l_clears_what_others_wrote(terminal):
+    """On the menu, which stands still: a match paints over such words by itself."""
+    red = terminal()
+    red.expect("esc quit")
+
+    def scribbled():  # again if need be, since the menu may still be settling
+        red.scribble("\x1b[10;1HBroadcast message")
+        return "Broadcast message" in red.text
+
+    wait_until(scribbled, lambda: red.text)
     red.press("C-l")
     wait_until(lambda: "Broadcast message" not in red.text, lambda: red.text)
 
