@@ -22,6 +22,7 @@ Submit = Callable[..., "Future[Any]"]
 
 MOST_PROCESSES = 60  # Windows cannot wait on more than 61
 _POLL_INTERVAL = 0.1  # seconds between looks at whether to stop
+_MOST_UNREAD = 4096  # values; more than a pipe holds
 _STOPS = [
     getattr(signal, name)
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
@@ -75,6 +76,15 @@ class WorkerStream:
             for future in running.values():
                 if future.done() and not self.stopped and not self._news.poll():
                     future.result()  # a process that died has sent nothing to say so
+        if running:
+            yield from [value for finished, value in self._unread() if not finished]
+
+    def _unread(self) -> Iterator[tuple[bool, Any]]:
+        """What was sent before the stop. The processes go on sending, so there is a limit."""
+        for _ in range(_MOST_UNREAD):
+            if not self._news.poll():
+                return
+            yield self._news.recv()
 
 
 @contextmanager

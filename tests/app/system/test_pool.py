@@ -1,5 +1,6 @@
 """Work spread over processes."""
 
+import itertools
 import os
 import signal
 import time
@@ -8,6 +9,7 @@ import pytest
 
 from p2pfleet.failure import Failure
 from p2pfleet.system import pool
+from tests.support.programs import wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -56,3 +58,27 @@ def test_a_signal_stops_a_stream_without_waiting_for_its_work():
             if value == 2:
                 signal.raise_signal(signal.SIGTERM)
     assert (value, stream.stopped) == (2, True)
+
+
+def count_and_tell(path):
+    yield from range(3)
+    path.touch()
+    time.sleep(600)
+
+
+def test_a_stopped_stream_gives_what_was_made_before_and_starts_nothing_more(tmp_path):
+    found = []
+    with pool.streaming(1) as stream:
+        for value in stream.run(count_and_tell, [tmp_path / "counted"]):
+            found.append(value)
+            wait_until((tmp_path / "counted").exists)
+            signal.raise_signal(signal.SIGTERM)
+        found += stream.run(range, [5])
+    assert found == [0, 1, 2]
+
+
+def test_a_stream_stops_though_its_work_never_pauses():
+    with pool.streaming(2) as stream:
+        for _ in stream.run(itertools.count, [0, 0]):
+            signal.raise_signal(signal.SIGTERM)
+    assert stream.stopped
