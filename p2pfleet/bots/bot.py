@@ -112,9 +112,7 @@ class Bot:
     @property
     def errors(self) -> str:
         """The end of what it has written to standard error in this game."""
-        errors = self._errors
-        if (process := self._process) and (new := process.errors_written - self._errors_before):
-            errors = process.errors[-new:]
+        errors = self._process.errors.tail(self._errors_before) if self._process else self._errors
         return errors.decode(errors="replace")
 
     def place(self, seating: Seating) -> Fleet | None:
@@ -152,7 +150,7 @@ class Bot:
     def _begin(self, seating: Seating) -> dict[str, Any]:
         self._seating, self._told = seating, 0
         self._last_game, self.exchanges, self._errors = self.exchanges, [], b""
-        self._errors_before = self._process.errors_written if self._process else 0
+        self._errors_before = self._process.errors.written() if self._process else 0
         self._open = {square_name(square): (square,) for square in seating.rules.squares()}
         return {"type": "place", **seating._asdict(), "rules": rules_json(seating.rules)}
 
@@ -183,7 +181,7 @@ class Bot:
         except Ended:
             fault = Fault(_ending(process.close()), FaultKind.CRASH)
         except Silent:
-            errors = process.errors  # what follows would only be about how it was examined
+            errors = process.errors.tail()  # what follows would only be about how it was examined
             fault = Fault(_why_silent(process, seconds, fresh), FaultKind.TIMEOUT)
         else:
             self.exchanges.append(BotExchange(sent, said))
@@ -193,7 +191,7 @@ class Bot:
         if fault.cause is FaultKind.TIMEOUT:
             self._weight += _SILENT_START_WEIGHT if fresh else _TIMEOUT_WEIGHT
         else:
-            self._weight, errors = self._weight + 1, process.errors
+            self._weight, errors = self._weight + 1, process.errors.tail()
         self._errors = errors
         fault.sent, fault.said = sent.decode().strip(), said
         fault.errors = errors[-_ERRORS_QUOTED:].decode(errors="replace")

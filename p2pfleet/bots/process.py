@@ -9,18 +9,18 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from select import select
 from subprocess import TimeoutExpired
 from typing import TypeVar
 
+from p2pfleet.bots.error_pipe import ErrorPipe
 from p2pfleet.system.awake import TICK, AwakeClock
 from p2pfleet.system.process_group import Command, ProcessGroup
 
 T = TypeVar("T")
 
 LONGEST_LINE = 4096  # bytes
-_ERRORS_KEPT = 20_000  # bytes, from the end of its standard error
 _TIME_TO_END = 1.0  # seconds, once its input is closed, in which a bot may save what it learnt
 _TIME_TO_READ = 1.0  # seconds in which a bot that is not busy takes in `_FILLER`
 _FILLER = b" " * 300_000  # more than a pipe holds, and no whole line
@@ -41,11 +41,11 @@ class Endless(Exception):
 
 
 class Process:
-    def __init__(self, group: ProcessGroup, echo: Callable[[bytes], object] | None) -> None:
-        self._group, self._clock = group, AwakeClock()
+    def __init__(self, group: ProcessGroup, errors: ErrorPipe) -> None:
+        self._group, self.errors, self._clock = group, errors, AwakeClock()
         head = group.head
-        assert head.stdin and head.stdout and head.stderr  # noqa: PT018
-        self._stdin, self._stdout, self._stderr = head.stdin, head.stdout, head.stderr
+        assert head.stdin and head.stdout  # noqa: PT018
+        self._stdin, self._stdout = head.stdin, head.stdout
         self._input, self._output = head.stdin.fileno(), head.stdout.fileno()
         self._threads = ThreadPoolExecutor(2) if _BY_THREADS else None
         self._reading: Future[bytes] | None = None
@@ -53,10 +53,6 @@ class Process:
             os.set_blocking(self._input, _BY_THREADS)
         self._input_full = False
         self.unread = b""  # what it has written beyond the last whole line
-        self.errors = b""
-        self.errors_written = 0  # bytes, kept or not
-        self._drain = threading.Thread(target=self._keep_errors, args=[echo], daemon=True)
-        self._drain.start()
 
     def ask(self, line: bytes, seconds: float) -> bytes:
         """Send a line, and return the next that the bot writes."""
@@ -103,7 +99,7 @@ class Process:
         code = self._group.head.poll()
         self._group.kill()
         self._group.head.wait()
-        self._drain.join(_TIME_TO_END)  # only a program that left the group can hold it up
+        self.errors.close()
         if self._threads:
             self._threads.shutdown()
         self._stdin.close()
@@ -166,15 +162,6 @@ class Process:
                 return False
         return True
 
-    def _keep_errors(self, echo: Callable[[bytes], object] | None) -> None:
-        with self._stderr:
-            while more := self._stderr.read(65536):
-                self.errors = (self.errors + more)[-_ERRORS_KEPT:]
-                self.errors_written += len(more)
-                if echo:
-                    with suppress(OSError):
-                        echo(more)
-
 
 class Children:
     """Starts bots, so that any thread can kill them all, and none is started after that."""
@@ -187,13 +174,15 @@ class Children:
         self._killed = False
 
     def start(self, command: Command) -> Process:
-        with self._lock:
+        with self._lock, ExitStack() as on_failure:
             if self._killed:
                 raise ChildProcessError(0, "the run is over")
-            group = ProcessGroup(command)
+            errors = on_failure.enter_context(closing(ErrorPipe(self._echo)))
+            group = ProcessGroup(command, errors.write_end)
+            on_failure.pop_all()
             living = [other for other in self._groups if other.head.returncode is None]
             self._groups = [*living, group]
-        return Process(group, self._echo)
+        return Process(group, errors)
 
     def kill(self) -> None:
         with self._lock:

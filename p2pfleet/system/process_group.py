@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE, Popen
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 
 class Command(NamedTuple):
@@ -14,9 +14,9 @@ class Command(NamedTuple):
     folder: Path | None = None  # to run in, if not this process's own
 
 
-def _start(command: Command, **options: Any) -> "Popen[bytes]":
+def _start(command: Command, errors: IO[bytes], **options: Any) -> "Popen[bytes]":
     return Popen(
-        command.words, 0, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=command.folder, **options
+        command.words, 0, stdin=PIPE, stdout=PIPE, stderr=errors, cwd=command.folder, **options
     )
 
 
@@ -41,9 +41,9 @@ if sys.platform == "win32":
     class ProcessGroup:
         """A job object. Windows kills its members when it is closed, even by our own death."""
 
-        def __init__(self, command: Command) -> None:
+        def __init__(self, command: Command, errors: IO[bytes]) -> None:
             # Suspended until it is in the job, or a launcher could start its program outside it.
-            self.head = _start(command, creationflags=CREATE_NEW_PROCESS_GROUP | _SUSPENDED)
+            self.head = _start(command, errors, creationflags=CREATE_NEW_PROCESS_GROUP | _SUSPENDED)
             self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
             limits = _Limits(flags=_KILL_ON_JOB_CLOSE)
             size = ctypes.sizeof(limits)
@@ -66,8 +66,8 @@ else:
     class ProcessGroup:
         """A session of its own, which also keeps the terminal's Ctrl-C from it."""
 
-        def __init__(self, command: Command) -> None:
-            self.head = _start(command, start_new_session=True)
+        def __init__(self, command: Command, errors: IO[bytes]) -> None:
+            self.head = _start(command, errors, start_new_session=True)
             # Its input ends when this process does, even by a signal that cannot be caught.
             self._guard = Popen(
                 f"read line; kill -s KILL -- -{self.head.pid}",

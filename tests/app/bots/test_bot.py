@@ -124,6 +124,17 @@ def test_a_fault_that_end_may_have_caused_says_so(tmp_path, mischief):
     assert "the last game's `end`" in second.fault.what
 
 
+def test_each_game_has_its_own_notes_however_late_they_are_read(tmp_path):
+    script = Script(tmp_path, "if kind != 'end': print('note', game, kind, file=sys.stderr)")
+    children = Children(echo=lambda _: time.sleep(0.05))  # which holds up the thread that reads
+    with closing(Bot(parse_command(script.command), children, PATIENCE)) as bot:
+        game_of(bot, 1)
+        game_of(bot, 2)
+        notes = bot.errors.splitlines()
+    asked = [heard["type"] for heard in script.heard if heard["type"] != "end"]
+    assert notes == [f"note 2 {kind}" for kind in asked[asked.index("place", 1) :]]
+
+
 def test_a_crash_in_place_is_not_blamed_on_end(tmp_path):
     _, second = against_easy(Script(tmp_path, "if game == 2: 1 / 0"), games=2)
     assert second.fault.what == "ended, with exit code 1."
@@ -153,7 +164,10 @@ def test_an_illegal_fleet_forfeits_with_the_rule_that_it_breaks(tmp_path):
     ],
     ids=["no flush", "no newline", "no answer", "late"],
 )
-def test_an_answer_that_does_not_come_in_time_has_its_true_cause(tmp_path, answer, cause, said):
+def test_an_answer_that_does_not_come_in_time_has_its_true_cause(
+    tmp_path, monkeypatch, answer, cause, said
+):
+    monkeypatch.setattr(process, "_TIME_TO_END", PATIENCE)
     script = Script(tmp_path, f"if kind == 'shoot': {answer}; sys.stdin.read(); break")
     with closing(Bot(parse_command(script.command), Children(), PATIENCE)) as bot:
         fault = game_of(_Hurried(bot, lambda: True)).fault
@@ -163,7 +177,7 @@ def test_an_answer_that_does_not_come_in_time_has_its_true_cause(tmp_path, answe
 
 def test_a_slow_start_is_called_that(tmp_path, monkeypatch):
     monkeypatch.setattr(protocol, "TIME_TO_START", 0)
-    (game,) = against_easy(Script(tmp_path, "time.sleep(0.3)"), move_time=0.01)
+    (game,) = against_easy(Script(tmp_path, "os.read(0, 1)"), move_time=0.01)
     assert "too slow to start" in game.fault.what
 
 
