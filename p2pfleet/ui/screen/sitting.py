@@ -69,11 +69,12 @@ class ScreenSitting:
         if showing == self._showing or (old and same_match and len(self._app.screen_stack) > 2):
             return
         new = _SCREENS[model.stage](model)
-        draft = old.chat_draft if isinstance(old, MatchScreen) else None
         if not same_match:
             # Old screens are cycles, and Python would let a dozen matches' worth pile up.
             self._app.set_timer(_COLLECT_AFTER, gc.collect)
         self._showing, self._screen = showing, new
         await self._app.show(new)
+        # Only now has the old screen taken its last keys, and those may have sent the line.
+        draft = old.chat_draft if isinstance(old, MatchScreen) else None
         if draft is not None and isinstance(new, MatchScreen):
             new.action_chat(draft)

@@ -140,6 +140,27 @@ async def test_typing_at_the_end_of_a_match_commits_to_nothing_and_loses_nothing
         await red.until("Blue offers a rematch.")
 
 
+async def test_a_line_that_is_sent_as_the_screen_changes_does_not_come_back(home, monkeypatch):
+    async with two_machines(home, HostPlan(SMALL, HOST, None, 0)) as (red, blue):
+        await blue.press("enter")
+        await red.until("Your turn")
+        await red.press("enter")
+        await blue.until("Red fired at")
+        await red.press("/", *"gg")
+        chat, make = red.app.focused, result.ResultScreen.__init__
+
+        def just_after_enter(screen, model):
+            if model is red.model:
+                chat.post_message(chat.Submitted(chat, chat.value))
+            make(screen, model)
+
+        monkeypatch.setattr(result.ResultScreen, "__init__", just_after_enter)
+        blue.model.controls.send(Wish.RESIGN)
+        await red.reach("ResultScreen")
+        await blue.until('Red said: "gg"')
+        assert not red.app.screen.chatting
+
+
 async def test_a_silent_opponent_gets_one_word_that_the_match_is_safe(home):
     duel = Duel(SMALL, format=1).play(8)
     async with seated_at(home, duel, fleet=duel.fleets[HOST]) as red:
@@ -186,6 +207,7 @@ async def test_a_finished_match_and_its_screens_are_let_go(home):
             past.append(weakref.ref(red.app.screen))
             red.model.controls.send(Wish.RESIGN)
             await red.reach("ResultScreen")
+            await red.until(lambda: red.model.ending.reviewed)  # its thread holds the match
             past += weakref.ref(red.app.screen), weakref.ref(red.model.state.audit.referee)
             red.model.controls.send(Wish.REMATCH)
             gc.collect()

@@ -59,6 +59,14 @@ class MatchScreen(SittingScreen):
     def __init__(self, model: InteractiveMatch) -> None:
         super().__init__(model)
         self.state = model.state
+        self._chat = Input(
+            placeholder="Say something: Enter sends, Esc cancels",
+            id="chat",
+            compact=True,
+            max_length=MAX_CHAT,
+            select_on_focus=False,
+            disabled=True,
+        )
 
     @property
     def rules(self) -> Rules:
@@ -70,7 +78,8 @@ class MatchScreen(SittingScreen):
 
     @property
     def chat_draft(self) -> str | None:
-        return self.focused.value if isinstance(self.focused, Input) else None
+        """What is typed and not sent, if the chat is open. It outlasts the screen."""
+        return None if self._chat.disabled else self._chat.value
 
     def log_row(self) -> ComposeResult:
         yield Horizontal(MatchLog(self.model.log), ClockFace(self.model.clock), id="log-row")
@@ -97,15 +106,7 @@ class MatchScreen(SittingScreen):
 
     def compose(self) -> ComposeResult:
         yield from super().compose()
-        hint = "Say something: Enter sends, Esc cancels"
-        yield Input(
-            placeholder=hint,
-            id="chat",
-            compact=True,
-            max_length=MAX_CHAT,
-            select_on_focus=False,
-            disabled=True,
-        )
+        yield self._chat
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.chatting:
@@ -134,10 +135,9 @@ class MatchScreen(SittingScreen):
         self.query_one(MatchLog).turn_page(back)
 
     def action_chat(self, draft: str = "") -> None:
-        chat = self.query_one("#chat", Input)
-        chat.disabled = False
-        chat.insert_text_at_cursor(draft)
-        self.set_focus(chat)
+        self._chat.disabled = False
+        self._chat.insert_text_at_cursor(draft)
+        self.set_focus(self._chat)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         with suppress(GameError):  # it is empty
@@ -145,9 +145,8 @@ class MatchScreen(SittingScreen):
         self._close_chat()
 
     def _close_chat(self) -> None:
-        chat = self.query_one("#chat", Input)
         self.set_focus(None)
-        chat.value, chat.disabled = "", True
+        self._chat.value, self._chat.disabled = "", True
 
     def action_back(self) -> None:
         if self.chatting:
