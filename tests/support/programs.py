@@ -24,6 +24,17 @@ posix_only = pytest.mark.skipif(WINDOWS, reason="Windows has no such thing")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has such a thing")
 
 
+def command_with(name, value):
+    """The command, with one of its limits on time raised so that a busy machine cannot pass it."""
+    module, _, constant = name.rpartition(".")
+    script = f"import {module} as m; m.{constant} = max(m.{constant}, {value})"
+    return [sys.executable, "-c", f"{script}; import p2pfleet.__main__"]
+
+
+# For a guest that must hear every host before it chooses.
+LISTENING_LONGER = command_with("p2pfleet.start.finding._SETTLE", 5)
+
+
 def require(available, reason):
     """Skip for want of a tool, except under `.ci/run`, which installs them all."""
     if not available:

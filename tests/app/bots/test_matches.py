@@ -5,6 +5,7 @@ from tests.support.programs import (
     PATIENCE,
     Program,
     assert_fair_and_agreeing,
+    command_with,
     run,
     verified,
     wait_until,
@@ -19,9 +20,12 @@ def playing(script):
 
 def test_two_bots_play_a_proved_match_over_the_network(tmp_path):
     red, blue = Script(tmp_path, name="red"), Script(tmp_path, name="blue")
-    host = Program("host", *SMALL, "--port", 0, "--name", "Red", *playing(red))
+    command = command_with("p2pfleet.bots.process._TIME_TO_END", PATIENCE)  # to log the `end`
+    host = Program("host", *SMALL, "--port", 0, "--name", "Red", *playing(red), command=command)
     placed = "--fleet", "A1 down, A2 down"
-    guest = Program(*host.join_arguments, *placed, *playing(blue), home=tmp_path / "other")
+    guest = Program(
+        *host.join_arguments, *placed, *playing(blue), home=tmp_path / "other", command=command
+    )
     found = assert_fair_and_agreeing(host, guest)
     for script, seat, other in ((red, "host", "guest"), (blue, "guest", "host")):
         place, *later = script.heard

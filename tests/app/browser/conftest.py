@@ -14,6 +14,11 @@ def nobody_dawdles(monkeypatch):
     )  # a `Tab` answers only as it reads
 
 
+@pytest.fixture(autouse=True)
+def each_phone_has_a_port_of_its_own(monkeypatch):
+    monkeypatch.setattr("p2pfleet.ui.browser.phone.PORT", 0)
+
+
 @pytest.fixture
 async def http():
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:

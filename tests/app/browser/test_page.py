@@ -15,7 +15,13 @@ from tests.app.browser.driving import (
     serve,
 )
 from tests.app.ui.test_characters import has_emoji_form
-from tests.support.programs import Program, assert_fair_and_agreeing, every_square, require
+from tests.support.programs import (
+    Program,
+    assert_fair_and_agreeing,
+    every_square,
+    require,
+    wait_until,
+)
 
 HOSTILE_NAME, HOSTILE_CHAT = "<img src=x onerror=f()>", "</li><script>f()</script>"
 AXE = ROOT / ".ci/page/node_modules/axe-core/axe.min.js"
@@ -116,7 +122,7 @@ def test_a_page_plays_a_terminal_by_mouse_and_keys_and_their_text_stays_text(vis
     assert page.evaluate("sounds") == 0
     assert page.locator("img, body script").count() == 0
     assert player.context.cookies() == []
-    player.reads("luck")  # the review waits for the reveal, before which Escape asks first
+    player.reads("par is about")  # the review waits for the reveal, before which Escape asks first
     page.keyboard.press("Escape")
     player.reads("You can close this tab")
     assert_fair_and_agreeing(program, guest)
@@ -209,7 +215,7 @@ def test_a_large_grid_pans_under_a_finger_and_fires_nothing(visit):
     assert in_view(phone, ".aim [id$='-M13']", ".prompt", ".action.primary")
     before = centre(phone.cell("M13"))
     swipe(phone, before, {"x": before["x"] - 150, "y": before["y"] - 100})
-    assert centre(phone.cell("M13"))["x"] < before["x"] - 50
+    wait_until(lambda: centre(phone.cell("M13"))["x"] < before["x"] - 50)
     phone.fire("Z26")
     assert phone.page.locator(".aim .last").count() == 1
 

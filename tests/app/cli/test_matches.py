@@ -11,6 +11,7 @@ import pytest
 from p2pfleet.store.secrets_file import read_secrets
 from p2pfleet_protocol.game.presets import PRESETS
 from tests.support.programs import (
+    LISTENING_LONGER,
     Program,
     assert_fair_and_agreeing,
     every_square,
@@ -137,7 +138,7 @@ def test_a_stopped_player_resumes_the_same_match(stopped, stop, home, command):
 
 def test_silence_past_the_timeout_leaves_an_incomplete_record():
     red = host(*SMALL, stdin=None)
-    blue = Program(*red.join_arguments, "--timeout", 3, stdin=None)
+    blue = Program(*red.join_arguments, "--timeout", 8, stdin=None)  # it limits joining too
     blue.expect("A match against")
     red.kill()
     assert blue.finish() == 3
@@ -159,11 +160,11 @@ def test_games_are_listed_until_they_start_and_joined_without_an_address():
         ("custom 4x4", False),
         ("salvo", True),
     ]
-    blue = Program("join", stdin=None)
+    blue = Program("join", stdin=None, command=LISTENING_LONGER)
     blue.expect("Which game")
     blue.type(re.search(rf"(\d+)\. {names[0]}", blue.out)[1] + "\n")
     red.expect("Place your fleet")
-    assert list(listed()) == [names[1]]
+    wait_until(lambda: list(listed()) == [names[1]])
     for player in (red, blue):
         player.type("\n" + SMALL_SHOTS)
     assert_fair_and_agreeing(red, blue)

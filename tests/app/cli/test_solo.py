@@ -41,7 +41,9 @@ def test_the_words_of_the_prompt_speak_and_cost_no_turn(command):
 
 
 def test_a_killed_match_against_the_computer_resumes(command, home):
-    first = Program("play", "--rules", "russian", "--grid", "6x6", "--ships", "3,2,1,1", stdin=None)
+    # With extra shots, the computer could win before the third of ours.
+    rules = "--rules", "russian", "--no-extra-shot", "--grid", "6x6", "--ships", "3,2,1,1"
+    first = Program("play", *rules, stdin=None)
     first.type("\nA1\nA2\nA3\n")
     first.expect("You fired at A3")
     match = next(home.glob("unfinished/*.secret")).name[:16]

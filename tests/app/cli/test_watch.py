@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.programs import Program, run, verified
+from tests.support.programs import PATIENCE, Program, run, verified
 
 SMALL = ["--grid", 4, "--ships", "3,2"]
 
@@ -16,7 +16,9 @@ def test_a_watcher_and_a_projector_both_end_with_the_players_record(home, tmp_pa
     player = ["--name", "[b]Blue", "--auto", "easy"]
     blue = Program(*red.join_arguments, *player, home=tmp_path / "blue")
     red.expect("Place your fleet")
-    watcher = Program("watch", "[B]blue", "--record", tmp_path / "copy.fleet")
+    watcher = Program(
+        "watch", "[B]blue", "--timeout", PATIENCE, "--record", tmp_path / "copy.fleet"
+    )
     watcher.expect("Red vs")
     projector.expect("Red vs")
     red.type("\n".join(["random", *(row + column for row in "ABCD" for column in "1234"), ""]))

@@ -14,6 +14,11 @@ from tests.support.programs import Program, require, wait_until
 _SO_RCVBUFFORCE = 33
 
 
+def adding(address, adapter):
+    """For `Box.ip`. Without `nodad`, an IPv6 address would be unusable for a moment."""
+    return f"addr add {address} dev {adapter} " + ("nodad" if ":" in address else "brd +")
+
+
 class Box:
     def __init__(self, home):
         self.name = f"fleet-{secrets.token_hex(4)}"
@@ -38,7 +43,7 @@ class Box:
             f"link add {name} type veth peer name {name}-far",
             f"link set {name}-far addrgenmode none",
             f"link set {name}-far up",
-            f"addr add {address} dev {name}",
+            adding(address, name),
             f"link set {name} up",
         )
         self.until_up(name)
@@ -66,7 +71,7 @@ class Box:
     def set_address(self, address):
         self.ip("addr flush dev cable scope global")
         if address:
-            self.ip(f"addr add {address} dev cable " + ("nodad" if ":" in address else "brd +"))
+            self.ip(adding(address, "cable"))
 
     @contextmanager
     def capture(self, adapter):

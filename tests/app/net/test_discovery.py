@@ -24,6 +24,11 @@ OURS = [
 ]
 
 
+@pytest.fixture
+def lookups_are_patient(monkeypatch):
+    monkeypatch.setattr("p2pfleet.net.discovery._LOOKUP_MS", 1000 * PATIENCE)
+
+
 class Heard:
     """A list of games, and what it last reported."""
 
@@ -128,6 +133,7 @@ def service(name, keys, ips=("127.0.0.1",), port=9):
 
 
 @pytest.mark.discovery
+@pytest.mark.usefixtures("lookups_are_patient")
 async def test_games_come_and_go_and_a_private_one_is_found_only_by_its_id():
     in_play = Listing("Zoë", "classic", False, None, True, "Bo")
     async with running(announcing(1), announcing(3, None)), browsing() as until:
@@ -155,6 +161,7 @@ async def test_a_strangers_announcement_is_text_and_cannot_point_off_the_network
 
 
 @pytest.mark.discovery
+@pytest.mark.usefixtures("lookups_are_patient")
 async def test_a_local_name_is_resolved_with_no_help_from_the_system():
     laptop = ServiceInfo(
         "_ssh._tcp.local.",

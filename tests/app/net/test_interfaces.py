@@ -7,7 +7,7 @@ import pytest
 
 from p2pfleet.net.interfaces import interfaces, on_our_networks
 from p2pfleet.net.lan import Lan
-from tests.app.net.namespaces import made_boxes
+from tests.app.net.namespaces import adding, made_boxes
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_a_link_local_address_is_shown_only_where_there_is_no_other(box):
     box.add_adapter("eth0", "fe80::23/64")
     cable, docker = shown()
     assert (cable[:6], docker) == ("fe80::", "172.17.0.1")
-    box.ip("addr add fd00::23/64 dev eth0")
+    box.ip(adding("fd00::23/64", "eth0"))
     assert shown() == ["fd00::23", "172.17.0.1"]
 
 
@@ -80,7 +80,7 @@ def test_an_address_whose_prefix_is_unknown_still_has_neighbours(
 
 def test_a_temporary_ipv6_address_is_on_the_network_of_the_lasting_one(box, monkeypatch):
     box.add_adapter("eth0", "fd00::7e39/64")
-    box.ip("addr add fd00::23/64 dev eth0 preferred_lft 0")  # so replies come from the other
+    box.ip(adding("fd00::23/64", "eth0") + " preferred_lft 0")  # so replies come from the other
     reported_as_by_windows(monkeypatch, {"fd00::7e39": 128})
     assert shown() == ["fd00::7e39"]
     assert on_our_networks([ip_address("fd00::9")], interfaces(None)) == ["fd00::9"]

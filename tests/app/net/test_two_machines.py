@@ -5,8 +5,15 @@ from ipaddress import ip_address
 
 import pytest
 
-from tests.app.net.namespaces import made_boxes, two_boxes
-from tests.support.programs import Program, assert_fair_and_agreeing, every_square, require_program
+from tests.app.net.namespaces import adding, made_boxes, two_boxes
+from tests.support.programs import (
+    LISTENING_LONGER,
+    Program,
+    assert_fair_and_agreeing,
+    every_square,
+    require_program,
+    wait_until,
+)
 
 RULES = ["--grid", "4x4", "--ships", "2", "--first", "host", "--code", "123456"]
 JOIN = ["join", "--code", "123456", "--timeout", "50"]
@@ -71,7 +78,7 @@ def test_the_chosen_host_is_reached_past_a_game_at_its_other_address(boxes, addr
     near = right.start("host", *RULES, "--name", "Near")
     assert red.join_arguments[1].startswith((address or "fe80::")[:6])
     near.expect("Waiting for a guest")
-    blue = right.start(*JOIN, stdin="2\n\n")
+    blue = right.start(*JOIN, stdin="2\n\n", command=LISTENING_LONGER)
     assert_fair_and_agreeing(red, blue)
     assert "1. Near at" in blue.out
 
@@ -132,10 +139,10 @@ def test_each_network_is_told_only_the_hosts_addresses_on_it(boxes, tmp_path):
         for number, box in (1, host), (2, colleague):
             addresses = f"10.8.0.{number}/8", f"fd08::{number}/64", f"fe80::{number}/64"
             box.ip("link set wg0 addrgenmode none", "link set lo up", "link set wg0 up")
-            box.ip(*(f"addr add {address} dev wg0" for address in addresses))
+            box.ip(*(adding(address, "wg0") for address in addresses))
         for number, box in enumerate(boxes, 1):
-            box.ip("addr flush dev cable scope link", f"addr add fe80::{number}/64 dev cable")
-            box.ip(f"addr add fd77::{number}/64 dev cable")
+            box.ip("addr flush dev cable scope link", adding(f"fe80::{number}/64", "cable"))
+            box.ip(adding(f"fd77::{number}/64", "cable"))
         for box in host, colleague:
             box.until_up("wg0")
         with neighbour.capture("cable") as on_lan, colleague.capture("wg0") as on_vpn:
@@ -170,9 +177,13 @@ def test_avahi_lists_a_game_at_an_address_that_works_and_its_machine_is_found_by
     apart = ["unshare", "--mount", "--pid", "--kill-child", "--mount-proc"]
     avahi = Program(AVAHI_BROWSE, prefix=right.prefix, command=[*apart, "sh", "-c"])
     found = avahi.expect(r"=;cable;IPv4;\w+;_p2pfleet._udp;local;[\w.]+;([\d.]+);(\d+);.*name=Red")
-    by_name = left.start("join", "den.local", "--timeout", "0.2")
-    assert by_name.finish() == 1
-    called = re.search(r"offered at ([\w.:]+)", by_name.err)[1]  # IPv4 or IPv6 may answer first
+
+    def called_by_name():  # again if need be, since avahi may still be claiming its name
+        by_name = left.start("join", "den.local", "--timeout", "0.2")
+        assert by_name.finish() == 1
+        return re.search(r"offered at ([\w.:]+)", by_name.err)
+
+    called = wait_until(called_by_name)[1]  # IPv4 or IPv6 may answer first
     assert f" {called}/" in right.ip("addr show cable")
     blue = right.start("join", f"{found[1]}:{found[2]}", "--code", "123456", stdin="\n")
     assert_fair_and_agreeing(red, blue)

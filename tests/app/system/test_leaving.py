@@ -57,6 +57,7 @@ def test_a_host_whose_terminal_ends_with_no_signal_says_goodbye_and_leaves(mode,
             address = wait_until(lambda: shows(r"join (127\.0\.0\.1:\d+)\D"))[1]
             guest = Program("join", address, stdin=None)
             wait_until(lambda: not shows("$^") and "Place your fleet" in guest.out)
+            wait_until(lambda: not shows("$^") and any(home.glob("records/*-host.fleet")))
         finally:
             os.close(master)
         host.wait(PATIENCE)

@@ -95,6 +95,7 @@ class Driver:
 async def driving(home, start=None, size=(80, 24), effects=False, **options):
     """Nothing moves without `effects`, until the setting is changed."""
     app = FleetApp(Options(home, bind=ip_address("127.0.0.1"), **{"name": "Red", **options}), start)
+    app.NOTIFICATION_TIMEOUT = 1e6  # or a toast could be gone before a slow test looks
     if not effects:
         app.animation_level = "none"
     async with app.run_test(size=size, notifications=True) as pilot:

@@ -114,6 +114,7 @@ async def test_both_host_forms_ask_the_same(home, question):
 async def test_both_tell_the_same_of_a_series_at_one_keyboard(home, tmp_path, monkeypatch, rules):
     """Blue wins twice, the second time in fewer shots: a personal best for the guest."""
     monkeypatch.setattr("p2pfleet.ui.plain.player.no_echo", nullcontext)
+    monkeypatch.setattr("p2pfleet.ui.plain.sitting._REVIEW_WAIT", None)
     plan, fleet = FriendPlan(rules, Seat.HOST, "Blue"), "A1 across"
     matches = [["D4", "C1", "D3", "A1", "D2", "A2"], ["D4", "A1", "D3", "A2"]]
     for shots in matches:
@@ -130,7 +131,8 @@ async def test_both_tell_the_same_of_a_series_at_one_keyboard(home, tmp_path, mo
                 await driver.our_turn()
                 await driver.press(*shot.lower(), "enter")
             await driver.reach("ResultScreen")
-            await driver.until(lambda: "…" not in driver.text)
+            await driver.until(lambda: driver.model.ending.reviewed)
+            await driver.until(driver.model.ending.lessons[0])  # drawn together with the news
             logged, shown = [line.text for line in driver.model.log], driver.text
     assert len(logged) > len(shots)
     assert [text for text in logged if text not in console.text] == []

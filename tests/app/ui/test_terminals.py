@@ -29,6 +29,7 @@ def test_host_plays_guest_on_the_full_screen(terminal, home):
         player.expect(f"You fired at {shot.upper()}")
     red.expect("You win in 2 shots")
     blue.expect("Red wins in 2 shots")
+    blue.expect("v replay")
     blue.press("/", "well played", "Enter")
     red.expect('Blue said: "well played"')
     red.press("C-q")
@@ -42,7 +43,7 @@ def test_host_plays_guest_on_the_full_screen(terminal, home):
 
 
 def test_a_burst_of_keys_is_taken_in_order(terminal):
-    red = terminal("play", "--shots", 3, "--first", "host", "--fleet", "random")
+    red = terminal("play", "--shots", 3, "--first", "host", "--fleet", "random", size=(120, 40))
     red.expect("Your turn")
     red.press("a1 b2 c3", "Enter", "d4 e5 f6", "Enter")
     red.expect("You fired at A1, B2, C3")
