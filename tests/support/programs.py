@@ -47,10 +47,11 @@ def require_program(name):
 
 
 def wait_until(condition, explain=lambda: ""):
-    deadline = time.monotonic() + PATIENCE
+    began = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting\n{explain()}"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < PATIENCE, f"gave up waiting\n{explain()}"
+        time.sleep(min(0.02 + waited / 5, 0.2))  # some conditions start a program to look
     return result
 
 

@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from p2pfleet.records.coach import review_match
 from p2pfleet.report.match_page import match_page
@@ -16,10 +16,10 @@ from p2pfleet_protocol.game.battle import Battle
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import Ship
 from p2pfleet_protocol.game.typed import parse_squares
+from tests.app.browser.driving import chromium
 from tests.app.cli.test_standings import party
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, SMALL, Duel
-from tests.support.programs import require_program
 from tests.support.records import invoke, keys_of, won_by
 
 PHONE = {"width": 320, "height": 640}
@@ -28,20 +28,29 @@ HOSTILE = ["<img src=x onerror=f()>", '"></svg><script>{{1}}']
 
 
 @pytest.fixture(scope="module")
-def browser():
-    path = require_program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+def window():
+    """One with scripts and one without, since a new window costs more than the page in it."""
+    with chromium() as browser:
+
+        @cache
+        def opened(scripts):
+            context = browser.new_context(offline=True, java_script_enabled=scripts)
+            context.new_page()  # which keeps it open
+            return context
+
+        yield opened
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
+def visit(window, tmp_path):
     """Opens a page. The test fails if the page reports an error or asks for anything."""
     complaints, pages = [], []
 
-    def open_page(content, **options):
+    def open_page(content, viewport=None, scripts=True):
         (file := tmp_path / "page.html").write_text(content, encoding="utf-8")
-        pages.append(page := browser.new_page(offline=True, **options))
+        pages.append(page := window(scripts).new_page())
+        if viewport:
+            page.set_viewport_size(viewport)
         page.on("pageerror", lambda error: complaints.append(error))
         page.on("console", lambda message: complaints.append(message.text))
         page.on("request", lambda r: r.url == file.as_uri() or complaints.append(r.url))
@@ -219,7 +228,7 @@ def test_any_verdict_reads_on_a_phone_without_scripts_and_in_print(visit, name):
         0,
         2,
     )
-    still = visit(report(record), java_script_enabled=False)
+    still = visit(report(record), scripts=False)
     assert still.locator(SHOTS).count() == len(audit(record).turns)
 
 
