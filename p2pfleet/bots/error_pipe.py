@@ -2,12 +2,13 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
 _KEPT = 20_000  # bytes, from the end
-_LONGEST_WAIT = 5.0  # seconds, for the thread
-_MARK = b"\0"  # no part of any text
+_TIME_TO_CLOSE = 1.0  # seconds
+_MARK = b"\0"  # a bot's own only ends the wait for ours early
 
 
 class ErrorPipe:
@@ -15,10 +16,11 @@ class ErrorPipe:
         """`echo` is given all that the bot writes, in the thread."""
         read_end, write_end = os.pipe()
         self.write_end = os.fdopen(write_end, "wb", 0)
+        self._echo = echo
         self._tail = b""
         self._written = 0
         self._mark_read = threading.Event()
-        self._reader = threading.Thread(target=self._read, args=[read_end, echo], daemon=True)
+        self._reader = threading.Thread(target=self._read, args=[read_end], daemon=True)
         self._reader.start()
 
     def written(self) -> int:
@@ -34,17 +36,23 @@ class ErrorPipe:
     def close(self) -> None:
         """Once the bot has ended. Only a program that left its group can hold this up."""
         if not self.write_end.closed:
+            self._catch_up()
             self.write_end.close()
-            self._reader.join(_LONGEST_WAIT)
+            self._reader.join(_TIME_TO_CLOSE)
 
     def _catch_up(self) -> None:
-        """A mark of our own comes out of the pipe after all that the bot put in before it."""
-        if not self.write_end.closed:
-            self._mark_read.clear()
-            self.write_end.write(_MARK)
-            self._mark_read.wait(_LONGEST_WAIT)
+        """A mark of our own comes out of the pipe after all that the bot put in before it.
 
-    def _read(self, read_end: int, echo: Callable[[bytes], object] | None) -> None:
+        An echo shows everything anyway, and can stall with its terminal, so it is not waited for.
+        """
+        if self._echo or self.write_end.closed:
+            return
+        self._mark_read.clear()
+        while not self.write_end.write(_MARK):  # it is full, and Node.js has made it non-blocking
+            time.sleep(0.001)
+        self._mark_read.wait()
+
+    def _read(self, read_end: int) -> None:
         with os.fdopen(read_end, "rb", 0) as pipe:
             while more := pipe.read(65536):
                 text = more.replace(_MARK, b"")
@@ -52,6 +60,6 @@ class ErrorPipe:
                 self._written += len(text)
                 if _MARK in more:
                     self._mark_read.set()
-                if echo and text:
+                if self._echo and text:
                     with suppress(OSError):
-                        echo(text)
+                        self._echo(text)

@@ -1,6 +1,8 @@
 """One bot, against a real process."""
 
+import os
 import sys
+import threading
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -14,12 +16,13 @@ from p2pfleet.bots import bot as protocol
 from p2pfleet.bots import process
 from p2pfleet.bots.bot import Bot, Seating
 from p2pfleet.bots.commands import parse_command
+from p2pfleet.bots.error_pipe import ErrorPipe
 from p2pfleet.bots.process import Children
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Misuse
 from p2pfleet.system.awake import AwakeClock
 from p2pfleet.system.process_group import Command
-from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.battle import Battle, Seat
 from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import square_name
@@ -124,15 +127,46 @@ def test_a_fault_that_end_may_have_caused_says_so(tmp_path, mischief):
     assert "the last game's `end`" in second.fault.what
 
 
+@pytest.fixture
+def notes_are_read_late(monkeypatch):
+    read = ErrorPipe._read
+    monkeypatch.setattr(ErrorPipe, "_read", lambda *them: time.sleep(0.5) or read(*them))
+
+
+@pytest.mark.usefixtures("notes_are_read_late")
 def test_each_game_has_its_own_notes_however_late_they_are_read(tmp_path):
     script = Script(tmp_path, "if kind != 'end': print('note', game, kind, file=sys.stderr)")
-    children = Children(echo=lambda _: time.sleep(0.05))  # which holds up the thread that reads
-    with closing(Bot(parse_command(script.command), children, PATIENCE)) as bot:
+    with closing(Bot(parse_command(script.command), Children(), PATIENCE)) as bot:
         game_of(bot, 1)
         game_of(bot, 2)
         notes = bot.errors.splitlines()
     asked = [heard["type"] for heard in script.heard if heard["type"] != "end"]
     assert notes == [f"note 2 {kind}" for kind in asked[asked.index("place", 1) :]]
+
+
+@posix_only
+@pytest.mark.usefixtures("notes_are_read_late")
+def test_notes_that_fill_a_non_blocking_pipe_are_waited_for():
+    with closing(ErrorPipe(None)) as pipe:
+        os.set_blocking(pipe.write_end.fileno(), False)  # as Node.js does
+        taken = pipe.write_end.write(b"#" * 999_999)
+        assert pipe.written() == taken
+
+
+@pytest.mark.usefixtures("busy_bot")
+def test_a_bot_still_forfeits_while_the_echo_of_its_notes_is_stuck(tmp_path):
+    script = Script(tmp_path, "if kind == 'shoot': sys.stderr.write('#' * 999_999)")
+    freed = threading.Event()
+    children = Children(echo=lambda _: freed.wait())
+    try:
+        with closing(Bot(parse_command(script.command), children, PATIENCE)) as bot:
+            bot.place(Seating(SMALL, HOST, "Zoë", 1, 7))
+            bot.move_time = 0.3
+            with pytest.raises(protocol.Fault) as raised:
+                bot.shoot([], Battle(SMALL, HOST).knowledge[HOST], 1)
+    finally:
+        freed.set()
+    assert "no answer within 0.3 s" in raised.value.what
 
 
 def test_a_crash_in_place_is_not_blamed_on_end(tmp_path):
