@@ -67,22 +67,28 @@ class WorkerStream:
                 running[number] = self._submit(_send_all, work, item, number)
             if not running:
                 return
-            if self._news.poll(_POLL_INTERVAL):
+            if self._has_news(_POLL_INTERVAL):
                 finished, value = self._news.recv()
                 if finished:
                     running.pop(value).result()
                 else:
                     yield value
             for future in running.values():
-                if future.done() and not self.stopped and not self._news.poll():
+                if future.done() and not self.stopped and not self._has_news():
                     future.result()  # a process that died has sent nothing to say so
         if running:
             yield from [value for finished, value in self._unread() if not finished]
 
+    def _has_news(self, within: float = 0) -> bool:
+        try:
+            return bool(self._news.poll(within))
+        except InterruptedError:  # on Windows, Ctrl-C ends the wait
+            return False
+
     def _unread(self) -> Iterator[tuple[bool, Any]]:
         """What was sent before the stop. The processes go on sending, so there is a limit."""
         for _ in range(_MOST_UNREAD):
-            if not self._news.poll():
+            if not self._has_news():
                 return
             yield self._news.recv()
 

@@ -3,6 +3,7 @@
 import itertools
 import os
 import signal
+import threading
 import time
 
 import pytest
@@ -57,6 +58,15 @@ def test_a_signal_stops_a_stream_without_waiting_for_its_work():
         for value in stream.run(count_then, ["hang"]):
             if value == 2:
                 signal.raise_signal(signal.SIGTERM)
+    assert (value, stream.stopped) == (2, True)
+
+
+def test_ctrl_c_stops_a_stream_that_is_waiting():
+    with pool.streaming(1) as stream:
+        ctrl_c = threading.Timer(0.05, signal.raise_signal, [signal.SIGINT])
+        for value in stream.run(count_then, ["hang"]):
+            if value == 2:
+                ctrl_c.start()
     assert (value, stream.stopped) == (2, True)
 
 
