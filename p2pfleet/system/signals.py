@@ -76,4 +76,4 @@ def _do_without_terminal() -> None:
         if stat.S_ISCHR(os.fstat(descriptor).st_mode):
             os.dup2(nowhere, descriptor)
     if sys.platform != "win32":
-        signal.alarm(_EXIT_DEADLINE)  # nobody is left to end a program hung by a failed write
+        signal.alarm(_EXIT_DEADLINE)  # nobody is left to end the program, should leaving hang

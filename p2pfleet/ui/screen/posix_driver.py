@@ -1,8 +1,10 @@
 """The full screen's terminal on Linux and macOS, where Textual's own driver falls short."""
 
+import io
 import os
 import signal
 import sys
+from typing import Any
 
 assert sys.platform != "win32"
 
@@ -14,8 +16,28 @@ class NotUtf8(Message):
     """Some input could not be read, and was left out."""
 
 
+class _Terminal(io.FileIO):
+    """It takes output even once it has ended.
+
+    An error would end Textual's writing thread, and the program would wait for that for ever.
+    """
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            return len(data)
+
+
 class PosixDriver(LinuxDriver):
     _suspended = False
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        usual = self._file
+        assert usual
+        terminal = io.BufferedWriter(_Terminal(usual.fileno(), "w", closefd=False))
+        self._file = io.TextIOWrapper(terminal, usual.encoding, usual.errors)
 
     def run_input_thread(self) -> None:
         while True:

@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import threading
+import time
 from contextlib import suppress
 
 import pytest
@@ -58,6 +59,9 @@ def test_a_host_whose_terminal_ends_with_no_signal_says_goodbye_and_leaves(mode,
             guest = Program("join", address, stdin=None)
             wait_until(lambda: not shows("$^") and "Place your fleet" in guest.out)
             wait_until(lambda: not shows("$^") and any(home.glob("records/*-host.fleet")))
+            for _ in range(40):  # Ctrl-L, with nobody reading: the end comes in mid-drawing
+                os.write(master, b"\x0c")
+                time.sleep(0.05)
         finally:
             os.close(master)
         host.wait(PATIENCE)
