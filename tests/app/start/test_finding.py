@@ -69,10 +69,10 @@ class Room:
 def test_the_only_waiting_game_is_joined_unasked(typed):
     room = Room((0.01, AMY), (0.02, IN_PLAY))
     assert room.choose(typed) == JoinPlan(AMY.addresses, game=AMY.id)
-    assert (room.asked, room.took < 1.6) == (None, True)
+    assert (room.asked, room.took < 1.5) == (None, True)
 
 
-@pytest.mark.parametrize("late", [0.15, 1.25, 1.45])
+@pytest.mark.parametrize("late", [0.15, 1.25, 1.35])
 def test_a_second_host_that_answers_late_is_waited_for_and_the_guest_is_asked(late):
     room = Room((0.01, AMY), (late, BO))
     assert room.choose(answer=1).game == BO.id
