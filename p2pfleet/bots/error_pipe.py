@@ -43,7 +43,7 @@ class ErrorPipe:
     def _catch_up(self) -> None:
         """A mark of our own comes out of the pipe after all that the bot put in before it.
 
-        An echo shows everything anyway, and can stall with its terminal, so it is not waited for.
+        An echo can stall with its terminal, so it is not waited for: the tail may then lag.
         """
         if self._echo or self.write_end.closed:
             return

@@ -150,7 +150,7 @@ def test_notes_that_fill_a_non_blocking_pipe_are_waited_for():
     with closing(ErrorPipe(None)) as pipe:
         os.set_blocking(pipe.write_end.fileno(), False)  # as Node.js does
         taken = pipe.write_end.write(b"#" * 999_999)
-        assert pipe.written() == taken
+        assert (pipe.written(), pipe._mark_read.is_set()) == (taken, True)
 
 
 @pytest.mark.usefixtures("busy_bot")
