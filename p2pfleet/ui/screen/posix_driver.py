@@ -30,7 +30,7 @@ class _Terminal(io.FileIO):
 
 
 class PosixDriver(LinuxDriver):
-    _suspended = False
+    _suspended = _start_due = False
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
@@ -51,11 +51,20 @@ class PosixDriver(LinuxDriver):
         super().suspend_application_mode()
 
     def resume_application_mode(self) -> None:
-        """Also called after SIGSTOP, which gave no chance to suspend: that is made up for first."""
-        if not self._suspended:
+        """Also called after SIGSTOP, by a signal handler that may have cut into a write."""
+        if self._suspended:
+            self._suspended = False
+            super().resume_application_mode()
+        elif self._app.is_running and not self._start_due:
+            self._start_due = True
+            self._loop.call_soon_threadsafe(self._start_again)
+
+    def _start_again(self) -> None:
+        """SIGSTOP gave no chance to suspend, so that is made up for first."""
+        self._start_due = False
+        if self._app.is_running and self._writer_thread:
             super().suspend_application_mode()
-        self._suspended = False
-        super().resume_application_mode()
+            super().resume_application_mode()
 
 
 def stop_as_a_job() -> None:

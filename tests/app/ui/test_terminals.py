@@ -1,7 +1,10 @@
 """What only shows on a real terminal."""
 
+import os
 import re
 import shlex
+import signal
+import time
 
 import pytest
 
@@ -152,3 +155,19 @@ def test_ctrl_z_gives_the_shell_back_and_fg_the_match_even_under_a_launcher(term
     shell.expect("You fired at B2")
     shell.press("C-q")
     shell.expect("left with 3")
+
+
+def test_being_stopped_and_continued_at_any_moment_does_not_hang_the_screen(terminal, tmp_path):
+    play = shlex.join([*COMMAND, "play", *TINY, "--fleet", "D3 across"])
+    red = terminal(command=["sh", "-c", f"echo $$ >{tmp_path / 'pid'}; exec {play}"])
+    red.expect("Your turn")
+    for _ in range(2000):
+        for number in signal.SIGSTOP, signal.SIGCONT:
+            os.kill(int((tmp_path / "pid").read_text()), number)
+        time.sleep(0.0005)
+
+    def left():  # again if need be, since taking the terminal back drops what was typed
+        red.press("C-q")
+        return "exit code 3" in red.text
+
+    wait_until(left, lambda: red.text)
