@@ -155,7 +155,7 @@ def test_notes_that_fill_a_non_blocking_pipe_are_waited_for():
 
 @pytest.mark.usefixtures("busy_bot")
 def test_a_bot_still_forfeits_while_the_echo_of_its_notes_is_stuck(tmp_path):
-    script = Script(tmp_path, "if kind == 'shoot': sys.stderr.write('#' * 999_999)")
+    script = Script(tmp_path, "while kind == 'shoot': os.write(2, b'#' * 9999)")
     freed = threading.Event()
     children = Children(echo=lambda _: freed.wait())
     try:

@@ -5,6 +5,7 @@ from ipaddress import ip_address
 
 import pytest
 
+from p2pfleet.net.addresses import address_text
 from tests.app.net.namespaces import adding, made_boxes, two_boxes
 from tests.support.programs import (
     LISTENING_LONGER,
@@ -176,7 +177,8 @@ def test_avahi_lists_a_game_at_an_address_that_works_and_its_machine_is_found_by
     red.expect("Waiting for a guest")
     apart = ["unshare", "--mount", "--pid", "--kill-child", "--mount-proc"]
     avahi = Program(AVAHI_BROWSE, prefix=right.prefix, command=[*apart, "sh", "-c"])
-    found = avahi.expect(r"=;cable;IPv4;\w+;_p2pfleet._udp;local;[\w.]+;([\d.]+);(\d+);.*name=Red")
+    # Over either IP version, avahi gives whichever of the host's addresses it heard first.
+    found = avahi.expect(r"=;cable;IPv.;\w+;_p2pfleet._udp;local;[\w.]+;([^;]+);(\d+);.*name=Red")
 
     def called_by_name():  # again if need be, since avahi may still be claiming its name
         by_name = left.start("join", "den.local", "--timeout", "0.2")
@@ -185,5 +187,7 @@ def test_avahi_lists_a_game_at_an_address_that_works_and_its_machine_is_found_by
 
     called = wait_until(called_by_name)[1]  # IPv4 or IPv6 may answer first
     assert f" {called}/" in right.ip("addr show cable")
-    blue = right.start("join", f"{found[1]}:{found[2]}", "--code", "123456", stdin="\n")
+    blue = right.start(
+        "join", address_text((found[1], int(found[2]))), "--code", "123456", stdin="\n"
+    )
     assert_fair_and_agreeing(red, blue)

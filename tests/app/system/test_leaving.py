@@ -50,7 +50,8 @@ def test_a_host_whose_terminal_ends_with_no_signal_says_goodbye_and_leaves(mode,
 
     def shows(pattern):
         with suppress(BlockingIOError):
-            shown.extend(os.read(master, 1 << 16))
+            while more := os.read(master, 1 << 16):
+                shown.extend(more)
         return re.search(pattern, shown.decode(errors="replace"))
 
     try:
