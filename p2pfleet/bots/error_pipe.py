@@ -8,7 +8,7 @@ from contextlib import suppress
 
 _KEPT = 20_000  # bytes, from the end
 _TIME_TO_CLOSE = 1.0  # seconds
-_MARK = b"\0"  # a bot's own only ends the wait for ours early
+_MARK = b"\0"  # if a bot writes this byte too, `_catch_up` may merely return early
 
 
 class ErrorPipe:

@@ -19,7 +19,7 @@ GLANCE = 1.5  # the same, where there may well be none
 
 # How long to go on listening after the latest game was first heard. The question is put again
 # after 1 s, and a host that has just answered by multicast waits up to 1.2 s to do so again.
-# The rest is for Wi-Fi, which holds multicast back until sleeping devices listen.
+# The last 0.2 s is for Wi-Fi, which holds multicast back until sleeping devices listen.
 _SETTLE = 1.4
 _LONGEST = 8.0  # after the first, whatever happens
 

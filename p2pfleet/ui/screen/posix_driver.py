@@ -17,9 +17,9 @@ class NotUtf8(Message):
 
 
 class _Terminal(io.FileIO):
-    """It takes output even once it has ended.
+    """Drops output once the terminal is closed.
 
-    An error would end Textual's writing thread, and the program would wait for that for ever.
+    An error would end Textual's writing thread. Its queue would then fill, and block the program.
     """
 
     def write(self, data: Any, /) -> int:
