@@ -16,6 +16,52 @@ from p2pfleet_protocol.game.rules import Answers
 _OWED = {Phase.COMMIT: "commitment"}
 _TRUTHFUL = "Both players answered truthfully."
 
+# What a cheat did, in one sentence. The referee's own message has the details.
+_CHEATS = {
+    Kind.BAD_PROOF: "{} cheated, by making a claim with a proof that does not hold.",
+    Kind.FALSE_ANSWER: "{} cheated, by lying about a shot.",
+    Kind.IMPOSSIBLE_ANSWER: "{} cheated, by lying about a shot.",
+    Kind.FALSE_SINKING: "{} cheated, by lying about whether a ship sank.",
+    Kind.MOVED_FLEET: "{} cheated, by revealing a fleet other than the one that they locked.",
+    Kind.ILLEGAL_FLEET: "{} cheated, by playing with an illegal fleet.",
+    Kind.FALSE_COIN: "{} cheated, by changing their coin in the toss.",
+    Kind.TWO_VERSIONS: "{} cheated, by signing two versions of one move.",
+}
+_ANY_CHEAT = "{} cheated, by signing something that the rules do not allow."
+
+
+def short_answer(audit: Audit) -> str:
+    """Answer in one sentence whether both players told the truth."""
+    winner = audit.winner and audit.name(audit.winner)
+    match audit.verdict, audit.violations:
+        case Verdict.CHEATED, [violation]:
+            name = audit.name_and_seat(violation.by)
+            if sealed_another_fleet(audit, violation.by):
+                return f"{name} cheated, by sealing one fleet and revealing another."
+            return _CHEATS.get(violation.kind, _ANY_CHEAT).format(name)
+        case Verdict.CHEATED, _:
+            return "Both players cheated."
+        case Verdict.FAIR, _ if winner:
+            return f"Both players told the truth, and {winner} won."
+        case Verdict.FAIR, _:
+            return "Both players told the truth, but each won one copy of the match."
+        case Verdict.INCOMPLETE, _ if winner:
+            return f"{winner} won and told the truth, but this record stops before the end."
+        case Verdict.INCOMPLETE, _:
+            return "Nobody has been caught cheating, but this record stops before the end."
+    if audit.newer:
+        return "This record cannot be checked without a later release of p2pfleet."
+    return "This file cannot be checked as a whole record, so it proves nothing against anyone."
+
+
+def sealed_another_fleet(audit: Audit, seat: Seat) -> bool:
+    """Whether the seat's proofs all held, and its reveal then showed that they were not about
+    the fleet in its salted hash."""
+    violation = audit.violation
+    if not (violation and violation.by is seat and audit.proves_all and audit.opening(seat)):
+        return False
+    return violation.kind in (Kind.FALSE_ANSWER, Kind.FALSE_SINKING, Kind.ILLEGAL_FLEET)
+
 
 def verdict_text(found: Summary | Audit) -> str:
     """The verdict in a sentence or two."""
@@ -103,7 +149,7 @@ def honesty_text(audit: Audit, seat: Seat) -> str:
 
 
 def checks(audit: Audit) -> list[str]:
-    """What the referee checked and found in order."""
+    """Return what the referee checked and found in order, and why that did not clear a cheat."""
     if not audit.entries:
         return []
     done = [f"{counted(len(audit.entries), 'entry is', 'entries are')} signed and chained."]
@@ -116,14 +162,21 @@ def checks(audit: Audit) -> list[str]:
     if turns := audit.turns:
         done.append(f"{counted(len(turns), 'answered turn')} had legal shots, fired in order.")
         if audit.proves_all:
-            done.append(f"{counted(len(turns), 'answer was', 'answers were')} proved as given.")
+            answers = counted(len(turns), "answer was", "answers were")
+            done.append(f"{answers} proved true of the sealed fleets.")
         elif audit.rules.answers is not Answers.COUNT:
             proofs = counted(sum(len(turn.salvo) for turn in turns), "square was", "squares were")
             done.append(f"{proofs} proved against the commitments.")
     done += [
-        f"The reveal of {audit.name(seat)} bears out their commitments and every answer."
+        f"{audit.name(seat)} revealed the fleet that they had locked, and every answer fits it."
         for seat in Seat
         if audit.cleared(seat)
+    ]
+    done += [
+        f"{audit.name(seat)} sealed one fleet and revealed another. Their proofs were about the "
+        "sealed fleet, and do not fit the one in their commitment."
+        for seat in Seat
+        if sealed_another_fleet(audit, seat)
     ]
     return done
 
@@ -175,6 +228,7 @@ def audit_json(file: str, audited: Audit, wrapping: Wrapping | None = None) -> d
 
 def _player_json(audited: Audit, seat: Seat) -> dict[str, Any]:
     player, fleet = audited.players.get(seat), audited.revealed(seat)
+    commitment, opening = audited.commitment(seat), audited.opening(seat)
     return {
         "name": player.name if player else None,
         "key": player.key.hex() if player else None,
@@ -182,6 +236,8 @@ def _player_json(audited: Audit, seat: Seat) -> dict[str, Any]:
         "fleet": fleet and fleet_json(audited.rules, fleet),
         "hits": audited.hits(seat) if player else None,
         "unproved": audited.unproved(seat) if player else None,
+        "commitment": commitment and commitment.hex(),
+        "salt": opening and opening.salt.hex(),
     }
 
 

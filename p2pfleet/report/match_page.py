@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from p2pfleet.model.grids import MEANINGS, Chart, Mark
 from p2pfleet.model.timeline import Timeline
 from p2pfleet.records.coach import PAR_KEY, MatchReview, PlayerReview
+from p2pfleet.records.commitments import ABOUT_COMMITMENTS, commitments
 from p2pfleet.records.findings import agreement, checks, honesty_text, verdict_text
 from p2pfleet.report.pages import render
 from p2pfleet.store.records import short_id
@@ -107,6 +108,8 @@ def match_page(audit: Audit, review: MatchReview, records: Sequence[bytes] = ())
         verdict=audit.verdict,
         summary=verdict_text(audit),
         checks=checks(audit),
+        about_commitments=" ".join(ABOUT_COMMITMENTS),
+        commitments=commitments(audit),
         rules=audit.rules,
         lengths=sorted({ship.length for ship in audit.rules.ships}),
         label=rules_label(audit.rules),

@@ -12,7 +12,7 @@ from p2pfleet.cli.options import json_option
 from p2pfleet.cli.record_arguments import RECORD_HELP, RecordArguments, record_arguments
 from p2pfleet.cli.terminal import progress, words_only
 from p2pfleet.records.copies import MANY, by_match, counting, judge, match_of
-from p2pfleet.records.findings import audit_json
+from p2pfleet.records.findings import audit_json, short_answer
 from p2pfleet.records.inputs import GivenRecord, read
 from p2pfleet.system.pool import on_all_cores
 from p2pfleet.ui.plain.verdicts import audit_lines, source_lines
@@ -55,6 +55,7 @@ def _verify(as_json: bool, draws: bool, items: list[_Item]) -> list[tuple[int, V
         if as_json:
             text = json.dumps(audit_json(given.file, audit, given.wrapping))
         else:
-            text = "\n".join([*source_lines(given), *audit_lines(audit, draws=draws)])
+            lines = [short_answer(audit), *source_lines(given), *audit_lines(audit, draws=draws)]
+            text = "\n".join(lines)
         found.append((place, audit.verdict, text))
     return found

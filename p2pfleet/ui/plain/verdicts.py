@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from p2pfleet.model.grids import Chart, chart, shots_at
 from p2pfleet.model.timeline import Timeline
-from p2pfleet.records.findings import agreement, checks, heading, hits, honesty_text, verdict_text
+from p2pfleet.records.commitments import ABOUT_COMMITMENTS, Working, commitments
+from p2pfleet.records.findings import (
+    agreement,
+    checks,
+    heading,
+    hits,
+    honesty_text,
+    verdict_text,
+)
 from p2pfleet.records.inputs import STDIN, GivenRecord, Wrapping
 from p2pfleet.ui.plain.grids import TitledGrid, rows_words, two_grids
 from p2pfleet_protocol.fairplay.entries import fingerprint
@@ -55,12 +63,26 @@ def _fleets_spoken(audit: Audit) -> Iterator[str]:
         yield from rows_words(audit.rules, _final_chart(audit, seat))
 
 
+def working_lines(working: Working, *, whole: bool = True) -> list[str]:
+    """Return a sum with its values one above the other. Without `whole`, numbers are shortened."""
+    width = max(len(figure.label) for figure in working.figures) + 1
+    figures = (
+        f"  {one.label + ':':<{width}} {one.value if whole else one.start}"
+        for one in working.figures
+    )
+    return list(filter(None, [working.heading, *figures, working.conclusion]))
+
+
 def audit_lines(audit: Audit, *, draws: bool) -> list[str]:
     if not audit.entries:
         return [verdict_line(audit)]
     lines = [heading(audit), ""]
     if audit.battle:
         lines += [*(fleets_drawn(audit) if draws else _fleets_spoken(audit)), hits(audit), ""]
+    if workings := commitments(audit):
+        lines += [*ABOUT_COMMITMENTS, ""]
+        # Nobody can listen to 64 digits.
+        lines += [line for one in workings for line in (*working_lines(one, whole=draws), "")]
     lines += ["Checked:", *(f"  {check}" for check in checks(audit)), ""]
     for seat, player in audit.players.items():
         lines += [

@@ -33,6 +33,10 @@ def toss_of(secret: bytes) -> Toss:
     return Toss(derive(secret, "coin-share"), derive(secret, "coin-salt"))
 
 
+def fleet_salt(secret: bytes) -> bytes:
+    return derive(secret, "fleet-salt")
+
+
 def marks_of(answer: Answer) -> tuple[int, ...]:
     return tuple(map(mark_of, answer.results or ()))
 
@@ -50,7 +54,9 @@ class Scope:
         return derive(seed, "secret", self.match, self.seat.value, fleet.berths)
 
     def fleet_hash(self, fleet: Fleet, secret: bytes) -> bytes:
-        salt = derive(secret, "fleet-salt")
+        return self.salted_hash(fleet, fleet_salt(secret))
+
+    def salted_hash(self, fleet: Fleet, salt: bytes) -> bytes:
         return digest("fleet", self.match, self.seat.value, fleet.berths, salt)
 
     def coin_hash(self, toss: Toss) -> bytes:
@@ -59,6 +65,15 @@ class Scope:
     def context(self, fleet_hash: bytes) -> bytes:
         """Where the proof of the fleet starts."""
         return digest("fleet-proof", self.match, self.seat.value, fleet_hash)
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """What a seat revealed, and the hash that this gives. A cheat's fleet may be any nonsense."""
+
+    fleet: Fleet
+    salt: bytes
+    hash: bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -231,6 +246,7 @@ class Commitments:
         self._board: Board | None = None  # a trusted commit is read only if an answer needs it
         self._named_hits = Counter[int]()
         self.commit = commit
+        self.opening: Opening | None = None  # once revealed, whether or not it is true
         self.fleet: Fleet | None = None  # once revealed, if it is legal and the one committed
         self.cleared = False  # the reveal checked out in full
 
@@ -259,8 +275,9 @@ class Commitments:
 
     def check_reveal(self, turns: Iterable[Turn], reveal: Reveal) -> None:
         """This rests on a salted hash alone, so it would convict even a forger of proofs."""
-        fleet = Fleet(reveal.berths)
-        if self._scope.fleet_hash(fleet, reveal.secret) != self.commit.fleet:
+        fleet, salt = Fleet(reveal.berths), fleet_salt(reveal.secret)
+        self.opening = Opening(fleet, salt, self._scope.salted_hash(fleet, salt))
+        if self.opening.hash != self.commit.fleet:
             deed = "revealed a fleet other than the one they committed to."
             raise Offence(Kind.MOVED_FLEET, deed)
         try:

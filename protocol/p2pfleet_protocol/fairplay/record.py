@@ -1,7 +1,7 @@
 """The record of a match: a header, then the entries as signed. Any bytes get a verdict."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 import msgpack
@@ -78,8 +78,11 @@ def header_fault(record: bytes) -> str | None:
     return None
 
 
-def audit(record: bytes) -> Audit:
-    """Judge a record. Whoever reads a file need read only `MAX_RECORD + 1` bytes of it."""
+def audit(record: bytes, advance: Callable[[int], None] | None = None) -> Audit:
+    """Judge a record. Whoever reads a file need read only `MAX_RECORD + 1` bytes of it.
+
+    `advance` is given the size of each entry once it is judged. The work grows with that size.
+    """
     referee, version = Referee(), _version(record)
     if fault := header_fault(record):
         return Audit(referee, fault, newer=version > CURRENT.version)
@@ -88,6 +91,8 @@ def audit(record: bytes) -> Audit:
             if not referee.chain and _version_offered_in(raw) not in (None, version):
                 raise Unsound("is an offer in another format than the header names")
             referee.take(raw)
+            if advance:
+                advance(len(raw))
             if referee.violation:
                 break  # what comes after a conviction cannot undo it
     except Unsound as error:

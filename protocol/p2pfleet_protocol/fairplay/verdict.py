@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from p2pfleet_protocol.fairplay.bodies import Accept, Offer
+from p2pfleet_protocol.fairplay.commitments import Opening
 from p2pfleet_protocol.fairplay.entries import Entry
 from p2pfleet_protocol.fairplay.referee import Phase, Referee
 from p2pfleet_protocol.fairplay.violations import Violation
@@ -134,6 +135,14 @@ class Audit:
 
     def committed(self, seat: Seat) -> bool:
         return self.referee.committed(seat)
+
+    def commitment(self, seat: Seat) -> bytes | None:
+        """The salted hash of the seat's fleet, once the referee has accepted its commit."""
+        return self.referee.commitments[seat].commit.fleet if self.committed(seat) else None
+
+    def opening(self, seat: Seat) -> Opening | None:
+        """The fleet and salt that the seat revealed, even if they do not give its commitment."""
+        return self.referee.commitments[seat].opening if self.committed(seat) else None
 
     def revealed(self, seat: Seat) -> Fleet | None:
         """The seat's fleet, if it is revealed, legal and the one committed to."""

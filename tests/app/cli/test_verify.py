@@ -3,6 +3,8 @@
 import re
 import shutil
 
+import pytest
+
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, KEYS
 from tests.support.programs import run
@@ -109,3 +111,42 @@ def test_a_narrow_output_encoding_still_tells_the_marks_apart():
     program = run("verify", VECTORS / "incomplete.fleet", env={"PYTHONIOENCODING": "cp1252"})
     miss, hit = re.search(r"(\S) miss +(\S) hit", program.out).groups()
     assert (program.code, len({miss, hit, "?"})) == (3, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "sentence"),
+    [
+        ("fair-example", "Both players told the truth, and Red won."),
+        ("cheat-false-answer", "Blue (guest) cheated, by sealing one fleet and revealing another."),
+        ("cheat-shot-count", "Blue (guest) cheated, by signing something that the rules do not"),
+        ("incomplete", "Nobody has been caught cheating, but this record stops before the end."),
+        ("invalid-torn", "This file cannot be checked as a whole record, so it proves nothing"),
+    ],
+)
+def test_the_first_line_answers_the_question_and_the_verdict_is_the_last(name, sentence):
+    first, *_, last = invoke("verify", VECTORS / "format-2" / f"{name}.fleet").stdout.splitlines()
+    assert first.startswith(sentence)
+    assert last.startswith("Verdict: ")
+
+
+def test_the_commitment_and_salt_are_those_of_the_specifications_example(tmp_path):
+    example = VECTORS / "format-2" / "fair-example.fleet"
+    commitment = "339c876c26872224279d38bbb2d9bdaead828ef6189645bf71bbf81f87cbddfa"
+    salt = "d848f694a0fc6ef709ad1503af349d2228af02dcd90c0a37d46d0090d531b549"
+    guest = json_of("verify", example)[0]["players"]["guest"]
+    assert (guest["commitment"], guest["salt"]) == (commitment, salt)
+    invoke("report", example, "-o", page := tmp_path / "report.html")
+    for text in (invoke("verify", example).stdout, page.read_text("utf-8")):
+        assert (text.count(salt), text.count(commitment)) == (1, 2)
+
+
+def test_a_salt_is_null_until_the_reveal_and_a_false_reveal_shows_both_hashes():
+    (early,) = json_of("verify", "-", input=scripted("", entries=3).record)
+    host, guest = early["players"].values()
+    assert (len(host["commitment"]), host["salt"], guest["commitment"]) == (64, None, None)
+    out = invoke("verify", VECTORS / "format-2" / "cheat-moved-fleet.fleet").stdout
+    pairs = re.findall(r"= hash: (\w+)\n  Locked: (\w+)\nThe hashes (\w+)", out)
+    assert [(one == other, word) for one, other, word in pairs] == [
+        (True, "are"),
+        (False, "differ"),
+    ]

@@ -122,7 +122,7 @@ def test_a_shot_that_waits_for_its_answer_is_a_step():
 def test_format_2_leaves_nothing_unproved():
     found = Audit(scripted("A1 D4", format=2, entries=10).referee)
     assert honesty_text(found, GUEST).endswith("a fleet proved legal and 1 answer proved true")
-    assert "2 answers were proved as given." in checks(found)
+    assert "2 answers were proved true of the sealed fleets." in checks(found)
     assert honesty_text(Audit(Duel().referee), HOST) == "has not committed to a fleet"
 
 
