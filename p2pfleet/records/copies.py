@@ -37,10 +37,10 @@ def by_match(items: Iterable[T], match: Callable[[T], bytes | None]) -> list[lis
     return list(groups.values())
 
 
-def judge(copies: Sequence[GivenRecord]) -> Judged:
+def judge(copies: Sequence[GivenRecord], advance: Callable[[int], None] | None = None) -> Judged:
     """Audit and compare the copies of one match. Equal bytes are audited once."""
     distinct = {(given.record, given.wrapping is Wrapping.PAGE): given for given in copies}
-    audited = {content: given.audit() for content, given in distinct.items()}
+    audited = {content: given.audit(advance) for content, given in distinct.items()}
     audits = compare([audited[one.record, one.wrapping is Wrapping.PAGE] for one in copies])
     return Judged(audits, counting(audits))
 

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from base64 import b64decode
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -24,6 +24,7 @@ STDIN = "-"
 
 _A_LOG = "This is a tournament's log, not a record. `p2pfleet standings` checks its folder."
 _MAX_PAGE = 4 * MAX_RECORD  # the largest report is under half of this
+MOST_READ = MAX_RECORD + 1 + _MAX_PAGE  # bytes of a file. What follows them changes no verdict.
 _PAGES = (".html", ".htm")
 _IN_PAGE = re.compile(rb"""href=["']data:application/octet-stream;base64,([\w+/=\s]+)""")
 _REPORT = re.compile(rb"<title>[^<]* vs [^<]*: (?:fair|cheated|incomplete|invalid)</title>")
@@ -48,8 +49,8 @@ class GivenRecord:
         """A tournament's log begins as a record does."""
         return self.record.startswith(LOG_MAGIC)
 
-    def audit(self) -> Audit:
-        audited = audit(self.record)
+    def audit(self, advance: Callable[[int], None] | None = None) -> Audit:
+        audited = audit(self.record, advance)
         if self.is_log:
             return replace(audited, damage=_A_LOG, newer=False)
         if self.wrapping is Wrapping.PAGE and not audited.entries and not audited.newer:
@@ -68,10 +69,15 @@ def read(source: Source) -> GivenRecord:
         return _unwrapped(str(source), file)[0]
 
 
+def read_bytes(name: str, data: bytes) -> list[GivenRecord]:
+    """Return what is to be judged of a file that is in memory. A report may hold several copies."""
+    return _unwrapped(name, io.BytesIO(data))
+
+
 def held_in(source: Source) -> list[GivenRecord]:
     """Every record, sound or not, that a file holds, whatever it is called."""
     if isinstance(source, GivenRecord):
-        found = _unwrapped(source.file, io.BytesIO(source.record))
+        found = read_bytes(source.file, source.record)
     else:
         with reading(source) as file:
             found = _unwrapped(str(source), file)

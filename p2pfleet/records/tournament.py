@@ -10,7 +10,7 @@ from typing import Any
 
 from p2pfleet.failure import Failure
 from p2pfleet.json_forms import rules_json
-from p2pfleet.records.cache import Cache
+from p2pfleet.records.cache import Cache, Tracker, untracked
 from p2pfleet.records.copies import MANY
 from p2pfleet.records.league_table import Row
 from p2pfleet.records.standings import LeftOut, rules_text
@@ -231,7 +231,9 @@ def damaged_log(folder: TournamentFolder, damage: str | None, hint: str) -> Dama
     return DamagedLog(f"The log {folder.log} is damaged: {damage}.", hint)
 
 
-def check_folder(folder: TournamentFolder) -> TournamentStandings:
+def check_folder(
+    folder: TournamentFolder, track: Tracker = untracked, cache_in: Path | None = None
+) -> TournamentStandings:
     """The table that the log gives, and each file that is not as the organiser left it."""
     recorded = folder.recorded_pairings()  # first, since the tournament may be going on
     tournament, damage = read_log(read_record(folder.log))
@@ -240,10 +242,10 @@ def check_folder(folder: TournamentFolder) -> TournamentStandings:
     if not damage and (beyond := [n for n in recorded if n >= len(tournament.pairings)]):
         damage = f"it ends before the pairing of {folder.record_path(beyond[0]).name}"
     damaged = [LeftOut(str(folder.log), f"The log is damaged: {damage}.")] if damage else []
-    with closing(Cache(data_folder())) as cache:
+    with closing(Cache(cache_in or data_folder())) as cache:
         unchecked = [one for one in tournament.pairings if not _known_sound(cache, folder, one)]
         faults = on_all_cores(partial(_fault, folder), unchecked, long=len(unchecked) > MANY)
-        for pairing, fault in zip(unchecked, faults, strict=True):
+        for pairing, fault in zip(unchecked, track(faults, len(unchecked), ""), strict=True):
             if fault:
                 file = str(folder.record_path(pairing.number))
                 damaged.append(LeftOut(file, f"This record is damaged: {fault}."))
