@@ -57,7 +57,7 @@ def as_typed(arguments: list[str], command: click.Command) -> list[str]:
 
 _COMMANDS = [
     *("play", "host", "join", "games", "resume"),
-    *("verify", "history", "replay", "report"),
+    *("verify", "history", "replay", "report", "cheat"),
     *("tournament", "watch", "standings", "arena"),
     *("rules", "sheet", "id", "completion"),
 ]
