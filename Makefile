@@ -13,7 +13,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest -q --numprocesses auto --dist worksteal
 
 test-browsers: .venv/installed-dev $(PAGE_TOOLS)/installed
-	$(BIN)/pytest -q --numprocesses 2 -m long_in_a_browser tests/app/browser
+	$(BIN)/pytest -q --numprocesses 2 -m long_in_a_browser tests/app/ui/browser
 
 lint: .venv/installed-dev $(PAGE_TOOLS)/installed
 	$(BIN)/ruff check .
@@ -33,7 +33,7 @@ wheels: .venv/installed-dev
 
 animation: .venv/installed-dev
 	$(BIN)/python -m tests.app.ui.animation docs/play.gif
-	$(BIN)/python -m tests.app.browser.gallery docs/browser.webp
+	$(BIN)/python -m tests.app.ui.browser.gallery docs/browser.webp
 
 # A .venv that an earlier try left half made, or made with an old Python, is made again.
 .venv/installed: pyproject.toml

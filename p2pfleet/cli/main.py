@@ -90,22 +90,27 @@ class _LazyGroup(click.Group):
 )
 @click.version_option(package_name="p2pfleet")
 @click.option("--browser", is_flag=True, help="Open the menu in your browser.")
+@click.option("--plain", is_flag=True, help="Open the menu as lines of text, with no full screen.")
 @click.pass_context
-def cli(context: click.Context, browser: bool) -> int | None:
+def cli(context: click.Context, browser: bool, plain: bool) -> int | None:
     """Battleship for two on a local network, with no server and no need to trust the opponent.
 
-    With no command, it opens the menu.
+    With no command, it opens the menu. For a screen reader, set P2PFLEET_PLAIN=1: everything is
+    then said in words, and nothing is drawn.
     """
     if command := context.invoked_subcommand:
-        if browser:
-            raise click.UsageError(f"Put --browser after the command: {command} --browser.")
+        if browser or plain:
+            option = "--browser" if browser else "--plain"
+            raise click.UsageError(f"Put {option} after the command: {command} {option}.")
         return None
-    if not (browser or on_terminal()):
+    if browser and plain:
+        raise click.UsageError("Only one can show the menu: give --browser or --plain, not both.")
+    if not (browser or plain or on_terminal()):
         click.echo(context.get_help())
         return None
     from p2pfleet.cli.commands.menu import open_menu
 
-    return open_menu(browser)
+    return open_menu(plain=plain, browser=browser)
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ import codecs
 import os
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,7 @@ import click
 from click.core import ParameterSource
 
 from p2pfleet.cli.exits import ExitCode, complain
+from p2pfleet.cli.front_ends import Mode, choose_mode, show
 from p2pfleet.cli.options import (
     SECONDS,
     OutputFile,
@@ -27,10 +29,11 @@ from p2pfleet.cli.options import (
     plain_option,
     player_option,
 )
-from p2pfleet.cli.terminal import full_screen, on_screen, plain_console, run
+from p2pfleet.cli.terminal import plain_console, run
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Failure
-from p2pfleet.model.menu import Profile
+from p2pfleet.model.navigation import Navigation
+from p2pfleet.model.profile import Profile
 from p2pfleet.start.plans import Options, Plan, ResumePlan
 from p2pfleet.store.settings import data_folder
 from p2pfleet_protocol.game.battle import Seat
@@ -177,42 +180,29 @@ def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
         if isinstance(plan, int):
             return plan
         options = Options(data_folder(), name, fleet, level, timeout, bind, bot, move_time, player)
-        if isinstance(plan, ResumePlan) and (browser or _draws(options, plain)):
+        mode = choose_mode(plain=plain or options.unattended, browser=browser)
+        if isinstance(plan, ResumePlan) and not mode.leaves_text:
             run(Profile(options).unfinished(plan.match, all_players=True))  # fails in the terminal
-        if browser:
-            return play_in_browser(plan, options, record)
-        return play_in_terminal(plan, options, plain, record)
+        return last_words(show(mode, options, plan), mode, record)
 
     return playing
 
 
-def _draws(options: Options, plain: bool) -> bool:
-    return full_screen(plain) and not options.unattended
-
-
-def play_in_terminal(plan: Plan, options: Options, plain: bool, record: Path | None) -> int:
-    if _draws(options, plain):
-        outcome = on_screen(options, plan)
-        return conclude(outcome, record, told=False) if outcome else ExitCode.INCOMPLETE
-    from p2pfleet.ui.plain.sitting import PlainSitting
-
-    return conclude(run(PlainSitting(plain_console(), options).run(plan)), record, told=True)
-
-
-def play_in_browser(plan: Plan | None, options: Options, record: Path | None = None) -> int:
-    """With no plan, the page opens on the menu."""
-    from p2pfleet.cli.browsing import browse
-    from p2pfleet.ui.browser.app import BrowserApp
-
-    app = BrowserApp(options, menu=plan is None)
-    run(browse(app, plan, plain_console()))
-    if app.sittings.outcome:
-        return conclude(app.sittings.outcome, record, told=False)
-    return ExitCode.INCOMPLETE if plan else 0
+def last_words(navigation: Navigation, mode: Mode, copy: Path | None = None) -> int:
+    """Say in the terminal how the last match ended, and return the exit code."""
+    outcome, failure = navigation.outcome, navigation.failure
+    if outcome:
+        return conclude(replace(outcome, failure=failure), copy, told=mode.leaves_text)
+    if failure:
+        return complain(failure)
+    return 0 if navigation.has_menu else ExitCode.INCOMPLETE
 
 
 def conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
-    """`told`: a final verdict is on the screen already. The code depends on the record alone."""
+    """Say where the record is and how to go on, and return the exit code that the record gives.
+
+    With `told`, a final verdict is on the screen already.
+    """
     from p2pfleet.store.records import read_record
     from p2pfleet.ui.plain.verdicts import verdict_line
     from p2pfleet_protocol.fairplay.record import audit
@@ -246,7 +236,7 @@ def conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
 def _conclude_tournament(outcome: "Outcome", copy: Path | None, told: bool) -> ExitCode:
     from p2pfleet.records.tournament import TournamentStandings
     from p2pfleet.store.records import read_record
-    from p2pfleet.ui.plain.tournament import table_of
+    from p2pfleet.ui.plain.standings import table_of
 
     console, tournament, code = plain_console(), outcome.tournament, ExitCode.INCOMPLETE
     if tournament and tournament.champion:
@@ -263,7 +253,7 @@ def _conclude_tournament(outcome: "Outcome", copy: Path | None, told: bool) -> E
 
 
 def write_copy(path: Path, record: bytes, keep: Callable[[], Path | None]) -> ExitCode:
-    """To the file of `--record`. If that fails, `keep` says where else the record is."""
+    """Write a record to the file of `--record`. If that fails, `keep` says where else it is."""
     from p2pfleet.records.outputs import save_output
 
     try:

@@ -10,10 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from p2pfleet.play.runner import Outcome
-    from p2pfleet.start.plans import Options
     from p2pfleet.ui.plain.console import Console
-    from p2pfleet.ui.screen.app import Start
 
 _HANDLER = "p2pfleet.respell"
 
@@ -57,13 +54,6 @@ def plain_console() -> "Console":
     from p2pfleet.ui.plain.console import Console
 
     return Console(interactive=on_terminal(), draws=on_terminal() and not words_only())
-
-
-def on_screen(options: "Options", start: "Start") -> "Outcome | None":
-    """Run the full screen, until the player is done."""
-    from p2pfleet.ui.screen.app import FleetApp
-
-    return run(FleetApp(options, start).run_until_done())
 
 
 def full_screen(plain: bool) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from p2pfleet.model.grids import Picture
-from p2pfleet.model.lines import Line
+from p2pfleet.model.lines import Line, Tone
 from p2pfleet.records.copies import judge
 from p2pfleet.records.findings import players_verdict_text
 from p2pfleet.records.history import History, KeyboardScore, Opponent, PastMatch, stored_copies
@@ -55,6 +55,13 @@ def listed_row(past: PastMatch) -> tuple[str, ...]:
     return date, opponent, rules, f"{result} by forfeit" if cheated else result
 
 
+def result_tone(past: PastMatch) -> Tone:
+    """Return the tone of a match's result: bad for cheating or damage, and good for a win."""
+    if past.summary.verdict in (Verdict.CHEATED, Verdict.INVALID):
+        return "bad"
+    return "good" if past.won else "text"
+
+
 def needs_sentence(past: PastMatch) -> bool:
     """Whether `match_sentence` says something important that the match's row does not."""
     return bool(past.saw_leave or past.summary.parts_at) or past.result in ("too new", "unreadable")
@@ -82,10 +89,14 @@ def opponent_name(opponent: Opponent) -> str:
     return opponent.names[0] + (f" (+{aliases})" if aliases else "")
 
 
+def key_text(opponent: Opponent) -> str:
+    """Return the start of the fingerprint of an opponent's key."""
+    return fingerprint(opponent.key)[:19]
+
+
 def opponent_row(opponent: Opponent) -> tuple[str, ...]:
     counts = opponent.won, opponent.lost, opponent.left_owing, opponent.cheated
-    key = fingerprint(opponent.key)[:19]
-    return opponent_name(opponent), key, *map(str, counts)
+    return opponent_name(opponent), key_text(opponent), *map(str, counts)
 
 
 def progress_row(opponent: Opponent) -> tuple[str, ...]:

@@ -3,26 +3,21 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.watching import players_text
-from p2pfleet.net.lan import Lan, Network
+from p2pfleet.net.lan import Network
 from p2pfleet.play.events import Contact
 from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Show, Watched, WatchEvent
 from p2pfleet.records.cache import Cache, Copy, MatchCopies
 from p2pfleet.records.inputs import GivenRecord, records_in
-from p2pfleet.records.standings import Division, Standings
+from p2pfleet.records.standings import Standings
 from p2pfleet.records.summary import Summary, summarise
-from p2pfleet.start.plans import Options
 from p2pfleet.start.watch import watch_all
-from p2pfleet.store.folder import Store
 from p2pfleet.store.watched_records import WatchedRecords
-from p2pfleet.wording import counted, rules_label
 from p2pfleet_protocol.fairplay.record import record_in
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.session.effects import Progress
@@ -34,34 +29,8 @@ _MOST_NAMED = 3  # unsaved matches
 _BATCH = 32  # matches that are audited before the table is brought up to date
 
 
-@dataclass(frozen=True, slots=True)
-class BriefTable:
-    """One division of the standings, narrow enough to stand beside the matches."""
-
-    rules: str  # empty unless there are several divisions
-    rows: list[tuple[str, str, str, str]]  # the heading, then each place, name, wins and losses
-    leads: list[bool]  # for each row after the heading
-    cheats: Line
-
-
-def _brief_table(division: Division) -> BriefTable:
-    players = division.table.players
-    cheats = ", ".join(line.name for line in players if line.forfeits)
-    return BriefTable(
-        rules_label(division.rules) if division.rules else "",
-        [(place, name, won, lost) for place, name, _played, won, lost, *_ in division.rows()],
-        list(map(division.leads, players)),
-        problem(f"Cheated: {cheats}" if cheats else ""),
-    )
-
-
-def in_play(matches: list[Watched]) -> Line:
-    playing = sum(not one.audit.over for one in matches)
-    return Line(f"{counted(playing, 'match', 'matches')} in play", "good")
-
-
 class Projector:
-    """Without a folder it keeps no records, and the standings are of what it has seen.
+    """Follows every match that allows it. With no folder, it keeps no records.
 
     `on_event` gets each event of each match. `on_change` is called when the standings have changed,
     or `warning` has.
@@ -70,7 +39,6 @@ class Projector:
     def __init__(self, home: Path, folder: WatchedRecords | None = None) -> None:
         self.folder = folder
         self.standings = Standings([])
-        self.failure: Failure | None = None  # that ended `run_here`
         self.save_failure: Failure | None = None  # while any record is unsaved
         self.on_event: Show = lambda watched, event: None
         self.on_change: Callable[[], None] = lambda: None
@@ -83,7 +51,7 @@ class Projector:
         self._due = asyncio.Event()
 
     async def run(self, machine: Machine, network: Network) -> None:
-        """Until cancelled. Raises `Failure` if it cannot look for games."""
+        """Watch and count until cancelled. Raises `Failure` if it cannot look for games."""
         jobs = self._keep_counting(machine), watch_all(machine, network, self.update, self.keep)
         tasks = list(map(asyncio.ensure_future, jobs))
         try:
@@ -93,28 +61,12 @@ class Projector:
                 task.cancel()
             await asyncio.wait(tasks)
 
-    async def run_here(self, options: Options) -> None:
-        """On this machine and its network."""
-        try:
-            await self.run(Machine(Store(options.home)), Lan(options.bind))
-        except Failure as failure:
-            self.failure = failure
-
     @property
-    def tables(self) -> list[BriefTable]:
-        return list(map(_brief_table, self.standings.divisions))
-
-    @property
-    def still_counting(self) -> Line:
-        uncounted = self.standings.uncounted
-        return Line(f"Still counting {uncounted}…" if uncounted else "", "accent")
-
-    @property
-    def yet_to_meet(self) -> list[Line]:
-        return list(map(Line, self.standings.divisions[0].notes().get("Yet to meet", ())))
+    def yet_to_meet(self) -> list[str]:
+        return self.standings.divisions[0].notes().get("Yet to meet", [])
 
     def keep(self, audit: Audit) -> Path | None:
-        """A record that cannot be saved is held, and tried again at each look at the folder."""
+        """Save a match's record, and return its path. One that fails is held and tried again."""
         path, before = None, self.warning
         try:
             path = self.folder.keep(audit) if self.folder else None
@@ -132,7 +84,7 @@ class Projector:
 
     @property
     def warning(self) -> str:
-        """What is unsaved, and why. Empty if nothing is."""
+        """The sentence that says which records are unsaved, and why. It is empty if none is."""
         if not self.save_failure:
             return ""
         matches = [players_text(audit) for audit in self.unsaved()]
@@ -141,7 +93,7 @@ class Projector:
         return f"Not saved yet: {', '.join(matches)}. {self.save_failure.sentence}"
 
     def update(self, watched: Watched, event: WatchEvent | None = None) -> None:
-        """A match that is followed afresh is shown only once it has caught up."""
+        """Take news of a match. One that is followed afresh is shown once it has caught up."""
         known = self._matches.get(watched.audit.match)
         ahead = known and len(known.audit.entries) > len(watched.audit.entries)
         if not (ahead and known and known.status.contact is not Contact.CONNECTED):
@@ -156,7 +108,7 @@ class Projector:
         return [w for id, w in self._matches.items() if _stays(w, now, id in rematched)]
 
     def latest_of_series(self, watched: Watched) -> Watched:
-        """The same match as it is followed now, or the latest rematch of it."""
+        """Return the same match as it is followed now, or its latest rematch."""
         watched = self._matches.get(watched.audit.match, watched)
         for later in self._matches.values():
             if later.audit.offer.previous == watched.audit.match:
@@ -181,7 +133,10 @@ class Projector:
                         await self._due.wait()
 
     def _counting(self, most_audits: int) -> Callable[[], tuple[list[MatchCopies], int]]:
-        """Work for another thread. Matches in view are audited already, so are only summarised."""
+        """Return a function that counts the records, for another thread to call.
+
+        Matches in view are audited already, so they are only summarised.
+        """
         live = {}
         for watched in self._matches.values():
             if watched.record:

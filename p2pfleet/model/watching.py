@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from p2pfleet.failure import Failure
 from p2pfleet.model.grids import Picture, lies, shots_picture
 from p2pfleet.model.lines import Line, problem, turn_line
-from p2pfleet.model.narration import shots_title
+from p2pfleet.model.match.keyboard import shots_title
 from p2pfleet.net.lan import Lan
 from p2pfleet.play.events import Contact, Event, LinkStatus, Notice
 from p2pfleet.play.participant import Machine
@@ -45,7 +44,7 @@ def link_text(watched: Watched) -> str:
 
 
 def state_text(watched: Watched) -> str:
-    """Where the match stands, in a few words."""
+    """Say in a few words where the match stands."""
     audit = watched.audit
     if audit.violation:
         return f"{audit.name(audit.violation.by)} cheated"
@@ -77,7 +76,7 @@ def watched_badge(audit: Audit) -> Line:
 
 
 def watched_shooter(audit: Audit) -> Seat | None:
-    """Whose turn it is, while the battle lasts."""
+    """Return whose turn it is to fire, or None outside the battle."""
     return audit.battle.shooter if audit.battle and not (audit.victor or audit.over) else None
 
 
@@ -125,25 +124,21 @@ class WatchModel:
 
     def __init__(self, plan: JoinPlan, options: Options) -> None:
         self.watched: Watched | None = None
-        self.failure: Failure | None = None
         self.notice = Line("It shows here as soon as the host has a guest.", "text")
         self.on_event: Show = lambda watched, event: None
         self.on_change: Callable[[], None] = lambda: None
         self._plan, self._options = plan, options
 
     async def run(self, silence: float | None = None) -> None:
-        """`silence` is how long to wait for a word from the host, unless the options say."""
+        """Watch until the host leaves, or is silent for `silence` seconds. Raises `Failure`."""
         options, timeout = self._options, self._options.timeout
         machine, lan = Machine(Store(options.home)), Lan(options.bind)
-        try:
-            await watch_one(machine, lan, self._plan, self, self.take, timeout, timeout or silence)
-        except Failure as failure:
-            self.failure = failure
+        await watch_one(machine, lan, self._plan, self, self.take, timeout, timeout or silence)
 
     @property
     def has_result(self) -> bool:
-        """After `run`: there is a finished match to leave in view."""
-        return bool(self.watched and self.watched.audit.over and not self.failure)
+        """Whether the last match that was watched is over."""
+        return bool(self.watched and self.watched.audit.over)
 
     def show(self, event: Event) -> None:
         if isinstance(event, Notice):

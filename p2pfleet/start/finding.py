@@ -105,46 +105,49 @@ def none_found(network: Network, sentence: str) -> Failure:
     return Failure(sentence, BY_ADDRESS)
 
 
-async def choose_game(
-    network: Network,
-    plan: JoinPlan,
-    timeout: float | None,
-    *,
-    say: Callable[..., None],
-    ask: Ask | None,
-    watch: bool = False,
+def too_many(games: list[FoundGame], plan: JoinPlan, *, watch: bool = False) -> Failure:
+    """Return the failure for a plan that could mean several games, when nobody picks one."""
+    count = len(games)
+    sentence = f"{count} games can be watched." if watch else f"{count} games are waiting."
+    hint = "Give the address of one." if plan.name else "Give the name or the address of one."
+    return Failure(sentence, hint)
+
+
+async def choose_game_to_watch(
+    network: Network, plan: JoinPlan, timeout: float | None, *, say: Callable[..., None], ask: Ask
 ) -> JoinPlan:
-    """The plan with its game chosen. `say` takes lines; `ask` is None if nobody could answer."""
+    """Return the plan with its game chosen. If there are several, `ask` picks one by its line."""
     if plan.chosen:
         return plan
     say("Looking for games.")
-    games = await candidates(network, plan, timeout, watch)
-    if not games:
+    if not (games := await candidates(network, plan, timeout, watch=True)):
         return replace(plan, name=None)
-    lines, chosen = list(map(game_line, games)), 0 if len(games) == 1 else None
+    lines = list(map(game_line, games))
     if len(games) >= MAX_GAMES:
         say(MORE)
-    if chosen is None and ask is None:
-        say(*lines)
-    elif chosen is None and ask:
-        chosen = await ask(lines)
-    if chosen is None:
-        state = "can be watched" if watch else "are waiting"
-        which = "address" if plan.name else "name or the address"
-        raise Failure(f"{len(games)} games {state}.", f"Give the {which} of one.")
-    say(f"{'Watching' if watch else 'Joining'} {lines[chosen]}")
+    if (chosen := await ask(lines) if games[1:] else 0) is None:
+        raise too_many(games, plan, watch=True)
+    say(f"Watching {lines[chosen]}")
     return plan_for(games[chosen], plan.code)
 
 
 async def candidates(
-    network: Network, plan: JoinPlan, timeout: float | None, watch: bool = False
+    network: Network,
+    plan: JoinPlan,
+    timeout: float | None,
+    watch: bool = False,
+    on_change: Callable[[list[FoundGame]], None] = lambda games: None,
 ) -> list[FoundGame]:
-    """At least one, unless the plan's name turns out to be a machine's."""
+    """Return the games that a plan could mean. Raises `Failure` if there is none.
+
+    The list is empty only if the plan's name turns out to be a machine's.
+    """
+
+    def wanted(listing: Listing) -> bool:
+        return listing.watchers if watch else listing.waiting
 
     async def look(patience: float) -> list[FoundGame]:
-        return await find_games(
-            network, patience, lambda one: one.watchers if watch else one.waiting
-        )
+        return await find_games(network, patience, wanted, on_change=on_change)
 
     kind = "game that can be watched" if watch else "waiting game"
     if plan.name is None:

@@ -25,6 +25,11 @@ class CodeWanted(Failure):
         self.wrong = wrong
 
 
+def code_needed() -> CodeWanted:
+    hint = "Give the one on the host's screen with --code."
+    return CodeWanted("That game needs a code.", hint, wrong=False)
+
+
 def place(address: Address) -> str:
     return "{}, UDP port {}".format(*address)
 
@@ -77,8 +82,7 @@ def refused_by(address: Address, refused: Refused, *, watching: bool) -> Failure
         case Obstacle.WRONG_CODE:
             return CodeWanted("That code is wrong.", "Check it on the host's screen.", wrong=True)
         case Obstacle.CODE_NEEDED:
-            hint = "Give the one on the host's screen with --code."
-            return CodeWanted("That game needs a code.", hint, wrong=False)
+            return code_needed()
         case Obstacle.NO_CODE_NEEDED:
             return Failure(
                 f"The game at {where}, is open and takes no code.",

@@ -34,6 +34,7 @@ class Saved:
     in_use: bool = False
     finished: bool = False  # kept only so that its last entry can still be delivered
     is_place: bool = False  # in a tournament, and not one match
+    details: str = ""  # what `description` has beside `brief`
 
 
 def resumable_files(store: Store) -> list[Path]:
@@ -157,7 +158,8 @@ def _saved(store: Store, path: Path) -> Saved | None:
     if path.suffix == PLACE_SUFFIX:
         place, time = read_place(path), _last_written(path)
         brief = f"{place.name} in {place.organiser}'s tournament" if place else "a tournament"
-        return Saved(path.stem, f"{date_text(int(time))}, {brief}", time, brief, is_place=True)
+        date = date_text(int(time))
+        return Saved(path.stem, f"{date}, {brief}", time, brief, is_place=True, details=date)
     try:
         stored = read_stored(path, store.records)
     except NeverBegan:
@@ -169,8 +171,11 @@ def _saved(store: Store, path: Path) -> Saved | None:
         return None
     who = _players(stored)
     stage = f"turn {len(audit.turns) + 1}" if audit.battle else "placing ships"
-    description = f"{date_text(int(time))}, {who}, {rules_label(audit.rules)}, {stage}"
-    return Saved(path.stem, description, time, f"{who}, {stage}", finished=audit.over)
+    date, rules = date_text(int(time)), rules_label(audit.rules)
+    description, details = f"{date}, {who}, {rules}, {stage}", f"{rules}, {date}"
+    return Saved(
+        path.stem, description, time, f"{who}, {stage}", finished=audit.over, details=details
+    )
 
 
 def _last_written(*paths: Path) -> float:

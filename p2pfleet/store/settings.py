@@ -48,7 +48,7 @@ class Settings(msgspec.Struct, frozen=True):
     muted: bool = False  # in a browser
     watchers: bool = False
     friend: str = ""  # who last shared the keyboard
-    hinted: Literal["nobody", "host", "guest", "both"] = "nobody"  # at one keyboard
+    get_hints: tuple[str, ...] = ()  # the names of those who had hints when last they met a friend
     player: str | None = None  # whom the menu last switched to; None for the first player
 
     def setup(self, way: Way) -> Setup:
@@ -95,7 +95,7 @@ def load_settings(home: Path) -> Settings:
             del stored["light"]  # release 0.1.0 wrote that for everyone who had made no choice
         if one := {key: stored[key] for key in Setup.__struct_fields__ if key in stored}:
             stored["setups"] = dict.fromkeys(get_args(Way), one)  # up to 0.2.0, one served for all
-        settings = msgspec.convert(stored, Settings)
+        settings = _with_hints_by_name(msgspec.convert(stored, Settings), stored.get("hinted"))
         check_name(settings.player_name)
         for name in filter(None, (settings.friend, settings.player)):
             check_name(name)
@@ -103,6 +103,13 @@ def load_settings(home: Path) -> Settings:
         return Settings()
     setups = {way: _playable(setup) for way, setup in settings.setups.items()}
     return msgspec.structs.replace(settings, setups=setups)
+
+
+def _with_hints_by_name(settings: Settings, seats: object) -> Settings:
+    """Return the settings with hints given to people. Up to 0.3.0 they were given to seats."""
+    people = {"host": settings.player or settings.player_name, "guest": settings.friend}
+    names = tuple(name for seat, name in people.items() if name and seats in (seat, "both"))
+    return msgspec.structs.replace(settings, get_hints=names or settings.get_hints)
 
 
 def _playable(setup: Setup) -> Setup:

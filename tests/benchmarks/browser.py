@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from statistics import median, quantiles
 
-from tests.app.browser.driving import PHONE, SMALL, Player, chromium, serve
+from tests.app.ui.browser.driving import PHONE, SMALL, Player, chromium, serve
 from tests.benchmarks.figures import figure
 from tests.support.isolation import enter_own_network
 from tests.support.programs import Program, every_square
@@ -18,21 +18,18 @@ import socket
 from aiohttp import web
 
 PAGE = '''<p id=answer>Tap</p><script>
-const socket = new WebSocket(`ws://${location.host}/socket`);
-socket.onmessage = ({ data }) => { answer.textContent = answer.className = data };
-answer.onclick = () => socket.send("echoed");
+answer.onclick = async () => {
+  const echoed = await fetch("/echo", { method: "POST", body: "echoed" });
+  answer.textContent = answer.className = await echoed.text();
+};
 </script>'''
 
 async def answer(request):
-    if request.path != "/socket":
-        return web.Response(text=PAGE, content_type="text/html")
-    await (ws := web.WebSocketResponse()).prepare(request)
-    async for message in ws:
-        await ws.send_str(message.data)
-    return ws
+    text = await request.text() if request.path == "/echo" else PAGE
+    return web.Response(text=text, content_type="text/html")
 
 app = web.Application()
-app.router.add_get("/{path:.*}", answer)
+app.router.add_route("*", "/{path:.*}", answer)
 sock = socket.create_server(("127.0.0.1", 0))
 print(f"http://127.0.0.1:{sock.getsockname()[1]}/", flush=True)
 web.run_app(app, sock=sock, print=None)
@@ -102,7 +99,6 @@ def speed(browser):
 
     server = Program(command=[sys.executable, "-c", ECHO])
     echo = Player(browser, server.expect(r"http\S+")[0], PHONE).page
-    echo.wait_for_function("socket.readyState === 1")
     ours, bare = [], []
     for name in every_square()[-SHOTS:]:
         target = aimed(name)

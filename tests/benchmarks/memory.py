@@ -84,7 +84,17 @@ async def full_screen(folder, rematches):
     for the next: a step that comes once, at a random match, and is no growth.
     """
     sizes, guest = [], Regular(folder, "Guest")
-    terms = ["--port", 0, "--open", "--watchers", "--first", "host", "--extra-shot"]
+    terms = [
+        "--port",
+        0,
+        "--open",
+        "--name",
+        "Host",
+        "--watchers",
+        "--first",
+        "host",
+        "--extra-shot",
+    ]
     with OnTerminal("host", *terms) as program:
         playing = guest.join(int(program.expect(r"127\.0\.0\.1:(\d+)")[1]))
         for _ in range(1 + rematches):

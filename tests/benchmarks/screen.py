@@ -46,7 +46,7 @@ def _work_per_key(size, *rules):
 @contextmanager
 def _two_players(*options, size=(80, 24)):
     """Their ships lie where a search in reading order finds them last."""
-    player = ["--fleet", "F1 h, G1 h, H1 h, I1 h, J9 h"]
+    player = ["--name", "Ann", "--fleet", "F1 h, G1 h, H1 h, I1 h, J9 h"]
     hosting = ["--port", 0, "--open", "--first", "host", *options]
     with OnTerminal("host", *hosting, *player, size=size) as red:
         red.expect("p2pfleet join")

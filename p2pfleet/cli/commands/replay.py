@@ -6,10 +6,12 @@ from typing import Any
 
 import click
 
+from p2pfleet.cli.front_ends import Mode, choose_mode, show
 from p2pfleet.cli.options import json_option, plain_option
 from p2pfleet.cli.record_arguments import RECORD_HELP, one_match, record_arguments
-from p2pfleet.cli.terminal import full_screen, on_screen, plain_console, progress, run
+from p2pfleet.cli.terminal import progress
 from p2pfleet.json_forms import turn_json
+from p2pfleet.model.pages.replay import ReplayPage
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.records.coach import MatchReview, PlayerReview, review_match
 from p2pfleet.start.plans import Options
@@ -25,16 +27,14 @@ from p2pfleet_protocol.game.squares import square_name
 def command(names: tuple[str, ...], player: str | None, plain: bool, as_json: bool) -> None:
     """Step through a match, with what each shot cost. Default: the last match."""
     _, audit = one_match(names, player)
-    if not as_json and full_screen(plain):
-        on_screen(Options(data_folder()), audit)
-        return
-    review = review_match(audit, data_folder(), partial(progress, least=10))
-    if as_json:
+    home, mode, review = data_folder(), choose_mode(plain=plain), None
+    if as_json or mode is Mode.PLAIN:  # a screen shows the match while the review is worked out
+        review = review_match(audit, home, partial(progress, least=10))
+    if as_json and review:
         click.echo(json.dumps(_review_json(audit, review)))
     else:
-        from p2pfleet.ui.plain.replay import replay
-
-        run(replay(plain_console(), ReplayModel(audit, data_folder(), review)))
+        model = ReplayModel(audit, home, review)
+        show(mode, Options(home), lambda navigator: ReplayPage(navigator, model))
 
 
 def _review_json(audit: Audit, review: MatchReview) -> dict[str, Any]:

@@ -1,16 +1,19 @@
 """`p2pfleet resume`."""
 
+from functools import partial
+
 import click
 
+from p2pfleet.cli.exits import complain
+from p2pfleet.cli.front_ends import Mode, show
 from p2pfleet.cli.options import Typed, bind_option
 from p2pfleet.cli.playing import PLAYING, player_options
-from p2pfleet.cli.terminal import plain_console, run
+from p2pfleet.model.pages.resume import ResumePage
 from p2pfleet.net.addresses import parse_address
 from p2pfleet.start.plans import Options, ResumePlan
-from p2pfleet.start.unfinished import discard, resumable_files
+from p2pfleet.start.unfinished import Saved, discard, resumable_files
 from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import data_folder
-from p2pfleet.ui.plain.sitting import PlainSitting
 
 
 def _complete(_: click.Context, __: click.Parameter, start: str) -> list[str]:
@@ -32,7 +35,11 @@ def command(match: str | None, address: tuple[str, int] | None, give_up: bool) -
     if not give_up:
         return ResumePlan(match, address)
     home, player = data_folder(), click.get_current_context().params["player"]
-    stem = run(PlainSitting(plain_console(), Options(home, player=player)).choose_match(match))
-    record = discard(Store(home), stem)
-    click.echo(f"Discarded {stem}." + (f" Its record stays: {record}" if record else ""))
-    return 0
+
+    def discard_it(saved: Saved) -> None:
+        record = discard(Store(home), saved.stem)
+        click.echo(f"Discarded {saved.stem}." + (f" Its record stays: {record}" if record else ""))
+
+    choose = partial(ResumePage, given=ResumePlan(match), of_all_players=True, instead=discard_it)
+    failure = show(Mode.PLAIN, Options(home, player=player), choose).failure
+    return complain(failure) if failure else 0

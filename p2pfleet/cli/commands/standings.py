@@ -16,8 +16,7 @@ from p2pfleet.records.standings import Standings
 from p2pfleet.records.tournament import DamagedLog, check_folder
 from p2pfleet.store.settings import data_folder
 from p2pfleet.store.tournaments import TournamentFolder, tournament_at
-from p2pfleet.ui.plain.standings import standings_lines
-from p2pfleet.ui.plain.tournament import tournament_lines
+from p2pfleet.ui.plain.standings import standings_lines, tournament_lines
 
 
 @click.command("standings", epilog=RECORD_HELP)

@@ -7,6 +7,7 @@ import click
 
 from p2pfleet.cli.commands.host import listening_options
 from p2pfleet.cli.exits import ExitCode
+from p2pfleet.cli.front_ends import Mode, choose_mode, show
 from p2pfleet.cli.options import (
     bind_option,
     browser_option,
@@ -17,13 +18,11 @@ from p2pfleet.cli.options import (
     rules_options,
 )
 from p2pfleet.cli.playing import CLOCK, refuse_together
-from p2pfleet.cli.terminal import full_screen, on_screen, plain_console, run
-from p2pfleet.model.organiser import OrganiserModel
+from p2pfleet.cli.terminal import plain_console
 from p2pfleet.net.addresses import IP
-from p2pfleet.report.saving import write_tournament_page
 from p2pfleet.start.plans import TOURNAMENT_CLOCK, Options, TournamentPlan
 from p2pfleet.store.settings import data_folder
-from p2pfleet.ui.plain.tournament import PlainOrganiser, table_of
+from p2pfleet.ui.plain.standings import table_of
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.tournament.log import MAX_PLAYERS, MAX_ROUNDS
 
@@ -77,25 +76,17 @@ def command(
     path = Path(os.path.expanduser(folder))  # noqa: PTH111 - Path's can raise
     asked = rules if rules_given() else None
     plan = TournamentPlan(path, asked, clock, rounds, players, code, is_open, port)
-    return organise(plan, Options(data_folder(), name, bind=bind, player=player), plain, browser)
+    options = Options(data_folder(), name, bind=bind, player=player)
+    return _organise(plan, options, choose_mode(plain=plain, browser=browser))
 
 
-def organise(plan: TournamentPlan, options: Options, plain: bool, browser: bool = False) -> int:
-    console, model = plain_console(), OrganiserModel(options, plan, write_tournament_page)
-    if browser:
-        from p2pfleet.cli.browsing import in_browser
-        from p2pfleet.ui.browser.scenes.tournament import OrganiserScene
-
-        in_browser(options, lambda app: OrganiserScene(app, model))
-    elif full_screen(plain):
-        from p2pfleet.ui.screen.screens.organiser import OrganiserScreen
-
-        on_screen(options, OrganiserScreen(model))
-    else:
-        run(PlainOrganiser(console, model).run(options))
-    if model.failure:
-        raise model.failure
-    if browser or full_screen(plain):  # what they showed is gone
+def _organise(plan: TournamentPlan, options: Options, mode: Mode) -> int:
+    navigation, console = show(mode, options, plan), plain_console()
+    if navigation.failure:
+        raise navigation.failure
+    if (model := navigation.organiser) is None:
+        return ExitCode.INCOMPLETE
+    if not mode.leaves_text:
         if model.table and not model.in_lobby:
             console.say(model.table.headline, *table_of(model.table, draws=console.draws))
         if model.over:

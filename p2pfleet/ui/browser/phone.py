@@ -8,9 +8,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.lines import Line
-from p2pfleet.model.match import MatchModel
-from p2pfleet.model.phone import PhoneModel
+from p2pfleet.model.front_end import FrontEnd, Services
+from p2pfleet.model.match.phone import PhoneSitting
+from p2pfleet.model.page import PageStack
+from p2pfleet.model.pages.stages import show_stages
 from p2pfleet.net.addresses import needs_scope
 from p2pfleet.net.interfaces import interfaces, offered_addresses
 from p2pfleet.play.events import Event, PhoneStatus, Progress, Seated
@@ -20,60 +21,69 @@ from p2pfleet.store.folder import Store
 from p2pfleet.store.notes import PhoneNote, load_notes, save_notes
 from p2pfleet.store.records import SUFFIX, stem_of
 from p2pfleet.ui.browser.admission import Admission
-from p2pfleet.ui.browser.scenes.base import Json, PageInput
-from p2pfleet.ui.browser.scenes.match import SeatScene
+from p2pfleet.ui.browser.presenter import Presenter
+from p2pfleet.ui.browser.scene import PageInput, Scene, Text
+from p2pfleet.ui.browser.seat import PageSeat
 from p2pfleet.ui.browser.server import PageServer
 from p2pfleet_protocol.game.battle import Seat
 
 PORT = 19311  # the same each time, so that a firewall's rule and the phone's mute last
 # Seconds from the end of a match in which a phone that was cut off may come for the result.
-# Its page takes five to notice that a socket is dead.
-_RETURN_WAIT = 10.0
+# Its page takes six to notice that a request has got no answer.
+RETURN_WAIT = 10.0
 _QUIET_WAIT = 1.0  # seconds of that before the host is told why the sitting has not ended
 
 
 class _Phone:
-    """The guest's view, and the presenter of its one scene."""
+    """The guest's sitting, its pages, and the seat through which the phone sees them."""
 
-    def __init__(self, options: Options, host: Participant, friend: str, record: Path | None):
-        self.note = load_notes(record).phone if record else None
-        self.server = PageServer(self, Admission(self.note.holder if self.note else ""))
-        self.model = PhoneModel(options, host.name, self.changed, self._alert)
-        self.model.fleet_withheld = bool(self.note and self.note.fleet_withheld)
-        self.scene = SeatScene(self.model, self.changed)
+    def __init__(
+        self, services: Services, home: Path, host: Participant, friend: str, record: Path | None
+    ) -> None:
+        self.note = note = load_notes(record).phone if record else None
+        self.seat = PageSeat(self, Admission(note.holder if note else ""), portable=True)
+        self.server = PageServer(self.seat)
+        front_end = FrontEnd(
+            services, self.seat.changed, self._alert, is_browser=True, is_phone=True
+        )
+        self.sitting = PhoneSitting(
+            home, front_end, fleet_withheld=bool(note and note.fleet_withheld)
+        )
+        self.sitting.listeners.append(self)
+        self.stack = PageStack(front_end)
+        show_stages(self.sitting, self.stack)
         self.ended = False
+        self._presenter = Presenter(self.stack, has_effects=lambda: not self.ended)
         self._host, self._friend, self._record = host, friend, record
-        self._records = Store(options.home).records
+        self._records = Store(home).records
         self._rings = 0
         self._told: PhoneStatus | None = None
         self._result_due: float | None = None  # until the page confirms that it has the result
 
-    def changed(self) -> None:
-        self.server.changed()
+    @property
+    def _match_is_over(self) -> bool:
+        return bool(self.sitting.match and self.sitting.match.state.audit.over)
 
-    def draw(self) -> Json:
-        model = self.model
-        drawn = self.scene.draw() | {"rings": self._rings, "trust": model.trust}
-        if self._result_due and drawn["screen"] == "result":
-            drawn["receipt"] = True
-        if self.ended and model.seated and model.state.audit.over:
-            return drawn | {
-                "actions": [],
-                "over": True,
-                "prompt": [Line("You can close this page.")],
-            }
-        kept = f"{model.host} has left. This page goes on when they resume the match."
-        return drawn | {"away": kept if self.ended else f"Looking for {model.host}'s computer…"}
+    def draw(self) -> Scene:
+        host = self._host.name
+        trust = f"{host}'s computer holds your fleet, so you are trusting {host}."
+        scene = replace(self._presenter.draw(), rings=self._rings, trust=trust)
+        if self.ended and self._match_is_over:
+            prompt = [Text("You can close this page.", "muted")]
+            return replace(scene, actions=[], tools=[], dialog=None, prompt=prompt, over=True)
+        kept = f"{host} has left. This page goes on when they resume the match."
+        return replace(scene, away=kept if self.ended else f"Looking for {host}'s computer…")
 
     def take(self, sent: PageInput) -> None:
-        if sent.name != "receipt":
-            self.scene.take(sent)
-        elif sent.moment == self.scene.turn_token:
+        self._presenter.take(sent)
+
+    def delivered(self, scene: Scene) -> None:
+        if scene.outcome and self._result_due:
             self._result_due = None
             self._host.controls.woken.set()
 
     async def deliver_result(self) -> None:
-        """An open socket does not show that the page has it: a dead one looks the same."""
+        """Wait a little until the phone confirms the result. Sending it is no proof of delivery."""
         if not (due := self._result_due):
             return
         controls, now = self._host.controls, asyncio.get_running_loop().time
@@ -89,72 +99,75 @@ class _Phone:
             )
             await _wait(controls, done, due - now())
 
-    def page_changed(self, present: bool, by_code: bool) -> None:
+    def page_changed(self, *, by_code: bool) -> None:
         if by_code:
-            self.model.change_page()
+            self.sitting.give_seat_to_new_page()
             self._save()
         self.tell_host()
         self._host.controls.woken.set()
 
     def new_code(self) -> None:
         if not self.ended:  # it would not be shown, and the page would lose its result
-            self.server.new_code()
+            self.seat.new_code()
             self._save()
             self.tell_host()
 
     def tell_host(self) -> None:
-        server = self.server
-        status = PhoneStatus(self._friend, server.present, server.invitation, self.new_code)
+        invitation = self.server.invitation(self.seat)
+        status = PhoneStatus(self._friend, self.seat.present, invitation, self.new_code)
         if status != self._told and not self.ended:
             self._told = status
             self._host.view.show(status)
 
     def show(self, event: Event) -> None:
-        self.model.show(event)
-        if isinstance(event, Seated) and (match := event.state.audit.match):
-            self._record = self._records / (stem_of(match, Seat.HOST) + SUFFIX)
         if isinstance(event, Seated):
+            if match := event.state.audit.match:
+                self._record = self._records / (stem_of(match, Seat.HOST) + SUFFIX)
             self._result_due = None
             self._save()
         elif event is Progress.FINISHED:
-            self._result_due = asyncio.get_running_loop().time() + _RETURN_WAIT
+            self._result_due = asyncio.get_running_loop().time() + RETURN_WAIT
             self._save()
 
     def _alert(self) -> None:
         self._rings += 1
 
     def _save(self) -> None:
-        """Beside the host's record, until the match is over."""
+        """Note the phone's address and key beside the host's record, until the match is over."""
         if self._record:
-            server, model = self.server, self.model
-            note = PhoneNote(server.address, server.admission.holder, model.fleet_withheld)
-            over = model.seated and model.state.audit.over
-            notes = replace(load_notes(self._record), phone=None if over else note)
-            save_notes(self._record, notes)
+            holder, withheld = self.seat.admission.holder, self.sitting.fleet_withheld
+            note = None if self._match_is_over else PhoneNote(self.server.address, holder, withheld)
+            save_notes(self._record, replace(load_notes(self._record), phone=note))
 
 
 @asynccontextmanager
 async def serve_phone(
-    hosts_model: MatchModel, host: Participant, friend: str, record: Path | None
+    services: Services,
+    options: Options,
+    hinted: frozenset[Seat],
+    host: Participant,
+    friend: str,
+    record: Path | None,
 ) -> AsyncIterator[Participant | None]:
-    """A `SeatPhone`. The match waits for the phone, so that no clock runs before it is there."""
-    options = hosts_model.options
-    phone = _Phone(options, host, friend, record)
-    phone.model.hinted = load_notes(record).hinted if record else hosts_model.hinted
+    """Wait for the phone, and then yield its player. No clock runs before the phone is there."""
+    phone = _Phone(services, options.home, host, friend, record)
+    seat, sitting, controls = phone.seat, phone.sitting, host.controls
+    sitting.handicap = load_notes(record).hinted if record else hinted
     ips, before = _addresses(options), phone.note.address if phone.note else None
     ip, port = before if before and before[0] in ips else (ips[0], PORT)
     async with phone.server.listening(ip, port):
-        if phone.server.address != before or not phone.server.admission.holder:
+        if phone.server.address != before or not seat.admission.holder:
             phone.new_code()  # no page can come back
         phone.tell_host()
-        controls = host.controls
-        await _wait(controls, lambda: phone.server.present or controls.pending, host.lobby_timeout)
-        guest = Participant(friend, phone.model, phone, phone.model.controls, True, attended=True)
+        await _wait(controls, lambda: seat.present or controls.pending, host.lobby_timeout)
+        player = sitting.grid_player
+        guest = Participant(friend, player, sitting, sitting.controls, True, attended=True)
         try:
-            yield guest if phone.server.present and not controls.pending else None
+            yield guest if seat.present and not controls.pending else None
         finally:
-            phone.ended, phone.scene.holds_last_shot = True, False
-        phone.changed()
+            phone.ended = True
+            await phone.stack.stop_work()
+        seat.changed()
         await phone.deliver_result()
 
 
@@ -167,7 +180,7 @@ async def _wait(controls: Controls, done: Callable[[], object], seconds: float |
 
 
 def _addresses(options: Options) -> list[str]:
-    """Those that a phone could open, the likeliest first. A browser takes no IPv6 scope."""
+    """Return the addresses that a phone could open, the likeliest first. None has an IPv6 scope."""
     ips = [ip for ip in offered_addresses(interfaces(options.bind)) if not needs_scope(ip)]
     if not ips or (ips[0].is_loopback and not options.bind):
         raise Failure(

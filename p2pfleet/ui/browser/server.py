@@ -1,48 +1,41 @@
-"""Serves the page's files to anyone who can reach it, and one WebSocket to whoever holds the seat.
+"""Serves the page's files to anyone who can reach it, and scenes to whoever holds a seat.
 
-Each message to the page is the whole scene, so a page that comes back needs nothing that it missed.
+It uses only plain HTTP requests, since some iPhones leave a WebSocket hanging on an http: page.
 """
 
 import asyncio
-import gzip
 import logging
 import socket
-from collections import Counter
+from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from enum import IntEnum
-from functools import cache
-from importlib.resources import files
-from pathlib import PurePath
-from typing import Protocol, cast
+from ipaddress import ip_address
+from typing import TypeVar, cast
 
 import msgspec
-from aiohttp import WSCloseCode, WSMsgType, web
+from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
 from p2pfleet.failure import Failure
-from p2pfleet.report.pages import shared_drawing
-from p2pfleet.ui.browser.admission import Admission, PageHello
-from p2pfleet.ui.browser.scenes.base import Json, PageInput
+from p2pfleet.ui.browser.admission import PageHello, digest
+from p2pfleet.ui.browser.files import HEADERS, compressed, page_files
+from p2pfleet.ui.browser.seat import Exchange, PageSeat, Reason, TurnedAway
 
+KEY_HEADER = "Seat-Key"
 MAX_MESSAGE = 4096  # bytes
-INPUTS_A_SECOND, INPUTS_AT_ONCE = 100, 300  # a held key repeats some 30 times a second
-MAX_FROM_ONE_ADDRESS, MAX_CONNECTIONS = 16, 128  # a browser opens up to six
-HELLO_WAIT = 10.0  # seconds
-_HEARTBEAT = 2.0  # seconds between messages. A script cannot see pings, so it needs these.
-_PING = 10.0  # seconds
-_CLOSE_TIMEOUT = 1.0  # seconds
+MAX_FROM_ONE_ADDRESS, MAX_CONNECTIONS = (
+    16,
+    128,
+)  # besides the seats' own. A browser opens up to six.
+BODY_WAIT = 10.0  # seconds
+_KEPT_FOR_A_SEAT = 2  # connections: one whose request is held, and one that brings input
+CLOSE_TIMEOUT = 1.0  # seconds
 
-_TYPES = {
-    ".html": "text/html",
-    ".css": "text/css",
-    ".js": "text/javascript",
-    ".svg": "image/svg+xml",
-}
+T = TypeVar("T")
 
 
 def _is_our_error(record: logging.LogRecord) -> bool:
-    """A stranger's malformed request is not."""
+    """Say whether a logged error is the program's own, and not a stranger's malformed request."""
     return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError | OSError))
 
 
@@ -50,78 +43,25 @@ _LOG = logging.getLogger(__name__)
 _LOG.addFilter(_is_our_error)
 
 
-class Closed(IntEnum):
-    """Why the page should not connect again by itself. `page/link.js` has the same numbers."""
-
-    REFUSED = 4001
-    OTHER_TAB = 4002
-    NEW_CODE = 4003
-
-
-class Presenter(Protocol):
-    def draw(self) -> Json: ...
-
-    def take(self, sent: PageInput) -> None: ...
-
-    def page_changed(self, present: bool, by_code: bool) -> None:
-        """A page has come, or gone."""
-
-
-@cache
-def page_files() -> dict[str, tuple[str, bytes]]:
-    """Each file's type and content, by its path. No request reaches the disk."""
-    colours, shapes = shared_drawing()
-    folder = files("p2pfleet.ui.browser") / "page"
-    texts = {
-        file.name: file.read_text("utf-8")
-        for file in folder.iterdir()
-        if PurePath(file.name).suffix in _TYPES and not file.name.startswith(".")
-    }
-    texts["index.html"] = texts["index.html"].replace("<!-- shapes -->", shapes)
-    texts["colours.css"] = colours
-    return {
-        "/" + name.removesuffix("index.html"): (_TYPES[PurePath(name).suffix], text.encode())
-        for name, text in texts.items()
-    }
-
-
 class PageServer:
     address: tuple[str, int]  # while it listens
 
-    def __init__(self, presenter: Presenter, admission: Admission) -> None:
-        self.admission = admission
-        self._presenter = presenter
-        self._page: _SeatedPage | None = None
+    def __init__(self, *seats: PageSeat) -> None:
+        self.seats = list(seats)
         self._connections: dict[asyncio.Transport, str] = {}  # to each one's peer, the oldest first
-        self._last_serial = 0  # of the input that was last acted on
+        self._in_use: dict[PageSeat, deque[asyncio.Transport | None]] = {}
 
-    @property
-    def _host(self) -> str:
-        ip, port = self.address
-        return f"[{ip}]:{port}" if ":" in ip else f"{ip}:{port}"
+    def invitation(self, seat: PageSeat) -> str | None:
+        """Return the address that takes a seat, while the seat has a code.
 
-    @property
-    def invitation(self) -> str | None:
-        """The code is in the fragment, which no request carries: a link's preview spends none."""
-        return self.admission.code and f"http://{self._host}/#{self.admission.code}"
-
-    @property
-    def present(self) -> bool:
-        return self._page is not None
-
-    def changed(self) -> None:
-        """However many changes come at once, the page is sent one scene."""
-        if self._page:
-            self._page.stale.set()
-
-    def new_code(self) -> None:
-        self.admission.new_code()
-        self._dismiss(Closed.NEW_CODE)
+        The code is in the fragment, which no request carries, so a link's preview spends none.
+        """
+        return seat.admission.code and f"http://{self._hosts()[0]}/#{seat.admission.code}"
 
     @asynccontextmanager
     async def listening(self, ip: str, port: int = 0) -> AsyncIterator[None]:
-        """On a free port if that one is taken. The page is sent the scene once more at the end."""
-        http = web.Server(self._answer, logger=_LOG, access_log=None)
+        """Listen on that port, or on any if it is taken. At the end each page gets a last scene."""
+        http = web.Server(self._answer, handler_cancellation=True, logger=_LOG, access_log=None)
         page_files()
         sock = _bound(ip, port)
         self.address = sock.getsockname()[:2]
@@ -131,132 +71,109 @@ class PageServer:
         try:
             yield
         finally:
+            present = (seat for seat in self.seats if seat.present)
+            await asyncio.gather(*(seat.send_last_scene(CLOSE_TIMEOUT) for seat in present))
             listener.close()
-            if page := self._page:
-                self._dismiss(WSCloseCode.GOING_AWAY)
-                await asyncio.wait([page.sending], timeout=_CLOSE_TIMEOUT)
             for transport in self._connections:
-                transport.abort()
-            await http.shutdown(_CLOSE_TIMEOUT)
+                transport.close()  # which first sends what has been written
+            await http.shutdown(CLOSE_TIMEOUT)
 
     def limit_connections(self, new: asyncio.Transport) -> None:
-        """Past a limit, the busiest address loses its oldest connection, but never the seat's."""
-        seated = self._page and self._page.transport
+        """Count a new connection and, past a limit, drop the oldest one that no seat is using."""
         self._connections = {t: peer for t, peer in self._connections.items() if not t.is_closing()}
-        self._connections[new] = (new.get_extra_info("peername") or [""])[0]
-        others = {t: peer for t, peer in self._connections.items() if t is not seated}
-        ((busiest, count),) = Counter(others.values()).most_common(1)
-        if count > MAX_FROM_ONE_ADDRESS or len(others) > MAX_CONNECTIONS:
-            next(t for t, peer in others.items() if peer == busiest).abort()
+        self._connections[new] = peer = (new.get_extra_info("peername") or [""])[0]
+        in_use = {transport for latest in self._in_use.values() for transport in latest}
+        idle = [transport for transport in self._connections if transport not in in_use]
+        from_peer = [transport for transport in idle if self._connections[transport] == peer]
+        if len(from_peer) > MAX_FROM_ONE_ADDRESS:
+            from_peer[0].abort()
+        elif len(idle) > MAX_CONNECTIONS:
+            idle[0].abort()
+
+    def _hosts(self) -> list[str]:
+        """Return each `Host` header that means this server, the usual one first."""
+        ip, port = self.address
+        local = [f"localhost:{port}"] if ip_address(ip).is_loopback else []
+        return [f"[{ip}]:{port}" if ":" in ip else f"{ip}:{port}", *local]
 
     async def _answer(self, request: web.BaseRequest) -> web.StreamResponse:
-        """Any site may point its own name at this address, or open a WebSocket to it."""
-        if request.method != "GET" or request.headers.get("Host") != self._host:
-            return web.Response(status=403)
-        if request.raw_path == "/socket":
-            if request.headers.get("Origin") != f"http://{self._host}":
-                return web.Response(status=403)
-            return await self._serve_socket(request)
-        if (file := page_files().get(request.raw_path.partition("?")[0])) is None:
-            return web.Response(status=404)
-        kind, body = file
-        headers = {
-            "Content-Security-Policy": (
-                "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-                "connect-src 'self'; base-uri 'none'; form-action 'none'; "
-                "frame-ancestors 'none'; require-trusted-types-for 'script'"
-            ),
-            "Cross-Origin-Resource-Policy": "same-origin",
-            "X-Content-Type-Options": "nosniff",
-            "Referrer-Policy": "no-referrer",
-            "Cache-Control": "no-cache",
-        }
-        if "gzip" in request.headers.get("Accept-Encoding", ""):
-            body, headers["Content-Encoding"] = _compressed(body), "gzip"
-        return web.Response(body=body, content_type=kind, charset="utf-8", headers=headers)
-
-    async def _serve_socket(self, request: web.BaseRequest) -> web.StreamResponse:
-        ws = web.WebSocketResponse(
-            timeout=_CLOSE_TIMEOUT, heartbeat=_PING, compress=False, max_msg_size=MAX_MESSAGE
-        )
-        await ws.prepare(request)
+        """Answer a request. Any site may point its own name at this address, or post to it."""
+        host, path = request.headers.get("Host"), request.raw_path.partition("?")[0]
+        if host not in self._hosts():
+            return _refusal(403, "Open this game by the address that p2pfleet shows.")
+        if request.method == "GET":
+            return _file(request, path)
+        if request.method != "POST" or request.headers.get("Origin") != f"http://{host}":
+            return _refusal(403, "Only the game's own page may send that.")
         try:
-            async with asyncio.timeout(HELLO_WAIT):
-                first = await ws.receive()
-            text = first.data if first.type is WSMsgType.TEXT else ""
-            hello = msgspec.json.decode(text, type=PageHello)
-        except (TimeoutError, msgspec.MsgspecError, RecursionError):
-            await ws.close(code=WSCloseCode.POLICY_VIOLATION)
-            return ws
-        invited = self.admission.code is not None
-        if (key := self.admission.admit(hello)) is None:
-            await ws.close(code=Closed.REFUSED)
-            return ws
-        self._dismiss(Closed.OTHER_TAB)
-        self._page = page = _SeatedPage(ws, request.transport)
-        self._presenter.page_changed(True, by_code=invited)
-        page.sending = asyncio.create_task(self._send_scenes(page, key))
-        try:
-            await self._take_input(page)
-        finally:
-            if self._page is page:
-                self._dismiss(WSCloseCode.POLICY_VIOLATION)
-                self._presenter.page_changed(False, by_code=False)
-        await page.sending
-        return ws
+            match path:
+                case "/enter":
+                    return self._enter(await _read(request, PageHello))
+                case "/exchange":
+                    return await self._exchange(request)
+        except TurnedAway as turned_away:
+            status = 429 if turned_away.reason is Reason.TOO_FAST else 403
+            return _json(msgspec.json.encode({"reason": turned_away.reason}), status)
+        except _Unreadable:
+            return _refusal(400, "That is not what the game's page sends.")
+        return _refusal(404, "There is no such page.")
 
-    def _dismiss(self, reason: int) -> None:
-        if page := self._page:
-            self._page, page.dismissed = None, reason
-            page.stale.set()
+    def _enter(self, hello: PageHello) -> web.Response:
+        for seat in self.seats:
+            if key := seat.enter(hello):
+                return _json(msgspec.json.encode({"key": key, "portable": seat.portable}))
+        raise TurnedAway(Reason.NO_SEAT)
 
-    async def _send_scenes(self, page: "_SeatedPage", key: str) -> None:
-        sent = b""
-        with suppress(OSError):
-            await page.ws.send_json({"key": key})
-            while not page.dismissed:
-                page.stale.clear()
-                scene = self._scene()
-                await page.ws.send_frame(b"{}" if scene == sent else scene, WSMsgType.TEXT)
-                sent = scene
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_HEARTBEAT):
-                        await page.stale.wait()
-            if page.dismissed == WSCloseCode.GOING_AWAY:
-                await page.ws.send_frame(self._scene(), WSMsgType.TEXT)
-            await page.ws.close(code=page.dismissed)
+    def _seat_of(self, request: web.BaseRequest) -> PageSeat:
+        """Return the seat whose key the request carries. Raises `TurnedAway` if there is none."""
+        holder = digest(request.headers.get(KEY_HEADER, ""))
+        for seat in self.seats:
+            if seat.admission.holder == holder:
+                return seat
+        raise TurnedAway(Reason.NO_SEAT)
 
-    def _scene(self) -> bytes:
-        return msgspec.json.encode({"taken": self._last_serial, "scene": self._presenter.draw()})
-
-    async def _take_input(self, page: "_SeatedPage") -> None:
-        """Until the page goes, or sends what ours never would."""
-        now = asyncio.get_running_loop().time
-        allowed, since = float(INPUTS_AT_ONCE), now()
-        async for message in page.ws:
-            allowed = min(allowed + (now() - since) * INPUTS_A_SECOND, INPUTS_AT_ONCE) - 1
-            since = now()
-            if page.dismissed or allowed < 0 or message.type is not WSMsgType.TEXT:
-                return
-            try:
-                sent = msgspec.json.decode(message.data, type=PageInput)
-            except (msgspec.MsgspecError, RecursionError):
-                return
-            if (
-                sent.serial > self._last_serial
-            ):  # after a cut, the page sends again what may be lost
-                self._last_serial = sent.serial
-                self._presenter.take(sent)
-                self.changed()
+    async def _exchange(self, request: web.BaseRequest) -> web.Response:
+        sent = await _read(request, Exchange)
+        seat = self._seat_of(request)  # only now: a new code may have been shown meanwhile
+        latest = self._in_use.setdefault(seat, deque(maxlen=_KEPT_FOR_A_SEAT))
+        if request.transport not in latest:
+            latest.append(request.transport)
+        scene = await seat.exchange(sent)
+        return _json(scene) if scene else web.Response(status=204)
 
 
-class _SeatedPage:
-    sending: asyncio.Task[None]
+class _Unreadable(Exception):
+    """A request's body is too long, too slow or of the wrong form."""
 
-    def __init__(self, ws: web.WebSocketResponse, transport: asyncio.Transport | None) -> None:
-        self.ws, self.transport = ws, transport
-        self.stale = asyncio.Event()
-        self.dismissed = 0  # the code to close with
+
+async def _read(request: web.BaseRequest, kind: type[T]) -> T:
+    if (
+        not 0 < (request.content_length or 0) <= MAX_MESSAGE
+        or "Content-Encoding" in request.headers
+    ):
+        raise _Unreadable
+    try:
+        async with asyncio.timeout(BODY_WAIT):
+            return msgspec.json.decode(await request.read(), type=kind)
+    except (TimeoutError, ValueError, msgspec.MsgspecError, RecursionError) as error:
+        raise _Unreadable from error
+
+
+def _file(request: web.BaseRequest, path: str) -> web.Response:
+    if (file := page_files().get(path)) is None:
+        return _refusal(404, "There is no such page.")
+    (kind, body), headers = file, dict(HEADERS)
+    if "gzip" in request.headers.get("Accept-Encoding", ""):
+        body, headers["Content-Encoding"] = compressed(body), "gzip"
+    return web.Response(body=body, content_type=kind, charset="utf-8", headers=headers)
+
+
+def _json(body: bytes, status: int = 200) -> web.Response:
+    return web.Response(body=body, status=status, content_type="application/json")
+
+
+def _refusal(status: int, sentence: str) -> web.Response:
+    return web.Response(text=sentence, status=status, headers=HEADERS)
 
 
 class _ConnectionCounter(asyncio.Protocol):
@@ -269,11 +186,6 @@ class _ConnectionCounter(asyncio.Protocol):
         self._server.limit_connections(cast(asyncio.Transport, transport))
         transport.set_protocol(handler := self._http())
         handler.connection_made(transport)
-
-
-@cache
-def _compressed(body: bytes) -> bytes:
-    return gzip.compress(body)
 
 
 def _bound(ip: str, port: int) -> socket.socket:

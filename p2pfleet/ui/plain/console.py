@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from p2pfleet.failure import Failure
+from p2pfleet.model.command import Question
 from p2pfleet.model.lines import Line
 from p2pfleet.system.background import in_background
 from p2pfleet_protocol.game.typed import MAX_TYPED, bare_word, layout_hint, tidy
@@ -54,7 +55,7 @@ LEAVE_WORDS = ("leave", "quit", "exit")
 
 
 def words_of(line: str) -> list[str]:
-    """Of a command, however it was typed or pasted."""
+    """Return the words of a command in lower case, however it was typed or pasted."""
     return bare_word(tidy(line)).split()
 
 
@@ -62,9 +63,13 @@ def is_leave(line: str) -> bool:
     return " ".join(words_of(line)) in LEAVE_WORDS
 
 
-def question_line(question: tuple[str, str]) -> str:
-    """A question and its consequence."""
-    return f"{' '.join(question)} (yes or no)"
+def question_line(question: Question) -> str:
+    return f"{question.text} {' '.join(question.consequence.splitlines())} (yes or no)"
+
+
+def numbers_text(count: int, usual: int | None) -> str:
+    """Say which numbers may be typed, and which of them an empty line stands for."""
+    return f"(1 to {count})" if usual is None else f"(1 to {count}; Enter for {usual + 1})"
 
 
 class Console:
@@ -78,7 +83,7 @@ class Console:
 
     def say(self, *lines: str) -> None:
         try:
-            print(*lines, sep="\n", flush=True)
+            print(*lines, sep="\n", end="\n" if lines else "", flush=True)
         except OSError:
             # Whoever read the output has gone. The match is still worth finishing.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -90,8 +95,8 @@ class Console:
         self.say(prompt)
         return await self.read()
 
-    async def confirm(self, question: tuple[str, str]) -> bool:
-        """Only a person is asked: a script means what it says. Anything but yes is no."""
+    async def confirm(self, question: Question) -> bool:
+        """Ask a person, for whom anything but yes means no. A script is not asked."""
         if not self.interactive:
             return True
         answer = await self.ask(question_line(question))
@@ -100,7 +105,7 @@ class Console:
         return yes
 
     async def read(self) -> str | None:
-        """The next line, or None at the end of input. A line is never lost to a cancelled read."""
+        """Return the next line, or None at the end of input. A cancelled read loses no line."""
         self._reading = self._reading or in_background(self._read)
         line = await asyncio.shield(self._reading)
         self._reading = None
@@ -109,19 +114,26 @@ class Console:
     async def choose(
         self, question: str, choices: list[str], default: int | None = None
     ) -> int | None:
-        """By its number, or for a person also by a word of its own."""
+        """List the choices, and return the place of the one picked. None is the end of input."""
         self.say(*(f"{number}. {choice}" for number, choice in enumerate(choices, 1)))
-        numbers = [str(number) for number in range(1, len(choices) + 1)]
-        usual = "" if default is None else f"; Enter for {default + 1}"
-        while (line := await self.ask(f"{question} (1 to {len(choices)}{usual})")) is not None:
-            if not (typed := bare_word(line)) and default is not None:
-                return default
-            if typed in numbers:
-                return numbers.index(typed)
-            if self.interactive and len(meant := _worded(choices, typed)) == 1:
-                return meant[0]
-            self.say(layout_hint(typed) or "That is not a number on the list.")
+        prompt = f"{question} {numbers_text(len(choices), default)}"
+        while (line := await self.ask(prompt)) is not None:
+            if (chosen := self.meant(line, choices, default)) is not None:
+                return chosen
+            self.say_not_listed(line)
         return None
+
+    def meant(self, line: str, choices: list[str], default: int | None) -> int | None:
+        """Return the place of the choice that a line names, by its number or a person's word."""
+        if not (typed := bare_word(line)):
+            return default
+        if typed in (numbers := [str(number) for number in range(1, len(choices) + 1)]):
+            return numbers.index(typed)
+        meant = _worded(choices, typed) if self.interactive else []
+        return meant[0] if len(meant) == 1 else None
+
+    def say_not_listed(self, line: str) -> None:
+        self.say(layout_hint(bare_word(line)) or "That is not a number on the list.")
 
     def _read(self) -> str | None:
         try:
@@ -141,7 +153,7 @@ class Console:
         return line.decode(encoding, "replace").strip(" \r\n") if line else None
 
     def _next_line(self) -> bytes:
-        """Up to LF, CR or both. Unbuffered, so no later line is consumed or lock held at exit."""
+        """Read up to LF, CR or both, without a buffer, so that no later line is consumed."""
         stdin: BinaryIO = sys.stdin.buffer.raw  # type: ignore[union-attr]
         line, self._mid_line = b"", False
         while byte := stdin.read(1):
@@ -158,8 +170,9 @@ class Console:
 
 
 def _worded(choices: list[str], typed: str) -> list[int]:
-    """The choices whose title is what was typed, or else those whose title starts or ends so,
-    or else those that have the word anywhere.
+    """Return the places of the choices that a typed word could mean.
+
+    A whole title counts first, then the first or last word of a title, and then any word.
     """
     titles, word = [choice.partition(":")[0].casefold() for choice in choices], typed.casefold()
     whole = [at for at, title in enumerate(titles) if title == word]

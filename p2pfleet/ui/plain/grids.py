@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from p2pfleet.model.grids import GLYPHS, LIE, MEANINGS, Chart, Mark, chart
-from p2pfleet.model.narration import afloat_words, own_fleet, shots_title, shown_fleet
+from p2pfleet.model.grids import GLYPHS, LIE, MEANINGS, Chart, Mark, Picture, chart
+from p2pfleet.model.match.keyboard import Keyboard
+from p2pfleet.model.match.narration import afloat_words, own_fleet_lines
 from p2pfleet.play.events import SeatState
 from p2pfleet.wording import counted, ship_names, turn_noun
 from p2pfleet_protocol.game.battle import Seat
@@ -38,7 +39,7 @@ def labelled_grid(rows: int, columns: int, text_at: Callable[[Square], str]) -> 
 
 
 def chances_grid(rules: Rules, chances: Mapping[Square, float], shot: Chart) -> list[str]:
-    """In percent. A square that has no chance shows its mark."""
+    """Draw each square's chance in percent. A square that has none shows its mark."""
 
     def text_at(square: Square) -> str:
         if square in chances:
@@ -57,7 +58,7 @@ def likeliest(chances: Mapping[Square, float]) -> str:
 
 
 def side_by_side(one: list[str], other: list[str]) -> list[str]:
-    """Or one above the other, if they do not fit."""
+    """Put two drawings side by side, or one above the other if they would not fit."""
     width = max(map(cell_len, one)) + _GAP
     if width + max(map(cell_len, other)) > _WIDTH:
         return [*one, "", *other]
@@ -73,7 +74,7 @@ def _drawn(rules: Rules, drawing: TitledGrid) -> list[str]:
 
 
 def two_grids(rules: Rules, left: TitledGrid, right: TitledGrid) -> list[str]:
-    """With a key to the marks in use."""
+    """Draw two grids, with a key to the marks that they use."""
     lines = side_by_side(_drawn(rules, left), _drawn(rules, right))
     used = {*left.chart.values(), *right.chart.values()}
     key = [f"{GLYPHS[mark]} {meaning}" for mark, meaning in MEANINGS.items() if mark in used]
@@ -93,7 +94,7 @@ _WORDS = {
 
 
 def _places_words(places: Mapping[str, Mark]) -> str:
-    """Along one row or column."""
+    """Say what stands along one row or column, grouped by mark."""
     groups = [
         f"{words} {', '.join(found)}"
         for mark, words in _WORDS.items()
@@ -117,11 +118,12 @@ def rows_words(rules: Rules, marks: Chart) -> list[str]:
     return [f"Row {letter}: {words}." for letter, words in rows if words]
 
 
-def row_or_column(state: SeatState, seat: Seat, typed: str) -> list[str]:
-    """Of both grids, by its letter or its number. Raises `Unreadable`."""
+def row_or_column(keyboard: Keyboard, typed: str) -> list[str]:
+    """Say one row or column of both grids, given its letter or number. Raises `Unreadable`."""
+    state = keyboard.state
     rows = list(ROW_LETTERS[: state.rules.rows])
     columns = [str(column + 1) for column in range(state.rules.columns)]
-    charts = _charts(state, seat)
+    charts = _charts(keyboard, keyboard.seat)
     if (label := re.sub("^(ROW|COLUMN|COL)?0*", "", typed.upper())) in rows:
         line, (theirs, ours) = "row", (row_words(one, rows.index(label)) for one in charts)
     elif label in columns:
@@ -130,32 +132,33 @@ def row_or_column(state: SeatState, seat: Seat, typed: str) -> list[str]:
         raise Unreadable(
             f"Name a row from A to {rows[-1]} or a column from 1 to {columns[-1]}, as in: board C"
         )
-    nothing = "no shots" if state.shared else "no ships and no shots"
+    nothing = "no ships and no shots" if keyboard.visible_fleet(keyboard.seat) else "no shots"
     return [
         f"Their {line} {label}: {theirs or 'no shots'}.",
         f"Your {line} {label}: {ours or nothing}.",
     ]
 
 
-def board_words(state: SeatState, seat: Seat) -> list[str]:
-    """Both grids, as told to whoever has that seat."""
+def board_words(keyboard: Keyboard) -> list[str]:
+    """Say both grids in words, to whoever has the keyboard."""
+    state, seat = keyboard.state, keyboard.seat
     rules, fired, taken = state.rules, state.knowledge(seat), state.knowledge(seat.other)
-    theirs, ours = _charts(state, seat)
+    theirs, ours = _charts(keyboard, seat)
     return [
         f"Their ships afloat: {afloat_words(fired)}.",
         _open_hits("their", fired, theirs),
         *(rows_words(rules, theirs) or ["You have not fired yet."]),
         *(ledger_words(state, seat) if rules.answers is Answers.COUNT else ()),
-        *own_fleet(state),
+        *own_fleet_lines(keyboard),
         f"Your ships afloat: {afloat_words(taken)}.",
         _open_hits("your", taken, ours)
-        if state.shared
+        if not keyboard.visible_fleet(seat)
         else f"Hits on your ships not yet sunk: {square_names(_hit(ours)) or 'none'}.",
     ]
 
 
 def ledger_words(state: SeatState, seat: Seat) -> list[str]:
-    """The seat's turns that hit, under the numbers that they were told by."""
+    """List that seat's turns that hit, numbered as the log numbers them."""
     return [
         f"Ledger, {turn_noun(state.rules)} {number}: {counted(turn.answer.hits, 'hit')} "
         f"among {square_names(turn.salvo)}"
@@ -165,9 +168,10 @@ def ledger_words(state: SeatState, seat: Seat) -> list[str]:
     ]
 
 
-def _charts(state: SeatState, seat: Seat) -> tuple[Chart, Chart]:
-    """The grid that the seat fires at, and its own."""
-    own = chart(state.knowledge(seat.other), shown_fleet(state))
+def _charts(keyboard: Keyboard, seat: Seat) -> tuple[Chart, Chart]:
+    """Return the grid that the seat fires at, and its own."""
+    state = keyboard.state
+    own = chart(state.knowledge(seat.other), keyboard.visible_fleet(seat))
     return chart(state.knowledge(seat), None), own
 
 
@@ -176,7 +180,7 @@ def _hit(marks: Chart) -> list[Square]:
 
 
 def _open_hits(whose: str, known: Knowledge, marks: Chart) -> str:
-    """The number is always known. Which squares they are depends on the answers."""
+    """Say which hits are on ships still afloat, or only how many if the answers do not tell."""
     rules, squares = known.rules, _hit(marks)
     count = known.hits - sum(rules.ships[ship].length for ship in known.sunk)
     if not count:
@@ -191,15 +195,21 @@ def _open_hits(whose: str, known: Knowledge, marks: Chart) -> str:
     return f"Hits on {whose} ships not yet sunk: {', '.join(named)}."
 
 
-def battle_lines(state: SeatState, shooter: Seat) -> list[str]:
-    """What a shooter looks at. For two, each grid keeps its side as the turn passes."""
-    seat = state.seat
-    theirs, ours = f"{state.opponent}'s waters", "Your fleet"
-    if state.shared:
-        theirs, ours = (
-            shots_title(state.audit.name(one), to_fire=one is shooter) for one in (seat, seat.other)
-        )
-    fired_at, own = _charts(state, seat)
-    grids = two_grids(state.rules, TitledGrid(theirs, fired_at), TitledGrid(ours, own))
+def battle_lines(keyboard: Keyboard) -> list[str]:
+    """Draw both grids for the next shooter. Each keeps its side when one keyboard is passed."""
+    state, seat = keyboard.state, keyboard.state.seat
+    titles = keyboard.grid_title(seat.other), keyboard.grid_title(seat)
+    grids = two_grids(state.rules, *map(TitledGrid, titles, _charts(keyboard, seat)))
     counting = state.rules.answers is Answers.COUNT
-    return [*grids, *(ledger_words(state, shooter) if counting else ())]
+    return [*grids, *(ledger_words(state, keyboard.seat) if counting else ())]
+
+
+def picture_lines(rules: Rules, pictures: Mapping[str, Picture], *, draws: bool) -> list[str]:
+    """Draw grids under their titles or, without `draws`, say each of their rows in words."""
+    grids = [TitledGrid(title, one.chart, one.wrong) for title, one in pictures.items()]
+    if draws and len(grids) == 2:
+        return two_grids(rules, *grids)
+    if draws:
+        return [line for grid in grids for line in _drawn(rules, grid)]
+    words = ([f"{one.title}:", *(rows_words(rules, one.chart) or ["No shots."])] for one in grids)
+    return [line for lines in words for line in lines]

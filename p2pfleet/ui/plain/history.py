@@ -1,6 +1,7 @@
 """The history as lines of text."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from p2pfleet.model.history import (
     MATCH_COLUMNS,
@@ -21,12 +22,24 @@ from p2pfleet.records.history import History
 from p2pfleet.records.tendencies import HeatMap, Tendencies
 from p2pfleet.store.records import LISTED_DIGITS, short_id
 from p2pfleet.ui.plain.grids import labelled_grid, side_by_side
+from p2pfleet.ui.plain.reader import PageReader
 from p2pfleet.ui.tables import table_lines
 from p2pfleet_protocol.game.names import printable
 
+if TYPE_CHECKING:  # the `history` command needs no page
+    from p2pfleet.model.pages.history import HistoryPage  # noqa: F401 - named in quotes below
+
+
+class HistoryReader(PageReader["HistoryPage"]):
+    """Tells the history as the `history` command does, and then offers the page's commands."""
+
+    def content(self) -> list[str]:
+        history = self.page.history
+        return history_lines(history, draws=self.console.draws) if history.matches else []
+
 
 def history_lines(history: History, *, draws: bool) -> list[str]:
-    """The oldest match first, so that the latest is nearest the prompt."""
+    """Return the whole history. The oldest match is first, so the latest is nearest the prompt."""
     whose = [f"The history of {history.whose}."] if history.whose else []
     if not history.matches:
         return [*whose, NO_MATCHES]

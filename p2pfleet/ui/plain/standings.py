@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from p2pfleet.records.league_table import CROSS_KEY, TIE_BREAKS, LeagueTable
 from p2pfleet.records.standings import Standings
+from p2pfleet.records.tournament import TournamentStandings
 from p2pfleet.ui.tables import table_lines
 from p2pfleet.wording import counted
 
@@ -19,6 +20,25 @@ def standings_lines(standings: Standings, *, draws: bool) -> list[str]:
             lines += ["", *_spoken(table), TIE_BREAKS]
         lines += note_lines(division.notes())
     return [*lines[1:], *note_lines(standings.notes())]
+
+
+def table_of(standings: TournamentStandings, *, draws: bool) -> list[str]:
+    """Return a tournament's table, in sentences if tables may not be drawn."""
+    if not draws:
+        return standings.spoken()
+    return [*table_lines(standings.rows()), *filter(None, [standings.key])]
+
+
+def tournament_lines(standings: TournamentStandings, *, draws: bool) -> list[str]:
+    """Return all that there is to say of a tournament."""
+    return [
+        f"{standings.title}. {standings.headline}",
+        standings.rules_text,
+        standings.signed_by,
+        "",
+        *table_of(standings, draws=draws),
+        *note_lines(standings.notes()),
+    ]
 
 
 def note_lines(notes: dict[str, list[str]]) -> Iterator[str]:

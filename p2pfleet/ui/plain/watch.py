@@ -1,7 +1,9 @@
 """Watching in lines: one match move by move, or the results of them all."""
 
-from p2pfleet.model.projector import Projector
-from p2pfleet.model.watching import WatchModel, event_lines, link_text, outcome_text, players_text
+from p2pfleet.model.navigation import Navigation
+from p2pfleet.model.pages.hall import ProjectorPage
+from p2pfleet.model.pages.watch import FollowPage
+from p2pfleet.model.watching import event_lines, link_text, outcome_text, players_text
 from p2pfleet.play.events import LinkStatus
 from p2pfleet.play.watching import Watched, WatchEvent
 from p2pfleet.records.findings import heading
@@ -13,9 +15,20 @@ from p2pfleet_protocol.session.effects import Began, Progress
 
 
 class PlainWatcher:
-    def __init__(self, console: Console, model: WatchModel) -> None:
-        self._console = console
-        model.on_event, model.on_change = self._tell, lambda: console.tell(model.notice)
+    """Tells one host's matches move by move. It reads no input."""
+
+    def __init__(self, console: Console, navigation: Navigation, page: FollowPage) -> None:
+        self._console, self._model = console, page.model
+        self._notice = page.model.notice
+        page.on_event = self._tell
+
+    def changed(self) -> None:
+        if self._model.notice is not self._notice and self._model.watched is None:
+            self._notice = self._model.notice
+            self._console.tell(self._notice)
+
+    async def listen(self) -> None:
+        pass
 
     def _tell(self, watched: Watched, event: WatchEvent) -> None:
         audit, console = watched.audit, self._console
@@ -29,10 +42,20 @@ class PlainWatcher:
 class PlainProjector:
     """Tells each result, and the standings whenever a result or a count has changed them."""
 
-    def __init__(self, console: Console, projector: Projector) -> None:
-        self._console, self._projector = console, projector
+    def __init__(self, console: Console, navigation: Navigation, page: ProjectorPage) -> None:
+        self._console, self._navigation, self._page = console, navigation, page
+        self._projector = page.projector
         self._told, self._warning = self._decided(), ""
-        projector.on_event, projector.on_change = self._tell, self._changed
+        page.on_event = self._tell
+
+    async def listen(self) -> None:
+        """Wait for a line that leads back to the menu, if there is one to go back to."""
+        if not self._navigation.has_menu:
+            self._console.say("Watching every match that allows it. Ctrl-C stops.")
+        elif await self._console.ask("Watching every match that allows it. Enter stops.") is None:
+            self._navigation.quit()
+        else:
+            self._page.back().run()
 
     def _tell(self, watched: Watched, event: WatchEvent) -> None:
         audit, say = watched.audit, self._console.say
@@ -43,7 +66,7 @@ class PlainProjector:
         elif isinstance(event, LinkStatus) and not audit.over:
             say(f"{players_text(audit)}: {link_text(watched)}")
 
-    def _changed(self) -> None:
+    def changed(self) -> None:
         if (warning := self._projector.warning) != self._warning:
             self._warning = warning
             self._console.say(warning or "Every record is saved now.")
@@ -52,6 +75,7 @@ class PlainProjector:
             self._console.say("", *standings_lines(standings, draws=self._console.draws), "")
 
     def _decided(self) -> object:
+        """Return a value that changes whenever the standings are worth telling again."""
         standings = self._projector.standings
         lines = (line for division in standings.divisions for line in division.table.players)
         scores = {(line.player, line.won, line.lost) for line in lines if line.played}

@@ -1,13 +1,14 @@
-"""The application: which screen comes next, and how a sitting starts and ends.
+"""The full screen: it keeps one screen for each open page, and passes the keys to the top one.
 
-Other screens, and all cryptography, load when first needed, so that the menu comes up at once.
+A screen's module loads when it is first needed, so that the menu comes up at once.
 """
 
+import asyncio
 import os
 import sys
 from contextlib import suppress
-from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from pkgutil import resolve_name
+from typing import Any, ClassVar
 
 from rich.console import Console, RenderableType
 from textual import events
@@ -17,21 +18,34 @@ from textual.driver import Driver
 from textual.worker import WorkerFailed
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.menu import Profile
-from p2pfleet.model.sittings import Next, Sittings
-from p2pfleet.start.plans import JoinPlan, Options, Plan, ResumePlan
+from p2pfleet.model.front_end import FrontEnd
+from p2pfleet.model.navigation import Navigation, Start
+from p2pfleet.model.page import Layout, Page
+from p2pfleet.start.plans import Options
 from p2pfleet.system.signals import on_signals
+from p2pfleet.ui.browser.services import MachineServices
 from p2pfleet.ui.screen.base_app import BaseApp
-from p2pfleet.ui.screen.screens.base import LEAST_SIZE, FleetScreen
-from p2pfleet.ui.screen.screens.menu import MenuScreen
+from p2pfleet.ui.screen.screens.base import LEAST_SIZE, PageScreen
+from p2pfleet.ui.screen.screens.question import QuestionScreen
 from p2pfleet_protocol.game.typed import layout_hint
 
-if TYPE_CHECKING:
-    from p2pfleet.model.interactive import InteractiveMatch
-    from p2pfleet.play.runner import Outcome
-    from p2pfleet_protocol.fairplay.verdict import Audit
-
-    Start = Plan | Audit | FleetScreen | None
+_SCREENS = {
+    Layout.MENU: "menu:MenuScreen",
+    Layout.FORM: "form:FormScreen",
+    Layout.NOTICE: "notice:NoticeScreen",
+    Layout.READING: "notice:ReadingScreen",
+    Layout.HELP: "help:HelpScreen",
+    Layout.HANDOVER: "handover:HandoverScreen",
+    Layout.PLACING: "placing:PlacingScreen",
+    Layout.BATTLE: "battle:BattleScreen",
+    Layout.RESULT: "result:ResultScreen",
+    Layout.REPLAY: "replay:ReplayScreen",
+    Layout.HISTORY: "history:HistoryScreen",
+    Layout.WATCH: "watch:WatchScreen",
+    Layout.FOLLOW: "notice:NoticeScreen",
+    Layout.HALL: "hall:HallScreen",
+    Layout.TOURNAMENT: "hall:HallScreen",
+}
 
 # Under the kitty protocol the number pad's signs have names of their own. Its digits do not.
 _NUMBER_PAD = {
@@ -49,9 +63,12 @@ _LEAVING_KEYS = "ctrl+q,ctrl+c"
 _SUSPEND = Binding("ctrl+z", "suspend", show=False, priority=True, tooltip="suspend; fg comes back")
 
 
-class FleetApp(BaseApp):
-    """With no `start` it opens the menu and comes back to it. With one, it does that and exits."""
+def _screen_for(page: Page) -> PageScreen[Any]:
+    screen: PageScreen[Any] = resolve_name(f"{__package__}.screens.{_SCREENS[page.layout]}")(page)
+    return screen
 
+
+class FleetApp(BaseApp):
     CSS_PATH = "menu.tcss"
     TITLE = "p2pfleet"
     ENABLE_COMMAND_PALETTE = False
@@ -68,32 +85,37 @@ class FleetApp(BaseApp):
         ),
     ]
 
-    def __init__(self, options: Options, start: "Start" = None) -> None:
-        menu = start is None
-        super().__init__(Profile(options, menu=menu), Sittings(self._start_sitting, menu=menu))
-        self._start = start
-        self._input_failed = False
+    def __init__(self, options: Options, first: Start = None) -> None:
+        super().__init__()
+        overruled = "TEXTUAL_ANIMATIONS=none keeps them off, whatever is chosen here."
+        self._drawn = asyncio.Event()
+        front_end = FrontEnd(
+            MachineServices(),
+            self._changed,
+            self.bell,
+            settings={"light": "", "effects": "" if self.effects else overruled},
+            drawn=self._drawn,
+        )
+        self.navigation = Navigation(options, front_end, first)
+        self.apply_settings()
+        self._stale = self._input_failed = False
         # Textual reports a crash with every local variable, and those hold the fleet and its keys.
         self.error_console = Console(quiet=True)
 
-    async def run_until_done(self) -> "Outcome | None":
-        """Run until the player is done. Returns how the last sitting ended.
+    async def run_until_done(self) -> Navigation:
+        """Run until the player is done, and return the navigation, which knows how that was.
 
         An unexpected exception comes out of here, once the terminal is as it was.
         """
-        with on_signals(self._quit):
+        with on_signals(self.navigation.quit):
             await self.run_async()
         if error := self._exception:  # Textual has no public way to hand it over
             raise error.error if isinstance(error, WorkerFailed) else error
-        outcome = self.sittings.outcome
-        if self._input_failed and os.isatty(
-            1
-        ):  # a terminal that has ended is only a reason to leave
-            failure = Failure("The keyboard could not be read.", "--plain may work.")
-            if outcome is None:
-                raise failure
-            return replace(outcome, failure=failure)
-        return outcome
+        if self._input_failed and os.isatty(1):  # a closed terminal is only a reason to leave
+            self.navigation.failure = Failure(
+                "The keyboard could not be read.", "--plain may work."
+            )
+        return self.navigation
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform != "win32":
@@ -117,84 +139,85 @@ class FleetApp(BaseApp):
                 stop_as_a_job()
 
     def panic(self, *renderables: RenderableType) -> None:
-        """With no return code this is no crash: Textual's reader of keys has given up."""
+        """End the program. With no return code this is no crash: keys can no longer be read."""
         if self.return_code:
             super().panic(*renderables)
         else:
             self._input_failed = True
-            self._quit()
+            self.navigation.quit()
 
     def get_key_display(self, binding: Binding) -> str:
         return super().get_key_display(binding).replace("^", "ctrl+").replace("⏎", "enter")
 
-    async def on_mount(self) -> None:
-        match start := self._start:
-            case None:  # later, since nothing that is drawn while the app mounts is sent
-                self.call_later(self.show, MenuScreen())
-            case FleetScreen():
-                await self.show(start)
-            case JoinPlan():
-                from p2pfleet.ui.screen.screens.join import JoinScreen
+    def on_mount(self) -> None:
+        self.navigation.open_first_page()
+        self.run_worker(self._exit_at_the_end())
 
-                await self.show(JoinScreen(start))
-            case ResumePlan():
-                from p2pfleet.ui.screen.screens.resume import ResumeScreen
+    async def _exit_at_the_end(self) -> None:
+        await self.navigation.wait_until_ended()
+        self.exit()
 
-                await self.show(ResumeScreen(start, all_players=True))
-            case _ if isinstance(start, Plan):
-                await self.show(FleetScreen())
-                self.begin(start)
-            case _:
-                from p2pfleet.model.replay import ReplayModel
-                from p2pfleet.ui.screen.screens.replay import ReplayScreen
+    def _changed(self) -> None:
+        """Ask for one `follow_pages`, however many changes come at once."""
+        if not self._stale:
+            self._stale = True
+            self.call_later(self._catch_up)
 
-                await self.show(ReplayScreen(ReplayModel(start, self.options.home)))
+    async def _catch_up(self) -> None:
+        if self._stale:
+            await self.follow_pages()
 
-    async def back(self) -> None:
-        if len(self.screen_stack) > 2:
+    async def follow_pages(self) -> None:
+        self._stale = False
+        if self.navigation.ended.done() or not self.is_running:
+            return
+        self.apply_settings()
+        while await self._take_one_step():
+            pass
+        for screen in self._page_screens():
+            if screen.is_current or screen.page not in self.navigation.pages:
+                screen.update()
+        if not self._drawn.is_set():
+            self.call_after_refresh(self._drawn.set)
+
+    def _page_screens(self) -> list[PageScreen[Any]]:
+        return [screen for screen in self.screen_stack if isinstance(screen, PageScreen)]
+
+    async def _take_one_step(self) -> bool:
+        """Open or close one screen. Returns False once there is none to open or close."""
+        pages, asking, screens = self.navigation.pages, self.navigation.asking, self._page_screens()
+        if isinstance(self.screen, QuestionScreen):
+            # Keys that are meant for a question or a help must not land on a new screen beneath.
+            if self.screen.command is asking:
+                return False
             await self.pop_screen()
-        elif self.sittings.model:
-            self.sittings.leave()
-        elif self._start is None and not isinstance(self.screen, MenuScreen):
-            await self.show(MenuScreen())
+        elif screens[1:] and screens[-1].page not in pages:
+            await self.pop_screen()
+        elif len(screens) == 1 and pages and screens[0].page is not pages[0]:
+            screens[0].update()
+            if screens[0].lingering:
+                return False
+            await self._replace(screens[0], pages[0])
+        elif len(screens) < len(pages):
+            await self.push_screen(_screen_for(pages[len(screens)]))
+        elif screens and screens[-1].outgrown:
+            await self._replace(screens[-1], screens[-1].page)
+        elif asking:
+            await self.push_screen(QuestionScreen(self.navigation, asking))
         else:
-            self.exit()
+            return False
+        return True
 
-    def show_help(self, page: str = "keys") -> None:
-        from p2pfleet.ui.screen.screens.help import HelpScreen
-
-        if isinstance(self.screen, FleetScreen):
-            self.push_screen(HelpScreen(self.screen, page))
-
-    def _start_sitting(self, plan: Plan) -> "InteractiveMatch":
-        from p2pfleet.ui.screen.sitting import ScreenSitting
-
-        async def run() -> None:
-            self.call_later(self._ended, await sitting.run(plan))
-
-        sitting = ScreenSitting(self)
-        self.run_worker(run())
-        return sitting.model
-
-    async def _ended(self, outcome: "Outcome") -> None:
-        screen = self.screen_stack[1]
-        assert isinstance(screen, FleetScreen)
-        match self.sittings.end(outcome, screen.take_failure):
-            case Next.EXIT:
-                self.exit()
-            case Next.MENU:
-                await self.show(MenuScreen(self.sittings.note))
+    async def _replace(self, old: PageScreen[Any], page: Page) -> None:
+        await self.switch_screen(new := _screen_for(page))
+        new.take_over_from(old)  # only now has the old screen taken its last keys
 
     async def action_quit(self) -> None:
-        self._quit()
-
-    def _quit(self) -> None:
-        if not self.sittings.leave(and_quit=True):
-            self.exit()
+        self.navigation.quit()
 
     def action_switch_theme(self) -> None:
-        self.profile.remember(light=self.palette.dark)
-        self.apply_settings()
+        self.navigation.profile.remember(light=self.palette.dark)
+        self._changed()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
@@ -202,18 +225,22 @@ class FleetApp(BaseApp):
             small = self.size.width < LEAST_SIZE.width or self.size.height < LEAST_SIZE.height
             if small and pressed not in _LEAVING_KEYS.split(","):
                 return  # behind the notice that the terminal is too small, nothing is fired blind
+            await self._catch_up()  # so that a key goes to the page that the key before it opened
             if isinstance(event, events.Key):
                 if event.key in _NUMBER_PAD:
                     event = events.Key(*_NUMBER_PAD[event.key])
-                self._take_character(event)
+                if self._take_key(event):
+                    return
         await super().on_event(event)
 
-    def _take_character(self, event: events.Key) -> None:
-        if not (event.is_printable and event.character):
-            return
-        typing = self.focused and self.focused.check_consume_key(event.key, event.character)
-        if not typing and (hint := layout_hint(event.character)):
-            self.clear_notifications()
-            self.notify(f"{hint} F1 lists every action.", severity="warning", markup=False)
-        if isinstance(self.screen, FleetScreen):
-            self.screen.take_character(event.character)
+    def _take_key(self, event: events.Key) -> bool:
+        """Show a key to the top screen before any widget sees it. Returns True if it was used."""
+        if not isinstance(screen := self.screen, PageScreen):
+            return False
+        if event.is_printable and event.character:
+            typing = self.focused and self.focused.check_consume_key(event.key, event.character)
+            if not typing and (hint := layout_hint(event.character)):
+                self.clear_notifications()
+                self.notify(f"{hint} F1 lists every action.", severity="warning", markup=False)
+            screen.take_character(event.character)
+        return screen.KEYS_ACT_AT_ONCE and screen.obey_key(event)

@@ -1,27 +1,18 @@
 """What a screen may ask of the application. Screens know this, and only `app.py` knows them all."""
 
-from typing import Any
-
 from textual.app import App
-from textual.screen import Screen
 
-from p2pfleet.model.menu import Profile
-from p2pfleet.model.sittings import Sittings
-from p2pfleet.start.plans import Options, Plan
+from p2pfleet.model.navigation import Navigation
 from p2pfleet.ui.screen.palette import PALETTES, Palette, palette_for
 
 
 class BaseApp(App[None]):
-    def __init__(self, profile: Profile, sittings: Sittings) -> None:
-        super().__init__()
-        self.profile, self.sittings = profile, sittings
-        self.to_browser = False  # it ended so that the menu can open there
-        self._allowed_animation = self.animation_level  # by TEXTUAL_ANIMATIONS
-        self.apply_settings()
+    navigation: Navigation
 
-    @property
-    def options(self) -> Options:
-        return self.profile.options
+    def __init__(self) -> None:
+        super().__init__()
+        self._allowed_animation = self.animation_level  # by TEXTUAL_ANIMATIONS
+        self._applied: tuple[bool | None, bool] | None = None
 
     @property
     def palette(self) -> Palette:
@@ -33,26 +24,15 @@ class BaseApp(App[None]):
         return self.animation_level != "none"
 
     def apply_settings(self) -> None:
-        settings = self.profile.settings
-        self.animation_level = self._allowed_animation if settings.effects else "none"
-        palette = palette_for(self.console.color_system, settings.light)
-        self.register_theme(palette.theme())
-        self.theme = palette.name
+        """Take up the colours and effects that the settings ask for, if those have changed."""
+        settings = self.navigation.profile.settings
+        if self._applied != (wanted := (settings.light, settings.effects)):
+            self._applied = wanted
+            self.animation_level = self._allowed_animation if settings.effects else "none"
+            palette = palette_for(self.console.color_system, settings.light)
+            self.register_theme(palette.theme())
+            self.theme = palette.name
 
-    async def show(self, screen: Screen[Any]) -> None:
-        """In place of the current screen, and of any help or question that lies over it."""
-        while len(self.screen_stack) > 2:
-            await self.pop_screen()
-        await (self.switch_screen if len(self.screen_stack) > 1 else self.push_screen)(screen)
-
-    async def back(self) -> None:
-        """One step towards the menu, or out of the program if the player came by a command."""
-        raise NotImplementedError
-
-    def begin(self, plan: Plan) -> None:
-        """Carry out a plan. If that fails at once, the current screen gets the failure."""
-        self.sittings.begin(plan)
-
-    def show_help(self, page: str = "keys") -> None:
-        """Over the current screen, and about it."""
+    async def follow_pages(self) -> None:
+        """Open, close and draw screens until they show the navigation's pages."""
         raise NotImplementedError

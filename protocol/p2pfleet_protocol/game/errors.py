@@ -1,10 +1,22 @@
 """What can be wrong with a move. Each message is a sentence fit to show a player."""
 
 from enum import Enum, auto
+from typing import Self
 
 
 class GameError(ValueError):
-    """Something typed or received that the game cannot take."""
+    """Something typed or received that the game cannot take.
+
+    `without_squares` is the message for a screen that the opponent reads too.
+    """
+
+    def __init__(self, message: str, without_squares: str = "") -> None:
+        super().__init__(message)
+        self.without_squares = without_squares or message
+
+    def followed_by(self, advice: str) -> Self:
+        """Return an error of the same kind, with one more sentence."""
+        return type(self)(f"{self} {advice}", f"{self.without_squares} {advice}")
 
 
 class Unreadable(GameError):

@@ -47,29 +47,43 @@ def check_fleet(rules: Rules, fleet: Fleet) -> None:
         )
     for ship in range(len(rules.ships)):
         for fault in ship_faults(rules, fleet, ship, others=range(ship)):
-            raise IllegalFleet(fault)
+            raise fault
 
 
-def ship_faults(rules: Rules, fleet: Fleet, ship: int, others: Iterable[int]) -> Iterator[str]:
-    """Each rule that one ship breaks, by itself or against the ships in `others`."""
+def ship_faults(
+    rules: Rules, fleet: Fleet, ship: int, others: Iterable[int]
+) -> Iterator[IllegalFleet]:
+    """Yield each rule that one ship breaks, by itself or against the ships in `others`."""
     name, length = rules.ships[ship].name, rules.ships[ship].length
     squares = fleet.berths[ship]
     if len(squares) != length:
-        yield f"The {name} must have {length} squares, not {len(squares)}."
+        yield IllegalFleet(f"The {name} must have {length} squares, not {len(squares)}.")
         return
     if squares != berth(squares[0], direction_of(squares), length):
-        yield f"The {name} is not one straight line from its top left square."
+        yield IllegalFleet(f"The {name} is not one straight line from its top left square.")
     if not all(map(rules.contains, squares)):
-        yield f"The {name} runs off the grid from {square_name(squares[0])}."
+        yield off_the_grid(name, squares[0])
     margin = set() if rules.touching else surroundings(squares)
     for other in others:
         if other == ship:
             continue
         other_name = rules.ships[other].name
         if shared := set(squares).intersection(fleet.berths[other]):
-            yield f"The {name} overlaps the {other_name} at {square_name(min(shared))}."
-        elif near := margin.intersection(fleet.berths[other]):
-            yield (
-                f"The {name} touches the {other_name} at {square_name(min(near))}, "
-                "and these rules keep ships apart, even at corners."
+            yield IllegalFleet(
+                f"The {name} overlaps the {other_name} at {square_name(min(shared))}.",
+                f"The {name} overlaps the {other_name}.",
             )
+        elif near := margin.intersection(fleet.berths[other]):
+            yield IllegalFleet(
+                f"The {name} touches the {other_name} at {square_name(min(near))}, "
+                "and these rules keep ships apart, even at corners.",
+                f"The {name} touches the {other_name}, "
+                "and these rules keep ships apart, even at corners.",
+            )
+
+
+def off_the_grid(name: str, start: Square) -> IllegalFleet:
+    """Return the error for a ship that starts at that square and does not fit on the grid."""
+    return IllegalFleet(
+        f"The {name} runs off the grid from {square_name(start)}.", f"The {name} runs off the grid."
+    )

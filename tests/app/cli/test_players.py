@@ -6,7 +6,7 @@ import re
 import pytest
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.menu import Profile
+from p2pfleet.model.profile import Profile
 from p2pfleet.start.plans import Options
 from p2pfleet.store.folder import Store
 from tests.support.records import invoke, json_of

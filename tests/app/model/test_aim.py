@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from p2pfleet.model.aim import Aim
-from p2pfleet.model.draft import Draft
+from p2pfleet.model.match.aim import Aim
+from p2pfleet.model.match.draft import Draft
+from p2pfleet.model.match.keyboard import keyboard_for
 from p2pfleet.play.events import OpponentKind
 from p2pfleet_protocol.game.fleet import ship_faults
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
@@ -15,7 +16,7 @@ from tests.support.states import state_of
 
 def typing(text, rules=CLASSIC, **fields):
     duel = Duel(rules, first=HOST).play(6)
-    aim = Aim(state_of(HOST, duel, **fields), HOST)
+    aim = Aim(keyboard_for(state_of(HOST, duel, **fields)), HOST)
     for key in text:
         {" ": aim.space, ",": aim.separate, "\n": aim.enter, "\b": aim.erase}.get(
             key, lambda key=key: aim.type(key)

@@ -12,11 +12,9 @@ from p2pfleet.model.replay import ReplayModel
 from p2pfleet.model.timeline import Timeline, step_picture
 from p2pfleet.records.coach import review_match
 from p2pfleet.records.findings import checks, honesty_text, verdict_text
-from p2pfleet.ui.plain.replay import replay
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.squares import square_name
-from tests.app.ui.typist import Typist
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, Duel, squares
 from tests.support.records import invoke, scripted, won_by
@@ -57,29 +55,6 @@ def test_a_lie_is_marked_from_its_own_step_and_not_the_honest_turn_before():
     timeline = timeline_of("cheat-false-answer")
     assert [timeline.lies(GUEST, at) for at in (10, 11, 12)] == [set(), *[set(squares("E3"))] * 2]
     assert (timeline.lies(HOST, 11), timeline.aimed(GUEST, 11)) == (set(), squares("E3"))
-
-
-async def test_the_plain_replay_steps_to_the_lie_and_back():
-    class Reader:
-        interactive = draws = True
-        typed = iter(["lie", "back", "Turn ７.", "99", "и", "end"])
-
-        def say(self, *lines):
-            marked.append(any("the lie" in line for line in lines))
-
-        async def ask(self, prompt):
-            prompts.append((prompt, marked[-1]))
-            return next(self.typed)
-
-    prompts, marked, found = [], [], timeline_of("cheat-false-answer").audit
-    await replay(Reader(), ReplayModel(found, Path(), review_match(found, Path())))
-    assert [(prompt[:12], lie) for prompt, lie in prompts[1:]] == [
-        ("Turn 11: Red", True),
-        ("Turn 10: Blu", False),
-        ("Turn 7: Red ", False),
-        ("The match wa", False),
-        ('"и" is Cyril', False),
-    ]
 
 
 def test_a_ship_is_drawn_sunk_from_the_step_that_says_so():
@@ -159,29 +134,10 @@ def test_every_false_answer_of_a_liar_is_marked_and_not_only_the_first():
     assert len(timeline.lies(GUEST, 5)) == 10
 
 
-async def test_the_plain_replay_hides_the_ships_and_says_what_another_square_would_cost():
-    found = Audit(scripted("A1 B2 D4 C3 A2").referee)
-    typed = "try b1", "2", "board", "chances", "B 1", "try again c3", "A1", "ships", "end"
-    typist = Typist(*typed, interactive=True)
-    await replay(typist, ReplayModel(found, Path(), review_match(found, Path())))
-    hidden, shown = typist.text.split("Red's fleet: Destroyer A1")
-    for words in (
-        "Go to a shot first.",
-        "Shot 2: Red fired at D4: miss. No ship could be at D4. It cost 1 shot",
-        "The likeliest were A2 50%, B1 50%",
-        "B1 would have cost nothing; D4 cost 1 shot.",
-        "C3 would have cost 1 shot",
-        "A1 was shot before.",
-    ):
-        assert words in hidden
-    assert "unhit ship" not in hidden
-    assert "Red took 3 shots" in shown
-
-
 def test_in_a_salvo_a_square_that_is_tried_takes_the_place_of_the_costliest():
     found = audit((VECTORS / "fair-salvo-fixed.fleet").read_bytes())
     model = ReplayModel(found, Path(), review_match(found, Path()))
-    model.go(model.costliest[0].turn.number)
+    model.go(model.lessons.costliest()[0].turn.number)
     worst = max(model.turn_review.slips, key=lambda slip: slip.cost)
     line = model.try_again((worst.better,))
     assert line.text.startswith(f"With {square_name(worst.better)} for {square_name(worst.square)}")

@@ -1,6 +1,6 @@
 """What a player in a tournament is told between matches."""
 
-from p2pfleet.model.waiting import WaitingModel
+from p2pfleet.model.match.waiting import Wait
 from p2pfleet.play.events import BetweenMatches, Contact, LinkStatus
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.tournament.log import Basis, Decided, Entered
@@ -17,7 +17,7 @@ def test_a_player_hears_of_their_own_match_and_who_is_next():
         nonlocal model
         news = tuple(write(tournament, fact) for fact in facts)
         event = BetweenMatches(tournament, tournament.players[0], news, LinkStatus(contact))
-        model = WaitingModel(event, model, first=False)
+        model = Wait(event, model, first=False)
         return [line.text for line in model.news]
 
     assert told() == ["Waiting for Olga to start."]

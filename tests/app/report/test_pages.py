@@ -16,8 +16,8 @@ from p2pfleet_protocol.game.battle import Battle
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import Ship
 from p2pfleet_protocol.game.typed import parse_squares
-from tests.app.browser.driving import chromium
 from tests.app.cli.test_standings import party
+from tests.app.ui.browser.driving import chromium
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, SMALL, Duel
 from tests.support.records import invoke, keys_of, won_by

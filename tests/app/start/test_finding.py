@@ -10,7 +10,7 @@ import pytest
 from p2pfleet.failure import Failure
 from p2pfleet.net.lan import NoSuchMachine
 from p2pfleet.net.listing import MAX_GAMES, FoundGame, Listing
-from p2pfleet.start.finding import MORE, choose_game, find_games, game_line
+from p2pfleet.start.finding import MORE, candidates, choose_game_to_watch, find_games, game_line, plan_for
 from p2pfleet.start.invitations import parse_invitation
 from p2pfleet.start.network_errors import nobody_joined
 from p2pfleet.start.plans import JoinPlan
@@ -50,70 +50,73 @@ class Room:
     def own_addresses(self):
         return ["10.0.0.200"]
 
-    def choose(self, typed=None, answer=None, watch=False):
+    def find(self, typed=None):
+        """The games that a guest who typed that could mean."""
+
+        async def finding():
+            found = await candidates(self, parse_invitation(typed) if typed else JoinPlan(), None)
+            self.took = now()
+            return found
+
+        return simulate(finding())
+
+    def watch(self, typed=None, answer=None):
         async def ask(lines):
             self.asked = lines
             return answer
 
-        async def choosing():
-            plan = parse_invitation(typed) if typed else JoinPlan()
-            say = lambda *lines: self.said.extend(lines)  # noqa: E731
-            plan = await choose_game(self, plan, None, say=say, ask=ask, watch=watch)
-            self.took = now()
-            return plan
-
-        return simulate(choosing())
+        plan = parse_invitation(typed) if typed else JoinPlan()
+        say = lambda *lines: self.said.extend(lines)  # noqa: E731
+        return simulate(choose_game_to_watch(self, plan, None, say=say, ask=ask))
 
 
 @pytest.mark.parametrize("typed", [None, "aMY"])
-def test_the_only_waiting_game_is_joined_unasked(typed):
+def test_the_only_waiting_game_is_found_quickly(typed):
     room = Room((0.01, AMY), (0.02, IN_PLAY))
-    assert room.choose(typed) == JoinPlan(AMY.addresses, game=AMY.id)
-    assert (room.asked, room.took < 1.5) == (None, True)
+    assert (room.find(typed), room.took < 1.5) == ([AMY], True)
 
 
 @pytest.mark.parametrize("late", [0.15, 1.25, 1.35])
-def test_a_second_host_that_answers_late_is_waited_for_and_the_guest_is_asked(late):
-    room = Room((0.01, AMY), (late, BO))
-    assert room.choose(answer=1).game == BO.id
-    assert room.asked == [game_line(AMY), game_line(BO)]
+def test_a_second_host_that_answers_late_is_waited_for(late):
+    assert Room((0.01, AMY), (late, BO)).find() == [AMY, BO]
 
 
 @pytest.mark.parametrize("count", [70, MAX_GAMES])
 def test_a_crowd_is_listed_whole_or_said_to_be_larger(count):
-    room = Room(*((3 * n / count, game(f"Host{n}", n + 1)) for n in range(count)))
-    with pytest.raises(Failure, match=f"{count} games are waiting"):
-        room.choose()
-    assert (len(room.asked), MORE in room.said) == (count, count == MAX_GAMES)
+    games = [game(f"Host{n}", n + 1, guest="Di", watchers=True) for n in range(count)]
+    room = Room(*((3 * n / count, one) for n, one in enumerate(games)))
+    with pytest.raises(Failure, match=f"{count} games"):
+        room.watch()
+    assert sorted(room.asked) == sorted(map(game_line, games))
+    assert (MORE in room.said) is (count == MAX_GAMES)
 
 
-def test_a_name_picks_its_game_and_two_of_one_name_are_asked_about():
-    room = Room((0, AMY), (0.5, BO), (1, game("AMY", 4)))
-    assert (room.choose("ｂｏ").game, room.asked) == (BO.id, None)
-    assert (room.choose("amy", answer=1).game[-1], len(room.asked)) == (4, 2)
+def test_a_name_picks_its_game_or_every_game_of_that_name():
+    room = Room((0, AMY), (0.5, BO), (1, other := game("AMY", 4)))
+    assert (room.find("ｂｏ"), room.find("amy")) == ([BO], [AMY, other])
 
 
 def test_a_name_is_found_without_its_accents():
-    assert Room((0, AMY), (0, jose := game("José", 4))).choose("jose").game == jose.id
+    assert Room((0, AMY), (0, jose := game("José", 4))).find("jose") == [jose]
 
 
 def test_a_name_that_no_game_has_is_a_machine_or_else_the_names_are_given():
     room = Room((0, AMY))
-    assert room.choose("den") == JoinPlan((("den", 19310),))
+    assert room.find("den") == []
     with pytest.raises(Failure, match=r'no machine, is called "Emy".* by Amy\.'):
-        room.choose("Emy")
+        room.find("Emy")
 
 
 def test_a_match_in_play_can_be_watched_by_either_name_but_not_joined():
     room = Room((0, AMY), (0, IN_PLAY))
-    assert [room.choose(name, watch=True).game for name in (None, "cy", "di")] == [IN_PLAY.id] * 3
+    assert [room.watch(name).game for name in (None, "cy", "di")] == [IN_PLAY.id] * 3
     with pytest.raises(Failure, match="No waiting game"):
-        room.choose("Cy")
+        room.find("Cy")
 
 
 def test_a_game_of_another_release_is_named_as_that():
     with pytest.raises(Failure, match="Install the same release"):
-        Room((0, game("Old", version=1))).choose()
+        plan_for(game("Old", version=1), None)
 
 
 def test_when_nothing_can_be_sent_the_cause_is_this_machine(monkeypatch):
@@ -121,7 +124,7 @@ def test_when_nothing_can_be_sent_the_cause_is_this_machine(monkeypatch):
     room = Room()
     room.send_error = OSError(errno.EHOSTUNREACH, "No route to host")
     with pytest.raises(Failure, match=r"This machine cannot send.*No route.*Local Network"):
-        room.choose()
+        room.find()
 
 
 @pytest.mark.parametrize("system", ["win32", "linux"])

@@ -60,11 +60,11 @@ async def shoot(home):
     plan = HostPlan(CLASSIC, Seat.HOST, None, 0)
     async with driving(home / "ann", plan, SIZE, effects=True, name="Ann", fleet=ANNS_FLEET) as ann:
         await ann.until("p2pfleet join")
-        port = int(ann.model.hosting.commands[0].split()[2].rpartition(":")[2])
+        port = int(ann.sitting.hosting.commands[0].split()[2].rpartition(":")[2])
         joining, studio = JoinPlan((("127.0.0.1", port),)), Studio(ann)
         async with driving(home / "bo", joining, name="Bo", fleet=BOS_FLEET) as bo:
             with patch.object(grid_module, "monotonic", lambda: studio.now):
-                await asyncio.gather(ann.reach("BattleScreen"), bo.reach("BattleScreen"))
+                await asyncio.gather(ann.reach("BattlePage"), bo.reach("BattlePage"))
                 shots, replies = ANNS_SHOTS.split(), BOS_SHOTS.split()
                 for at, square in enumerate(shots):
                     left = len(shots) - at
@@ -75,11 +75,11 @@ async def shoot(home):
                         await studio.hold(0.8)
                     if left > 1:
                         await studio.turn(bo, replies[at], left <= FILMED)
-            await ann.reach("ResultScreen")
-            await bo.reach("ResultScreen")
+            await ann.reach("ResultPage")
+            await bo.reach("ResultPage")
             await bo.press("r")
             await ann.until("offers a rematch")
-            await ann.until(lambda: ann.model.ending.reviewed)
+            await ann.until(lambda: ann.match.ending.reviewed)
             await studio.hold(4)
     return studio.frames
 

@@ -46,6 +46,15 @@ def _cell(character, style):
     return cell
 
 
+def has_emoji_form(character):
+    """By Rich's copy of Unicode's variation sequences: the selector makes such a one wide.
+
+    Flags and the newest emoji are not in it, but lie beyond the basic plane, as nothing drawn does.
+    """
+    as_emoji = character + "\N{VARIATION SELECTOR-16}"
+    return ord(character) > 0xFFFF or cell_len(as_emoji) > cell_len(character)
+
+
 def photograph(driver):
     size, base = driver.app.size, driver.app.screen.rich_style
     picture = Image.new("RGB", (size.width * WIDTH, size.height * HEIGHT))

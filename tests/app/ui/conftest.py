@@ -5,11 +5,6 @@ from textual import constants
 
 
 @pytest.fixture(autouse=True)
-def a_computer_that_does_not_dawdle(monkeypatch):
-    monkeypatch.setattr("p2pfleet.model.interactive.COMPUTER_PAUSE", 0)
-
-
-@pytest.fixture(autouse=True)
 def the_same_palette_on_any_terminal(monkeypatch):
     monkeypatch.setattr(constants, "COLOR_SYSTEM", "truecolor")
     monkeypatch.delenv("COLORFGBG", raising=False)

@@ -4,26 +4,27 @@ import asyncio
 import re
 import time
 from contextlib import asynccontextmanager, suppress
-from ipaddress import ip_address
 
 from rich.cells import cell_len
 from textual.geometry import Region
 
-from p2pfleet.start.plans import Options
+from p2pfleet.computer.levels import Level
+from p2pfleet.play.events import Seated
+from p2pfleet.start.plans import HostPlan, PlayPlan
 from p2pfleet.ui.screen.app import FleetApp
 from p2pfleet.ui.screen.widgets.grid import GridView
+from p2pfleet_protocol.game.squares import square_name
+from tests.app.model.person import FLEET, AtNavigation, at, options
+from tests.support.duel import GUEST, HOST, SMALL
 from tests.support.programs import PATIENCE
+from tests.support.states import state_of
 
 
-class Driver:
+class Driver(AtNavigation):
     def __init__(self, app, pilot):
-        self.app, self.pilot = app, pilot
+        self.app, self.pilot, self.navigation = app, pilot, app.navigation
         self._painted = asyncio.Event()
         app.post_display_hook = self._painted.set
-
-    @property
-    def model(self):
-        return self.app.sittings.model
 
     @property
     def strips(self):
@@ -54,9 +55,13 @@ class Driver:
                     await asyncio.wait_for(self._painted.wait(), 1)
 
     async def reach(self, name):
-        await self.until(
-            lambda: type(self.app.screen).__name__ == name and self.app.screen.is_mounted
-        )
+        """Wait for the screen of a page whose class, or one of its bases, has that name."""
+
+        def there():
+            kinds = type(getattr(self.app.screen, "page", None)).__mro__
+            return name in (kind.__name__ for kind in kinds) and self.app.screen.is_mounted
+
+        await self.until(there)
         await self.pilot.pause()
 
     async def press(self, *keys):
@@ -70,7 +75,7 @@ class Driver:
 
     async def choose(self, label):
         """A line of the menu, by its number."""
-        await self.reach("MenuScreen")
+        await self.reach("MenuPage")
         await self.press(re.search(rf"(\d)  {label}", self.text)[1])
 
     async def click(self, square, sea="#theirs", button=1):
@@ -85,18 +90,54 @@ class Driver:
         assert self.app.screen.get_widget_at(left + x, top + y)[0] is widget
         return widget.render_lines(Region(x - 1, y, 3, 1))[0].text
 
-    async def our_turn(self):
-        """False once the match is decided."""
-        await self.until(lambda: self.model.our_turn or self.model.state.audit.victor)
-        return self.model.our_turn
-
 
 @asynccontextmanager
-async def driving(home, start=None, size=(80, 24), effects=False, **options):
+async def driving(home, first=None, size=(80, 24), effects=False, **more):
     """Nothing moves without `effects`, until the setting is changed."""
-    app = FleetApp(Options(home, bind=ip_address("127.0.0.1"), **{"name": "Red", **options}), start)
+    app = FleetApp(options(home, **more), first)
     app.NOTIFICATION_TIMEOUT = 1e6  # or a toast could be gone before a slow test looks
     if not effects:
         app.animation_level = "none"
     async with app.run_test(size=size, notifications=True) as pilot:
+        await pilot.pause()
         yield Driver(app, pilot)
+
+
+def plan(rules=SMALL, first=HOST):
+    return PlayPlan(rules, first, Level.EASY)
+
+
+async def to_battle(red):
+    await red.reach("PlacingPage")
+    await red.press("enter")
+    await red.reach("BattlePage")
+    await red.our_turn()
+
+
+async def fire_at(red, salvo):
+    turns = len(red.state.battle.turns)
+    await red.press(*"".join(map(square_name, salvo)), "enter")
+    await red.until(lambda: len(red.state.battle.turns) > turns)
+    await red.our_turn()
+    await red.pilot.pause()
+
+
+@asynccontextmanager
+async def seated_at(home, match, **fields):
+    """The host's screens for a match that no runner plays on."""
+    async with driving(home, HostPlan(SMALL, GUEST, None, 0)) as red:
+        await red.reach("LobbyPage")
+        red.sitting.show(Seated(state_of(HOST, match, **fields), resumed=True))
+        await red.until("Red vs Blue")
+        yield red
+
+
+@asynccontextmanager
+async def against_a_person(home, plan):
+    """Yields Red, who hosts on the full screen, and Blue, who has no screen and has placed."""
+    async with driving(home / "red", plan, fleet=FLEET) as red:
+        await red.reach("LobbyPage")
+        async with at(home / "blue", red.invitation, name="Blue", fleet=FLEET) as blue:
+            await red.reach("BattlePage")
+            await red.our_turn()
+            yield red, blue

@@ -9,12 +9,12 @@ from random import Random
 
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import ComputerPlayer
-from p2pfleet.model import interactive
+from p2pfleet.model.match import launch
+from p2pfleet.model.pages.replay import ReplayPage
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.start.plans import FriendPlan, HostPlan, PlayPlan
 from p2pfleet.ui.screen import base_app
 from p2pfleet.ui.screen.palette import PALETTES
-from p2pfleet.ui.screen.screens.replay import ReplayScreen
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.squares import square_name
@@ -29,8 +29,10 @@ async def fire(driver, turns, level=Level.MEDIUM):
     for _ in range(turns):
         if not await driver.our_turn():
             return
-        table = driver.model.state
-        salvo = await player.shoot(table.knowledge(driver.model.seat), table.battle.allowance)
+        table = driver.state
+        salvo = await player.shoot(
+            table.knowledge(driver.match.keyboard.seat), table.battle.allowance
+        )
         for character in ",".join(map(square_name, salvo)):
             driver.app.screen.take_character(character)
         driver.app.screen.action_fire()
@@ -39,7 +41,7 @@ async def fire(driver, turns, level=Level.MEDIUM):
 
 async def network_match(home, size, shoot):
     async with driving(home / "red", HostPlan(CLASSIC, None, "204718", 0, 60), size) as red:
-        await red.reach("LobbyScreen")
+        await red.reach("LobbyPage")
         await shoot("host", red)
         async with driving(home / "blue", None, size, name="Blue") as blue:
             await blue.choose("Join")
@@ -48,12 +50,12 @@ async def network_match(home, size, shoot):
             await blue.until("is wrong")
             await shoot("join", blue)
             await blue.press(*"204718", "enter")
-            await blue.reach("PlacingScreen")
+            await blue.reach("PlacingPage")
             await blue.press("enter")
             await red.until("is ready")
             await shoot("placing", red)
             await red.press("enter")
-            await asyncio.gather(red.reach("BattleScreen"), blue.reach("BattleScreen"))
+            await asyncio.gather(red.reach("BattlePage"), blue.reach("BattlePage"))
             playing = asyncio.ensure_future(fire(blue, 100))
             await fire(red, 24, Level.HARD)
             await blue.press("/", *"You'll never find the last one", "enter")
@@ -67,9 +69,9 @@ async def network_match(home, size, shoot):
             await red.press("n", "#")
             await shoot("proofs", red)
             await red.press("escape")
-            await red.reach("BattleScreen")
+            await red.reach("BattlePage")
             await asyncio.gather(fire(red, 100, Level.HARD), playing)
-            await blue.reach("ResultScreen")
+            await blue.reach("ResultPage")
             await blue.press("r")
             await red.until("offers a rematch")
             await shoot("result", red)
@@ -83,9 +85,9 @@ async def other_screens(home, size, shoot):
         ("large", large, 12),
     ):
         async with driving(home / "red", PlayPlan(rules, HOST, Level.MEDIUM), size) as red:
-            await red.reach("PlacingScreen")
+            await red.reach("PlacingPage")
             await red.press("enter")
-            await red.reach("BattleScreen")
+            await red.reach("BattlePage")
             await fire(red, turns)
             await red.press(*(["+", "left", "+", "+", "up", "space"] if name == "count" else []))
             await shoot(name, red)
@@ -99,14 +101,14 @@ async def other_screens(home, size, shoot):
             await both.until(f"Pass the keyboard to {name}")
             await shoot("handover", both)
             await both.press("space")
-            await both.reach("PlacingScreen")
+            await both.reach("PlacingPage")
             await both.press("enter")
-        await both.reach("BattleScreen")
+        await both.reach("BattlePage")
         await fire(both, 9)
         await both.until("Blue fires here")
         await shoot("friend", both)
         await fire(both, 100)
-        await both.reach("ResultScreen")
+        await both.reach("ResultPage")
         await shoot("friend-result", both)
     async with driving(home / "red", None, size) as red:
         await shoot("menu", red)
@@ -115,17 +117,16 @@ async def other_screens(home, size, shoot):
             await asyncio.sleep(1)
             await shoot(name.split()[0].lower(), red)
             await red.press("escape")
-            await red.reach("MenuScreen")
-        await red.app.push_screen(
-            ReplayScreen(ReplayModel(audit((VECTORS / "cheat-liar-wins.fleet").read_bytes()), home))
-        )
+            await red.reach("MenuPage")
+        model = ReplayModel(audit((VECTORS / "cheat-liar-wins.fleet").read_bytes()), home)
+        red.navigation.open(ReplayPage(red.navigation, model))
         await red.press("l")
         await asyncio.sleep(1)
         await shoot("replay", red)
 
 
 async def take(folder, palette="night"):
-    interactive.COMPUTER_PAUSE = 0
+    launch.COMPUTER_PAUSE = 0
     base_app.palette_for = lambda *_: PALETTES[palette]
     for size in (80, 24), (140, 40):
 

@@ -4,34 +4,16 @@ from dataclasses import replace
 
 import pytest
 
-from p2pfleet.computer.levels import Level
-from p2pfleet.start.plans import PlayPlan
 from p2pfleet.store.folder import Store
+from p2pfleet.ui.screen.palette import NIGHT
+from p2pfleet.ui.screen.widgets.ledger import ledger
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
-from p2pfleet_protocol.game.rules import Ship
-from p2pfleet_protocol.game.squares import Square, square_name
-from tests.app.ui.driving import driving
+from p2pfleet_protocol.game.rules import Answers, Ship
+from p2pfleet_protocol.game.squares import Square
+from tests.app.ui.driving import driving, fire_at, plan, to_battle
 from tests.support.duel import GUEST, HOST, SMALL, squares
-
-
-def plan(rules=SMALL, first=HOST):
-    return PlayPlan(rules, first, Level.EASY)
-
-
-async def to_battle(red):
-    await red.reach("PlacingScreen")
-    await red.press("enter")
-    await red.reach("BattleScreen")
-    await red.our_turn()
-
-
-async def fire_at(red, salvo):
-    turns = len(red.model.state.battle.turns)
-    await red.press(*"".join(map(square_name, salvo)), "enter")
-    await red.until(lambda: len(red.model.state.battle.turns) > turns)
-    await red.our_turn()
-    await red.pilot.pause()
+from tests.support.states import two_counted_salvos
 
 
 def verdicts(home):
@@ -40,21 +22,21 @@ def verdicts(home):
 
 async def test_a_whole_match_and_a_rematch_by_keyboard(home):
     async with driving(home, plan(), fleet="A1 across, C1 across") as red:
-        await red.reach("BattleScreen")
+        await red.reach("BattlePage")
         await red.press("up", "left")
         for at in range(16):  # along each row and back
             if not await red.our_turn():
                 break
             await red.press("enter", "down" if at % 4 == 3 else ["right", "left"][at // 4 % 2])
-            await red.until(lambda at=at: len(red.model.state.knowledge(HOST).shot) > at)
-        await red.reach("ResultScreen")
-        await red.until(lambda: red.model.state.audit.over)
-        table = red.model.state
+            await red.until(lambda at=at: len(red.state.knowledge(HOST).shot) > at)
+        await red.reach("ResultPage")
+        await red.until(lambda: red.state.audit.over)
+        table = red.state
         assert red.shows("You win" if table.audit.victor is HOST else "Computer (easy) wins")
         for ship_square in table.audit.revealed(GUEST).ship_at:
             assert red.glyph(ship_square)[1] in "■X#"
         await red.press("r")
-        await red.reach("PlacingScreen")  # the fleet from the command line is known by now
+        await red.reach("PlacingPage")  # the fleet from the command line is known by now
         assert red.shows("1–0") or red.shows("0–1")
         assert red.shows("having lost the last match")
     assert sorted(verdicts(home)) == ["fair", "incomplete"]
@@ -64,38 +46,38 @@ async def test_a_whole_match_and_a_rematch_by_keyboard(home):
 async def test_a_whole_match_by_mouse(home, shots):
     rules = replace(SMALL, shots=shots)
     async with driving(home, plan(rules)) as red:
-        await red.reach("PlacingScreen")
+        await red.reach("PlacingPage")
         await red.pilot.click("Button")
-        await red.reach("BattleScreen")
+        await red.reach("BattlePage")
         while await red.our_turn():
-            known = red.model.state.knowledge(HOST)
+            known = red.state.knowledge(HOST)
             salvo = tuple(known.unshot()[:shots])
             for square in salvo:
                 await red.click(square)
             assert salvo[0] not in known.shot  # picking a square never fires it
             await (red.click(salvo[0]) if shots == 1 else red.pilot.click("#fire"))
             await red.until(lambda known=known, salvo=salvo: salvo[0] in known.shot)
-        await red.reach("ResultScreen")
-        await red.until(lambda: red.model.state.audit.over)
+        await red.reach("ResultPage")
+        await red.until(lambda: red.state.audit.over)
         await red.pilot.click("#replay")
-        await red.reach("ReplayScreen")
+        await red.reach("ReplayPage")
     assert verdicts(home) == ["fair"]
 
 
 @pytest.mark.parametrize("first", [HOST, GUEST])
 async def test_two_keys_fire_the_first_shot(home, first):
     async with driving(home, plan(first=first)) as red:
-        await red.reach("PlacingScreen")
+        await red.reach("PlacingPage")
         await red.press("enter", "enter")
         await red.until("You fired at B2")
 
 
 async def test_ships_move_by_keyboard_and_mouse_and_a_bad_position_shows_at_once(home):
     async with driving(home, plan()) as red:
-        await red.reach("PlacingScreen")
+        await red.reach("PlacingPage")
         screen, sea = red.app.screen, red.app.screen.query_one("#ours")
         for _ in range(2):
-            if screen.draft.held[0].row != screen.draft.held[1].row:
+            if red.player.draft.held[0].row != red.player.draft.held[1].row:
                 await red.press("space")
             await red.press(*["up", "left"] * 3, "tab")
         assert red.shows("The Cruiser overlaps the Destroyer at A1.")
@@ -105,11 +87,11 @@ async def test_ships_move_by_keyboard_and_mouse_and_a_bad_position_shows_at_once
         await red.pilot.mouse_down(sea, sea.offset_of(Square(0, 2)))
         sea.post_message(sea.Dragged(Square(2, 3)))
         await red.pilot.mouse_up(sea, sea.offset_of(Square(2, 3)))
-        assert screen.draft.held == squares("C2 C3 C4")
+        assert red.player.draft.held == squares("C2 C3 C4")
         await red.click(Square(2, 3), "#ours", button=3)
         await red.press("enter")
-        await red.until(lambda: red.model.state.fleet)
-        assert red.model.state.fleet.berths == (squares("A4 B4 C4"), squares("A1 A2"))
+        await red.until(lambda: red.state.fleet)
+        assert red.state.fleet.berths == (squares("A4 B4 C4"), squares("A1 A2"))
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -117,7 +99,7 @@ async def test_everything_fits_at_80_by_24_and_each_square_shows_the_truth(home,
     rules = PRESETS[preset]
     async with driving(home, plan(rules, GUEST)) as red:
         await to_battle(red)
-        table = red.model.state
+        table = red.state
         await fire_at(red, rules.squares()[: table.battle.allowance])
         assert all(red.text.count(ship.name) >= 2 for ship in rules.ships)
         assert [red.shows(words) for words in ("Your turn", "? help", "fired at", "more")] == [
@@ -128,20 +110,6 @@ async def test_everything_fits_at_80_by_24_and_each_square_shows_the_truth(home,
             expected = [["·", "○"], ["■", "X#"]][square in table.fleet.ship_at][square in shot]
             assert red.glyph(square, "#ours")[1] in expected
         assert red.glyph(table.knowledge(GUEST).history[-1][0][0], "#ours")[::2] == "()"
-
-
-async def test_dead_water_is_marked_and_a_repeated_shot_costs_nothing(home):
-    rules = replace(SMALL, ships=name_ships([4, 4]), touching=False)
-    async with driving(home, plan(rules)) as red:
-        await to_battle(red)
-        known = red.model.state.knowledge(HOST)
-        for square in squares("A1 D4"):  # two such ships leave one of these corners taken
-            if not known.hits:
-                await fire_at(red, [square])
-        assert red.glyph(Square(1, 1) if known.results[Square(0, 0)].hit else Square(2, 2)) == " ~ "
-        turns = len(red.model.state.battle.turns)
-        await red.press("enter")
-        assert (red.shows("was shot before"), len(red.model.state.battle.turns)) == (True, turns)
 
 
 async def test_hiding_the_fleet_hides_it_and_a_hint_shows_chances(home):
@@ -172,25 +140,47 @@ async def test_too_small_a_terminal_gets_a_message_and_loses_nothing(home):
         await red.press("enter")
         await red.pilot.resize_terminal(80, 24)
         await red.until("Your turn ▸ D4")
-        assert red.model.state.battle.turns == []
+        assert red.state.battle.turns == []
 
 
-async def test_resigning_asks_first_and_the_bell_ends_only_a_long_wait(home, monkeypatch):
+async def test_a_question_takes_enter_for_no_and_y_for_yes(home):
     async with driving(home, plan(), fleet="random") as red:
-        await red.reach("BattleScreen")
-        await red.our_turn()
-        rings = []
-        monkeypatch.setattr("p2pfleet.model.interactive.LONG_WAIT", 1e9)
-        red.model.alert = lambda: rings.append(True)
-        await fire_at(red, squares("A1"))
-        assert rings == []
-        monkeypatch.setattr("p2pfleet.model.interactive.LONG_WAIT", 0)
-        await fire_at(red, squares("A2"))
-        assert rings == [True]
-        await red.press("ctrl+r", "enter")
-        assert not red.model.state.resigning
+        await red.until("Your turn")
+        await red.press("ctrl+r")
+        await red.until("Resign?")
+        await red.press("enter")
+        assert not (red.navigation.asking)
+        assert not (red.state.resigning)
         await red.press("ctrl+r", "y")
         await red.until("Computer (easy) wins by resignation")
+
+
+async def test_the_ledger_and_the_guesses_are_drawn(home):
+    rules = replace(SMALL, ships=name_ships([4, 4]), shots=4, answers=Answers.COUNT)
+    async with driving(home, plan(rules)) as red:  # first, as two salvos can sink this fleet
+        await to_battle(red)
+        await fire_at(red, squares("A1 B2 C3 D4"))  # a diagonal crosses each ship exactly once
+        assert (red.shows("Salvo 1 Hits 2"), red.glyph(Square(0, 0))) == (True, "(1)")
+        await red.press("*")
+        await red.until("Hint, in %")
+        assert red.glyph(Square(0, 0)) == "(?)"
+        await red.press("*", "+")
+        for square in squares("A1 B2 C3 C3"):
+            await red.click(square, button=3)
+        await red.until("Salvo 1! Hits 2")
+        assert [red.glyph(square).strip(" ()[]") for square in squares("A1 C3")] == ["s1", "w1"]
+
+
+def test_the_ledger_names_what_sank_and_keeps_the_salvo_that_is_pointed_at():
+    state = two_counted_salvos()
+    turns = state.audit.answers(GUEST)
+
+    def words(width, **options):
+        return ledger(state.rules, turns, width, NIGHT, **options).plain.split()
+
+    assert words(70, doubted=turns[:1]) == ["Salvo", "1!", "2", "Hits", "1", "2", "#Destroyer"]
+    assert words(20) == ["Salvo", "2", "Hits", "2", "#Destroyer"]
+    assert words(20, current=turns[0]) == ["Salvo", "1", "Hits", "1"]
 
 
 @pytest.mark.parametrize("name", ["[/x][bold]", "漢" * 24, "مرحبا שלום"])
@@ -203,7 +193,7 @@ async def test_awkward_names_stay_text_on_every_screen_of_a_match(home, name, mo
         return name[:6] in red.text and {strip.cell_length for strip in strips} == {80}
 
     async with driving(home, plan(rules), name=name) as red:
-        await red.reach("PlacingScreen")
+        await red.reach("PlacingPage")
         assert intact()
         await to_battle(red)
         assert intact()
@@ -214,5 +204,5 @@ async def test_awkward_names_stay_text_on_every_screen_of_a_match(home, name, mo
             (["v"], "Replay"),
         ):
             await red.press(*keys)
-            await red.reach(f"{screen}Screen")
+            await red.reach(f"{screen}Page")
             assert intact() or screen == "Help"

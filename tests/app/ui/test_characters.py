@@ -16,19 +16,11 @@ import p2pfleet_protocol
 from p2pfleet.model.grids import Mark, Picture
 from p2pfleet.ui.screen.palette import NIGHT
 from p2pfleet.ui.screen.widgets.tiles import SIZES, tile_at, tile_line
+from tests.app.ui.camera import has_emoji_form
 from tests.support.duel import squares
 
-AS_EMOJI = "\N{VARIATION SELECTOR-16}"
 # These hold wide or invisible signs in order to read them, and draw none.
 READERS = ("game/typed/", "net/addresses.py", "cli/main.py", "bots/bot.py")
-
-
-def has_emoji_form(character):
-    """By Rich's copy of Unicode's variation sequences: the selector makes such a one wide.
-
-    Flags and the newest emoji are not in it, but lie beyond the basic plane, as nothing drawn does.
-    """
-    return ord(character) > 0xFFFF or cell_len(character + AS_EMOJI) > cell_len(character)
 
 
 def is_one_cell(character):

@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import pytest
 
+from p2pfleet.model.pages.replay import ReplayPage
+from p2pfleet.model.replay import ReplayModel
 from p2pfleet.ui.screen.palette import NIGHT
 from p2pfleet.ui.screen.screens.history import trend_chart
 from p2pfleet_protocol.fairplay.record import audit
@@ -77,7 +79,8 @@ def test_the_bars_of_the_trend_are_to_scale():
 
 async def test_the_replay_opens_with_the_viewers_costliest_shots_each_a_key_away(home, records):
     # After the hit on D3, a shot that is not beside it has no chance at all.
-    async with driving(home, audit(won_with("A4 D3 B2 D4", "Blue"))) as red:
+    model = ReplayModel(audit(won_with("A4 D3 B2 D4", "Blue")), home)
+    async with driving(home, lambda navigator: ReplayPage(navigator, model)) as red:
         await red.until("1 Shot 3: B2 cost 1 shot")
         assert red.shows("check that a ship has room there")
         await red.press("end")
@@ -115,7 +118,7 @@ async def test_history_leads_to_a_replay_that_steps_plays_and_jumps_to_the_lie(h
         await red.choose("History")
         await red.until("Blue classic won by forfeit")
         await red.press("enter")
-        await red.reach("ReplayScreen")
+        await red.reach("ReplayPage")
         await red.press("right", "right", "left")
         await red.until("Red fired at J10: miss. It cost")
         assert [red.glyph(Square(9, 9), sea) for sea in ("#guest", "#host")] == ["(○)", " · "]

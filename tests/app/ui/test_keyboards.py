@@ -11,8 +11,8 @@ from tests.support.duel import HOST, SMALL
 
 async def test_a_foreign_letter_gets_a_hint_and_the_help_does_what_the_latin_one_would(home):
     async with driving(home, PlayPlan(CLASSIC, HOST, Level.EASY)) as red:
-        await red.reach("PlacingScreen")
-        draft = red.app.screen.draft
+        await red.reach("PlacingPage")
+        draft = red.player.draft
         before = draft.fleet
         await red.press("ы")
         await red.until('"ы" is Cyrillic')
@@ -20,12 +20,12 @@ async def test_a_foreign_letter_gets_a_hint_and_the_help_does_what_the_latin_one
         await red.press("f1")
         await red.until("a new random fleet")
         await red.press("enter")  # with no line chosen, it only closes the help
-        await red.reach("PlacingScreen")
+        await red.reach("PlacingPage")
         assert draft.fleet == before
         await red.press("f1")
         await red.click_on("a new random fleet")
         await red.until(lambda: draft.fleet != before)
-        await red.reach("PlacingScreen")
+        await red.reach("PlacingPage")
 
 
 async def test_a_name_may_be_typed_in_any_letters(home):
@@ -39,7 +39,7 @@ async def test_a_name_may_be_typed_in_any_letters(home):
 async def test_the_signs_of_the_number_pad_act_as_the_main_ones(home):
     async with driving(home, PlayPlan(SMALL, HOST, Level.EASY), fleet="random") as red:
         await red.until("Your turn")
-        square = red.model.aim.cursor
+        square = red.player.aim.cursor
         red.app.post_message(Key("multiply", None))  # as the kitty protocol sends it
         await red.until(lambda: any(map(str.isdigit, red.glyph(square))))
 

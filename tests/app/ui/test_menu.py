@@ -9,52 +9,37 @@ import pytest
 from textual import constants
 from textual.widget import Widget
 
-from p2pfleet.computer.levels import Level
-from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, PlayPlan
-from p2pfleet.store.folder import Store
+from p2pfleet.start.plans import HostPlan
 from p2pfleet.store.settings import Settings, save_settings
-from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.game.presets import CLASSIC
-from tests.app.ui.driving import driving
+from tests.app.model.person import at
+from tests.app.ui.driving import driving, plan
 from tests.support.duel import HOST, SMALL
-from tests.support.records import keep, won_by
 
 
-async def test_rules_are_described_adjusted_and_remembered_with_the_name(home):
-    async with driving(home, name=None) as red:
+async def test_a_form_takes_arrows_and_typing_and_explains_each_row(home):
+    async with driving(home) as red:
         await red.press("enter")
-        await red.reach("FormScreen")
+        await red.reach("FormPage")
         await red.press("left")
         assert red.shows("‹ russian ›")
         assert red.shows("Ships may not touch")
         await red.press("down", *"3x3")
         assert red.shows("4 to 26 rows")
-        await red.press("enter", "ctrl+u", *"12x9", *["up"] * 5, *"Zoë", "enter")
-        await red.reach("PlacingScreen")
-        assert red.shows("Zoë vs Computer (medium) · custom 12x9")
-    async with driving(home, name=None) as red:
-        await red.press("2")
-        await red.reach("FormScreen")
-        await red.press("escape")
-        await red.until("Zoë")
-        await red.press("1")
-        await red.reach("FormScreen")
-        assert [red.shows(words) for words in ("Clock", "12x9", "‹ custom ›", "keep apart")] == [
-            True
-        ] * 4
+        await red.press("enter", "ctrl+u", *"12x9", "enter")
+        await red.until("Red vs Computer (medium) · custom 12x9")
 
 
 @pytest.mark.discovery
 async def test_every_screen_of_the_menu_has_help_and_a_way_back(home):
     async with driving(home) as red:
-        screens = ["Form", "Form", "Join", "Form", "Projector", "Resume", "History", "Settings"]
+        screens = ["Form", "Form", "Join", "Form", "Projector", "Resume", "History", "Form"]
         for key, screen in enumerate(screens, 1):
             await red.press(str(key))
-            await red.reach(f"{screen}Screen")
+            await red.reach(f"{screen}Page")
             await red.press("?")
             await red.until("ctrl+q quit")
             await red.press("escape", "escape")
-            await red.reach("MenuScreen")
+            await red.reach("MenuPage")
         await red.choose("How to play")
         await red.until("These are classic rules")
         await red.press("left", "left")
@@ -68,40 +53,13 @@ def test_the_first_frame_waits_for_no_heavy_library():
     assert not {"cryptography", "nacl", "numpy", "zeroconf"} & set(loaded)
 
 
-@pytest.mark.parametrize(
-    ("label", "keys", "plan"),
-    [
-        ("Play", ["up", "right"], PlayPlan(CLASSIC, None, Level.MEDIUM, clock=5)),
-        (
-            "Two",
-            [*"Bo ", "down", "left", "down", "right"],
-            FriendPlan(CLASSIC, HOST, "Bo", hinted=frozenset(Seat)),
-        ),
-        (
-            "Host",
-            ["up", "left", "up", "up", "right", "up", "right"],
-            HostPlan(CLASSIC, None, None, clock=600, watchers=True),
-        ),
-    ],
-    ids=["play", "friend", "host"],
-)
-async def test_a_form_gives_its_plan_and_remembers_it(home, label, keys, plan):
-    for pressed in (keys, []):
-        async with driving(home) as red:
-            red.app.begin = (begun := []).append
-            await red.choose(label)
-            await red.until("Who starts")
-            await red.press(*pressed, "enter")
-            assert begun == [plan]
-
-
-async def test_a_friend_needs_a_name(home):
+async def test_a_refusal_moves_the_focus_to_its_field(home):
     async with driving(home) as red:
         await red.choose("Two at one keyboard")
         await red.until("Who starts")
         await red.press("down", "enter")
         await red.until("Type your friend's name")
-        assert (red.app.focused.id, red.app.sittings.model) == ("friend", None)
+        assert red.app.focused.id == "friend"
 
 
 async def test_settings_take_effect_at_once_and_last(home):
@@ -118,7 +76,7 @@ async def test_settings_take_effect_at_once_and_last(home):
 async def test_textual_animations_none_overrules_the_setting(home, monkeypatch):
     monkeypatch.setattr(constants, "TEXTUAL_ANIMATIONS", "none")  # read once, at import
     async with driving(home, effects=True) as red:
-        red.app.profile.remember(effects=True)
+        red.navigation.profile.remember(effects=True)
         red.app.apply_settings()
         assert not red.app.effects
 
@@ -126,73 +84,55 @@ async def test_textual_animations_none_overrules_the_setting(home, monkeypatch):
 async def test_the_menu_the_bar_of_keys_and_the_tabs_take_clicks(home):
     async with driving(home) as red:
         await red.click_on("Host a game")
-        await red.reach("FormScreen")
+        await red.reach("FormPage")
         await red.click_on("esc back")
-        await red.reach("MenuScreen")
+        await red.reach("MenuPage")
         await red.click_on("? help")
         await red.click_on("Fairness")
         await red.until("the liar loses")
 
 
-async def test_the_menu_leads_with_an_unfinished_match_until_it_is_discarded(home):
+async def test_enter_continues_an_unfinished_match_and_delete_discards_it(home):
+    async with at(home, plan(), fleet="random") as before:
+        await before.fire("b2")
     async with driving(home) as red:
-        assert not red.shows("Continue")
-        await red.press("1", "enter")
-        await red.reach("PlacingScreen")
-        await red.press("enter", "enter")
-        await red.until("You fired at E5")
-        await red.press("escape", "y")
-        await red.until("vs Computer (medium), ")
+        await red.until("vs Computer (easy), ")
         await red.press("enter")
-        await red.until("You fired at E5")
+        await red.until("You fired at B2")
         await red.press("escape", "y")
         await red.choose("Resume")
-        await red.until("vs Computer (medium), classic")
+        await red.until("vs Computer (easy), custom")
         await red.press("delete", "y")
         await red.until("no unfinished match")
-        await red.press("escape")
-        await red.reach("MenuScreen")
-        assert not red.shows("Continue")
-    assert red.app.sittings.outcome is None  # or leaving would say how to resume it
-    assert len(Store(home).record_files()) == 1
-
-
-async def test_the_menu_does_not_lead_with_a_match_that_is_open_elsewhere(home):
-    async with driving(home, PlayPlan(SMALL, HOST, Level.EASY)) as red:
-        await red.reach("PlacingScreen")
-        async with driving(home) as other:
-            await other.until(lambda: other.shows("History") and not other.shows("Continue"))
-            await other.press("enter")
-            await other.reach("FormScreen")
 
 
 @pytest.mark.discovery
-async def test_a_guest_picks_a_game_retypes_a_wrong_code_chats_and_leaves(home):
+async def test_a_guest_picks_a_game_retypes_a_wrong_code_and_chats(home):
     name = f"[b]{secrets.token_hex(4)}"
-    async with driving(home / "red", HostPlan(SMALL, HOST, "204718", 0), name=name) as red:
-        await red.until("--code 204-718")
-        async with driving(home / "blue", name="Blue") as blue:
-            await blue.press("3")
-            await blue.until(name)
-            await blue.press("enter", *"204717", "enter")
-            await blue.until("That code is wrong")
-            await red.until("1 try with a wrong code")
-            await blue.press(*"204 718", "enter")
-            await blue.reach("PlacingScreen")
-            await blue.press("/", *"[/x] rs?", "enter", "enter")
-            await red.until('Blue said: "[/x] rs?"')
-            await red.until("Blue is ready")
-            assert red.shows("You have not played Blue before")
-            assert red.shows("● connected")
-            await blue.reach("BattleScreen")
-            await blue.press("escape", "y")
-            await red.until("they left")
+    async with (
+        at(home / "red", HostPlan(SMALL, HOST, "204718", 0, 30, True), name=name) as red,
+        driving(home / "blue", name="Blue") as blue,
+    ):
+        await blue.press("3")
+        await blue.until(f"{name} custom 4x4, code, 30 s, watchers")
+        await blue.press("enter", *"204717", "enter")
+        await blue.until("That code is wrong")
+        await blue.press(*"204 718", "enter")
+        await blue.reach("PlacingPage")
+        await blue.press("/", *"[/x] rs?", "enter")
+        await red.is_told('Blue said: "[/x] rs?"')
+        assert blue.shows("● connected")
+        red.press("leave", answer=True)
+        await blue.until("they left")
 
 
-async def test_a_join_from_the_command_line_that_fails_ends_the_program_with_the_reason(home):
-    async with driving(home, JoinPlan((("127.0.0.1", 9),)), timeout=0.3) as blue:
-        await blue.until(lambda: blue.app.sittings.outcome)
-    assert "127.0.0.1, UDP port 9" in blue.app.sittings.outcome.failure.sentence
+@pytest.mark.discovery
+async def test_a_name_that_is_typed_at_the_list_of_games_goes_to_the_address(home):
+    async with at(home / "red", HostPlan(SMALL, HOST, None, 0)), driving(home) as blue:
+        await blue.choose("Join a game")
+        await blue.until("Red custom 4x4, open")
+        await blue.press(*"amy")
+        assert blue.app.screen.field("address").value == "amy"
 
 
 async def test_work_that_ends_while_its_screen_is_being_taken_down_draws_nothing(home):
@@ -208,32 +148,21 @@ async def test_work_that_ends_while_its_screen_is_being_taken_down_draws_nothing
         drawn.append(True)
 
     async with driving(home) as red:
-        await red.reach("MenuScreen")
+        await red.reach("MenuPage")
         await red.app.screen.mount(SlowToGo())
         red.app.screen.run_worker(work())
         await red.choose("Settings")
-        await red.reach("SettingsScreen")
+        await red.reach("SettingsForm")
     assert (going.is_set(), drawn) == (True, [])
 
 
 async def test_the_menu_shows_who_is_playing_and_switches_in_two_keys(home):
-    keep(home, won_by(HOST))
     save_settings(home, Settings("Ann"))
     async with driving(home, name=None) as ann:
         await ann.until(lambda: ann.lines[0].strip().endswith("Ann"))
-        await ann.press("1")
-        await ann.reach("FormScreen")
-        assert not ann.shows("Your name")  # which a child would type over
-        await ann.press("escape")
-        await ann.reach("MenuScreen")
         await ann.press("p")
-        await ann.reach("PlayersScreen")
+        await ann.reach("PlayersPage")
         await ann.press(*"Kid", "enter")
         await ann.until(lambda: ann.lines[0].strip().endswith("Kid"))
-    async with driving(home, name=None) as kid:
-        await kid.choose("History")
-        await kid.until("No match has been played yet")
-        await kid.press("escape")
-        await kid.reach("MenuScreen")
-        await kid.press("p", "1")
-        await kid.until(lambda: kid.lines[0].strip().endswith("Ann"))
+        await ann.press("p", "1")
+        await ann.until(lambda: ann.lines[0].strip().endswith("Ann"))

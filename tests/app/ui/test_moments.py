@@ -18,8 +18,7 @@ from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.presets import name_ships
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import Square
-from tests.app.ui.driving import driving
-from tests.app.ui.test_battle import fire_at, plan, to_battle
+from tests.app.ui.driving import driving, fire_at, plan, to_battle
 from tests.support.duel import GUEST, HOST, SMALL, Duel, squares
 
 FLEET = Fleet((squares("A1 A2 A3"), squares("C1 D1")))
@@ -142,14 +141,14 @@ async def test_the_toss_and_the_last_sinking_get_their_beat(home, projector, end
         await to_battle(red)
         await red.until("by the toss")
         while await red.our_turn():
-            await fire_at(red, red.model.state.knowledge(HOST).unshot()[:8])
-        await red.until(lambda: red.model.state.audit.over)
+            await fire_at(red, red.state.knowledge(HOST).unshot()[:8])
+        await red.until(lambda: red.state.audit.over)
         assert type(red.app.screen).__name__ == "BattleScreen"
         if ended_by == "time":
             projector[0] += 0.6
         else:
             await red.press("enter")
-        await red.reach("ResultScreen")
+        await red.reach("ResultPage")
 
 
 @pytest.mark.parametrize(("setting", "level"), [(False, "full"), (True, "none")])
@@ -158,7 +157,7 @@ async def test_the_setting_and_textual_animations_each_turn_them_off(
 ):
     monkeypatch.setattr(constants, "TEXTUAL_ANIMATIONS", level)  # read when Textual is imported
     async with driving(home, plan(), effects=True) as red:
-        red.app.profile.remember(effects=setting)
+        red.navigation.profile.remember(effects=setting)
         red.app.apply_settings()
         await to_battle(red)
         await fire_at(red, squares("A1"))
@@ -168,6 +167,6 @@ async def test_the_setting_and_textual_animations_each_turn_them_off(
 async def test_drawing_fires_nothing(home):
     async with driving(home, plan()) as red:
         await to_battle(red)
-        red.model.aim.confirmed = squares("A1")
+        red.player.aim.confirmed = squares("A1")
         red.app.screen.draw()
-        assert red.model.our_turn
+        assert red.player.our_turn

@@ -1,27 +1,32 @@
 """What plain mode reads and says."""
 
 import asyncio
-import json
 import re
 from contextlib import nullcontext
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
 from p2pfleet.cli.terminal import run
 from p2pfleet.computer.levels import Level
-from p2pfleet.model.menu import Profile
+from p2pfleet.model.navigation import Navigation
+from p2pfleet.model.pages.replay import ReplayPage
+from p2pfleet.model.profile import Profile
+from p2pfleet.model.replay import ReplayModel
 from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, Options, PlayPlan, ResumePlan
 from p2pfleet.store.settings import Settings, save_settings
 from p2pfleet.ui.plain import player
-from p2pfleet.ui.plain.menu import choose_plan
+from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import Answers, Ship
 from p2pfleet_protocol.game.typed import fleet_text
 from tests.app.ui.typist import TINY, Typist, organiser, skip_time
+from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import squares
 from tests.support.programs import posix_only
+from tests.support.records import scripted
 from tests.support.terminal import terminals
 
 SOLO = PlayPlan(TINY, Seat.HOST, Level.EASY)
@@ -146,7 +151,7 @@ def test_the_ledger_counts_salvos_as_the_log_does_and_names_what_sank(home):
 
 
 def test_a_person_gets_par_lessons_and_a_personal_best(home, monkeypatch):
-    monkeypatch.setattr("p2pfleet.ui.plain.sitting._REVIEW_WAIT", None)
+    monkeypatch.setattr("p2pfleet.ui.plain.sitting.REVIEW_WAIT", None)
 
     async def play():
         slower = [ANNS, BOS, "A1", "B1", *ANN_WINS[2:]]
@@ -157,70 +162,30 @@ def test_a_person_gets_par_lessons_and_a_personal_best(home, monkeypatch):
 
     assert re.search(
         r"Bo made .*\nAnn took 5 shots; par is about \d+\. .* good luck saved \d+\.\n"
-        r"Bo: .*\nAnn: .*\n"
         r"Ann: Your quickest win yet: 5 shots, down from 6\.\n"
+        r"Bo: .*\nAnn: .*\n"
         r"(?s:.*)Verdict: .*\nRecord: .*\nRematch",
         run(play()),
     )
 
 
 def test_only_a_large_fleet_is_a_wait_worth_explaining(home, monkeypatch):
-    monkeypatch.setattr("p2pfleet.model.match._SLOW_PROOF", 40)
+    monkeypatch.setattr("p2pfleet.model.match.narrator.SLOW_PROOF", 40)
     large = replace(SOLO, rules=replace(TINY, rows=5))
     assert ["Locking" in piped(plan, home, "")[1] for plan in (SOLO, large)] == [False, True]
 
 
-BERTHS = {"Cruiser": ["A1", "A2", "A3"], "Destroyer": ["C1", "C2"]}
-JSON = json.dumps([{"name": n, "squares": s} for n, s in BERTHS.items()], indent=1).splitlines()
-WITH_SINGLES = replace(TINY, rows=6, columns=6, ships=name_ships([3, 1, 1]))
-
-
-@pytest.mark.parametrize(
-    ("rules", "in_time", "late"),
-    [
-        (TINY, [], JSON),
-        (TINY, JSON[:4], JSON[4:]),
-        (TINY, [], ["", "Here is my fleet:", *JSON]),
-        (TINY, [], [*JSON[:3], "", *JSON[3:]]),
-        (TINY, [], ["```json", *JSON, "```"]),
-        (TINY, JSON[:4], ["undo"]),
-        (TINY, [], ["A1-A3"]),
-        (WITH_SINGLES, [], ["A1-A3", "C1", "F6"]),
-        (WITH_SINGLES, [], ["A1"]),
-        (WITH_SINGLES, [], ["# my shots", "A1"]),
-        (WITH_SINGLES, [], ["# my fleet", "A1-A3", "C1", "F6"]),
-        (WITH_SINGLES, [], ["random"]),
-        (WITH_SINGLES, ["C1", "F6"], ["A1-A3"]),
-        (WITH_SINGLES, ["A1-A3"], ["A1-A3", "C1", "F6"]),
-        (WITH_SINGLES, [], ["```", "A1-A3", "A2", "C1", "F6", "```"]),
-    ],
-)
-def test_no_line_of_a_late_fleet_is_fired_and_the_next_shot_is(home, rules, in_time, late):
+@pytest.mark.parametrize("late", [[], ["A1-A3", "C1", "F6"], ["[", '"A1"', "random", "resign"]])
+def test_after_time_runs_out_in_placing_nothing_is_fired_until_an_empty_line(home, late):
     async def play():
-        ann = Typist(*in_time)
-        sitting = ann.sit(replace(SOLO, rules=rules, clock=600), home)
-        await ann.expect(rf"Place your fleet.*(\n.*not (closed|placed).*){{{len(in_time)}}}")
-        skip_time(1800)
-        await ann.expect(r"Time ran out(?s:.*)Your turn")
-        ann.type(*late, "D4", None)
-        assert (await sitting).state.audit.turns[0].salvo == squares("D4")
-
-    run(play())
-
-
-def test_nor_is_one_that_is_two_moves_late_or_whose_ships_read_as_salvos(home):
-    async def play():
-        rules = replace(TINY, rows=8, columns=8, ships=name_ships([3, 3, 2]), shots=3)
-        ann = Typist()
-        sitting = ann.sit(replace(SOLO, rules=rules, clock=600), home)
+        rules = replace(TINY, rows=6, columns=6, ships=name_ships([3, 1, 1]))
+        sitting = (ann := Typist()).sit(replace(SOLO, rules=rules, clock=600), home)
         await ann.expect("Place your fleet")
         skip_time(1800)
-        await ann.expect(r"Time ran out(?s:.*)Your turn")
-        skip_time(600)
-        fired = (await ann.expect(r"Time ran out, so (.*) were fired(?s:.*)Your turn"))[1]
-        salvo = " ".join([s for s in ("B2", "D4", "F6", "H8", "B6", "F2") if s not in fired][:3])
-        ann.type("E1 E2", "C1 C2 C3", "A1 A2 A3", salvo, None)
-        assert (await sitting).state.audit.turns[2].salvo == squares(salvo)
+        await ann.expect(r"Time ran out(?s:.*)Give an empty line to go on")
+        ann.type(*late, "", "D4", None)
+        assert (await sitting).state.audit.turns[0].salvo == squares("D4")
+        assert ann.text.count("That was ignored") == len(late)
 
     run(play())
 
@@ -234,7 +199,7 @@ def test_no_line_of_a_late_fleet_is_held_in_the_opponents_turn(home):
         await ann.expect("Bo is ready")
         skip_time(1800)
         await ann.expect(r"Time ran out(?s:.*)Both fleets are placed")
-        ann.type(*JSON, "D4")
+        ann.type("A1", "C1", "", "D4")
         await ann.expect("That is held for your turn")
         bo.type("B1")
         assert (await ann.expect("You fired at (..)"))[1] == "D4"
@@ -256,9 +221,9 @@ def test_the_clock_is_told_and_a_late_line_is_never_taken_in_silence(home):
         sitting = ann.sit(replace(SOLO, clock=600), home)
         await ann.expect(r"600 seconds a turn(?s:.*)Next: the Cruiser.* 1\d\d\d s left")
         skip_time(1800)
-        await ann.expect(r"Time ran out(?s:.*)Destroyer D3 to D4(?s:.*)Your turn.* \d+ s left")
-        ann.type("A1 across")
-        await ann.expect("That fleet came after time ran out")
+        await ann.expect(r"Time ran out(?s:.*)Destroyer D3 to D4")
+        ann.type("A1 across", "")
+        await ann.expect(r"That was ignored(?s:.*)Your turn.* \d+ s left")
         skip_time(600)
         fired = await ann.expect(r"Time ran out, so (..) was fired for you(?s:.*)Your turn")
         ann.type(late := "A2" if fired[1] == "A1" else "A1", None)
@@ -274,11 +239,11 @@ def test_a_late_line_does_not_act_for_the_other_player(home, late):
     async def play():
         both = Typist(ANNS, BOS, "resign", interactive=True)
         sitting = both.sit(replace(TOGETHER, clock=600), home)
-        await both.expect("Ann: Resign?")
+        await both.expect("Ann, resign?")
         skip_time(600)
-        await both.expect(r"was fired for Ann(?s:.*)Bo's turn")
-        both.type(late, "D1", None)
-        await both.expect("so it was not fired")
+        await both.expect(r"was fired for Ann(?s:.*)Give an empty line")
+        both.type(late, "", "D1", None)
+        await both.expect(r"That was ignored(?s:.*)Bo's turn")
         assert (await sitting).state.audit.turns[1].salvo == squares("D1")
 
     run(play())
@@ -393,11 +358,19 @@ def test_one_word_stops_waiting_for_an_overdue_opponent(home):
 
 
 def chosen(home, *lines):
-    async def choose():
-        typist = Typist(*lines, None, interactive=True)
-        return await choose_plan(typist, Profile(Options(home), menu=True)), typist.text
+    """The plan that those lines lead to from the menu, and all that was said."""
+    plans = [None]
 
-    return run(choose())
+    def start(navigation, plan):
+        plans.append(plan)
+        navigation.quit()
+
+    async def choose():
+        await (typist := Typist(*lines, None, interactive=True)).sit(None, home, name=None)
+        return plans[-1], typist.text
+
+    with patch.object(Navigation, "start", start):
+        return run(choose())
 
 
 def test_the_menu_takes_words_a_friend_and_a_pasted_command(home):
@@ -419,7 +392,7 @@ def test_enter_continues_an_unfinished_match_and_every_line_keeps_its_number(hom
     plan, text = chosen(home, "")
     *usual, last = re.findall(r"\d+\. .*", text)
     assert (plan, ". Continue: " in last) == (ResumePlan(table.record.stem), True)
-    assert usual[:-2] == before[:-2]  # the next line names the player
+    assert usual == before
 
 
 def test_a_listed_player_who_cannot_be_switched_to_is_explained(home):
@@ -442,7 +415,18 @@ async def test_between_a_tournaments_matches_leave_is_read_as_in_a_match(home, w
 def test_on_a_terminal_neither_of_two_fleets_is_echoed():
     with terminals() as terminal:
         both = terminal(
-            *("play", "--plain", "--friend", "Bo", "--grid", "4x4", "--ships", "3,2"),
+            *(
+                "play",
+                "--plain",
+                "--name",
+                "Ann",
+                "--friend",
+                "Bo",
+                "--grid",
+                "4x4",
+                "--ships",
+                "3,2",
+            ),
             size=(120, 100),
         )
         both.expect("is not shown")
@@ -454,10 +438,51 @@ def test_on_a_terminal_neither_of_two_fleets_is_echoed():
         assert "\nleave" in both.text
 
 
-def test_joining_asks_a_new_player_their_name_and_remembers_the_address(home):
-    chosen(home, "3", "127.0.0.1:4000", "Zoë")
+def test_joining_remembers_the_address(home):
+    chosen(home, "3", "127.0.0.1:4000")
+    assert "Last time: 127.0.0.1:4000" in chosen(home, "3")[1]
+
+
+async def test_a_new_player_is_asked_their_name_and_the_menu_comes_back_after_a_match(home):
+    lines = "friend", "Your friend", "Bo", "", "Zoë", "leave", "quit"
+    await (zoe := Typist(*lines, interactive=True)).sit(None, home, name=None)
     assert Profile(Options(home)).name == "Zoë"
-    assert "Last time: 127.0.0.1:4000" in chosen(home, "3", "", "")[1]
+    assert re.search(r"Zoë: Place your fleet(?s:.*)The match is kept(?s:.*)Continue", zoe.text)
+
+
+async def replayed(home, record, *lines, draws=False):
+    model, typist = ReplayModel(audit(record), home), Typist(*lines, interactive=True)
+    typist.draws = draws
+    await typist.sit(lambda navigator: ReplayPage(navigator, model), home)
+    return typist.text
+
+
+async def test_a_replay_steps_to_the_lie_and_back(home):
+    record = (VECTORS / "cheat-false-answer.fleet").read_bytes()
+    text = await replayed(home, record, "lie", "back", "Turn ７.", "99", "и", "end", draws=True)
+    steps = re.findall(r"^(Turn \d+: \w+|The match was|\"и\" is Cyrillic|.*the lie)", text, re.M)
+    assert "the lie" in steps[0]
+    assert steps[1:] == [
+        *("Turn 11: Red", "Turn 10: Blue", "Turn 7: Red"),
+        *("The match was", '"и" is Cyrillic'),
+    ]
+
+
+async def test_a_replay_hides_the_ships_and_says_what_another_square_would_cost(home):
+    typed = "try b1", "2", "board", "chances", "B 1", "try again c3", "A1", "ships", "end"
+    text = await replayed(home, scripted("A1 B2 D4 C3 A2").record, *typed)
+    hidden, shown = text.split("Red's fleet: Destroyer A1")
+    for words in (
+        "Go to a shot first.",
+        "Shot 2: Red fired at D4: miss. No ship could be at D4. It cost 1 shot",
+        "The likeliest were A2 50%, B1 50%",
+        "B1 would have cost nothing; D4 cost 1 shot.",
+        "C3 would have cost 1 shot",
+        "A1 was shot before.",
+    ):
+        assert words in hidden
+    assert "unhit ship" not in hidden
+    assert "Red took 3 shots" in shown
 
 
 async def test_an_organiser_is_asked_before_a_ruling(home):

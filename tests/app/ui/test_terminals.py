@@ -54,9 +54,10 @@ def test_a_burst_of_keys_is_taken_in_order(terminal):
 
 
 def test_closing_the_terminal_says_goodbye_and_writes_the_record(terminal, tmp_path):
-    red = terminal("host", "--open", "--port", 0, "--record", copy := tmp_path / "copy.fleet")
+    copy = tmp_path / "copy.fleet"
+    red = terminal("host", "--open", "--port", 0, "--name", "Red", "--record", copy)
     red.expect("p2pfleet join")
-    blue = terminal("join", re.search(r"p2pfleet join (\S+)", red.text)[1])
+    blue = terminal("join", re.search(r"p2pfleet join (\S+)", red.text)[1], "--name", "Blue")
     red.expect("Place your fleet")
     red.close()
     blue.expect("they left")

@@ -1,15 +1,11 @@
 """A tournament in the full screen: its organiser, and a player."""
 
-import asyncio
 import re
-from ipaddress import ip_address
 
 import pytest
 
 from p2pfleet.computer.levels import Level
-from p2pfleet.model.match import MatchModel
 from p2pfleet.start.invitations import parse_invitation
-from p2pfleet.start.plans import Options
 from tests.app.ui.driving import driving
 from tests.app.ui.typist import Typist, organiser
 
@@ -19,14 +15,13 @@ async def test_from_the_menu_to_a_champion_by_a_ruling(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with driving(tmp_path / "olga", name="Olga") as desk:
         await desk.choose("Run a tournament")
-        await desk.reach("FormScreen")
+        await desk.reach("FormPage")
         await desk.press("enter")
         await desk.until("0 players are here")
         plan = parse_invitation(re.search(r"p2pfleet join \S+ --code \S+", desk.text)[0])
         await desk.press("s")
         await desk.until("needs at least two players")
-        options = Options(tmp_path / "bo", "Bo", auto=Level.EASY, bind=ip_address("127.0.0.1"))
-        bo = asyncio.create_task(MatchModel(options).play(plan, None, attended=False))
+        bo = Typist().sit(plan, tmp_path / "bo", "Bo", auto=Level.EASY)
         async with driving(tmp_path / "ann", plan, name="[b]Ann") as ann:
             await ann.until("Waiting for Olga to start")
             await desk.until("2 players are here")
@@ -51,13 +46,9 @@ async def test_a_help_that_is_open_gives_way_to_the_next_match(home):
         sitting = bo.sit(plan, home / "bo", "Bo")
         await ann.until("Waiting for Olga to start")
         await bo.expect("Waiting for Olga to start")
-        waiting = ann.app.screen
         await ann.press("?")
-        await ann.reach("HelpScreen")
-        ann.model.waiting, between = None, ann.model.waiting  # as when a match has just begun
-        waiting.draw()
-        ann.model.waiting = between
+        await ann.reach("HelpPage")
         olga.type("start")
-        await ann.reach("PlacingScreen")
+        await ann.reach("PlacingPage")
         bo.type(None)
         await sitting

@@ -4,15 +4,14 @@ import asyncio
 import re
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from ipaddress import ip_address
 
-from p2pfleet.model.organiser import OrganiserModel
+from p2pfleet.play.runner import Outcome
 from p2pfleet.start.invitations import parse_invitation
-from p2pfleet.start.plans import Options, TournamentPlan
+from p2pfleet.start.plans import TournamentPlan
+from p2pfleet.ui.plain.app import PlainApp
 from p2pfleet.ui.plain.console import Console
-from p2pfleet.ui.plain.sitting import PlainSitting
-from p2pfleet.ui.plain.tournament import PlainOrganiser
 from p2pfleet_protocol.game.presets import CLASSIC, name_ships
+from tests.app.model.person import options
 from tests.support.programs import PATIENCE
 
 TINY = replace(CLASSIC, rows=4, columns=4, ships=name_ships([3, 2]))
@@ -45,9 +44,18 @@ class Typist(Console):
             await asyncio.sleep(0.005)
         raise AssertionError(f"no {pattern!r} in:\n{self.text}")
 
-    def sit(self, plan, home, name="Ann", **options):
-        options = Options(home, name, bind=ip_address("127.0.0.1"), **options)
-        return asyncio.ensure_future(PlainSitting(self, options).run(plan))
+    def sit(self, first, home, name="Ann", **more):
+        """Start the program. The task that is returned gives the outcome of its last match."""
+
+        async def run():
+            await app.run()
+            return replace(
+                self.navigation.outcome or Outcome(None), failure=self.navigation.failure
+            )
+
+        app = PlainApp(self, options(home, name=name, **more), first)
+        self.navigation = app.navigation
+        return asyncio.ensure_future(run())
 
 
 def skip_time(seconds):
@@ -59,9 +67,8 @@ def skip_time(seconds):
 @asynccontextmanager
 async def organiser(home):
     """Yields Olga, who runs a tournament in plain mode, and the plan that joins it."""
-    olga, options = Typist(interactive=True), Options(home, "Olga", bind=ip_address("127.0.0.1"))
-    model = OrganiserModel(options, TournamentPlan(home / "cup", TINY, port=0), lambda *_: None)
-    running = asyncio.create_task(PlainOrganiser(olga, model).run(options))
+    olga = Typist(interactive=True)
+    running = olga.sit(TournamentPlan(home / "cup", TINY, port=0), home, "Olga")
     try:
         yield olga, parse_invitation((await olga.expect("p2pfleet join .*"))[0])
     finally:

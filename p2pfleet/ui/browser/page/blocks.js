@@ -3,14 +3,14 @@
 import { pair } from "./board.js";
 import { h, icon } from "./dom.js";
 
-/** @import { Block, Button, Field, Line, Page } from "./types.js" */
+/** @import { Button, Input, Page, Part, TablePart, Text } from "./types.js" */
 /** @import { Child, Shape } from "./dom.js" */
 
 const MOST_CHIPS = 8; // more choices than this make a list that drops down
 const QUIET_ZONE = 4; // modules
 
 /**
- * @param {Line} line
+ * @param {Text} line
  * @param {string} [tag]
  */
 export function line({ text, tone, loud, keys }, tag = "p") {
@@ -32,7 +32,7 @@ export function button(one, page, kind = "action", content = undefined) {
     class: [kind, one.primary && "primary"],
     disabled: !one.enabled,
     "aria-pressed": one.on === undefined ? null : String(one.on),
-    "aria-keyshortcuts": one.key === " " ? "Space" : one.key,
+    "aria-keyshortcuts": one.keys?.map((key) => (key === " " ? "Space" : key)).join(" "),
     onmousedown: (/** @type {Event} */ event) => event.preventDefault(),
     onclick: () => page.press(one),
   };
@@ -47,7 +47,7 @@ export function choice(one, page) {
   const card = button(one, page, "choice", [
     one.icon && icon(one.icon),
     h("span.words", {}, h("b", {}, one.label), one.note && h("small", {}, one.note)),
-    one.key && h("kbd.with-keys", { "aria-hidden": "true" }, one.key),
+    one.keys && h("kbd.with-keys", { "aria-hidden": "true" }, one.keys[0]),
   ]);
   const properties = {
     key: one.name,
@@ -57,7 +57,7 @@ export function choice(one, page) {
 }
 
 /**
- * @param {Field} one
+ * @param {Input} one
  * @param {import("./dom.js").Properties} more
  */
 function textInput(one, more) {
@@ -67,7 +67,7 @@ function textInput(one, more) {
 }
 
 /**
- * @param {Field} one
+ * @param {Input} one
  * @param {Page} page
  */
 function field(one, page) {
@@ -104,18 +104,17 @@ export const onSubmit = (take) => (event) => {
 };
 
 /**
- * @param {Field} one
+ * @param {Input} one
  * @param {Page} page
  */
 function entry(one, page) {
   const onsubmit = onSubmit((text) => page.wish(one.name, { text }));
-  const made = (/** @type {HTMLElement} */ input) => one.focus && input.focus();
   const go = h("button.action", { "aria-label": `Send: ${one.label}` }, icon("next"));
   const label = h("label.caption", { for: one.name }, one.label);
-  return h("form.field", { onsubmit }, label, h("div.joined", {}, textInput(one, { made }), go));
+  return h("form.field", { onsubmit }, label, h("div.joined", {}, textInput(one, {}), go));
 }
 
-export const radar = () => h("div.scope", {}, h("i"));
+const radar = () => h("div.scope", {}, h("i"));
 
 /** @param {string[]} rows */
 function qr(rows) {
@@ -129,28 +128,28 @@ function qr(rows) {
 }
 
 /**
- * @param {Block & {kind: "table"}} block
+ * @param {TablePart} block
  * @param {Page} page
  */
-function table({ heading, columns, rows, buttons }, page) {
+function table({ heading, columns, rows }, page) {
   const head = columns.map((text) => (text ? h("th", { scope: "col" }, text) : h("td")));
-  const body = rows.map((row, at) => {
-    const its = buttons[at];
-    const cells = row.map((text, column) =>
+  const body = rows.map(({ cells: texts, tone, loud, button: its }) => {
+    const cells = texts.map((text, column) =>
       h("td", { "data-column": columns[column] }, h("bdi", {}, text)),
     );
-    return h("tr", {}, cells, its && h("td.does", {}, button(its, page)));
+    const properties = { class: [`tone-${tone}`, loud && "loud"] };
+    return h("tr", properties, cells, its && h("td.does", {}, button(its, page)));
   });
   const properties = { tabindex: 0, role: "group", "aria-label": heading || "Figures" };
   const whole = [
-    h("thead", {}, h("tr", {}, head, buttons.length > 0 && h("td"))),
+    h("thead", {}, h("tr", {}, head, rows.some((row) => row.button) && h("td"))),
     h("tbody", {}, body),
   ];
   return h("div.scrolls", properties, h("table", { class: columns.length > 4 && "long" }, whole));
 }
 
 /**
- * @param {Block} one
+ * @param {Part} one
  * @param {Page} page
  * @returns {Child | Child[]}
  */
@@ -176,7 +175,7 @@ function content(one, page) {
       ];
     }
     case "entry":
-      return entry(one, page);
+      return entry(one.input, page);
     case "qr":
       return qr(one.rows);
     case "code":
@@ -189,13 +188,13 @@ function content(one, page) {
 }
 
 /**
- * @param {Block[] | undefined} all
+ * @param {Part[] | undefined} all
  * @param {Page} page
  * @returns {Shape}
  */
 export function blocks(all, page) {
   const drawn = (all ?? []).map((one) => {
-    const key = `${one.kind} ${one.kind === "entry" ? one.name : one.heading}`;
+    const key = `${one.kind} ${one.kind === "entry" ? one.input.name : one.heading}`;
     const heading = one.heading && h("h2", {}, one.heading);
     return h(`section.block.${one.kind}`, { key }, heading, content(one, page));
   });

@@ -5,50 +5,49 @@
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
-/** @type {Record<string, Record<string, string>>} */
-const WISHES = {
-  placing: { " ": "turn" },
-  battle: {
-    Enter: "enter",
-    " ": "space",
-    Backspace: "erase",
-    ",": "separate",
-    ";": "separate",
-    "+": "guess",
-    "=": "guess",
-  },
+/** The keys that are gestures, and not commands, by screen.
+ * @type {Record<string, Record<string, string>>} */
+const GESTURES = {
+  battle: { Enter: "enter", " ": "space", Backspace: "erase", ",": "separate", ";": "separate" },
+  result: { " ": "type" },
 };
 
-// On the result, a letter is a command only with this much quiet around it. Else it is in a word.
-const [QUIET_BEFORE, QUIET_AFTER] = [2000, 500]; // ms
-let typed = { text: "", at: 0 };
-let pendingKey = 0;
-
-export const cancelPendingKey = () => clearTimeout(pendingKey);
+/**
+ * Closes whatever is on top: the tools, a dialog, the chat box or the page.
+ * @param {Scene} scene
+ * @param {Page} page
+ */
+export function goBack(scene, page) {
+  if (page.local.tools) page.set({ tools: false });
+  else if (scene.dialog) page.press(scene.dialog.dismiss);
+  else if (page.local.chatting) page.set({ chatting: false });
+  else if (scene.back) page.press(scene.back);
+}
 
 /**
+ * Acts on a key, and returns whether it was used.
  * @param {KeyboardEvent} event
  * @param {Scene} scene
  * @param {Page} page
- * @returns {boolean} whether the key was used
  */
 export function takeKey(event, scene, page) {
   const { key } = event;
   const target = /** @type {HTMLElement} */ (event.target);
   const shortcut = (event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph");
-  if (shortcut || event.metaKey || event.isComposing || page.local.dialog) return false;
-  if (key !== "Shift") cancelPendingKey();
+  if (shortcut || event.metaKey || event.isComposing) return false;
+  const covered = page.local.tools || scene.dialog;
   if (key === "Escape") {
-    if (page.local.chatting) page.set({ chatting: false });
-    else if (scene.clears) page.wish("clear");
-    else if (scene.back) page.press(scene.back);
+    if (scene.clears && !covered && !page.local.chatting) page.wish("clear");
+    else goBack(scene, page);
     return true;
   }
   const activates = key === "Enter" || key === " ";
-  if (target.closest("form") || (target.matches("input, select") && key !== "Enter")) return false;
+  const typing = target.matches("input:not([type=range]), select") && key !== "Enter";
+  if (covered || typing || target.closest("form")) return false;
   if (activates && target.matches("button:not(.ship), summary")) return false;
   if (key === "/" && scene.chat) {
     page.set({ chatting: true });
+    page.wish("chat");
     return true;
   }
   const step = ARROWS[key];
@@ -62,22 +61,17 @@ export function takeKey(event, scene, page) {
     return true;
   }
   if (activates && event.repeat) return true;
-  const wish = WISHES[scene.screen]?.[key];
-  const character = /^[\p{L}\p{N}]$/u.test(key);
-  if (character) {
-    const earlier = event.timeStamp - typed.at < QUIET_BEFORE ? typed.text : "";
-    typed = { text: earlier + key.toLowerCase(), at: event.timeStamp };
-  }
-  if (wish || (character && scene.screen === "battle")) {
-    page.wish(wish ?? "type", { text: key });
+  const gestures = GESTURES[scene.screen];
+  const gesture = gestures && (/^[\p{L}\p{N}]$/u.test(key) ? "type" : gestures[key]);
+  if (gesture) {
+    page.wish(gesture, { text: key });
     return true;
   }
   const listed = scene.blocks?.flatMap((block) => (block.kind === "choices" ? block.buttons : []));
-  const button = [scene.actions, scene.tools, scene.matches, listed]
-    .flat()
-    .find((one) => one?.enabled && one.key?.toLowerCase() === key.toLowerCase());
-  if (!button) return false;
-  if (!(character && scene.screen === "result")) page.press(button);
-  else if (new Set(typed.text).size === 1) pendingKey = setTimeout(page.press, QUIET_AFTER, button);
-  return true;
+  const buttons = [scene.actions, scene.tools, scene.matches, listed].flat();
+  const button =
+    buttons.find((one) => one?.keys?.includes(key.length === 1 ? key.toLowerCase() : key)) ??
+    (key === "Enter" ? listed?.find((one) => one.primary) : undefined);
+  if (button) page.press(button);
+  return Boolean(button);
 }

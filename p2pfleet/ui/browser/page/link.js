@@ -1,13 +1,16 @@
-// The one connection to the program. It comes back by itself, and sends again what may be lost.
+// The link to the program, over plain requests. One is always open: it brings any input, and its
+// answer is the next scene. After a cut the link comes back by itself.
 
-/** @import { Particulars, Scene } from "./types.js" */
+/** @import { Particulars, Reason, Scene } from "./types.js" */
 
-/** The codes of `Closed` in `server.py`. */
-export const CLOSED = { refused: 4001, otherTab: 4002, newCode: 4003 };
-const SILENCE = 5000; // ms. The program sends every two seconds, and iOS may never report a close.
+const SILENCE = 6000; // ms. The program answers within three seconds, even with nothing to say.
+const SLOW = 2500; // ms without an answer to input, after which the player is told
+const STALE = 2000; // ms, after which input that could not be sent is dropped
 const [FIRST_RETRY, LAST_RETRY] = [100, 2000]; // ms
 const MOST_KEYS = 4;
-const MOST_UNACKNOWLEDGED = 100;
+const MOST_WAITING = 100; // inputs
+const MOST_BYTES = 3800; // of input in one request
+const KEY_MARK = "key=";
 
 /**
  * The origin's storage: a cookie would also go to every other server on that machine.
@@ -24,55 +27,55 @@ export function stored(name, value) {
   }
 }
 
-function newKey() {
+function randomWord() {
   const bytes = crypto.getRandomValues(new Uint8Array(24));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+class TurnedAway extends Error {
+  /** @param {Reason} reason */
+  constructor(reason) {
+    super(reason);
+    this.reason = reason;
+  }
+}
+
+/** @typedef {{scene(scene: Scene): void, lost(): void, reconnected(): void, closed(reason: Reason): void}} Listener */
+
 export class Link {
-  /** @type {WebSocket | null} */
-  #socket = null;
-  /** @type {{serial: number}[]} */
-  #unacknowledged = [];
-  #code = location.hash.slice(1, 100);
+  /** @type {{input: object, at: number}[]} */
+  #waiting = [];
+  /** @type {{abort: AbortController, bringsInput: boolean} | null} */
+  #request = null;
+  #tab = randomWord();
   #keys = stored("keys")?.split(" ") ?? [];
+  #code = "";
+  #key = ""; // once the program has accepted it
+  #seen = "";
   #serial = 0;
-  #seated = false;
   #stopped = false;
   #retry = FIRST_RETRY;
   #timer = 0;
   #listener;
 
-  /** @param {{scene(scene: Scene): void, lost(): void, reconnected(): void, closed(code: number): void}} listener */
+  /** @param {Listener} listener */
   constructor(listener) {
     this.#listener = listener;
-    if (this.#code || !this.#keys.length) this.#keep([newKey(), ...this.#keys].slice(0, MOST_KEYS));
-    const wake = () => document.hidden || this.#stopped || this.connect();
+    const fragment = location.hash.slice(1, 100);
+    const carried = fragment.match(`^${KEY_MARK}([0-9a-f]{48})$`)?.[1];
+    this.#code = carried ? "" : fragment;
+    if (fragment || !this.#keys.length) this.#keep([carried ?? randomWord(), ...this.#keys]);
+    const wake = () => document.hidden || this.#stopped || this.#ask();
     document.addEventListener("visibilitychange", wake);
     addEventListener("online", wake);
     addEventListener("hashchange", () => location.reload()); // a new code, opened in the same tab
-    this.connect();
+    this.#ask();
   }
 
+  /** Takes the seat again, from another tab. */
   connect() {
-    this.#drop();
-    this.#stopped = false;
-    const socket = new WebSocket(`ws://${location.host}/socket`);
-    socket.onopen = () => socket.send(JSON.stringify({ keys: this.#keys, code: this.#code }));
-    socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
-    socket.onclose = ({ code }) => {
-      if (!Object.values(CLOSED).includes(code)) return this.#lose();
-      this.stop();
-      this.#listener.closed(code);
-    };
-    this.#socket = socket;
-    this.#expect();
-  }
-
-  stop() {
-    this.#drop();
-    this.#stopped = true;
-    this.#unacknowledged = [];
+    [this.#stopped, this.#key, this.#seen] = [false, "", ""];
+    this.#ask();
   }
 
   /**
@@ -81,59 +84,106 @@ export class Link {
    * @param {Particulars} [particulars]
    */
   send(moment, name, particulars) {
-    if (this.#unacknowledged.length >= MOST_UNACKNOWLEDGED) return;
-    const wish = { serial: ++this.#serial, moment, name, ...particulars };
-    this.#unacknowledged.push(wish);
-    if (this.#seated) this.#socket?.send(JSON.stringify(wish));
+    if (this.#stopped || this.#waiting.length >= MOST_WAITING) return;
+    const input = { serial: ++this.#serial, moment, name, ...particulars };
+    this.#waiting.push({ input, at: performance.now() });
+    if (!this.#request?.bringsInput) this.#ask();
   }
 
-  /** @param {{key?: string, taken?: number, scene?: Scene}} message */
-  #receive({ key, taken = 0, scene }) {
-    this.#expect();
-    if (key) {
-      this.#keep([key]);
-      this.#code = "";
-      history.replaceState(null, "", "/");
+  /** Opens a request. The answer to any earlier one is ignored, and the program soon ends it. */
+  async #ask() {
+    clearTimeout(this.#timer);
+    const inputs = this.#nextInputs();
+    const request = { abort: new AbortController(), bringsInput: inputs.length > 0 };
+    this.#request = request;
+    const silence = setTimeout(() => request.abort.abort(), SILENCE);
+    if (request.bringsInput) this.#timer = setTimeout(() => this.#listener.lost(), SLOW);
+    try {
+      if (!this.#key) await this.#enter(request.abort.signal);
+      const body = { tab: this.#tab, seen: this.#seen, inputs };
+      const answer = await this.#post("/exchange", body, request.abort.signal);
+      if (request === this.#request) this.#receive(answer, inputs);
+    } catch (error) {
+      if (request === this.#request) this.#fail(error);
+    } finally {
+      clearTimeout(silence);
     }
-    if (!scene) return;
-    this.#serial = Math.max(this.#serial, taken);
-    this.#unacknowledged = this.#unacknowledged.filter((wish) => wish.serial > taken);
-    if (!this.#seated) {
-      this.#seated = true;
-      this.#retry = FIRST_RETRY;
-      for (const wish of this.#unacknowledged) this.#socket?.send(JSON.stringify(wish));
-      this.#listener.reconnected();
+  }
+
+  #nextInputs() {
+    const inputs = this.#waiting.map(({ input }) => input);
+    while (inputs.length > 1 && new Blob([JSON.stringify(inputs)]).size > MOST_BYTES) inputs.pop();
+    return inputs;
+  }
+
+  /** @param {AbortSignal} signal */
+  async #enter(signal) {
+    const hello = { tab: this.#tab, keys: this.#keys, code: this.#code };
+    const { key, portable } = await this.#post("/enter", hello, signal);
+    [this.#key, this.#code] = [key, ""];
+    this.#keep([key]);
+    // A scanner's own window shares no storage with the browser that it hands the address to.
+    history.replaceState(history.state, "", portable ? `/#${KEY_MARK}${key}` : "/");
+  }
+
+  /**
+   * Returns the answer's JSON, or null if it is empty.
+   * @param {string} path
+   * @param {object} body
+   * @param {AbortSignal} signal
+   */
+  async #post(path, body, signal) {
+    const headers = { "Seat-Key": this.#key };
+    const answer = await fetch(path, {
+      method: "POST",
+      headers,
+      body: JSON.stringify(body),
+      signal,
+    });
+    if (answer.status === 403) throw new TurnedAway((await answer.json()).reason);
+    if (!answer.ok) throw new Error(answer.statusText);
+    return answer.status === 204 ? null : answer.json();
+  }
+
+  /**
+   * @param {{tag: string, scene: Scene} | null} answer
+   * @param {object[]} taken the inputs that its request brought
+   */
+  #receive(answer, taken) {
+    this.#waiting = this.#waiting.filter(({ input }) => !taken.includes(input));
+    this.#retry = FIRST_RETRY;
+    this.#seen = answer?.tag ?? this.#seen;
+    this.#listener.reconnected();
+    if (answer) this.#listener.scene(answer.scene);
+    this.#ask(); // even for the last scene, since the program waits to hear that it has arrived
+    if (answer?.scene.over) this.#stop();
+  }
+
+  /** @param {unknown} error */
+  #fail(error) {
+    if (error instanceof TurnedAway) {
+      this.#stop();
+      this.#listener.closed(error.reason);
+      return;
     }
-    if (scene.receipt) this.send(scene.moment ?? "", "receipt");
-    if (scene.over) this.stop();
-    this.#listener.scene(scene);
+    clearTimeout(this.#timer);
+    [this.#request, this.#seen] = [null, ""]; // so that the next answer comes at once
+    this.#listener.lost();
+    this.#timer = setTimeout(() => {
+      this.#waiting = this.#waiting.filter(({ at }) => performance.now() - at < STALE);
+      this.#ask();
+    }, this.#retry);
+    this.#retry = Math.min(2 * this.#retry, LAST_RETRY);
+  }
+
+  #stop() {
+    clearTimeout(this.#timer);
+    [this.#stopped, this.#request, this.#waiting] = [true, null, []];
   }
 
   /** @param {string[]} keys */
   #keep(keys) {
-    this.#keys = keys;
-    stored("keys", keys.join(" "));
-  }
-
-  #expect() {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#lose(), SILENCE);
-  }
-
-  #lose() {
-    this.#drop();
-    this.#listener.lost();
-    this.#timer = setTimeout(() => this.connect(), this.#retry);
-    this.#retry = Math.min(2 * this.#retry, LAST_RETRY);
-  }
-
-  #drop() {
-    clearTimeout(this.#timer);
-    if (this.#socket) {
-      this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
-      this.#socket.close();
-    }
-    this.#socket = null;
-    this.#seated = false;
+    this.#keys = [...new Set(keys)].slice(0, MOST_KEYS);
+    stored("keys", this.#keys.join(" "));
   }
 }

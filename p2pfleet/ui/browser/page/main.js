@@ -2,26 +2,26 @@
 
 import { create, h, render } from "./dom.js";
 import { newLines, playEffects } from "./effects.js";
-import { cancelPendingKey, takeKey } from "./keys.js";
-import { CLOSED, Link, stored } from "./link.js";
+import { goBack, takeKey } from "./keys.js";
+import { Link, stored } from "./link.js";
 import { dialog, screen } from "./screens.js";
 import { play, wakeSound } from "./sound.js";
 
-/** @import { Page, Scene } from "./types.js" */
+/** @import { Page, Reason, Scene } from "./types.js" */
 
 const AWAY_AFTER = 1200; // ms. A shorter cut is not worth a word.
 const HURRY = 5; // seconds left, from which the clock ticks aloud
 const MOST_ANNOUNCED = 6;
 
-/** @type {Record<number, [string, string]>} */
+/** @type {Partial<Record<Reason, [string, string]>>} */
 const CLOSE_MESSAGES = {
-  [CLOSED.refused]: [
+  no_seat: [
     "This page has no seat",
     "An address serves once, and a new code takes the seat from the page that had it. " +
       "Get a new code from the computer that runs p2pfleet.",
   ],
-  [CLOSED.otherTab]: ["The game is open in another tab", "Only one page holds a seat at a time."],
-  [CLOSED.newCode]: [
+  other_tab: ["The game is open in another tab", "Only one page holds a seat at a time."],
+  new_code: [
     "This page has lost its seat",
     "The computer that runs p2pfleet has shown a new code. Whoever opens that takes the seat.",
   ],
@@ -45,12 +45,13 @@ const page = {
     swapped: false,
     chatting: false,
     away: false,
-    dialog: null,
+    tools: false,
   },
-  wish: (name, particulars) => link.send(scene.moment ?? "", name, particulars),
+  wish(name, particulars) {
+    if (!page.local.away) link.send(scene.moment ?? "", name, particulars);
+  },
   press(button) {
-    page.set({ dialog: button.ask || button.opens ? button : null, swapped: false });
-    if (page.local.dialog) return;
+    page.set({ tools: false, swapped: false });
     if (scene.screen === "closed") link.connect();
     else page.wish(button.name);
   },
@@ -76,7 +77,7 @@ function draw() {
   document.body.className = `at-${scene.screen}${scene.still ? " effects-off" : ""}`;
   render(byId("game"), screen(scene, page));
   render(modal, dialog(scene, page));
-  if (!page.local.dialog) modal.close();
+  if (!(page.local.tools || scene.dialog)) modal.close();
   else if (!modal.open) modal.showModal();
   tick();
 }
@@ -124,18 +125,25 @@ function show(next) {
   const [before, { local }] = [scene, page];
   [scene, receivedAt] = [next, performance.now()];
   const entered = next.screen !== before.screen || next.id !== before.id;
-  const asking = local.dialog !== "tools" && local.dialog?.ask;
-  if (next.id !== before.id || (asking && next.moment !== before.moment)) local.dialog = null;
+  if (next.id !== before.id) local.tools = false;
   if (entered) local.pencil = local.swapped = false;
-  if (entered) cancelPendingKey();
   if (next.muted !== before.muted) local.muted = next.muted ?? local.muted;
   draw();
-  if (entered && !local.chatting && !local.dialog) {
+  if (entered && !local.chatting && !modal.open) {
     const grid = /** @type {HTMLElement | null} */ (
       document.querySelector(".aim .cells, .place .cells")
     );
     grid?.focus({ preventScroll: true });
   }
+  if (next.focus && (entered || next.focus.request !== before.focus?.request)) {
+    document.getElementById(next.focus.name)?.focus();
+  }
+  const chatBox = /** @type {HTMLInputElement | null} */ (document.querySelector(".chat input"));
+  if (chatBox && next.chat && next.chat.openings !== before.chat?.openings) {
+    chatBox.value = next.chat.words + chatBox.value;
+  }
+  // With an entry to go back from, the browser's Back goes back one page of the game.
+  if ((next.back || next.dialog) && !history.state) history.pushState(true, "");
   document.title = `${document.querySelector(".our-turn") ? "▸ Your turn · " : ""}p2pfleet`;
   announce(before);
   playEffects(next, before, playSound, !(next.still || reducedMotion.matches || document.hidden));
@@ -144,7 +152,7 @@ function show(next) {
 function reconnected() {
   clearTimeout(awayTimer);
   awayTimer = 0;
-  page.local.away = false;
+  if (page.local.away) page.set({ away: false });
 }
 
 /** @type {Scene | null} */
@@ -170,15 +178,15 @@ const link = new Link({
   lost() {
     awayTimer ||= setTimeout(() => page.set({ away: true }), AWAY_AFTER);
   },
-  closed(code) {
-    const [heading, text] = CLOSE_MESSAGES[code] ?? ["", ""];
+  closed(reason) {
+    const [heading, text] = CLOSE_MESSAGES[reason] ?? ["", ""];
     const again = { label: "Play here", name: "", enabled: true, primary: true };
     reconnected();
     showSoon({
       screen: "closed",
       headline: { text: heading, tone: "text" },
       blocks: [{ kind: "lines", lines: [{ text, tone: "text" }] }],
-      actions: code === CLOSED.otherTab ? [again] : [],
+      actions: reason === "other_tab" ? [again] : [],
     });
   },
 });
@@ -187,7 +195,12 @@ addEventListener("keydown", (event) => takeKey(event, scene, page) && event.prev
 for (const gesture of ["click", "touchend", "keydown"]) {
   addEventListener(gesture, () => page.local.muted || wakeSound());
 }
-modal.addEventListener("close", () => modal.open || page.set({ dialog: null }));
-modal.addEventListener("click", (event) => event.target === modal && modal.close());
+addEventListener("popstate", () => history.state || goBack(scene, page));
+modal.addEventListener("cancel", (event) => {
+  event.preventDefault(); // the program closes it
+  goBack(scene, page);
+});
+modal.addEventListener("close", draw); // a browser may close it regardless
+modal.addEventListener("click", (event) => event.target === modal && goBack(scene, page));
 setInterval(tick, 200);
 draw();

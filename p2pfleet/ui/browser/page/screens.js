@@ -1,6 +1,6 @@
 // Lays out each kind of scene.
 
-import { blocks, button, choice, line, onSubmit, radar } from "./blocks.js";
+import { blocks, button, choice, line, onSubmit } from "./blocks.js";
 import { hitsText, onLastShot, pair, roster, side, thumbnail } from "./board.js";
 import { drawing, h, icon } from "./dom.js";
 
@@ -37,7 +37,7 @@ function header({ back, title, badges, clock, chat, tools }, page) {
     clock && h("span", { id: "clock", key: "clock", role: "timer", "aria-label": clock.whose }),
     chat && tool("Chat", "chat", () => page.set({ chatting: !chatting })),
     tool(muted ? "Unmute" : "Mute", muted ? "muted" : "sound", () => page.set({ muted: !muted })),
-    tools && tool("More", "more", () => page.set({ dialog: "tools" })),
+    tools && tool("More", "more", () => page.set({ tools: true })),
   );
 }
 
@@ -84,12 +84,7 @@ function actions(scene, page, own) {
  */
 function log(scene) {
   const lines = (scene.log ?? []).map((one) =>
-    h(
-      "li",
-      { class: one.turn && `shot-${one.tone}` },
-      h("b", {}, one.turn),
-      line({ ...one, text: one.brief || one.text }, "span"),
-    ),
+    h("li", { class: one.turn && `shot-${one.tone}` }, h("b", {}, one.turn), line(one, "span")),
   );
   return h("ol.log", { key: "log", tabindex: 0, "aria-label": "Log" }, lines.reverse());
 }
@@ -101,7 +96,7 @@ function log(scene) {
 function chat({ chat }, page) {
   if (!(chat && page.local.chatting)) return null;
   const onsubmit = onSubmit((text) => {
-    page.wish(chat.name, { text });
+    page.wish("say", { text });
     page.set({ chatting: false });
   });
   const input = h("input", {
@@ -191,6 +186,7 @@ const SCREENS = {
     h(
       "div.paper",
       { key: "paper" },
+      scene.headline && line(scene.headline, "h2"),
       blocks(scene.blocks, page),
       h("div.foot", {}, prompt(scene), actions(scene, page)),
     ),
@@ -267,10 +263,9 @@ const SCREENS = {
       "div.panel",
       { tabindex: 0, role: "group", "aria-label": "Figures" },
       blocks(scene.blocks, page),
-      log(scene),
     ),
     pair(scene.boards, page),
-    h("div.foot", {}, prompt(scene), actions(scene, page)),
+    h("div.foot", {}, log(scene), prompt(scene), actions(scene, page)),
   ],
 
   replay(scene, page) {
@@ -322,7 +317,7 @@ const SCREENS = {
             "div.nothing",
             {},
             seascape(),
-            h("div.card", {}, scene.notices ? blocks(scene.notices, page) : radar(), prompt(scene)),
+            h("div.card", {}, blocks(scene.notices, page), prompt(scene)),
           ),
       h("div.panel", { key: "panel" }, blocks(scene.blocks, page), actions(scene, page)),
     ];
@@ -354,27 +349,24 @@ export function screen(scene, page) {
  * @returns {Shape[]}
  */
 export function dialog(scene, page) {
-  const open = page.local.dialog;
-  /** @type {(label: string, onclick: () => void, kind?: string) => Shape} */
-  const answer = (label, onclick, kind) =>
-    h("button.action", { type: "button", key: label, class: kind, onclick }, label);
-  const close = () => page.set({ dialog: null });
   /** @type {(title: string, body: Child[], ...buttons: Shape[]) => Shape[]} */
   const framed = (title, body, ...buttons) => [
     h("h2", { id: "dialog-title" }, title),
     h("div.body", { key: title, tabindex: 0, role: "group", "aria-label": title }, body),
     h("div.actions", {}, buttons),
   ];
-  if (open === null) return [];
-  if (open === "tools") {
-    const list = h(
-      "ul",
-      {},
-      scene.tools?.map((one) => choice(one, page)),
-    );
-    return framed("More", [h("div.choices", {}, list), trust(scene)], answer("Close", close));
+  if (scene.dialog) {
+    const { title, dismiss, actions = [] } = scene.dialog;
+    const buttons = [dismiss, ...actions].map((one) => button(one, page));
+    return framed(title, [blocks(scene.dialog.blocks, page)], ...buttons);
   }
-  if (!open.ask) return framed(open.label, [blocks(open.opens, page)], answer("Close", close));
-  const confirm = answer(open.label, () => page.press({ ...open, ask: null }), "primary");
-  return framed(open.ask[0], [h("p", {}, open.ask[1])], answer("Cancel", close), confirm);
+  if (!page.local.tools) return [];
+  const list = h(
+    "ul",
+    {},
+    scene.tools?.map((one) => choice(one, page)),
+  );
+  const onclick = () => page.set({ tools: false });
+  const close = h("button.action", { type: "button", onclick }, "Close");
+  return framed("More", [h("div.choices", {}, list), trust(scene)], close);
 }

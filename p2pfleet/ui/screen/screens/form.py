@@ -1,292 +1,228 @@
-"""The screens with fields: the forms before a match, the settings, and switching player."""
+"""The screen for any page of lists, fields and entries."""
 
-from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any, ClassVar
+from functools import partial
+from typing import ClassVar
 
-from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.message import Message
-from textual.widget import Widget
 from textual.widgets import Button, Input, OptionList
 
-from p2pfleet.failure import Failure
-from p2pfleet.model.forms import Field, FieldError, Form, SetupForm
-from p2pfleet.model.lines import Line, problem
-from p2pfleet.model.menu import NEW_PLAYER, MenuItem
-from p2pfleet.start.plans import TournamentPlan
-from p2pfleet.ui.screen.screens.base import FleetScreen
+from p2pfleet.model.blocks import Block, Choices, Entry, Fields, Grids
+from p2pfleet.model.command import Command, Prominence
+from p2pfleet.model.lines import Line
+from p2pfleet.model.page import Focus, Page
+from p2pfleet.ui.screen.block_text import blocks_text
+from p2pfleet.ui.screen.screens.base import PageScreen
 from p2pfleet.ui.screen.widgets.bars import TextLabel
-from p2pfleet_protocol.game.errors import GameError
-from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.game.typed import MAX_TYPED
+from p2pfleet.ui.screen.widgets.fields import Choice, FieldRow, ListInForm, TextField
+from p2pfleet.ui.screen.widgets.grid import GridView
+
+_INSIDE = 70  # columns, within the form's border
 
 
-class Choice(Widget, can_focus=True):
-    ALLOW_SELECT = False
+def _shape(blocks: list[Block]) -> list[object]:
+    """Return what decides which widgets these blocks need."""
 
-    class Changed(Message):
-        def __init__(self, choice: "Choice") -> None:
-            super().__init__()
-            self.choice = choice
+    def ids(block: Block) -> object:
+        match block:
+            case Fields(fields):
+                return list(fields)
+            case Grids(rules=rules, pictures=pictures):
+                return rules, len(pictures)
+        return block.id if isinstance(block, Entry) else None
 
-    def __init__(self, labels: Mapping[Any, str], value: Any, id: str) -> None:
-        super().__init__(id=id)
-        self._labels = labels
-        self.value = value
-
-    def put(self, value: Any) -> None:
-        if value != self.value:
-            self.value = value
-            self.refresh()
-
-    def render(self) -> Text:
-        return Text(f"‹ {self._labels.get(self.value, self.value)} ›")
-
-    def step(self, by: int) -> None:
-        values = list(self._labels)
-        at = values.index(self.value) + by if self.value in values else 0
-        self.put(values[at % len(values)])
-        self.post_message(self.Changed(self))
-
-    def on_click(self, event: events.Click) -> None:
-        self.step(-1 if event.x < 3 else 1)
+    return [(type(block), ids(block)) for block in blocks]
 
 
-class TextField(Input):
-    """`?` still opens the help, since no field needs one."""
+class FormScreen(PageScreen[Page]):
+    """Under the blocks is the page's message, or else a word about the field that has the focus."""
 
-    def __init__(self, value: str, id: str, placeholder: str = "") -> None:
-        super().__init__(value, placeholder, id=id, compact=True, max_length=MAX_TYPED)
-        self.cursor_blink = False
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Enter, up and down are the form's, and so show in the bar."""
-        return action not in ("submit", "scroll_up", "scroll_down")
-
-    def check_consume_key(self, key: str, character: str | None) -> bool:
-        return character != "?" and super().check_consume_key(key, character)
-
-
-class _Row(Horizontal):
-    """It marks its own label: `:focus-within` would lay the whole form out again at each move."""
-
-    def __init__(self, label: str, field: Widget) -> None:
-        self._text, self._label = label, TextLabel(f" {label}", classes="label")
-        super().__init__(self._label, field, classes="row", id=f"{field.id}-row")
-
-    def on_descendant_focus(self) -> None:
-        self._label.add_class("here").put(f"▌{self._text}")
-
-    def on_descendant_blur(self) -> None:
-        self._label.remove_class("here").put(f" {self._text}")
-
-
-def row(label: str, field: Widget) -> Horizontal:
-    return _Row(label, field)
-
-
-def field_rows(fields: Mapping[str, Field]) -> ComposeResult:
-    for id, field in fields.items():
-        label = "  " * field.of_rules + field.label
-        if field.choices:
-            yield row(label, Choice(field.choices, field.value, id))
-        else:
-            yield row(label, TextField(field.value, id, field.placeholder))
-
-
-class ListInForm(OptionList):
-    """The arrows run on past either end, into the rest of the form."""
-
-    DEFAULT_CSS = "ListInForm { text-wrap: nowrap; text-overflow: ellipsis; }"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", "choose")]
-
-    def action_cursor_down(self) -> None:
-        if self.highlighted in (None, self.option_count - 1):
-            self.screen.focus_next()
-        else:
-            super().action_cursor_down()
-
-    def action_cursor_up(self) -> None:
-        if self.highlighted:
-            super().action_cursor_up()
-        else:
-            self.screen.focus_previous()
-
-
-class FieldsScreen(FleetScreen):
-    """Rows to move between, and a message under them."""
-
+    AUTO_FOCUS = ""
+    MOUSE = "Click a line to choose it, or a value to change it."
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right", "step(1)", "change", key_display="←→", tooltip="change a value"),
+        Binding("left", "step(-1)", show=False),
         Binding("down", "app.focus_next", "move", key_display="↑↓", tooltip="move between rows"),
         Binding("up", "app.focus_previous", show=False),
         Binding("question_mark,f1", "help", "help", tooltip="this help", priority=True),
     ]
-    _explained = ""  # the row that the message is about
+
+    def __init__(self, page: Page) -> None:
+        super().__init__(page)
+        self._blocks = page.blocks()
+        self._shape = _shape(self._blocks)
+        self._form = next((block for block in self._blocks if isinstance(block, Fields)), None)
+        self._texts: dict[str, str] = {}  # each typed field's value, as the page last had it
+        self._obeyed: Focus | None = None
+        self._message_at = ""  # the field that had the focus when the message came
+        self.set_class(page is not page.stack.pages[0], "over-another")
 
     @property
-    def focused_id(self) -> str:
-        return (self.focused and self.focused.id) or ""
+    def outgrown(self) -> bool:
+        return _shape(self.page.blocks()) != self._shape
 
     def field(self, id: str) -> TextField:
         return self.query_one(f"#{id}", TextField)
 
-    def tell(self, line: Line) -> None:
-        self._explained = self.focused_id
-        self.query_one("#message", TextLabel).put(self.palette.paint(replace(line, loud=False)))
-
-    def type_into(self, id: str) -> None:
-        """A letter typed at a list begins that field. The key then goes to it, as any would."""
-        if isinstance(self.focused, ListInForm):
-            self.field(id).value = ""
-            self.set_focus(self.field(id))
-
-
-class FormScreen(FieldsScreen):
-    """Draws a `Form`. It is drawn again for each row, so that it can explain that row."""
-
-    AUTO_FOCUS = ""
-    MOUSE = "Click a value to change it."
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", "start"),
-        Binding("right", "step(1)", "change", key_display="←→", tooltip="change a value"),
-        Binding("left", "step(-1)", show=False),
-    ]
-
-    def __init__(self, form: Form) -> None:
-        super().__init__()
-        self.form, self.HEADING = form, form.title
-
-    @property
-    def rules(self) -> Rules:
-        with suppress(GameError):
-            if isinstance(self.form, SetupForm):
-                return self.form.rules
-        return super().rules
-
     def body(self) -> ComposeResult:
-        with Vertical(id="middle"), Vertical(id="form"):
-            yield from field_rows(self.form.fields)
-            yield TextLabel(id="message")
-            yield Button(self.form.button, compact=True, action="screen.submit")
+        typing = any(isinstance(block, Fields | Entry) for block in self._blocks)
+        with Vertical(id="middle"), Vertical(id="form", classes="" if typing else "only-lists"):
+            for at, block in enumerate(self._blocks):
+                yield from self._widgets(block, f"block-{at}")
+            details = self._form and any(field.detail for field in self._form.fields.values())
+            searching = any(isinstance(one, Choices) and one.searching for one in self._blocks)
+            yield TextLabel(id="message", classes="long" if details or searching else "")
+            if main := self._main_command():
+                yield Button(main.label, compact=True, action=f"screen.command({main.id!r})")
+
+    def _widgets(self, block: Block, id: str) -> ComposeResult:
+        match block:
+            case Fields(fields):
+                details = [field.detail for field in fields.values()]
+                for at, (name, field) in enumerate(fields.items()):
+                    widget = (
+                        Choice(field.choices, field.value, name)
+                        if field.choices
+                        else TextField(field.value, name, field.placeholder)
+                    )
+                    row = FieldRow("  " * field.detail + field.label, widget)
+                    yield row.set_class(at > 0 and details[at : at + 2] == [False, True], "spaced")
+            case Entry():
+                row = FieldRow(block.label, TextField(block.value, block.id, block.placeholder))
+                before = self._blocks[self._blocks.index(block) - 1]
+                yield row.set_class(not isinstance(before, Entry), "spaced")
+            case Choices():
+                yield TextLabel(id=f"{id}-heading", classes="heading")
+                yield ListInForm(id)
+            case Grids(_, rules, pictures):
+                grids = (GridView(rules, title, f"{id}-{at}") for at, title in enumerate(pictures))
+                yield Horizontal(*grids, id=id, classes="grids")
+            case _:
+                yield TextLabel(id=id, classes="spaced")
 
     def on_mount(self) -> None:
-        self.set_focus(self.query_one(f"#{self.form.first_field}"))
+        first = self.query_one(f"#{self._form.first}") if self._form else None
+        self.set_focus(first or next(iter(self.focus_chain), None))
+
+    def arrange_for(self, width: int, height: int) -> None:
+        for grid in self.query(GridView):
+            grid.fit(_INSIDE // 2, height // 2)
 
     def draw(self) -> None:
-        for id, field in self.form.fields.items():
-            if field.choices:
-                self.query_one(f"#{id}", Choice).put(field.value)
-        self.tell(self.form.explain(self.focused_id))
+        if _shape(blocks := self.page.blocks()) != self._shape:
+            return  # a new screen is about to take this one's place
+        self._blocks = blocks
+        for at, block in enumerate(blocks):
+            self._draw_block(block, f"block-{at}")
+        if (focus := self.page.focus) and focus is not self._obeyed:
+            self._obeyed = focus
+            self.set_focus(field := self.query_one(f"#{focus.id}"))
+            if isinstance(field, TextField):
+                field.select_all()  # so that what is typed next replaces a mistake
+        self._draw_message()
+
+    def _draw_block(self, block: Block, id: str) -> None:
+        match block:
+            case Fields(fields):
+                for name, field in fields.items():
+                    if field.choices:
+                        self.query_one(f"#{name}", Choice).put(field.value)
+                    elif self._texts.setdefault(name, field.value) != field.value:
+                        self._texts[name] = self.field(name).value = field.value
+            case Entry():
+                self.query_one(f"#{block.id}-row").visible = block.shown
+            case Choices(heading, commands):
+                self.query_one(f"#{id}-heading", TextLabel).put(heading)
+                self.query_one(f"#{id}", ListInForm).put(commands)
+            case Grids(pictures=pictures):
+                for at, (title, picture) in enumerate(pictures.items()):
+                    (grid := self.query_one(f"#{id}-{at}", GridView)).set_title(title)
+                    grid.draw(picture)
+            case _:
+                label = self.query_one(f"#{id}", TextLabel)
+                label.put(blocks_text([block], _INSIDE, self.palette))
+                label.display = bool(label.text)
+
+    @property
+    def _focused_id(self) -> str:
+        return (self.focused and self.focused.id) or ""
+
+    def show_message(self, message: Line) -> None:
+        self._message_at = self._focused_id
+        self._draw_message()
+
+    def _draw_message(self) -> None:
+        line = self.page.message
+        if self._form and not (line and self._message_at == self._focused_id):
+            line = self._form.explain(self._focused_id)
+        self.query_one("#message", TextLabel).put(self.palette.paint(replace(line, loud=False)))
+
+    def _main_command(self) -> Command | None:
+        return next(
+            (one for one in self.page.commands() if one.prominence is Prominence.MAIN), None
+        )
+
+    def commands(self) -> list[Command]:
+        """Return the page's commands, after those that act on whatever has the focus."""
+        own: list[Command] = []
+        for at, block in enumerate(self._blocks):
+            if isinstance(block, Entry) and block.id == self._focused_id:
+                submit = partial(block.submit, self.field(block.id).value)
+                own = [Command(block.verb, block.label, submit, ("enter",))]
+            elif isinstance(block, Choices) and f"block-{at}" == self._focused_id:
+                chosen = self.query_one(f"#block-{at}", ListInForm).chosen
+                pick = partial(self.press, chosen) if chosen else lambda: None
+                own = [Command(block.verb, block.verb, pick, ("enter",))]
+                own += [chosen.beside] if chosen and chosen.beside else []
+        return [*own, *super().commands()]
+
+    def listed_commands(self) -> list[Command]:
+        return [line for widget in self.query(ListInForm) for line in widget.lines]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "step" or self._form is not None
+
+    def press(self, command: Command) -> None:
+        self._pass_on_texts()
+        super().press(command)
+
+    def take_character(self, character: str) -> None:
+        """Move from a list to the first entry, when a character is typed that no command has."""
+        entry = next((one for one in self._blocks if isinstance(one, Entry) and one.shown), None)
+        commands = *self.commands(), *self.listed_commands()
+        free = character.isalnum() and not any(character.lower() in one.keys for one in commands)
+        if entry and free and isinstance(self.focused, ListInForm):
+            self.field(entry.id).value = ""
+            self.set_focus(self.field(entry.id))
 
     def on_descendant_focus(self) -> None:
-        if self.focused_id != self._explained:
-            self.draw()
+        self.update()
+
+    def on_option_list_option_highlighted(self) -> None:
+        self.update()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        assert isinstance(event.option_list, ListInForm)
+        self.press(event.option_list.lines[event.option_index])
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self.form.put(str(event.input.id), event.value)
-        self.draw()
+        self._pass_on_texts()
 
     def on_choice_changed(self, event: Choice.Changed) -> None:
-        self._read_texts()
-        self.form.put(str(event.choice.id), event.choice.value)
-        for text in self.query(TextField):
-            text.value = self.form.fields[str(text.id)].value
-        self.fleet_app.apply_settings()
-        self.draw()
+        self._pass_on_texts()
+        if self._form:
+            self._form.put(str(event.choice.id), event.value)
+            self.draw()
 
     def action_step(self, by: int) -> None:
         if isinstance(self.focused, Choice):
             self.focused.step(by)
 
-    def action_submit(self) -> None:
-        self._read_texts()
-        try:
-            plan = self.form.submit()
-        except FieldError as error:
-            if error.field:
-                self.set_focus(self.field(error.field))
-            self.tell(problem(error))
-            return
-        if isinstance(plan, TournamentPlan):
-            from p2pfleet.model.organiser import OrganiserModel
-            from p2pfleet.report.saving import write_tournament_page
-            from p2pfleet.ui.screen.screens.organiser import OrganiserScreen
-
-            model = OrganiserModel(self.fleet_app.options, plan, write_tournament_page)
-            self.app.call_later(self.fleet_app.show, OrganiserScreen(model))
-        elif plan:
-            self.fleet_app.begin(plan)
-        else:
-            super().action_back()
-
-    def action_back(self) -> None:
-        if self.form.submits_on_leaving:
-            self.action_submit()
-        else:
-            super().action_back()
-
-    def take_failure(self, failure: Failure) -> bool:
-        self.tell(problem(failure))
-        return True
-
-    def _read_texts(self) -> None:
-        """A field's own message that it has changed may still be on its way."""
-        for text in self.query(TextField):
-            self.form.put(str(text.id), text.value)
-
-
-class SettingsScreen(FormScreen):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit", "done")]
-
-    def draw(self) -> None:
-        app = self.fleet_app
-        self.form.fields["light"].value = app.profile.settings.light  # Ctrl+T changes it too
-        super().draw()
-        if self.focused_id == "effects" and app.profile.settings.effects and not app.effects:
-            note = "TEXTUAL_ANIMATIONS=none keeps them off, whatever is chosen here."
-            self.tell(Line(note, "text"))
-
-
-class PlayersScreen(FieldsScreen):
-    HEADING = MenuItem.PLAYER.label.lower()
-    AUTO_FOCUS = "ListInForm"
-    MOUSE = "Click a player, or press their number."
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "add", "switch"),
-        *(Binding(str(at + 1), f"pick({at})", show=False) for at in range(9)),
-    ]
-
-    def body(self) -> ComposeResult:
-        self._names = self.fleet_app.profile.players()
-        with Vertical(id="middle"), Vertical(id="form"):
-            yield TextLabel("Who is playing?", classes="heading")
-            yield ListInForm(*(Text(f" {at}  {name}") for at, name in enumerate(self._names, 1)))
-            yield row(NEW_PLAYER, TextField("", "newcomer", "their name"))
-            yield TextLabel("Each player has a history of their own.", id="message")
-
-    def take_character(self, character: str) -> None:
-        if character.isalpha():
-            self.type_into("newcomer")
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.action_pick(event.option_index)
-
-    def action_pick(self, at: int) -> None:
-        if at < len(self._names):
-            self._switch(self._names[at])
-
-    def action_add(self) -> None:
-        self._switch(self.field("newcomer").value)
-
-    def _switch(self, name: str) -> None:
-        try:
-            self.fleet_app.profile.switch(name)
-        except (GameError, Failure) as error:
-            self.tell(problem(error))
-        else:
-            self.action_back()
+    def _pass_on_texts(self) -> None:
+        """Give the page what has been typed. A field's own word of that may still be on its way."""
+        for id, known in self._texts.items():
+            if self._form and (typed := self.field(id).value) != known:
+                self._texts[id] = typed
+                self._form.put(id, typed)

@@ -1,10 +1,10 @@
-"""Help for whichever screen asked: its keys, the rules in play, the marks, and how it stays fair.
+"""The help: the keys of the screen beneath, the marks on a grid, and the page's own topics.
 
 A key's line can be chosen, so every action can be reached from a keyboard with no Latin letters.
 """
 
 from collections.abc import Iterable, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.binding import ActiveBinding, Binding, BindingType
@@ -12,9 +12,9 @@ from textual.containers import VerticalScroll
 from textual.widgets import OptionList
 
 from p2pfleet.model.grids import GLYPHS, GUESSES, LIE, MARKED, MEANINGS, Mark
-from p2pfleet.model.menu import help_pages
-from p2pfleet.ui.screen.screens.base import FleetScreen
-from p2pfleet.ui.screen.screens.tabbed import Page, PagedScreen
+from p2pfleet.model.pages.help import HelpPage
+from p2pfleet.ui.screen.screens.base import PageScreen
+from p2pfleet.ui.screen.screens.tabbed import Tab, TabbedScreen
 from p2pfleet.ui.screen.widgets.bars import TextLabel
 from p2pfleet_protocol.game.rules import Answers
 
@@ -32,37 +32,40 @@ _COUNT_MARKS = {
 }
 
 
-class HelpScreen(PagedScreen):
-    HEADING = "help"
+class HelpScreen(TabbedScreen[HelpPage]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,enter,q,question_mark,f1", "back", "close", key_display="esc"),
     ]
 
-    def __init__(self, about: FleetScreen, page: str = "keys") -> None:
-        super().__init__(page)
-        self._about = about
+    def __init__(self, page: HelpPage) -> None:
+        super().__init__(page, open_at=0 if page.about_keys else 1)
+        self._keys: list[list[ActiveBinding]] = []  # those of each action
+
+    def tabs(self) -> Iterable[Tab]:
+        beneath: PageScreen[Any] = next(
+            screen
+            for screen in reversed(self.app.screen_stack)
+            if isinstance(screen, PageScreen) and screen is not self
+        )
         keys: dict[str, list[ActiveBinding]] = {}
-        for key in about.active_bindings.values():
+        for key in beneath.active_bindings.values():
             if key.binding.show or key.binding.tooltip:
                 keys.setdefault(key.binding.action, []).append(key)
         self._keys = list(keys.values())
-
-    def pages(self) -> Iterable[Page]:
-        rules = self._about.rules
-        marks = _MARKS | (_COUNT_MARKS if rules.answers is Answers.COUNT else {})
+        mouse = TextLabel(beneath.MOUSE, classes="spaced muted")
+        yield Tab("Keys", _Keys(*map(self._key_line, self._keys)), mouse)
+        marks = _MARKS | (_COUNT_MARKS if self.page.rules().answers is Answers.COUNT else {})
         key_to_marks = Text("\n").join(_entry(mark, means, 6) for mark, means in marks.items())
-        first, *others = help_pages(rules).items()
-        pages: list[tuple[str, Sequence[Text | str]]] = [first, ("Marks", [key_to_marks]), *others]
-        keys = _Keys(*map(self._key_line, self._keys))
-        yield Page("Keys", keys, TextLabel(self._about.MOUSE, classes="spaced muted"))
-        for title, paragraphs in pages:
+        first, *others = self.page.topics().items()
+        topics: list[tuple[str, Sequence[Text | str]]] = [first, ("Marks", [key_to_marks]), *others]
+        for title, paragraphs in topics:
             words = (TextLabel(text, classes="paragraph") for text in paragraphs)
-            yield Page(title, VerticalScroll(*words))
+            yield Tab(title, VerticalScroll(*words))
 
     def _key_line(self, keys: list[ActiveBinding]) -> Text:
         written = dict.fromkeys(self.app.get_key_display(key.binding).lower() for key in keys)
         does = keys[0].binding.tooltip or keys[0].binding.description
-        return _entry("  ".join(written), does, 15)
+        return _entry("  ".join(written).strip(), does, 15)
 
     def on_mount(self) -> None:
         self.query_one(_Keys).highlighted = None  # so that Enter alone does nothing but close
@@ -71,8 +74,10 @@ class HelpScreen(PagedScreen):
         self.app.call_later(self._perform, self._keys[event.option_index][0])
 
     async def _perform(self, key: ActiveBinding) -> None:
-        await self.app.pop_screen()
-        await self.app.run_action(key.binding.action, key.node)
+        self.action_back()
+        await self.fleet_app.follow_pages()
+        if key.node in (self.app, self.app.screen, self.app.focused):  # the match may have moved on
+            await self.app.run_action(key.binding.action, key.node)
 
 
 def _entry(term: str, meaning: str, width: int) -> Text:
@@ -87,6 +92,6 @@ class _Keys(OptionList):
 
     def action_select(self) -> None:
         if self.highlighted is None:
-            self.app.pop_screen()
+            self.call_later(self.run_action, "screen.back")
         else:
             super().action_select()

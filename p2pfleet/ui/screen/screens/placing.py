@@ -1,4 +1,4 @@
-"""Placing the fleet. It starts out random and legal, so Enter is enough."""
+"""Placing the fleet: the grid, the list of ships, and the terms of the match."""
 
 from typing import ClassVar
 
@@ -6,12 +6,11 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
-from textual.widgets import Button
 
-from p2pfleet.model.aim import Aim
 from p2pfleet.model.grids import GLYPHS, LIE, Mark
-from p2pfleet.model.interactive import InteractiveMatch, Stage, draft_picture
-from p2pfleet.model.narration import terms_text
+from p2pfleet.model.match.draft import Draft
+from p2pfleet.model.match.narration import terms_text
+from p2pfleet.model.pages.placing import PlacingPage
 from p2pfleet.ui.screen.screens.match import MatchScreen, key
 from p2pfleet.ui.screen.widgets.bars import TextLabel
 from p2pfleet.ui.screen.widgets.grid import GridView, line_up
@@ -22,7 +21,8 @@ _PANEL_WIDTH, _BELOW = 42, 10
 _LISTED = 10
 
 
-class PlacingScreen(MatchScreen):
+class PlacingScreen(MatchScreen[PlacingPage]):
+    BUTTONS = ("ready",)
     MOUSE = "Drag a ship to move it. Click it again, or right-click it, to turn it."
     BINDINGS: ClassVar[list[BindingType]] = [
         key("left", "move(0, -1)", "move", key_display="←↑↓→", tooltip="move the ship"),
@@ -31,25 +31,22 @@ class PlacingScreen(MatchScreen):
         key("down", "move(1, 0)", show=False),
         key("tab", "pick(1)", "ship", tooltip="take the next ship"),
         key("shift+tab", "pick(-1)", show=False),
-        key("space,r,R", "turn", "turn", tooltip="turn the ship"),
-        key("s,S", "shuffle", "shuffle", tooltip="a new random fleet"),
-        key("enter", "ready", show=False, tooltip="play with this fleet"),
     ]
 
-    def __init__(self, model: InteractiveMatch) -> None:
-        super().__init__(model)
-        self.draft = model.draft
+    @property
+    def draft(self) -> Draft:
+        return self.page.draft
 
     def body(self) -> ComposeResult:
         with Horizontal(id="grids"):
-            yield GridView(self.rules, self.model.placing_title, "ours")
+            yield GridView(self.rules, self.match.keyboard.placing_title(), "ours")
             with Vertical(id="panel"):
                 yield TextLabel(id="ships")
                 yield TextLabel(id="opponent")
                 yield TextLabel(terms_text(self.state), id="offered")
-        yield TextLabel(self.model.placing_terms, id="terms", classes="below")
+        yield TextLabel(self.page.terms(), id="terms", classes="below")
         yield from self.log_row()
-        yield from self.prompt_row("Ready")
+        yield from self.prompt_row()
 
     def arrange_for(self, width: int, height: int) -> None:
         taken = self.query_one(GridView).fit(width - _PANEL_WIDTH, height - _BELOW)
@@ -57,16 +54,15 @@ class PlacingScreen(MatchScreen):
 
     def draw(self) -> None:
         super().draw()
-        if self.state.shared and self.model.stage is not Stage.PLACING:
+        if self.page.covered:
             self.query_one("#grids").visible = False  # at once, even beneath a help or a question
             return
         draft, faults = self.draft, self.draft.faults()
         middle = draft.held[len(draft.held) // 2]
-        self.query_one(GridView).draw(draft_picture(draft), follow=middle)
+        self.query_one(GridView).draw(self.page.picture(), follow=middle)
         self.query_one("#ships", TextLabel).put(self._ship_list(faults))
-        self.query_one("#opponent", TextLabel).put(self.palette.paint(self.model.opponent_placing))
-        self.prompt(self.model.placing_prompt())
-        self.query_one(Button).disabled = bool(faults)
+        self.query_one("#opponent", TextLabel).put(self.palette.paint(self.page.opponent_line()))
+        self.prompt(self.page.prompt_line())
 
     def _ship_list(self, faults: dict[int, str]) -> Text:
         draft, lines = self.draft, []
@@ -89,20 +85,6 @@ class PlacingScreen(MatchScreen):
     def action_pick(self, step: int) -> None:
         self.draft.select(self.draft.selected + step)
         self.draw()
-
-    def action_turn(self) -> None:
-        self.draft.turn()
-        self.draw()
-
-    def action_shuffle(self) -> None:
-        self.draft.shuffle()
-        self.draw()
-
-    def action_ready(self) -> None:
-        if self.model.placed:  # a second Enter, before the battle is on the screen
-            self.model.apply_to_aim(Aim.enter)
-        else:
-            self.model.ready()
 
     def on_grid_view_pressed(self, event: GridView.Pressed) -> None:
         self.draft.press(event.square, event.secondary)

@@ -8,28 +8,34 @@ from textual.containers import Horizontal, Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Button
 
+from p2pfleet.model.command import Command
+from p2pfleet.model.page import PageStack
 from p2pfleet.ui.screen.widgets.bars import TextLabel
 
 
-class Question(ModalScreen[bool]):
+class QuestionScreen(ModalScreen[None]):
     AUTO_FOCUS = "#no"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y,Y", "dismiss(True)"),
-        Binding("n,N,escape", "dismiss(False)"),
+        Binding("y,Y", "answer(True)", priority=True),
+        Binding("n,N,escape", "answer(False)", priority=True),
         Binding("left,right,up,down", "app.focus_next"),
     ]
 
-    def __init__(self, question: str, consequence: str) -> None:
+    def __init__(self, stack: PageStack, command: Command) -> None:
         super().__init__()
-        self._question, self._consequence = question, consequence
+        self._stack, self.command = stack, command
 
     def compose(self) -> ComposeResult:
+        question = self.command.question
+        assert question
         with Vertical():
-            yield TextLabel(self._question, classes="heading")
-            yield TextLabel(self._consequence, classes="paragraph")
+            yield TextLabel(question.text, classes="heading")
+            yield TextLabel(question.consequence, classes="paragraph")
             with Horizontal():
-                yield Button("Yes (y)", id="yes", compact=True)
-                yield Button("No (n)", id="no", compact=True)
+                yield Button(f"{question.yes} (y)", compact=True, action="screen.answer(True)")
+                no = f"{question.no} (n)"
+                yield Button(no, id="no", compact=True, action="screen.answer(False)")
 
-    def on_button_pressed(self, event: Button.Pressed) -> None:
-        self.dismiss(event.button.id == "yes")
+    def action_answer(self, yes: bool) -> None:
+        if self._stack.asking is self.command:
+            self._stack.answer(yes)

@@ -3,62 +3,55 @@
 from typing import ClassVar
 
 from rich.text import Text
-from textual import events, work
+from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal
 
+from p2pfleet.model.command import Command
 from p2pfleet.model.grids import LIE, MARKED
 from p2pfleet.model.lines import Line, problem
-from p2pfleet.model.replay import ReplayModel
+from p2pfleet.model.pages.replay import ReplayPage
 from p2pfleet.records.coach import PAR_KEY
-from p2pfleet.ui.screen.screens.base import FleetScreen
+from p2pfleet.ui.screen.screens.base import PageScreen
+from p2pfleet.ui.screen.screens.match import key
 from p2pfleet.ui.screen.widgets.animation import landing
 from p2pfleet.ui.screen.widgets.bars import TextLabel, TopBar
 from p2pfleet.ui.screen.widgets.grid import GridView, fit_grids
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
-from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.typed import parse_squares
 
 _BELOW = 11  # lines that are not the grids'
-_PLAY_EVERY = 0.6  # seconds: time for a shot to land
 _MOST_TYPED = 80
 
 
-class ReplayScreen(FleetScreen):
+class ReplayScreen(PageScreen[ReplayPage]):
+    KEYS_ACT_AT_ONCE = True
     MOUSE = "Click the timeline to jump to a turn, or a square to try it in place of the shot."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right", "move(0, 1)", "aim", key_display="←↑↓→"),
-        Binding("left", "move(0, -1)", show=False),
-        Binding("up", "move(-1, 0)", show=False),
-        Binding("down", "move(1, 0)", show=False),
-        Binding("enter", "judge", "try it", tooltip="what this square would have cost"),
-        Binding("backspace", "erase", show=False),
-        Binding("right", "step(1)", "step", key_display="←→", tooltip="one turn back or forward"),
-        Binding("left", "step(-1)", show=False),
-        Binding("down,pagedown", "step(10)", show=False, key_display="↑↓", tooltip="ten turns"),
-        Binding("up,pageup", "step(-10)", show=False),
-        Binding("home", "step(-9999)", show=False, tooltip="the start, and the lessons"),
-        Binding("end", "step(9999)", show=False, tooltip="the score, and the verdict"),
-        Binding("space", "play", "play", tooltip="play or pause"),
-        Binding("1", "costly(0)", "mistake", key_display="123", tooltip="a costly shot"),
-        Binding("2", "costly(1)", show=False),
-        Binding("3", "costly(2)", show=False),
-        Binding("t,T", "try", "try again", tooltip="see what another square would have cost"),
-        Binding("s,S", "ships", "ships", tooltip="show or hide the enemy's ships"),
-        Binding("l,L,exclamation_mark", "lie", "the lie", tooltip="jump to the lie"),
+        key("right", "move(0, 1)", "aim", key_display="←↑↓→"),
+        key("left", "move(0, -1)", show=False),
+        key("up", "move(-1, 0)", show=False),
+        key("down", "move(1, 0)", show=False),
+        key("enter", "judge", "try it", tooltip="what this square would have cost"),
+        key("backspace", "erase", show=False),
+        key("right", "step(1)", "step", key_display="←→", tooltip="one turn back or forward"),
+        key("left", "step(-1)", show=False),
+        key("down,pagedown", "step(10)", show=False, key_display="↑↓", tooltip="ten turns"),
+        key("up,pageup", "step(-10)", show=False),
+        key("home", "step(-9999)", show=False, tooltip="the start, and the lessons"),
+        key("end", "step(9999)", show=False, tooltip="the score, and the verdict"),
+        key("1", "costly(0)", "mistake", key_display="123", tooltip="a costly shot"),
     ]
 
-    def __init__(self, model: ReplayModel) -> None:
-        super().__init__()
-        self.model, self._timeline = model, model.timeline
+    def __init__(self, page: ReplayPage) -> None:
+        super().__init__(page)
+        self.model, self._timeline, self.rules = page.model, page.model.timeline, page.rules()
         self._typed = ""  # a square, while trying again
         self._unreadable = Line("")
-
-    @property
-    def rules(self) -> Rules:
-        return self.model.audit.rules
+        self._drawn_at = self.model.position
+        self._was_playing = False
 
     def body(self) -> ComposeResult:
         with Horizontal(id="grids"):
@@ -67,35 +60,30 @@ class ReplayScreen(FleetScreen):
         for id in ("timeline", "story", "review"):
             yield TextLabel(id=id, classes="below")
 
-    def on_mount(self) -> None:
-        self._ticks = self.set_interval(_PLAY_EVERY, self._tick, pause=True)
-        self.run_worker(self.model.work_out(self._reviewed))
+    def commands(self) -> list[Command]:
+        return [command for command in super().commands() if not command.refusal]
 
-    def _reviewed(self) -> None:
-        model = self.model
-        self.query_one("#review", TextLabel).put("\n".join(self._footnotes()))
-        if model.reviewed or len(model.reviews) == model.position:
-            self.draw()
+    def listed_commands(self) -> list[Command]:
+        return [] if self.model.retry else self.page.costly_commands()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        model = self.model
         if action in ("move", "judge", "erase"):
-            return model.cursor is not None
-        allowed = {
-            "costly": bool(parameters) and parameters[0] in range(len(model.costliest)),
-            "lie": self._timeline.offence_at is not None,
-            "try": model.may_try,
-        }
-        browsing = action in ("step", "play", "ships", *allowed)
-        return allowed.get(action, True) and not (browsing and model.cursor)
+            return self.model.retry is not None
+        if action == "costly":
+            return bool(self.listed_commands())
+        return action != "step" or self.model.retry is None
 
     def arrange_for(self, width: int, height: int) -> None:
         fit_grids(self, width, height - _BELOW)
         self.call_after_refresh(self.draw)  # the timeline is as long as its room
 
+    def draw_top_bar(self) -> None:
+        self.query_one(TopBar).put(self.page.title(), Text(self.model.where, "bold"))
+
     def draw(self) -> None:
         model = self.model
-        self.query_one(TopBar).put(model.title, Text(model.where, "bold"))
+        if not model.retry:
+            self._typed, self._unreadable = "", Line("")
         for seat in Seat:
             picture = model.picture(seat)
             lies = picture.wrong if model.step.offence else ()
@@ -106,8 +94,23 @@ class ReplayScreen(FleetScreen):
         self.query_one("#story", TextLabel).put(
             self._story() if model.position else self._opening()
         )
-        self.query_one("#review", TextLabel).put("\n".join(self._footnotes()))
+        news = [self.palette.paint(line) for line in [self.page.news()] if line]
+        self.query_one("#review", TextLabel).put(
+            Text("\n").join([*news, *map(Text, self._footnotes())])
+        )
+        self._show_landing()
         self.refresh_bindings()
+
+    def _show_landing(self) -> None:
+        """Let a shot be seen to land when the replay has played on to it."""
+        model, target = self.model, self.model.step.target
+        if model.position != self._drawn_at:
+            for grid in self.query(GridView):
+                grid.play(())
+            played_on = self._was_playing and model.position == self._drawn_at + 1
+            if played_on and target and model.step.turn and self.fleet_app.effects:
+                self.query_one(f"#{target}", GridView).play(landing(model.picture(target)))
+        self._drawn_at, self._was_playing = model.position, model.playing
 
     def _story(self) -> Text:
         if self._typed:
@@ -116,23 +119,23 @@ class ReplayScreen(FleetScreen):
 
     def _footnotes(self) -> list[str]:
         model = self.model
-        if model.cursor:
+        if model.retry:
             return ["Move to a square or type it, then press Enter. Escape goes back."]
-        if not model.reviewed:
-            return model.player_lines()
-        if key := model.chances_key(MARKED):
-            return [key]
+        if not model.lessons.done:
+            return model.lessons.score_lines()
+        if chances := model.chances_key(MARKED):
+            return [chances]
         if not model.position:
             return ["→ steps from the first shot, space plays, and End gives the score."]
-        return [*model.player_lines(), PAR_KEY]
+        return [*model.lessons.score_lines(), PAR_KEY]
 
     def _opening(self) -> Text:
         model, palette = self.model, self.palette
-        lines = [Text(lesson, palette.primary) for lesson in model.lesson_lines()[:2]]
+        lines = [Text(lesson, palette.primary) for lesson in model.lessons.lesson_lines()[:2]]
         if self._timeline.offence_at is not None:
             lines = [palette.paint(problem(f"{LIE}  Someone cheated. Press L to see where."))]
-        for key, text in enumerate(model.costly_lines(), 1):
-            lines.append(Text.assemble((f"{key}  ", f"bold {palette.accent}"), text))
+        for rank, text in enumerate(model.lessons.costly_lines(), 1):
+            lines.append(Text.assemble((f"{rank}  ", f"bold {palette.accent}"), text))
             lines[-1].truncate(self._track_length, overflow="ellipsis")
         return Text("\n").join(lines)
 
@@ -150,65 +153,26 @@ class ReplayScreen(FleetScreen):
         cells = [
             ("━", palette.primary) if x < here else ("─", palette.muted) for x in range(length)
         ]
-        for key, review in reversed(list(enumerate(self.model.costliest, 1))):
-            cells[place(review.turn.number)] = str(key), f"bold {palette.accent}"
+        for rank, review in reversed(list(enumerate(self.model.lessons.costliest(), 1))):
+            cells[place(review.turn.number)] = str(rank), f"bold {palette.accent}"
         if self._timeline.offence_at is not None:
             cells[place(self._timeline.offence_at)] = LIE, f"bold {palette.bad}"
         cells[here] = "●", palette.accent
         return Text.assemble(*cells)
 
-    def _go(self, position: int) -> None:
-        self.model.go(position)
-        self._moved()
-
-    def _moved(self) -> None:
-        for grid in self.query(GridView):
-            grid.play(())
-        (self._ticks.resume if self.model.playing else self._ticks.pause)()
-        self._type("")
-        if not self.model.playing:
-            self._draw_chances()
-
-    @work(group="chances", exclusive=True)
-    async def _draw_chances(self) -> None:
-        if await self.model.chances():
-            self.draw()
-
-    def _tick(self) -> None:
-        model = self.model
-        if model.playing:
-            model.tick()
-            self._moved()
-            if model.step.turn and (target := model.step.target) and self.fleet_app.effects:
-                self.query_one(f"#{target}", GridView).play(landing(model.picture(target)))
-
     def action_step(self, turns: int) -> None:
-        self._go(self.model.position + turns)
-
-    def action_play(self) -> None:
-        self.model.toggle_play()
-        self._moved()
+        self.page.go(self.model.position + turns)
 
     def action_costly(self, rank: int) -> None:
-        self._go(self.model.costliest[rank].turn.number)
-
-    def action_lie(self) -> None:
-        self._go(self._timeline.offence_at or 0)
-
-    def action_ships(self) -> None:
-        self.model.toggle_ships()
-        self.draw()
-
-    def action_try(self) -> None:
-        self.model.start_trying()
-        self._moved()
+        self.press(self.listed_commands()[rank])
 
     def action_move(self, rows: int, columns: int) -> None:
-        self.model.move(rows, columns)
+        if self.model.retry:
+            self.model.retry.move(rows, columns)
         self._type("")
 
     def take_character(self, character: str) -> None:
-        if self.model.cursor and character != "?":
+        if self.model.retry and character != "?":
             self._type((self._typed + character).lstrip()[:_MOST_TYPED])
 
     def action_erase(self) -> None:
@@ -216,31 +180,25 @@ class ReplayScreen(FleetScreen):
 
     def _type(self, text: str, unreadable: object = "") -> None:
         self._typed, self._unreadable = text, problem(unreadable)
-        self.draw()
+        self.update()
 
     def action_judge(self) -> None:
-        assert self.model.cursor
+        assert self.model.retry
         try:
             typed = parse_squares(self.rules, self._typed) if self._typed else ()
         except GameError as error:
             self._type("", error)
         else:
-            self.model.try_again(typed or (self.model.cursor,))
+            self.model.try_again(typed or (self.model.retry.cursor,))
             self._type("")
 
-    def action_back(self) -> None:
-        if self.model.cursor:
-            self._go(self.model.position)
-        else:
-            super().action_back()
-
     def on_grid_view_pressed(self, event: GridView.Pressed) -> None:
-        if self.model.may_try and event.grid.id == self.model.step.target:
-            self.model.try_at(event.square)
-            self._moved()
+        if not self.model.retry_refusal and event.grid.id == self.model.step.target:
+            self.model.try_again((event.square,))
+            self._type("")
 
     def on_click(self, event: events.Click) -> None:
         track = self.query_one("#timeline").content_region
         if track.contains_point(event.screen_offset):
             share = (event.screen_x - track.x) / (self._track_length - 1)
-            self._go(round(share * self._timeline.end))
+            self.page.go(round(share * self._timeline.end))

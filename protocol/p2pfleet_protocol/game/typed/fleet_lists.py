@@ -18,9 +18,9 @@ from functools import lru_cache
 from itertools import groupby, zip_longest
 
 from p2pfleet_protocol.game.errors import GameError, IllegalFleet, UnknownWord, Unreadable
-from p2pfleet_protocol.game.fleet import Berth, Direction, Fleet, berth, ship_faults
+from p2pfleet_protocol.game.fleet import Berth, Direction, Fleet, berth, off_the_grid, ship_faults
 from p2pfleet_protocol.game.rules import Rules
-from p2pfleet_protocol.game.squares import ROW_LETTERS, Square, square_name
+from p2pfleet_protocol.game.squares import ROW_LETTERS, Square
 from p2pfleet_protocol.game.typed.text import layout_hint, normalised, quoted, tidy
 from p2pfleet_protocol.game.typed.values import DASHES, NAMES_A_SQUARE, QUOTES, parse_square
 
@@ -193,7 +193,7 @@ def _line_mentions(rules: Rules, line: str, names: bool) -> Iterator[_Mention]:
         for tokens in _stretches(rules, line, names):
             yield from _group(rules, tokens)
     except Unreadable as error:
-        raise type(error)(f"{error} {working_form(rules)}") from error
+        raise error.followed_by(working_form(rules)) from error
 
 
 def _table_separator(line: str) -> str | None:
@@ -416,10 +416,10 @@ def _place(rules: Rules, mentions: Iterable[_Mention]) -> Placed:
         fleet = Fleet(tuple(placed.get(ship, ()) for ship in range(len(rules.ships))))
         for ship in sorted(placed):
             for fault in ship_faults(rules, fleet, ship, others=range(ship)):
-                raise IllegalFleet(fault)
+                raise fault
     except IllegalFleet as error:
         if any(mention.heading for mention in given):  # its letter may be meant as a column
-            raise IllegalFleet(f"{error} {_ROWS_ARE_LETTERS}") from error
+            raise error.followed_by(_ROWS_ARE_LETTERS) from error
         raise
     return placed
 
@@ -501,7 +501,7 @@ def _berth(rules: Rules, index: int, mention: _Mention) -> Berth:
             sorted(Square(row + down * n, column + across * n) for n in range(ship.length))
         )
         if not all(map(rules.contains, line)):
-            raise IllegalFleet(f"The {ship.name} runs off the grid from {square_name(squares[0])}.")
+            raise off_the_grid(ship.name, squares[0])
         return line
     line = _line_through(squares)
     if not line:

@@ -1,0 +1,1 @@
+"""Every page of the program, described once for the full screen, plain mode and the browser."""

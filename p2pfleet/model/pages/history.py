@@ -1,0 +1,158 @@
+"""Past matches, how the player is coming on against each opponent, and their habits."""
+
+import asyncio
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
+from functools import partial
+from threading import Event, Lock
+from typing import Any
+
+from p2pfleet.failure import Failure
+from p2pfleet.model.blocks import Block, Choices, Grids, Row, Table, paragraphs
+from p2pfleet.model.command import Command
+from p2pfleet.model.history import (
+    LISTED_COLUMNS,
+    NO_MATCHES,
+    OPPONENT_COLUMNS,
+    PROGRESS_COLUMNS,
+    PROGRESS_KEY,
+    audit_for_replay,
+    habit_lines,
+    habit_pictures,
+    history_title,
+    listed_row,
+    match_sentence,
+    needs_sentence,
+    opponent_row,
+    pair_sentence,
+    progress_row,
+)
+from p2pfleet.model.lines import Line, problem
+from p2pfleet.model.navigator import Navigator, OwnPage
+from p2pfleet.model.page import Layout
+from p2pfleet.model.pages.replay import ReplayPage
+from p2pfleet.model.replay import ReplayModel
+from p2pfleet.records.history import History, PastMatch, read_history
+from p2pfleet.store.folder import Store
+from p2pfleet.system.background import in_background
+from p2pfleet.wording import date_text
+
+_FIRST_LISTED = 8  # matches
+_DRAW_PROGRESS_EVERY, _SAY_PROGRESS_EVERY = 0.2, 3.0  # seconds
+# A page that is opened again waits for the last one's audit to stop, and then finds it cached.
+_READING = Lock()
+
+
+class HistoryPage(OwnPage):
+    layout = Layout.HISTORY
+    prompt = "Replay a match?"
+
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__(navigator)
+        self.history = History(None, [], [], [], None)
+        self.message, self.busy = Line("Reading the records…"), True
+        self._progress = self.message  # written by the thread that reads
+        self._closed = Event()
+        self._listed = _FIRST_LISTED
+        self._opening: asyncio.Task[None] | None = None
+
+    async def run(self) -> None:
+        """Read the history, and show how far any audit has got. Closing the page stops it."""
+        reading = in_background(self._read)
+        every = _DRAW_PROGRESS_EVERY if self.stack.front_end.has_screen else _SAY_PROGRESS_EVERY
+        try:
+            while not (await asyncio.wait([reading], timeout=every))[0]:
+                self.tell(self._progress)
+            self.history = reading.result()
+        except Failure as failure:
+            self.busy = False
+            self.tell(problem(failure))
+        else:
+            self.busy = False
+            self.tell(Line("" if self.history.matches else NO_MATCHES, "text"))
+        finally:
+            self._closed.set()
+            reading.cancel()
+
+    def title(self) -> str:
+        return history_title(self.history)
+
+    def badges(self) -> list[Line]:
+        won = sum(opponent.won for opponent in self.history.opponents)
+        lost = sum(opponent.lost for opponent in self.history.opponents)
+        return [Line(f"won {won}, lost {lost}", "text")] if won or lost else []
+
+    def blocks(self) -> list[Block]:
+        history, listed = self.history, self.history.matches[: self._listed]
+        opponents = history.opponents
+        matches = [
+            Row(listed_row(past), command=self.replay_command(past, number))
+            for number, past in enumerate(listed, 1)
+        ]
+        remarks = (f"{date_text(p.time)}: {match_sentence(p)}" for p in listed if needs_sentence(p))
+        older = Command("older", "Older matches", self._list_more)
+        blocks: list[Block] = [
+            Table("Opponents", OPPONENT_COLUMNS, [Row(opponent_row(one)) for one in opponents]),
+            Table(
+                "Progress",
+                PROGRESS_COLUMNS,
+                [Row(progress_row(o)) for o in opponents],
+                PROGRESS_KEY,
+            ),
+            paragraphs("", map(pair_sentence, history.pairs)),
+            Table("Matches", LISTED_COLUMNS, matches),
+            paragraphs("", remarks),
+            Choices("", [older] if len(history.matches) > len(listed) else []),
+        ]
+        if habits := history.tendencies:
+            blocks += [
+                Grids("Habits", *habit_pictures(habits)),
+                paragraphs("", habit_lines(habits)),
+            ]
+        return blocks
+
+    def replay_command(self, past: PastMatch, number: int = 0) -> Command | None:
+        """Return the command that replays a past match, or None for a file that holds none."""
+        if not past.summary.match:
+            return None
+        does = ", ".join(listed_row(past))
+        return Command(f"replay {number}", "Replay", partial(self._replay, past), does=does)
+
+    def _list_more(self) -> None:
+        self._listed *= 3
+
+    def _read(self) -> History:
+        options = self.profile.options
+        with _READING:
+            return read_history(Store(options.home), options.player, self._track)
+
+    def _track(self, results: Iterable[Any], total: int, label: str) -> Iterator[Any]:
+        """Pass the results through while noting the progress, and stop once the page is closed."""
+        if self._closed.is_set():
+            raise CancelledError
+        for done, result in enumerate(results, 1):
+            self._progress = Line(f"{label} new records: {done} of {total}…")
+            yield result
+            if self._closed.is_set():
+                if isinstance(results, Generator):
+                    results.close()  # which ends its processes
+                raise CancelledError
+
+    def _replay(self, past: PastMatch) -> None:
+        if self._opening:
+            self._opening.cancel()
+        self.busy = True
+        self.tell(Line("Auditing the record…"))
+        self._opening = self.stack.spawn(self._open_replay(past))
+
+    async def _open_replay(self, past: PastMatch) -> None:
+        home, told = self.profile.options.home, Line("")
+        try:
+            audit = await in_background(partial(audit_for_replay, home, past))
+        except Failure as failure:
+            told = problem(failure.sentence)
+        else:
+            if audit.match and self.stack.top is self:
+                self.stack.open(ReplayPage(self.stack, ReplayModel(audit, home)))
+        self.busy = False
+        self.tell(told)

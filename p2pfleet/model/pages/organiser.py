@@ -1,0 +1,111 @@
+"""The organiser's page: the hall, with the tournament's code, its table and the rulings."""
+
+import asyncio
+from dataclasses import replace
+
+from p2pfleet.model.blocks import Banner, Block, paragraphs
+from p2pfleet.model.command import Command, Prominence, Question
+from p2pfleet.model.lines import Line, Tone
+from p2pfleet.model.lobby import Lobby
+from p2pfleet.model.navigator import Navigator
+from p2pfleet.model.organiser import OrganiserModel
+from p2pfleet.model.page import Layout
+from p2pfleet.model.pages.hall import HallPage
+from p2pfleet.model.pages.rulings import RulingsPage
+from p2pfleet.model.rulings import Rulings
+from p2pfleet.model.standings import tournament_table
+from p2pfleet.net.lan import Lan
+from p2pfleet.play.participant import Machine
+from p2pfleet.play.watching import Watched
+from p2pfleet.start.plans import TournamentPlan
+from p2pfleet_protocol.game.rules import Rules
+from p2pfleet_protocol.tournament.organiser import Organiser
+from p2pfleet_protocol.tournament.state import Competitor
+
+_NEWS = 2  # lines of the log
+
+
+class OrganiserPage(HallPage):
+    layout = Layout.TOURNAMENT
+
+    def __init__(self, navigator: Navigator, plan: TournamentPlan) -> None:
+        super().__init__(navigator, "tournament")
+        self.model = OrganiserModel(self.profile.options, plan, navigator.front_end)
+        self.rulings = Rulings(self.model)
+        self.model.on_event = self.take_event
+
+    async def gather(self, machine: Machine, network: Lan) -> None:
+        await self.model.run(machine, network)
+
+    def matches(self) -> list[Watched]:
+        return self.model.in_view(asyncio.get_running_loop().time())
+
+    def title(self) -> str:
+        table = self.model.table
+        return f"{table.title} · {table.stage}" if table else super().title()
+
+    def badges(self) -> list[Line]:
+        """Return the code, for those who come late or come back."""
+        code = self.model.hosting and not self.model.over and self.model.hosting.code
+        return [Line(f"code {code}", "accent")] if code else []
+
+    def rules(self) -> Rules | None:
+        return self.model.tournament.terms.rules if self.model.table else None
+
+    def notices(self) -> list[Block]:
+        model = self.model
+        if model.table is None:
+            return []
+        if champion := model.tournament.champion:
+            stars = paragraphs("", [Line("★ ★ ★", "accent")])
+            return [stars, Banner(champion.name), paragraphs("", ["is the champion"])]
+        if model.hosting and model.in_lobby:
+            here = Line(model.lobby_prompt, "text", loud=True, keys=" S starts it now.")
+            return [
+                *Lobby(model.hosting, tournament=True).blocks(),
+                paragraphs("", [Line(model.table.rules_text)]),
+                paragraphs("", [here]),
+            ]
+        name, *pairings = model.round_lines
+        return [paragraphs(name, pairings)]
+
+    def blocks(self) -> list[Block]:
+        model = self.model
+        if model.table is None:
+            return []
+        away: dict[Competitor, Tone] = dict.fromkeys(model.absent, "muted")
+        return [tournament_table(model.table, away), paragraphs("", [model.away_line])]
+
+    def news(self) -> list[Line]:
+        return list(self.model.log)[-_NEWS:]
+
+    def commands(self) -> list[Command]:
+        model, hidden = self.model, Prominence.HIDDEN
+        start = Command(
+            "start",
+            "Start",
+            lambda: model.do(Organiser.start),
+            keys=("s",),
+            does="begin with those who are here",
+            prominence=Prominence.MAIN if model.in_lobby else hidden,
+            refusal="" if model.in_lobby else "The tournament has started already.",
+        )
+        rulings = Command(
+            "rulings",
+            "Rulings",
+            lambda: self.stack.open(RulingsPage(self.stack, self.rulings)),
+            keys=("r",),
+            does="award, void or replay a match; remove a player",
+            prominence=Prominence.BUTTON if model.may_rule else hidden,
+            refusal="" if model.may_rule else "There is nothing to rule on.",
+        )
+        return [start, rulings]
+
+    def back(self) -> Command:
+        if self.model.over or not self.model.running:
+            return super().back()
+        folder = self.model.plan.folder
+        kept = f"It waits in {folder}, and nobody loses time. Open that folder to go on."
+        question = Question("Stop the tournament?", kept, "Stop it", "Go on")
+        note = Line(f"The tournament waits in {folder}.")
+        return replace(super().back(), run=lambda: self.navigator.finish(note), question=question)

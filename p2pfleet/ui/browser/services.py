@@ -1,0 +1,40 @@
+"""The web pages that any front end may need: a report, a tournament's page, a phone's seat.
+
+Each loads its libraries on first use.
+"""
+
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from p2pfleet.start.plans import Options
+from p2pfleet_protocol.game.battle import Seat
+
+if TYPE_CHECKING:  # the menu loads no cryptography
+    from p2pfleet.play.participant import Participant
+    from p2pfleet.records.tournament import TournamentStandings
+    from p2pfleet_protocol.fairplay.verdict import Audit
+
+
+class MachineServices:
+    def save_report(self, audit: "Audit", home: Path) -> Path:
+        from p2pfleet.report.saving import save_report
+
+        return save_report(audit, home)
+
+    def write_tournament_page(self, standings: "TournamentStandings", path: Path) -> None:
+        from p2pfleet.report.saving import write_tournament_page
+
+        write_tournament_page(standings, path)
+
+    def seat_phone(
+        self,
+        options: Options,
+        hinted: frozenset[Seat],
+        host: "Participant",
+        friend: str,
+        record: Path | None,
+    ) -> AbstractAsyncContextManager["Participant | None"]:
+        from p2pfleet.ui.browser.phone import serve_phone
+
+        return serve_phone(self, options, hinted, host, friend, record)

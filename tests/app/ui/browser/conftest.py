@@ -1,0 +1,37 @@
+import aiohttp
+import pytest
+
+from tests.app.ui.browser.driving import Player, chromium
+
+
+@pytest.fixture(autouse=True)
+def nobody_dawdles(monkeypatch):
+    monkeypatch.setattr("p2pfleet.ui.browser.presenter.LAST_SHIP_SINKS", 0)
+    monkeypatch.setattr("p2pfleet.ui.browser.server.CLOSE_TIMEOUT", 0.2)
+    monkeypatch.setattr("p2pfleet.ui.browser.seat.GONE_AFTER", 1e6)  # however busy the machine
+
+
+@pytest.fixture(autouse=True)
+def each_phone_has_a_port_of_its_own(monkeypatch):
+    monkeypatch.setattr("p2pfleet.ui.browser.phone.PORT", 0)
+
+
+@pytest.fixture
+async def http():
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
+        yield session
+
+
+@pytest.fixture
+def visit():
+    """Opens a page in Chromium. The test fails if it reports an error or asks another origin."""
+    players = []
+    with chromium() as browser:
+
+        def open_page(*arguments, **options):
+            players.append(Player(browser, *arguments, **options))
+            return players[-1]
+
+        yield open_page
+        for player in players:
+            player.close()

@@ -1,0 +1,235 @@
+"""Pictures of every screen of the page, at three sizes and in both themes, for a person to judge.
+
+python -m tests.app.ui.browser.gallery FOLDER [TOUR...]
+python -m tests.app.ui.browser.gallery docs/browser.webp
+"""
+
+import io
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image, ImageDraw
+
+from tests.app.ui.browser.driving import LAPTOP, PHONE, Player, chromium, serve
+from tests.support.isolation import enter_own_network
+from tests.support.programs import Program, every_square
+
+SIZES = (360, 640), (1280, 800), (1920, 1080)
+CLASSIC_FLEET = "B2 across, D9 down, E2 down, I4 across, E5 across"
+
+
+def start_with_phone(browser, *options, **player):
+    """A host's page, and a phone that has opened its code."""
+    program = serve("play", "--friend", "Bo", "--phone", "--name", "Ann", *options)
+    host = Player(browser, program.address, **player)
+    host.reads("Or open: ")
+    address = host.page.get_by_text("Or open: ").inner_text().split()[-1]
+    return host, lambda: Player(browser, address, PHONE, **player)
+
+
+def skirmish(host, phone):
+    """To the middle of a classic match that the host began. Gives the rest of the phone's fleet."""
+    ours, theirs = host.ready(), phone.ready()
+    host.at("battle"), phone.at("battle")
+
+    def shots(fleet):
+        water = [square for square in every_square() if square not in fleet]
+        return [*water[5::19], *fleet[:8]]
+
+    for mine, yours in zip(shots(theirs), shots(ours), strict=True):
+        host.fire(mine)
+        phone.fire(yours)
+    return theirs[8:], ours[8:]
+
+
+def phone_tour(browser, look):
+    host, scan = start_with_phone(browser, "--first", "host", "--clock", "600")
+    look(host, "qr")
+    phone = scan()
+    look(phone.at("placing"), "placing")
+    theirs, _ = skirmish(host, phone)
+    look(host, "battle")
+    look(phone, "battle-waiting")
+    host.press("More")
+    look(host, "more")
+    host.press("Resign")
+    host.reads("Resign?", "dialog")
+    look(host, "question")
+    host.press("Play on")
+    water = [s for s in every_square() if s not in host.squares("", ".side:not(.aim)")]
+    for square in theirs:
+        host.fire(square)
+        if square != theirs[-1]:
+            phone.fire(water.pop())
+    look(host.at("result"), "victory")
+    look(phone.at("result"), "defeat")
+    host.press("Replay")
+    host.at("replay").page.get_by_role("slider").fill("21")
+    host.reads("Shot 11 of")
+    look(host, "replay")
+
+
+def menu_tour(browser, look):
+    for _ in range(3):
+        Program("play", "--auto", "medium", "--level", "easy").finish()
+    Program("play", stdin="\nA1\n").finish()
+    player = Player(browser, serve().address)
+    player.reads("Continue")
+    look(player, "menu")
+    for item, text in {
+        "Play the computer": "Level",
+        "Join a game": "Or type",
+        "Resume": "Discard",
+        "History": "Habits",
+        "Settings": "Effects",
+        "How to play": "Advice",
+        "Watch": "no match",
+    }.items():
+        player.press(item)
+        player.reads(text, "body")
+        look(player, item.split()[0].lower())
+        player.page.keyboard.press("Escape")
+        player.page.wait_for_selector("dialog", state="hidden")
+        player.at("menu")
+    player.choose("Switch player")
+    player.reads("Who is playing?")
+    look(player, "players")
+    player.press("Back")
+    player.press("Host a game")
+    player.press("Start")
+    player.reads("What is your name?")
+    look(player, "name")
+    player.page.keyboard.type("Ann\n")
+    player.reads("Tell your guest")
+    look(player, "lobby")
+    player.press("Leave")
+    player.at("menu").choose("Quit")
+    look(player.at("closed"), "closed")
+
+
+def rules_tour(browser, look):
+    player = Player(browser, serve("play", "--rules", "salvo-advanced", "--first", "host").address)
+    player.ready()
+    for turn in range(3):
+        assert player.has_turn()
+        for square in every_square()[turn + 11 :: 17][:5]:
+            player.tap(square)
+        player.press("Fire")
+        player.reads(f"Salvo {turn + 1}", ".ledger")
+    player.cell("B2").click(button="right")
+    player.tap("H3")
+    look(player, "notepad")
+    player = Player(browser, serve("play", "--grid", "26x26", "--ships", "9,7,6,4,2,1,1").address)
+    look(player.at("placing"), "large-placing")
+    player = Player(browser, serve("play", "--rules", "russian", "--first", "host").address)
+    player.ready()
+    for square in every_square()[3::13]:
+        player.fire(square)
+    player.press("Hint")
+    player.page.wait_for_selector(".heat")
+    look(player, "hint")
+    look(
+        Player(browser, serve("play", "--name", "Ann", "--friend", "Bo").address).at("handover"),
+        "handover",
+    )
+
+
+def watch_tour(browser, look):
+    for names in ("Ann", "Bo"), ("Cy", "Di"), ("Ed", "Flo"):
+        shots = "\n".join([CLASSIC_FLEET, *every_square()[11:60:3], ""])
+        host = Program("host", "--watchers", "--port", 0, "--player", names[0], stdin=None)
+        guest = Program(*host.join_arguments, "--player", names[1], stdin=None)
+        host.type(shots), guest.type(shots)
+        host.expect("fired at F4")
+    folder = Path(os.environ["P2PFLEET_HOME"], "party")
+    player = Player(browser, serve("watch", "--all", "--records", folder).address)
+    player.reads("3 matches in play")
+    look(player, "projector")
+    player.press("Ann vs Bo")
+    look(player.at("watch"), "watching")
+
+
+def tournament_tour(browser, look):
+    folder = Path(os.environ["P2PFLEET_HOME"], "cup")
+    hall = Player(browser, serve("tournament", folder, "--port", 0, "--name", "Di").address)
+    hall.reads("p2pfleet join")
+    command = hall.page.locator("code").first.inner_text().split()[1:]
+    player = Player(browser, serve(*command, "--player", "Ann").address)
+    Program(*command, "--player", "Bo", "--auto", "easy")
+    hall.reads("2 players are here")
+    look(hall, "organiser")
+    look(player, "between-matches")
+    hall.press("Start")
+    player.at("placing")
+    for label in "Rulings", "Match 1", "to Ann":
+        hall.press(label)
+    hall.page.locator("dialog .primary").click()
+    hall.reads("is the champion")
+    look(hall, "champion")
+
+
+TOURS = {
+    "phone": phone_tour,
+    "menu": menu_tour,
+    "rules": rules_tour,
+    "watch": watch_tour,
+    "tournament": tournament_tour,
+}
+
+
+def photograph(player, folder, name):
+    page, session = player.page, player.context.new_cdp_session(player.page)
+    before = page.viewport_size
+    for width, height in SIZES:
+        session.send("Emulation.setTouchEmulationEnabled", {"enabled": width < height})
+        page.set_viewport_size({"width": width, "height": height})
+        for theme in "dark", "light":
+            page.emulate_media(color_scheme=theme)
+            page.screenshot(path=folder / f"{name}-{width}-{theme}.png")
+    session.send("Emulation.setTouchEmulationEnabled", {"enabled": bool(player.touch)})
+    page.set_viewport_size(before)
+
+
+def readme_picture(browser, path):
+    """A laptop and a phone in one match."""
+    host, scan = start_with_phone(browser, "--first", "host", color_scheme="dark")
+    phone = scan()
+    host.page.set_viewport_size(LAPTOP["viewport"] | {"width": 1060, "height": 720})
+    phone.page.set_viewport_size({"width": 360, "height": 720})
+    phone.page.emulate_media(color_scheme="light")
+    theirs, ours = skirmish(host, phone)
+    host.fire(theirs[0])
+    phone.has_turn()
+    phone.aim(ours[0])
+    picture = Image.new("RGBA", (1444, 720))
+    for player, left in (host, 0), (phone, 1084):
+        shot = Image.open(io.BytesIO(player.page.screenshot()))
+        corners = Image.new("L", shot.size)
+        ImageDraw.Draw(corners).rounded_rectangle((0, 0, *shot.size), 18, fill=255)
+        picture.paste(shot, (left, 0), corners)
+    picture.save(path, quality=82, method=6)
+
+
+def main(target, *tours):
+    assert enter_own_network(), "this needs a network namespace, and so root"
+    os.environ["P2PFLEET_BIND"] = "127.0.0.1"
+    path = Path(target)
+    with chromium() as browser:
+        for tour in [None] if path.suffix else tours or TOURS:
+            with tempfile.TemporaryDirectory() as os.environ["P2PFLEET_HOME"]:
+                try:
+                    if tour is None:
+                        readme_picture(browser, path)
+                    else:
+                        TOURS[tour](browser, lambda player, name: photograph(player, path, name))
+                finally:
+                    while Program.running:
+                        Program.running.pop().kill()
+                    for context in browser.contexts:
+                        context.close()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
