@@ -173,7 +173,8 @@ class FleetApp(BaseApp):
             return
         self.apply_settings()
         while await self._take_one_step():
-            pass
+            if not self.is_running:  # its screens are being taken down
+                return
         for screen in self._page_screens():
             if screen.is_current or screen.page not in self.navigation.pages:
                 screen.update()

@@ -81,7 +81,7 @@ def test_the_chosen_host_is_reached_past_a_game_at_its_other_address(boxes, addr
     near.expect("Waiting for a guest")
     blue = right.start(*JOIN, stdin="2\n\n", command=LISTENING_LONGER)
     assert_fair_and_agreeing(red, blue)
-    assert "1. Near at" in blue.out
+    assert "1. Near: " in blue.out
 
 
 def test_the_hosts_command_works_on_a_bare_cable(boxes):

@@ -10,7 +10,14 @@ import pytest
 from p2pfleet.failure import Failure
 from p2pfleet.net.lan import NoSuchMachine
 from p2pfleet.net.listing import MAX_GAMES, FoundGame, Listing
-from p2pfleet.start.finding import MORE, candidates, choose_game_to_watch, find_games, game_line, plan_for
+from p2pfleet.start.finding import (
+    MORE,
+    candidates,
+    choose_game_to_watch,
+    find_games,
+    game_line,
+    plan_for,
+)
 from p2pfleet.start.invitations import parse_invitation
 from p2pfleet.start.network_errors import nobody_joined
 from p2pfleet.start.plans import JoinPlan

@@ -39,7 +39,20 @@ def test_a_host_whose_terminal_ends_with_no_signal_says_goodbye_and_leaves(mode,
     master, slave = pty.openpty()  # not its controlling terminal, so no SIGHUP comes
     copy = tmp_path / "copy.fleet"
     host = subprocess.Popen(
-        [*COMMAND, "host", "--open", "--port", "0", "--fleet", "random", "--record", copy, *mode],
+        [
+            *COMMAND,
+            "host",
+            "--name",
+            "Ann",
+            "--open",
+            "--port",
+            "0",
+            "--fleet",
+            "random",
+            "--record",
+            copy,
+            *mode,
+        ],
         **dict.fromkeys(["stdin", "stdout", "stderr"], slave),
         env=os.environ | {"TERM": "xterm-256color", "COLUMNS": "100", "LINES": "30"},
         start_new_session=True,

@@ -101,6 +101,7 @@ async def driving(home, first=None, size=(80, 24), effects=False, **more):
     async with app.run_test(size=size, notifications=True) as pilot:
         await pilot.pause()
         yield Driver(app, pilot)
+    await app.navigation.stop_work()
 
 
 def plan(rules=SMALL, first=HOST):

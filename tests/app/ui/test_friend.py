@@ -9,7 +9,7 @@ from tests.support.duel import GUEST, HOST, SMALL
 def no_ship_shows(keyboard):
     seas = keyboard.app.screen.query(GridView)
     glyphs = {keyboard.glyph(at, f"#{sea.id}")[1] for sea in seas for at in SMALL.squares()}
-    return "■" not in glyphs and (seas or not set("■◆") & set(keyboard.text))
+    return "■" not in glyphs and bool(seas or not set("■◆") & set(keyboard.text))
 
 
 async def place(keyboard, name):

@@ -217,8 +217,8 @@ async def test_all_histories_name_a_cheat_and_their_key(home):
         await driver.until(f"Key {key}. Cheated: 1.")
     async with page(home) as tab:
         await tab.wish("history")
-        await tab.until("Replay")
-    table = tab.scene["blocks"][0]
+        await tab.until("Opponents")
+        table = tab.scene["blocks"][0]
     facts = dict(zip(table["columns"], table["rows"][0]["cells"], strict=True))
     assert (facts["Key"], facts["Cheated"]) == (key, "1")
     assert " ".join(facts.values()) in " ".join(text.split())

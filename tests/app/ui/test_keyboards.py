@@ -47,11 +47,11 @@ async def test_the_signs_of_the_number_pad_act_as_the_main_ones(home):
 async def test_the_bar_closes_up_only_when_its_keys_would_not_fit(home):
     async with driving(home) as red:
         await red.choose("How to play")
-        await red.until(lambda: "esc close  ←→ page" in red.lines[-1])
+        await red.until(lambda: "←→ page  esc close" in red.lines[-1])
         for number in range(3, 7):
             red.app.bind(f"f{number}", f"notify('{number}')", description="a long label")
         await red.press("left")
-        await red.until(lambda: "esc close ←→ page" in red.lines[-1])
+        await red.until(lambda: "←→ page esc close" in red.lines[-1])
 
 
 async def test_the_bar_keeps_its_keys_while_another_window_has_the_focus(home):

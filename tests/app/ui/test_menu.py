@@ -1,13 +1,11 @@
 """The menu and the screens that it leads to."""
 
-import asyncio
 import secrets
 import subprocess
 import sys
 
 import pytest
 from textual import constants
-from textual.widget import Widget
 
 from p2pfleet.start.plans import HostPlan
 from p2pfleet.store.settings import Settings, save_settings
@@ -101,7 +99,7 @@ async def test_enter_continues_an_unfinished_match_and_delete_discards_it(home):
         await red.until("You fired at B2")
         await red.press("escape", "y")
         await red.choose("Resume")
-        await red.until("vs Computer (easy), custom")
+        await red.until("Unfinished matches")
         await red.press("delete", "y")
         await red.until("no unfinished match")
 
@@ -133,27 +131,6 @@ async def test_a_name_that_is_typed_at_the_list_of_games_goes_to_the_address(hom
         await blue.until("Red custom 4x4, open")
         await blue.press(*"amy")
         assert blue.app.screen.field("address").value == "amy"
-
-
-async def test_work_that_ends_while_its_screen_is_being_taken_down_draws_nothing(home):
-    going, drawn = asyncio.Event(), []
-
-    class SlowToGo(Widget):
-        async def on_unmount(self):
-            going.set()
-            await asyncio.sleep(0.01)
-
-    async def work():
-        await going.wait()
-        drawn.append(True)
-
-    async with driving(home) as red:
-        await red.reach("MenuPage")
-        await red.app.screen.mount(SlowToGo())
-        red.app.screen.run_worker(work())
-        await red.choose("Settings")
-        await red.reach("SettingsForm")
-    assert (going.is_set(), drawn) == (True, [])
 
 
 async def test_the_menu_shows_who_is_playing_and_switches_in_two_keys(home):

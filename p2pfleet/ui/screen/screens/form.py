@@ -103,8 +103,8 @@ class FormScreen(PageScreen[Page]):
                 yield TextLabel(id=id, classes="spaced")
 
     def on_mount(self) -> None:
-        first = self.query_one(f"#{self._form.first}") if self._form else None
-        self.set_focus(first or next(iter(self.focus_chain), None))
+        first = self.query(f"#{self._form.first}" if self._form else "ListInForm, TextField")
+        self.set_focus(next(iter(first), None))
 
     def arrange_for(self, width: int, height: int) -> None:
         for grid in self.query(GridView):

@@ -1,5 +1,6 @@
 """Placing the fleet: the grid, the list of ships, and the terms of the match."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 from rich.text import Text
@@ -7,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 
+from p2pfleet.model.command import Command, Prominence
 from p2pfleet.model.grids import GLYPHS, LIE, Mark
 from p2pfleet.model.match.draft import Draft
 from p2pfleet.model.match.narration import terms_text
@@ -36,6 +38,13 @@ class PlacingScreen(MatchScreen[PlacingPage]):
     @property
     def draft(self) -> Draft:
         return self.page.draft
+
+    def commands(self) -> list[Command]:
+        """Keep Ready out of the full bar. It has a button, and the prompt names its key."""
+        return [
+            replace(one, prominence=Prominence.RARE) if one.id in self.BUTTONS else one
+            for one in super().commands()
+        ]
 
     def body(self) -> ComposeResult:
         with Horizontal(id="grids"):

@@ -380,6 +380,7 @@ async def test_no_new_code_keeps_a_phone_from_its_result(http, home, monkeypatch
     phone = await Tab(http, (await host.expect(r"Or open: (\S+)"))[1]).open()
     await phone.place(*ONE)
     await host.expect("Your turn")
+    await phone.fall_silent()
     host.type("resign", "yes")
     await host.expect(r"Rematch\?")
     host.type("no")
