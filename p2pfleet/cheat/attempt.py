@@ -55,6 +55,7 @@ class Attempt:
         self.fleet = random_fleet(replace(RULES, touching=False), self._rng)  # until `lock`
         self.salt = fleet_salt(self._secret)
         self.shot: Square | None = None  # the hit that the player has to answer
+        self.turns_before = 0  # how many had been answered when the moment to cheat came
         self.ring: Ring | None = None  # that decided the proof of the player's move, if it had one
         self._open_match()
         self.scope = self._player.referee.scope(PLAYER)
@@ -74,7 +75,7 @@ class Attempt:
         """
         self._place(fleet)
         self._play(self._losing_salvo, until=self._is_the_moment)
-        self.shot = next(iter(self.audit.salvo), None)
+        self.shot, self.turns_before = next(iter(self.audit.salvo), None), len(self.audit.turns)
 
     def cheat(self, fleet: Fleet) -> None:
         """Sign and send the dishonest move. `fleet` is where the player now wants their ships."""

@@ -34,6 +34,7 @@ class Words:
     why_accepted: str
 
 
+_SEALED = "Locking your fleet also sealed each square, like an envelope."
 _TRUE_ANSWER = "Your answer fits what you sealed on {square}, so its proof comes out right."
 
 WORDS = {
@@ -45,9 +46,9 @@ WORDS = {
         'Lie: "miss"',
         'Tell the truth: "hit"',
         (
-            "When you locked your fleet, you also sealed each square, as if in an envelope.",
-            "Every answer needs a proof that it fits the seal. "
-            'You had sealed a ship on {square}, so no proof of "miss" can come out right.',
+            _SEALED,
+            "Each answer needs a proof that it fits the seal. "
+            'You sealed a ship on {square}, so no proof of "miss" can come out right.',
         ),
         _TRUE_ANSWER,
     ),
@@ -59,7 +60,7 @@ WORDS = {
         'Answer "miss"',
         'Stay put: "hit"',
         (
-            "When you locked your fleet, you also sealed each square, as if in an envelope.",
+            _SEALED,
             "You moved the {ship}, but the computer still holds your seal on {square}, "
             'with a ship inside. Your proof of "miss" does not fit it.',
         ),
@@ -88,18 +89,17 @@ WORDS = {
         "Show the moved fleet",
         "Show the real fleet",
         (
-            "The computer hashed the fleet and the salt that you showed, "
-            "and compared that with the commitment that you sent at the start.",
-            "Move a ship by even one square and the whole hash changes. "
-            "Nobody can find a second fleet that fits.",
+            "The computer hashed what you showed, and did not get your commitment.",
+            "One square changes the whole hash. Nobody can find a second fleet that fits.",
         ),
         "The fleet and the salt that you showed give the very hash that you sent at the start.",
     ),
 }
 
+SHIPS_OVERLAP = "The ships overlap. Move them apart first."
 SHORTFALLS = {
     Shortfall.NOT_STACKED: "First move one ship onto the other.",
-    Shortfall.STACKED: "The ships overlap. Move them apart first.",
+    Shortfall.STACKED: SHIPS_OVERLAP,
     Shortfall.STILL_HIT: "First move your ships off the square that was fired at.",
     Shortfall.NOT_MOVED: "First move a ship. One square is enough.",
 }
@@ -108,9 +108,9 @@ SHORTFALLS = {
 def locking(attempt: Attempt, fleet: Fleet) -> Scene:
     """Explain the commitment that this fleet would get."""
     sentences = (
-        "You send the computer only the hash: a fingerprint of your fleet. "
-        "It hides your ships, but no other fleet fits it. That is a commitment.",
-        "The salt is a secret random number. Without it, the computer could hash "
+        "You send the computer a commitment: a hash, or fingerprint, of your fleet. "
+        "It does not show where your ships are, but no other fleet fits it. So you are held to it.",
+        "A secret random number, the salt, is mixed in. Without it, the computer could hash "
         f"all {len(legal_fleets()):,} possible fleets and see which is yours.",
     )
     return Scene("First, lock your fleet", sentences, _hashing(attempt, fleet))
@@ -134,19 +134,17 @@ def outcome(attempt: Attempt) -> Scene:
     words, audit = WORDS[attempt.way], attempt.audit
     if audit.violation:
         headline, why = "Caught! You lose the match", words.why_caught
-        moral = "You signed that move, so anyone can check that you cheated. Cheating only loses."
+        moral = "You signed that move, so anyone can check it. A cheat can only lose."
     else:
         headline, why = "Accepted. You played fair", [words.why_accepted]
         moral = "The match was played to its end for you, and its record is signed by both."
     return Scene(headline, [*(_filled(attempt, one) for one in why), moral], _evidence(attempt))
 
 
-def guessing(attempt: Attempt, fleet: Fleet, search: Search, *, salted: bool) -> Scene:
+def guessing(fleet: Fleet, salt: bytes, hashed: bytes, search: Search) -> Scene:
     """Tell how the computer fared when it tried to find the fleet from its hash."""
-    salt = attempt.salt if salted else NO_SALT
-    hashed = attempt.scope.salted_hash(fleet, salt)
     figures = hash_figures(fleet_words(RULES, fleet), salt, hashed, None)
-    if not salted:
+    if salt == NO_SALT:
         figures[1] = replace(figures[1], content="none")
     tried, took = counted(search.tried, "fleet"), f"{search.seconds * 1000:.1f} milliseconds"
     if search.found:

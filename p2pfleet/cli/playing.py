@@ -203,8 +203,8 @@ def conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
 
     With `told`, a final verdict is on the screen already.
     """
+    from p2pfleet.records.findings import verdict_line
     from p2pfleet.store.records import read_record
-    from p2pfleet.ui.plain.verdicts import verdict_line
     from p2pfleet_protocol.fairplay.record import audit
 
     code = ExitCode.INCOMPLETE

@@ -10,6 +10,8 @@ from p2pfleet_protocol.game.rules import Rules
 
 if TYPE_CHECKING:  # the menu loads no cryptography
     from p2pfleet.model.grids import Picture
+    from p2pfleet.records.commitments import Working
+    from p2pfleet.records.inputs import File
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,7 @@ class Row:
     tone: Tone = "text"
     loud: bool = False
     command: Command | None = None
+    downloads: Sequence[Command] = ()  # only a browser has these
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +130,41 @@ class Grids:
     pictures: Mapping[str, "Picture"]  # by title
 
 
-Block = Paragraphs | Table | Choices | Fields | Entry | Banner | ShellCommands | QrCode | Grids
+@dataclass(frozen=True, slots=True)
+class Sum:
+    """The values that went into a check. Its numbers are cut short unless `whole`."""
+
+    working: "Working"
+    whole: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ProgressBar:
+    label: str
+    done: float | None  # from 0 to 1. None shows nothing.
+
+
+@dataclass(frozen=True, slots=True)
+class FileChooser:
+    """A place to drop or choose files, which only a browser has."""
+
+    take: Callable[[Sequence["File"]], None]
+
+
+Block = (
+    Paragraphs
+    | Table
+    | Choices
+    | Fields
+    | Entry
+    | Banner
+    | ShellCommands
+    | QrCode
+    | Grids
+    | Sum
+    | ProgressBar
+    | FileChooser
+)
 
 
 def commands_in(block: Block) -> list[Command]:
@@ -136,5 +173,5 @@ def commands_in(block: Block) -> list[Command]:
         case Choices(commands=lines):
             return [*lines, *(line.beside for line in lines if line.beside)]
         case Table(rows=rows):
-            return [row.command for row in rows if row.command]
+            return [one for row in rows for one in (row.command, *row.downloads) if one]
     return []

@@ -1,7 +1,7 @@
 """What the model needs to know about the front end that shows it."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,11 +22,11 @@ UNATTENDED_TIMEOUT = 300.0  # seconds of waiting for another machine, with nobod
 class Services(Protocol):
     """Work that needs a web server or templates, which the model does not import."""
 
-    def save_report(self, audit: "Audit", home: Path) -> Path:
-        """Write a match's report, and return where it is. It is slow, and may raise `Failure`."""
+    def report_page(self, audit: "Audit", home: Path, records: Sequence[bytes]) -> str:
+        """Review a match, and return its report with those records inside. It is slow."""
 
-    def write_tournament_page(self, standings: "TournamentStandings", path: Path) -> None:
-        """Write the page that is shared after a tournament. It may raise `Failure`."""
+    def tournament_page(self, standings: "TournamentStandings") -> str:
+        """Return the page that is shared after a tournament."""
 
     def seat_phone(
         self,

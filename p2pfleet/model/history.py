@@ -6,6 +6,7 @@ from pathlib import Path
 
 from p2pfleet.model.grids import Picture
 from p2pfleet.model.lines import Line, Tone
+from p2pfleet.records.checking import OneMatch
 from p2pfleet.records.copies import judge
 from p2pfleet.records.findings import players_verdict_text
 from p2pfleet.records.history import History, KeyboardScore, Opponent, PastMatch, stored_copies
@@ -15,13 +16,13 @@ from p2pfleet.store.folder import Store
 from p2pfleet.store.records import LISTED_DIGITS, short_id
 from p2pfleet.wording import counted, date_text, rules_label
 from p2pfleet_protocol.fairplay.entries import fingerprint
-from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
+from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.rules import Rules
 
 MATCH_COLUMNS = ("Date", "Match", "Opponent", "Rules", "Result", "Verdict")
-LISTED_COLUMNS = ("Date", "Opponent", "Rules", "Result")
+LISTED_COLUMNS = ("Date", "Opponent", "Rules", "Result", "Verdict")
 OPPONENT_COLUMNS = ("Opponent", "Key", "Won", "Lost", "They stopped", "Cheated")
 PROGRESS_COLUMNS = ("Opponent", "Rules", "Score", "Mean", "Best", "Mistakes")
 PROGRESS_KEY = "Mean and best: your shots to win. Mistakes: shots lost, oldest match first."
@@ -49,10 +50,9 @@ def match_row(past: PastMatch) -> tuple[str, ...]:
 
 
 def listed_row(past: PastMatch) -> tuple[str, ...]:
-    """For a screen: no id, and the verdict only if someone cheated."""
-    date, _id, opponent, rules, result, _verdict = match_row(past)
-    cheated = past.summary.verdict is Verdict.CHEATED
-    return date, opponent, rules, f"{result} by forfeit" if cheated else result
+    """Return a match's row for a screen, which has no need of its id."""
+    date, _id, *rest = match_row(past)
+    return date, *rest
 
 
 def result_tone(past: PastMatch) -> Tone:
@@ -74,14 +74,13 @@ def match_sentence(past: PastMatch) -> str:
     return players_verdict_text(past.summary) + parting + left
 
 
-def audit_for_replay(home: Path, past: PastMatch) -> Audit:
-    """The audit to replay. Slow. Raises `Failure`."""
+def audit_again(home: Path, past: PastMatch) -> OneMatch:
+    """Audit every copy of a past match. It is slow, and may raise `Failure`."""
     if past.summary.sound:
         files = stored_copies(Store(home), short_id(past.summary.match))
     else:
         files = [Path(past.file)]
-    judged = judge(list(map(read, files)))
-    return judged.audits[judged.counts]
+    return OneMatch(copies := list(map(read, files)), judge(copies))
 
 
 def opponent_name(opponent: Opponent) -> str:

@@ -13,6 +13,7 @@ from p2pfleet.play.events import Hosting, Notice
 from p2pfleet.play.organising import Opened, OrganiserEvent, Organising, Presence
 from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Show, Watched
+from p2pfleet.records.outputs import save_output
 from p2pfleet.records.tournament import TournamentStandings, numbered, round_name
 from p2pfleet.start.plans import Options, TournamentPlan
 from p2pfleet.start.tournament import organise
@@ -214,7 +215,8 @@ class OrganiserModel:
         page = TournamentFolder(self.plan.folder).page
         champion = Line(self.table.headline, "good", loud=True, plain_only=True)
         try:
-            self._front_end.services.write_tournament_page(self.table, page)
+            html = self._front_end.services.tournament_page(self.table)
+            save_output(page, html.encode(), "`p2pfleet standings` writes it with -o.")
         except Failure as failure:
             return [champion, problem(f"{failure.sentence} The same command tries again.")]
         return [champion, Line(f"The page to share: {page}", "text")]

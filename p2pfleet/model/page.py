@@ -8,7 +8,7 @@ import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from p2pfleet.failure import Failure
 from p2pfleet.model.blocks import Block, commands_in
@@ -17,6 +17,9 @@ from p2pfleet.model.front_end import FrontEnd
 from p2pfleet.model.lines import Line, problem
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.rules import Rules
+
+if TYPE_CHECKING:  # the menu loads no cryptography
+    from p2pfleet.records.inputs import File
 
 REFUSAL_LASTS = 6.0  # seconds, on a page that goes on changing by itself
 
@@ -40,6 +43,9 @@ class Layout(Enum):
     FOLLOW = auto()
     HALL = auto()
     TOURNAMENT = auto()
+    VERDICT = auto()
+    WAYS = auto()
+    CHEAT = auto()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -127,6 +133,7 @@ class PageStack:
         self.front_end = front_end
         self.pages: list[Page] = []
         self.asking: Command | None = None  # its question waits for `answer`
+        self.downloads: list[File] = []  # that a browser has yet to fetch
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._work: dict[Page, asyncio.Task[Any]] = {}
         self._tasks: set[asyncio.Task[Any]] = set()

@@ -1,33 +1,32 @@
 """Checking files that are handed to a front end. It judges as `verify` does, and keeps nothing."""
 
+import os
 import re
+import shlex
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from p2pfleet.failure import Failure
 from p2pfleet.records.copies import MANY, Judged, by_match, judge, match_of
-from p2pfleet.records.inputs import GivenRecord, read_bytes
+from p2pfleet.records.history import stored_copies
+from p2pfleet.records.inputs import STDIN, File, GivenRecord, read, read_bytes, sources_at
 from p2pfleet.records.summary import Summary, summarise
 from p2pfleet.records.tournament import TournamentStandings, check_folder
-from p2pfleet.store.records import SUFFIX
-from p2pfleet.store.tournaments import TournamentFolder
+from p2pfleet.store.folder import Store
+from p2pfleet.store.records import SUFFIX, read_record
+from p2pfleet.store.tournaments import TournamentFolder, tournament_at
 from p2pfleet.system.pool import on_all_cores
-from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.tournament.log import LOG_MAGIC
 
 _TOURNAMENT_RECORD = re.compile(r"match-[0-9]{1,9}\.fleet")
 
 Progress = Callable[[float], None]
 """Is told how much is done, from 0 to 1. It may raise an exception to stop the check."""
-
-
-@dataclass(frozen=True, slots=True)
-class File:
-    name: str  # with slashes, if it was found in a folder
-    data: bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +41,10 @@ class OneMatch:
         """The audit of the copy that counts."""
         return self.judged.audits[self.judged.counts]
 
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [audit.verdict for audit in self.judged.audits]
+
 
 @dataclass(frozen=True, slots=True)
 class ListedMatch:
@@ -52,6 +55,10 @@ class ListedMatch:
 @dataclass(frozen=True, slots=True)
 class SeveralMatches:
     matches: Sequence[ListedMatch]
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [summary.verdict for match in self.matches for summary in match.summaries]
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +86,24 @@ def check_files(files: Sequence[File], progress: Progress) -> Checked:
     return check_records([given for file in files for given in _records_in(file)], progress)
 
 
-def check_records(records: Sequence[GivenRecord], progress: Progress) -> Checked:
+def check_named(typed: str, home: Path, player: str | None, progress: Progress) -> Checked:
+    """Check what a line names: as for `verify`, files, folders, a match's id or `last`."""
+    names = _names_in(typed)
+    if not names or STDIN in names:
+        raise Failure("Give the path of a file or a folder, or the start of a match id.")
+    if folder := tournament_at(*names):
+        paths = [folder.log, *map(folder.record_path, folder.recorded_pairings())]
+        return check_files([File(path.name, read_record(path)) for path in paths], progress)
+    records = []
+    for name in names:
+        for source in sources_at(name) or stored_copies(Store(home), name, player):
+            if isinstance(source, Failure):
+                raise source
+            records.append(read(source))
+    return check_records(records, progress)
+
+
+def check_records(records: Sequence[GivenRecord], progress: Progress) -> OneMatch | SeveralMatches:
     """Audit the records, and compare those of one match."""
     groups = by_match(records, lambda given: match_of(given.record))
     if not groups:
@@ -98,6 +122,17 @@ def check_records(records: Sequence[GivenRecord], progress: Progress) -> Checked
     else:  # other processes do the work, and tell only when a match is done
         summaries = _tracked(progress, on_all_cores(_summaries, groups, long=True), len(groups))
     return SeveralMatches([ListedMatch(*pair) for pair in zip(groups, summaries, strict=True)])
+
+
+def _names_in(typed: str) -> list[str]:
+    """Return the names in a line. A terminal quotes or escapes the paths that are dropped on it."""
+    typed = typed.strip()
+    if not os.path.lexists(os.path.expanduser(typed)):  # noqa: PTH111 - Path's can raise
+        with suppress(ValueError):  # a quote that is never closed is part of a name
+            words = [word.strip("\"'") for word in shlex.split(typed, posix=os.name != "nt")]
+            if len(words) < 2 or any(map(os.path.lexists, words)):
+                return words
+    return [typed]
 
 
 def _records_in(file: File) -> list[GivenRecord]:

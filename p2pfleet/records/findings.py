@@ -1,5 +1,7 @@
 """What the referee found, in plain words and as JSON."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from p2pfleet.json_forms import fleet_json, rules_json, turn_json
@@ -13,12 +15,17 @@ from p2pfleet_protocol.fairplay.violations import Kind
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Answers
 
+UNWRAPPED = {
+    Wrapping.PAGE: "This checks the signed record inside the page, not what the page says.",
+    Wrapping.WHITE_SPACE: "White space after the last entry was left out.",
+}
+
 _OWED = {Phase.COMMIT: "commitment"}
 _TRUTHFUL = "Both players answered truthfully."
 
 # What a cheat did, in one sentence. The referee's own message has the details.
 _CHEATS = {
-    Kind.BAD_PROOF: "{} cheated, by making a claim with a proof that does not hold.",
+    Kind.BAD_PROOF: "{} cheated, by giving an answer that they could not prove.",
     Kind.FALSE_ANSWER: "{} cheated, by lying about a shot.",
     Kind.IMPOSSIBLE_ANSWER: "{} cheated, by lying about a shot.",
     Kind.FALSE_SINKING: "{} cheated, by lying about whether a ship sank.",
@@ -38,6 +45,8 @@ def short_answer(audit: Audit) -> str:
             name = audit.name_and_seat(violation.by)
             if sealed_another_fleet(audit, violation.by):
                 return f"{name} cheated, by sealing one fleet and revealing another."
+            if violation.kind is Kind.BAD_PROOF and violation.turn is None:
+                return f"{name} cheated, by locking a fleet that they could not prove legal."
             return _CHEATS.get(violation.kind, _ANY_CHEAT).format(name)
         case Verdict.CHEATED, _:
             return "Both players cheated."
@@ -77,6 +86,17 @@ def verdict_text(found: Summary | Audit) -> str:
             return f"{_victory(found)} {_TRUTHFUL}{_overruled(found)}"
         case Verdict.INCOMPLETE:
             return _unfinished(found) + _overruled(found)
+
+
+def verdict_line(audit: Audit) -> str:
+    """Return the line that ends every account of a match. Scripts rely on its form."""
+    return f"Verdict: {audit.verdict}. {verdict_text(audit)}"
+
+
+def tally_text(verdicts: Sequence[Verdict]) -> str:
+    counts = Counter(verdicts)
+    tally = ", ".join(f"{counts[one]} {one}" for one in Verdict if counts[one])
+    return f"{len(verdicts)} records: {tally}."
 
 
 def players_verdict_text(found: Summary | Audit) -> str:

@@ -39,6 +39,14 @@ class Wrapping(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class File:
+    """A file in memory, on its way to or from a front end."""
+
+    name: str  # with slashes, if it was found in a folder
+    data: bytes
+
+
+@dataclass(frozen=True, slots=True)
 class GivenRecord:
     file: str
     record: bytes

@@ -1,5 +1,6 @@
 """The one way to write a file that the user has named. It never costs the only copy of a record."""
 
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -8,13 +9,14 @@ from typing import Literal
 
 from p2pfleet.failure import Failure, Misuse
 from p2pfleet.records.copies import match_of
-from p2pfleet.records.inputs import GivenRecord, Wrapping, held_in, longer_copies
+from p2pfleet.records.inputs import File, GivenRecord, Wrapping, held_in, longer_copies
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.folder import Store
-from p2pfleet.store.records import SUFFIX, short_id
+from p2pfleet.store.records import LISTED_DIGITS, SUFFIX, short_id
 from p2pfleet.store.settings import data_folder
 from p2pfleet.store.user_files import check_file, is_stream, write_file, write_new_file
 from p2pfleet_protocol.fairplay.record import MAGIC
+from p2pfleet_protocol.fairplay.verdict import Audit
 
 _ANOTHER = "Give another name, or move that file away."
 
@@ -34,6 +36,27 @@ def save_output(
     with _writing(path, hint):
         _refuse_loss(path, data, sources)
         write_file(path, data)
+
+
+def match_stem(audit: Audit) -> str:
+    """Return a name for a match's file. Only the letters and digits of names reach a path."""
+    names = (re.sub(r"\W+", "-", player.name).strip("-") for player in audit.players.values())
+    return "-".join(
+        filter(None, ["battleship", "-vs-".join(names), short_id(audit.match, LISTED_DIGITS)])
+    )
+
+
+def save_here(file: File, home: Path) -> Path:
+    """Write a new file in the current folder, or in the data folder if that cannot be written."""
+    with suppress(OSError):
+        return write_new_file(Path.cwd() / file.name, file.data)
+    folder = home / "reports"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        return write_new_file(folder / file.name, file.data)
+    except OSError as error:
+        hint = "Start p2pfleet in a folder that you can write in."
+        raise Failure(f"Cannot write in {folder}: {error.strerror}.", hint) from error
 
 
 def keep_somewhere(record: bytes, *, anywhere: bool = True) -> Path | None:

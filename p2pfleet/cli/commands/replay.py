@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from p2pfleet.cli.front_ends import Mode, choose_mode, show
-from p2pfleet.cli.options import json_option, plain_option
+from p2pfleet.cli.options import browser_option, json_option, plain_option
+from p2pfleet.cli.playing import refuse_together
 from p2pfleet.cli.record_arguments import RECORD_HELP, one_match, record_arguments
 from p2pfleet.cli.terminal import progress
 from p2pfleet.json_forms import turn_json
@@ -23,18 +24,23 @@ from p2pfleet_protocol.game.squares import square_name
 @click.command("replay", epilog=RECORD_HELP)
 @record_arguments("[RECORD]")
 @plain_option
+@browser_option
 @json_option
-def command(names: tuple[str, ...], player: str | None, plain: bool, as_json: bool) -> None:
+def command(
+    names: tuple[str, ...], player: str | None, plain: bool, browser: bool, as_json: bool
+) -> None:
     """Step through a match, with what each shot cost. Default: the last match."""
-    _, audit = one_match(names, player)
-    home, mode, review = data_folder(), choose_mode(plain=plain), None
+    refuse_together("--browser", ["--plain", "--json"], "A replay is shown in one way")
+    records, audit = one_match(names, player)
+    home, mode, review = data_folder(), choose_mode(plain=plain, browser=browser), None
     if as_json or mode is Mode.PLAIN:  # a screen shows the match while the review is worked out
         review = review_match(audit, home, partial(progress, least=10))
     if as_json and review:
         click.echo(json.dumps(_review_json(audit, review)))
     else:
         model = ReplayModel(audit, home, review)
-        show(mode, Options(home), lambda navigator: ReplayPage(navigator, model))
+        page = partial(ReplayPage, model=model, evidence=lambda: (audit, records))
+        show(mode, Options(home), page)
 
 
 def _review_json(audit: Audit, review: MatchReview) -> dict[str, Any]:

@@ -8,6 +8,8 @@ import click
 from p2pfleet.cli.options import page_option, write_page
 from p2pfleet.cli.record_arguments import RECORD_HELP, one_match, record_arguments
 from p2pfleet.cli.terminal import progress
+from p2pfleet.records.inputs import File
+from p2pfleet.records.outputs import match_stem, save_here
 from p2pfleet.store.settings import data_folder
 
 
@@ -21,7 +23,6 @@ def command(names: tuple[str, ...], player: str | None, output: Path | None) -> 
     """Write one self-contained web page about a match. Default: the last."""
     from p2pfleet.records.coach import review_match
     from p2pfleet.report.match_page import match_page
-    from p2pfleet.report.saving import save_page
 
     records, audit = one_match(names, player)
     review = review_match(audit, data_folder(), partial(progress, least=10))
@@ -29,4 +30,5 @@ def command(names: tuple[str, ...], player: str | None, output: Path | None) -> 
     if output:
         write_page(output, page, [Path(name).parent for name in names])
     else:
-        click.echo(f"Wrote {save_page(audit, data_folder(), page)}")
+        file = File(f"{match_stem(audit)}.html", page.encode())
+        click.echo(f"Wrote {save_here(file, data_folder())}")

@@ -1,18 +1,17 @@
 """`p2pfleet verify`."""
 
 import json
-from collections import Counter
 from functools import partial
 from itertools import chain, islice
 
 import click
 
 from p2pfleet.cli.exits import ExitCode
-from p2pfleet.cli.options import json_option
+from p2pfleet.cli.options import browser_option, json_option
 from p2pfleet.cli.record_arguments import RECORD_HELP, RecordArguments, record_arguments
 from p2pfleet.cli.terminal import progress, words_only
 from p2pfleet.records.copies import MANY, by_match, counting, judge, match_of
-from p2pfleet.records.findings import audit_json, short_answer
+from p2pfleet.records.findings import audit_json, short_answer, tally_text
 from p2pfleet.records.inputs import GivenRecord, read
 from p2pfleet.system.pool import on_all_cores
 from p2pfleet.ui.plain.verdicts import audit_lines, source_lines
@@ -24,12 +23,15 @@ _Item = tuple[int, list[GivenRecord]]  # its place among the arguments, and its 
 @click.command("verify", epilog=RECORD_HELP)
 @record_arguments("[RECORD]...")
 @json_option
-def command(names: tuple[str, ...], player: str | None, as_json: bool) -> int:
+@browser_option
+def command(names: tuple[str, ...], player: str | None, as_json: bool, browser: bool) -> int:
     """Check that both players of a match told the truth. Default: the last match.
 
     Two records of one match are also compared. Exit code: 0 fair, 3 incomplete, 4 invalid,
     5 cheated; with several, the highest.
     """
+    if browser:
+        return _in_a_browser(names, player)
     named = RecordArguments(names, player)
     items = list(enumerate(named.opened(read)))
     groups = by_match(items, lambda item: max(match_of(one.record) or b"" for one in item[1]))
@@ -38,11 +40,32 @@ def command(names: tuple[str, ...], player: str | None, as_json: bool) -> int:
     found = sorted(progress(judged, len(items), "Verifying", least=5))
     if found:
         click.echo(("\n" if as_json else "\n\n").join(text for *_, text in found))
-    verdicts = Counter(verdict for _, verdict, _ in found)
+    verdicts = [verdict for _, verdict, _ in found]
     if len(found) > 1 and not as_json:
-        tally = ", ".join(f"{verdicts[one]} {one}" for one in Verdict if verdicts[one])
-        click.echo(f"\n{len(found)} records: {tally}.")
+        click.echo(f"\n{tally_text(verdicts)}")
     return max([named.code, *(ExitCode[verdict.name] for verdict in verdicts)])
+
+
+def _in_a_browser(names: tuple[str, ...], player: str | None) -> int:
+    """Open "Check a match" on those records. With none named, the page asks for files."""
+    from p2pfleet.cli.front_ends import Mode, show
+    from p2pfleet.cli.playing import refuse_together
+    from p2pfleet.model.pages.check import CheckPage
+    from p2pfleet.start.plans import Options
+    from p2pfleet.store.settings import data_folder
+
+    refuse_together("--browser", ["--json"], "One is for people, and the other for programs")
+    records, code = [], ExitCode.FAIR
+    if names:
+        named = RecordArguments(names, player)
+        records, code = [copy for item in named.opened(read) for copy in item], named.code
+        if not records:
+            return code
+    verdicts: list[Verdict] = []
+    first = partial(CheckPage, records=records, verdicts=verdicts)
+    show(Mode.BROWSER, Options(data_folder(), player=player), first)
+    unchecked = ExitCode.INCOMPLETE if records and not verdicts else ExitCode.FAIR
+    return max([code, unchecked, *(ExitCode[verdict.name] for verdict in verdicts)])
 
 
 def _verify(as_json: bool, draws: bool, items: list[_Item]) -> list[tuple[int, Verdict, str]]:

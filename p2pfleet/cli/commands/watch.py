@@ -24,6 +24,7 @@ from p2pfleet.model.projector import Projector
 from p2pfleet.model.watching import WatchModel, players_text
 from p2pfleet.net.addresses import IP
 from p2pfleet.net.lan import Lan
+from p2pfleet.records.findings import verdict_line
 from p2pfleet.records.outputs import keep_somewhere
 from p2pfleet.start.finding import choose_game_to_watch
 from p2pfleet.start.invitations import parse_invitation
@@ -32,7 +33,6 @@ from p2pfleet.store.disk import Disk
 from p2pfleet.store.settings import data_folder
 from p2pfleet.store.watched_records import WatchedRecords
 from p2pfleet.ui.plain.standings import standings_lines
-from p2pfleet.ui.plain.verdicts import verdict_line
 from p2pfleet_protocol.fairplay.record import record_in
 
 

@@ -6,17 +6,13 @@ then offers it.
 
 from functools import partial
 
-from p2pfleet.failure import Failure
 from p2pfleet.model.command import Command, Prominence, Question, Refused
-from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.match.sitting import Sitting
 from p2pfleet.model.match.state import Match
-from p2pfleet.model.page import PageStack
 from p2pfleet.play.events import Contact
 from p2pfleet.play.participant import Say, Wish
-from p2pfleet.system.background import in_background
 from p2pfleet_protocol.fairplay.verdict import Verdict
-from p2pfleet_protocol.game.names import check_text, printable
+from p2pfleet_protocol.game.names import check_text
 from p2pfleet_protocol.session.messages import MAX_CHAT
 
 _NO_SUCH_THING = "This match does not have that."
@@ -151,38 +147,6 @@ def new_code(sitting: Sitting, prominence: Prominence = Prominence.RARE) -> Comm
         prominence=_if_offered(not (over or phone.address), prominence),
         refusal=over,
         question=Question("Show a new code?", consequence, "New code"),
-    )
-
-
-def report(stack: PageStack, sitting: Sitting, match: Match) -> Command:
-    """Return the command that saves a match's report. Each match is saved only once."""
-    ending, audit, note = match.ending, match.state.audit, sitting.narrator.note
-
-    def begin() -> None:
-        ending.reported = True
-        note(Line("Writing the report…"))
-        stack.spawn(write())  # a rematch must not cut it short
-
-    async def write() -> None:
-        save = partial(sitting.front_end.services.save_report, audit, sitting.options.home)
-        try:
-            path = await in_background(save)
-        except Failure as failure:
-            ending.reported = False
-            note(problem(failure))
-        else:
-            ending.reported = audit.over
-            note(Line(printable(f"The report is in {path}"), "accent"))
-        sitting.changed()
-
-    return Command(
-        "report",
-        "Save a report",
-        begin,
-        keys=("p",),
-        does="save the match as a page to share",
-        prominence=Prominence.TOOL,
-        refusal="The report has been saved already." if ending.reported else "",
     )
 
 

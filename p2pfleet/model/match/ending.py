@@ -41,7 +41,6 @@ class Section:
 class Ending:
     def __init__(self, keyboard: Keyboard, home: Path) -> None:
         self._keyboard, self._state, self._home = keyboard, keyboard.state, home
-        self.reported = False  # a report is being written, or one of the whole match has been
         self._players: dict[Seat, PlayerReview] = {}  # empty until the review is done
         self._bests: list[str] = []
         self._review: asyncio.Task[None] | None = None

@@ -11,7 +11,9 @@ from p2pfleet.model.lobby import Lobby
 from p2pfleet.model.match import narration
 from p2pfleet.model.match.state import Match
 from p2pfleet.play.events import Contact, Event, Hosting, LinkStatus, Notice, PhoneStatus
+from p2pfleet.records.commitments import start_of
 from p2pfleet.wording import counted, describe_rules, play_sentences, rules_label
+from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.session.effects import Answered, Chatted, Progress, RematchWishes
 
@@ -38,6 +40,7 @@ class Narrator:
         self._notices: list[Line] = []  # since the last turn
         self._told_link = Contact.CONNECTED, 0
         self._told_ready = self._told_outage = False
+        self._told_locked: set[Seat] = set()
         self._reunion = ""  # what to say when the opponent is next connected
         self._time_up = False  # the clock ran out, and the automatic shot is not yet announced
 
@@ -52,6 +55,7 @@ class Narrator:
         """Start the log afresh, with the line `first` if it is not empty, and any turns so far."""
         state, keyboard = match.state, match.keyboard
         self._told_ready = False
+        self._told_locked = set(filter(state.audit.committed, Seat))
         self.log.clear()
         self.log.extend([replace(first, plain_only=False)] if first else [])
         self.note(*_opening_lines(match, resumed=resumed, placing=placing))
@@ -65,6 +69,8 @@ class Narrator:
 
     def tell(self, event: Event, match: Match | None) -> None:
         """Add the lines for an event. `match` has already been brought up to date with it."""
+        if match and isinstance(event, Progress):
+            self._tell_locks(match)
         match event:
             case Hosting():
                 self.note(*map(_plain, _lobby_sentences(event)))
@@ -85,6 +91,14 @@ class Narrator:
                 self.note(Line(f'{match.keyboard.who(by)} said: "{text}"', "primary"))
             case RematchWishes() if match and not match.keyboard.passes:
                 self.note(_plain(narration.rematch_text(match.state, event)))
+
+    def _tell_locks(self, match: Match) -> None:
+        """Give the start of each commitment that has been made since the last event."""
+        for seat in Seat:
+            if seat not in self._told_locked and (hashed := match.state.audit.commitment(seat)):
+                self._told_locked.add(seat)
+                whose = match.keyboard.whose(seat)
+                self.note(Line(f"{whose} fleet is locked. Its hash is {start_of(hashed)}"))
 
     def _tell_link(self, link: LinkStatus, match: Match) -> None:
         state, contact, before = match.state, link.contact, self._told_link

@@ -1,8 +1,9 @@
 """Past matches, how the player is coming on against each opponent, and their habits."""
 
 import asyncio
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from dataclasses import replace
 from functools import partial
 from threading import Event, Lock
 from typing import Any
@@ -16,7 +17,7 @@ from p2pfleet.model.history import (
     OPPONENT_COLUMNS,
     PROGRESS_COLUMNS,
     PROGRESS_KEY,
-    audit_for_replay,
+    audit_again,
     habit_lines,
     habit_pictures,
     history_title,
@@ -26,16 +27,19 @@ from p2pfleet.model.history import (
     opponent_row,
     pair_sentence,
     progress_row,
+    result_tone,
 )
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.navigator import Navigator, OwnPage
 from p2pfleet.model.page import Layout
 from p2pfleet.model.pages.replay import ReplayPage
 from p2pfleet.model.replay import ReplayModel
+from p2pfleet.model.saving import Saver, evidence_in
 from p2pfleet.records.history import History, PastMatch, read_history
 from p2pfleet.store.folder import Store
 from p2pfleet.system.background import in_background
 from p2pfleet.wording import date_text
+from p2pfleet_protocol.fairplay.verdict import Audit
 
 _FIRST_LISTED = 8  # matches
 _DRAW_PROGRESS_EVERY, _SAY_PROGRESS_EVERY = 0.2, 3.0  # seconds
@@ -53,6 +57,7 @@ class HistoryPage(OwnPage):
         self.message, self.busy = Line("Reading the records…"), True
         self._progress = self.message  # written by the thread that reads
         self._closed = Event()
+        self._saver = Saver(self, self.profile.options.home)
         self._listed = _FIRST_LISTED
         self._opening: asyncio.Task[None] | None = None
 
@@ -86,7 +91,12 @@ class HistoryPage(OwnPage):
         history, listed = self.history, self.history.matches[: self._listed]
         opponents = history.opponents
         matches = [
-            Row(listed_row(past), command=self.replay_command(past, number))
+            Row(
+                listed_row(past),
+                "bad" if result_tone(past) == "bad" else "text",
+                command=self.replay_command(past, number),
+                downloads=self._downloads(past, number),
+            )
             for number, past in enumerate(listed, 1)
         ]
         remarks = (f"{date_text(p.time)}: {match_sentence(p)}" for p in listed if needs_sentence(p))
@@ -118,6 +128,20 @@ class HistoryPage(OwnPage):
         does = ", ".join(listed_row(past))
         return Command(f"replay {number}", "Replay", partial(self._replay, past), does=does)
 
+    def _downloads(self, past: PastMatch, number: int) -> list[Command]:
+        """Return a browser's buttons for a match's files. A terminal saves them from the replay."""
+        if not (past.summary.match and self.stack.front_end.is_browser):
+            return []
+
+        def evidence() -> tuple[Audit, Sequence[bytes]]:
+            return evidence_in(audit_again(self.profile.options.home, past))()
+
+        files = {"Record": self._saver.record(evidence), "Report": self._saver.report(evidence)}
+        return [
+            replace(one, id=f"{one.id} {number}", label=label, keys=())
+            for label, one in files.items()
+        ]
+
     def _list_more(self) -> None:
         self._listed *= 3
 
@@ -148,11 +172,12 @@ class HistoryPage(OwnPage):
     async def _open_replay(self, past: PastMatch) -> None:
         home, told = self.profile.options.home, Line("")
         try:
-            audit = await in_background(partial(audit_for_replay, home, past))
+            match = await in_background(partial(audit_again, home, past))
         except Failure as failure:
             told = problem(failure.sentence)
         else:
-            if audit.match and self.stack.top is self:
-                self.stack.open(ReplayPage(self.stack, ReplayModel(audit, home)))
+            if match.audit.match and self.stack.top is self:
+                model = ReplayModel(match.audit, home)
+                self.stack.open(ReplayPage(self.stack, model, evidence=evidence_in(match)))
         self.busy = False
         self.tell(told)

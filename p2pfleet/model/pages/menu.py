@@ -21,6 +21,7 @@ _LINES = (
     ("computer", "1", "Play the computer", "three levels, any rules", "setup:ComputerForm"),
     ("host", "2", "Host a game", "the other joins with a code", "setup:HostForm"),
     ("join", "3", "Join a game", "on this network", "join:JoinPage"),
+    ("check", "c", "Check a match", "did they tell the truth?", "check:CheckPage"),
     ("friend", "4", "Two at one keyboard", "play the friend beside you", "setup:FriendForm"),
     ("phone", "f", "A friend's phone", "they scan a code, and play", "setup:PhoneForm"),
     ("watch", "5", "Watch", "the matches on this network", "hall:ProjectorPage"),
@@ -28,6 +29,7 @@ _LINES = (
     ("history", "7", "History", "scores, habits and replays", "history:HistoryPage"),
     ("settings", "8", "Settings", "your name, and how it looks", "settings:SettingsForm"),
     ("help", "9", "How to play", "rules, advice and fairness", None),
+    ("cheat", "t", "Try to cheat", "and see how you are caught", "cheat:WaysPage"),
     ("tournament", "0", "Run a tournament", "for up to 64, who join once", "setup:TournamentForm"),
 )
 

@@ -13,6 +13,7 @@ from p2pfleet.model.page import Layout
 from p2pfleet.model.pages.hall import HallPage
 from p2pfleet.model.pages.rulings import RulingsPage
 from p2pfleet.model.rulings import Rulings
+from p2pfleet.model.saving import Saver
 from p2pfleet.model.standings import tournament_table
 from p2pfleet.net.lan import Lan
 from p2pfleet.play.participant import Machine
@@ -32,6 +33,7 @@ class OrganiserPage(HallPage):
         super().__init__(navigator, "tournament")
         self.model = OrganiserModel(self.profile.options, plan, navigator.front_end)
         self.rulings = Rulings(self.model)
+        self._saver = Saver(self, self.profile.options.home)
         self.model.on_event = self.take_event
 
     async def gather(self, machine: Machine, network: Lan) -> None:
@@ -99,7 +101,9 @@ class OrganiserPage(HallPage):
             prominence=Prominence.BUTTON if model.may_rule else hidden,
             refusal="" if model.may_rule else "There is nothing to rule on.",
         )
-        return [start, rulings]
+        if model.table and model.over and self.stack.front_end.is_browser:
+            return [start, rulings, self._saver.tournament_page(model.table)]
+        return [start, rulings]  # a terminal's log names the page in the tournament's folder
 
     def back(self) -> Command:
         if self.model.over or not self.model.running:

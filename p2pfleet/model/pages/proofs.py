@@ -1,10 +1,11 @@
 """The details behind a match's one mark of fairness: the keys, the record and every proof."""
 
-from p2pfleet.model.blocks import Block, paragraphs
+from p2pfleet.model.blocks import Block, Sum, paragraphs
 from p2pfleet.model.command import Command, Prominence
 from p2pfleet.model.lines import Line
 from p2pfleet.model.page import Layout, Page, PageStack
 from p2pfleet.play.events import SeatState
+from p2pfleet.records.commitments import ABOUT_COMMITMENTS, commitments
 from p2pfleet.records.findings import checks, honesty_text
 from p2pfleet.wording import turn_sentence
 from p2pfleet_protocol.fairplay.entries import fingerprint
@@ -27,12 +28,16 @@ class ProofsPage(Page):
         state, audit = self._state, self._state.audit
         keys = (f"{audit.name_and_seat(s)}: {fingerprint(audit.players[s].key)}" for s in Seat)
         listed = audit.turns if self.stack.front_end.has_screen else ()  # too long to read out
-        return [
+        workings = commitments(audit)
+        about = paragraphs("The commitments", [" ".join(ABOUT_COMMITMENTS)] if workings else [])
+        sums: list[Block] = [about, *map(Sum, workings)]
+        facts = [
             paragraphs("Checked", [*self._fleets(), *checks(audit)]),
             paragraphs("Keys", keys),
             paragraphs("Record", [printable(str(state.record))] if state.record else []),
-            paragraphs("Answers", map(self._answer, reversed(listed))),
         ]
+        answers = paragraphs("Answers", map(self._answer, reversed(listed)))
+        return [*sums, *facts, answers] if audit.over else [*facts, *sums, answers]
 
     def back(self) -> Command:
         return Command("close", "Close", super().back().run, ("escape", "enter", "#"))
@@ -60,6 +65,6 @@ def proofs_command(stack: PageStack, state: SeatState) -> Command:
         "What is proved",
         lambda: stack.open(ProofsPage(stack, state)),
         keys=("#",),
-        does="what is checked, both players' keys, and where the record is",
+        does="the commitments, what is checked, both keys, and where the record is",
         prominence=Prominence.RARE,
     )

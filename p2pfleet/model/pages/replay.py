@@ -9,6 +9,7 @@ from p2pfleet.model.command import Command, Prominence
 from p2pfleet.model.lines import Line
 from p2pfleet.model.page import Layout, Page, PageStack
 from p2pfleet.model.replay import ReplayModel
+from p2pfleet.model.saving import Evidence, Saver, evidence_in
 from p2pfleet_protocol.game.rules import Rules
 
 PLAY_EVERY = 0.8  # seconds: time for a shot to land
@@ -21,10 +22,16 @@ class ReplayPage(Page):
     live = True
 
     def __init__(
-        self, stack: PageStack, model: ReplayModel, news: Callable[[], Line] = lambda: Line("")
+        self,
+        stack: PageStack,
+        model: ReplayModel,
+        news: Callable[[], Line] = lambda: Line(""),
+        evidence: Evidence | None = None,
     ) -> None:
         super().__init__(stack, model.title)
         self.model, self.news = model, news
+        self._evidence = evidence or evidence_in(model.audit)
+        self._saver = Saver(self, model.home)
         self.busy = not model.lessons.done
         self._moved = asyncio.Event()
         self._progress: list[str] = []
@@ -63,7 +70,13 @@ class ReplayPage(Page):
             prominence=Prominence.HIDDEN if lie is None else Prominence.BUTTON,
             refusal="No lie was found in this match." if lie is None else "",
         )
-        return [ships, to_lie]
+        saver, rare = self._saver, Prominence.RARE
+        return [
+            ships,
+            to_lie,
+            saver.report(self._evidence, rare),
+            saver.record(self._evidence, rare),
+        ]
 
     def moves(self) -> list[Command]:
         model = self.model

@@ -10,6 +10,7 @@ from p2pfleet.model.page import Layout, PageStack
 from p2pfleet.model.pages.match import MatchPage
 from p2pfleet.model.pages.replay import ReplayPage
 from p2pfleet.model.replay import ReplayModel
+from p2pfleet.model.saving import Saver, evidence_in
 from p2pfleet.play.events import Contact
 from p2pfleet_protocol.session.messages import MAX_CHAT
 
@@ -25,6 +26,7 @@ class ResultPage(MatchPage):
     def __init__(self, stack: PageStack, sitting: Sitting) -> None:
         super().__init__(stack, sitting)
         self.ending = self.match.ending
+        self.saver = Saver(self, sitting.options.home, self._note)
         self._typed, self._typed_at = "", 0.0
         self._due: asyncio.TimerHandle | None = None
 
@@ -33,12 +35,13 @@ class ResultPage(MatchPage):
 
     def commands(self) -> list[Command]:
         rematch = commands.rematch(self.sitting, self.match)
+        evidence = evidence_in(self.state.audit)
+        files = self.saver.report(evidence), self.saver.record(evidence)
         if self.stack.front_end.is_phone:
-            return [rematch, *super().commands()]
+            return [rematch, *files, *super().commands()]
         does = "step through the match, with a review"
         replay = Command("replay", "Replay", self._replay, ("v",), does)
-        report = commands.report(self.stack, self.sitting, self.match)
-        return [rematch, replay, report, *super().commands()]
+        return [rematch, replay, *files, *super().commands()]
 
     def series_line(self) -> Line:
         """Give the score of the series. A tournament's match has none."""
@@ -83,6 +86,11 @@ class ResultPage(MatchPage):
         self._cancel_due()
         typed, self._typed = self._typed, ""
         return typed if len(typed) > 1 else ""
+
+    def _note(self, line: Line) -> None:
+        """Put a line in the log, where it outlasts a rematch."""
+        self.sitting.narrator.note(line)
+        self.stack.changed()
 
     def _cancel_due(self) -> None:
         if self._due:

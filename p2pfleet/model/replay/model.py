@@ -26,7 +26,7 @@ class ReplayModel:
     """`position` is a step of `timeline`. With no `review`, `lessons` has yet to be worked out."""
 
     def __init__(self, audit: Audit, home: Path, review: MatchReview | None = None) -> None:
-        self.audit, self.timeline = audit, Timeline(audit)
+        self.audit, self.timeline, self.home = audit, Timeline(audit), home
         self.viewer = own_seat(Store(home), audit)  # None: the match is not one player's here
         self.lessons = Lessons(self.timeline, self.viewer, home, review)
         self.position = 0

@@ -31,7 +31,7 @@ class BrowserApp:
         front_end = FrontEnd(
             MachineServices(), self.seat.changed, self._alert, is_browser=True, settings=settings
         )
-        self.navigation = Navigation(options, front_end, first)
+        self.stack = self.navigation = Navigation(options, front_end, first)
         self._presenter = Presenter(
             self.navigation, lambda: self.navigation.profile.settings.effects
         )

@@ -12,14 +12,18 @@ from p2pfleet.model.blocks import (
     Entry,
     Field,
     Fields,
+    FileChooser,
     Grids,
     Paragraphs,
+    ProgressBar,
     QrCode,
     ShellCommands,
+    Sum,
     Table,
 )
 from p2pfleet.model.command import Command, Prominence
 from p2pfleet.model.lines import Line
+from p2pfleet.records.inputs import MOST_READ
 from p2pfleet.ui.browser.boards import board
 from p2pfleet.ui.browser.scene import (
     BoardsPart,
@@ -29,15 +33,20 @@ from p2pfleet.ui.browser.scene import (
     CommandsPart,
     EntryPart,
     FieldsPart,
+    FilesPart,
     Input,
     LinesPart,
     Part,
+    ProgressPart,
     QrPart,
     RadarPart,
+    SumLine,
+    SumPart,
     TablePart,
     TableRow,
     Text,
 )
+from p2pfleet.ui.browser.transfers import MOST_IN_ALL
 
 _KEY_NAMES = {"enter": "Enter", "escape": "Escape", "space": " ", "delete": "Delete"}
 _BROWSERS_OWN_KEYS = ("tab", "ctrl+r")
@@ -86,7 +95,12 @@ def _parts_of(block: Block) -> list[Part]:
         case Paragraphs(heading, lines):
             return _lines(*lines, heading=heading)
         case Table(heading, columns, rows, key):
-            drawn = [TableRow(r.cells, r.tone, r.loud, _button_if(r.command)) for r in rows]
+            drawn = [
+                TableRow(
+                    r.cells, r.tone, r.loud, _button_if(r.command), list(map(button, r.downloads))
+                )
+                for r in rows
+            ]
             return [TablePart(columns, drawn, heading=heading), *_lines(Line(key))] if rows else []
         case Choices(heading, commands, searching=searching):
             if buttons := [button(command) for command in commands if command.offered]:
@@ -110,6 +124,16 @@ def _parts_of(block: Block) -> list[Part]:
         case Grids(heading, rules, pictures):
             boards = [board(title, title, rules, picture) for title, picture in pictures.items()]
             return [BoardsPart(boards, heading=heading)] if boards else []
+        case Sum(working, whole):
+            figures = [
+                SumLine(one.label, one.value if whole else one.start, one.is_number, one.compared)
+                for one in working.figures
+            ]
+            return [SumPart(figures, working.conclusion, working.holds, heading=working.heading)]
+        case ProgressBar(label, done):
+            return [] if done is None else [ProgressPart(label, round(done, 2))]
+        case FileChooser():
+            return [FilesPart(MOST_READ, MOST_IN_ALL)]
         case ShellCommands() | QrCode():
             return []
         case _:

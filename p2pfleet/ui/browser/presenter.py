@@ -13,6 +13,7 @@ from p2pfleet.model.pages.help import HelpPage
 from p2pfleet.ui.browser.parts import button, parts
 from p2pfleet.ui.browser.scene import Button, Dialog, PageInput, Part, Scene, Text
 from p2pfleet.ui.browser.views.base import MenuView, NoticeView, View
+from p2pfleet.ui.browser.views.fairness import CheatView, VerdictView, WaysView
 from p2pfleet.ui.browser.views.match import (
     BattleView,
     HandoverView,
@@ -38,6 +39,9 @@ _VIEWS: dict[Layout, Callable[[Any], View[Any]]] = {
     Layout.WATCH: WatchView,
     Layout.HALL: HallView,
     Layout.TOURNAMENT: HallView,
+    Layout.VERDICT: VerdictView,
+    Layout.WAYS: WaysView,
+    Layout.CHEAT: CheatView,
 }
 _DIALOGS = Layout.HELP, Layout.READING  # these leave the page beneath them in view
 
@@ -62,7 +66,9 @@ class Presenter:
             battle = self._last_shot.compose()
             scene = replace(battle, back=scene.back, tools=scene.tools, chat=scene.chat)
         dialog = self._question() or (None if top is shown else self._reading(top))
-        return replace(scene, moment=top.moment, dialog=dialog)
+        return replace(
+            scene, moment=top.moment, dialog=dialog, download=bool(self._stack.downloads)
+        )
 
     def take(self, sent: PageInput) -> None:
         """Act on an input, unless it was meant for another page or an earlier turn."""

@@ -24,6 +24,9 @@ Screen = Literal[
     "replay",
     "watch",
     "hall",
+    "verdict",
+    "ways",
+    "cheat",
     "closed",
 ]
 
@@ -129,6 +132,7 @@ class TableRow(_Sent, frozen=True):
     tone: Tone
     loud: bool = False
     button: Button | None = None
+    downloads: Sequence[Button] = ()
 
 
 class _Part(_Sent, frozen=True, kw_only=True, tag_field="kind"):
@@ -176,6 +180,31 @@ class RadarPart(_Part, frozen=True, tag="radar"):
     """Shows that a search goes on."""
 
 
+class SumLine(_Sent, frozen=True):
+    label: str
+    value: str
+    is_number: bool
+    compared: bool
+
+
+class SumPart(_Part, frozen=True, tag="sum"):
+    lines: Sequence[SumLine]
+    conclusion: str
+    holds: bool | None
+
+
+class ProgressPart(_Part, frozen=True, tag="progress"):
+    label: str
+    done: float
+
+
+class FilesPart(_Part, frozen=True, tag="files"):
+    """A place to drop files. The page sends no more of them than the program would read."""
+
+    most_of_one: int  # bytes
+    most_in_all: int
+
+
 Part = (
     LinesPart
     | TablePart
@@ -187,6 +216,9 @@ Part = (
     | CodePart
     | CommandsPart
     | RadarPart
+    | SumPart
+    | ProgressPart
+    | FilesPart
 )
 
 
@@ -262,6 +294,7 @@ class Scene(_Sent, frozen=True):
     slider: Slider | None = None
     salvo: bool = False  # a tap marks a square, and does not fire
     clears: bool = False  # Escape has an aim to clear
+    download: bool = False  # a file waits to be fetched
     wide: bool = False
     trust: str = ""  # whom a phone's player relies on
     away: str = ""  # what to say if the program stops answering

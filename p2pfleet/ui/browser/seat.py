@@ -13,6 +13,7 @@ from typing import Protocol
 
 import msgspec
 
+from p2pfleet.model.page import PageStack
 from p2pfleet.ui.browser.admission import Admission, PageHello, Tab
 from p2pfleet.ui.browser.scene import PageInput, Scene
 
@@ -47,6 +48,9 @@ class Exchange(msgspec.Struct, frozen=True):
 class Occupant(Protocol):
     """What a seat shows, and whom it tells."""
 
+    @property
+    def stack(self) -> PageStack: ...
+
     def draw(self) -> Scene: ...
 
     def take(self, sent: PageInput) -> None: ...
@@ -73,6 +77,10 @@ class PageSeat:
         self._woken, self._answered = asyncio.Event(), asyncio.Event()
         self._leaving: asyncio.TimerHandle | None = None
         self._allowance, self._counted_at = float(INPUTS_AT_ONCE), self._loop.time()
+
+    @property
+    def stack(self) -> PageStack:
+        return self._occupant.stack
 
     def changed(self) -> None:
         """Send the page a new scene. However many changes come at once, it is sent only one."""

@@ -20,6 +20,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.ui.browser.admission import PageHello, digest
 from p2pfleet.ui.browser.files import HEADERS, compressed, page_files
 from p2pfleet.ui.browser.seat import Exchange, PageSeat, Reason, TurnedAway
+from p2pfleet.ui.browser.transfers import download, upload
 
 KEY_HEADER = "Seat-Key"
 MAX_MESSAGE = 4096  # bytes
@@ -111,6 +112,10 @@ class PageServer:
                     return self._enter(await _read(request, PageHello))
                 case "/exchange":
                     return await self._exchange(request)
+                case "/upload":
+                    return await upload(request, self._seat_of(request).stack)
+                case "/download":
+                    return download(self._seat_of(request).stack)
         except TurnedAway as turned_away:
             status = 429 if turned_away.reason is Reason.TOO_FAST else 403
             return _json(msgspec.json.encode({"reason": turned_away.reason}), status)

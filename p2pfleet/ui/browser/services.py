@@ -3,6 +3,7 @@
 Each loads its libraries on first use.
 """
 
+from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,15 +18,16 @@ if TYPE_CHECKING:  # the menu loads no cryptography
 
 
 class MachineServices:
-    def save_report(self, audit: "Audit", home: Path) -> Path:
-        from p2pfleet.report.saving import save_report
+    def report_page(self, audit: "Audit", home: Path, records: Sequence[bytes]) -> str:
+        from p2pfleet.records.coach import review_match
+        from p2pfleet.report.match_page import match_page
 
-        return save_report(audit, home)
+        return match_page(audit, review_match(audit, home), records)
 
-    def write_tournament_page(self, standings: "TournamentStandings", path: Path) -> None:
-        from p2pfleet.report.saving import write_tournament_page
+    def tournament_page(self, standings: "TournamentStandings") -> str:
+        from p2pfleet.report.pages import tournament_page
 
-        write_tournament_page(standings, path)
+        return tournament_page(standings)
 
     def seat_phone(
         self,

@@ -1,7 +1,21 @@
 """The blocks of a page that take no input, as lines of plain text."""
 
-from p2pfleet.model.blocks import Banner, Block, Grids, Paragraphs, QrCode, ShellCommands, Table
+from typing import TYPE_CHECKING
+
+from p2pfleet.model.blocks import (
+    Banner,
+    Block,
+    Grids,
+    Paragraphs,
+    QrCode,
+    ShellCommands,
+    Sum,
+    Table,
+)
 from p2pfleet.ui.tables import table_lines
+
+if TYPE_CHECKING:  # the menu loads no cryptography
+    from p2pfleet.records.commitments import Working
 
 
 def block_lines(block: Block, *, draws: bool) -> list[str]:
@@ -24,7 +38,19 @@ def block_lines(block: Block, *, draws: bool) -> list[str]:
             from p2pfleet.ui.plain.grids import picture_lines  # the menu loads no cryptography
 
             return [*_heading(heading), *picture_lines(rules, pictures, draws=draws)]
+        case Sum(working, whole):
+            return working_lines(working, whole=whole and draws)
     return []
+
+
+def working_lines(working: "Working", *, whole: bool) -> list[str]:
+    """Return a sum with its values one above the other. Without `whole`, numbers are shortened."""
+    width = max(len(figure.label) for figure in working.figures) + 1
+    figures = (
+        f"  {one.label + ':':<{width}} {one.value if whole else one.start}"
+        for one in working.figures
+    )
+    return list(filter(None, [working.heading, *figures, working.conclusion]))
 
 
 def _heading(text: str) -> list[str]:

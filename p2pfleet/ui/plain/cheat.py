@@ -6,7 +6,8 @@ from p2pfleet.cheat import story
 from p2pfleet.cheat.attempt import Attempt
 from p2pfleet.cheat.fleets import smallest_cheat
 from p2pfleet.cheat.ways import Way
-from p2pfleet.ui.plain.verdicts import verdict_line, working_lines
+from p2pfleet.records.findings import verdict_line
+from p2pfleet.ui.plain.block_text import working_lines
 
 
 def demonstrate(attempt: Attempt) -> Iterator[str]:

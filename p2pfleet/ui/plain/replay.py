@@ -7,11 +7,11 @@ from p2pfleet.model.navigation import Navigation
 from p2pfleet.model.pages.replay import ReplayPage
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.records.coach import PAR_KEY
-from p2pfleet.records.findings import agreement, heading
+from p2pfleet.records.findings import agreement, heading, verdict_line
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.grids import chances_grid, chances_words, likeliest, picture_lines
 from p2pfleet.ui.plain.reader import command_named, press
-from p2pfleet.ui.plain.verdicts import fleet_line, verdict_line
+from p2pfleet.ui.plain.verdicts import fleet_line
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.squares import Square

@@ -17,13 +17,14 @@ from p2pfleet.play.events import (
     Progress,
     Seated,
 )
+from p2pfleet.records.findings import verdict_line
 from p2pfleet.records.league_table import Row
 from p2pfleet.store.records import short_id
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.player import PlainPlayer
 from p2pfleet.ui.plain.prompt import Prompt
 from p2pfleet.ui.plain.standings import table_of
-from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn, verdict_line
+from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn
 from p2pfleet_protocol.game.battle import Seat
 
 REVIEW_WAIT = 5.0  # seconds: a very large match takes longer, and is left to `replay`

@@ -4,16 +4,18 @@ from collections.abc import Iterator
 
 from p2pfleet.model.grids import Chart, chart, shots_at
 from p2pfleet.model.timeline import Timeline
-from p2pfleet.records.commitments import ABOUT_COMMITMENTS, Working, commitments
+from p2pfleet.records.commitments import ABOUT_COMMITMENTS, commitments
 from p2pfleet.records.findings import (
+    UNWRAPPED,
     agreement,
     checks,
     heading,
     hits,
     honesty_text,
-    verdict_text,
+    verdict_line,
 )
-from p2pfleet.records.inputs import STDIN, GivenRecord, Wrapping
+from p2pfleet.records.inputs import STDIN, GivenRecord
+from p2pfleet.ui.plain.block_text import working_lines
 from p2pfleet.ui.plain.grids import TitledGrid, rows_words, two_grids
 from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.fairplay.verdict import Audit
@@ -21,19 +23,10 @@ from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.typed import fleet_words
 
-_UNWRAPPED = {
-    Wrapping.PAGE: "This checks the signed record inside the page, not what the page says.",
-    Wrapping.WHITE_SPACE: "White space after the last entry was left out.",
-}
-
-
-def verdict_line(audit: Audit) -> str:
-    return f"Verdict: {audit.verdict}. {verdict_text(audit)}"
-
 
 def source_lines(given: GivenRecord) -> list[str]:
     name = "Standard input" if given.file == STDIN else printable(given.file)
-    return [name, _UNWRAPPED[given.wrapping]] if given.wrapping else [name]
+    return [name, UNWRAPPED[given.wrapping]] if given.wrapping else [name]
 
 
 def fleets_drawn(audit: Audit) -> list[str]:
@@ -61,16 +54,6 @@ def _fleets_spoken(audit: Audit) -> Iterator[str]:
     for seat in Seat:
         yield fleet_line(audit, seat)
         yield from rows_words(audit.rules, _final_chart(audit, seat))
-
-
-def working_lines(working: Working, *, whole: bool = True) -> list[str]:
-    """Return a sum with its values one above the other. Without `whole`, numbers are shortened."""
-    width = max(len(figure.label) for figure in working.figures) + 1
-    figures = (
-        f"  {one.label + ':':<{width}} {one.value if whole else one.start}"
-        for one in working.figures
-    )
-    return list(filter(None, [working.heading, *figures, working.conclusion]))
 
 
 def audit_lines(audit: Audit, *, draws: bool) -> list[str]:

@@ -6,10 +6,10 @@ from p2pfleet.model.pages.watch import FollowPage
 from p2pfleet.model.watching import event_lines, link_text, outcome_text, players_text
 from p2pfleet.play.events import LinkStatus
 from p2pfleet.play.watching import Watched, WatchEvent
-from p2pfleet.records.findings import heading
+from p2pfleet.records.findings import heading, verdict_line
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.standings import standings_lines
-from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn, verdict_line
+from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.session.effects import Began, Progress
 

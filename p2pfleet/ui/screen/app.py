@@ -45,6 +45,9 @@ _SCREENS = {
     Layout.FOLLOW: "notice:NoticeScreen",
     Layout.HALL: "hall:HallScreen",
     Layout.TOURNAMENT: "hall:HallScreen",
+    Layout.VERDICT: "verdict:VerdictScreen",
+    Layout.WAYS: "form:FormScreen",
+    Layout.CHEAT: "cheat:CheatScreen",
 }
 
 # Under the kitty protocol the number pad's signs have names of their own. Its digits do not.

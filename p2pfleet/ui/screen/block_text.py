@@ -1,12 +1,28 @@
 """The blocks of a page that take no input, as lines of styled text."""
 
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
 from rich.cells import cell_len
 from rich.text import Text
 
-from p2pfleet.model.blocks import Banner, Block, Paragraphs, QrCode, ShellCommands, Table
+from p2pfleet.model.blocks import (
+    Banner,
+    Block,
+    Paragraphs,
+    ProgressBar,
+    QrCode,
+    ShellCommands,
+    Sum,
+    Table,
+)
 from p2pfleet.ui.screen.palette import Palette
 from p2pfleet.ui.tables import table_lines
 
+if TYPE_CHECKING:  # the menu loads no cryptography
+    from p2pfleet.records.commitments import Figure, Working
+
+_BAR = 20  # columns
 _LEAST_NAME = 8  # columns, below which a table's last columns give way
 _GAP = 2  # between columns, as `table_lines` leaves it
 _MOST_COMMANDS = 3
@@ -34,7 +50,30 @@ def block_lines(block: Block, width: int, palette: Palette) -> list[Text]:
             return [*usual, *(Text(line, palette.muted) for line in more)]
         case QrCode(address) if address:
             return [Text(block.caption)]
+        case Sum(working, whole):
+            return list(filter(None, working_lines(working, palette, whole=whole)))
+        case ProgressBar(label, float(done)):
+            filled = round(done * _BAR)
+            bar = ("█" * filled, palette.accent), ("░" * (_BAR - filled), palette.muted)
+            return [Text.assemble(*bar, f" {done:4.0%}  {label}")]
     return []
+
+
+def working_lines(
+    working: "Working", palette: Palette, *, whole: bool = False, without: Collection["Figure"] = ()
+) -> list[Text]:
+    """Return a sum's heading, a line for each figure, and its conclusion, which may be empty."""
+    ink = {True: palette.good, False: palette.bad, None: palette.accent}[working.holds]
+    width = max(len(figure.label) for figure in working.figures)
+    figures = (
+        Text.assemble(
+            (f"{one.label:>{width}}  ", palette.muted),
+            (one.value if whole else one.start, f"bold {ink}" if one.compared else ""),
+        )
+        for one in working.figures
+        if one not in without
+    )
+    return [*_heading(working.heading, palette), *figures, Text(working.conclusion, ink)]
 
 
 def blocks_text(blocks: list[Block], width: int, palette: Palette) -> Text:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from p2pfleet.computer.levels import Level
+from p2pfleet.model.blocks import Paragraphs
 from p2pfleet.model.grids import Mark
 from p2pfleet.model.match.ending import Part
 from p2pfleet.model.page import Page
@@ -40,7 +41,8 @@ async def resigned(person):
 
 
 def text_of(page: Page):
-    return " ".join(line.text for block in page.blocks() for line in block.lines)
+    texts = (block for block in page.blocks() if isinstance(block, Paragraphs))
+    return " ".join(line.text for block in texts for line in block.lines)
 
 
 async def test_a_whole_match_and_a_rematch_with_a_new_fleet(home):
@@ -266,5 +268,5 @@ async def test_a_report_is_saved_once(home, tmp_path, monkeypatch):
         red.press("report")
         await red.is_told("The report is in")
         red.press("report")
-        assert red.page.message.text == "The report has been saved already."
+        await red.until(lambda: sum("The report is in" in line for line in red.log) == 2)
     assert [page.name[:22] for page in tmp_path.glob("*.html")] == ["battleship-Red-vs-Blue"]

@@ -3,9 +3,9 @@
 import pytest
 
 from p2pfleet.failure import Failure
-from p2pfleet.records.checking import File, check_files
+from p2pfleet.records.checking import check_files
 from p2pfleet.records.findings import verdict_text
-from p2pfleet.records.inputs import MOST_READ
+from p2pfleet.records.inputs import MOST_READ, File
 from p2pfleet_protocol.fairplay.record import HEADER, MAGIC, MAX_RECORD
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST

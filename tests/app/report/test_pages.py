@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from p2pfleet.records.coach import review_match
+from p2pfleet.records.inputs import File
+from p2pfleet.records.outputs import match_stem, save_here
 from p2pfleet.report.match_page import match_page
-from p2pfleet.report.saving import save_report
 from p2pfleet.report.sheet_page import sheet_page
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.battle import Battle
@@ -158,10 +159,11 @@ def test_a_saved_report_replaces_no_file_and_a_name_cannot_steer_its_path(home, 
     monkeypatch.chdir(folder)
     found = audit(won_by(HOST, **keys_of("../Zoë", "C:\\*")).record)
     stem = f"battleship-Zoë-vs-C-{found.match.hex()[:8]}"
-    paths = [save_report(found, home) for _ in range(2)]
+    report = File(f"{match_stem(found)}.html", b"<html>")
+    paths = [save_here(report, home) for _ in range(2)]
     assert paths == [folder / f"{stem}.html", folder / f"{stem}-2.html"]
     monkeypatch.setattr(Path, "cwd", lambda: folder / "gone")
-    assert save_report(found, home) == home / "reports" / f"{stem}.html"
+    assert save_here(report, home) == home / "reports" / f"{stem}.html"
 
 
 def test_the_standings_page_has_both_tables_and_keeps_names_as_text(visit, tmp_path):

@@ -3,15 +3,19 @@
 import re
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 
 import aiohttp
 import pytest
 
+from p2pfleet.cheat.ways import Way
 from p2pfleet.computer.levels import Level
 from p2pfleet.model.blocks import Field, commands_in
 from p2pfleet.model.command import Command, Question, Refused
 from p2pfleet.model.lines import Line
 from p2pfleet.model.pages.battle import BattlePage
+from p2pfleet.model.pages.cheat import AttemptPage, WaysPage
+from p2pfleet.model.pages.check import CheckPage
 from p2pfleet.model.pages.form import FormPage
 from p2pfleet.model.pages.history import HistoryPage
 from p2pfleet.model.pages.players import PlayersPage
@@ -20,9 +24,11 @@ from p2pfleet.model.pages.result import ResultPage
 from p2pfleet.model.pages.resume import ResumePage
 from p2pfleet.model.pages.settings import SettingsForm
 from p2pfleet.model.pages.setup import HostForm
+from p2pfleet.model.pages.verdict import VerdictPage
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.play.participant import Wish
 from p2pfleet.records.history import read_history
+from p2pfleet.records.inputs import GivenRecord
 from p2pfleet.start.plans import FriendPlan, PlayPlan, TournamentPlan
 from p2pfleet.store.folder import Store
 from p2pfleet_protocol.fairplay.entries import fingerprint
@@ -141,6 +147,9 @@ async def settled(navigation, kind):
     [
         (None, None),
         *((kind, kind) for kind in (HostForm, SettingsForm, PlayersPage, ResumePage, HistoryPage)),
+        (WaysPage, WaysPage),
+        (partial(WaysPage, way=Way.OVERLAP), AttemptPage),
+        (partial(CheckPage, records=[GivenRecord("", won_by(Seat.HOST).record)]), VerdictPage),
         (SOLO, BattlePage),
         (SOLO, ResultPage),
         (a_replay, ReplayPage),
@@ -196,14 +205,14 @@ async def test_all_menus_offer_the_same_lines_by_the_same_numbers(home):
     text = await said(home, None)
     async with driving(home) as driver:
         await driver.reach("MenuPage")
-        on_screen = dict(re.findall(r" ([\dF])  (\S.*?)  ", driver.text))
+        on_screen = dict(re.findall(r" ([\dCFT])  (\S.*?)  ", driver.text))
     async with page(home) as tab:
         in_page = {
             one["keys"][0].upper(): one["label"] for one in tab.scene["blocks"][0]["buttons"]
         }
     in_lines = re.findall(r"\d\. ([^:\n]+)", text)
     assert in_page == on_screen
-    assert in_lines[:11] == [on_screen[key] for key in "1234567890F"]
+    assert in_lines[:13] == [on_screen[key] for key in "1234567890CFT"]
 
 
 async def test_all_histories_name_a_cheat_and_their_key(home):
@@ -271,4 +280,5 @@ async def test_plain_mode_tells_all_that_a_screens_log_and_ending_hold(home, tmp
             logged = both.log
     assert len(logged) > len(shots)
     assert "Blue: Your quickest win yet: 2 shots, down from 3." in ending
-    assert [line for line in (*logged, *ending) if line not in text] == []
+    hashless = [line.partition("Its hash is")[0] for line in logged]  # each match has its own
+    assert [line for line in (*hashless, *ending) if line not in text] == []

@@ -2,6 +2,8 @@
 
 import { pair } from "./board.js";
 import { h, icon } from "./dom.js";
+import { chooser } from "./files.js";
+import { sum } from "./sums.js";
 
 /** @import { Button, Input, Page, Part, TablePart, Text } from "./types.js" */
 /** @import { Child, Shape } from "./dom.js" */
@@ -133,12 +135,13 @@ function qr(rows) {
  */
 function table({ heading, columns, rows }, page) {
   const head = columns.map((text) => (text ? h("th", { scope: "col" }, text) : h("td")));
-  const body = rows.map(({ cells: texts, tone, loud, button: its }) => {
+  const body = rows.map(({ cells: texts, tone, loud, button: its, downloads = [] }) => {
     const cells = texts.map((text, column) =>
       h("td", { "data-column": columns[column] }, h("bdi", {}, text)),
     );
     const properties = { class: [`tone-${tone}`, loud && "loud"] };
-    return h("tr", properties, cells, its && h("td.does", {}, button(its, page)));
+    const buttons = its && [its, ...downloads].map((one) => button(one, page));
+    return h("tr", properties, cells, buttons && h("td.does", {}, h("div.several", {}, buttons)));
   });
   const properties = { tabindex: 0, role: "group", "aria-label": heading || "Figures" };
   const whole = [
@@ -184,6 +187,12 @@ function content(one, page) {
       return one.commands.map((command) => h("code", {}, command));
     case "radar":
       return radar();
+    case "sum":
+      return sum(one);
+    case "progress":
+      return h("label", {}, one.label, h("progress", { value: one.done }));
+    case "files":
+      return chooser(one, page);
   }
 }
 

@@ -98,7 +98,7 @@ function cells(board) {
       h("div", {
         role: "gridcell",
         id: `${board.id}-${name}`,
-        class: board.chart[name] === "ship" && "aboard",
+        class: ["ship", "hit", "sunk"].includes(board.chart[name] ?? "") && "aboard",
         "aria-label": words,
         "data-square": `${row} ${column}`,
       });

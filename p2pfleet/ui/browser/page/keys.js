@@ -51,7 +51,7 @@ export function takeKey(event, scene, page) {
     return true;
   }
   const step = ARROWS[key];
-  if (step && ["placing", "battle", "replay"].includes(scene.screen)) {
+  if (step && ["placing", "battle", "replay", "cheat"].includes(scene.screen)) {
     if (target.matches(".log, .panel, .ledger")) return false;
     page.wish("move", { square: step });
     return true;

@@ -90,6 +90,15 @@ export class Link {
     if (!this.#request?.bringsInput) this.#ask();
   }
 
+  /**
+   * Makes a request of its own for the seat, beside the one that is always open.
+   * @param {string} path
+   * @param {Blob} [body]
+   */
+  transfer(path, body) {
+    return fetch(path, { method: "POST", headers: { "Seat-Key": this.#key }, body });
+  }
+
   /** Opens a request. The answer to any earlier one is ignored, and the program soon ends it. */
   async #ask() {
     clearTimeout(this.#timer);

@@ -2,6 +2,7 @@
 
 import { create, h, render } from "./dom.js";
 import { newLines, playEffects } from "./effects.js";
+import { fetchDownloads } from "./files.js";
 import { goBack, takeKey } from "./keys.js";
 import { Link, stored } from "./link.js";
 import { dialog, screen } from "./screens.js";
@@ -55,6 +56,7 @@ const page = {
     if (scene.screen === "closed") link.connect();
     else page.wish(button.name);
   },
+  transfer: (path, body) => link.transfer(path, body),
   set(change) {
     Object.assign(page.local, change);
     if (change.muted !== undefined) {
@@ -145,6 +147,7 @@ function show(next) {
   // With an entry to go back from, the browser's Back goes back one page of the game.
   if ((next.back || next.dialog) && !history.state) history.pushState(true, "");
   document.title = `${document.querySelector(".our-turn") ? "▸ Your turn · " : ""}p2pfleet`;
+  if (next.download) fetchDownloads(page);
   announce(before);
   playEffects(next, before, playSound, !(next.still || reducedMotion.matches || document.hidden));
 }

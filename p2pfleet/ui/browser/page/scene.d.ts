@@ -2,7 +2,7 @@
 
 export type Reason = "no_seat" | "other_tab" | "new_code" | "too_fast";
 
-export type Part = LinesPart | TablePart | ChoicesPart | BoardsPart | FieldsPart | EntryPart | QrPart | CodePart | CommandsPart | RadarPart;
+export type Part = LinesPart | TablePart | ChoicesPart | BoardsPart | FieldsPart | EntryPart | QrPart | CodePart | CommandsPart | RadarPart | SumPart | ProgressPart | FilesPart;
 
 export type LinesPart = {
   kind: "lines";
@@ -30,6 +30,7 @@ export type TableRow = {
   tone: "accent" | "bad" | "good" | "muted" | "primary" | "text";
   loud?: boolean;
   button?: Button | null;
+  downloads?: Button[];
 };
 
 export type Button = {
@@ -146,8 +147,37 @@ export type RadarPart = {
   heading?: string;
 };
 
+export type SumPart = {
+  kind: "sum";
+  lines: SumLine[];
+  conclusion: string;
+  holds: boolean | null;
+  heading?: string;
+};
+
+export type SumLine = {
+  label: string;
+  value: string;
+  is_number: boolean;
+  compared: boolean;
+};
+
+export type ProgressPart = {
+  kind: "progress";
+  label: string;
+  done: number;
+  heading?: string;
+};
+
+export type FilesPart = {
+  kind: "files";
+  most_of_one: number;
+  most_in_all: number;
+  heading?: string;
+};
+
 export type Scene = {
-  screen: "battle" | "closed" | "hall" | "handover" | "lobby" | "menu" | "placing" | "replay" | "result" | "sheet" | "watch";
+  screen: "battle" | "cheat" | "closed" | "hall" | "handover" | "lobby" | "menu" | "placing" | "replay" | "result" | "sheet" | "verdict" | "watch" | "ways";
   id?: string;
   moment?: string;
   match?: string;
@@ -172,6 +202,7 @@ export type Scene = {
   slider?: Slider | null;
   salvo?: boolean;
   clears?: boolean;
+  download?: boolean;
   wide?: boolean;
   trust?: string;
   away?: string;

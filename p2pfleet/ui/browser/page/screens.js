@@ -3,6 +3,7 @@
 import { blocks, button, choice, line, onSubmit } from "./blocks.js";
 import { hitsText, onLastShot, pair, roster, side, thumbnail } from "./board.js";
 import { drawing, h, icon } from "./dom.js";
+import { fairnessScreens } from "./fairness.js";
 
 /** @import { Page, Scene } from "./types.js" */
 /** @import { Child, Shape } from "./dom.js" */
@@ -164,6 +165,7 @@ const SCREENS = {
   lobby: waiting,
   handover: waiting,
   closed: waiting,
+  ...fairnessScreens({ seascape, prompt, actions, inputHint }),
 
   menu: (scene, page) => [
     h(
@@ -333,7 +335,7 @@ export function screen(scene, page) {
   const turn = scene.boards?.some((board) => board.use === "aim" && board.active);
   const aimed = turn && (scene.salvo || !scene.boards?.some(onLastShot));
   const properties = {
-    tabindex: scene.screen === "sheet" && 0, // so that the keys can scroll it
+    tabindex: ["sheet", "verdict"].includes(scene.screen) && 0, // so that the keys can scroll it
     key: `${scene.screen} ${scene.id} ${scene.match}`,
     class: [`screen-${scene.screen}`, scene.wide && "wide", turn && "our-turn", aimed && "aimed"],
   };

@@ -24,6 +24,7 @@ export type Local = {
 export type Page = {
   wish(name: string, particulars?: Particulars): void;
   press(button: Button): void;
+  transfer(path: string, body?: Blob): Promise<Response>;
   set(change: Partial<Local>): void;
   local: Local;
 };

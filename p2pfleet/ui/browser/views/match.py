@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from p2pfleet.model.blocks import Block, Paragraphs, paragraphs
 from p2pfleet.model.lines import Line
 from p2pfleet.model.match.aim import Aim
+from p2pfleet.model.match.draft import Draft
 from p2pfleet.model.match.narration import terms_text
 from p2pfleet.model.pages.battle import BattlePage
 from p2pfleet.model.pages.match import MatchPage
@@ -27,6 +28,21 @@ from p2pfleet_protocol.session.messages import MAX_CHAT
 LOG_SENT = 100  # lines
 
 M = TypeVar("M", bound=MatchPage)
+
+
+def ship_gestures(handle: Callable[[Callable[[Draft], None]], None]) -> Gestures:
+    """Return the gestures that move ships. `handle` applies one to the page's draft."""
+
+    def on(gesture: Callable[[Draft, PageInput], None]) -> Callable[[PageInput], None]:
+        return lambda sent: handle(lambda draft: gesture(draft, sent))
+
+    return {
+        "press": on(lambda draft, sent: draft.press(Square(*sent.square), bool(sent.number))),
+        "drag": on(lambda draft, sent: draft.drag(Square(*sent.square))),
+        "release": on(lambda draft, _: draft.release()),
+        "move": on(lambda draft, sent: draft.move(*sent.square)),
+        "select": on(lambda draft, sent: draft.select(sent.number)),
+    }
 
 
 class MatchView(View[M]):
@@ -73,14 +89,7 @@ class PlacingView(MatchView[PlacingPage]):
     KEYS: ClassVar[Mapping[str, str]] = {"Tab": "take the next ship", "Arrows": "move the ship"}
 
     def gestures(self) -> Gestures:
-        draft = self.page.draft
-        return {
-            "press": lambda sent: draft.press(Square(*sent.square), bool(sent.number)),
-            "drag": lambda sent: draft.drag(Square(*sent.square)),
-            "release": lambda _: draft.release(),
-            "move": lambda sent: draft.move(*sent.square),
-            "select": lambda sent: draft.select(sent.number),
-        }
+        return ship_gestures(lambda gesture: gesture(self.page.draft))
 
     def blocks(self) -> list[Block]:
         page = self.page

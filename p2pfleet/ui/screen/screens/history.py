@@ -119,12 +119,9 @@ class HistoryScreen(TabbedScreen[HistoryPage]):
         return self.query_one(f"#{id}", _Table)
 
     def _row(self, past: PastMatch) -> list[Text]:
-        *cells, result = listed_row(past)
-        tone = result_tone(past)
-        return [
-            *map(Text, cells),
-            Text(result, "" if tone == "text" else getattr(self.palette, tone)),
-        ]
+        *cells, result, verdict = listed_row(past)
+        ink = "" if (tone := result_tone(past)) == "text" else getattr(self.palette, tone)
+        return [*map(Text, cells), Text(result, ink), Text(verdict, ink)]
 
     def _draw_progress(self) -> None:
         history, parts = self.page.history, []

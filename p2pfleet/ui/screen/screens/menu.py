@@ -1,6 +1,6 @@
 """The menu: a ship, the list of what can be done, and a note on what was done last."""
 
-from textwrap import indent
+from textwrap import indent, wrap
 from typing import ClassVar
 
 from rich.text import Text
@@ -24,7 +24,7 @@ _SHIP = """\
       ▀▀██████████████████████████████████▀    """
 _WAVES = "~ ~~  ~~~ ~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~ ~~~  ~~ ~"
 _WIDTH = 52
-_TALL = 30  # lines that hold a long failure as well as the ship
+_BESIDES_LINES = 11  # the two bars, the ship, its motto and the gaps
 
 
 class _Lines(OptionList):
@@ -51,13 +51,10 @@ class MenuScreen(PageScreen[Page]):
     def listed_commands(self) -> list[Command]:
         return self._lines
 
-    def arrange_for(self, width: int, height: int) -> None:
-        self.query_one("#banner").display = self.page.message.tone != "bad" or height >= _TALL
-
     def draw(self) -> None:
-        self.query_one("#banner", TextLabel).put(self._banner())
         widget, before = self.query_one(_Lines), self._lines
         self._lines = [line for block in self.page.blocks() for line in commands_in(block)]
+        self.query_one("#banner", TextLabel).put(self._banner())
         if (texts := list(map(self._line_text, self._lines))) != self._texts:
             chosen = before[widget.highlighted].id if widget.highlighted is not None else None
             self._texts, ids = texts, [line.id for line in self._lines]
@@ -70,10 +67,15 @@ class MenuScreen(PageScreen[Page]):
         )
 
     def _banner(self) -> Text:
+        """Return the motto, under the ship if the list and any note leave room for that."""
+        motto, message = f"{'Battleship in which no cheat can win':^{_WIDTH}}", self.page.message
+        note = len(wrap(message.text, self.app.size.width - 6)) + bool(message)
+        if len(self._lines) + note + _BESIDES_LINES > self.app.size.height:
+            return Text(motto, "bold")
         return Text.assemble(
             (f"{indent(_SHIP, '   ')}\n", self.palette.muted),
             (f"{_WAVES:^{_WIDTH}}\n\n", self.palette.primary),
-            (f"{'Battleship in which no cheat can win':^{_WIDTH}}", "bold"),
+            (motto, "bold"),
         )
 
     def _line_text(self, line: Command) -> Text:

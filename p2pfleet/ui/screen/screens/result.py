@@ -54,7 +54,7 @@ class ResultScreen(MatchScreen[ResultPage]):
         lines = {part: section.lines for part, section in ending.sections().items()}
         lessons = lines[Part.LESSONS]
         if not tall:
-            lessons = [] if ending.reported else lessons[:1]  # the report's path needs the room
+            lessons = [] if self.page.saver.written else lessons[:1]  # a file's path needs the room
         remarks = [line.text for line in lines[Part.UNCHECKED]]
         texts: dict[str, Text | str] = {
             "headline": headline.text,

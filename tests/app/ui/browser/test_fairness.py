@@ -1,0 +1,55 @@
+"""Checking files and trying to cheat, in a real browser."""
+
+import pytest
+
+from p2pfleet.records.inputs import MOST_READ
+from tests.app.ui.browser.driving import serve
+from tests.protocol.fairplay.make_vectors import VECTORS
+from tests.support.records import json_of
+
+LIE = VECTORS / "cheat-false-answer.fleet"
+DROP = """([name, bytes]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+def test_a_cheat_is_dragged_caught_downloaded_and_convicted_again_when_dropped(visit, tmp_path):
+    program = serve("cheat", "overlap", "--record", kept := tmp_path / "kept.fleet")
+    player = visit(program.address).at("cheat")
+    player.press("Lock stacked ships")
+    player.reads("First move one ship onto the other.")
+    cruiser, destroyer = (hull.bounding_box() for hull in player.page.locator(".stage .hull").all())
+    player.page.mouse.move(destroyer["x"] + 20, destroyer["y"] + 20)
+    player.page.mouse.down()
+    player.page.mouse.move(cruiser["x"] + 20, cruiser["y"] + 20, steps=4)
+    player.page.mouse.up()
+    player.press("Lock stacked ships")
+    player.reads("Caught!")
+    with player.page.expect_download() as download:
+        player.press("Download the record")
+    record = download.value.path().read_bytes()
+    player.press("Try another way")
+    player.at("ways").press("Back")
+    assert (program.finish(), kept.read_bytes()) == (0, record)
+
+    checker = visit(serve("verify").address)
+    checker.reads("Choose files")
+    checker.page.evaluate(DROP, ["<b>mine</b>.fleet", list(record)])
+    checker.at("verdict").reads(json_of("verify", kept)[0]["summary"])
+    checker.reads("<b>mine</b>.fleet: cheated.")
+
+
+@pytest.mark.long_in_a_browser
+def test_chosen_files_get_the_verdict_of_verify_even_if_they_are_huge(visit, tmp_path):
+    (huge := tmp_path / "huge.fleet").write_bytes(LIE.read_bytes() + bytes(3 * MOST_READ))
+    program = serve("verify", LIE)
+    player = visit(program.address)
+    for file in LIE, huge:
+        if file is huge:
+            player.page.set_input_files("input[type=file]", file)
+        player.at("verdict").reads(json_of("verify", file)[0]["summary"])
+        player.press("Back")
+    player.at("sheet").press("Back")
+    assert program.finish() == 5
