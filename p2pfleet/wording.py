@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 from p2pfleet.computer.levels import Level
-from p2pfleet_protocol.game.answers import Result
+from p2pfleet_protocol.game.answers import Answer, Result
 from p2pfleet_protocol.game.battle import Turn
 from p2pfleet_protocol.game.errors import IllegalName
 from p2pfleet_protocol.game.presets import rules_name
@@ -137,16 +137,20 @@ def _salvo_text(rules: Rules, salvo: Salvo, results: tuple[Result, ...]) -> str:
     return f"hit {', '.join(hits)}" if hits else "all miss"
 
 
-def turn_sentence(rules: Rules, turn: Turn, shooter: str, most: int = MAX_SHOTS) -> str:
-    """`Bo fired at C5: hit, Cruiser. Cruiser sunk.` More than `most` squares are only counted."""
-    answer = turn.answer
+def answer_text(rules: Rules, salvo: Salvo, answer: Answer) -> str:
+    """Say what a salvo was answered: `hit, Cruiser. Cruiser sunk.`"""
     if answer.results is None:
         outcome = counted(answer.hits, "hit") if answer.hits else "no hits"
-    elif len(turn.salvo) == 1:
+    elif len(salvo) == 1:
         outcome = _result_text(rules, answer.results[0])
     else:
-        outcome = _salvo_text(rules, turn.salvo, answer.results)
+        outcome = _salvo_text(rules, salvo, answer.results)
     sunk = f" {ship_names(rules, answer.sunk)} sunk." if answer.sunk else ""
+    return f"{outcome}.{sunk}"
+
+
+def turn_sentence(rules: Rules, turn: Turn, shooter: str, most: int = MAX_SHOTS) -> str:
+    """`Bo fired at C5: hit, Cruiser. Cruiser sunk.` More than `most` squares are only counted."""
     shots = len(turn.salvo)
     target = f"at {square_names(turn.salvo)}" if shots <= most else f"{shots} shots"
-    return f"{shooter} fired {target}: {outcome}.{sunk}"
+    return f"{shooter} fired {target}: {answer_text(rules, turn.salvo, turn.answer)}"

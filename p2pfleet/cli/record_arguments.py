@@ -11,10 +11,10 @@ from p2pfleet.cli.exits import ExitCode, complain
 from p2pfleet.cli.options import F, all_of, player_option
 from p2pfleet.failure import Failure, Misuse
 from p2pfleet.records.copies import judge, match_of, parting_records
-from p2pfleet.records.history import stored_copies
 from p2pfleet.records.inputs import Source, read, sources_at
+from p2pfleet.records.stored import last_match, stored_copies
 from p2pfleet.store.folder import Store
-from p2pfleet.store.records import ID_DIGITS, stored_records
+from p2pfleet.store.records import ID_DIGITS, LISTED_DIGITS, short_id, stored_records
 from p2pfleet.store.settings import data_folder
 from p2pfleet_protocol.fairplay.verdict import Audit
 
@@ -56,7 +56,7 @@ class RecordArguments:
         for name in names or ["last"]:
             with self._complaining():
                 if (found := sources_at(name)) is None:
-                    self._items.append([*stored_copies(Store(data_folder()), name, player)])
+                    self._items.append(_in_data_folder(name, player))
                 for source in found or ():
                     if isinstance(source, Failure):
                         self.code = max(self.code, complain(source))
@@ -79,6 +79,18 @@ class RecordArguments:
             yield
         except Failure as failure:
             self.code = max(self.code, complain(failure))
+
+
+def _in_data_folder(name: str, player: str | None) -> list[Source]:
+    """Return the stored copies of the match that `last`, or the start of an id, names."""
+    store = Store(data_folder())
+    if name.strip().lower() != "last":
+        return stored_copies(store, name)
+    last = last_match(store, player)
+    if later := short_id(last.passed_over, LISTED_DIGITS):
+        note = f"A later match, {later}, is passed over: it stopped before its first shot."
+        click.echo(note, err=True)
+    return last.copies
 
 
 def one_match(names: Sequence[str], player: str | None) -> tuple[list[bytes], Audit]:

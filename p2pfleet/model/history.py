@@ -7,27 +7,45 @@ from pathlib import Path
 from p2pfleet.model.grids import Picture
 from p2pfleet.model.lines import Line
 from p2pfleet.records.copies import judge
-from p2pfleet.records.findings import players_verdict_text
-from p2pfleet.records.history import History, KeyboardScore, Opponent, PastMatch, stored_copies
+from p2pfleet.records.findings import past_verdict_text
+from p2pfleet.records.history import History, KeyboardScore, Opponent, PastMatch, PastResult
 from p2pfleet.records.inputs import read
+from p2pfleet.records.stored import stored_copies
 from p2pfleet.records.tendencies import Tendencies
 from p2pfleet.store.folder import Store
 from p2pfleet.store.records import LISTED_DIGITS, short_id
 from p2pfleet.wording import counted, date_text, rules_label
 from p2pfleet_protocol.fairplay.entries import fingerprint
-from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
+from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.rules import Rules
 
 MATCH_COLUMNS = ("Date", "Match", "Opponent", "Rules", "Result", "Verdict")
 LISTED_COLUMNS = ("Date", "Opponent", "Rules", "Result")
-OPPONENT_COLUMNS = ("Opponent", "Key", "Won", "Lost", "They stopped", "Cheated")
+OPPONENT_COLUMNS = ("Opponent", "Key", "Won", "Lost", "They left", "Cheated")
 PROGRESS_COLUMNS = ("Opponent", "Rules", "Score", "Mean", "Best", "Mistakes")
 PROGRESS_KEY = "Mean and best: your shots to win. Mistakes: shots lost, oldest match first."
 NO_MATCHES = "No match has been played yet."
 SHADES = "·░▒▓█"  # for a heat map, from never to most often
 
+_RESULTS = {
+    PastResult.WON: "won",
+    PastResult.LOST: "lost",
+    PastResult.HOST_WON: "host won",
+    PastResult.GUEST_WON: "guest won",
+    PastResult.NO_WINNER: "no winner",
+    PastResult.UNFINISHED: "unfinished",
+    PastResult.DAMAGED: "damaged",
+    PastResult.TOO_NEW: "too new",
+    PastResult.UNREADABLE: "unreadable",
+}
+_FORFEITS = {
+    PastResult.WON: "won by forfeit",
+    PastResult.LOST: "lost by forfeit",
+    PastResult.HOST_WON: "host won by forfeit",
+    PastResult.GUEST_WON: "guest won by forfeit",
+}
 _BARS = "▁▂▃▄▅▆▇█"
 _LEAST_SPAN = 8  # in shots, from the lowest bar to the highest, so that noise looks flat
 
@@ -43,7 +61,7 @@ def match_row(past: PastMatch) -> tuple[str, ...]:
         short_id(summary.match, LISTED_DIGITS),
         past.opponent or printable(Path(past.file).name),
         rules_label(summary.rules) if summary.rules else "",
-        "they left" if past.saw_leave and not summary.winner else past.result,
+        "they left" if past.they_left else _RESULTS[past.result],
         summary.verdict.value,
     )
 
@@ -51,20 +69,20 @@ def match_row(past: PastMatch) -> tuple[str, ...]:
 def listed_row(past: PastMatch) -> tuple[str, ...]:
     """For a screen: no id, and the verdict only if someone cheated."""
     date, _id, opponent, rules, result, _verdict = match_row(past)
-    cheated = past.summary.verdict is Verdict.CHEATED
-    return date, opponent, rules, f"{result} by forfeit" if cheated else result
+    return date, opponent, rules, _FORFEITS[past.result] if past.by_forfeit else result
 
 
 def needs_sentence(past: PastMatch) -> bool:
     """Whether `match_sentence` says something important that the match's row does not."""
-    return bool(past.saw_leave or past.summary.parts_at) or past.result in ("too new", "unreadable")
+    unread = past.result in (PastResult.TOO_NEW, PastResult.UNREADABLE)
+    return bool(past.saw_leave or past.summary.parts_at) or unread
 
 
 def match_sentence(past: PastMatch) -> str:
     left = f" You saw {past.opponent} leave." if past.saw_leave else ""
     parts = past.summary.parts_at
     parting = f" Its copies part at entry {parts}." if parts else ""
-    return players_verdict_text(past.summary) + parting + left
+    return past_verdict_text(past.summary) + parting + left
 
 
 def audit_for_replay(home: Path, past: PastMatch) -> Audit:
@@ -83,7 +101,7 @@ def opponent_name(opponent: Opponent) -> str:
 
 
 def opponent_row(opponent: Opponent) -> tuple[str, ...]:
-    counts = opponent.won, opponent.lost, opponent.left_owing, opponent.cheated
+    counts = opponent.won, opponent.lost, opponent.saw_leave, opponent.cheated
     key = fingerprint(opponent.key)[:19]
     return opponent_name(opponent), key, *map(str, counts)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from p2pfleet.model.grids import Chart, Picture, chart, shots_at, shots_picture
 from p2pfleet.records.findings import players_verdict_text
-from p2pfleet.wording import turn_noun, turn_sentence
+from p2pfleet.wording import answer_text, turn_noun, turn_sentence
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.fairplay.violations import Kind, Violation
 from p2pfleet_protocol.game.answers import true_answer
@@ -95,7 +95,7 @@ def _steps(audit: Audit) -> Iterator[ReplayStep]:
         title, total = _title(audit, turn.number, counts[turn.by]), totals[turn.by]
         step = ReplayStep(title, text, "", turn, turn.by.other, turn.salvo)
         if violation := offences.pop(turn.number, None):
-            step = replace(step, offence=_offence_text(violation), lies=violation.squares)
+            step = replace(step, offence=violation.finding, lies=violation.squares)
         elif audit.violations:
             step = _checked(audit, step, turn, shot[turn.by])
         yield replace(step, total=len(audit.turns) if audit.violations else total)
@@ -128,7 +128,7 @@ def _checked(audit: Audit, step: ReplayStep, turn: Turn, shot: set[Square]) -> R
         return step
     results = zip(turn.salvo, turn.answer.results or (), truth.results or (), strict=False)
     lies = tuple(square for square, told, true in results if told != true) or turn.salvo
-    _, _, outcome = turn_sentence(rules, replace(turn, answer=truth), "").partition(": ")
+    outcome = answer_text(rules, turn.salvo, truth)
     return replace(step, offence=f"That was false too. The truth: {outcome}", lies=lies)
 
 
@@ -141,13 +141,8 @@ def _broken_off(audit: Audit, title: str, shooter: Seat, violation: Violation | 
     if not violation:
         text += " It was never answered." if audit.over else " The record holds no answer."
     on_grid = tuple(filter(audit.rules.contains, salvo))
-    offence, lies = (_offence_text(violation), violation.squares) if violation else ("", ())
+    offence, lies = (violation.finding, violation.squares) if violation else ("", ())
     return ReplayStep(title, text, offence, None, shooter.other, on_grid, lies=lies)
-
-
-def _offence_text(violation: Violation) -> str:
-    """The step's title gives the turn already."""
-    return violation.message.removeprefix(f"Turn {violation.turn}: ")
 
 
 def step_picture(

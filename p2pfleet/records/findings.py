@@ -9,38 +9,79 @@ from p2pfleet.store.records import short_id
 from p2pfleet.wording import counted, date_text, rules_label
 from p2pfleet_protocol.fairplay.referee import Phase
 from p2pfleet_protocol.fairplay.verdict import Audit, Status, Verdict
-from p2pfleet_protocol.fairplay.violations import Kind
+from p2pfleet_protocol.fairplay.violations import Kind, with_turn
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Answers
 
 _OWED = {Phase.COMMIT: "commitment"}
 _TRUTHFUL = "Both players answered truthfully."
+_OFFENCES = {
+    Kind.MALFORMED: "{} signed an entry that the protocol does not have.",
+    Kind.OUT_OF_TURN: "{} signed an entry out of turn.",
+    Kind.WRONG_ENTRY: "{} signed another kind of entry than the one that was due.",
+    Kind.TWO_VERSIONS: "{} signed two different versions of one entry.",
+    Kind.FALSE_COIN: "{} tossed a coin other than the one they committed to.",
+    Kind.SHOT_OFF_GRID: "{} fired off the grid.",
+    Kind.SHOT_REPEATED: "{} fired at the same square twice.",
+    Kind.SHOT_COUNT: "{} fired the wrong number of shots.",
+    Kind.BAD_PROOF: "{} gave a proof that fails.",
+    Kind.FALSE_ANSWER: "{} gave a false answer.",
+    Kind.FALSE_SINKING: "{} lied about which ships had sunk.",
+    Kind.IMPOSSIBLE_ANSWER: "{} gave answers that no legal fleet could give.",
+    Kind.MOVED_FLEET: "{} revealed a fleet other than the one they committed to.",
+    Kind.ILLEGAL_FLEET: "{} played with an illegal fleet.",
+    Kind.FALSE_COMMITMENT: "{} revealed a secret that does not match their commitments.",
+}
 
 
 def verdict_text(found: Summary | Audit) -> str:
-    """The verdict in a sentence or two."""
-    found = summarise(found) if isinstance(found, Audit) else found
-    match found.verdict:
+    """Return the verdict in a sentence or two."""
+    summary = summarise(found) if isinstance(found, Audit) else found
+    match summary.verdict:
         case Verdict.INVALID:
-            return found.damage or ""
+            return summary.damage or ""
         case Verdict.CHEATED:
-            seat = found.winner
-            wins = f"{found.seats[seat].name} ({seat}) wins by forfeit." if seat else "Nobody wins."
-            return " ".join([*found.convictions.values(), wins])
+            seat = summary.winner
+            wins = f"{_name_and_seat(summary, seat)} wins by forfeit." if seat else "Nobody wins."
+            return " ".join([*conviction_sentences(found), wins])
         case Verdict.FAIR:
-            return f"{_victory(found)} {_TRUTHFUL}{_overruled(found)}"
+            return f"{_victory(summary)} {_TRUTHFUL}{_overruled(summary)}"
         case Verdict.INCOMPLETE:
-            return _unfinished(found) + _overruled(found)
+            return _unfinished(summary) + _overruled(summary)
 
 
 def players_verdict_text(found: Summary | Audit) -> str:
-    """For screens, where a winner counts their own shots and not the record's turns."""
-    found = summarise(found) if isinstance(found, Audit) else found
-    winner = found.winner if found.winner is found.own_winner else None
-    if not (winner and found.sank and found.verdict is Verdict.FAIR):
+    """Return the verdict for a screen. It counts the winner's shots, not the record's turns."""
+    summary = summarise(found) if isinstance(found, Audit) else found
+    winner = summary.winner if summary.winner is summary.own_winner else None
+    if not (winner and summary.sank and summary.verdict is Verdict.FAIR):
         return verdict_text(found)
-    shots = counted(found.seats[winner].shooting.shots, "shot")
-    return f"{found.names[winner]} won in {shots}. {_TRUTHFUL}"
+    shots = counted(summary.seats[winner].shooting.shots, "shot")
+    return f"{summary.names[winner]} won in {shots}. {_TRUTHFUL}"
+
+
+def past_verdict_text(summary: Summary) -> str:
+    """Return the verdict for the history, which blames nobody for a match that stopped.
+
+    The player who owes the next entry is often not the one who left.
+    """
+    if summary.verdict is Verdict.INCOMPLETE and summary.match and not summary.own_winner:
+        return f"The match stopped {_when(summary)}.{_overruled(summary)}"
+    return players_verdict_text(summary)
+
+
+def conviction_sentences(found: Summary | Audit) -> list[str]:
+    """Say how each cheat cheated. An audit has the details, and a summary only the kind."""
+    if isinstance(found, Audit):
+        return [violation.message for violation in found.violations]
+    return [
+        with_turn(one.turn, _OFFENCES[one.kind].format(_name_and_seat(found, seat)))
+        for seat, one in found.convictions.items()
+    ]
+
+
+def _name_and_seat(summary: Summary, seat: Seat) -> str:
+    return f"{summary.seats[seat].name} ({seat})"
 
 
 def _overruled(found: Summary) -> str:

@@ -1,32 +1,30 @@
-"""One player's matches in a data folder: scores, progress, personal bests, and the last match."""
+"""One player's matches in a data folder: their scores, progress and personal bests."""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Set
-from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from contextlib import closing
+from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from statistics import fmean
 
 from p2pfleet.computer.levels import Level
-from p2pfleet.failure import Failure
 from p2pfleet.records.cache import (
     Cache,
     Copy,
     MatchCopies,
     Tracker,
     Unaudited,
-    unreadable,
     untracked,
 )
 from p2pfleet.records.copies import MANY
-from p2pfleet.records.inputs import Source, records_in
 from p2pfleet.records.review import has_costs, mistakes_of, review_seat
+from p2pfleet.records.stored import identify_stored
 from p2pfleet.records.summary import Shooting, Summary, summarise
 from p2pfleet.records.tendencies import Tendencies, tendencies
 from p2pfleet.store.folder import Store
 from p2pfleet.store.notes import load_notes
 from p2pfleet.store.players import Players
-from p2pfleet.store.records import ID_DIGITS, audit_opening, named_by, short_id
 from p2pfleet.system.pool import on_all_cores
 from p2pfleet.wording import level_called, rules_label
 from p2pfleet_protocol.fairplay.record import record_in
@@ -35,6 +33,20 @@ from p2pfleet_protocol.game.battle import Seat
 
 TREND = 10  # matches
 _MOST_AUDITS = 30  # of older matches, for which a personal best may be kept waiting
+
+
+class PastResult(StrEnum):
+    """How a match ended for the player who looks at it. The values are those of the JSON."""
+
+    WON = "won"
+    LOST = "lost"
+    HOST_WON = "host won"  # these two are for a player who had no seat, or both
+    GUEST_WON = "guest won"
+    NO_WINNER = "no winner"
+    UNFINISHED = "unfinished"
+    DAMAGED = "damaged"
+    TOO_NEW = "too new"
+    UNREADABLE = "unreadable"
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,17 +67,17 @@ class PastMatch:
 
     @property
     def own(self) -> bool:
-        """Whether it counts for the player."""
+        """Whether the player played this match and its record is sound, so that it counts."""
         return bool(self.seat) and self.summary.sound
 
     @property
     def key(self) -> bytes | None:
-        """The opponent's."""
+        """The opponent's public key."""
         return self.summary.seats[self.seat.other].key if self.seat else None
 
     @property
     def against(self) -> tuple[bytes | None, Level | None]:
-        """Tells opponents apart: the computer's levels share a key."""
+        """The opponent's key and level. The computer's levels share a key, so both are needed."""
         return self.key, self.level
 
     @property
@@ -76,15 +88,29 @@ class PastMatch:
         return " vs ".join(player.name for player in seats.values()) or None
 
     @property
-    def result(self) -> str:
+    def result(self) -> PastResult:
         summary = self.summary
         if summary.verdict is Verdict.INVALID:
-            return "too new" if summary.newer else "unreadable" if summary.unreadable else "damaged"
+            if summary.newer:
+                return PastResult.TOO_NEW
+            return PastResult.UNREADABLE if summary.unreadable else PastResult.DAMAGED
         if self.seat and (self.won or summary.lost(self.seat)):
-            return "won" if self.won else "lost"
+            return PastResult.WON if self.won else PastResult.LOST
         if summary.winner:
-            return f"{summary.winner} won"
-        return "no winner" if summary.disputed or summary.convictions else "unfinished"
+            return PastResult.HOST_WON if summary.winner is Seat.HOST else PastResult.GUEST_WON
+        if summary.disputed or summary.convictions:
+            return PastResult.NO_WINNER
+        return PastResult.UNFINISHED
+
+    @property
+    def by_forfeit(self) -> bool:
+        """Whether the match was won or lost because a player cheated."""
+        return bool(self.summary.convictions) and self.result is not PastResult.NO_WINNER
+
+    @property
+    def they_left(self) -> bool:
+        """Whether the player saw the opponent leave, and the match still has no winner."""
+        return self.saw_leave and not self.summary.winner
 
     @property
     def won(self) -> bool:
@@ -92,14 +118,14 @@ class PastMatch:
 
     @property
     def shooting(self) -> Shooting:
-        """The player's own; only if there is a `seat`."""
+        """The player's shots and hits. Ask only if there is a `seat`."""
         assert self.seat
         return self.summary.seats[self.seat].shooting
 
 
 @dataclass(frozen=True, slots=True)
 class Opponent:
-    """One key; for the computer, whose levels share a key, one level."""
+    """The player's results against one opponent. Each level of the computer counts as one."""
 
     key: bytes
     names: list[str]  # the latest first
@@ -107,7 +133,7 @@ class Opponent:
     played: int
     won: int  # by this player, against them
     lost: int
-    left_owing: int
+    left_owing: int  # for the JSON only: whoever owes the next entry may not be the one who left
     saw_leave: int
     cheated: int
     # Shots under different rules do not compare, so the rest is of the rules most played.
@@ -119,7 +145,7 @@ class Opponent:
 
 @dataclass(frozen=True, slots=True)
 class KeyboardScore:
-    """Two who have played at one keyboard, the leader first."""
+    """The score between two people who have played at one keyboard. The leader comes first."""
 
     names: tuple[str, str]
     won: tuple[int, int]
@@ -135,7 +161,7 @@ class History:
 
 
 def read_history(store: Store, name: str | None = None, track: Tracker = untracked) -> History:
-    """All that `history` shows of the player with that name, or of the first."""
+    """Read the whole history of the player with that name, or else of the first player."""
     players = Players(store)
     player = players.named(name)
     if player.store.has_key and not player.first:
@@ -159,12 +185,12 @@ def past_matches(
     audit_only: Container[bytes | None] | None = None,
     track: Tracker = untracked,
 ) -> list[PastMatch]:
-    """Each match once, the latest first. `player` holds their key, unless they are the first.
+    """Return a player's matches, the latest first. `player` is the folder that holds their key.
 
-    With `audit_only`, any other match that the cache lacks is left out.
+    If `audit_only` is given, a match that is not cached is left out unless its id is listed there.
     """
     with closing(Cache(store.home)) as cache:
-        records, failed = _stored(store, cache)
+        records, failed = identify_stored(store, cache)
         known, unknown = cache.partition(records)
         due = [one for one in unknown if audit_only is None or one[0].match in audit_only]
         found = [*known, *cache.work_out(due, track), *failed]
@@ -172,13 +198,18 @@ def past_matches(
 
 
 def unaudited(store: Store) -> list[Unaudited]:
-    """A record of each match that the cache lacks, the latest first."""
+    """Return one record of each match that is not cached yet, the latest first."""
     with closing(Cache(store.home)) as cache:
-        return [one for one, *_ in cache.partition(_stored(store, cache)[0])[1] if one.match]
+        return [
+            one for one, *_ in cache.partition(identify_stored(store, cache)[0])[1] if one.match
+        ]
 
 
 def as_seen_by(store: Store, player: Store, found: Iterable[MatchCopies]) -> list[PastMatch]:
-    """In the order of this machine's clock, since an offer can bear any date."""
+    """Return the matches that a player is shown, from their side, the latest first.
+
+    They are ordered by when their files were written, since an offer can bear any date.
+    """
     own, computer = player.public_key(), store.computer().public_key()
     local = Players(store).keys().keys()
 
@@ -213,7 +244,7 @@ def as_seen_by(store: Store, player: Store, found: Iterable[MatchCopies]) -> lis
 def is_shown_to_player(
     keys: Set[bytes], own: bytes | None, local: Set[bytes], *, first: bool
 ) -> bool:
-    """Whether a player is shown the match of those keys.
+    """Whether a match between those keys is listed for the player whose key is `own`.
 
     The first player also sees what is no one player's: other people's matches, damaged files, and
     the matches of two others at this keyboard.
@@ -221,41 +252,21 @@ def is_shown_to_player(
     return own in keys or (first and len(keys & local) != 1)
 
 
-def stored_copies(store: Store, text: str, name: str | None = None) -> list[Source]:
-    """Every file in the data folder that holds the match which `last` or an id names."""
-    with closing(Cache(store.home)) as cache:
-        records, failed = _stored(store, cache)
-    # A file that has lost its opening can only be known by its name.
-    ids: dict[Source, str] = {
-        one.source: short_id(one.match) or Path(one.file).stem for one in records
-    }
-    ids |= {Path(one.counts.file): Path(one.counts.file).stem for one in failed}
-    if text.strip().lower() == "last":
-        last = _last_played(store, name)
-        return [path for path in ids if ids[path][:ID_DIGITS] == ids[last][:ID_DIGITS]]
-    if found := named_by(ids, text):
-        return found
-    raise Failure(
-        f"There is no file or match called {text[:200]}.",
-        "Give a path, the start of a match id from `p2pfleet history`, or `last`.",
-    )
-
-
 def remember(store: Store, audit: Audit) -> None:
-    """Spare a match that was played here its audit."""
+    """Cache the summary of a match that was just played, so that it needs no second audit."""
     with closing(Cache(store.home)) as cache:
         cache.remember(record_in(audit), summarise(audit))
 
 
 def own_seat(store: Store, audit: Audit) -> Seat | None:
-    """That of a player of this folder. None for other people's matches, and at one keyboard."""
+    """Return the seat that a player of this folder had, or None if they had neither or both."""
     local = Players(store).keys()
     seats = [seat for seat, player in audit.players.items() if player.key in local]
     return seats[0] if len(seats) == 1 else None
 
 
 def opponent(met: list[PastMatch], mistakes: Mapping[str, int] | None = None) -> Opponent:
-    """From the matches against one opponent, the latest first. `mistakes` are by file."""
+    """Add up the matches against one opponent, given latest first. `mistakes` is keyed by file."""
     seats = [(past.summary, past.seat) for past in met if past.seat]
     usual, known = _comparable(met), mistakes or {}
     rules = usual[0].summary.rules if usual else None
@@ -278,7 +289,7 @@ def opponent(met: list[PastMatch], mistakes: Mapping[str, int] | None = None) ->
 
 
 def personal_bests(store: Store, audit: Audit, seat: Seat) -> Iterator[str]:
-    """What a player of this folder has never done before. It takes an earlier match to beat."""
+    """Yield a sentence for each personal best set in this match. A first match sets none."""
     if audit.verdict is not Verdict.FAIR:
         return
     remember(store, audit)
@@ -302,45 +313,6 @@ def personal_bests(store: Store, audit: Audit, seat: Seat) -> Iterator[str]:
     longest = max((past.shooting.streak for past in alike), default=0)
     if now.shooting.streak > longest > 0:
         yield f"Your longest streak yet: {now.shooting.streak}, up from {longest}."
-
-
-def _stored(store: Store, cache: Cache) -> tuple[list[Unaudited], list[MatchCopies]]:
-    """The data folder's records, and what stands in a record's place but cannot be read."""
-    records, failed = [], []
-    listed = dict.fromkeys(store.record_files())
-    for path in listed:
-        try:
-            if path.is_file():
-                records.append(cache.identify(path))
-                continue
-            copy = Copy(str(path), Summary(Verdict.INVALID, "This is not a file."))
-        except Failure as failure:
-            copy = unreadable(str(path), failure)
-        with suppress(OSError):
-            copy = replace(copy, saved=path.lstat().st_mtime)
-        failed.append(MatchCopies(copy, [copy]))
-    for source in records_in(store.records):  # all else that `verify FOLDER` would find there
-        if not isinstance(source, Failure) and source not in listed:
-            with suppress(Failure):
-                records.append(cache.identify(source))
-    return records, failed
-
-
-def _last_played(store: Store, name: str | None) -> Path:
-    """Other people's records count only if there are no others, and no player is named."""
-    players, files = Players(store), store.records_by_age()[::-1]
-    keys = {players.named(name).store.public_key()} if name else set(players.keys())
-    for path in files:
-        opening = audit_opening(path)
-        if opening and opening.match:
-            if keys & {player.key for player in opening.players.values()}:
-                return path
-        elif not name:  # it may be ours, and damage must not be hidden
-            return path
-    if files and not name:
-        return files[0]
-    who = f"{name} has played no match" if name else "No match has been played"
-    raise Failure(f"{who} yet.", "Try `p2pfleet play`.")
 
 
 def _mistakes(store: Store, matches: list[PastMatch], track: Tracker) -> dict[str, int]:
@@ -391,7 +363,7 @@ def _has_figures(past: PastMatch) -> bool:
 
 
 def _comparable(met: list[PastMatch]) -> list[PastMatch]:
-    """The fair matches in which the player fired, under the rules most played."""
+    """Return the fair matches in which the player fired, under the rules that they played most."""
     fair = list(filter(_has_figures, met))
     played = Counter(past.summary.rules for past in fair)
     usual = max(played, key=played.__getitem__, default=None)

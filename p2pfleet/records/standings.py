@@ -5,13 +5,14 @@ Players are keys, a match counts once, and matches under different rules are nev
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
 from p2pfleet.json_forms import rules_json
-from p2pfleet.records.cache import MatchCopies
-from p2pfleet.records.findings import verdict_text
+from p2pfleet.records.cache import Copy, MatchCopies
+from p2pfleet.records.findings import conviction_sentences, verdict_text
 from p2pfleet.records.league_table import COLUMNS, LeagueTable, MatchResult, Row, Standing
 from p2pfleet.records.summary import Summary
 from p2pfleet.store.records import LISTED_DIGITS, short_id
@@ -28,13 +29,28 @@ SHARED_KEY = (
 )
 
 
+class Exclusion(Enum):
+    """Why a file is in no table."""
+
+    UNSOUND = auto()  # it is damaged, or holds only an offer
+    AGAINST_COMPUTER = auto()
+    ONE_KEY = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class LeftOut:
-    file: str
-    reason: str
+    copy: Copy
+    why: Exclusion
 
-
-_AGAINST_COMPUTER, _ONE_KEY = "It is a game against the computer.", "One key played both seats."
+    @property
+    def reason(self) -> str:
+        match self.why:
+            case Exclusion.UNSOUND:
+                return _unsound(self.copy.summary)
+            case Exclusion.AGAINST_COMPUTER:
+                return "It is a game against the computer."
+            case Exclusion.ONE_KEY:
+                return "One key played both seats."
 
 
 class Standings:
@@ -47,10 +63,10 @@ class Standings:
         for match in sorted(found, key=lambda match: match.counts.file):
             for copy in match.copies:
                 if not copy.summary.sound:
-                    self.left_out.append(LeftOut(copy.file, _unsound(copy.summary)))
+                    self.left_out.append(LeftOut(copy, Exclusion.UNSOUND))
             if (summary := match.counts.summary).sound:
-                if reason := _why_not(summary):
-                    self.left_out.append(LeftOut(match.counts.file, reason))
+                if why := _why_not(summary):
+                    self.left_out.append(LeftOut(match.counts, why))
                 else:
                     by_rules[summary.rules].append(summary)
         divisions = sorted(map(Division, by_rules.values()), key=lambda one: one.sort_key)
@@ -61,13 +77,13 @@ class Standings:
 
         Without `paths`, files go by name alone: this machine's folders are not for others to read.
         """
-        practice = sum(one.reason == _AGAINST_COMPUTER for one in self.left_out)
+        practice = sum(one.why is Exclusion.AGAINST_COMPUTER for one in self.left_out)
         lines = [
-            f"{printable(one.file if paths else Path(one.file).name)}: {one.reason}"
+            f"{printable(one.copy.file if paths else Path(one.copy.file).name)}: {one.reason}"
             for one in self.left_out
-            if one.reason != _AGAINST_COMPUTER
+            if one.why is not Exclusion.AGAINST_COMPUTER
         ]
-        if any(one.reason == _ONE_KEY for one in self.left_out):
+        if any(one.why is Exclusion.ONE_KEY for one in self.left_out):
             lines.append(SHARED_KEY)
         if practice:
             lines.append(f"{counted(practice, 'game')} against the computer.")
@@ -77,7 +93,8 @@ class Standings:
 
     def json(self) -> dict[str, Any]:
         commonest, *others = (division.json() for division in self.divisions)
-        return commonest | {"not_counted": list(map(asdict, self.left_out)), "other_rules": others}
+        left_out = [{"file": one.copy.file, "reason": one.reason} for one in self.left_out]
+        return commonest | {"not_counted": left_out, "other_rules": others}
 
 
 class Division:
@@ -125,7 +142,7 @@ class Division:
             "Convictions": [
                 f"{self._title(one)}: {message}"
                 for one in self.matches
-                for message in one.convictions.values()
+                for message in conviction_sentences(one)
             ],
             "Copies that part": [
                 f"{self._title(one)}: they part at entry {one.parts_at}."
@@ -207,11 +224,11 @@ def _unsound(copy: Summary) -> str:
     return verdict_text(copy) + players
 
 
-def _why_not(summary: Summary) -> str | None:
+def _why_not(summary: Summary) -> Exclusion | None:
     host, guest = summary.seats.values()
     if level_called(guest.name):  # the computer is always the guest
-        return _AGAINST_COMPUTER
-    return _ONE_KEY if host.key == guest.key else None
+        return Exclusion.AGAINST_COMPUTER
+    return Exclusion.ONE_KEY if host.key == guest.key else None
 
 
 def _winners_shots(summary: Summary) -> int | None:

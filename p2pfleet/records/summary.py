@@ -1,4 +1,4 @@
-"""What a match comes to, without the proof: all that the history and the standings need of it."""
+"""The facts of a match without its proofs. The history and the standings need nothing more."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import msgspec
 
 from p2pfleet_protocol.fairplay.referee import Phase
 from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
+from p2pfleet_protocol.fairplay.violations import Kind
 from p2pfleet_protocol.game.answers import Answer, Result
 from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.fleet import Berth, Fleet
@@ -16,7 +17,7 @@ from p2pfleet_protocol.game.squares import Salvo
 
 
 class Shooting(msgspec.Struct, frozen=True, array_like=True):
-    """One seat's answered shots."""
+    """Counts of the shots that one seat fired and had answered."""
 
     shots: int
     hits: int
@@ -35,7 +36,7 @@ class Shooting(msgspec.Struct, frozen=True, array_like=True):
 
 @dataclass(frozen=True, slots=True)
 class Play:
-    """How a match went, with none of the proof."""
+    """The rules, turns and revealed fleets of a match."""
 
     rules: Rules
     turns: list[Turn]
@@ -54,8 +55,15 @@ class SeatSummary(msgspec.Struct, frozen=True, array_like=True):
     shooting: Shooting
 
 
+class Conviction(msgspec.Struct, frozen=True, array_like=True):
+    """How a player cheated, and in which turn if it was in one."""
+
+    kind: Kind
+    turn: int | None
+
+
 class Summary(msgspec.Struct, frozen=True, array_like=True):
-    """Of one record, as compared with any others of its match. The fields are those of `Audit`."""
+    """What the audit of one record found, ready to be cached. See `Audit` for the fields."""
 
     verdict: Verdict
     damage: str | None = None
@@ -74,23 +82,23 @@ class Summary(msgspec.Struct, frozen=True, array_like=True):
     own_winner: Seat | None = None
     resigned: Seat | None = None
     sank: bool = False  # the winner sank the whole fleet, so their count of shots means something
-    convictions: dict[Seat, str] = {}  # the referee's finding on each who cheated
+    convictions: dict[Seat, Conviction] = {}  # of each seat that cheated
     unproved: int = 0
     parts_at: int | None = None
     packed: bytes = b""  # the play, which few readers need
 
     @property
     def sound(self) -> bool:
-        """Whether it is of a match, and may be counted."""
+        """Whether the record holds a match and is undamaged, so that it may be counted."""
         return bool(self.match) and self.verdict is not Verdict.INVALID
 
     @property
     def disputed(self) -> bool:
-        """The copies part, and each player wins in one."""
+        """Whether the match has copies that differ, and each player wins in one of them."""
         return bool(self.own_winner) and not (self.winner or self.convictions)
 
     def lost(self, seat: Seat) -> bool:
-        """If both cheated, both lose."""
+        """Whether that seat lost the match. If both players cheated, both lost."""
         return self.winner is seat.other or seat in self.convictions
 
     def play(self) -> Play:
@@ -130,7 +138,7 @@ def summarise(audited: Audit) -> Summary:
         own_winner=audited.own_winner,
         resigned=audited.resigned,
         sank=bool(battle and winner and battle.winner is winner and not audited.violations),
-        convictions={violation.by: violation.message for violation in audited.violations},
+        convictions={one.by: Conviction(one.kind, one.turn) for one in audited.violations},
         unproved=sum(map(audited.unproved, Seat)),
         parts_at=audited.parts_at,
         packed=msgspec.msgpack.encode(play),

@@ -58,8 +58,7 @@ def _greeting(state: SeatState, matches: list[PastMatch], *, scored: bool = True
         return Notice(f"You have not played {whom} before.")
     known = opponent(met)
     alias = "" if known.names[0] == name else f", last as {known.names[0]}"
-    owing = f"; {known.left_owing} stopped at their move" if known.left_owing else ""
-    score = f": you won {known.won} and lost {known.lost}{owing}" if scored else ""
+    score = f": you won {known.won} and lost {known.lost}" if scored else ""
     return Notice(f"You have played {name} {counted(known.played, 'time')}{alias}{score}.")
 
 

@@ -7,12 +7,14 @@ from dataclasses import replace
 from click.testing import CliRunner
 
 from p2pfleet.cli.main import cli
+from p2pfleet.store.folder import Store
 from p2pfleet.store.records import stem_of
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.presets import name_ships
 from tests.support.duel import GUEST, HOST, KEYS, NEW_YEAR, SMALL, Duel, key_from, squares
 
 ONE_SHIP = replace(SMALL, ships=name_ships([2]))
+STRANGER = KEYS | {GUEST: key_from("stranger")}
 IN_THE_CORNER = Fleet((squares("A1 A2"),))
 
 
@@ -46,6 +48,17 @@ def keep(home, duel, seat=HOST, tail=b"", saved=None):
     path.write_bytes(duel.record + tail)
     os.utime(path, (saved or duel.referee.offer.time,) * 2)
     return path
+
+
+def fill(home):
+    """Against Blue: won, lost, left owing, and cheated. Then a win against another Blue."""
+    keep(home, won_by(HOST, 1))
+    keep(home, won_by(GUEST, 2))
+    keep(home, scripted("A1", 3, entries=8))
+    cheated = scripted("", 4, entries=6)
+    keep(home, cheated, tail=cheated.forge(GUEST, b""))
+    keep(home, won_by(HOST, 5, keys=STRANGER))
+    return Store(home)
 
 
 def invoke(*arguments, **options):

@@ -47,7 +47,7 @@ def _match_json(past: PastMatch) -> dict[str, Any]:
         "opponent": past.opponent,
         "key": past.key and past.key.hex(),
         "rules": rules_label(summary.rules) if summary.match and summary.rules else None,
-        "result": past.result,
+        "result": past.result.value,
         "verdict": summary.verdict,
         "summary": verdict_text(summary),
         "shots": past.shooting.shots if past.seat else None,

@@ -240,14 +240,12 @@ class Referee:
         self.phase, self.owed = phase, seat
 
     def _convict(self, entry: Entry, body: Body | None, offence: Offence) -> None:
-        when = f"Turn {offence.turn}: " if offence.turn else ""
-        message = f"{when}{self.name_and_seat(entry.seat)} {offence.deed}"
         disputed = self._disputed(entry, body, offence.turn) if offence.turn else (None, (), None)
         self.violation = Violation(
             entry.seat,
             offence.kind,
             len(self.chain),
-            message,
+            f"{self.name_and_seat(entry.seat)} {offence.deed}",
             offence.turn,
             offence.squares,
             *disputed,

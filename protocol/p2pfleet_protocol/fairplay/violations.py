@@ -47,10 +47,19 @@ class Violation:
     by: Seat
     kind: Kind
     entry: int  # from 1: the entry that convicts, which for an unproved lie is the reveal
-    message: str
+    finding: str  # who did what, in a sentence that leaves the turn to `turn`
     turn: int | None  # the turn of the lie or illegal shot
     squares: tuple[Square, ...]  # where on the offender's grid the lie was told
     # That turn as it was signed, even if it convicted at once and so is not in the battle.
     shooter: Seat | None = None
     salvo: Salvo = ()  # an illegal one may be empty, repeat a square or leave the grid
     claim: Answer | None = None  # None for an illegal shot, or an answer that means nothing
+
+    @property
+    def message(self) -> str:
+        """The finding, after the number of its turn if it has one."""
+        return with_turn(self.turn, self.finding)
+
+
+def with_turn(turn: int | None, finding: str) -> str:
+    return f"Turn {turn}: {finding}" if turn else finding

@@ -8,10 +8,9 @@ import pytest
 from p2pfleet.records import cache, history
 from p2pfleet.store.folder import Store
 from p2pfleet_protocol.fairplay.verdict import Audit
-from tests.app.records.test_history import fill
 from tests.support.duel import GUEST, HOST
 from tests.support.programs import posix_only
-from tests.support.records import json_of, keep, scripted, won_by
+from tests.support.records import fill, json_of, keep, scripted, won_by
 
 
 @pytest.fixture

@@ -1,29 +1,23 @@
 """The history, derived from the records and the keys in a data folder."""
 
+import json
+
 import pytest
+from msgspec.structs import replace
 
 from p2pfleet.failure import Failure
 from p2pfleet.records import cache, history
+from p2pfleet.records.findings import past_verdict_text, verdict_text
+from p2pfleet.records.history import PastResult
+from p2pfleet.records.summary import Conviction, summarise
 from p2pfleet.store.folder import Store
 from p2pfleet.store.notes import Notes, save_notes
 from p2pfleet_protocol.fairplay.record import MAGIC
 from p2pfleet_protocol.fairplay.verdict import Audit
-from tests.support.duel import GUEST, HOST, KEYS, NAMES, NEW_YEAR, Duel, key_from
+from p2pfleet_protocol.fairplay.violations import Kind
+from tests.support.duel import GUEST, HOST, KEYS, NAMES, NEW_YEAR, Duel
 from tests.support.programs import posix_only, run
-from tests.support.records import invoke, json_of, keep, keys_of, scripted, won_by
-
-STRANGER = KEYS | {GUEST: key_from("stranger")}
-
-
-def fill(home):
-    """Against Blue: won, lost, left owing, and cheated. Then a win against another Blue."""
-    keep(home, won_by(HOST, 1))
-    keep(home, won_by(GUEST, 2))
-    keep(home, scripted("A1", 3, entries=8))
-    cheated = scripted("", 4, entries=6)
-    keep(home, cheated, tail=cheated.forge(GUEST, b""))
-    keep(home, won_by(HOST, 5, keys=STRANGER))
-    return Store(home)
+from tests.support.records import fill, invoke, json_of, keep, keys_of, scripted, won_by
 
 
 @pytest.fixture
@@ -38,6 +32,21 @@ def test_opponents_are_told_apart_by_key_and_scored(store):
         (one.names, one.won, one.lost, one.left_owing, one.cheated)
         for one in history.read_history(store).opponents
     ] == [(["Blue"], 1, 0, 0, 0), (["Blue"], 2, 1, 1, 1)]
+
+
+def test_a_win_over_a_cheat_is_by_forfeit_and_the_cache_holds_its_kind_and_no_sentence(store):
+    matches = history.past_matches(store)
+    (past,) = (one for one in matches if one.by_forfeit)
+    assert past.result is PastResult.WON
+    assert past.summary.convictions == {GUEST: Conviction(Kind.OUT_OF_TURN, None)}
+    assert b"Blue (guest)" not in next(store.home.glob("*.cache")).read_bytes()
+
+
+def test_each_kind_of_cheating_has_a_sentence_of_its_own_that_names_the_turn_and_the_cheat(store):
+    (summary,) = (one.summary for one in history.past_matches(store) if one.by_forfeit)
+    said = {verdict_text(replace(summary, convictions={GUEST: Conviction(k, 3)})) for k in Kind}
+    assert len(said) == len(Kind)
+    assert all(one.startswith("Turn 3: Blue (guest) ") for one in said)
 
 
 def test_each_level_of_the_computer_has_a_row_which_its_name_alone_does_not_enter(home):
@@ -149,6 +158,44 @@ def test_the_history_says_that_you_saw_them_leave(home):
     save_notes(keep(home, won_by(HOST, 3)), Notes(saw_leave=True))  # and they came back
     assert [one["saw_leave"] for one in json_of("history")["matches"]] == [False, True, False]
     assert invoke("history").stdout.count("You saw Blue leave.") == 1
+
+
+def test_nobody_is_said_to_have_left_just_because_they_owe_the_next_entry(home):
+    def blues_row():
+        out = invoke("history").stdout.splitlines()
+        (heading,) = (at for at, line in enumerate(out) if "They left" in line)
+        return out[heading + 1].split()[-4:]
+
+    record = keep(home, duel := scripted("", entries=3))
+    summary = summarise(Audit(duel.referee))
+    assert (summary.waiting_for, blues_row()) == (GUEST, ["0", "0", "0", "0"])
+    assert past_verdict_text(summary) == "The match stopped before the first answer."
+    save_notes(record, Notes(saw_leave=True))
+    assert blues_row() == ["0", "0", "1", "0"]
+
+
+@pytest.mark.parametrize("entries", [2, 3, 6], ids=["placing", "one has placed", "tossed"])
+def test_last_passes_over_a_match_that_stopped_before_a_shot_and_says_so(home, entries):
+    def last():
+        ran = invoke("verify", "--json")
+        return json.loads(ran.stdout)["file"], ran.code, ran.stderr
+
+    only = keep(home, scripted("", 1, entries=entries))
+    assert last() == (str(only), 3, "")
+    played = keep(home, won_by(HOST, 2))
+    empty = keep(home, scripted("", 3, entries=entries))
+    file, code, note = last()
+    assert (file, code, f"later match, {empty.name[:8]}," in note) == (str(played), 0, True)
+    assert invoke("verify", empty.name[:8]).code == 3
+
+
+def test_last_is_a_match_with_one_unanswered_shot_or_with_a_conviction_and_no_shot(home):
+    keep(home, won_by(HOST, 1))
+    keep(home, scripted("A1", 2, entries=7))
+    assert invoke("verify").code == 3
+    cheated = scripted("", 3, entries=6)
+    keep(home, cheated, tail=cheated.forge(GUEST, b""))
+    assert invoke("verify").code == 5
 
 
 def test_progress_gives_shots_to_win_and_the_trend_of_mistakes(home):

@@ -8,9 +8,9 @@ import pytest
 from p2pfleet.play.events import Notice, Seated
 from p2pfleet.records import cache, history
 from p2pfleet.start.introduction import IntroductionView, introduction
-from tests.app.records.test_history import STRANGER, fill
 from tests.support.duel import GUEST, HOST, KEYS, NAMES, Duel, key_from
 from tests.support.programs import PATIENCE
+from tests.support.records import STRANGER, fill
 from tests.support.states import state_of
 
 CHEATED = Notice("Warning: this key has cheated against you 1 time.", warning=True)
@@ -30,9 +30,7 @@ def state_with(key, name):
             "Blue",
             [
                 CHEATED,
-                Notice(
-                    "You have played Blue 4 times: you won 2 and lost 1; 1 stopped at their move."
-                ),
+                Notice("You have played Blue 4 times: you won 2 and lost 1."),
             ],
         ),
         (

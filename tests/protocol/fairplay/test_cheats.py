@@ -34,7 +34,7 @@ def test_the_cheat_is_convicted(cheat, answers, seat, format):
     assert found.status(seat.other) != "cheated"
     assert f"{found.players[seat].name} ({seat}) " in violation.message
     if cheat.turn:
-        assert violation.message.startswith(f"Turn {cheat.turn}: ")
+        assert violation.message == f"Turn {cheat.turn}: {violation.finding}"
 
 
 @pytest.mark.parametrize("format", [1, 2])

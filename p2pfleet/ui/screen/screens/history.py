@@ -167,8 +167,8 @@ class HistoryScreen(PagedScreen):
             parts += [Text(title, "bold"), chart, Text()]
         facts = dict(zip(OPPONENT_COLUMNS, opponent_row(opponent), strict=True))
         about = Text(f"Mean and best are your shots to win. Key {facts['Key']}.", palette.muted)
-        if opponent.left_owing:
-            about.append(f" Stopped at their move: {opponent.left_owing}.", palette.text)
+        if opponent.saw_leave:
+            about.append(f" You saw them leave: {opponent.saw_leave}.", palette.text)
         if opponent.cheated:
             about.append(f" Cheated: {opponent.cheated}.", f"bold {palette.bad}")
         return [*parts, about]
