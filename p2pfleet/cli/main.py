@@ -104,7 +104,9 @@ def cli(context: click.Context, browser: bool) -> int | None:
         click.echo(context.get_help())
         return None
     from p2pfleet.cli.commands.menu import open_menu
+    from p2pfleet.cli.options import update_data_folder
 
+    update_data_folder()
     return open_menu(browser)
 
 

@@ -111,13 +111,37 @@ bind_option = click.option(
     show_envvar=True,
     help="Keep all traffic, discovery included, to this address of this machine.",
 )
+
+
+def update_data_folder() -> None:
+    """Migrate the data folder, if an earlier release made it."""
+    # These load only when they are needed, so that `rules` and the menu start quickly.
+    from p2pfleet.store.settings import data_folder, is_up_to_date
+
+    if not is_up_to_date(home := data_folder()):
+        from p2pfleet.store.folder import Store
+        from p2pfleet.store.migration import migrate
+
+        migrate(Store(home))
+
+
+def _open_players(context: click.Context, _: click.Parameter, name: str | None) -> str | None:
+    """Every command that looks a player up has `--player`, so its folder is migrated here."""
+    if not context.resilient_parsing:  # completing a word must write nothing
+        update_data_folder()
+    return name
+
+
 player_option = click.option(
     "--player",
     type=Typed("name", parse_own_name),
+    callback=_open_players,
     help="That player of this data folder, with their own key and history. Default: the first.",
 )
 name_option = click.option(
-    "--name", type=Typed("name", parse_own_name), help="What you are called."
+    "--name",
+    type=Typed("name", parse_own_name),
+    help="What you are called. Another player's name means that player.",
 )
 plain_option = click.option(
     "--plain", is_flag=True, help="Lines of text in place of the full screen."

@@ -3,9 +3,6 @@
 The layers below load inside these functions, so that the menu's first frame does not wait for them.
 """
 
-import codecs
-import os
-import re
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -15,6 +12,7 @@ import click
 from click.core import ParameterSource
 
 from p2pfleet.cli.exits import ExitCode, complain
+from p2pfleet.cli.fleet_file import fleet_or_file
 from p2pfleet.cli.options import (
     SECONDS,
     OutputFile,
@@ -36,36 +34,11 @@ from p2pfleet.store.settings import data_folder
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError, Unreadable
 from p2pfleet_protocol.game.rules import MAX_CLOCK, MIN_CLOCK
-from p2pfleet_protocol.game.typed import MAX_FLEET, parse_fleet
+from p2pfleet_protocol.game.typed import parse_fleet
 
 if TYPE_CHECKING:
+    from p2pfleet.play.events import SeatState
     from p2pfleet.play.runner import Outcome
-
-_FILE_NAME = re.compile(r"[^,;]*\.(txt|csv|tsv|json|md|fleet)|(~|\.*|\w:)[/\\].*", re.I)
-
-
-def fleet_or_file(text: str) -> str:
-    """The fleet as text. Whether it fits the rules is known only once they are."""
-    path = os.path.expanduser(text)  # noqa: PTH111 - Path's can raise
-    if text.strip().lower() == "random" or not (os.path.exists(path) or _FILE_NAME.fullmatch(text)):  # noqa: PTH110
-        return text
-    try:
-        with Path(path).open("rb") as file:
-            data = file.read(MAX_FLEET + 1)
-    except OSError as error:
-        raise Unreadable(f"Cannot read {text}: {error.strerror}.") from error
-    if len(data) > MAX_FLEET:
-        raise Unreadable(f"{text} is longer than the limit of {MAX_FLEET:,} bytes for a fleet.")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data:
-        raise Unreadable(f"{text} is in UTF-16, or is not text. Save it as UTF-8.")
-    try:
-        fleet = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise Unreadable(f"{text} is in another encoding than UTF-8. Save it as UTF-8.") from error
-    if not fleet.strip():
-        raise Unreadable(f"{text} is empty.")
-    return fleet
-
 
 PLAYING = {"allow_extra_args": True}  # a command's settings, so that `player_options` refuses them
 LEVEL = Word([level.value for level in Level])
@@ -215,7 +188,7 @@ def conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
     """`told`: a final verdict is on the screen already. The code depends on the record alone."""
     from p2pfleet.store.records import read_record
     from p2pfleet.ui.plain.verdicts import verdict_line
-    from p2pfleet_protocol.fairplay.record import audit
+    from p2pfleet_protocol.fairplay.record import audit, record_in
 
     code = ExitCode.INCOMPLETE
     say = plain_console().say
@@ -223,29 +196,44 @@ def conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
         code = _conclude_tournament(outcome, copy, told)
     elif outcome.state and (path := outcome.state.record):
         # After a failure the disk may hold less than the match in memory.
-        audited = audit(read_record(path)) if outcome.failure else outcome.state.audit
+        on_disk = read_record(path) if path.exists() else None
+        audited = audit(on_disk) if outcome.failure and on_disk else outcome.state.audit
         code = ExitCode[audited.verdict.name]
         if outcome.timed_out and audited.waiting_for:
             say(f"Gave up waiting for {outcome.state.opponent}.")
         if audited.waiting_for or not told:
-            say(verdict_line(audited), f"Record: {path}")
-        if audited.waiting_for and outcome.state.resigning and not audited.victor:
+            say(
+                verdict_line(audited), f"Record: {path}" if on_disk else f"{path} has been removed."
+            )
+        if audited.waiting_for and not _can_resume(outcome.state):
+            say(f"The match cannot be resumed: files that it needs are gone from {data_folder()}.")
+        elif audited.waiting_for and outcome.state.resigning and not audited.victor:
             say(f"Your resignation waits for your move. To send it: p2pfleet resume {path.stem}")
         elif audited.waiting_for:
             say(f"To go on later: p2pfleet resume {path.stem}")
-        elif outcome.undelivered:
+        elif outcome.undelivered and _can_resume(outcome.state):
             say(
                 f"{outcome.state.opponent} may lack the last entry. "
                 f"To deliver it when they resume: p2pfleet resume {path.stem}"
             )
         if copy:
-            code = max(code, write_copy(copy, read_record(path), lambda: path))
+            record = on_disk or record_in(audited)
+            code = max(code, write_copy(copy, record, lambda: path if on_disk else None))
     return complain(outcome.failure) if outcome.failure else code
+
+
+def _can_resume(state: "SeatState") -> bool:
+    from p2pfleet.start.unfinished import can_resume
+    from p2pfleet.store.folder import Store
+
+    return can_resume(Store(data_folder()), state)
 
 
 def _conclude_tournament(outcome: "Outcome", copy: Path | None, told: bool) -> ExitCode:
     from p2pfleet.records.tournament import TournamentStandings
+    from p2pfleet.store.folder import Store
     from p2pfleet.store.records import read_record
+    from p2pfleet.store.tournaments import has_place
     from p2pfleet.ui.plain.tournament import table_of
 
     console, tournament, code = plain_console(), outcome.tournament, ExitCode.INCOMPLETE
@@ -255,7 +243,9 @@ def _conclude_tournament(outcome: "Outcome", copy: Path | None, told: bool) -> E
             console.say(standings.headline, *table_of(standings, draws=console.draws))
     if outcome.timed_out:
         console.say("Gave up waiting for the organiser.")
-    if outcome.place:
+    if outcome.place and not has_place(Store(data_folder()), outcome.place):
+        console.say(f"Your place in the tournament is gone from {data_folder()}.")
+    elif outcome.place:
         console.say(f"To take up your place in the tournament: p2pfleet resume {outcome.place}")
     if copy and outcome.state and (path := outcome.state.record):
         code = max(code, write_copy(copy, read_record(path), lambda: path))

@@ -14,7 +14,7 @@ import msgspec
 
 from p2pfleet.failure import Failure
 from p2pfleet.start.plans import Options
-from p2pfleet.store.settings import holds_records, keeps_a_match, load_settings, save_settings
+from p2pfleet.store.settings import holds_records, keeps_a_match, load_settings, save_changes
 from p2pfleet.system.background import in_background
 from p2pfleet.wording import ADVICE, FAIRNESS, GOAL, describe_rules, parse_own_name, rules_label
 from p2pfleet_protocol.game.rules import Rules
@@ -77,10 +77,9 @@ class Profile:
 
     def remember(self, **choices: Any) -> None:
         """Change these settings, now and for next time."""
-        if (stored := load_settings(self.options.home)).name:  # a first match may have set it
-            choices["name"] = stored.name
-        self.settings = msgspec.structs.replace(self.settings, **choices)
-        save_settings(self.options.home, self.settings)
+        changed = msgspec.structs.replace(self.settings, **choices)
+        stored = save_changes(self.options.home, self.settings, changed)
+        self.settings = msgspec.structs.replace(changed, name=stored.name)  # `Players` sets this
 
     def players(self) -> list[str]:
         return [player.name for player in self._players().everyone()]

@@ -79,7 +79,6 @@ class Projector:
         self._seen: dict[bytes | None, Summary] = {}  # in place of a folder
         self._unsaved: dict[bytes | None, Audit] = {}  # those that the folder has refused so far
         self._found: list[MatchCopies] = []
-        self._last_cache: Cache | None = None
         self._due = asyncio.Event()
 
     async def run(self, machine: Machine, network: Network) -> None:
@@ -199,8 +198,7 @@ class Projector:
     ) -> tuple[list[MatchCopies], int]:
         if self.folder is None:
             return [], 0
-        self._last_cache = Cache(self._home, self._last_cache)
-        with closing(self._last_cache) as cache:
+        with closing(Cache(self._home)) as cache:
             for record, summary in [*live.values(), *unsaved]:
                 cache.remember(record, summary, lasting=summary.waiting_for is None)
             records = [cache.identify(GivenRecord("", record)) for record, _ in unsaved]

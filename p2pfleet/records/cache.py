@@ -27,7 +27,7 @@ from p2pfleet.system.pool import on_all_cores
 from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.names import printable
 
-_FILE = "summaries-2.cache"  # the number changes whenever what is derived does
+_FILE = "summaries-2.cache"  # the number changes whenever old rows could be misread
 _SAVE_EVERY = 1.0  # seconds, so that an interrupted first listing is not wasted
 _LOCK_WAIT = 1.0  # seconds
 
@@ -41,7 +41,7 @@ def untracked(results: Iterable[Any], total: int, label: str) -> Iterable[Any]:
 
 @dataclass(frozen=True, slots=True)
 class Unaudited:
-    """A record that has been sorted to its match, and not yet audited."""
+    """A record whose match is known, but which has not been audited yet."""
 
     source: Source
     digest: bytes
@@ -72,25 +72,17 @@ _Summaries = tuple[bytes, dict[bytes, Summary]]  # the digest that counts, and e
 
 
 class Cache:
-    """For one thread. Close it to save what was put.
+    """A database of results in the data folder. Use it from one thread, and close it to save."""
 
-    Whoever looks at the same records again and again gives the `last` cache that it closed, and
-    what that one used is not read from the database a second time.
-    """
-
-    def __init__(self, home: Path, last: "Cache | None" = None) -> None:
+    def __init__(self, home: Path) -> None:
         self._path = home / _FILE
         self._unsaved: dict[bytes, bytes] = {}
-        # What this one has used, and what the last one did.
-        self._files: dict[Path, _File] = {}
-        self._summaries: dict[bytes, _Summaries] = {}
-        self._last_files = last._files if last else {}
-        self._last_summaries = last._summaries if last else {}
+        self._in_play: dict[bytes, _Summaries] = {}  # not saved: the next move outdates them
         self._saved_at = time.monotonic()
         self._database = self._open() if os.path.lexists(self._path) else None
 
     def get(self, key: bytes, kind: Any) -> Any:
-        """A value of that type, or None."""
+        """Return the value stored under `key`, or None if there is no sound one of that type."""
         with suppress(sqlite3.Error, msgspec.MsgspecError, TypeError, UnicodeError):
             if key in self._unsaved:
                 return decode(self._unsaved[key], type=kind)
@@ -110,7 +102,7 @@ class Cache:
             self._database.close()
 
     def identify(self, source: Source) -> Unaudited:
-        """Reads a file only if it has changed. Raises `Failure` if it cannot."""
+        """Find a record's hash and match, reading its file only if it changed. Raises `Failure`."""
         if isinstance(source, GivenRecord):
             return Unaudited(source, _digest(source), match_of(source.record))
         try:
@@ -119,22 +111,19 @@ class Cache:
             raise Failure(f"Cannot read {source}: {error.strerror}.", "Check the path.") from error
         key = b"file " + os.fsencode(source.absolute())
         stamp = stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
-        known: _File | None = self._last_files.get(source) or self.get(key, _File)
+        known: _File | None = self.get(key, _File)
         if known is None or known[0] != stamp:
             given = read(source)
             if not source.is_file():  # a pipe, which cannot be read again
                 return self.identify(given)
             self.put(key, known := (stamp, _digest(given), match_of(given.record)))
-        self._files[source] = known
         return Unaudited(source, known[1], known[2], stat.st_mtime)
 
     def known(self, group: Sequence[Unaudited]) -> MatchCopies | None:
-        """What these copies of one match come to, if that has been worked out."""
+        """Return the cached summaries of these copies of one match, or None if there are none."""
         key = _key(one.digest for one in group)
-        in_memory = self._summaries.get(key) or self._last_summaries.get(key)
-        if (found := in_memory or self.get(key, _Summaries)) is None:
+        if (found := self._in_play.get(key) or self.get(key, _Summaries)) is None:
             return None
-        self._summaries[key] = found
         return _match_copies(group, found, [one.digest for one in group])
 
     def work_out(
@@ -158,7 +147,7 @@ class Cache:
     def partition(
         self, records: Iterable[Unaudited]
     ) -> tuple[list[MatchCopies], list[list[Unaudited]]]:
-        """The matches that are known, and the copies of each that is not, the latest first."""
+        """Split records into cached matches, and the copies of each other match, latest first."""
         known, unknown = [], []
         for group in by_match(records, lambda one: one.match):
             if found := self.known(group):
@@ -168,11 +157,16 @@ class Cache:
         return known, sorted(unknown, key=lambda group: -max(one.saved for one in group))
 
     def remember(self, record: bytes, summary: Summary, *, lasting: bool = True) -> None:
-        """Take a live referee's word for a record, so that it needs no audit."""
+        """Store a summary that a live referee made, so that its record needs no audit.
+
+        Unless it is `lasting`, it is forgotten when this cache is closed.
+        """
         digest = _digest(GivenRecord("", record))
-        self._summaries[_key([digest])] = found = digest, {digest: summary}
+        key, found = _key([digest]), (digest, {digest: summary})
         if lasting:
-            self.put(_key([digest]), found)
+            self.put(key, found)
+        else:
+            self._in_play[key] = found
 
     def _open(self) -> sqlite3.Connection | None:
         with suppress(sqlite3.Error):
@@ -215,13 +209,13 @@ def unreadable(file: str, failure: Failure) -> Copy:
 
 
 def _digest(given: GivenRecord) -> bytes:
-    """A page that has lost its record is told apart from an empty file."""
+    """Hash a record. A report that has lost its record gets another hash than an empty file."""
     lost = given.wrapping is Wrapping.PAGE and not match_of(given.record)
     return sha256(given.record).digest() + (b"page" if lost else b"")
 
 
 def _checksum(key: bytes, value: bytes) -> int:
-    """SQLite does not notice a changed byte."""
+    """Return a checksum of a row, since SQLite does not notice a changed byte."""
     return crc32(key + value)
 
 
@@ -230,7 +224,10 @@ def _key(digests: Iterable[bytes]) -> bytes:
 
 
 def _summarise(sources: list[Source]) -> tuple[list[bytes], _Summaries]:
-    """It may run in another process. The digests are of what it read, which may have changed."""
+    """Audit the copies of one match, and return their hashes and summaries.
+
+    It may run in another process. It hashes what it read, since a file may have changed meanwhile.
+    """
     try:
         copies = list(map(read, sources))
     except Failure as failure:

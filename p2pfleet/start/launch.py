@@ -18,8 +18,9 @@ from p2pfleet.start.plans import FriendPlan, JoinPlan, Options, Plan, PlayPlan, 
 from p2pfleet.start.tournament import return_to
 from p2pfleet.start.unfinished import clear_leftovers, opened_for_resuming
 from p2pfleet.store.folder import Store
+from p2pfleet.store.migration import migrate
 from p2pfleet.store.notes import load_notes
-from p2pfleet.store.players import Players
+from p2pfleet.store.players import LocalPlayer, Players
 from p2pfleet.store.tournaments import has_place
 from p2pfleet.system.background import in_background
 from p2pfleet.wording import parse_own_name
@@ -63,6 +64,16 @@ async def carry_out(
     return outcome
 
 
+def _open_player(store: Store, plan: Plan, options: Options) -> LocalPlayer:
+    """Return the player of a new match. The `--name` of a folder's first match becomes theirs."""
+    store.disk.make_folder(store.home)
+    migrate(store)  # this marks a new folder, before it has records that would make it look old
+    players = Players(store)
+    if options.name and not (options.player or options.unattended or isinstance(plan, FriendPlan)):
+        players.name_newcomer(options.name)
+    return players.playing_as(options.player, options.name)
+
+
 async def _start(
     plan: Plan, options: Options, machine: Machine, participant: Participant, pause: float
 ) -> Outcome:
@@ -92,7 +103,7 @@ async def _start(
         parse_own_name(participant.name)
     except GameError as error:  # an earlier release let the menu store it
         raise Misuse(str(error)) from error
-    player = Players(machine.store).named(options.player)
+    player = _open_player(machine.store, plan, options)
     if options.player or not isinstance(plan, FriendPlan):
         participant = replace(participant, key=player.identity())
     match plan:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from p2pfleet.failure import Failure
+from p2pfleet.play.events import SeatState
 from p2pfleet.play.journal_writer import Resumption
 from p2pfleet.play.participant import Machine
 from p2pfleet.records.cache import Cache
@@ -103,6 +104,14 @@ def _whole_copy(store: Store, stored: StoredMatch) -> tuple[Path, Audit] | None:
                 if given.record != record and (whole := given.audit()).over and not whole.damage:
                     return path, whole
     return None
+
+
+def can_resume(store: Store, state: SeatState) -> bool:
+    """Whether a match's record, its secrets and its player's key are all still in the folder."""
+    if not (state.record and state.record.exists()):
+        return False
+    stems, local_keys = {path.stem for path in store.secret_files()}, Players(store).keys()
+    return state.record.stem in stems and state.audit.key(state.seat) in local_keys
 
 
 def discard(store: Store, stem: str) -> Path | None:

@@ -8,6 +8,7 @@ import msgspec
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.settings import Port
+from p2pfleet.store.small_files import read_small
 from p2pfleet_protocol.game.battle import Seat
 
 
@@ -32,9 +33,9 @@ def notes_file(record: Path) -> Path:
 
 
 def load_notes(record: Path) -> Notes:
-    """These prove nothing, so a missing or damaged file means none."""
+    """Read the notes on a match. A missing, damaged or oversized file means that there are none."""
     try:
-        return msgspec.json.decode(notes_file(record).read_bytes(), type=Notes)
+        return msgspec.json.decode(read_small(notes_file(record)), type=Notes)
     except (OSError, ValueError, RecursionError, msgspec.MsgspecError):
         return Notes()
 

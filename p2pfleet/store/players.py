@@ -1,25 +1,22 @@
-"""The people who share a data folder. Each has a key, and a match is theirs if that key signed it.
+"""The people who share a data folder. Each has one name and one key, which signs their matches.
 
-The first player has the folder's own key and the name in the settings. Each of the others has a
-folder under `friends/`. A folder there that holds a file `owner` in place of a key stands for
-another name of the first player. All their records lie together.
+The first player has the folder's own key, and the name in the settings or else the login name. Each
+of the others has a folder under `friends/`. All their records lie together.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet.failure import Failure, Misuse
 from p2pfleet.store.folder import Store
-from p2pfleet.store.records import audit_opening
-from p2pfleet.store.settings import load_settings, save_settings
+from p2pfleet.store.settings import holds_records, load_settings, save_settings
+from p2pfleet.store.small_files import read_text
 from p2pfleet_protocol.game.typed.text import parse_name
 
-_NAME, _OWNER = "name", "owner"
+NAME_FILE = "name"  # in the folder of each player but the first
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,131 +26,108 @@ class LocalPlayer:
     first: bool = False
 
     def identity(self) -> Ed25519PrivateKey:
-        """Makes the player, on first use."""
-        if not self.first and not (self.store.home / _NAME).exists():
-            self.store.disk.write(self.store.home / _NAME, self.name.encode())
+        """Return the player's private key. A new player's key and name are saved first."""
+        if not self.first and not (self.store.home / NAME_FILE).exists():
+            self.store.disk.write(self.store.home / NAME_FILE, self.name.encode())
         return self.store.identity()
 
 
 class Players:
+    """Looks up and names the players of one data folder."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
     @property
     def first(self) -> LocalPlayer:
-        """Release 0.2.0 could give the name in the settings to another key than this one."""
-        name = load_settings(self._store.home).player_name
-        if self._store.friend(name).has_key and not self._first_has_played_as(name):
-            name = next(self._names_of(self._store), name)
-        return LocalPlayer(name, self._store, first=True)
+        return LocalPlayer(load_settings(self._store.home).player_name, self._store, first=True)
 
     def everyone(self) -> list[LocalPlayer]:
-        """The first player, and then the others by name. No two have one name."""
+        """Return the first player, and then the others in order of name."""
         first = self.first
-        others = (self._other(its) for its in self._store.friends() if its.has_key)
-        others = (player for player in others if not self._same(player.name, first.name))
+        others = (_other_player(folder) for folder in self._store.friends() if folder.has_key)
+        others = (player for player in others if not self.same_name(player.name, first.name))
         return [first, *sorted(others, key=lambda player: player.name.casefold())]
 
     def keys(self) -> dict[bytes, Store]:
-        """Each player's public key, and where its private half is."""
-        stores = *self._store.friends(), self._store
-        return {key: its for its in stores if (key := its.public_key())}
+        """Return each player's public key, with the folder that holds its private key."""
+        folders = *self._store.friends(), self._store
+        return {key: folder for folder in folders if (key := folder.public_key())}
 
     def key_of(self, public_key: bytes) -> Ed25519PrivateKey:
-        """To go on with a match that was begun under it."""
-        if its := self.keys().get(public_key):
-            return its.identity()
+        """Return the private key for a public one. Raises `Failure` if no player here has it."""
+        if folder := self.keys().get(public_key):
+            return folder.identity()
         raise Failure(
             "This match was begun under another identity key.",
             f"Put that key back in {self._store.home}, or discard the match.",
         )
 
     def named(self, name: str | None) -> LocalPlayer:
-        """The first player if no name is given. A name that nobody has is a new player's."""
+        """Return the player with that name, or the first player if no name is given.
+
+        A name that nobody has gives a new player, who is saved only when their key is asked for.
+        """
         first = self.first
-        if name is None or self._same(name, first.name):
+        if name is None or self.same_name(name, first.name):
             return first
-        if (its := self._store.friend(name)).has_key:
-            return self._other(its, name)
-        return first if (its.home / _OWNER).exists() else LocalPlayer(name, its)
+        folder = self._store.friend(name)
+        return _other_player(folder, name) if folder.has_key else LocalPlayer(name, folder)
+
+    def playing_as(self, player: str | None, name: str | None) -> LocalPlayer:
+        """Return the player whom `--player` and `--name` mean.
+
+        `--player` decides. Without it, a `--name` means the player who has that name, and if nobody
+        has it, the first player.
+        """
+        if player is None and name and self._store.friend(name).has_key:
+            return self.named(name)
+        return self.named(player)
 
     def at_keyboard(self, host: str, friend: str) -> tuple[LocalPlayer, LocalPlayer]:
-        """The two players whom these names mean. Raises `Misuse` if the names are the same."""
-        if self._same(host, friend):
+        """Return the two players for a match at one keyboard. Raises `Misuse` if they are one."""
+        if self.same_name(host, friend):
             raise Misuse(f"Both players are called {friend}.", "Give one of them another name.")
-        if not self._other_names():
-            self._recognise_first(host, friend)
-        if self.named(host).first and self.named(friend).first:
-            self._tell_apart(host, friend)
+        if not self.named(friend).first:
+            self.name_newcomer(host)
         return self.named(host), self.named(friend)
 
-    def rename(self, player: LocalPlayer, name: str) -> None:
-        """The player keeps their key, and so their history."""
-        disk, its = self._store.disk, self._store.friend(name)
-        holder = self.named(name)
-        if holder.store.home != player.store.home and (holder.first or its.has_key):
-            hint = "To play as them, switch player in the menu."
-            raise Failure(f"Another player here is called {holder.name}.", hint)
-        if player.first:
-            for marker in self._other_names():
-                disk.remove(marker)
-            if self._store.record_files():  # or the old name would be recognised again
-                disk.write(its.home / _OWNER, b"")
-            self._name_first(name)
-        elif player.store.home.exists():
-            if its.home != player.store.home:
-                with suppress(OSError):  # what is left of a name that the first player had
-                    for folder in (its.records, its.live, its.home):
-                        if folder.exists():
-                            folder.rmdir()
-                disk.rename(player.store.home, its.home)
-            disk.write(its.home / _NAME, name.encode())
+    def name_newcomer(self, name: str) -> None:
+        """Give the first player this name, if they have chosen none and nobody has played yet."""
+        home = self._store.home
+        is_new = not holds_records(home) and load_settings(home).name is None
+        if is_new and not self._store.friend(name).has_key and not self.named(name).first:
+            self.name_first(name)
 
-    def _other_names(self) -> list[Path]:
-        markers = (its.home / _OWNER for its in self._store.friends())
-        return [marker for marker in markers if marker.exists()]
-
-    def _recognise_first(self, host: str, friend: str) -> None:
-        """Someone who has always played under one --name is the first player, whatever their login.
-
-        In a folder in which nobody has played or typed a name, the host is.
-        """
-        played_as = {self._store.friend(name).home for name in self._names_of(self._store)}
-        for its in map(self._store.friend, (host, friend)):
-            if played_as == {its.home} and not its.has_key:
-                self._store.disk.write(its.home / _OWNER, b"")
-        unclaimed = not played_as and load_settings(self._store.home).name is None
-        if unclaimed and not self._store.friend(host).has_key and not self.named(friend).first:
-            self._name_first(host)
-
-    def _tell_apart(self, *names: str) -> None:
-        """Two people are seated under names of the first player. The records say which it is."""
-        usual = self.first.name
-        if not self._first_has_played_as(usual):
-            self._name_first(next(name for name in names if not self._same(name, usual)))
-        for marker in self._other_names():
-            self._store.disk.remove(marker)
-        self._store.disk.write(self._store.friend(self.first.name).home / _OWNER, b"")
-
-    def _first_has_played_as(self, name: str) -> bool:
-        return any(self._same(name, played) for played in self._names_of(self._store))
-
-    def _same(self, name: str, other: str) -> bool:
-        return self._store.friend(name).home == self._store.friend(other).home
-
-    def _name_first(self, name: str) -> None:
+    def name_first(self, name: str) -> None:
+        """Save a name for the first player, without asking whether another player has it."""
         home = self._store.home
         save_settings(home, msgspec.structs.replace(load_settings(home), name=name))
 
-    def _other(self, its: Store, typed: str = "") -> LocalPlayer:
-        """Release 0.2.0 kept no name but those in the records."""
-        with suppress(OSError, ValueError):
-            return LocalPlayer(parse_name((its.home / _NAME).read_text("utf-8")), its)
-        return LocalPlayer(next(self._names_of(its), typed or its.home.name.partition("-")[0]), its)
+    def rename(self, player: LocalPlayer, name: str) -> None:
+        """Rename a player, who keeps their key and history. Raises `Failure` if it is taken."""
+        holder, folder = self.named(name), self._store.friend(name)
+        if holder.store.home != player.store.home and (holder.first or folder.has_key):
+            hint = "To play as them, switch player in the menu."
+            raise Failure(f"Another player here is called {holder.name}.", hint)
+        if player.first:
+            self.name_first(name)
+        elif player.store.home.exists():
+            if folder.home != player.store.home:
+                with suppress(OSError):  # left empty, if the first player was a guest by that name
+                    for leftover in (folder.records, folder.live, folder.home):
+                        if leftover.exists():
+                            leftover.rmdir()
+                self._store.disk.rename(player.store.home, folder.home)
+            self._store.disk.write(folder.home / NAME_FILE, name.encode())
 
-    def _names_of(self, its: Store) -> Iterator[str]:
-        """What the holder of that key was called in each record, the latest first."""
-        key = its.public_key()
-        records = reversed(self._store.records_by_age()) if key else ()
-        for opening in filter(None, map(audit_opening, records)):
-            yield from (player.name for player in opening.players.values() if player.key == key)
+    def same_name(self, name: str, other: str) -> bool:
+        """Whether two names mean the same player. Letter case and spaces do not matter."""
+        return self._store.friend(name).home == self._store.friend(other).home
+
+
+def _other_player(folder: Store, typed: str = "") -> LocalPlayer:
+    """Return the player kept in that folder. If their name is lost, the typed one stands in."""
+    with suppress(OSError, ValueError):
+        return LocalPlayer(parse_name(read_text(folder.home / NAME_FILE)), folder)
+    return LocalPlayer(typed or folder.home.name.partition("-")[0], folder)

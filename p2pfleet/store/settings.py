@@ -1,16 +1,18 @@
-"""The name and last choices that the menu remembers, and where the data folder is."""
+"""Loads and saves the names and choices that the menu remembers, and finds the data folder."""
 
 import getpass
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, TypeVar, get_args
 
 import msgspec
+from msgspec.structs import asdict
 from platformdirs import user_data_path
 
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk
+from p2pfleet.store.small_files import MAX_BYTES, TooLarge, read_text
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.names import MAX_NAME, check_name
 from p2pfleet_protocol.game.placing import find_fleet
@@ -18,9 +20,13 @@ from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.rules import MAX_CLOCK, MIN_CLOCK, Rules
 from p2pfleet_protocol.game.typed import tidy_name
 
+K = TypeVar("K")
+V = TypeVar("V")
+
 _FILE = "settings.json"
 # These are here since the menu loads no cryptography.
 RECORDS, UNFINISHED, SECRETS_SUFFIX = "records", "unfinished", ".secret"
+VERSION_FILE = "version"
 PLACE_SUFFIX = ".place"  # of the file that keeps a player's place in a tournament
 
 LevelName = Literal["easy", "medium", "hard"]
@@ -56,7 +62,7 @@ class Settings(msgspec.Struct, frozen=True):
 
     @property
     def rules(self) -> Rules:
-        """Those that the help describes, outside a match."""
+        """The rules that the help describes when no match is being played."""
         return self.setup("computer").rules
 
     @property
@@ -70,8 +76,13 @@ def data_folder() -> Path:
     return user_data_path("p2pfleet", appauthor=False)
 
 
+def is_up_to_date(home: Path) -> bool:
+    """Whether the folder needs no migration, because it has had it or does not exist yet."""
+    return os.path.lexists(home / VERSION_FILE) or not os.path.lexists(home)
+
+
 def keeps_a_match(home: Path) -> bool:
-    """A quick look, which reads no file: there may be an unfinished match."""
+    """Whether the folder may hold an unfinished match. It is quick, since it reads no file."""
     try:
         return any(
             path.suffix in (SECRETS_SUFFIX, PLACE_SUFFIX) for path in (home / UNFINISHED).iterdir()
@@ -88,9 +99,12 @@ def holds_records(home: Path) -> bool:
 
 
 def load_settings(home: Path) -> Settings:
-    """These are only conveniences, so a missing or damaged file means the defaults."""
+    """Read the settings. A missing or damaged file means the defaults.
+
+    Raises `Failure` if the file is too large to be settings, since saving would destroy it.
+    """
     try:
-        stored = msgspec.json.decode((home / _FILE).read_text("utf-8-sig"), type=dict)
+        stored = msgspec.json.decode(read_text(home / _FILE), type=dict)
         if "effects" not in stored and stored.get("light") is False:
             del stored["light"]  # release 0.1.0 wrote that for everyone who had made no choice
         if one := {key: stored[key] for key in Setup.__struct_fields__ if key in stored}:
@@ -99,6 +113,11 @@ def load_settings(home: Path) -> Settings:
         check_name(settings.player_name)
         for name in filter(None, (settings.friend, settings.player)):
             check_name(name)
+    except TooLarge as error:
+        raise Failure(
+            f"{home / _FILE} is larger than the limit of {MAX_BYTES:,} bytes for settings.",
+            "Move it away. Your keys and matches are not in it.",
+        ) from error
     except (OSError, ValueError, RecursionError, msgspec.MsgspecError):
         return Settings()
     setups = {way: _playable(setup) for way, setup in settings.setups.items()}
@@ -113,7 +132,25 @@ def _playable(setup: Setup) -> Setup:
     return setup
 
 
+def save_changes(home: Path, before: Settings, after: Settings) -> Settings:
+    """Save only what differs between `before` and `after`, and return all that is now stored.
+
+    Another menu may be open on the same folder, and what it has saved meanwhile must stay.
+    """
+    stored = load_settings(home)
+    changes = _changes(asdict(before), asdict(after))
+    changes["setups"] = stored.setups | _changes(before.setups, after.setups)
+    if (merged := msgspec.structs.replace(stored, **changes)) != stored:
+        save_settings(home, merged)
+    return merged
+
+
+def _changes(before: dict[K, V], after: dict[K, V]) -> dict[K, V]:
+    return {key: value for key, value in after.items() if before.get(key) != value}
+
+
 def save_settings(home: Path, settings: Settings) -> None:
+    """Replace all the stored settings. A program that stays open must use `save_changes`."""
     with suppress(Failure):  # a full disk is reported when it matters: before a match
         Disk().write(home / _FILE, msgspec.json.format(msgspec.json.encode(settings)))
 

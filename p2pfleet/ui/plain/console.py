@@ -2,15 +2,15 @@
 
 import asyncio
 import os
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import BinaryIO
 
-from p2pfleet.failure import Failure
 from p2pfleet.model.lines import Line
 from p2pfleet.system.background import in_background
+from p2pfleet.system.text import Characters
 from p2pfleet_protocol.game.typed import MAX_TYPED, bare_word, layout_hint, tidy
 
 if sys.platform == "win32":
@@ -46,9 +46,7 @@ else:
                 termios.tcsetattr(sys.stdin, termios.TCSANOW, usual)
 
 
-_MAX_LINE = 4 * MAX_TYPED + 8  # bytes: enough for any line within the limit, and to see one past it
-_UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
-_ASCII_IN_UTF_16 = re.compile(rb"\0?([ -~\r]\0){2}")
+_MAX_LINE = MAX_TYPED + 8  # characters: enough to see that a line is past the limit
 YES_OR_NO = {"y": True, "yes": True, "n": False, "no": False}
 LEAVE_WORDS = ("leave", "quit", "exit")
 
@@ -72,7 +70,6 @@ class Console:
         self.interactive = interactive  # a person is at a terminal
         self.draws = draws  # grids may be drawn
         self._reading: asyncio.Future[str | None] | None = None
-        self._at_start = True
         self._mid_line = False
         self._after_cr = False
 
@@ -130,26 +127,24 @@ class Console:
             line = self._next_line()
         except (OSError, AttributeError):  # a terminal that hung up; no standard input at all
             return None
-        marked, self._at_start = self._at_start and line.startswith(_UTF_16_MARKS), False
-        if marked or _ASCII_IN_UTF_16.match(line):
-            raise Failure(
-                "The input is in UTF-16, which PowerShell's > and Notepad's \"Unicode\" write.",
-                "Save it as UTF-8.",
-            )
-        encoding = sys.stdin.encoding if self.interactive else "utf-8-sig"
         # Outer tabs stay: in a row that is pasted from a spreadsheet, they are empty cells.
-        return line.decode(encoding, "replace").strip(" \r\n") if line else None
+        return line.strip(" \r\n") if line else None
 
-    def _next_line(self) -> bytes:
-        """Up to LF, CR or both. Unbuffered, so no later line is consumed or lock held at exit."""
+    @cached_property
+    def _input(self) -> Characters:
+        # Unbuffered, so that no later line is consumed, and no lock is held at exit.
         stdin: BinaryIO = sys.stdin.buffer.raw  # type: ignore[union-attr]
-        line, self._mid_line = b"", False
-        while byte := stdin.read(1):
-            second_half, self._after_cr = self._after_cr and byte == b"\n", byte == b"\r"
+        return Characters(stdin, sys.stdin.encoding if self.interactive else None)
+
+    def _next_line(self) -> str:
+        """Read up to LF, CR or both, but no more than `_MAX_LINE` characters."""
+        line, self._mid_line = "", False
+        while character := self._input.read():
+            second_half, self._after_cr = self._after_cr and character == "\n", character == "\r"
             if second_half:
                 continue
-            line += byte
-            if byte in b"\r\n":
+            line += character
+            if character in "\r\n":
                 break
             if len(line) == _MAX_LINE:
                 self._mid_line = True

@@ -1,7 +1,9 @@
 """Bad input gets one clear sentence, a hint and the right exit code, and costs nothing."""
 
+import io
 import socket
 import threading
+import zipfile
 
 import pytest
 
@@ -65,17 +67,27 @@ def test_an_unquoted_secret_is_not_repeated(command, line):
     assert (code, "Put quotes" in err, line.split()[-1] in err) == (2, True, False)
 
 
+def zipped(files):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
         ("\ufeffa1 h\r\na1 v\r\n".encode(), "The Destroyer overlaps the Cruiser"),
         (b"a1 h\ra1 v", "The Destroyer overlaps the Cruiser"),
-        ("a1 h".encode("utf-16"), "UTF-16"),
+        ("a1 h\r\na1 v".encode("utf-16"), "The Destroyer overlaps the Cruiser"),
+        ("a1 h\r\na1 v".encode("utf-16-le"), "Save it as UTF-8"),
+        (zipped({"xl/workbook.xml": "<x/>" * 20_000}), "Save it as CSV or as plain text"),
+        (rb"{\rtf1\ansi a1 h\par c1 h\par}", "Save it as CSV or as plain text"),
         ("a1–a3".encode("cp1252"), "Save it as UTF-8"),
         (b" \n", "is empty"),
         (b"a1 h\n" * 4000, "limit of 16,000"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_a_fleet_file_is_read_or_its_fault_is_named(command, tmp_path, data, cause):
     (file := tmp_path / "my fleet").write_bytes(data)

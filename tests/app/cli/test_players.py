@@ -51,25 +51,34 @@ def test_nobodys_match_is_filed_under_another_person(play, ann):
     assert len({key(), key("--player", "Kid"), key("--player", "Pal")}) == 3
 
 
-def test_a_key_that_several_have_used_goes_to_neither_at_the_keyboard(play):
-    for name in ("Kid", "Mum", "Mum"):
-        play("--name", name)
-    play("--name", "Mum", "--friend", "Kid")
-    assert (len(results()), results("--player", "Mum")) == (3, [("Kid", "won")])
+def test_a_players_name_means_that_player_unless_another_is_chosen(play, home):
+    play()
+    Profile(Options(home)).switch("Kid")
+    play("--name", "kid", "--level", "easy")
+    play("--name", "Kid", "--player", "ann", "--level", "hard")
+    assert results("--player", "Kid") == [("Computer (easy)", "lost")]
+    assert results() == [("Computer (hard)", "lost"), ("Computer (medium)", "lost")]
 
 
-@pytest.mark.parametrize("first", ["ann", "Kid"])
-def test_two_whom_0_2_0_left_under_one_key_are_told_apart_by_the_records(play, home, first):
-    """It let the first host at one keyboard take the folder's key, and gave ann a second one."""
-    play("--name", first)
-    store, before = Store(home), key()
-    store.disk.write(store.friend("Kid").home / "owner", b"")
-    store.friend("ann").identity()
-    play("--name", "ann", "--friend", "Kid")
-    assert (key("--player", first), key()) == (before, before)
-    assert results("--player", "ann")[0] == ("Kid", "won")
-    assert results("--player", "Kid")[0] == ("ann", "lost")
-    assert sorted(Profile(Options(home)).players()) == ["Kid", "ann"]
+@pytest.mark.parametrize(("options", "name"), [([], "Annie"), (["--auto", "easy"], "ann")])
+def test_only_a_persons_name_in_the_first_match_becomes_the_first_players(play, options, name):
+    play("--name", "Annie", *options)
+    play("--name", "Captain")
+    assert f"Name: {name}\n" in invoke("id").stdout
+
+
+def test_two_open_menus_each_save_only_what_they_changed(play, home):
+    play("--player", "Kid")
+    Profile(Options(home)).switch("Kid")
+    one, other = (Profile(Options(home), menu=True) for _ in range(2))
+    one.rename("Zoë")
+    other.remember(muted=True)
+    later = Profile(Options(home), menu=True)
+    assert (later.name, later.settings.muted, len(results("--player", later.name))) == (
+        "Zoë",
+        True,
+        1,
+    )
 
 
 def test_a_players_damaged_key_is_named(play, command, home):

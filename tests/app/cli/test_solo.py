@@ -1,10 +1,11 @@
 """Playing the computer in plain mode."""
 
 import re
+import shutil
 
 import pytest
 
-from tests.support.programs import Program, every_square, run
+from tests.support.programs import Program, every_square, posix_only, run
 from tests.support.records import json_of
 
 FLEET = "A1 across, C1 down, E5 across, G5 across, J9 across"
@@ -87,3 +88,19 @@ def test_a_hint_is_given_by_name_or_by_seat(command, who, hinted):
     ran = command("play", *SMALL, *players, "--hint", who, stdin="\n\nA1\n")
     assert re.findall(r"Hint for (\w+)", ran.out) == hinted
     assert ("Give Mia or guest" in ran.err) == (not hinted)
+
+
+@posix_only
+@pytest.mark.parametrize("shots", ["", "B2\n"], ids=["and they leave", "and they play on"])
+def test_no_resuming_is_promised_once_the_data_folder_is_removed(home, tmp_path, shots):
+    rules = "--grid", "4x4", "--ships", "3", "--first", "host", "--level", "easy"
+    game = Program("play", *rules, "--record", tmp_path / "copy.fleet", stdin=None)
+    game.type("random\nA1\n")
+    game.expect(r"Computer \(easy\) fired")
+    shutil.rmtree(home)
+    game.type(shots)
+    game.process.stdin.close()
+    assert game.finish() == 3
+    assert ("cannot be resumed" in game.out, "p2pfleet resume" in game.out) == (True, False)
+    assert ("Record: " in game.out) == bool(shots)
+    assert len(json_of("verify", tmp_path / "copy.fleet")[0]["turns"]) >= 2

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from p2pfleet.records import cache, history
+from p2pfleet.records.summary import summarise
 from p2pfleet.store.folder import Store
 from p2pfleet_protocol.fairplay.verdict import Audit
 from tests.support.duel import GUEST, HOST
@@ -50,21 +51,12 @@ def test_a_live_audit_is_remembered_only_for_the_bytes_that_it_judged(home, audi
     assert (past.summary.play().turns, audits) == (whole.referee.battle.turns, [])
 
 
-def test_a_look_after_the_last_reads_only_what_has_changed(home, audits, monkeypatch):
-    def look(last):
-        with closing(cache.Cache(home, last)) as this:
-            found = this.matches(map(this.identify, Store(home).record_files()))
-        return this, sorted(match.counts.summary.verdict for match in found)
-
-    keep(home, won_by(HOST, 1)), keep(home, scripted("A1", 2, entries=8))
-    verdicts(Store(home))
-    last, before = look(None)
-    with monkeypatch.context() as patch:
-        patch.setattr(cache.Cache, "get", lambda *_: pytest.fail("the database was read"))
-        last, again = look(look(last)[0])
-    assert before == again == ["fair", "incomplete"]
-    keep(home, won_by(HOST, 2))
-    assert (look(last)[1], len(audits)) == (["fair", "fair"], 3)
+def test_a_match_in_play_needs_no_audit_and_is_not_kept(home, audits):
+    record = keep(home, duel := scripted("A1", entries=8))
+    with closing(cache.Cache(home)) as first:
+        first.remember(duel.record, summarise(Audit(duel.referee)), lasting=False)
+        assert (len(first.matches([first.identify(record)])), audits) == (1, [])
+    assert (verdicts(Store(home)), audits) == (["incomplete"], [1])
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"junk" * 100, lambda data: data[:5000]])
