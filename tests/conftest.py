@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 
 from p2pfleet.cli.crash import CrashGuard
 from p2pfleet.system.pool import keep_to_one_core
+from tests.support.commands import command  # noqa: F401 - a fixture
 from tests.support.curve_cache import remember_curve_arithmetic
 from tests.support.isolation import enter_own_network, turn
 from tests.support.programs import Program
