@@ -5,6 +5,8 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from secrets import SystemRandom
 
+from p2pfleet.bots.commands import parse_command
+from p2pfleet.bots.player import BotPlayer
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Misuse
 from p2pfleet.play.events import Event, Notice, View
@@ -45,9 +47,6 @@ async def standing_in(
 ) -> AsyncIterator[Participant]:
     """The same participant, played by a program if the options ask for one."""
     if options.bot:
-        from p2pfleet.bots.commands import parse_command
-        from p2pfleet.bots.player import BotPlayer
-
         bot = BotPlayer(parse_command(options.bot), options.move_time, participant)
         try:
             yield replace(participant, player=bot, view=_Views(participant.view, bot))

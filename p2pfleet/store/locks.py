@@ -4,7 +4,7 @@ import errno
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import BaseFileLock, FileLock, SoftFileLock, Timeout
 
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk_errors import UNSUPPORTED, saving
@@ -50,8 +50,6 @@ def _acquire(path: Path, wait: float) -> BaseFileLock:
     except OSError as error:
         if error.errno not in (*UNSUPPORTED, errno.ENOLCK):
             raise
-        from filelock import SoftFileLock
-
         lock = SoftFileLock(f"{path}{_HOLDER}", wait, 0o600, thread_local=False)
         lock.acquire()
     return lock

@@ -67,7 +67,6 @@ FORMS = {
     "indented JSON": json.dumps(JSON[::-1], indent=2),
     "JSON after its key": f'"fleet": {json.dumps(JSON, indent=2)},',
     "JSON for a bot": json.dumps({"type": "begin", "name": "[{", "fleet": JSON}, indent=1),
-    "JSON by name": json.dumps({ship["name"]: ship["squares"] for ship in JSON}),
     "JSON of strings": json.dumps(BERTHS, indent=1).replace('"\n]', '"]'),
     "fenced JSON": f"```json\n{json.dumps(JSON, indent=2)}\n```",
     "a drawing": drawn(),

@@ -167,6 +167,44 @@ def test_a_forgotten_direction_is_not_taken_for_a_one_square_ship():
         parse_fleet(with_ships(4, 3, 1), "a1 h, c1, e1")
 
 
+def test_commas_between_squares_are_named_where_a_square_alone_can_be_a_ship():
+    rules, text = with_ships(5, 4, 3, 2, 1), "A1,A2,A3,A4,A5\nC1,C2,C3,C4\nE1,E2,E3\nG1,G2\nI1"
+    with pytest.raises(
+        GameError, match=r"15 ships.*a comma after a square ends a ship. Put spaces"
+    ):
+        parse_fleet(rules, text)
+    assert read(rules, text.replace(",", " ")) == text.replace(",", " ").splitlines()
+
+
+def drawing(gap, water, rows=range(10), columns=range(10), labels=False, without=None):
+    """A classic fleet that leaves the outer rows and columns empty."""
+    ships = squares("B2 B3 B4 B5 B6 D2 E2 F2 G2 D5 D6 D7 F5 F6 F7 H4 H5")
+    table = [["X" if (row, column) in ships else water for column in columns] for row in rows]
+    if labels:
+        table = [["ABCDEFGHIJ"[row], *cells] for row, cells in zip(rows, table, strict=True)]
+        table.insert(0, ["", *(str(column + 1) for column in columns)])
+    return "\n".join(gap.join("" if cell == without else cell for cell in row) for row in table)
+
+
+@pytest.mark.parametrize(("gap", "water"), [(" ", "."), (",", ""), ("\t", "")])
+@pytest.mark.parametrize(
+    ("cut", "cause"),
+    [
+        ({"rows": range(1, 8), "columns": range(1, 7)}, "has 7. Empty rows and columns must be"),
+        ({"columns": range(7)}, "has 7 columns, not 10. Empty rows and columns must be"),
+        ({"rows": range(8), "columns": range(7), "labels": True}, "column 8, 9, 10. Draw all 10"),
+        ({"labels": True, "without": "1"}, "no label for column 1."),
+        ({"labels": True, "without": "5"}, "no label for column 5."),
+        ({"labels": True, "without": "10"}, "no label for column 10."),
+        ({"labels": True, "without": "E"}, "no label for row E."),
+    ],
+)
+def test_a_drawing_that_is_cut_down_or_lacks_a_label_says_so(gap, water, cut, cause):
+    assert read(CLASSIC, drawing(gap, water, labels=True))[0] == "B2 B3 B4 B5 B6"
+    with pytest.raises(GameError, match=re.escape(cause)):
+        parse_fleet(CLASSIC, drawing(gap, water, **cut))
+
+
 def test_ships_that_meet_at_a_corner_touch():
     rules = replace(PRESETS["russian"], ships=name_ships([2, 1]))
     with pytest.raises(GameError, match="The Gunboat touches the Destroyer at A2"):
@@ -206,11 +244,9 @@ def test_whatever_is_printed_as_a_fleet_reads_back(ships, seed):
         assume(False)
     fleet = random_fleet(rules, Random(seed))
     words = fleet_words(rules, fleet)
-    berths = zip(rules.ships, fleet_text(fleet).split(", "), strict=True)
-    in_0_2_0 = ", ".join(f"{ship.name} {berth}" for ship, berth in berths)
     for text in (
         fleet_text(fleet),
         json.dumps(fleet_json(rules, fleet)),
-        *(form.format(said) for said in (words, in_0_2_0) for form in SENTENCES),
+        *(form.format(words) for form in SENTENCES),
     ):
         assert parse_fleet(rules, text) == parse_fleet(rules, text.strip()) == fleet

@@ -24,6 +24,7 @@ _Marks = dict[Square, str]
 _WATER = {"", *".·~-–—_?□⬜🟦🌊"}
 _RINGS = set("○◦•oO0")  # water or a miss, unless the fleet is drawn with them
 _MAX_STEPS = 5_000  # in dividing squares into ships; only a solid block of many ships needs more
+_DRAW_ALL = "Empty rows and columns must be drawn too."
 
 _SEPARATORS = "\t,;|│"
 _GAPS = re.compile(rf"""[\s{_SEPARATORS}"\[\]!║\ufe0f]+""")  # `!` marks a lie in a printed grid
@@ -43,7 +44,10 @@ _SHIP = re.compile(
 
 
 def is_drawing(rules: Rules, lines: list[str]) -> bool:
-    """Also true of the start of one. A list may have a row of dashes, or empty rows of cells."""
+    """Whether the lines are a drawing of a fleet, or the start of one.
+
+    A row of dashes or of empty cells is not enough, since a list of ships may have those too.
+    """
     drawings = _drawings(rules, lines)
     if any(len(rows) >= rules.rows and len(set(rows)) > 1 for rows in drawings):
         return True
@@ -52,7 +56,7 @@ def is_drawing(rules: Rules, lines: list[str]) -> bool:
 
 
 def read_drawing(rules: Rules, lines: list[str]) -> Fleet:
-    """Of two grids, as we print them, the one that shows a whole fleet is read."""
+    """Read a drawn fleet. If two grids are shown, it reads the one that has a whole fleet."""
     drawings = [rows for rows in _drawings(rules, lines) if rows] or [[]]
     drawn = [_ship_marks(rules, grid) for rows in drawings for grid in _grids(rules, rows)]
     whole = [marks for marks in drawn if len(marks) == rules.fleet_area]
@@ -62,14 +66,15 @@ def read_drawing(rules: Rules, lines: list[str]) -> Fleet:
         raise Unfinished("The drawing shows no ship.")
     if not whole:
         raise Unreadable(
-            f"The drawing has {len(drawn[-1])} squares of ships, "
+            _label_fault(rules, drawings[-1])
+            or f"The drawing has {len(drawn[-1])} squares of ships, "
             f"but the fleet has {rules.fleet_area}, in ships of {_lengths(rules)}."
         )
     return _fleet(rules, whole[0])
 
 
 def _drawings(rules: Rules, lines: list[str]) -> list[list[str]]:
-    """The rows of each drawing. A line of column labels begins a new one."""
+    """Return the rows of each drawing in the text. A line of column labels begins a new one."""
     drawings: list[list[str]] = []
     for line in map(_normalised, lines):
         if _is_column_labels(rules, line):
@@ -81,7 +86,7 @@ def _drawings(rules: Rules, lines: list[str]) -> list[list[str]]:
 
 
 def _normalised(line: str) -> str:
-    """Some programs export a cell that holds 7 as 7.0."""
+    """Normalise a line, and turn 7.0 back into 7, which is how some programs export a cell."""
     return re.sub(r"(?<![^\t,;])(\d+)\.0(?![^\t,;])", r"\1", normalised(line))
 
 
@@ -100,7 +105,7 @@ def _is_column_labels(rules: Rules, line: str) -> bool:
 
 
 def _is_row(rules: Rules, line: str) -> bool:
-    """Whether it is marks, and not words, squares or a border. Its width may be wrong."""
+    """Whether a line is a row of marks, of any width, and not words, squares or a border."""
     label = _LABEL.match(line)
     body = _GAPS.sub("", line[label.end() :].removesuffix(label[1]) if label else line)
     if _SQUARE.search(body) or _SHIP.fullmatch(line.strip()) or _COMMENT.match(line):
@@ -119,7 +124,7 @@ def _is_row(rules: Rules, line: str) -> bool:
 
 
 def _is_sparse_row(line: str) -> bool:
-    """A label and at most two marks, as when water is drawn with spaces."""
+    """Whether a line is a label and at most two marks, as when water is drawn with spaces."""
     return bool(re.fullmatch(r"\W*(?:[A-Z]|\d\d?)(?:[\s|]+[^\s\d|=]){0,2}[\s|]*", line))
 
 
@@ -156,7 +161,7 @@ _CUTS: list[Callable[[str], list[str]]] = [
 
 
 def _grids(rules: Rules, rows: list[str]) -> list[_Grid]:
-    """One grid, or two that stand side by side, cut in whichever way fits the most rows."""
+    """Cut rows into cells in the way that fits best. Returns one grid, or two side by side."""
     columns = rules.columns
     tables = [_without_labels(rules, list(map(cut, rows))) for cut in _CUTS]
     table = max(
@@ -168,23 +173,56 @@ def _grids(rules: Rules, rows: list[str]) -> list[_Grid]:
     )
     while len(table) > rules.rows and not any(table[-1]):
         table.pop()
+    if len(table) == rules.rows:
+        if all(len(cells) == 2 * columns + 1 for cells in table):
+            return [[cells[:columns] for cells in table], [cells[-columns:] for cells in table]]
+        if all(len(cells) == columns for cells in table):
+            return [table]
+    fault = _label_fault(rules, rows) or _size_fault(rules, table)
+    raise (Unfinished if len(table) < rules.rows else Unreadable)(fault)
+
+
+def _size_fault(rules: Rules, table: _Grid) -> str:
+    """Say how a drawing differs from the size of the grid."""
     if len(table) != rules.rows:
-        raise (Unfinished if len(table) < rules.rows else Unreadable)(
-            f"The drawing needs {rules.rows} rows of {columns} marks, and has {len(table)}."
+        size = (
+            f"The drawing needs {rules.rows} rows of {rules.columns} marks, and has {len(table)}."
         )
-    if all(len(cells) == 2 * columns + 1 for cells in table):
-        return [[cells[:columns] for cells in table], [cells[-columns:] for cells in table]]
-    for letter, cells in zip(ROW_LETTERS, table, strict=False):
-        if len(cells) != columns:
-            raise Unreadable(
-                f"Row {letter} of the drawing has {len(cells)} squares, not {columns}. "
-                "Give every square a mark, such as . for water and X for a ship."
-            )
-    return [table]
+        return f"{size} {_DRAW_ALL}" if len(table) < rules.rows else size
+    widths = list(map(len, table))
+    if len(set(widths)) == 1 and widths[0] < rules.columns:
+        return f"The drawing has {widths[0]} columns, not {rules.columns}. {_DRAW_ALL}"
+    row = next(row for row, width in enumerate(widths) if width != rules.columns)
+    return (
+        f"Row {ROW_LETTERS[row]} of the drawing has {widths[row]} squares, not {rules.columns}. "
+        "Give every square a mark, such as . for water and X for a ship."
+    )
+
+
+def _label_fault(rules: Rules, rows: list[str]) -> str:
+    """Say which labels are missing, if some are. The others have then been taken for marks."""
+    top = re.findall(r"\d+|\w", rows[0].upper()) if rows else []
+    if missing := _missing_labels(top, rules.columns):
+        return (
+            f"The drawing has no label for column {missing}. Draw all {rules.columns} columns, "
+            "even empty ones, and label every one or none."
+        )
+    left = [label[1].upper() for row in rows if (label := re.match(r"\s*(\w+)", row))]
+    if len(rows) >= rules.rows and (missing := _missing_labels(left, rules.rows)):
+        return f"The drawing has no label for row {missing}. Label every row or none."
+    return ""
+
+
+def _missing_labels(found: list[str], length: int) -> str:
+    """Return the labels that are missing, if these are most of a run of labels, in order."""
+    for run in _label_runs(length):
+        if 2 * len(found) > length and found == [label for label in run if label in found]:
+            return ", ".join(label for label in run if label not in found)
+    return ""
 
 
 def _without_labels(rules: Rules, table: _Grid) -> _Grid:
-    """A spreadsheet may also have empty rows and columns around a labelled grid."""
+    """Remove the row labels, and any empty rows and columns around a labelled grid."""
     rows = [cells for cells in table if any(cells)]
     while rows and not any(cells[0] for cells in rows):
         rows = [cells[1:] for cells in rows]
@@ -235,13 +273,13 @@ def _fleet(rules: Rules, marks: _Marks) -> Fleet:
 def _divisions(
     marks: _Marks, lengths: Counter[int], touching: bool, steps: Iterator[int]
 ) -> Iterator[list[Berth]]:
-    """Each way to divide these squares into ships. The first square is some ship's top left."""
+    """Yield each way to divide these squares into ships of those lengths."""
     if not marks:
         yield []
         return
     if next(steps) > _MAX_STEPS:
         raise _ambiguous()
-    start = min(marks)
+    start = min(marks)  # this must be the top left square of some ship
     lines = (berth(start, direction, max(lengths)) for direction in Direction)
     runs = [tuple(takewhile(lambda at: marks.get(at) == marks[start], line)) for line in lines]
     for squares in {run[:length] for run in runs for length in lengths if length <= len(run)}:

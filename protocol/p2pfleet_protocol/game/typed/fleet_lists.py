@@ -409,7 +409,7 @@ def _line_through(squares: list[Square]) -> Berth:
 def _place(rules: Rules, mentions: Iterable[_Mention]) -> Placed:
     given = list(mentions)
     if len(given) > len(rules.ships):
-        raise Unreadable(f"You placed {len(given)} ships, but the fleet has {len(rules.ships)}.")
+        raise Unreadable(_too_many(rules, given))
     assigned = _assign(rules, _with_three_square_destroyer(rules, given))
     try:
         placed = {ship: _berth(rules, ship, mention) for ship, mention in assigned}
@@ -422,6 +422,18 @@ def _place(rules: Rules, mentions: Iterable[_Mention]) -> Placed:
             raise IllegalFleet(f"{error} {_ROWS_ARE_LETTERS}") from error
         raise
     return placed
+
+
+def _too_many(rules: Rules, given: list[_Mention]) -> str:
+    """Say that there are too many ships, and why if commas have cut ships into squares."""
+    count = f"You placed {len(given)} ships, but the fleet has {len(rules.ships)}."
+    lone = sum(len(one.squares) == 1 and not one.heading for one in given)
+    if rules.touching and 0 < sum(ship.length == 1 for ship in rules.ships) < lone - 1:
+        return (
+            f"{count} Since this fleet has a one-square ship, a comma after a square ends a ship. "
+            "Put spaces between the squares of one ship."
+        )
+    return count
 
 
 def _with_three_square_destroyer(rules: Rules, given: list[_Mention]) -> list[_Mention]:

@@ -118,14 +118,14 @@ def _whole(rules: Rules, placed: Placed) -> Fleet:
 
 
 def _as_printed(rules: Rules, text: str) -> str | None:
-    """`fleet_words` without the names, so that no name, however odd, can be mistaken.
+    """If the text is what `fleet_words` prints, return it without the ships' names.
 
-    It also reads `Carrier A1 across`, which is what people have saved from earlier releases.
+    A ship's name may look like a square or a direction, and this way it cannot be mistaken for one.
     """
     square = r"[A-Z]\d\d?"
     ships = (
         rf"{re.escape(ship.name.strip())}\s*"
-        rf"({square}{f' (?:to {square}|across|down)' * (ship.length > 1)})"
+        rf"({square}{f' to {square}' * (ship.length > 1)})"
         for ship in rules.ships
     )
     match = re.fullmatch(r"(?:.*fleet: )?\s*" + r",\s*".join(ships) + r"\.?\s*", text)
@@ -152,8 +152,6 @@ def _json_rows(rules: Rules, text: str) -> Iterator[Row]:
     if len(fleets) > 1:
         raise Unreadable('That JSON holds more than one "fleet". Give one of them alone.')
     ships = fleets[0] if fleets else value
-    if isinstance(ships, dict):  # from each ship's name to where it lies
-        ships = [{"name": name, "squares": where} for name, where in ships.items()]
     if not isinstance(ships, list) or not all(isinstance(ship, dict) for ship in ships):
         raise Unreadable(f"That JSON is not a list of ships. {working_form(rules)}")
     for ship in ships:
