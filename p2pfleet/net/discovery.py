@@ -42,7 +42,7 @@ _NO_QUESTIONS = bytes(12)  # a DNS query that is only a header
 _TTL = 120  # seconds for which other browsers may list a host that crashed
 _CHECK_INTERFACES_EVERY = 2.0
 _SEARCH, _SEARCH_PER_GAME = 4.5, 0.1  # seconds; a full room is asked less often
-_LOOKUP_MS = 1500
+LOOKUP_MS = 1500  # how long a game that was heard of has to give its details
 
 Z = TypeVar("Z", bound=Zeroconf)
 
@@ -193,7 +193,7 @@ async def _look_up(bind: IP | None, wanted: Callable[[], ServiceInfo]) -> list[A
     ours = interfaces(bind)
 
     async def ask(querier: Zeroconf, info: ServiceInfo) -> list[Address]:
-        await info.async_request(querier, _LOOKUP_MS)
+        await info.async_request(querier, LOOKUP_MS)
         return [(ip, info.port) for ip in on_our_networks(_ips_in(info), ours) if info.port]
 
     async with _queriers(ours) as queriers:

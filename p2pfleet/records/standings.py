@@ -5,13 +5,13 @@ Players are keys, a match counts once, and matches under different rules are nev
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
 from p2pfleet.json_forms import rules_json
-from p2pfleet.records.cache import Copy, MatchCopies
+from p2pfleet.records.cache import MatchCopies
 from p2pfleet.records.findings import conviction_sentences, verdict_text
 from p2pfleet.records.league_table import COLUMNS, LeagueTable, MatchResult, Row, Standing
 from p2pfleet.records.summary import Summary
@@ -39,18 +39,14 @@ class Exclusion(Enum):
 
 @dataclass(frozen=True, slots=True)
 class LeftOut:
-    copy: Copy
-    why: Exclusion
+    file: str
+    reason: str
 
-    @property
-    def reason(self) -> str:
-        match self.why:
-            case Exclusion.UNSOUND:
-                return _unsound(self.copy.summary)
-            case Exclusion.AGAINST_COMPUTER:
-                return "It is a game against the computer."
-            case Exclusion.ONE_KEY:
-                return "One key played both seats."
+
+_REASONS = {
+    Exclusion.AGAINST_COMPUTER: "It is a game against the computer.",
+    Exclusion.ONE_KEY: "One key played both seats.",
+}
 
 
 class Standings:
@@ -58,15 +54,16 @@ class Standings:
 
     def __init__(self, found: Iterable[MatchCopies], uncounted: int = 0) -> None:
         self.uncounted = uncounted  # matches whose audit is still to come
-        self.left_out: list[LeftOut] = []
+        self._left_out: list[tuple[Exclusion, LeftOut]] = []
         by_rules: dict[Rules | None, list[Summary]] = defaultdict(list)
         for match in sorted(found, key=lambda match: match.counts.file):
             for copy in match.copies:
                 if not copy.summary.sound:
-                    self.left_out.append(LeftOut(copy, Exclusion.UNSOUND))
+                    unsound = LeftOut(copy.file, _unsound(copy.summary))
+                    self._left_out.append((Exclusion.UNSOUND, unsound))
             if (summary := match.counts.summary).sound:
                 if why := _why_not(summary):
-                    self.left_out.append(LeftOut(match.counts, why))
+                    self._left_out.append((why, LeftOut(match.counts.file, _REASONS[why])))
                 else:
                     by_rules[summary.rules].append(summary)
         divisions = sorted(map(Division, by_rules.values()), key=lambda one: one.sort_key)
@@ -77,13 +74,13 @@ class Standings:
 
         Without `paths`, files go by name alone: this machine's folders are not for others to read.
         """
-        practice = sum(one.why is Exclusion.AGAINST_COMPUTER for one in self.left_out)
+        practice = sum(why is Exclusion.AGAINST_COMPUTER for why, _ in self._left_out)
         lines = [
-            f"{printable(one.copy.file if paths else Path(one.copy.file).name)}: {one.reason}"
-            for one in self.left_out
-            if one.why is not Exclusion.AGAINST_COMPUTER
+            f"{printable(one.file if paths else Path(one.file).name)}: {one.reason}"
+            for why, one in self._left_out
+            if why is not Exclusion.AGAINST_COMPUTER
         ]
-        if any(one.why is Exclusion.ONE_KEY for one in self.left_out):
+        if any(why is Exclusion.ONE_KEY for why, _ in self._left_out):
             lines.append(SHARED_KEY)
         if practice:
             lines.append(f"{counted(practice, 'game')} against the computer.")
@@ -93,7 +90,7 @@ class Standings:
 
     def json(self) -> dict[str, Any]:
         commonest, *others = (division.json() for division in self.divisions)
-        left_out = [{"file": one.copy.file, "reason": one.reason} for one in self.left_out]
+        left_out = [asdict(one) for _, one in self._left_out]
         return commonest | {"not_counted": left_out, "other_rules": others}
 
 

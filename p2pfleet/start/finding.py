@@ -20,7 +20,7 @@ GLANCE = 1.5  # the same, where there may well be none
 # How long to go on listening after the latest game was first heard. The question is put again
 # after 1 s, and a host that has just answered by multicast waits up to 1.2 s to do so again.
 # The last 0.2 s is for Wi-Fi, which holds multicast back until sleeping devices listen.
-_SETTLE = 1.4
+SETTLE = 1.4
 _LONGEST = 8.0  # after the first, whatever happens
 
 MORE = f"These are the first {MAX_GAMES}: there may be more."
@@ -81,7 +81,7 @@ async def find_games(
         heard = [first_heard.setdefault(game.id, now()) for game in games]
         until = give_up_at
         if games:
-            until = min(max(heard) + _SETTLE, min(first_heard.values()) + _LONGEST)
+            until = min(max(heard) + SETTLE, min(first_heard.values()) + _LONGEST)
         if not limit.expired():
             limit.reschedule(until)
         on_change(games)

@@ -9,7 +9,7 @@ from tests.benchmarks.figures import best_time, figure
 from tests.benchmarks.processes import peak_mib
 from tests.benchmarks.proofs import bare_operations, bare_signatures
 from tests.protocol.fairplay.largest import costliest_match, longest_match
-from tests.protocol.fuzz.test_hostile_input import BOMBS
+from tests.protocol.fuzz.targets import BOMBS
 from tests.support.duel import HOST, Duel
 
 

@@ -415,3 +415,7 @@ def stonewall(rules, seat, seed=0, format=2, *, forges_proofs=False):
         else:
             duel.step()
     return duel
+
+
+def kinds_in(format):
+    return {kind for cheat in CHEATS for kind, _ in cheat.caught_in(format).values()}

@@ -32,7 +32,7 @@ def command_with(name, value):
 
 
 # For a guest that must hear every host before it chooses.
-LISTENING_LONGER = command_with("p2pfleet.start.finding._SETTLE", 5)
+LISTENING_LONGER = command_with("p2pfleet.start.finding.SETTLE", 5)
 
 
 def require(available, reason):

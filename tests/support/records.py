@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from p2pfleet.cli.main import cli
 from p2pfleet.store.folder import Store
 from p2pfleet.store.records import stem_of
+from p2pfleet_protocol.fairplay.record import record_of
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.presets import name_ships
 from tests.support.duel import GUEST, HOST, KEYS, NEW_YEAR, SMALL, Duel, key_from, squares
@@ -74,3 +75,25 @@ def json_of(command, *arguments, **options):
     lines = invoke(command, "--json", *arguments, **options).stdout.splitlines()
     objects = list(map(json.loads, lines))
     return objects if command == "verify" else objects[0]
+
+
+def party(folder):
+    """Ann beats Bo and Cy, Di cheats against Bo, Cy stalls against Di, and Ann has not met Di."""
+    folder.mkdir()
+    ann_bo = won_by(HOST, 1, **keys_of("Ann", "Bo"))
+    cy_ann = scripted("D4 D4 D3 D3 C1 A1 C2 A2", 2, **keys_of("Cy", "Ann"))
+    bo_di = scripted("", 3, entries=6, **keys_of("Bo", "Di"))
+    files = {
+        "1-ann": ann_bo.record,
+        "1-bo": ann_bo.record,
+        "1-early": record_of(ann_bo.raws[:8]),
+        "1-torn": ann_bo.record[:-5],
+        "2": cy_ann.record,
+        "3-bo": bo_di.record + bo_di.forge(GUEST, b""),
+        "3-di": bo_di.record,
+        "4": scripted("A1", 4, entries=8, **keys_of("Di", "Cy")).record,
+        "junk": b"junk",
+    }
+    for name, data in files.items():
+        (folder / f"{name}.fleet").write_bytes(data)
+    return folder

@@ -13,6 +13,7 @@ from p2pfleet.records.outputs import keep_somewhere
 from p2pfleet.store.disk import replace_whole
 from p2pfleet_protocol.fairplay.record import audit
 from tests.protocol.fairplay.make_vectors import VECTORS
+from tests.support.disks import on_sync
 from tests.support.duel import GUEST, HOST
 from tests.support.programs import COMMAND, posix_only
 from tests.support.records import won_by
@@ -39,7 +40,7 @@ def fill_the_disk(monkeypatch):
         def writing(path, *others):
             with monkeypatch.context() as patch:
                 if folder in path.parents:
-                    patch.setattr("p2pfleet.store.disk._sync", full)
+                    on_sync(patch, full)
                 replace_whole(path, *others)
 
         monkeypatch.setattr("p2pfleet.store.user_files.replace_whole", writing)

@@ -5,32 +5,9 @@ import re
 import pytest
 
 from p2pfleet.records.league_table import LeagueTable, MatchResult
-from p2pfleet_protocol.fairplay.record import record_of
 from tests.support.duel import GUEST, HOST, KEYS, Duel, key_from
 from tests.support.programs import posix_only
-from tests.support.records import invoke, json_of, keys_of, scripted, won_by
-
-
-def party(folder):
-    """Ann beats Bo and Cy, Di cheats against Bo, Cy stalls against Di, and Ann has not met Di."""
-    folder.mkdir()
-    ann_bo = won_by(HOST, 1, **keys_of("Ann", "Bo"))
-    cy_ann = scripted("D4 D4 D3 D3 C1 A1 C2 A2", 2, **keys_of("Cy", "Ann"))
-    bo_di = scripted("", 3, entries=6, **keys_of("Bo", "Di"))
-    files = {
-        "1-ann": ann_bo.record,
-        "1-bo": ann_bo.record,
-        "1-early": record_of(ann_bo.raws[:8]),
-        "1-torn": ann_bo.record[:-5],
-        "2": cy_ann.record,
-        "3-bo": bo_di.record + bo_di.forge(GUEST, b""),
-        "3-di": bo_di.record,
-        "4": scripted("A1", 4, entries=8, **keys_of("Di", "Cy")).record,
-        "junk": b"junk",
-    }
-    for name, data in files.items():
-        (folder / f"{name}.fleet").write_bytes(data)
-    return folder
+from tests.support.records import invoke, json_of, keys_of, party, scripted, won_by
 
 
 def test_the_table_is_what_happened(tmp_path):

@@ -1,16 +1,17 @@
 """Slow and obvious ways to work out what the computer must find, and positions to try it on."""
 
 from copy import deepcopy
+from dataclasses import replace
 from itertools import product
 from random import Random
 
 import numpy as np
 
-from p2pfleet_protocol.game.answers import true_answer
+from p2pfleet_protocol.game.answers import HIT, MISS, Answer, true_answer
 from p2pfleet_protocol.game.fleet import Direction, Fleet, berth
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.placing import random_fleet
-from p2pfleet_protocol.game.presets import name_ships
+from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import PER_SHIP, Answers, Rules
 from p2pfleet_protocol.game.squares import surroundings
 from p2pfleet_protocol.game.typed import parse_fleet, parse_squares
@@ -83,3 +84,20 @@ def after(rules, fleet_text, *salvo_texts):
         salvo = parse_squares(rules, text)
         knowledge.record(salvo, true_answer(rules, fleet, knowledge.shot, salvo))
     return knowledge
+
+
+RULES = {
+    **PRESETS,
+    "plain": replace(CLASSIC, answers=Answers.PLAIN),
+    "one raft": custom(4, 4, [1], shots=20, answers="count"),
+    "half full": custom(4, 4, [4, 2, 1, 1], shots=3, answers="plain"),
+    "packed apart": custom(7, 7, [1] * 16, touching=False, shots=7, answers="count"),
+    "narrow": custom(4, 26, [26, 13, 2], shots=9, answers="plain"),
+}
+
+
+def lie(knowledge, salvo, rng, hit_rate):
+    results = tuple(HIT if rng.random() < hit_rate else MISS for _ in salvo)
+    hits = results.count(HIT)
+    sunk = tuple(ship for ship in knowledge.afloat()[1:] if hits and rng.random() < 0.1)
+    return Answer(hits, None if knowledge.rules.answers is Answers.COUNT else results, sunk)

@@ -21,8 +21,16 @@ from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.placing import random_fleet
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
 from p2pfleet_protocol.game.rules import Answers
-from tests.app.computer.support import after, allowance, custom, every_fleet, fitting, positions
-from tests.app.computer.test_shooting import RULES, lie
+from tests.app.computer.support import (
+    RULES,
+    after,
+    allowance,
+    custom,
+    every_fleet,
+    fitting,
+    lie,
+    positions,
+)
 from tests.benchmarks import habits
 from tests.benchmarks.target import sink
 

@@ -9,24 +9,25 @@ from p2pfleet.arena.built_in import BuiltIn
 from p2pfleet.computer.chances import chances
 from p2pfleet.computer.levels import Level
 from p2pfleet.computer.player import SHOOTERS
-from p2pfleet_protocol.game.answers import HIT, MISS, Answer
+from p2pfleet_protocol.game.answers import MISS, Answer
 from p2pfleet_protocol.game.knowledge import Knowledge
-from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
+from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import square_name
-from tests.app.computer.support import after, allowance, berths_of, custom, every_fleet, positions
+from tests.app.computer.support import (
+    RULES,
+    after,
+    allowance,
+    berths_of,
+    custom,
+    every_fleet,
+    lie,
+    positions,
+)
 from tests.benchmarks.shots import play
 from tests.benchmarks.target import sink
 
 FLEET = "A1 across, C1 down, E5 across, G5 across, J9 across"
-RULES = {
-    **PRESETS,
-    "plain": replace(CLASSIC, answers=Answers.PLAIN),
-    "one raft": custom(4, 4, [1], shots=20, answers="count"),
-    "half full": custom(4, 4, [4, 2, 1, 1], shots=3, answers="plain"),
-    "packed apart": custom(7, 7, [1] * 16, touching=False, shots=7, answers="count"),
-    "narrow": custom(4, 26, [26, 13, 2], shots=9, answers="plain"),
-}
 
 
 def room_for_a_ship(knowledge):
@@ -60,13 +61,6 @@ def test_the_largest_rules_get_a_legal_salvo_in_mid_match(level, answers):
     rules = custom(26, 26, [5, 4, 3, 3, 2] * 4, shots=20, answers=answers)
     knowledge, _, _ = next(islice(positions(rules, 0), 12, None))
     knowledge.check_salvo(SHOOTERS[level](knowledge, 20, Random(0)), 20)
-
-
-def lie(knowledge, salvo, rng, hit_rate):
-    results = tuple(HIT if rng.random() < hit_rate else MISS for _ in salvo)
-    hits = results.count(HIT)
-    sunk = tuple(ship for ship in knowledge.afloat()[1:] if hits and rng.random() < 0.1)
-    return Answer(hits, None if knowledge.rules.answers is Answers.COUNT else results, sunk)
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

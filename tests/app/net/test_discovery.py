@@ -1,6 +1,7 @@
 """Announcing and finding games: what a stranger's answer can do, and the real thing on loopback."""
 
 import asyncio
+import socket
 from contextlib import asynccontextmanager
 from ipaddress import ip_address, ip_interface
 
@@ -26,7 +27,7 @@ OURS = [
 
 @pytest.fixture
 def lookups_are_patient(monkeypatch):
-    monkeypatch.setattr("p2pfleet.net.discovery._LOOKUP_MS", 1000 * PATIENCE)
+    monkeypatch.setattr("p2pfleet.net.discovery.LOOKUP_MS", 1000 * PATIENCE)
 
 
 class Heard:
@@ -176,9 +177,9 @@ async def test_a_local_name_is_resolved_with_no_help_from_the_system():
 
 @pytest.mark.parametrize("name", ["あ" * 22, "a" * 64, "a..b", ".".join(["a" * 60] * 5), "\udcff"])
 async def test_a_name_that_no_question_can_hold_is_no_machine(name, monkeypatch):
-    async def unknown(name, port):
-        return []
+    def unknown(*_arguments, **_options):
+        raise socket.gaierror
 
-    monkeypatch.setattr("p2pfleet.net.lan._by_system", unknown)  # which would ask a name server
+    monkeypatch.setattr(socket, "getaddrinfo", unknown)  # which would ask a name server
     with pytest.raises(NoSuchMachine):
         await Lan(LOOPBACK).resolve((f"{name}.local", 9))

@@ -10,7 +10,7 @@ from p2pfleet.play.runner import Runner
 from p2pfleet_protocol.encoding import decode, encode
 from p2pfleet_protocol.session.messages import Message
 from p2pfleet_protocol.session.offers import Terms
-from tests.app.simulation.network import Air, simulate
+from tests.app.simulation.network import Air, now, simulate
 from tests.app.simulation.people import Person
 from tests.support.duel import SMALL
 
@@ -87,3 +87,15 @@ def tampered(scene, tamper, terms, **options):
         runner = Runner(person.machine, person.participant(**given), channel, start)
         person.program = asyncio.ensure_future(runner.run())
     return send
+
+
+FOREVER = 10**6
+
+
+async def tossed(scene, **options):
+    """Both place at once, and then neither fires."""
+    scene.start(**options)
+    for person in (scene.red, scene.blue):
+        person.on_event = lambda e, p=person: e is Progress.PLACED and setattr(p, "think", FOREVER)
+    await until(lambda: all(Progress.TOSSED in p.events for p in (scene.red, scene.blue)))
+    return now()

@@ -9,20 +9,9 @@ from p2pfleet.store.notes import load_notes
 from p2pfleet_protocol.game.placing import find_fleet
 from p2pfleet_protocol.session.messages import Signed, Sync
 from p2pfleet_protocol.session.offers import Terms
-from tests.app.play.scene import contacts, of, scene_test, tampered, until
+from tests.app.play.scene import FOREVER, contacts, of, scene_test, tampered, tossed, until
 from tests.app.simulation.network import now
 from tests.support.duel import GUEST, HOST, SMALL, squares
-
-FOREVER = 10**6
-
-
-async def tossed(scene, **options):
-    """Both place at once, and then neither fires."""
-    scene.start(**options)
-    for person in (scene.red, scene.blue):
-        person.on_event = lambda e, p=person: e is Progress.PLACED and setattr(p, "think", FOREVER)
-    await until(lambda: all(Progress.TOSSED in p.events for p in (scene.red, scene.blue)))
-    return now()
 
 
 def stalling_after(entries):

@@ -8,8 +8,7 @@ from p2pfleet.play.events import Answered, Progress
 from p2pfleet.play.participant import Wish
 from p2pfleet.store.notes import load_notes
 from tests.app.play.onlooker import Onlooker
-from tests.app.play.scene import Scene, of, until
-from tests.app.play.test_clock import tossed
+from tests.app.play.scene import Scene, of, tossed, until
 from tests.app.simulation.network import now, simulate
 from tests.support.duel import GUEST, HOST, SMALL
 

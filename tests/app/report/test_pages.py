@@ -17,10 +17,9 @@ from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import Ship
 from p2pfleet_protocol.game.typed import parse_squares
 from tests.app.browser.driving import chromium
-from tests.app.cli.test_standings import party
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, SMALL, Duel
-from tests.support.records import invoke, keys_of, won_by
+from tests.support.records import invoke, keys_of, party, won_by
 
 PHONE = {"width": 320, "height": 640}
 SHOTS = ".grid :is(.miss, .hit, .sunk, .untold):visible"

@@ -14,6 +14,7 @@ import pytest
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.folder import Store
+from tests.support.disks import on_sync
 from tests.support.programs import WINDOWS, posix_only
 
 windows_only = pytest.mark.skipif(not WINDOWS, reason="only Windows minds who has a file open")
@@ -143,7 +144,7 @@ def test_a_mac_with_no_full_sync_does_an_ordinary_one(path, monkeypatch, number)
 def test_a_failed_write_names_its_cause_and_changes_nothing(
     path, monkeypatch, write, number, advice
 ):
-    monkeypatch.setattr("p2pfleet.store.disk._sync", failing(number))
+    on_sync(monkeypatch, failing(number))
     with pytest.raises(Failure, match=advice):
         WRITES[write](path)
     assert path.read_bytes() == b"abc"

@@ -9,7 +9,6 @@ import pytest
 
 from p2pfleet.failure import Failure
 from p2pfleet.play.journal_writer import JournalWriter
-from p2pfleet.store import disk as disk_module
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.folder import Store
 from p2pfleet.store.locks import InUse
@@ -20,6 +19,7 @@ from p2pfleet_protocol.fairplay.record import record_of
 from p2pfleet_protocol.game.presets import PRESETS
 from p2pfleet_protocol.session.effects import OpenJournal, SaveSecrets, Secrets
 from tests.support.curve_cache import each_fleet_proof_is_checked_once  # noqa: F401
+from tests.support.disks import on_sync
 from tests.support.duel import HOST, Duel
 from tests.support.programs import posix_only
 
@@ -141,7 +141,7 @@ def test_every_write_is_synced_and_a_new_name_after_its_content(home, monkeypatc
         is_folder = stat.S_ISDIR(os.fstat(descriptor).st_mode)
         synced.append(("folder" if is_folder else os.fstat(descriptor).st_size, path.exists()))
 
-    monkeypatch.setattr(disk_module, "_sync", note)
+    on_sync(monkeypatch, note)
     disk.write(path, b"abc")
     disk.append(path, b"de")
     disk.cut(path, 1)

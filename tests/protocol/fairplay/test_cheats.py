@@ -10,7 +10,7 @@ from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.presets import PRESETS
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import Square
-from tests.support.cheats import BY_NAME, CHEATS, FLEET, REVEAL, Cheat, run, stonewall
+from tests.support.cheats import BY_NAME, CHEATS, FLEET, REVEAL, Cheat, kinds_in, run, stonewall
 from tests.support.duel import GUEST, HOST, Duel, squares
 
 
@@ -43,10 +43,6 @@ def test_the_cheat_is_convicted(cheat, answers, seat, format):
 def test_the_same_script_without_a_trick_is_a_fair_win(answers, seat, format):
     found = audit(run(Cheat("none", {}), seat, answers, format).record)
     assert (found.verdict, found.winner, len(found.entries)) == ("fair", seat, REVEAL)
-
-
-def kinds_in(format):
-    return {kind for cheat in CHEATS for kind, _ in cheat.caught_in(format).values()}
 
 
 def test_the_catalogue_reaches_every_kind_of_violation():

@@ -1,6 +1,5 @@
 """No edit of a record frames an honest player, even by someone who holds the other key."""
 
-from dataclasses import replace
 from functools import cache
 from itertools import permutations
 
@@ -12,24 +11,14 @@ from p2pfleet_protocol.fairplay.bodies import Shot
 from p2pfleet_protocol.fairplay.comparison import compare
 from p2pfleet_protocol.fairplay.entries import Unsound, read_entry, sign_entry
 from p2pfleet_protocol.fairplay.record import audit, record_of
-from p2pfleet_protocol.fairplay.referee import Phase, Referee
+from p2pfleet_protocol.fairplay.referee import Referee
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.game.rules import Answers
-from tests.support.duel import HOST, KEYS, SMALL, Duel
+from tests.protocol.fairplay.matches import match
+from tests.support.duel import KEYS, SMALL
 
 SEEDS = st.integers(0, 11)
 FORMATS = st.sampled_from([1, 2])
 SEATS = st.sampled_from(Seat)
-
-
-@cache
-def match(seed, resign_at=None, format=2):
-    """Every one is between the same two keys."""
-    rules = replace(SMALL, answers=list(Answers)[seed % 3], extra_shot=seed % 2 == 1)
-    duel = Duel(rules, seed, format=format).play(resign_at)
-    if duel.referee.phase in (Phase.SHOT, Phase.ANSWER):
-        duel.seats[duel.referee.owed].resign()
-    return duel.play()
 
 
 MATCHES = st.builds(match, SEEDS, st.none() | st.sampled_from([6, 7, 12, 21]), FORMATS)
@@ -136,18 +125,6 @@ def test_a_loser_gains_nothing_by_hanging_its_reveal_anywhere(seed, format):
         forged = duel.forge(winner.other, reveal, read_entry(duel.raws[at - 1]).hash)
         for tail in ([], duel.raws[at:], duel.raws[-2:]):
             assert_not_framed(record_of([*duel.raws[:at], forged, *tail]), winner, [duel])
-
-
-def forked(at, format=2):
-    """Two copies of a match, in which the host fired differently at entry `at + 1`."""
-    copies = [Duel(first=HOST, format=format).play(at) for _ in range(2)]
-    for duel, target in zip(copies, duel_targets(copies[0]), strict=False):
-        duel.seats[HOST].shoot((target,))
-    return copies
-
-
-def duel_targets(duel):
-    return duel.referee.battle.knowledge[HOST].unshot()
 
 
 def test_a_comparison_does_not_depend_on_the_order_of_the_records():

@@ -7,7 +7,7 @@ from p2pfleet_protocol.fairplay.comparison import compare
 from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Unsound, sign_entry
 from p2pfleet_protocol.fairplay.record import audit, record_of
 from p2pfleet_protocol.game.battle import Seat
-from tests.protocol.fairplay.test_framing import forked, match
+from tests.protocol.fairplay.matches import forked, match
 from tests.support.cheats import BY_NAME, run
 from tests.support.duel import GUEST, HOST, KEYS, Duel, squares
 

@@ -13,7 +13,7 @@ from tests.protocol.fairplay.make_vectors import (
     VECTORS,
     worked_example,
 )
-from tests.protocol.fairplay.test_cheats import kinds_in
+from tests.support.cheats import kinds_in
 
 FOLDERS = {1: VECTORS, 2: FORMAT_2}
 TABLES = {n: json.loads((at / "expected.json").read_text("utf-8")) for n, at in FOLDERS.items()}

@@ -189,3 +189,15 @@ TARGETS = {
     "proof": (proof, proof_seeds),
     "datagram": (datagram, datagram_seeds),
 }
+
+
+BOMBS = {
+    "deep nesting": b"\x91" * 500_000,
+    "nesting just within msgpack's limit": b"\x91" * 1000 + b"\0",
+    "nested large arrays": b"\xdc\xff\xff" * 360,
+    "a huge array": b"\xdd\xff\xff\xff\xff",
+    "a huge map": b"\xdf\xff\xff\xff\xff",
+    "huge bytes": b"\x94\xa4host\xc6\xff\xff\xff\xff",
+    "a huge string": b"\xdb\xff\xff\xff\xff",
+    "a million small values": b"\xdd\x00\x0f\x00\x00" + b"\x90" * 0x0F0000,
+}

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from p2pfleet.store.records import read_record
 from p2pfleet_protocol.fairplay.record import HEADER, MAX_RECORD, audit
 from p2pfleet_protocol.link.packets import read_packet
-from tests.protocol.fuzz.targets import TARGETS
+from tests.protocol.fuzz.targets import BOMBS, TARGETS
 
 SEEDS = {name: seeds() for name, (_, seeds) in TARGETS.items()}
 VALUES = st.recursive(
@@ -54,18 +54,6 @@ def with_one_value_replaced(draw, value):
 def test_a_signed_body_with_any_field_replaced_is_judged(seed, data):
     body = with_one_value_replaced(data.draw, msgpack.unpackb(seed[1:]))
     TARGETS["entry"][0](seed[:1] + msgpack.packb(body))
-
-
-BOMBS = {
-    "deep nesting": b"\x91" * 500_000,
-    "nesting just within msgpack's limit": b"\x91" * 1000 + b"\0",
-    "nested large arrays": b"\xdc\xff\xff" * 360,
-    "a huge array": b"\xdd\xff\xff\xff\xff",
-    "a huge map": b"\xdf\xff\xff\xff\xff",
-    "huge bytes": b"\x94\xa4host\xc6\xff\xff\xff\xff",
-    "a huge string": b"\xdb\xff\xff\xff\xff",
-    "a million small values": b"\xdd\x00\x0f\x00\x00" + b"\x90" * 0x0F0000,
-}
 
 
 def peak_memory(work):

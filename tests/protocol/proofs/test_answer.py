@@ -15,7 +15,7 @@ from p2pfleet_protocol.proofs.answer import answer_is_true
 from p2pfleet_protocol.proofs.fleet import TAG_BASE
 from p2pfleet_protocol.proofs.group import ORDER
 from tests.protocol.proofs.exhaustive import judge_turn, turn_cases
-from tests.protocol.proofs.test_ring import HERE, holds, proof_of
+from tests.protocol.proofs.support import HERE, holds, proof_of
 from tests.support.duel import SMALL, squares
 from tests.support.forgery import Liar, layers_from, seal_board
 

@@ -13,7 +13,7 @@ from p2pfleet_protocol.proofs.fleet import fleet_is_legal
 from p2pfleet_protocol.proofs.group import ORDER
 from p2pfleet_protocol.proofs.ring import FalseStatement, Prover
 from tests.protocol.proofs.exhaustive import fleet_cases, judge_fleet
-from tests.protocol.proofs.test_ring import HERE, holds, proof_of
+from tests.protocol.proofs.support import HERE, holds, proof_of
 from tests.support.duel import SMALL, squares
 from tests.support.forgery import layers_from, seal_board
 

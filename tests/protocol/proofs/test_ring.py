@@ -7,26 +7,10 @@ from nacl.bindings import crypto_core_ed25519_from_uniform
 
 from p2pfleet_protocol.encoding import digest
 from p2pfleet_protocol.proofs.group import IDENTITY, ORDER, G, add, scalar_word, times, times_base
-from p2pfleet_protocol.proofs.ring import BadProof, Checker, FalseStatement, Prover
+from p2pfleet_protocol.proofs.ring import FalseStatement, Prover
 from p2pfleet_protocol.proofs.sealed import ONE, ZERO, Sealed, public
+from tests.protocol.proofs.support import HERE, holds, proof_of
 from tests.support.forgery import ORDER_TWO, Liar, outside_the_subgroup, unreduced, with_word
-
-HERE = b"a context"
-
-
-def holds(statement, proof, context=HERE):
-    checker = Checker(context, proof)
-    try:
-        statement(checker)
-        checker.finish()
-    except BadProof:
-        return False
-    return True
-
-
-def proof_of(statement, prover=None):
-    statement(prover := prover or Prover(HERE, b"key"))
-    return prover.proof
 
 
 def some_zero(*values):

@@ -207,7 +207,7 @@ def _label_fault(rules: Rules, rows: list[str]) -> str:
             f"The drawing has no label for column {missing}. Draw all {rules.columns} columns, "
             "even empty ones, and label every one or none."
         )
-    left = [label[1].upper() for row in rows if (label := re.match(r"\s*(\w+)", row))]
+    left = [label[1].upper() for row in rows if (label := re.match(r" *(\w+)", row))]
     if len(rows) >= rules.rows and (missing := _missing_labels(left, rules.rows)):
         return f"The drawing has no label for row {missing}. Label every row or none."
     return ""
