@@ -31,6 +31,8 @@ gc.set_threshold(20_000)  # or the collector goes through every test and module 
 remember_curve_arithmetic()
 # A run in the background ignores Ctrl-C, and so would every program that it starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Under `.ci/run` every program starts from nothing, as it does for a user.
+Program.forks = sys.platform == "linux" and not os.environ.get("P2PFLEET_TEST_EVERYTHING")
 
 TAKING_TURNS = not enter_own_network() and "PYTEST_XDIST_WORKER" in os.environ
 

@@ -13,6 +13,7 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support.forking import Forked
 from tests.support.records import json_of
 
 COMMAND = [sys.executable, "-m", "p2pfleet"]
@@ -56,7 +57,12 @@ def wait_until(condition, explain=lambda: ""):
 
 
 class Program:
-    """With `stdin=None` its input stays open, for `type`. Its lines end in \\n on any system."""
+    """A run of the command. With `stdin=None` its input stays open, for `type`.
+
+    Its lines end in \\n on any system. Give `env={}` for one that must start from nothing.
+    """
+
+    forks = False  # conftest sets it, so that the benchmarks never do
 
     running = []  # noqa: RUF012 - conftest ends whatever a test leaves
 
@@ -64,12 +70,15 @@ class Program:
         environment = os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {})
         environment |= {"P2PFLEET_HOME": str(home)} if home else {}
         self._encoding = environment["PYTHONIOENCODING"]
-        self.process = subprocess.Popen(
-            [*prefix, *command, *map(str, arguments)],
-            env=environment,
-            creationflags=subprocess.CREATE_NEW_PROCESS_GROUP if WINDOWS else 0,  # for `interrupt`
-            **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
-        )
+        if self.forks and command is COMMAND and not prefix and env is None:
+            self.process = Forked(list(map(str, arguments)), environment)
+        else:
+            self.process = subprocess.Popen(
+                [*prefix, *command, *map(str, arguments)],
+                env=environment,
+                creationflags=subprocess.CREATE_NEW_PROCESS_GROUP if WINDOWS else 0,  # to interrupt
+                **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
+            )
         Program.running.append(self)
         self.out = self.err = ""
         self._readers = [

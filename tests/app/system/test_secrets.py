@@ -25,7 +25,7 @@ def as_users_have_it(home, monkeypatch):
     ids=["host", "join"],
 )
 def test_the_process_list_shows_only_the_command(arguments):
-    program = Program(*arguments, stdin=None)
+    program = Program(*arguments, stdin=None, env={})
     title = ["p2pfleet", arguments[0].lower()]
     ps = [require_program("ps"), "-ww", "-o", "args=", "-p", str(program.process.pid)]
     wait_until(lambda: subprocess.check_output(ps, text=True).split() == title)
