@@ -38,7 +38,7 @@ def _server():
 
 
 class Forked:
-    """A run of `p2pfleet`, with as much of `subprocess.Popen` as the tests use."""
+    """A run of Python with -m or -c. It has as much of `subprocess.Popen` as the tests use."""
 
     def __init__(self, arguments, environment):
         channel, server = _server()
@@ -120,8 +120,12 @@ def _fork_and_report(stdin, stdout, stderr, news):
 
 if __name__ == "__main__":
     _import_the_program()
-    sys.argv[1:], environment, folder = _serve(socket.socket(fileno=int(sys.argv[1])))
+    arguments, environment, folder = _serve(socket.socket(fileno=int(sys.argv[1])))
+    option, program, *sys.argv[1:] = arguments
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(folder)
-    runpy.run_module("p2pfleet", run_name="__main__", alter_sys=True)
+    if option == "-m":
+        runpy.run_module(program, run_name="__main__", alter_sys=True)
+    else:
+        exec(program, {"__name__": "__main__"})

@@ -70,8 +70,9 @@ class Program:
         environment = os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {})
         environment |= {"P2PFLEET_HOME": str(home)} if home else {}
         self._encoding = environment["PYTHONIOENCODING"]
-        if self.forks and command is COMMAND and not prefix and env is None:
-            self.process = Forked(list(map(str, arguments)), environment)
+        is_python = command[:2] in ([sys.executable, "-m"], [sys.executable, "-c"])
+        if self.forks and is_python and not prefix and env is None:
+            self.process = Forked([*command[1:], *map(str, arguments)], environment)
         else:
             self.process = subprocess.Popen(
                 [*prefix, *command, *map(str, arguments)],

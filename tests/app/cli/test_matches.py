@@ -138,7 +138,7 @@ def test_a_stopped_player_resumes_the_same_match(stopped, stop, home, command):
 
 def test_silence_past_the_timeout_leaves_an_incomplete_record():
     red = host(*SMALL, stdin=None)
-    blue = Program(*red.join_arguments, "--timeout", 8, stdin=None)  # it limits joining too
+    blue = Program(*red.join_arguments, "--timeout", 4, stdin=None)  # it limits joining too
     blue.expect("A match against")
     red.kill()
     assert blue.finish() == 3

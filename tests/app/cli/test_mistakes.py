@@ -184,7 +184,9 @@ def test_a_refused_line_costs_no_turn(command):
 
 
 def test_a_fleet_that_does_not_fit_the_hosts_rules_keeps_the_match():
-    red = Program("host", "--port", 0, "--ships", "2", "--first", "host", stdin="\nresign\n")
+    red = Program(
+        "host", "--port", 0, "--grid", "4x4", "--ships", "2", "--first", "host", stdin="\nresign\n"
+    )
     blue = run(*red.join_arguments, "--fleet", "a1 h, b1 h")
     assert (blue.code, "2 ships, but the fleet has 1" in blue.err) == (2, True)
     assert (run("resume", "--fleet", "a1 h").code, red.finish()) == (0, 0)

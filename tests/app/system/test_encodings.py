@@ -32,7 +32,7 @@ def test_each_mark_keeps_its_column_and_a_sign_of_its_own(in_utf_8, encoding):
 
 def test_names_are_respelt_only_where_they_must_be_in_errors_too():
     narrow = {"PYTHONIOENCODING": "cp1252"}
-    assert "Zoë Ira" in run("play", "--name", "Zoë Ира", stdin="\nresign\n", env=narrow).out
+    assert "Zoë Ira" in run("id", "--player", "Zoë Ира", env=narrow).out
     assert "Zoë Ira" in run("verify", "Zoë Ира", env=narrow).err
 
 
