@@ -62,7 +62,7 @@ class Copy:
 
 @dataclass(frozen=True, slots=True)
 class MatchCopies:
-    counts: Copy  # the one that tells what the match comes to
+    counts: Copy  # the copy by which the match is judged
     copies: list[Copy]
 
 

@@ -85,7 +85,7 @@ def _name_and_seat(summary: Summary, seat: Seat) -> str:
 
 
 def _overruled(found: Summary) -> str:
-    """Records that part are each judged alone, but the match has one winner at most."""
+    """Say so if another copy of the record changes who wins the match. Otherwise it is empty."""
     if found.winner is found.own_winner:
         return ""
     if found.winner:
@@ -121,7 +121,7 @@ def hits(audit: Audit) -> str:
 
 
 def honesty_text(audit: Audit, seat: Seat) -> str:
-    """One seat's audit, to follow its name."""
+    """Say whether one player was honest, in words that follow their name."""
     answers = len(audit.answers(seat))
     match audit.status(seat):
         case Status.HONEST:
@@ -144,7 +144,7 @@ def honesty_text(audit: Audit, seat: Seat) -> str:
 
 
 def checks(audit: Audit) -> list[str]:
-    """What the referee checked and found in order."""
+    """Return a sentence for each thing that the referee checked and found correct."""
     if not audit.entries:
         return []
     done = [f"{counted(len(audit.entries), 'entry is', 'entries are')} signed and chained."]
