@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from p2pfleet.model.grids import Picture
-from p2pfleet.model.lines import Line
+from p2pfleet.model.lines import Line, Tone
 from p2pfleet.records.copies import judge
 from p2pfleet.records.findings import past_verdict_text
 from p2pfleet.records.history import History, KeyboardScore, Opponent, PastMatch, PastResult
@@ -16,7 +16,7 @@ from p2pfleet.store.folder import Store
 from p2pfleet.store.records import LISTED_DIGITS, short_id
 from p2pfleet.wording import counted, date_text, rules_label
 from p2pfleet_protocol.fairplay.entries import fingerprint
-from p2pfleet_protocol.fairplay.verdict import Audit
+from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.rules import Rules
@@ -72,6 +72,13 @@ def listed_row(past: PastMatch) -> tuple[str, ...]:
     return date, opponent, rules, _FORFEITS[past.result] if past.by_forfeit else result
 
 
+def result_tone(past: PastMatch) -> Tone:
+    """Return the tone of a match's result: bad for cheating or damage, and good for a win."""
+    if past.summary.verdict in (Verdict.CHEATED, Verdict.INVALID):
+        return "bad"
+    return "good" if past.won else "text"
+
+
 def needs_sentence(past: PastMatch) -> bool:
     """Whether `match_sentence` says something important that the match's row does not."""
     unread = past.result in (PastResult.TOO_NEW, PastResult.UNREADABLE)
@@ -100,10 +107,14 @@ def opponent_name(opponent: Opponent) -> str:
     return opponent.names[0] + (f" (+{aliases})" if aliases else "")
 
 
+def key_text(opponent: Opponent) -> str:
+    """Return the start of the fingerprint of an opponent's key."""
+    return fingerprint(opponent.key)[:19]
+
+
 def opponent_row(opponent: Opponent) -> tuple[str, ...]:
     counts = opponent.won, opponent.lost, opponent.saw_leave, opponent.cheated
-    key = fingerprint(opponent.key)[:19]
-    return opponent_name(opponent), key, *map(str, counts)
+    return opponent_name(opponent), key_text(opponent), *map(str, counts)
 
 
 def progress_row(opponent: Opponent) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ import pytest
 
 from p2pfleet.store.settings import Setup, load_settings
 from p2pfleet_protocol.game.presets import PRESETS
-from tests.app.browser.sockets import Tab
+from tests.app.ui.browser.tab import Tab
 from tests.support.duel import NEW_YEAR
 from tests.support.programs import Program, every_square
 from tests.support.records import invoke, json_of
@@ -60,6 +60,7 @@ def test_the_settings_are_as_they_were(home):
     settings = load_settings(home)
     assert (settings.name, settings.player, settings.friend) == ("Ann", "Zoë", "Bo")
     assert (settings.level, settings.light, settings.muted) == ("hard", True, True)
+    assert settings.get_hints == ("Bo",)
     assert settings.setups == {"host": Setup(PRESETS["salvo"], "guest", 45)}
 
 
