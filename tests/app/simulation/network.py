@@ -141,10 +141,11 @@ class Air:
         self.cut = set()  # addresses whose datagrams go nowhere
         self.sockets = []
         self.announced = {}
+        self.reached_at = {}  # by machine: when a datagram from another last got there
         self.sent = 0
         self._burst_left = 0
 
-    def carry(self, datagram, source, target):
+    def carry(self, datagram, source, target, machine=None):
         rng, weather = self.rng, self.weather
         self.sent += 1
         if not self._burst_left and rng.random() < weather.burst:
@@ -155,11 +156,15 @@ class Air:
             for _ in range(1 + (rng.random() < weather.duplicate)):
                 delay = weather.delay + rng.random() * weather.jitter
                 loop = asyncio.get_running_loop()
-                loop.call_in_true_seconds(delay, self._land, datagram, source, target)
+                loop.call_in_true_seconds(delay, self._land, datagram, source, target, machine)
 
-    def _land(self, datagram, source, target):
+    def _land(self, datagram, source, target, sender):
         for socket in self.sockets:
             if socket.address == target and socket.card.online:
+                if (machine := socket.card.machine) is not sender:
+                    if machine.isolated or (sender and sender.isolated):
+                        continue
+                    self.reached_at[machine] = asyncio.get_running_loop().true_time()
                 socket.queue.put_nowait((datagram, source))
 
 
@@ -174,7 +179,7 @@ class FakeSocket:
     async def send(self, datagram, address):
         self.card.step()
         if self.card.online:
-            self.card.air.carry(datagram, self.address, address)
+            self.card.air.carry(datagram, self.address, address, self.card.machine)
         self.card.step()
 
     async def receive(self):
@@ -188,9 +193,11 @@ class Card:
     """One machine's connection to the air. Its `ip` may change at any time."""
 
     send_error = laptop = None
+    isolated = False  # it reaches no other machine, though its own programs reach each other
 
     def __init__(self, air, ip, step=lambda: None):
         self.air, self.ip, self.step = air, ip, step
+        self.machine = self  # the card that stands for the machine, if several programs share one
 
     @property
     def online(self):

@@ -12,8 +12,10 @@ from p2pfleet.start.unfinished import clear_leftovers, discard, unfinished_match
 from p2pfleet.store.tournaments import place_files
 from tests.app.play.scene import until
 from tests.app.simulation.network import Air, simulate
+from tests.app.simulation.party import Entering, Host
 from tests.app.simulation.people import CODE
-from tests.app.simulation.tournaments import Entering, Host, faults_of, tournament
+from tests.app.simulation.tournament_faults import faults_of
+from tests.app.simulation.tournaments import tournament
 
 
 @pytest.mark.parametrize(("seed", "size"), [(2, 2), (3, 5), (0, 7)])

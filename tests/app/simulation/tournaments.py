@@ -1,6 +1,7 @@
 """Whole tournaments in bad weather: `python -m tests.app.simulation.tournaments 300 [FIRST_SEED]`.
 
-The organiser and every player run the real drivers, link and store.
+The organiser and every player run the real drivers, link and store. `party` has the people,
+`tournament_faults` the checks, and this module the troubles that befall them.
 """
 
 import asyncio
@@ -8,171 +9,24 @@ import os
 import sys
 import tempfile
 from collections import Counter
-from contextlib import suppress
-from dataclasses import replace
 from itertools import count
 from multiprocessing import Pool
 from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
-from p2pfleet.failure import Failure
-from p2pfleet.play.events import BetweenMatches, Progress
-from p2pfleet.play.organising import Opened
 from p2pfleet.play.participant import Wish
-from p2pfleet.records.tournament import TournamentStandings, check_folder
-from p2pfleet.start.network import join_match
-from p2pfleet.start.plans import JoinPlan, TournamentPlan
-from p2pfleet.start.tournament import organise, return_to
-from p2pfleet.store.tournaments import TournamentFolder, place_files
 from p2pfleet.system.pool import core_count
-from p2pfleet_protocol.encoding import decode, encode
-from p2pfleet_protocol.fairplay.entries import read_entry, sign_entry
-from p2pfleet_protocol.game.presets import name_ships
-from p2pfleet_protocol.session.messages import Chat, Message, Signed, Sync
-from p2pfleet_protocol.tournament.client import TournamentClient
-from p2pfleet_protocol.tournament.log import Basis
-from p2pfleet_protocol.tournament.organiser import NotAllowed
-from p2pfleet_protocol.tournament.state import read_log
 from tests.app.simulation.network import Air, Weather, simulate
-from tests.app.simulation.people import CODE, Person, PowerCut
+from tests.app.simulation.party import Dishonest, Entering, Host, true_time
+from tests.app.simulation.tournament_faults import faults_of
 from tests.support.curve_cache import remember_curve_arithmetic
-from tests.support.duel import SMALL
 
-RULES = replace(SMALL, ships=name_ships([2]), shots=4)
-CLOCK = 5
-TROUBLES = ("late", "sleeper", "crasher", "quitter", "staller", "cheat", "pest")
-
-
-class Member(Person):
-    """Anyone at the party."""
-
-    def __init__(self, air, home, name, ip):
-        super().__init__(air, home, name, ip)
-        self.tally = Counter()
-
-    async def sleep(self):
-        """With the lid closed, and the network back some seconds after; or only stopped."""
-        rng, self.tally["sleeps"] = self.rng, self.tally["sleeps"] + 1
-        offline = rng.choice([None, 2, 8, 12])
-        counted = offline is None or rng.random() < 0.5
-        await self.laptop.sleep(rng.choice([3, 25, 200]), counted, offline)
-
-    async def run(self, work):
-        """What the program returns, or None if it was killed or the power was cut."""
-        self.launch(work)
-        try:
-            await asyncio.wait([self.program])
-        finally:
-            self.program.cancel()
-        with suppress(PowerCut, asyncio.CancelledError):
-            return self.program.result()
-        self.tally["crashes"] += 1
-        await asyncio.sleep(self.rng.uniform(0.1, 20))
-        return None
-
-    def crash(self):
-        """At once, or within one of its next few writes and sends."""
-        if self.rng.random() < 0.5:
-            self.kill()
-        else:
-            self.crash_at = self.steps + self.rng.randint(1, 200)
-
-
-class Host(Member):
-    """The organiser. `shown` is the table as its screen last had it."""
-
-    organising = tournament = older = None
-
-    def __init__(self, air, home, **plan):
-        super().__init__(air, home, "Olga", "10.0.0.1")
-        self.plan = TournamentPlan(home / "cup", RULES, CLOCK, code=CODE, **plan)
-        self.folder = TournamentFolder(self.plan.folder)
-        self.use_a_laptop()
-
-    def show(self, event):
-        if isinstance(event, Opened):
-            self.tournament, self.organising = event.tournament, event.organising
-
-    async def hold(self):
-        key = self.store.identity()
-        while not await self.run(
-            organise(self.machine, self.card, self.plan, "Olga", key, self.show)
-        ):
-            if self.older:
-                self._put_back(self.older)
-                self.older = None
-
-    def copy(self, pattern):
-        return {path: path.read_bytes() for path in self.folder.path.glob(pattern)}
-
-    def go_back_to(self, copy):
-        self.older = copy
-        self.kill()
-
-    def _put_back(self, copy):
-        """With the later records moved away, as the program then asks."""
-        pairings = len(read_log(copy[self.folder.log])[0].pairings)
-        for number in self.folder.recorded_pairings():
-            if number >= pairings or len(copy) > 1:
-                self.folder.record_path(number).unlink()
-        for path, data in copy.items():
-            path.write_bytes(data)
-
-    def do(self, action):
-        if self.organising and not self.program.done() and not self.laptop.asleep:
-            self.crash_at = None
-            with suppress(NotAllowed):
-                self.organising.do(action)
-
-
-class Entering(Member):
-    """A player who joins once, and after every crash resumes."""
-
-    def __init__(self, air, home, number, trouble=None):
-        super().__init__(air, home, f"{trouble or 'honest'} {number}", f"10.0.1.{number + 1}")
-        self.trouble, self.seen, self.outcome = trouble, None, None
-        if trouble == "sleeper":
-            self.use_a_laptop()
-
-    def show(self, event):
-        self.tally["times up"] += event is Progress.TIME_UP
-        if isinstance(event, BetweenMatches):
-            self.seen = event.tournament
-
-    async def attend(self, host):
-        if self.trouble == "late":
-            await asyncio.sleep(self.rng.uniform(20, 150))
-        while not (self.outcome and self.outcome.tournament):
-            side = self.participant(attended=self.trouble is None)
-            if places := place_files(self.store):
-                work = return_to(self.machine, self.card, side, places[0].stem, None)
-            else:
-                plan = JoinPlan(((host.card.ip, 19310),), CODE)
-                work = join_match(self.machine, self.card, side, plan)
-            self.outcome = await self.run(work)
-            await asyncio.sleep(1)
-
-
-class Dishonest(TournamentClient):
-    """What it sends in place of its session's messages depends on its name."""
-
-    def __init__(self, name, key, *, person):
-        super().__init__(name, key, person=person)
-        self.role, self.key, self.rng = name.split()[0], key, Random(name)
-
-    def relay(self, message):
-        said, now_and_then = decode(message, Message), self.rng.random() < 0.15
-        messages = [said]
-        if self.role == "staller" and now_and_then:
-            messages = []
-        elif self.role == "cheat" and now_and_then and isinstance(said, Signed):
-            entry = read_entry(said.entry)
-            messages = [Signed(sign_entry(self.key, entry.seat, entry.previous, b"a lie"))]
-        elif self.role == "pest":
-            chat = (Chat(self.rng.getrandbits(50), "!" * 200) for _ in range(5))
-            messages += [Sync(999, self.rng.randbytes(32)), Signed(b"junk"), *chat]
-        return [effect for one in messages for effect in TournamentClient.relay(self, encode(one))]
+TROUBLES = ("late", "sleeper", "crasher", "quitter", "idler", "staller", "cheat", "pest")
+HOST_TROUBLES = (
+    *("crashes", "crashes", "sleeps", "moves", "outages", "outages"),
+    *("rulings", "removals", "older logs"),
+)
 
 
 async def _trouble(player):
@@ -182,9 +36,15 @@ async def _trouble(player):
         if player.trouble == "sleeper":
             await player.sleep()
         elif player.trouble == "crasher":
+            player.joins_again = rng.random() < 0.3
             player.crash()
         elif player.trouble == "quitter":
+            player.left_at = min(player.left_at, true_time())
             player.controls.send(Wish.LEAVE)
+        elif player.trouble == "idler":
+            player.idle, player.idle_since = True, min(player.idle_since, true_time())
+            await asyncio.sleep(rng.choice([20, 100, 400]))
+            player.idle = False
 
 
 async def _trouble_the_host(host):
@@ -192,23 +52,32 @@ async def _trouble_the_host(host):
     while True:
         await asyncio.sleep(rng.expovariate(1 / 70))
         pairings = host.tournament.pairings if host.tournament else []
-        event = rng.choice(["crashes", "crashes", "sleeps", "moves", "rulings", "older logs"])
+        event = rng.choice(HOST_TROUBLES)
         if event == "crashes":
             host.crash()
         elif event == "sleeps":
             await host.sleep()
+        elif event == "outages":
+            host.tally[event] += 1
+            await host.lose_the_network(rng.choice([8, 40, 300]))
         elif event == "older logs":
             if host.older:
                 continue  # a copy made now would be later than the one about to be put back
-            copy = host.copy(rng.choice(["*.log", "*.*"]))
+            copy = host.copy(rng.choice(["*.log", "[mt]*.*"]))
             await asyncio.sleep(rng.uniform(0, 60))
             if copy and not host.tournament.champion:
                 host.tally[event] += 1
-                host.go_back_to(copy)
+                host.go_back_to(copy, on_purpose=rng.random() < 0.5)
         elif event == "moves":
             host.tally[event] += 1
             host.card.ip = next(addresses)
-        elif pairings:
+        elif not pairings or host.tournament.champion:
+            continue
+        elif event == "removals":
+            if len(roster := host.tournament.roster) > 2:
+                host.tally[event] += 1
+                host.do(lambda organiser, gone=rng.choice(roster): organiser.remove(gone))
+        else:
             pairing = rng.choice(pairings)
             winner, replay = rng.choice([*pairing.players, None]), rng.random() < 0.5
             host.do(lambda o, p=pairing, w=winner, r=replay: o.replay(p) if r else o.award(p, w))
@@ -247,7 +116,11 @@ async def _tournament(seed, size, home):
         *(rng.choice(TROUBLES) if rng.random() < 0.4 else None for _ in range(size - 1)),
     ]
     troubles[1] = None if troubles[1] in ("late", "quitter") else troubles[1]  # so two can start
-    players = [Entering(air, home, n, trouble) for n, trouble in enumerate(troubles)]
+    strengths = rng.sample(range(size), size)
+    players = [Entering(air, home, n, trouble, strengths[n]) for n, trouble in enumerate(troubles)]
+    if rng.random() < 0.5:
+        host.tally["plays"] += 1
+        players[0].share_the_machine_of(host)
     for player in players:
         player.think = rng.choice([0, 2, 8])
     beside = [_start(host, size - troubles.count("late")), _trouble_the_host(host)]
@@ -264,36 +137,6 @@ async def _tournament(seed, size, home):
             task.cancel()
         await asyncio.wait(tasks + programs)
     return host, players
-
-
-def faults_of(host, players, rng):
-    """What a tournament that has ended got wrong."""
-    shown, folder = TournamentStandings(host.tournament), host.folder
-    honest = {player.name for player in players if player.trouble in (None, "late")}
-    for pairing in host.tournament.pairings:
-        losers = {one.name for one in pairing.players.values() if one is not pairing.winner}
-        if pairing.result.basis in (Basis.TIME, Basis.CONVICTION) and losers & honest:
-            yield f"{losers & honest} lost match {pairing.number + 1} by {pairing.result.basis}"
-    if check_folder(folder).json() != shown.json():
-        yield "the folder does not give the table that was shown"
-    for player in players:
-        if player.outcome and player.outcome.failure and player.outcome.tournament:
-            yield f"{player.name}: {player.outcome.failure}"
-        if player.seen and player.seen.champion:
-            if TournamentStandings(player.seen).json() != shown.json():
-                yield f"{player.name} saw another table"
-        elif player.trouble is None and player.seen:
-            host.tally["honest, but missed the end"] += 1
-    file = rng.choice([folder.log, rng.choice(sorted(folder.path.glob("*.*")))])
-    edited = bytearray(file.read_bytes())
-    edited[rng.randrange(len(edited))] ^= 1 << rng.randrange(8)
-    file.write_bytes(edited)
-    try:
-        named = [one.file for one in check_folder(folder).damaged]
-    except Failure as failure:
-        named = [failure.sentence]
-    if not any(str(file) in one for one in named):
-        yield f"an edit of {file.name} went unnoticed"
 
 
 def tournament(seed, size=None):
@@ -331,5 +174,5 @@ if __name__ == "__main__":
             print(
                 f"seed {seed}, {size_for(seed)} players: {'; '.join(faults) or 'good'}", flush=True
             )
-    print(f"{many - failed} of {many} reached a champion with no fault.\n{dict(total)}")
+    print(f"{many - failed} of {many} had no fault.\n{dict(total)}")
     sys.exit(bool(failed))
