@@ -19,7 +19,6 @@ from p2pfleet.start.invitations import parse_invitation, with_code
 from p2pfleet.start.network_errors import CodeWanted, place
 from p2pfleet.start.plans import JoinPlan
 from p2pfleet_protocol.game.errors import GameError
-from p2pfleet_protocol.link.packets import VERSION
 
 _LOOKING = "Looking for games on this network…"
 _ADVISE_AFTER = 3.0  # seconds
@@ -33,7 +32,7 @@ class ListedGame:
     @property
     def obstacle(self) -> str:
         """Why it cannot be joined, if it cannot."""
-        other = self.game.listing.version != VERSION
+        other = self.game.listing.from_another_release
         return "gone" if self.gone else "another release of p2pfleet" if other else ""
 
     @property

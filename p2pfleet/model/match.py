@@ -26,6 +26,7 @@ from p2pfleet.play.events import (
     Hosting,
     LinkStatus,
     Notice,
+    OrganiserMissing,
     PhoneStatus,
     Seated,
     SeatState,
@@ -259,6 +260,12 @@ class MatchModel:
             case BetweenMatches():
                 self.waiting = WaitingModel(event, self.waiting, first=not self.seated)
                 self.note(*self.waiting.news)
+            case OrganiserMissing(organiser):
+                text = (
+                    f"{organiser}'s tournament does not answer. If it is over, {organiser} can run "
+                    "the same command again to give you the result, or you can discard your place."
+                )
+                self.show(Notice(text, warning=True))
             case PhoneStatus():
                 self.phone = event
                 self.note(*(Line(text, plain_only=True) for text in narration.phone_lines(event)))

@@ -1,9 +1,15 @@
 """A player in a tournament, between matches: the table, what has happened, and who is next."""
 
-from p2pfleet.model.lines import Line, Tone
+from p2pfleet.model.lines import Line, Tone, problem
 from p2pfleet.play.events import BetweenMatches, Contact
-from p2pfleet.records.tournament import TournamentStandings, pairing_text, round_name
+from p2pfleet.records.tournament import (
+    TournamentStandings,
+    discrepancy_text,
+    pairing_text,
+    round_name,
+)
 from p2pfleet.wording import counted
+from p2pfleet_protocol.tournament.evidence import Discrepancy
 from p2pfleet_protocol.tournament.log import Decided, Entered, Fact, Replayed, Round
 from p2pfleet_protocol.tournament.schedule import next_step
 from p2pfleet_protocol.tournament.state import Pairing
@@ -31,9 +37,12 @@ class WaitingModel:
         self.pairing = next((one for one in self._playing if one.seat_of(self.player)), None)
         self.over = event.tournament.champion is not None
         self.status_line = self._status_line()
+        self.discrepancies: tuple[Discrepancy, ...] = event.discrepancies
+        unsaid = event.discrepancies[len(before.discrepancies) if before else 0 :]
         self.news = [
             *(self._welcome() if first and not before else []),
             *filter(None, map(self._told, event.news)),
+            *(problem(discrepancy_text(one)) for one in unsaid),
         ]
         kept = before.recent if before else []
         logged = [*kept, *(line for line in self.news if not line.plain_only)]

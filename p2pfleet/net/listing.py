@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from p2pfleet.net.addresses import IP
 from p2pfleet.net.interfaces import Interface, on_our_networks
 from p2pfleet_protocol.game.names import MAX_NAME, printable
-from p2pfleet_protocol.link.packets import VERSION, Address
+from p2pfleet_protocol.link.packets import KNOWN_VERSIONS, VERSION, Address
 
 MAX_GAMES = 500  # in a list; a stranger can announce any number
 _MAX_RULES_TEXT = 60
@@ -34,6 +34,11 @@ class Listing:
     @property
     def waiting(self) -> bool:
         return self.guest is None
+
+    @property
+    def from_another_release(self) -> bool:
+        """Whether this program can neither join nor watch it."""
+        return self.version not in KNOWN_VERSIONS
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,8 @@ from p2pfleet_protocol.session.effects import Answered as Answered
 from p2pfleet_protocol.session.effects import Chatted as Chatted
 from p2pfleet_protocol.session.effects import Progress as Progress
 from p2pfleet_protocol.session.effects import RematchWishes as RematchWishes
+from p2pfleet_protocol.tournament.countdown import Countdown
+from p2pfleet_protocol.tournament.evidence import Discrepancy
 from p2pfleet_protocol.tournament.log import Fact
 from p2pfleet_protocol.tournament.state import Competitor, Tournament
 
@@ -130,6 +132,19 @@ class BetweenMatches:
     player: Competitor
     news: tuple[Fact, ...]  # since the last time
     status: LinkStatus  # of the link to the organiser
+    idle: bool = False  # the player is not paired until they send `Wish.BACK`
+    countdown: Countdown | None = None  # its times are on `Machine.now`
+    discrepancies: tuple[Discrepancy, ...] = ()  # all so far; new ones are added at the end
+
+
+@dataclass(frozen=True, slots=True)
+class OrganiserMissing:
+    """A player has resumed their place, and its tournament does not answer. It may be over.
+
+    The search goes on, until the player sends `Wish.LEAVE` or `Wish.DISCARD_PLACE`.
+    """
+
+    organiser: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,6 +163,7 @@ Event = (
     | Handover
     | Hosting
     | Notice
+    | OrganiserMissing
     | PhoneStatus
     | Seated
     | Progress

@@ -12,20 +12,23 @@ from p2pfleet.play.channel import ChannelDriver
 from p2pfleet.play.events import Hosting, Notice
 from p2pfleet.play.participant import Machine
 from p2pfleet.play.wire import Wire
+from p2pfleet.store.tournament_copies import spare_folder
 from p2pfleet.store.tournaments import OrganiserFile, OrganiserSecrets, TournamentFolder
 from p2pfleet_protocol.link.endpoint import GuessFailed
 from p2pfleet_protocol.link.hub import Hub
 from p2pfleet_protocol.link.packets import Datagram
-from p2pfleet_protocol.tournament.log import Fact
+from p2pfleet_protocol.tournament.countdown import Countdown
+from p2pfleet_protocol.tournament.log import Decided, Fact
 from p2pfleet_protocol.tournament.organiser import (
     ExtendLog,
+    NotAllowed,
     Organiser,
     OrganiserEffect,
-    SaveLinks,
-    SendTo,
+    ReplaceLog,
 )
 from p2pfleet_protocol.tournament.relay import AppendEntry, Moved, SetRecordAside, WriteRecord
 from p2pfleet_protocol.tournament.state import Competitor, Tournament
+from p2pfleet_protocol.tournament.switchboard import SaveLinks, SendTo, TurnAway
 
 _TURN = 0.025  # seconds
 _TICK = 0.25  # seconds between looks at the clocks
@@ -34,14 +37,17 @@ _FAREWELL = 15.0  # seconds that it stays after the end, for players who have no
 
 @dataclass(frozen=True, slots=True)
 class Presence:
-    """Who is connected has changed."""
+    """Who is here, and whom the tournament waits for. It comes whenever any of this changes."""
 
-    present: frozenset[Competitor]
+    present: frozenset[Competitor]  # those who can be paired
+    idle: frozenset[Competitor] = frozenset()  # they have to say that they are back
+    countdown: Countdown | None = None  # its times are on `Machine.now`
+    time_stands_still: bool = False  # because no other machine is heard
 
 
 @dataclass(frozen=True, slots=True)
 class Opened:
-    """The first event. A tournament that was already over has nothing more."""
+    """The first event. Without `organising`, the tournament is over and nothing more comes."""
 
     tournament: Tournament
     organising: "Organising | None" = None
@@ -62,10 +68,10 @@ class HubWire(Wire):
         self._next_turn = -inf
 
     async def _read(self) -> None:
-        """Players have a rate limit each in the hub, so only strangers go through the intake."""
+        """Each player's stream has a ration of its own in the hub. All else shares the intake."""
         while True:
             datagram, source = await self._socket.receive()
-            if self.link.knows(source):
+            if self.link.rations(datagram, source):
                 self._arrived.append((datagram, source))
             else:
                 self._intake.add(datagram, source)
@@ -86,7 +92,7 @@ class HubWire(Wire):
 
 
 class Organising:
-    """Cancel `run` to stop; the files are whole at every moment."""
+    """A tournament that is running. Cancel `run` to stop; the files are whole at every moment."""
 
     def __init__(
         self,
@@ -103,40 +109,65 @@ class Organising:
         self._secrets, self._file, self._show = secrets, file, show
         self._driver = ChannelDriver(machine, wire, asyncio.Event())
         self._wire = wire
-        self._present: frozenset[Competitor] = frozenset()
+        self._spare = spare_folder(machine.store, organiser.tournament.id)
+        self._presence = Presence(frozenset())
         self._failure: Failure | None = None
+        self._stopped = False
 
-    async def run(self) -> None:
-        """Until there is a champion, and the players know. Raises `Failure` if a store fails."""
+    async def run(self, stays: Callable[[], bool]) -> None:
+        """Run until there is a champion, the players know it, and `stays` is false.
+
+        Raises `Failure` if a store fails.
+        """
         now, organiser, ended_at = self._machine.now, self.organiser, inf
-        while not self._failure:
-            for event in self._driver.events():
-                if isinstance(event, GuessFailed):
-                    self._show(event)
-            events, heard_until = self._hub.hub_events(), now()
-            for one in events:
-                if check := organiser.slow_work(one):
-                    await self._driver.aside(check)
-                self._carry_out(organiser.handle(one, now()))
-            self._carry_out(organiser.tick(heard_until))
-            if (present := frozenset(organiser.present)) != self._present:
-                self._present = present
-                self._show(Presence(present))
-            if organiser.tournament.champion:
-                ended_at = min(ended_at, now())
-                leave_by = self._machine.deadline(ended_at, _FAREWELL)
-                if now() >= leave_by or not organiser.anyone_may_return:
-                    return await self._wire.flush()
-            await self._driver.flush_and_wait(now() + _TICK)
-        raise self._failure
+        try:
+            while not self._failure:
+                await self._serve()
+                ended_at = min(ended_at, now()) if organiser.tournament.champion else inf
+                if ended_at < inf and not (self._failure or stays()):
+                    leave_by = self._machine.deadline(ended_at, _FAREWELL)
+                    if now() >= leave_by or organiser.has_told_everyone:
+                        return await self._wire.flush()
+                await self._driver.flush_and_wait(now() + _TICK)
+            raise self._failure
+        finally:
+            self._stopped = True
 
     def do(self, action: Callable[[Organiser], list[OrganiserEffect]]) -> None:
-        """Start, remove or rule. Raises `NotAllowed`."""
-        self._carry_out(action(self.organiser))
+        """Carry out one of the organiser's decisions, or raise `NotAllowed` with the reason."""
+        if self._stopped:
+            raise NotAllowed("The tournament has closed. Run the same command to rule on it.")
+        if not self._failure:
+            self._carry_out(action(self.organiser))
         self._wire.wake()
+        if self._failure:
+            raise NotAllowed(self._failure.sentence)
+
+    async def _serve(self) -> None:
+        """Give the organiser all that has arrived, and then the time."""
+        now, organiser = self._machine.now, self.organiser
+        for event in self._driver.events():
+            if isinstance(event, GuessFailed):
+                self._show(event)
+        events, handled_until = self._hub.hub_events(), now()
+        for one in events:
+            if check := organiser.slow_work(one):
+                await self._driver.aside(check)
+            self._carry_out(organiser.handle(one, now()))
+        self._show_presence()  # before the round or the end that it may bring about
+        self._carry_out(organiser.tick(handled_until))
+        self._show_presence()
+
+    def _show_presence(self) -> None:
+        organiser = self.organiser
+        present, idle = frozenset(organiser.present), frozenset(organiser.idle)
+        presence = Presence(present, idle, organiser.countdown, organiser.time_stands_still)
+        if presence != self._presence:
+            self._presence = presence
+            self._show(presence)
 
     def _carry_out(self, effects: list[OrganiserEffect]) -> None:
-        """After a failed store, nothing more is stored, sent or shown."""
+        """Carry effects out in order. After a failed store, nothing is stored, sent or shown."""
         if self._failure:
             return
         try:
@@ -159,10 +190,18 @@ class Organising:
                 text = f"{path.name} is damaged, or of another match. It is kept as {kept.name}."
                 self._show(Notice(text, warning=True))
             case ExtendLog(entry, fact):
-                folder.append(folder.log, entry)
+                if isinstance(fact, Decided) and (record := folder.record(fact.pairing)):
+                    self._spare.write(self._spare.record_path(fact.pairing), record)
+                for copy in (folder, self._spare):
+                    copy.append(copy.log, entry)
                 self._show(fact)
-            case SaveLinks(links):
-                self._secrets.save(self._file.with_links(links))
+            case ReplaceLog(log):
+                for copy in (folder, self._spare):
+                    copy.write(copy.log, log)
+            case TurnAway(connection):
+                self._hub.turn_away(connection, self._machine.now())
+            case SaveLinks(links, nearby):
+                self._secrets.save(self._file.with_links(links, nearby))
                 self._hub.known_secrets = set(links.values())
             case Moved():
                 self._show(effect)

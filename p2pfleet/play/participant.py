@@ -38,6 +38,8 @@ class Wish(Enum):
     REMATCH = auto()
     STOP_WAITING = auto()  # leave an opponent who is overdue, and note that in the history
     LEAVE = auto()
+    BACK = auto()  # in a tournament: pair me again, after the clock had to fire for me
+    DISCARD_PLACE = auto()  # leave a tournament for good
 
 
 @dataclass(frozen=True, slots=True)

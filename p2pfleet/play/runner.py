@@ -36,6 +36,7 @@ from p2pfleet_protocol.session.effects import (
 )
 from p2pfleet_protocol.session.offers import Terms
 from p2pfleet_protocol.session.session import Session
+from p2pfleet_protocol.tournament.evidence import Discrepancy
 from p2pfleet_protocol.tournament.state import Tournament
 
 _TORN = Notice(
@@ -210,6 +211,7 @@ class Outcome:
     undelivered: bool = False  # the match is over, but the other seat may lack its last entry
     tournament: Tournament | None = None  # as it stood, if the player was in one
     place: str | None = None  # what `resume` takes up that tournament by, unless it is over
+    discrepancies: tuple[Discrepancy, ...] = ()  # between its log and what the player knows
 
 
 class Runner:

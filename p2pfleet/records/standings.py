@@ -3,19 +3,20 @@
 Players are keys, a match counts once, and matches under different rules are never mixed.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from p2pfleet.json_forms import rules_json
+from p2pfleet.lookalikes import told_apart
 from p2pfleet.records.cache import MatchCopies
 from p2pfleet.records.findings import verdict_text
 from p2pfleet.records.league_table import COLUMNS, LeagueTable, MatchResult, Row, Standing
 from p2pfleet.records.summary import Summary
 from p2pfleet.store.records import LISTED_DIGITS, short_id
-from p2pfleet.wording import counted, describe_rules, folded_name, level_called, listed, rules_label
+from p2pfleet.wording import counted, describe_rules, level_called, listed, rules_label
 from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.names import printable
@@ -88,7 +89,7 @@ class Division:
         self.rules = self.matches[0].rules if self.matches else None
         self.unfinished = [one for one in self.matches if not _result(one).finished]
         self._names = {p.key.hex(): p.name for one in self.matches for p in one.seats.values()}
-        self._labels = _told_apart(self._names)
+        self._labels = told_apart(self._names)
         self.table = LeagueTable(self._labels, map(_result, self.matches))
 
     @property
@@ -241,14 +242,3 @@ def _match_json(summary: Summary) -> dict[str, Any]:
         "cheated": list(summary.convictions),
         "waiting_for": summary.waiting_for,
     }
-
-
-def _told_apart(names: Mapping[str, str]) -> dict[str, str]:
-    """Each key's name, with as much of the key as it takes to look unlike the others."""
-    labels = dict(names)
-    for digits in (4, 8, 16, 64):
-        times = Counter(map(folded_name, labels.values()))
-        for key, label in labels.items():
-            if times[folded_name(label)] > 1:
-                labels[key] = f"{names[key]} [{key[:digits]}]"
-    return labels

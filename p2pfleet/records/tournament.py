@@ -1,81 +1,163 @@
-"""A tournament's table and results, as rows and sentences for a terminal or a page, and the check
-of its folder. What rests on the organiser's word is always marked."""
+"""A tournament's table and results, as rows and sentences for a terminal or a page. What rests on
+the organiser's word is always marked."""
 
-from collections.abc import Sequence
-from contextlib import closing, suppress
-from dataclasses import asdict
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from p2pfleet.failure import Failure
 from p2pfleet.json_forms import rules_json
-from p2pfleet.records.cache import Cache
-from p2pfleet.records.copies import MANY
+from p2pfleet.lookalikes import told_apart
 from p2pfleet.records.league_table import Row
 from p2pfleet.records.standings import LeftOut, rules_text
-from p2pfleet.store.records import read_record
-from p2pfleet.store.settings import data_folder
-from p2pfleet.store.tournaments import TournamentFolder
-from p2pfleet.system.pool import on_all_cores
-from p2pfleet.wording import counted
-from p2pfleet_protocol.encoding import encode
+from p2pfleet.wording import counted, listed
 from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.names import printable
-from p2pfleet_protocol.tournament.log import Basis, record_digest
-from p2pfleet_protocol.tournament.state import Pairing, Tournament, read_log, record_fault
+from p2pfleet_protocol.tournament.evidence import Discrepancy, LogWentBack, Proof, ResultDiffers
+from p2pfleet_protocol.tournament.log import Basis, Decided
+from p2pfleet_protocol.tournament.state import Competitor, Pairing, Tournament
 from p2pfleet_protocol.tournament.table import TableRow, table
+
+REMOVED_MARK, PHONE_MARK = "(removed)", "(phone)"  # after a name
 
 _MARKS = {
     "W": "won",
     "L": "lost",
     "C": "cheated",
+    "O": "won by walkover",
+    "A": "lost by being away",
     "B": "bye",
     "V": "void",
     "?": "playing",
     "-": "not paired",
-    "*": "on time or by the organiser's ruling, so no record proves it",
+    "*": "the organiser's word, so no record proves it",
     "|": "the play-off follows",
 }
+_LOSERS_MARKS = {Basis.VOID: "V", Basis.CONVICTION: "C", Basis.AWAY: "A", Basis.WALKOVER: "A"}
+
+# The first name is the winner's, and where there is no winner, the host's.
+_WON = {
+    Basis.PLAY: "{} beat {}",
+    Basis.CONVICTION: "{} beat {}, who cheated",
+    Basis.TIME: "{} beat {} on time",
+    Basis.AWAY: "{} beat {}, who left three turns to the clock",
+    Basis.WALKOVER: "{} beat {} by walkover",
+    Basis.AWARD: "{} beat {} by the organiser's ruling",
+}
+_NOBODY_WON = {
+    Basis.TIME: "{} and {} both lost on time",
+    Basis.AWAY: "{} and {} were both away, and both lost",
+    Basis.WALKOVER: "{} and {} both lost by walkover",
+    Basis.VOID: "{} vs {} is void, by the organiser's ruling",
+}
+_NO_RECORDS = (
+    "This is a player's copy, which has only their own matches. "
+    "The organiser's folder has the records that prove the others."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class ComparedLog:
+    """Another log, beside the one that the table is made from."""
+
+    file: str
+    entries: int
+    shared: int  # how many of them the table's log has too
+    signed_twice_at: int | None  # the entry of which the organiser signed two versions
+
+    @property
+    def agrees(self) -> bool:
+        return bool(self.shared) and self.signed_twice_at is None
+
+
+@dataclass(slots=True)
+class Findings:
+    """What a check of a tournament's files has found."""
+
+    damaged: list[LeftOut] = field(default_factory=list)
+    disputes: list[LeftOut] = field(default_factory=list)  # a player's files against the log
+    logs: list[ComparedLog] = field(default_factory=list)
+    proofs: dict[int, Proof] = field(default_factory=dict)  # by pairing, of the audited records
+    not_yours: list[str] = field(default_factory=list)  # the reader's name, under another key
+    has_records: bool = True  # false if the table is from a player's copy
+
+    @property
+    def sound(self) -> bool:
+        return not (self.damaged or self.disputes) and all(log.agrees for log in self.logs)
 
 
 def round_name(tournament: Tournament, number: int) -> str:
-    """`number` is from 1."""
+    """Return what to call a round, given its number from 1."""
     if (extra := number - tournament.played_rounds) > 0:
         return "Play-off" if extra == 1 else f"Play-off, round {extra}"
     return f"Round {number} of {tournament.planned_rounds}"
 
 
-def pairing_text(pairing: Pairing) -> str:
-    """Who meets whom, or how that ended."""
+def pairing_text(pairing: Pairing, proof: Proof | None = None) -> str:
+    """Say who meets whom, or how that ended, and what the record proves if a ruling overrode it.
+
+    `proof` is for a record that has been audited. Without it, the log's earlier result is quoted.
+    """
     host, guest = (player.name for player in pairing.players.values())
-    result = pairing.result
-    if result is None:
+    result, first = pairing.result, pairing.first_result
+    if result is None or first is None:
         return f"{host} vs {guest}"
-    if result.basis is Basis.VOID:
-        ruling = "to be replayed" if pairing.replayed else "void"
-        return f"{host} vs {guest} is {ruling}, by the organiser's ruling"
-    if result.winner is None:
-        return f"{host} and {guest} both lost on time"
-    winner, loser = (host, guest) if result.winner is Seat.HOST else (guest, host)
-    how = {
-        Basis.CONVICTION: ", who cheated",
-        Basis.TIME: " on time",
-        Basis.AWARD: " by the organiser's ruling",
-    }
-    return f"{winner} beat {loser}{how.get(result.basis, '')}"
+    if pairing.replayed:
+        text = f"{host} vs {guest} is to be replayed, by the organiser's ruling"
+    else:
+        text = _result_text(pairing, result)
+    if proof and not (result.basis.proved and result.winner is proof.winner):
+        return f"{text}. The record proves that {_result_text(pairing, proof)}"
+    if first.basis.proved and first is not result:
+        return f"{text}. Before that, {_result_text(pairing, first)}"
+    return text
 
 
-def numbered(pairing: Pairing) -> str:
-    return f"Match {pairing.number + 1}: {pairing_text(pairing)}."
+def _result_text(pairing: Pairing, result: Decided | Proof) -> str:
+    first = result.winner or Seat.HOST
+    names = pairing.players[first].name, pairing.players[first.other].name
+    return (_WON if result.winner else _NOBODY_WON)[result.basis].format(*names)
+
+
+def numbered(pairing: Pairing, proof: Proof | None = None) -> str:
+    return f"Match {pairing.number + 1}: {pairing_text(pairing, proof)}."
+
+
+def differs_text(pairing: Pairing, proof: Proof | None) -> str:
+    """Say that a player's own record does not bear out the result in the log."""
+    assert pairing.first_result
+    number, logged = pairing.number + 1, _result_text(pairing, pairing.first_result)
+    if proof is None:
+        return (
+            f"The organiser's log and the player's own record of match {number} differ. "
+            f"The log says that {logged}, but the record proves no result."
+        )
+    return (
+        f"The organiser's log and the player's own record of match {number} differ. "
+        f"The log says that {logged}, but the record proves that {_result_text(pairing, proof)}."
+    )
+
+
+def discrepancy_text(discrepancy: Discrepancy) -> str:
+    """Tell a player what their own program has found wrong with the organiser's log."""
+    match discrepancy:
+        case ResultDiffers(pairing, proof):
+            return differs_text(pairing, proof)
+        case LogWentBack(dropped, kept_in):
+            return (
+                f"The organiser's log has gone back, and lacks {dropped} of the entries that you "
+                f"were sent. Your proof of that is in {printable(kept_in)}"
+            )
 
 
 class TournamentStandings:
-    """As the tournament stands when this is made."""
+    """The table as the tournament stands when this is made."""
 
-    def __init__(self, tournament: Tournament, damaged: Sequence[LeftOut] = ()) -> None:
-        self.tournament, self.damaged = tournament, damaged
+    def __init__(self, tournament: Tournament, findings: Findings | None = None) -> None:
+        self.tournament, self.findings = tournament, findings or Findings()
         self.table = table(tournament)
 
     @property
@@ -103,12 +185,18 @@ class TournamentStandings:
         return f"{rules_text(terms.rules)} Each turn has {terms.clock} s."
 
     def rows(self) -> list[Row]:
-        """The table, with its heading."""
+        """Return the table, with its heading."""
         rows = [
-            (str(row.place), self.label(row), str(row.points), " ".join(self._marks(row)))
+            (
+                str(row.place),
+                self.label(row),
+                str(row.played),
+                str(row.points),
+                " ".join(self._marks(row)),
+            )
             for row in self.table
         ]
-        return [("#", "Player", "Points", "Results"), *rows]
+        return [("#", "Player", "Played", "Points", "Results"), *rows]
 
     @property
     def key(self) -> str:
@@ -116,39 +204,60 @@ class TournamentStandings:
         used = "".join(mark for row in self.table for mark in self._marks(row))
         return "  ".join(f"({mark}) {meaning}" for mark, meaning in _MARKS.items() if mark in used)
 
+    @property
+    def tie_breaks(self) -> list[str]:
+        """Sentences that say why players with equal points have different places."""
+        by_points = defaultdict(list)
+        for row in self.table:
+            by_points[row.points].append(row)
+        return [line for rows in by_points.values() for line in self._tie_breaks_among(rows)]
+
     def spoken(self) -> list[str]:
-        """The table for a screen reader."""
+        """Return the table for a screen reader."""
         lines = []
         for row in self.table:
             results = (one.result for one in row.pairings if one.result and not one.replayed)
-            ruled = sum(not result.basis.proved for result in results)
-            facts = [counted(row.points, "point"), f"won {row.won}", f"lost {row.lost}"]
+            unproved = sum(not result.basis.proved for result in results)
+            facts = [counted(row.points, "point"), f"played {row.played}"]
+            facts += [f"won {row.won}", f"lost {row.lost}"]
             if row.byes:
-                facts.append("a bye")
-            if ruled:
-                facts.append(f"{ruled} on time or by a ruling")
+                facts.append(counted(row.byes, "bye"))
+            if unproved:
+                facts.append(f"{unproved} on the organiser's word")
             lines.append(f"{row.place}. {self.label(row)}: {', '.join(facts)}.")
         return lines
 
     def label(self, row: TableRow) -> str:
-        return f"{row.player.name} (removed)" if row.player.removed else row.player.name
+        """Return the player's name with any marks, told apart from any that looks the same."""
+        return self._labels[row.player.key.hex()]
 
     def round_lines(self, number: int) -> list[str]:
-        tournament = self.tournament
-        lines = [numbered(pairing) for pairing in tournament.pairings if pairing.round == number]
+        tournament, proofs = self.tournament, self.findings.proofs
+        pairings = [pairing for pairing in tournament.pairings if pairing.round == number]
+        lines = [numbered(pairing, proofs.get(pairing.number)) for pairing in pairings]
         if (bye := tournament.rounds[number - 1].bye) is not None:
             lines.append(f"{tournament.players[bye].name} has a bye.")
         return lines
 
     def notes(self, *, paths: bool = True) -> dict[str, list[str]]:
-        """Each round's results, and then any damage, under headings."""
-        numbers = range(1, len(self.tournament.rounds) + 1)
-        notes = {round_name(self.tournament, n): self.round_lines(n) for n in numbers}
-        lines = [
-            f"{printable(one.file if paths else Path(one.file).name)}: {one.reason}"
-            for one in self.damaged
-        ]
-        return notes | ({"Damaged": lines} if lines else {})
+        """Return each round's results, the players' keys and all findings, under headings.
+
+        Without `paths`, files go by name alone: this machine's folders are not for others to read.
+        """
+
+        def about(file: str, text: str) -> str:
+            return f"{printable(file if paths else Path(file).name)}: {text}"
+
+        findings, numbers = self.findings, range(1, len(self.tournament.rounds) + 1)
+        notes = {round_name(self.tournament, n): self.round_lines(n) for n in numbers} | {
+            "Keys": [f"{self.label(row)}: {fingerprint(row.player.key)}" for row in self.table],
+            "Not your key": findings.not_yours if paths else [],
+            "Not checked": [] if findings.has_records else [_NO_RECORDS],
+            "Other copies": [about(log.file, self._comparison(log)) for log in findings.logs],
+            "Disputed": [about(one.file, one.reason) for one in findings.disputes],
+            "Damaged": [about(one.file, one.reason) for one in findings.damaged],
+        }
+        return {heading: lines for heading, lines in notes.items() if lines}
 
     @property
     def signed_by(self) -> str:
@@ -156,18 +265,60 @@ class TournamentStandings:
         return f"The log is signed by {founded.name}, whose key is {fingerprint(founded.key)}."
 
     def json(self) -> dict[str, Any]:
-        tournament = self.tournament
+        tournament, findings = self.tournament, self.findings
         return {
             "champion": tournament.champion and tournament.champion.name,
+            "all_meet": tournament.all_meet,
             "rounds": tournament.played_rounds,
             "planned_rounds": tournament.planned_rounds,
             "organiser": {"name": tournament.founded.name, "key": tournament.founded.key.hex()},
             "rules": rules_json(tournament.terms.rules),
             "clock": tournament.terms.clock,
             "players": list(map(_row_json, self.table)),
-            "matches": list(map(_pairing_json, tournament.pairings)),
-            "damaged": list(map(asdict, self.damaged)),
+            "matches": [
+                _pairing_json(pairing, findings.proofs.get(pairing.number))
+                for pairing in tournament.pairings
+            ],
+            "damaged": list(map(asdict, findings.damaged)),
+            "disputed": list(map(asdict, findings.disputes)),
+            "copies": [asdict(log) | {"agrees": log.agrees} for log in findings.logs],
         }
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        return told_apart({row.player.key.hex(): _marked_name(row.player) for row in self.table})
+
+    def _tie_breaks_among(self, rows: list[TableRow]) -> Iterator[str]:
+        """Explain the places of players who all have the same points."""
+        stayed = [row for row in rows if not row.player.removed]
+        if len({row.survived for row in stayed}) > 1:
+            names = listed(map(self.label, stayed))
+            yield f"{names} have equal points, so the play-off decides their order."
+        if stayed and stayed[0].player is self.tournament.champion:
+            level = [row for row in stayed if row.survived == stayed[0].survived]
+            if len(level) > 1:
+                yield (
+                    f"{listed(map(self.label, level))} are level, and not all were there for a "
+                    f"play-off. That {self.label(level[0])} comes first is the organiser's word."
+                )
+        for row in rows if stayed else ():
+            if row.player.removed:
+                yield f"{row.player.name} was removed, and so comes after all who were not."
+
+    def _comparison(self, log: ComparedLog) -> str:
+        more = log.entries - len(self.tournament.entries)
+        if log.signed_twice_at:
+            return (
+                f"The logs do not agree. {self.tournament.founded.name}, the organiser, has signed "
+                f"two different entries to follow entry {log.signed_twice_at - 1}."
+            )
+        if not log.agrees:
+            return "The logs do not agree. This one is of another tournament."
+        if more > 0:
+            return f"The logs agree, but this one has {counted(more, 'entry', 'entries')} more."
+        if more < 0:
+            return f"The logs agree, but this one has {counted(-more, 'entry', 'entries')} fewer."
+        return "The logs agree."
 
     def _marks(self, row: TableRow) -> list[str]:
         marks: list[str] = []
@@ -181,11 +332,16 @@ class TournamentStandings:
         return marks
 
 
+def _marked_name(player: Competitor) -> str:
+    marks = [PHONE_MARK] * player.phone + [REMOVED_MARK] * player.removed
+    return " ".join([player.name, *marks])
+
+
 def _mark(row: TableRow, pairing: Pairing) -> str:
     if (result := pairing.result) is None:
         return "?"
-    lost = {Basis.VOID: "V", Basis.CONVICTION: "C"}.get(result.basis, "L")
-    mark = "W" if pairing.winner is row.player else lost
+    won = "O" if result.basis is Basis.WALKOVER else "W"
+    mark = won if pairing.winner is row.player else _LOSERS_MARKS.get(result.basis, "L")
     return mark if result.basis.proved else f"{mark}*"
 
 
@@ -196,17 +352,18 @@ def _row_json(row: TableRow) -> dict[str, Any]:
         "key": row.player.key.hex(),
         "place": row.place,
         "points": row.points,
-        "played": row.won + row.lost,
+        "played": row.played,
         "won": row.won,
         "lost": row.lost,
         "byes": row.byes,
         "cheated": marks.count("C"),
         "unfinished": marks.count("?"),
         "removed": row.player.removed,
+        "phone": row.player.phone,
     }
 
 
-def _pairing_json(pairing: Pairing) -> dict[str, Any]:
+def _pairing_json(pairing: Pairing, proof: Proof | None) -> dict[str, Any]:
     result = pairing.result
     return {
         "number": pairing.number + 1,
@@ -220,54 +377,5 @@ def _pairing_json(pairing: Pairing) -> dict[str, Any]:
         "winner": result and result.winner,
         "basis": result and result.basis,
         "replayed": pairing.replayed,
+        "proved_winner": proof and proof.winner,
     }
-
-
-class DamagedLog(Failure):
-    """Too little of it can be read to go on."""
-
-
-def damaged_log(folder: TournamentFolder, damage: str | None, hint: str) -> DamagedLog:
-    return DamagedLog(f"The log {folder.log} is damaged: {damage}.", hint)
-
-
-def check_folder(folder: TournamentFolder) -> TournamentStandings:
-    """The table that the log gives, and each file that is not as the organiser left it."""
-    recorded = folder.recorded_pairings()  # first, since the tournament may be going on
-    tournament, damage = read_log(read_record(folder.log))
-    if not tournament.entries:
-        raise damaged_log(folder, damage, "Get another copy of it.")
-    if not damage and (beyond := [n for n in recorded if n >= len(tournament.pairings)]):
-        damage = f"it ends before the pairing of {folder.record_path(beyond[0]).name}"
-    damaged = [LeftOut(str(folder.log), f"The log is damaged: {damage}.")] if damage else []
-    with closing(Cache(data_folder())) as cache:
-        unchecked = [one for one in tournament.pairings if not _known_sound(cache, folder, one)]
-        faults = on_all_cores(partial(_fault, folder), unchecked, long=len(unchecked) > MANY)
-        for pairing, fault in zip(unchecked, faults, strict=True):
-            if fault:
-                file = str(folder.record_path(pairing.number))
-                damaged.append(LeftOut(file, f"This record is damaged: {fault}."))
-            elif pairing.result:
-                cache.put(_cache_key(pairing), True)
-    return TournamentStandings(tournament, damaged)
-
-
-def _cache_key(pairing: Pairing) -> bytes:
-    """The id covers the players and the terms, and the result covers the record's bytes."""
-    assert pairing.result
-    return b"pairing " + pairing.id + encode(pairing.result)
-
-
-def _known_sound(cache: Cache, folder: TournamentFolder, pairing: Pairing) -> bool:
-    if pairing.result and cache.get(_cache_key(pairing), bool):
-        with suppress(Failure):
-            record = folder.record(pairing.number)
-            return (record and record_digest(record)) == pairing.result.record
-    return False
-
-
-def _fault(folder: TournamentFolder, pairing: Pairing) -> str | None:
-    try:
-        return record_fault(pairing, folder.record(pairing.number))
-    except Failure:
-        return "it cannot be read"

@@ -11,6 +11,7 @@ from p2pfleet.play.events import Event, Notice, View
 from p2pfleet.play.participant import Participant, Player
 from p2pfleet.start.plans import Options
 from p2pfleet.store.folder import Store
+from p2pfleet.store.tournaments import was_used_in_a_tournament
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
@@ -71,11 +72,18 @@ def _computer(level: Level, store: Store, person: View, against_them: bool) -> t
     return ComputerPlayer(level, SystemRandom()), _NO_VIEW
 
 
+_ALREADY_USED = Notice(
+    "The fleet that you gave with --fleet has already played in the tournament, so others know it. "
+    "It is not used again.",
+    warning=True,
+)
+
+
 class Preplaced:
     """Places the fleet that was given on the command line, in place of asking."""
 
-    def __init__(self, participant: Participant, text: str) -> None:
-        self._participant = participant
+    def __init__(self, participant: Participant, text: str, store: Store) -> None:
+        self._participant, self._store = participant, store
         self._text: str | None = text
 
     async def place(self, rules: Rules) -> Fleet:
@@ -85,9 +93,12 @@ class Preplaced:
             except GameError as error:
                 self._object(f"--fleet does not fit the rules of this match. {error}")
             else:
-                if fleet:
-                    self._text = None  # the match reveals it, so a rematch must not use it again
-                return fleet or random_fleet(rules, SystemRandom())
+                if fleet is None:
+                    return random_fleet(rules, SystemRandom())
+                self._text = None  # the match reveals it, so a rematch must not use it again
+                if not was_used_in_a_tournament(self._store, fleet):
+                    return fleet
+                self._participant.view.show(_ALREADY_USED)
         return await self._participant.player.place(rules)
 
     async def shoot(self, knowledge: Knowledge, allowance: int) -> Salvo:

@@ -12,7 +12,6 @@ from p2pfleet.start.network_errors import BY_ADDRESS, cannot_browse, cannot_send
 from p2pfleet.start.plans import JoinPlan
 from p2pfleet.wording import folded_name
 from p2pfleet_protocol.game.typed import quoted
-from p2pfleet_protocol.link.packets import VERSION
 
 SEARCH_TIMEOUT = 10.0  # seconds for a first game to show itself
 GLANCE = 1.5  # the same, where there may well be none
@@ -42,14 +41,14 @@ def game_line(game: FoundGame) -> str:
         entry,
         *terms_text(listing.clock, listing.watchers),
     ]
-    if listing.version != VERSION:
+    if listing.from_another_release:
         facts.append("another release of p2pfleet")
     return f"{players} at {address_text(game.addresses[0])}: {', '.join(facts)}."
 
 
 def plan_for(game: FoundGame, code: str | None = None) -> JoinPlan:
     """Raises `Failure` for a game that this release can neither join nor watch."""
-    if game.listing.version != VERSION:
+    if game.listing.from_another_release:
         raise other_version(game.listing.version)
     return JoinPlan(game.addresses, code, game=game.id)
 

@@ -68,7 +68,9 @@ async def _start(
 ) -> Outcome:
     lan, person = Lan(options.bind), participant.player
     if options.fleet is not None:
-        participant = replace(participant, player=Preplaced(participant, options.fleet))
+        participant = replace(
+            participant, player=Preplaced(participant, options.fleet, machine.store)
+        )
     if isinstance(plan, ResumePlan):
         assert plan.match
         if has_place(machine.store, plan.match):

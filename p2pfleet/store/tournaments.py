@@ -6,12 +6,12 @@ formats: see docs/developers/formats.md.
 
 import os
 import re
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, closing, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk
@@ -23,6 +23,7 @@ from p2pfleet.store.secrets_file import SecretsFile, read_secrets
 from p2pfleet.store.settings import PLACE_SUFFIX, Port
 from p2pfleet.store.user_files import numbered, prepare_folder, write_file
 from p2pfleet_protocol.encoding import Bytes32, Fields, Malformed, decode, digest, encode
+from p2pfleet_protocol.game.fleet import Fleet
 
 T = TypeVar("T")
 
@@ -35,6 +36,13 @@ def _saving(path: Path) -> AbstractContextManager[None]:
     return saving(path, "or move the tournament's folder", _TAKE_UP_HINT)
 
 
+def _lock(path: Path) -> Lock:
+    try:
+        return Lock(path, LOCK_WAIT)
+    except InUse as in_use:
+        raise InUse("This tournament is open in another p2pfleet.", in_use.hint) from None
+
+
 class TournamentFolder:
     """Its files have ordinary permissions. Each write is synced, or raises `Failure`."""
 
@@ -45,7 +53,7 @@ class TournamentFolder:
         self._disk = disk or Disk()
 
     def record_path(self, pairing: int) -> Path:
-        """People count the matches from 1."""
+        """Return the path of a pairing's record. Its name counts the matches from 1."""
         return self.path / f"match-{pairing + 1:03}{SUFFIX}"
 
     def record(self, pairing: int) -> bytes | None:
@@ -58,11 +66,15 @@ class TournamentFolder:
         numbers = {int(name[1]) - 1 for name in names if name}
         return sorted(number for number in numbers if self.record_path(number).exists())
 
-    def found(self, log: bytes) -> None:
-        """If another program has just founded a tournament here, that one stays."""
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Make the folder if need be, and keep every other organiser out of it meanwhile."""
         prepare_folder(self.path)
-        with _saving(self.log):
-            self._disk.write_once(self.log, log, write_file)
+        lock = _lock(self.path / ".tournament.lock")
+        try:
+            yield
+        finally:
+            lock.release(delete=True)
 
     def write(self, path: Path, data: bytes) -> None:
         with _saving(path):
@@ -73,14 +85,14 @@ class TournamentFolder:
             self._disk.extend(path, path.stat().st_size, entry, sync=True)
 
     def set_aside(self, path: Path) -> Path:
-        """Returns its new name."""
+        """Rename a file so that another can take its place, and return its new path."""
         free = next(name for name in numbered(path) if not os.path.lexists(name))
         with _saving(free):
             return path.rename(free)
 
 
 def tournament_at(*texts: str) -> TournamentFolder | None:
-    """If those are the path of a tournament's folder, or files in it with its log or page."""
+    """Return the tournament's folder that is named, itself or by files with its log or page."""
     paths = [Path(os.path.expanduser(text)) for text in texts]  # noqa: PTH111 - Path's can raise
     beside, whole = TournamentFolder(paths[0].parent), TournamentFolder(paths[0])
     if {path.parent for path in paths} == {beside.path} and {beside.log, beside.page} & {*paths}:
@@ -90,18 +102,30 @@ def tournament_at(*texts: str) -> TournamentFolder | None:
     return whole if os.path.lexists(whole.log) else None
 
 
-class OrganiserFile(Fields, tag=1, frozen=True):
+class _OrganiserFile1(Fields, tag=1, frozen=True):
+    code: str | None
+    port: Port
+    start_at: int | None
+    links: bytes
+
+
+class OrganiserFile(Fields, tag=2, frozen=True):
     code: str | None
     port: Port
     start_at: int | None
     links: bytes = b""  # end to end, since an array holds only 32 items
+    nearby: bytes = b""  # the keys of the players on this machine, end to end
+
+    def nearby_keys(self) -> list[bytes]:
+        return [self.nearby[at : at + 32] for at in range(0, len(self.nearby), 32)]
 
     def links_by_key(self) -> dict[bytes, bytes]:
         starts = range(0, len(self.links), _LINK_SIZE)
         return {self.links[at : at + 32]: self.links[at + 32 : at + _LINK_SIZE] for at in starts}
 
-    def with_links(self, links: Mapping[bytes, bytes]) -> "OrganiserFile":
-        return replace(self, links=b"".join(key + secret for key, secret in links.items()))
+    def with_links(self, links: Mapping[bytes, bytes], nearby: frozenset[bytes]) -> "OrganiserFile":
+        joined = b"".join(key + secret for key, secret in links.items())
+        return replace(self, links=joined, nearby=b"".join(sorted(nearby)))
 
 
 class PlaceFile(Fields, tag=1, frozen=True):
@@ -122,10 +146,7 @@ class _Held:
     def __init__(self, store: Store, name: str) -> None:
         self.path, self._disk = store.live / name, store.disk
         self._disk.make_folder(store.live)
-        try:
-            self._lock = Lock(self.path.with_suffix(".lock"), LOCK_WAIT)
-        except InUse as in_use:
-            raise InUse("This tournament is open in another p2pfleet.", in_use.hint) from None
+        self._lock = _lock(self.path.with_suffix(".lock"))
 
     def save(self, file: OrganiserFile | PlaceFile) -> None:
         self._disk.write(self.path, encode(file))
@@ -142,7 +163,9 @@ class OrganiserSecrets(_Held):
         super().__init__(store, tournament.hex() + _ORGANISER_SUFFIX)
 
     def load(self) -> OrganiserFile | None:
-        """Without one, there is a new code, and each player joins again."""
+        """Return None if it is missing or damaged. Each player then joins with a new code."""
+        if older := _load(self.path, _OrganiserFile1):
+            return OrganiserFile(*astuple(older))
         return _load(self.path, OrganiserFile)
 
     def save(self, file: OrganiserFile | PlaceFile) -> None:
@@ -154,20 +177,23 @@ class OrganiserSecrets(_Held):
 
 
 class Place(_Held):
-    """The secrets of the player's matches last as long as the place does: an organiser who puts
-    back an older log opens decided pairings again, and the seats then go on with the same match."""
+    """A player's place in a tournament, with the secrets of all their matches in it.
+
+    Those last as long as the place does. An organiser who puts back an older log opens decided
+    pairings again, and the seats then go on with the same match.
+    """
 
     def __init__(self, store: Store, stem: str) -> None:
         super().__init__(store, stem + PLACE_SUFFIX)
         self.stem, self._store = stem, store
 
     def match_of(self, pairing: bytes) -> str | None:
-        """The stem of the match that the player has begun for the pairing with that id."""
+        """Return the stem of the match that the player has begun for the pairing with that id."""
         begun = self._matches().items()
         return next((stem for stem, file in begun if file.secrets.pairing == pairing), None)
 
     def forget(self) -> None:
-        """The records stay."""
+        """Delete the place and its matches' secrets. The records stay."""
         for stem in self._matches():
             with closing(self._store.journal(stem)) as journal:
                 journal.forget()
@@ -179,7 +205,7 @@ class Place(_Held):
 
 
 def place_stem(tournament: bytes, key: bytes) -> str:
-    """Several players of one data folder can be in one tournament."""
+    """Return the name of a place. Several players of one data folder can be in one tournament."""
     return short_id(digest("place", tournament, key))
 
 
@@ -192,13 +218,19 @@ def place_files(store: Store) -> list[Path]:
 
 
 def read_place(path: Path) -> PlaceFile | None:
-    """None if it is missing or damaged. Joining again takes the place up just as well."""
+    """Return None if it is missing or damaged. Joining again takes the place up just as well."""
     return _load(path, PlaceFile)
 
 
 def place_of(secrets: Path) -> str | None:
     """If that file of secrets is of a tournament's match, the stem of the player's place."""
     return file.place if (file := _secrets_in(secrets)) else None
+
+
+def was_used_in_a_tournament(store: Store, fleet: Fleet) -> bool:
+    """Whether that fleet has played a match of a tournament in which a player still has a place."""
+    files = filter(None, map(_secrets_in, store.secret_files()))
+    return any(file.place and file.secrets.berths == fleet.berths for file in files)
 
 
 def _secrets_in(path: Path) -> SecretsFile | None:

@@ -13,9 +13,8 @@ from p2pfleet.cli.record_arguments import RECORD_HELP, RecordArguments, record_a
 from p2pfleet.cli.terminal import progress, words_only
 from p2pfleet.records.cache import Cache
 from p2pfleet.records.standings import Standings
-from p2pfleet.records.tournament import DamagedLog, check_folder
+from p2pfleet.records.tournament_check import Copy, DamagedLog, check_copies, copies_named
 from p2pfleet.store.settings import data_folder
-from p2pfleet.store.tournaments import TournamentFolder, tournament_at
 from p2pfleet.ui.plain.standings import standings_lines
 from p2pfleet.ui.plain.tournament import tournament_lines
 
@@ -28,10 +27,11 @@ def command(names: tuple[str, ...], player: str | None, as_json: bool, output: P
     """Make a league table from the records of several players.
 
     Copies of a match count once. A conviction is a loss, and an unfinished match scores nothing.
-    A tournament's folder gives that tournament's own table.
+    A tournament's folder gives that tournament's own table. Name a player's data folder after it,
+    or another copy, to see whether their logs agree.
     """
-    if folder := tournament_at(*names):
-        return _of_tournament(folder, as_json, output)
+    if copies := copies_named(names):
+        return _of_tournament(copies, as_json, output)
     named = RecordArguments(names, player)
     with closing(Cache(data_folder())) as cache:
         if not (records := [one for item in named.opened(cache.identify) for one in item]):
@@ -48,9 +48,9 @@ def command(names: tuple[str, ...], player: str | None, as_json: bool, output: P
     return named.code
 
 
-def _of_tournament(folder: TournamentFolder, as_json: bool, output: Path | None) -> int:
+def _of_tournament(copies: list[Copy], as_json: bool, output: Path | None) -> int:
     try:
-        standings = check_folder(folder)
+        standings = check_copies(copies, data_folder())
     except DamagedLog as failure:
         complain(failure)
         return ExitCode.INVALID
@@ -59,5 +59,5 @@ def _of_tournament(folder: TournamentFolder, as_json: bool, output: Path | None)
     if output:
         from p2pfleet.report.pages import tournament_page
 
-        write_page(output, tournament_page(standings), [folder.path], err=as_json)
-    return ExitCode.INVALID if standings.damaged else ExitCode.FAIR
+        write_page(output, tournament_page(standings), [copies[0].path], err=as_json)
+    return ExitCode.FAIR if standings.findings.sound else ExitCode.INVALID

@@ -31,8 +31,8 @@ _HELP = (
 
 def table_of(standings: TournamentStandings, *, draws: bool) -> list[str]:
     if not draws:
-        return standings.spoken()
-    return [*table_lines(standings.rows()), *filter(None, [standings.key])]
+        return [*standings.spoken(), *standings.tie_breaks]
+    return [*table_lines(standings.rows()), *filter(None, [standings.key]), *standings.tie_breaks]
 
 
 def tournament_lines(standings: TournamentStandings, *, draws: bool) -> list[str]:

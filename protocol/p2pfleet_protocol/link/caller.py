@@ -11,6 +11,7 @@ from p2pfleet_protocol.link.connection import Connection
 from p2pfleet_protocol.link.endpoint import Endpoint, KeptWaiting, Obstacle, OtherVersion, Refused
 from p2pfleet_protocol.link.packets import (
     ANY_GAME,
+    KNOWN_VERSIONS,
     STEPS,
     VERSION,
     Address,
@@ -115,7 +116,7 @@ class Caller(Endpoint):
 
     def _refused(self, refusal: Refusal, source: Address, now: float) -> None:
         # A game is chosen only if it announces this version, so one with another is not that game.
-        outdated = refusal.version != VERSION
+        outdated = refusal.version not in KNOWN_VERSIONS
         if self.secret:
             if outdated and not self.turned_away:
                 self._events.append(OtherVersion(refusal.version))

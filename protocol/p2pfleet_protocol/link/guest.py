@@ -15,6 +15,8 @@ from p2pfleet_protocol.link.packets import (
     Packet,
     Pair,
     Paired,
+    Reason,
+    Refusal,
     Welcome,
 )
 from p2pfleet_protocol.link.pairing import OPEN_CODE, Entropy, Exchange, game_id, marked_ticket
@@ -25,7 +27,9 @@ MAX_EXCHANGES = 3  # each one lets a false host test one guess at the code
 class GuestLink(Caller):
     """Give `secret` to return to a host. Otherwise it pairs: by `code`, or with an open game.
 
-    `hub` is the host's id if the host is a `Hub`, which its cookie tells a guest that pairs.
+    `hub` is the host's id if the host is a `Hub`, which its cookie tells a guest that pairs. A hub
+    that restarts knows only the guests whom it had admitted, so until `admitted` is set, a guest
+    that it no longer knows pairs again.
     """
 
     def __init__(
@@ -40,6 +44,7 @@ class GuestLink(Caller):
     ) -> None:
         super().__init__(entropy, addresses, game or ANY_GAME, secret)
         self.hub = hub
+        self.admitted = secret is not None
         self._code = code or OPEN_CODE
         self._exchanges = 0
         self._exchange: Exchange | None = None
@@ -49,7 +54,7 @@ class GuestLink(Caller):
     @property
     def greeted(self) -> bool:
         """Whether the host's cookie has come, and with it `hub`."""
-        return self._exchanges > 0
+        return self._exchanges > 0 or self.connection is not None
 
     def announced_as(self) -> bytes | None:
         return self.secret and (self.hub or game_id(self.secret))
@@ -67,6 +72,14 @@ class GuestLink(Caller):
                 self._finish_exchange(reply)
             case Knock(), Welcome():
                 self._connect(reply, source, now)
+                if self._request is None:
+                    self._exchanges = 0  # the host knew the code, so none of them was a guess
+
+    def _refused(self, refusal: Refusal, source: Address, now: float) -> None:
+        if self.secret and self.hub and not self.admitted and refusal.reason is Reason.UNKNOWN:
+            self._doubt(Obstacle.UNKNOWN, now)
+        else:
+            super()._refused(refusal, source, now)
 
     def _greet(self) -> None:
         self._exchange = None
@@ -99,6 +112,8 @@ class GuestLink(Caller):
 
     def _believe(self, refused: Refused) -> None:
         if refused.obstacle is Obstacle.UNKNOWN and self._exchanges < MAX_EXCHANGES:
+            if self.secret and self.hub:
+                self.secret, self._game = None, self.hub
             self._greet()
         else:
             super()._believe(refused)

@@ -4,15 +4,31 @@ To a guest it is an ordinary host. The application feeds it with `receive` and `
 `hub_events`, and sends what `poll` returns.
 """
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import count
 from math import inf
 
+from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.link.connection import Connection
 from p2pfleet_protocol.link.gate import keep_newest
 from p2pfleet_protocol.link.host import HostLink
-from p2pfleet_protocol.link.packets import Address, Datagram, Knock, Transport, Welcome
+from p2pfleet_protocol.link.packets import (
+    HUB_VERSION,
+    STEPS,
+    VERSION,
+    Address,
+    Datagram,
+    Hello,
+    Knock,
+    Packet,
+    Reason,
+    Refusal,
+    Transport,
+    Welcome,
+    transport_ticket,
+)
 from p2pfleet_protocol.link.pairing import Entropy, marked_ticket
 
 SILENCE = 6.0  # seconds after which a connection is closed; its guest can always knock again
@@ -21,6 +37,7 @@ _MAX_BACKLOG = 2**22  # bytes for a guest that does not read; twice the largest 
 _PACKETS_PER_SECOND = 1000  # and messages, from one guest; the largest entry takes 180
 _WELCOME_EVERY = 0.25  # seconds between handshakes with one guest
 _RETURN_AFTER = 1.0  # seconds between one guest's connections, each of which costs a catching up
+_TURNED_AWAY_FOR = 15.0  # seconds; after that the same guest may have been upgraded
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +46,7 @@ class ConnectionOpened:
 
     number: int
     secret: bytes
+    nearby: bool = False  # the guest runs on the hub's own machine
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,26 +70,42 @@ class _Guest:
     secret: bytes
     connection: Connection
     since: float
+    nearby: bool
     due: float = -inf
     spent_until: float = -inf  # each packet and message uses up a share of a second
 
     def over_limit(self, now: float) -> bool:
         return self.spent_until >= now + 1
 
+    def spend(self, shares: int, now: float) -> None:
+        self.spent_until = max(self.spent_until, now) + shares / _PACKETS_PER_SECOND
+
 
 class Hub(HostLink):
-    """`game` is the id that it is always listed under. `known` are earlier guests' secrets."""
+    """`game` is the id that it is always listed under, and `known` are earlier guests' secrets.
 
-    def __init__(self, entropy: Entropy, code: str, game: bytes, known: Iterable[bytes]) -> None:
+    `is_own` says whether an address belongs to the machine that the hub runs on.
+    """
+
+    def __init__(
+        self,
+        entropy: Entropy,
+        code: str,
+        game: bytes,
+        known: Iterable[bytes],
+        is_own: Callable[[Address], bool] = lambda address: False,
+    ) -> None:
         super().__init__(entropy, code=code, game=game)
         self.known_secrets = set(known)  # these can always return; others until crowded out
-        self._hub = game
+        self.heard_elsewhere_at = -inf  # when a guest on another machine was last heard
+        self._hub, self._is_own = game, is_own
+        self._turned_away: dict[bytes, float] = {}  # until when, by secret
         self._newcomers: dict[bytes, None] = {}
         self._welcomed_at: dict[bytes, float] = {}  # by secret, of those that just were
         self._numbers = count(1)
         self._guests: dict[int, _Guest] = {}
         self._by_ticket: dict[bytes, _Guest] = {}
-        self._by_address: dict[Address, _Guest] = {}
+        self._addresses: Counter[Address] = Counter()  # a guest can claim that of another
         self._hub_events: list[HubEvent] = []
 
     def hub_events(self) -> list[HubEvent]:
@@ -79,21 +113,40 @@ class Hub(HostLink):
         return events
 
     def send_to(self, number: int, message: bytes) -> None:
-        """What is sent to a connection that has closed is dropped."""
+        """Send a message to one guest. It is dropped if that connection has closed."""
         if found := self._guests.get(number):
             found.connection.stream.send(message)
             found.due = -inf
             if found.connection.stream.backlog() > _MAX_BACKLOG:
                 self._close(found)
 
+    def turn_away(self, number: int, now: float) -> None:
+        """Close a guest's connection, and answer its next knocks that it has to upgrade."""
+        if found := self._guests.get(number):
+            self._turned_away[found.secret] = now + _TURNED_AWAY_FOR
+            keep_newest(self._turned_away, _MAX_NEWCOMERS)
+            self._close(found)
+
     def knows(self, source: Address) -> bool:
-        return source in self._by_address
+        return source in self._addresses
+
+    def rations(self, datagram: bytes, source: Address) -> bool:
+        """Whether this datagram counts against one guest's own ration.
+
+        It does if it has that guest's ticket and comes from that guest's address. The application
+        must ration all other datagrams, as it does those of strangers.
+        """
+        guest = self._guest_named_in(datagram)
+        return guest is not None and guest.connection.peer == source
 
     def receive(self, datagram: bytes, source: Address, now: float) -> None:
-        """A guest that is over its rate limit is not read, and so holds up nobody else."""
-        guest = self._by_address.get(source)
-        if guest is None or not guest.over_limit(now):
-            super().receive(datagram, source, now)
+        """Read a datagram, unless its ticket is that of a guest who has used up their ration."""
+        if guest := self._guest_named_in(datagram):
+            if guest.over_limit(now):
+                return
+            if guest.connection.peer == source:
+                guest.spend(1, now)  # junk and replays cost as much to read as anything else
+        super().receive(datagram, source, now)
 
     def poll(self, now: float) -> list[Datagram]:
         datagrams = super().poll(now)
@@ -110,6 +163,23 @@ class Hub(HostLink):
         if self._replies:
             return -inf
         return min([super().due(), *(guest.due for guest in self._guests.values())])
+
+    def _guest_named_in(self, datagram: bytes) -> _Guest | None:
+        return self._by_ticket.get(transport_ticket(datagram) or b"")
+
+    def _handle(self, packet: Packet, source: Address, now: float) -> None:
+        if self._is_outdated(packet, now):
+            refusal = Refusal(packet.ticket, STEPS[type(packet)], Reason.VERSION, HUB_VERSION)
+            self._replies.append((encode(refusal), source))
+        else:
+            super()._handle(packet, source, now)
+
+    def _is_outdated(self, packet: Packet, now: float) -> bool:
+        if isinstance(packet, Hello):
+            return packet.version == VERSION and packet.hub_version < HUB_VERSION
+        if isinstance(packet, Knock) and self._turned_away:
+            return now < self._turned_away.get(self._secret_for(packet.ticket) or b"", -inf)
+        return False
 
     def _seat_is_free(self, now: float) -> bool:
         return True
@@ -134,7 +204,7 @@ class Hub(HostLink):
         return secret in self.known_secrets or secret in self._newcomers
 
     def _welcome(self, secret: bytes, knock: Knock, source: Address, now: float) -> Welcome | None:
-        """Rate-limited, so that one guest's knocks cannot push out another's pending connection."""
+        """Answer few of one guest's knocks, so that they push out no other pending connection."""
         if now < self._welcomed_at.get(secret, -inf) + _WELCOME_EVERY:
             return None
         if welcome := super()._welcome(secret, knock, source, now):
@@ -154,27 +224,31 @@ class Hub(HostLink):
         del self._pending[packet.ticket]
         for old in earlier:
             self._close(old)
-        guest = _Guest(next(self._numbers), secret, connection, now)
-        self._guests[guest.number] = guest
-        self._by_ticket[packet.ticket] = self._by_address[source] = guest
-        self._hub_events.append(ConnectionOpened(guest.number, secret))
-        self._hub_events += (MessageArrived(guest.number, message, now) for message in messages)
+        guest = _Guest(next(self._numbers), secret, connection, now, self._is_own(source))
+        self._guests[guest.number] = self._by_ticket[packet.ticket] = guest
+        self._addresses[source] += 1
+        self._hub_events.append(ConnectionOpened(guest.number, secret, guest.nearby))
+        self._heard(guest, messages, now)
 
     def _deliver(self, packet: Transport, source: Address, now: float) -> None:
-        if (guest := self._by_ticket.get(packet.ticket)) is None or guest.over_limit(now):
+        if (guest := self._by_ticket.get(packet.ticket)) is None:
             return
         was_at = guest.connection.peer
         if (messages := guest.connection.receive(packet, source, now)) is None:
             return
         if guest.connection.peer != was_at:
-            self._by_address.pop(was_at, None)
-            self._by_address[source] = guest
+            self._addresses += Counter([source])
+            self._addresses -= Counter([was_at])
+        self._heard(guest, messages, now)
+
+    def _heard(self, guest: _Guest, messages: list[bytes], now: float) -> None:
         guest.due = -inf
-        guest.spent_until = max(guest.spent_until, now) + (1 + len(messages)) / _PACKETS_PER_SECOND
+        guest.spend(len(messages), now)
+        if not guest.nearby:
+            self.heard_elsewhere_at = now
         self._hub_events += (MessageArrived(guest.number, message, now) for message in messages)
 
     def _close(self, guest: _Guest) -> None:
         del self._guests[guest.number], self._by_ticket[guest.connection.ticket]
-        if self._by_address.get(guest.connection.peer) is guest:
-            del self._by_address[guest.connection.peer]
+        self._addresses -= Counter([guest.connection.peer])
         self._hub_events.append(ConnectionClosed(guest.number))

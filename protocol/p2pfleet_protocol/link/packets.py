@@ -11,6 +11,10 @@ from msgspec import Meta
 from p2pfleet_protocol.encoding import Fields, Malformed, Natural, decode
 
 VERSION = 2
+# A tournament's hub takes only callers that also know the second format of its log. It goes by this
+# version, so that an older program tells its user to upgrade.
+HUB_VERSION = 3
+KNOWN_VERSIONS = VERSION, HUB_VERSION
 MAX_DATAGRAM = 1100  # passes through VPNs that drop larger ones
 TICKET_SIZE, COOKIE_SIZE, PADDING_SIZE, GAME_ID_SIZE = 8, 16, 32, 8
 ANY_GAME = bytes(GAME_ID_SIZE)  # asked for by someone who has only an address
@@ -53,7 +57,8 @@ class Hello(Fields, tag=0, frozen=True):
     @classmethod
     def to(cls, game: bytes, ticket: bytes, *, watching: bool) -> "Hello":
         """What this version has to say goes in the padding, which version 1 does not read."""
-        return cls(ticket, VERSION, (game + bytes([watching])).ljust(PADDING_SIZE, b"\0"))
+        said = game + bytes([watching, HUB_VERSION])
+        return cls(ticket, VERSION, said.ljust(PADDING_SIZE, b"\0"))
 
     @property
     def game(self) -> bytes:
@@ -62,6 +67,11 @@ class Hello(Fields, tag=0, frozen=True):
     @property
     def watching(self) -> bool:
         return self.padding[GAME_ID_SIZE] == 1
+
+    @property
+    def hub_version(self) -> int:
+        """The latest version of a hub that the caller can join. Older callers leave it at 0."""
+        return self.padding[GAME_ID_SIZE + 1]
 
 
 class Cookie(Fields, tag=1, frozen=True):
@@ -115,6 +125,16 @@ class Watch(Fields, tag=8, frozen=True):
 Request = Hello | Pair | Knock | Watch
 Packet = Request | Cookie | Paired | Welcome | Transport | Refusal
 STEPS = {Hello: Step.HELLO, Pair: Step.PAIR, Knock: Step.KNOCK, Watch: Step.WATCH}
+
+
+_TRANSPORT_START = b"\x94\x06\xc4\x08"  # an array of four, its tag, and the ticket's header
+
+
+def transport_ticket(datagram: bytes) -> bytes | None:
+    """Return the ticket of what looks like a `Transport`, at far less cost than reading it."""
+    if not datagram.startswith(_TRANSPORT_START):
+        return None
+    return datagram[len(_TRANSPORT_START) : len(_TRANSPORT_START) + TICKET_SIZE]
 
 
 def read_packet(datagram: bytes) -> Packet | None:

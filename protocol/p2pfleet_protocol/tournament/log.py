@@ -24,8 +24,9 @@ from p2pfleet_protocol.fairplay.bodies import Clock, RulesFields, Time
 from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Signature, is_signed, public_key
 from p2pfleet_protocol.game.battle import Seat
 
-LOG_MAGIC, LOG_VERSION = b"p2pfleet tournament", 1
-LOG_HEADER = LOG_MAGIC + bytes([LOG_VERSION])
+LOG_MAGIC = b"p2pfleet tournament"
+LOG_FORMAT = 2  # the latest
+HEADER_SIZE = len(LOG_MAGIC) + 1
 MAX_LOG = 2**21  # bytes; 99 rounds of 64 players take a quarter of that
 MAX_PLAYERS = 64
 MAX_ROUNDS = 99
@@ -45,7 +46,23 @@ class Founded(Fields, tag="founded", frozen=True):
     rounds: Rounds | None  # None: as many as the number of players calls for
 
 
+class Format(Fields, tag="format", frozen=True):
+    """The entries after this one are in that format.
+
+    Every log begins in format 1. A new one has this as its second entry, and an old one gets it
+    when it is taken up, so its earlier entries and the ids of its pairings stay as they were.
+    """
+
+    number: Natural
+
+
 class Entered(Fields, tag="entered", frozen=True):
+    name: str
+    key: Bytes32
+    phone: bool = False  # the organiser's program holds this player's key and fleets
+
+
+class _EnteredInFormat1(Fields, tag="entered", frozen=True):
     name: str
     key: Bytes32
 
@@ -66,12 +83,18 @@ class Basis(StrEnum):
     PLAY = "play"
     CONVICTION = "conviction"
     TIME = "time"
+    AWAY = "away"  # the loser left three turns in a row to the clock
+    WALKOVER = "walkover"  # the loser was absent, so no match began
     AWARD = "award"
     VOID = "void"
 
     @property
     def proved(self) -> bool:
         return self in (Basis.PLAY, Basis.CONVICTION)
+
+    @property
+    def is_ruling(self) -> bool:
+        return self in (Basis.AWARD, Basis.VOID)
 
 
 class Decided(Fields, tag="decided", frozen=True):
@@ -91,7 +114,8 @@ class Concluded(Fields, tag="ended", frozen=True):
     champion: Natural
 
 
-Fact = Founded | Entered | Removed | Round | Decided | Replayed | Concluded
+_InEveryFormat = Founded | Format | Removed | Round | Decided | Replayed | Concluded
+Fact = _InEveryFormat | Entered
 
 
 class BadFact(ValueError):
@@ -103,6 +127,10 @@ class _SignedFact(Fields, frozen=True):
     signature: Signature
 
 
+def log_header(log_format: int) -> bytes:
+    return LOG_MAGIC + bytes([log_format])
+
+
 def record_digest(record: bytes) -> bytes:
     return digest("record", record)
 
@@ -112,11 +140,13 @@ def sign_fact(key: Ed25519PrivateKey, previous: bytes, fact: Fact) -> bytes:
     return encode(_SignedFact(body, key.sign(labelled("log-signature", previous, body))))
 
 
-def read_fact(raw: bytes, previous: bytes, key: bytes | None) -> tuple[Fact, bytes]:
-    """The fact and its hash. The first brings its own `key`. Raises `BadFact`."""
+def read_fact(
+    raw: bytes, previous: bytes, key: bytes | None, log_format: int
+) -> tuple[Fact, bytes]:
+    """Return an entry's fact and its hash. The first brings its own `key`. Raises `BadFact`."""
     try:
         signed: _SignedFact = decode(raw, _SignedFact)
-        fact: Fact = decode(signed.body, Fact)
+        fact = _decode_fact(signed.body, log_format)
     except Malformed as error:
         raise BadFact("is not in the form of an entry") from error
     if isinstance(fact, Founded) != (previous == NO_ENTRY):
@@ -126,3 +156,9 @@ def read_fact(raw: bytes, previous: bytes, key: bytes | None) -> tuple[Fact, byt
     if not (signer and is_signed(public_key(signer), signed.signature, message)):
         raise BadFact("is not what the organiser signed there")
     return fact, digest("log-entry", previous, signed.body)
+
+
+def _decode_fact(body: bytes, log_format: int) -> Fact:
+    forms = Fact if log_format > 1 else _InEveryFormat | _EnteredInFormat1
+    fact: Fact | _EnteredInFormat1 = decode(body, forms)
+    return Entered(fact.name, fact.key) if isinstance(fact, _EnteredInFormat1) else fact

@@ -1,13 +1,28 @@
 """What a player and the organiser say over their stream."""
 
 from enum import StrEnum
+from typing import Annotated
+
+from msgspec import Meta
 
 from p2pfleet_protocol.encoding import Bytes32, Fields, Natural, labelled
 from p2pfleet_protocol.fairplay.entries import Signature
 
 
+class Greeting(Fields, tag="greeting", frozen=True):
+    """A player's first message on every connection. Release 0.3.0 neither sends nor reads it."""
+
+    log_format: Natural  # the latest that the player's program can read
+
+
+class Attention(Fields, tag="attention", frozen=True):
+    """The player has left three turns in a row to the clock, or has now come back."""
+
+    idle: bool
+
+
 class Enter(Fields, tag="enter", frozen=True):
-    """A player's first message on every connection."""
+    """The player asks to be let in on this connection."""
 
     name: str
     key: Bytes32
@@ -17,12 +32,12 @@ class Enter(Fields, tag="enter", frozen=True):
 
 
 def entry_form(link_secret: bytes, name: str) -> bytes:
-    """Names the link, so that the signature is of no use on any other."""
+    """Return what `Enter` signs. It names the link, so the signature is of no use on any other."""
     return labelled("enter", link_secret, name)
 
 
 class Leave(Fields, tag="leave", frozen=True):
-    """The player's program is closing, so the next round need not wait for it."""
+    """The player's program is closing, so nothing need wait for it."""
 
 
 class Relayed(Fields, tag="match", frozen=True):
@@ -61,5 +76,17 @@ class PairingClosed(Fields, tag="closed", frozen=True):
     pairing: Natural
 
 
-FromPlayer = Enter | Relayed | Leave
-FromOrganiser = Logged | Admitted | NotAdmitted | Relayed | PairingClosed
+MAX_AWAITED = 32  # the most that an array holds
+
+
+class Waiting(Fields, tag="waiting", frozen=True):
+    """The countdown has begun or changed. With no players, it is over."""
+
+    players: tuple[Natural, ...] = ()
+    seconds: Annotated[int, Meta(ge=0, le=3600)] = 0
+    held: bool = False  # by the organiser
+    running: bool = False  # it is not held, and the tournament's time does not stand still
+
+
+FromPlayer = Greeting | Attention | Enter | Relayed | Leave
+FromOrganiser = Logged | Admitted | NotAdmitted | Relayed | PairingClosed | Waiting

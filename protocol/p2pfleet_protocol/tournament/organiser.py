@@ -4,71 +4,53 @@ Carry each list of effects out in order, and stop if a store fails: nothing is s
 it is stored.
 """
 
-from collections import Counter
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
 from math import inf
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from msgspec.structs import replace
 
-from p2pfleet_protocol.encoding import Malformed, decode, encode
-from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Unsound, is_signed, public_key, read_entry
-from p2pfleet_protocol.fairplay.record import split_entries
+from p2pfleet_protocol.encoding import Malformed, decode
 from p2pfleet_protocol.fairplay.referee import SlowWork
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.game.errors import GameError
-from p2pfleet_protocol.game.names import check_name
-from p2pfleet_protocol.link.hub import (
-    SILENCE,
-    ConnectionClosed,
-    ConnectionOpened,
-    HubEvent,
-    MessageArrived,
-)
-from p2pfleet_protocol.session.messages import Message, Signed, Stored, Sync
+from p2pfleet_protocol.link.hub import ConnectionClosed, ConnectionOpened, HubEvent, MessageArrived
+from p2pfleet_protocol.tournament.admission import NamePolicy
+from p2pfleet_protocol.tournament.attendance import Attendance
+from p2pfleet_protocol.tournament.countdown import Countdown, countdown_in
+from p2pfleet_protocol.tournament.intermission import Intermission
 from p2pfleet_protocol.tournament.log import (
-    MAX_PLAYERS,
+    LOG_FORMAT,
     Basis,
+    Concluded,
     Decided,
     Entered,
     Fact,
+    Format,
     Removed,
     Replayed,
     Round,
     sign_fact,
 )
+from p2pfleet_protocol.tournament.matches import Matches
 from p2pfleet_protocol.tournament.messages import (
-    Admitted,
+    MAX_AWAITED,
+    Attention,
     Enter,
-    FromOrganiser,
     FromPlayer,
+    Greeting,
     Leave,
     Logged,
-    NotAdmitted,
-    Objection,
-    PairingClosed,
     Relayed,
-    entry_form,
+    Waiting,
 )
-from p2pfleet_protocol.tournament.relay import Relay, RelayEffect
+from p2pfleet_protocol.tournament.relay import Holdup, RelayEffect
 from p2pfleet_protocol.tournament.schedule import next_step
 from p2pfleet_protocol.tournament.state import Competitor, Pairing, Tournament
-
-BREAK = 15.0  # seconds between rounds, if any player is a person
-RETURN_WAIT = 30.0  # seconds that the next round waits for someone who has only just gone
-LAST_WAIT = 180.0  # the same when only one player is left, so that the tournament would end
-_RECONNECT_WINDOW = 2.0  # seconds; a player who is away for longer is not just reconnecting
-_SECOND_COPY_WAIT = SILENCE + 2 * _RECONNECT_WINDOW  # enough to find that the first has crashed
-_MOST_SYNCS = 4  # for one pairing on one connection; each can be answered with a whole record
-
-
-@dataclass(frozen=True, slots=True)
-class SaveLinks:
-    """Each entrant's link secret, by their key. They are no part of what is shared."""
-
-    links: dict[bytes, bytes]
+from p2pfleet_protocol.tournament.stopwatch import Stopwatch
+from p2pfleet_protocol.tournament.switchboard import Client, Switchboard, SwitchboardEffect
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,40 +60,28 @@ class ExtendLog:
 
 
 @dataclass(frozen=True, slots=True)
-class SendTo:
-    connection: int
-    message: bytes
+class ReplaceLog:
+    """Write the log anew, in one step. It has moved to a later format, so its header changes."""
+
+    log: bytes
 
 
-OrganiserEffect = SaveLinks | ExtendLog | SendTo | RelayEffect
+OrganiserEffect = ExtendLog | ReplaceLog | SwitchboardEffect | RelayEffect
 
 
 class NotAllowed(ValueError):
     """The organiser asked for something that cannot be done now. The message is a sentence."""
 
 
-@dataclass(slots=True)
-class _Client:
-    """The other end of one connection."""
-
-    connection: int
-    secret: bytes
-    entry: Enter | None = None
-    player: Competitor | None = None  # once admitted
-    waits_until: float | None = None  # to take the place of an entrant with the same key
-    syncs: Counter[int] = field(default_factory=Counter)
-
-
 class Organiser:
-    """Runs a tournament that has been founded, from wherever its log stands.
+    """Runs a tournament from wherever its log stands.
 
-    `record` gives a pairing's stored record, if it has one. `admits` says whether players would
-    accept an opponent of that name, and names that are `folded` alike are the same. With
-    `start_at`, it begins once that many are here.
+    `links` and `nearby` are what `SaveLinks` last stored, and `record` gives a pairing's stored
+    record if it has one. With `start_at`, the tournament begins once that many are here.
 
-    `now` must be a clock that stands still while the program does not run. No time counts before
-    `paused_until` either, which allows for the network to come back after a sleep. Deadlines are
-    only judged by `tick`, which should be given the time up to which all messages are handled.
+    `now` must be a clock that stands still while the program does not run. On that clock,
+    `heard_at` gives when another machine was last heard, and no time counts before `paused_until`,
+    which allows for the network to come back after a sleep.
     """
 
     def __init__(
@@ -119,313 +89,293 @@ class Organiser:
         key: Ed25519PrivateKey,
         tournament: Tournament,
         links: Mapping[bytes, bytes],
+        nearby: Iterable[bytes] = (),
         *,
         record: Callable[[int], bytes | None],
-        admits: Callable[[str], bool] = lambda _: True,
-        folded: Callable[[str], str] = str.casefold,
+        heard_at: Callable[[], float],
+        names: NamePolicy = NamePolicy(),  # noqa: B008 - it is frozen
         start_at: int | None = None,
         paused_until: Callable[[], float] = lambda: -inf,
     ) -> None:
-        self.tournament = tournament
-        self.start_at = start_at
-        self._key, self._links, self._record = key, dict(links), record
-        self._admits, self._folded, self._paused_until = admits, folded, paused_until
+        self.tournament, self.start_at = tournament, start_at
+        self.phones: set[bytes] = set()  # add a key before it enters, and the log marks its player
+        self.countdown: Countdown | None = None
+        self._key, self._heard_at = key, heard_at
         self._effects: list[OrganiserEffect] = []
-        self._clients: dict[int, _Client] = {}
-        self._present: dict[Competitor, _Client] = {}
-        self._relays: dict[int, Relay] = {}
-        # With nobody connected, the fault may be this machine's, so the tournament's time stops.
-        self._time, self._read_at = 0.0, -inf
-        self._gone_at = dict.fromkeys(tournament.roster, 0.0)
-        self._round_ended_at, self._break_until = 0.0, -inf
-        self._open_relays()
+        emit = self._effects.append
+        self._stopwatch = Stopwatch(paused_until)
+        self._attendance = Attendance(tournament, nearby)
+        self._switchboard = Switchboard(
+            tournament, self._attendance, links, names, emit, self._enrol
+        )
+        self._matches = Matches(tournament, self._switchboard, record, emit)
+        self._intermission: Intermission | None = None
+        self._announced = Waiting()  # the countdown, as the players last heard of it
+        self._matches.open(self._stopwatch.time)
+
+    # What the organiser's screen shows
 
     @property
     def present(self) -> list[Competitor]:
-        return [player for player in self._present if not player.removed]
+        """The players who are connected, and are neither idle nor removed."""
+        return self._attendance.present
 
     @property
-    def anyone_may_return(self) -> bool:
-        """Whether anyone is here, or has so lately lost their link that they may be back."""
-        return bool(self.present) or self._time < self._last_gone() + RETURN_WAIT
+    def idle(self) -> list[Competitor]:
+        """The players who left three turns to the clock, and have not said that they are back."""
+        return list(filter(self._attendance.is_idle, self.tournament.roster))
+
+    @property
+    def time_stands_still(self) -> bool:
+        """Whether the tournament has begun, but cannot go on because no player is heard."""
+        running = self.tournament.rounds and not self.tournament.champion
+        return bool(running) and not self._stopwatch.running
+
+    @property
+    def unaware_of_the_end(self) -> list[Competitor]:
+        """Once there is a champion, the players whose programs may still ask for the result."""
+        return [one for one in self.tournament.roster if one.key in self._switchboard.links]
+
+    @property
+    def has_told_everyone(self) -> bool:
+        """Whether nobody is connected, and nobody who lacks the result is expected back."""
+        awaited = set(self._attendance.missing).intersection(self.unaware_of_the_end)
+        return not (self._attendance.connections or awaited)
+
+    def holdups(self) -> list[Holdup]:
+        """Return who each match under way is waiting for, the longest wait first."""
+        waits = (relay.holdup(self._stopwatch.time) for relay in self._matches.relays.values())
+        return sorted(filter(None, waits), key=lambda holdup: -holdup.waited)
+
+    # What comes from the network and the clock
 
     def slow_work(self, event: HubEvent) -> SlowWork | None:
-        """What may be done in another thread beforehand, so that `handle` is quick."""
-        if isinstance(event, MessageArrived) and (client := self._clients.get(event.number)):
+        """Return what may be done in another thread beforehand, so that `handle` is quick."""
+        clients = self._switchboard.clients
+        if isinstance(event, MessageArrived) and (client := clients.get(event.number)):
             with suppress(Malformed):
-                relayed: Relayed = decode(event.message, Relayed)
-                if attached := self._attached(client, relayed.pairing):
-                    return attached[0].slow_work(relayed.message)
+                return self._matches.slow_work(client, decode(event.message, Relayed))
         return None
 
     def handle(self, event: HubEvent, now: float) -> list[OrganiserEffect]:
-        """Whatever is malformed or out of place is ignored."""
-        self._read_clock(now)
+        """Take an event from the hub, ignoring a message that is malformed or out of place."""
+        self._read_stopwatch(now)
+        clients = self._switchboard.clients
         match event:
-            case ConnectionOpened(number, secret):
-                self._clients[number] = _Client(number, secret)
-            case MessageArrived(number, message, at) if client := self._clients.get(number):
+            case ConnectionOpened(number, secret, nearby):
+                clients[number] = Client(number, secret, nearby)
+            case MessageArrived(number, message, at) if client := clients.get(number):
                 with suppress(Malformed):
-                    self._on_message(client, decode(message, FromPlayer), self._time_at(at))
-            case ConnectionClosed(number) if number in self._clients:
-                self._disconnect(self._clients.pop(number), self._time)
+                    self._on_message(client, decode(message, FromPlayer), at, now)
+            case ConnectionClosed(number) if client := clients.pop(number, None):
+                if player := self._unseat(client):
+                    self._attendance.lose(player, self._stopwatch.time)
         return self._taken_effects()
 
     def tick(self, now: float) -> list[OrganiserEffect]:
-        """Decide what is out of time, and begin what is due."""
-        self._read_clock(now)
-        time = self._time_at(now)
-        for client in list(self._clients.values()):
-            if client.waits_until is not None:
-                self._admit_or_refuse(client)
-        for relay in [relay for relay in self._relays.values() if time >= relay.due()]:
+        """Decide what is out of time, and begin what is due.
+
+        Give it the time up to which all messages have been handled.
+        """
+        self._read_stopwatch(now)
+        self._answer_entries(now)
+        time = self._stopwatch.safely_past(now)
+        for relay in [relay for relay in self._matches.relays.values() if time >= relay.due()]:
             self._decide(relay.result())
-        if time >= self._next_step_at():
-            self._step()
+        if step := self._due_step(time):
+            self._take_step(step)
+        self._announce_countdown(now)
         return self._taken_effects()
+
+    # What the organiser decides. Each of these raises `NotAllowed`, changing nothing.
 
     def start(self) -> list[OrganiserEffect]:
-        """This and the rulings raise `NotAllowed`, changing nothing."""
         if self.tournament.rounds:
             raise NotAllowed("The tournament has already begun.")
-        if len(self.present) < 2:
+        if len(self.present) < 2 or (step := self._first_round()) is None:
             raise NotAllowed("A tournament needs at least two players.")
-        self._step()
+        self._take_step(step)
         return self._taken_effects()
 
+    def hold_countdown(self, held: bool = True) -> list[OrganiserEffect]:
+        """Stop the countdown where it is, or let it run on."""
+        if not (self._intermission and self._intermission.awaited):
+            raise NotAllowed("There is no countdown.")
+        self._intermission.held = held
+        return []
+
+    def skip_wait(self) -> list[OrganiserEffect]:
+        """Go on at once, without those who are absent. This ends a countdown or a break."""
+        if self._intermission is None:
+            raise NotAllowed("The tournament is not waiting between rounds.")
+        if next_step(self.tournament, self.present) is None:
+            raise NotAllowed("Nobody is here to play the next round.")
+        self._intermission.skip()
+        return []
+
     def remove(self, player: Competitor) -> list[OrganiserEffect]:
-        """Their results stand, and whoever they have yet to finish with wins."""
-        self._check_running()
+        """Put a player out for good. Their results stand, and they lose any match in hand."""
         if player.removed:
             raise NotAllowed(f"{player.name} has already been removed.")
         if self.tournament.rounds and len(self.tournament.roster) == 1:
             raise NotAllowed(f"{player.name} is the only player left.")
+        was_over = self.tournament.champion is not None
         for pairing in self.tournament.pairings:
             if pairing.result is None and (seat := pairing.seat_of(player)):
                 self._rule(pairing, seat.other)
         self._write(Removed(player.number))
-        return self._taken_effects()
+        return self._after_a_ruling(was_over)
 
     def award(self, pairing: Pairing, winner: Seat | None) -> list[OrganiserEffect]:
-        """With no winner, the pairing is void."""
-        self._check_open_to_ruling(pairing)
+        """Give a pairing to one seat. With no winner, make it void."""
+        self._check_not_replayed(pairing)
+        was_over = self.tournament.champion is not None
         self._rule(pairing, winner)
-        return self._taken_effects()
+        return self._after_a_ruling(was_over)
 
     def replay(self, pairing: Pairing) -> list[OrganiserEffect]:
-        self._check_open_to_ruling(pairing)
+        """Make a pairing void and have it played again. After the end, this opens the event."""
+        self._check_not_replayed(pairing)
         if gone := [player for player in pairing.players.values() if player.removed]:
             raise NotAllowed(f"{gone[0].name} has been removed.")
         self._rule(pairing, None)
         self._write(Replayed(pairing.number))
+        self._attendance.expect(pairing.players.values())
         return self._taken_effects()
 
-    def _read_clock(self, now: float) -> None:
-        if now > self._read_at:
-            if self._present:
-                self._time += max(now - max(self._read_at, self._paused_until()), 0)
-            self._read_at = now
+    def _check_not_replayed(self, pairing: Pairing) -> None:
+        if pairing.replayed:
+            raise NotAllowed("That pairing has been replayed, so only its replay counts.")
 
-    def _time_at(self, moment: float) -> float:
-        """The tournament's time at that moment, which may be before the clock's last reading."""
-        return self._time - (self._read_at - moment)
+    def _rule(self, pairing: Pairing, winner: Seat | None) -> None:
+        """A result that the record already proves is written first, so that the log shows it."""
+        basis = Basis.AWARD if winner else Basis.VOID
+        if relay := self._matches.relays.get(pairing.number):
+            if proved := relay.proved_result():
+                self._decide(proved)
+            self._decide(relay.ruling(winner, basis))
+        else:
+            record = pairing.result.record if pairing.result else None
+            self._decide(Decided(pairing.number, winner, basis, record))
+
+    def _after_a_ruling(self, was_over: bool) -> list[OrganiserEffect]:
+        """After the end the players have gone, so the table alone names the champion again."""
+        if was_over and (step := next_step(self.tournament, present=())):
+            self._take_step(step)
+        return self._taken_effects()
+
+    # The log
 
     def _taken_effects(self) -> list[OrganiserEffect]:
         effects = self._effects.copy()
         self._effects.clear()
         return effects
 
-    def _send(self, client: _Client, message: FromOrganiser) -> None:
-        self._effects.append(SendTo(client.connection, encode(message)))
-
     def _write(self, fact: Fact) -> None:
-        tournament = self.tournament
+        tournament, upgrades = self.tournament, isinstance(fact, Format)
+        if tournament.format < LOG_FORMAT and not upgrades:
+            self._write(Format(LOG_FORMAT))
         entry = sign_fact(self._key, tournament.head, fact)
         tournament.take(entry)
-        self._effects.append(ExtendLog(entry, fact))
-        message = encode(Logged(len(tournament.entries) - 1, entry))
-        self._effects += (SendTo(client.connection, message) for client in self._present.values())
-        self._open_relays()
-
-    # Entrants
-
-    def _on_message(self, client: _Client, message: FromPlayer, arrived_at: float) -> None:
-        match message:
-            case Enter(name, key, signature) if client.entry is None:
-                client.entry = message
-                if is_signed(public_key(key), signature, entry_form(client.secret, name)):
-                    self._admit_or_refuse(client)
-            case Relayed(number, inner):
-                said: Message = decode(inner, Message)
-                if isinstance(said, Sync):
-                    self._on_sync(client, number, said)
-                elif attached := self._attached(client, number):
-                    relay, seat = attached
-                    relay.receive(seat, said, arrived_at, self._time)
-            case Leave():
-                self._disconnect(client, -inf)
-
-    def _admit_or_refuse(self, client: _Client) -> None:
-        entry, players = client.entry, self.tournament.players
-        assert entry
-        player = next((player for player in players if player.key == entry.key), None)
-        objection = self._objection(entry, player)
-        if player and not objection and self._key_in_use_elsewhere(player, client.secret):
-            if client.waits_until is None:
-                client.waits_until = self._read_at + _SECOND_COPY_WAIT
-            if self._read_at < client.waits_until:
-                return
-            objection = (
-                NotAdmitted(Objection.KEY_TAKEN, player.name) if player in self._present else None
-            )
-        client.waits_until = None
-        if objection:
-            self._send(client, objection)
-        else:
-            self._admit(client, entry, player)
-
-    def _objection(self, entry: Enter, player: Competitor | None) -> NotAdmitted | None:
-        if player and player.removed:
-            return NotAdmitted(Objection.REMOVED)
-        if player:
-            same = player.name == entry.name
-            return None if same else NotAdmitted(Objection.KEY_TAKEN, player.name)
-        roster = self.tournament.roster
-        if self.tournament.champion:
-            return NotAdmitted(Objection.OVER)
-        if len(roster) >= MAX_PLAYERS:
-            return NotAdmitted(Objection.FULL)
-        try:
-            check_name(entry.name)
-        except GameError:
-            return NotAdmitted(Objection.BAD_NAME)
-        for other in roster:
-            if self._folded(other.name) == self._folded(entry.name):
-                return NotAdmitted(Objection.NAME_TAKEN, other.name)
-        return None if self._admits(entry.name) else NotAdmitted(Objection.BAD_NAME)
-
-    def _key_in_use_elsewhere(self, player: Competitor, secret: bytes) -> bool:
-        """Whether another program with this player's key may still be playing."""
-        if self._links.get(player.key) == secret:
-            return False
-        return player in self._present or self._time < self._gone_at[player] + _RECONNECT_WINDOW
-
-    def _admit(self, client: _Client, entry: Enter, player: Competitor | None) -> None:
-        tournament = self.tournament
-        if self._links.get(entry.key) != client.secret:
-            self._links[entry.key] = client.secret
-            self._effects.append(SaveLinks(dict(self._links)))
-        if player is None:
-            self._write(Entered(entry.name, entry.key))
-            player = tournament.players[-1]
-        client.player, self._present[player] = player, client
-        self._gone_at[player] = -inf
-        known = tournament.hashes.index(entry.head) + 1 if entry.head in tournament.hashes else 0
-        for position in range(known, len(tournament.entries)):
-            self._send(client, Logged(position, tournament.entries[position]))
-        self._send(client, Admitted())
-
-    def _disconnect(self, client: _Client, gone_at: float) -> None:
-        player, client.player, client.waits_until = client.player, None, None
-        if player and self._present.get(player) is client:
-            del self._present[player]
-            self._gone_at[player] = gone_at
-            for relay in self._relays.values():
-                if seat := relay.pairing.seat_of(player):
-                    relay.detach(seat, self._time)
-
-    def _last_gone(self) -> float:
-        return max((at for player, at in self._gone_at.items() if not player.removed), default=-inf)
-
-    # Matches
-
-    def _attached(self, client: _Client, number: int) -> tuple[Relay, Seat] | None:
-        """Where this client's messages for that pairing go, once it has synced."""
-        relay = self._relays.get(number)
-        seat = relay.pairing.seat_of(client.player) if relay and client.player else None
-        return (relay, seat) if relay and seat and relay.is_attached(seat) else None
-
-    def _on_sync(self, client: _Client, number: int, sync: Sync) -> None:
-        if not client.player or number >= len(self.tournament.pairings):
-            return
-        pairing = self.tournament.pairings[number]
-        seat = pairing.seat_of(client.player)
-        if not seat or client.syncs[number] >= _MOST_SYNCS:
-            return
-        client.syncs[number] += 1
-        if relay := self._relays.get(number):
-            relay.attach(seat, sync, self._time)
-        elif pairing.result:
-            self._send_the_rest(pairing, seat, sync)
-
-    def _open_relays(self) -> None:
-        for pairing in self.tournament.under_way():
-            if pairing.number not in self._relays:
-                record, send = self._record(pairing.number), partial(self._send_to_seat, pairing)
-                relay = Relay(pairing, record, self._time, self._effects.append, send)
-                self._relays[pairing.number] = relay
-
-    def _send_to_seat(self, pairing: Pairing, seat: Seat, message: Message) -> None:
-        self._send(self._present[pairing.players[seat]], Relayed(pairing.number, encode(message)))
-
-    def _send_the_rest(self, pairing: Pairing, seat: Seat, peer: Sync) -> None:
-        """To a seat that was away when its match ended. The record is not judged again."""
-        entries, head = [], NO_ENTRY
-        with suppress(Unsound):
-            for raw in split_entries(self._record(pairing.number) or b""):
-                head = read_entry(raw).hash
-                entries.append(raw)
-        self._send_to_seat(pairing, seat, Sync(len(entries), head))
-        for raw in entries[peer.count :]:
-            self._send_to_seat(pairing, seat, Signed(raw))
-        self._close(pairing, seat, head)
-
-    def _close(self, pairing: Pairing, seat: Seat, head: bytes) -> None:
-        self._send_to_seat(pairing, seat, Stored(head))
-        self._send(self._present[pairing.players[seat]], PairingClosed(pairing.number))
+        self._effects.append(ReplaceLog(tournament.log) if upgrades else ExtendLog(entry, fact))
+        self._switchboard.broadcast(Logged(len(tournament.entries) - 1, entry))
+        self._matches.open(self._stopwatch.time)
 
     def _decide(self, result: Decided) -> None:
         self._write(result)
-        self._round_ended_at = self._time
-        if relay := self._relays.pop(result.pairing, None):
-            for seat in filter(relay.is_attached, Seat):
-                self._close(relay.pairing, seat, relay.head)
+        self._matches.close(result.pairing)
 
-    def _rule(self, pairing: Pairing, winner: Seat | None) -> None:
-        basis = Basis.AWARD if winner else Basis.VOID
-        if relay := self._relays.get(pairing.number):
-            self._decide(relay.ruling(winner, basis))
+    def _enrol(self, entry: Enter) -> Competitor:
+        self._write(Entered(entry.name, entry.key, entry.key in self.phones))
+        return self.tournament.players[-1]
+
+    # The players
+
+    def _read_stopwatch(self, now: float) -> None:
+        """A seat on this machine is no sign that the network works, unless nobody else needs it."""
+        if self._attendance.needs_the_network:
+            self._stopwatch.read(now, self._heard_at())
         else:
-            record = pairing.result.record if pairing.result else None
-            self._decide(Decided(pairing.number, winner, basis, record))
+            self._stopwatch.read(now, now if self._attendance.connections else -inf)
 
-    def _check_running(self) -> None:
-        if self.tournament.champion:
-            raise NotAllowed("The tournament is over.")
+    def _on_message(self, client: Client, message: FromPlayer, at: float, now: float) -> None:
+        match message:
+            case Greeting(log_format):
+                client.log_format = log_format
+            case Attention(idle):
+                client.idle = idle
+                self._note_attention(client)
+            case Enter() if client.entry is None:
+                self._switchboard.take_entry(client, message, now)
+                self._answer_entries(now)
+            case Relayed():
+                stopwatch = self._stopwatch
+                self._matches.receive(client, message, stopwatch.at(at), stopwatch.time)
+            case Leave() if player := self._unseat(client):
+                self._attendance.leave(player)
+                if self.tournament.champion:
+                    self._switchboard.forget_link(player)
 
-    def _check_open_to_ruling(self, pairing: Pairing) -> None:
-        self._check_running()
-        if pairing.replayed:
-            raise NotAllowed("That pairing has been replayed, so only its replay counts.")
+    def _answer_entries(self, now: float) -> None:
+        for client in self._switchboard.answer_entries(now, self._stopwatch.time):
+            self._note_attention(client)
+            if client.player and self.countdown:
+                seconds = math.ceil(self.countdown.seconds_left(now))
+                self._switchboard.send(client.player, replace(self._announced, seconds=seconds))
 
-    # Rounds
+    def _note_attention(self, client: Client) -> None:
+        if client.player:
+            self._attendance.set_idle(client.player, client.idle)
+            for relay, seat in self._matches.seats_of(client.player) if client.idle else ():
+                relay.forfeit(seat)
 
-    def _next_step_at(self) -> float:
-        present = self.present
-        if self._relays or self.tournament.champion or not present:
-            return inf
+    def _unseat(self, client: Client) -> Competitor | None:
+        """Take a client out of its match. Returns its player, unless they connected again."""
+        player, client.player, client.waits_until = client.player, None, None
+        if player is None or self._attendance.connections.get(player) != client.connection:
+            return None
+        for relay, seat in self._matches.seats_of(player):
+            relay.detach(seat, self._stopwatch.time)
+        return player
+
+    # The rounds
+
+    def _first_round(self) -> Round | Concluded | None:
+        return next_step(self.tournament, self.present, self._attendance.missing)
+
+    def _due_step(self, time: float) -> Round | Concluded | None:
         if not self.tournament.rounds:
-            return -inf if self.start_at and len(present) >= max(self.start_at, 2) else inf
-        returning = min(self._last_gone(), self._round_ended_at)
-        returning += RETURN_WAIT if len(present) > 1 else LAST_WAIT
-        return max(returning, self._break_until)
+            enough = self.start_at and len(self.present) >= max(self.start_at, 2)
+            return self._first_round() if enough else None
+        if self._matches.relays or self.tournament.champion:
+            self._intermission = None
+            return None
+        if self._intermission is None:
+            self._intermission = Intermission(
+                self.tournament, self._attendance, self._stopwatch.time
+            )
+        return self._intermission.due_step(time, rest=self._switchboard.has_people)
 
-    def _step(self) -> None:
-        """People get a break before another round, but not before the champion is named."""
-        step = next_step(self.tournament, self.present)
-        people = any(client.entry and client.entry.person for client in self._present.values())
-        rested_at = self._round_ended_at + BREAK
-        if people and self.tournament.rounds and isinstance(step, Round) and self._time < rested_at:
-            self._break_until = rested_at
-        else:
-            self._write(step)
+    def _take_step(self, step: Round | Concluded) -> None:
+        """Begin a round, in which whoever is absent loses by walkover, or name the champion."""
+        self._write(step)
+        present, playing = self.present, False
+        for pairing in self.tournament.under_way():
+            came = [seat for seat, player in pairing.players.items() if player in present]
+            if len(came) == len(Seat):
+                playing = True
+            else:
+                self._decide(Decided(pairing.number, next(iter(came), None), Basis.WALKOVER, None))
+        if playing or self.tournament.champion:  # after mere walkovers, the same wait goes on
+            self._intermission = None
+
+    def _announce_countdown(self, now: float) -> None:
+        """Tell everyone when the countdown begins, ends, stops or goes on."""
+        wait, message = self._intermission, Waiting()
+        if wait and wait.awaited:
+            players = tuple(player.number for player in wait.awaited[:MAX_AWAITED])
+            running = self._stopwatch.running and not wait.held
+            message = Waiting(players, math.ceil(wait.seconds_left), wait.held, running)
+        if replace(message, seconds=0) != replace(self._announced, seconds=0):
+            self._announced, self.countdown = message, countdown_in(message, self.tournament, now)
+            self._switchboard.broadcast(message)

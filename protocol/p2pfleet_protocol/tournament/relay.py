@@ -31,8 +31,9 @@ from p2pfleet_protocol.session.messages import (
     slow_work_for,
 )
 from p2pfleet_protocol.session.sync import lacking
+from p2pfleet_protocol.tournament.evidence import is_match_of, proof_in
 from p2pfleet_protocol.tournament.log import Basis, Decided, record_digest
-from p2pfleet_protocol.tournament.state import Pairing
+from p2pfleet_protocol.tournament.state import Competitor, Pairing
 
 RESERVE = 90  # seconds in a match that a seat may overrun by, if its link or program has failed
 _CHAT_EVERY, _CHAT_BURST = 1.0, 10
@@ -68,6 +69,19 @@ class Moved:
     events: tuple[Progress | Answered, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Holdup:
+    """For the projector: who a match is waiting for, and for how long."""
+
+    pairing: Pairing
+    players: tuple[Competitor, ...]  # both, while both are still placing their fleets
+    phase: Phase
+    waited: float  # seconds
+    limit: int | None  # the seconds on their clock; None if only their program has to act
+    loses_in: float  # seconds until the match is decided against them
+    connected: bool
+
+
 RelayEffect = AppendEntry | WriteRecord | SetRecordAside | Moved
 
 
@@ -89,6 +103,7 @@ class _SeatStatus:
     since: float = -inf  # when it came or went
     reserve: float = RESERVE
     ready: bool = False
+    idle: bool = False  # its player has left three turns in a row to the clock
     corrected_to: int = 0  # the last entry of its opponent's for which it sent another version
     chats: deque[Chat] = field(default_factory=lambda: deque(maxlen=_CHAT_BURST))  # its latest
     chat_spent_until: float = -inf
@@ -98,7 +113,7 @@ class _SeatStatus:
 
 
 class Relay:
-    """`record` is what was stored before a restart. Times are on the organiser's own clock."""
+    """`record` is what was stored before a restart. Times are the stopwatch's readings."""
 
     def __init__(
         self,
@@ -110,11 +125,11 @@ class Relay:
     ) -> None:
         self.pairing = pairing
         self._referee = audit(record).referee if record else Referee()
-        if not all(map(pairing.admits, self._referee.chain.players.values())):
+        if not is_match_of(pairing, Audit(self._referee)):
             self._referee = Referee()
         self._emit, self._send = emit, send
         self._seats = {seat: _SeatStatus() for seat in Seat}
-        self._owed_since = now
+        self._owed_since = self._phase_since = now
         if record is not None:
             self._repair(record)
         if self._referee.chain.match:
@@ -125,7 +140,7 @@ class Relay:
         return self._referee.chain.head
 
     def attach(self, seat: Seat, peer: Sync, now: float) -> None:
-        """The seat begins a connection."""
+        """Answer the `sync` with which a seat begins a connection."""
         chain = self._referee.chain
         self._seats[seat].here, self._seats[seat].since = True, now
         # No sync can say that the chains part at the offer or the accept, so it asks for all.
@@ -146,7 +161,7 @@ class Relay:
         return self._seats[seat].here
 
     def receive(self, seat: Seat, message: Message, arrived_at: float, now: float) -> None:
-        """A goodbye or a wish for a rematch goes no further."""
+        """Take a seat's message. A goodbye or a wish for a rematch goes no further."""
         sender = self._seats[seat]
         match message:
             case Signed(raw):
@@ -163,39 +178,84 @@ class Relay:
     def slow_work(self, message: bytes) -> SlowWork | None:
         return slow_work_for(self._referee, message)
 
+    def forfeit(self, seat: Seat) -> None:
+        """End the match against a player who has left their seat to the clock."""
+        self._seats[seat].idle = True
+
     def due(self) -> float:
-        """When the seat that owes an entry is out of time. At once, if none does."""
-        if (owed := self._referee.owed) is None:
+        """Return when the match is to be decided, unless something arrives before then."""
+        if (late := self._late_seat()) is None:
             return -inf
-        seat, allowed = self._seats[owed], self._allowance()
-        at_most = self._owed_since + allowed + seat.reserve
-        # A program that has restarted gives its player the whole turn again.
-        return min(max(self._owed_since, seat.since) + allowed, at_most) if seat.here else at_most
+        waiting = self._seats[late.other]
+        if waiting.here or self.proved_result():
+            return self._out_of_time_at(late)
+        # A seat that is away cannot win on time, so it has its reserve in which to come back.
+        return max(self._out_of_time_at(late), waiting.since + waiting.reserve)
 
     def result(self) -> Decided:
-        """Once it is `due`. A win that the record proves stands, though the loser never reveals."""
-        audited = Audit(self._referee)
-        if audited.winner:
-            basis = Basis.CONVICTION if audited.violation else Basis.PLAY
-            return self.ruling(audited.winner, basis)
-        owed = self._referee.owed
-        assert owed
-        waiting = self._seats[owed.other]
-        came = waiting.here or waiting.since > self._owed_since
-        return self.ruling(owed.other if came else None, Basis.TIME)
+        """Return the result, once it is `due`."""
+        if proved := self.proved_result():
+            return proved
+        late = self._late_seat()
+        assert late
+        waiting = self._seats[late.other]
+        winner = late.other if waiting.here and not waiting.idle else None
+        return self.ruling(winner, Basis.AWAY if self._seats[late].idle else Basis.TIME)
+
+    def proved_result(self) -> Decided | None:
+        """Return any result that the record proves. It stands though the loser never reveals."""
+        proof = proof_in(Audit(self._referee))
+        return proof and self.ruling(proof.winner, proof.basis)
 
     def ruling(self, winner: Seat | None, basis: Basis) -> Decided:
         record = record_digest(self._record()) if self._referee.chain else None
         return Decided(self.pairing.number, winner, basis, record)
 
+    def holdup(self, now: float) -> Holdup | None:
+        """Return who the match is waiting for, or None if it is over."""
+        if (late := self._late_seat()) is None:
+            return None
+        phase, seats = self._referee.phase, [late]
+        if phase is Phase.COMMIT and late is Seat.HOST and not self._seats[Seat.GUEST].ready:
+            seats.append(Seat.GUEST)
+        return Holdup(
+            self.pairing,
+            tuple(self.pairing.players[seat] for seat in seats),
+            phase,
+            now - self._phase_since,
+            self._thinking_time(),
+            max(self.due() - now, 0),
+            all(map(self.is_attached, seats)),
+        )
+
+    def _late_seat(self) -> Seat | None:
+        """Return the seat that loses if nothing more arrives.
+
+        Once a fleet is sunk, an idle player's program still ends the match by itself.
+        """
+        idle = (seat for seat in Seat if self._seats[seat].idle and not self._referee.victor)
+        return self._referee.owed and next(idle, self._referee.owed)
+
+    def _out_of_time_at(self, late: Seat) -> float:
+        seat, allowed = self._seats[late], self._allowance()
+        if seat.idle and not self._referee.victor:
+            return -inf
+        at_most = self._owed_since + allowed + seat.reserve
+        # A program that has restarted gives its player the whole turn again.
+        return min(max(self._owed_since, seat.since) + allowed, at_most) if seat.here else at_most
+
     def _allowance(self) -> float:
-        """Each entry has its own, from when it became owed, so a slow opponent uses up none."""
+        """Return the seconds for the entry that is owed, which count from when it became owed."""
+        return GRACE + (self._thinking_time() or 0)
+
+    def _thinking_time(self) -> int | None:
+        """Return the seconds that the player has for the entry, or None if it needs no decision."""
         clock = self.pairing.terms.clock
         assert clock
-        return GRACE + (placing_time(clock) if self._referee.phase is Phase.COMMIT else clock)
+        return {Phase.COMMIT: placing_time(clock), Phase.SHOT: clock}.get(self._referee.phase)
 
     def _repair(self, stored: bytes) -> None:
-        """Only an interrupted write is dropped. The seats send again whatever the record lacks."""
+        """Cut the stored record back to what is sound. The seats send again whatever it lacks."""
         number, sound = self.pairing.number, self._record()
         if sound and stored == sound:
             return
@@ -205,7 +265,7 @@ class Relay:
             self._emit(WriteRecord(number, sound))
 
     def _drop_other_version(self, sender: Seat, raw: bytes) -> None:
-        """Of two versions of an entry, the one that the signer's opponent holds stands.
+        """Of two versions of an entry, keep the one that the signer's opponent holds.
 
         After an older record was put back, the signer could otherwise send a second version, which
         the opponent would not follow, and so win on time. A seat's corrections only go forward,
@@ -241,6 +301,8 @@ class Relay:
         seat = self._seats[owed]
         seat.reserve = max(seat.reserve - max(arrived_at - self._owed_since - allowed, 0), 0)
         self._owed_since = now
+        if referee.phase is not was:
+            self._phase_since = now
         number, first = self.pairing.number, was is Phase.OFFER
         self._emit(WriteRecord(number, self._record()) if first else AppendEntry(number, raw))
         self._pass_on(sender, Signed(raw))
@@ -252,5 +314,5 @@ class Relay:
             self._send(sender.other, message)
 
     def _record(self) -> bytes:
-        """Empty if it has no entry."""
+        """Return the match's record, which is empty until it has an entry."""
         return record_in(Audit(self._referee)) if self._referee.chain else b""

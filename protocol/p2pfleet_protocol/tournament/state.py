@@ -1,4 +1,4 @@
-"""A tournament as its log describes it, and whether the records bear the log out.
+"""A tournament as its log describes it, and the rules that say which entries are sound.
 
 The organiser, each player and whoever reads the files later all build it with `Tournament.take`.
 """
@@ -6,17 +6,16 @@ The organiser, each player and whoever reads the files later all build it with `
 from dataclasses import dataclass, field
 
 from p2pfleet_protocol.encoding import digest
-from p2pfleet_protocol.fairplay.bodies import FORMAT_VERSION, Accept, Offer, RulesFields
-from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Unsound
-from p2pfleet_protocol.fairplay.record import audit, is_torn, split_values
+from p2pfleet_protocol.fairplay.entries import NO_ENTRY, Unsound, public_key
+from p2pfleet_protocol.fairplay.record import is_torn, split_values
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.names import check_name
 from p2pfleet_protocol.link.packets import GAME_ID_SIZE
-from p2pfleet_protocol.link.pairing import pairing_tag
 from p2pfleet_protocol.session.offers import Terms, check_terms
 from p2pfleet_protocol.tournament.log import (
-    LOG_HEADER,
+    HEADER_SIZE,
+    LOG_FORMAT,
     LOG_MAGIC,
     MAX_LOG,
     MAX_PLAYERS,
@@ -26,72 +25,46 @@ from p2pfleet_protocol.tournament.log import (
     Decided,
     Entered,
     Fact,
+    Format,
     Founded,
     Removed,
     Replayed,
     Round,
+    log_header,
     read_fact,
-    record_digest,
 )
+from p2pfleet_protocol.tournament.pairing import Competitor as Competitor
+from p2pfleet_protocol.tournament.pairing import Pairing as Pairing
+from p2pfleet_protocol.tournament.table import leaders
 
+ALL_MEET_UP_TO = 6  # players at the start; more play Swiss
 _LONGEST_LATER_ENTRY = 320  # bytes; only the first, which has the rules, can be longer
 
 
-@dataclass(eq=False, slots=True)
-class Competitor:
-    number: int
-    name: str
-    key: bytes
-    removed: bool = False
-
-
-@dataclass(eq=False, slots=True)
-class Pairing:
-    number: int
-    id: bytes  # stands in for the pairing secret, and so ties the match's offer to the log
-    round: int  # from 1
-    play_off: bool
-    players: dict[Seat, Competitor]
-    terms: Terms
-    result: Decided | None = None  # the latest
-    replayed: bool = False
-
-    @property
-    def winner(self) -> Competitor | None:
-        return self.players[self.result.winner] if self.result and self.result.winner else None
-
-    def seat_of(self, player: Competitor) -> Seat | None:
-        return next((seat for seat, one in self.players.items() if one is player), None)
-
-    def admits(self, opening: Offer | Accept) -> bool:
-        """Whether a match that opens so is this pairing's."""
-        player = self.players[Seat.HOST if isinstance(opening, Offer) else Seat.GUEST]
-        if (opening.name, opening.key) != (player.name, player.key):
-            return False
-        return isinstance(opening, Accept) or (
-            (opening.version, opening.pairing) == (FORMAT_VERSION, pairing_tag(self.id))
-            and (opening.rules, opening.clock)
-            == (RulesFields.of(self.terms.rules), self.terms.clock)
-            and (opening.first, opening.previous, opening.watchers) == (None, None, False)
-        )
+def all_meet_with(players: int, rounds: int | None) -> bool:
+    """Whether all meet in a tournament that starts with so many, and was founded with `rounds`."""
+    return rounds is None and players <= ALL_MEET_UP_TO
 
 
 @dataclass(eq=False, slots=True)
 class Tournament:
-    """Empty until it has taken its first entry."""
+    """It is empty until it has taken its first entry."""
 
     entries: list[bytes] = field(default_factory=list)
     hashes: list[bytes] = field(default_factory=list)
+    format: int = 1  # until an entry raises it
     players: list[Competitor] = field(default_factory=list)
     rounds: list[Round] = field(default_factory=list)
     pairings: list[Pairing] = field(default_factory=list)
     champion: Competitor | None = None
+    has_ended: bool = False  # stays true when a ruling after the end takes the title back
     founded: Founded = field(init=False)
     terms: Terms = field(init=False)
+    _all_meet: bool = field(init=False)  # from the first round on
 
     @property
     def id(self) -> bytes:
-        """What it is listed under on the network."""
+        """The id under which it is listed on the network."""
         return self.hashes[0][:GAME_ID_SIZE]
 
     @property
@@ -99,29 +72,46 @@ class Tournament:
         return self.hashes[-1] if self.hashes else NO_ENTRY
 
     @property
-    def log_size(self) -> int:
-        return len(LOG_HEADER) + sum(map(len, self.entries))
+    def log(self) -> bytes:
+        """The contents of its log file."""
+        return log_header(self.format) + b"".join(self.entries)
 
     @property
     def roster(self) -> list[Competitor]:
+        """The players who have not been removed."""
         return [player for player in self.players if not player.removed]
 
     @property
+    def all_meet(self) -> bool:
+        """Whether everyone meets everyone, or else plays Swiss. The first round fixes this."""
+        if self.rounds:
+            return self._all_meet
+        return all_meet_with(len(self.roster), self.founded.rounds)
+
+    @property
     def played_rounds(self) -> int:
-        """Those that have begun, without the play-off."""
+        """How many rounds have begun, not counting the play-off."""
         return sum(each.planned is not None for each in self.rounds)
 
     @property
+    def past_its_rounds(self) -> bool:
+        """Whether the play-off has begun or a champion was named, so that no round can follow."""
+        return self.has_ended or self.played_rounds < len(self.rounds)
+
+    @property
     def planned_rounds(self) -> int:
+        """How many rounds there will be as things stand, not counting the play-off."""
         planned = [each.planned for each in self.rounds if each.planned]
-        over = self.champion or len(planned) < len(self.rounds)
-        return len(planned) if over or not planned else planned[-1]
+        return len(planned) if self.past_its_rounds or not planned else planned[-1]
 
     def pairing_with_id(self, pairing_id: bytes) -> Pairing | None:
         return next((pairing for pairing in self.pairings if pairing.id == pairing_id), None)
 
+    def player_with_key(self, key: bytes) -> Competitor | None:
+        return next((player for player in self.players if player.key == key), None)
+
     def under_way(self) -> list[Pairing]:
-        """The undecided pairings, but for a replay whose players have another to finish first."""
+        """The undecided pairings, less any replay whose players have another to finish first."""
         busy: set[Competitor] = set()
         free = []
         for pairing in self.pairings:
@@ -133,14 +123,19 @@ class Tournament:
 
     def take(self, raw: bytes) -> Fact:
         """Add the log's next entry. Raises `BadFact`, changing nothing."""
-        fact, hashed = read_fact(raw, self.head, self.founded.key if self.entries else None)
-        _require(self.champion is None, "follows the end")
+        key = self.founded.key if self.entries else None
+        fact, hashed = read_fact(raw, self.head, key, self.format)
+        if self.champion:
+            is_ruling = self.format > 1 and isinstance(fact, Decided | Replayed | Removed)
+            _require(is_ruling or isinstance(fact, Format), "follows the end")
         try:
             self._apply(fact, hashed)
         except IndexError as error:
             raise BadFact("names a player or pairing that does not exist") from error
         except GameError as error:
             raise BadFact(f"is not legal. {error}".removesuffix(".")) from error
+        if not isinstance(fact, Concluded | Format):
+            self.champion = None  # after a ruling, the champion has to be named again
         self.entries.append(raw)
         self.hashes.append(hashed)
         return fact
@@ -151,36 +146,50 @@ class Tournament:
                 check_name(fact.name)
                 check_terms(terms := Terms(fact.rules.value(), clock=fact.clock))
                 self.founded, self.terms = fact, terms
-            case Entered(name, key):
-                check_name(name)
-                _require(all(key != other.key for other in self.players), "enters a key twice")
-                _require(len(self.roster) < MAX_PLAYERS, "enters too many players")
-                self.players.append(Competitor(len(self.players), name, key))
-            case Removed(player):
-                self.players[player].removed = True
+            case Format(number):
+                _require(number <= LOG_FORMAT, "is for a later release of p2pfleet")
+                _require(number > self.format, "does not raise the format")
+                self.format = number
+            case Entered():
+                self._enter(fact)
+            case Removed(number):
+                _require(not self.players[number].removed, "removes a player twice")
+                self.players[number].removed = True
             case Round():
                 self._begin_round(fact, hashed)
             case Decided():
                 self._decide(fact)
             case Replayed(number):
-                void = self.pairings[number]
-                is_void = void.result and void.result.basis is Basis.VOID and not void.replayed
-                _require(is_void, "replays a pairing that is not void")
-                void.replayed = True
-                self._pair(hashed, void.round, void.play_off, void.players)
-            case Concluded(champion):
-                _require(not self.under_way(), "ends the tournament within a round")
-                self.champion = self.players[champion]
+                self._replay(self.pairings[number], hashed)
+            case Concluded(number):
+                self._conclude(self.players[number])
+
+    def _enter(self, entered: Entered) -> None:
+        name, key, roster = entered.name, entered.key, self.roster
+        check_name(name)
+        _require(all(name != other.name for other in roster), "enters a name twice")
+        _require(public_key(key), "enters a key that anyone could sign for")
+        _require(self.player_with_key(key) is None, "enters a key twice")
+        _require(len(roster) < MAX_PLAYERS, "enters too many players")
+        self.players.append(Competitor(len(self.players), name, key, entered.phone))
 
     def _begin_round(self, begun: Round, hashed: bytes) -> None:
         numbers = [number for pair in (*begun.pairs, [begun.bye]) for number in pair]
         players = [self.players[number] for number in numbers if number is not None]
         _require(begun.pairs and len(set(players)) == len(players), "is not a round")
         _require(not self.under_way(), "begins a round within another")
+        play_off, all_meet = begun.planned is None, self.all_meet
+        _require(play_off or not self.past_its_rounds, "begins a round after the last")
+        if begun.bye is not None and not play_off:
+            _require(self.format == 1 or not all_meet, "gives a bye where all meet")
+            all_meet = False  # under format 1, a latecomer could turn it into a Swiss
+        if play_off or not all_meet:
+            _require(not any(player.removed for player in players), "pairs a removed player")
+        self._all_meet = all_meet
         self.rounds.append(begun)
         for host, guest in begun.pairs:
             seats = {Seat.HOST: self.players[host], Seat.GUEST: self.players[guest]}
-            self._pair(hashed, len(self.rounds), begun.planned is None, seats)
+            self._pair(hashed, len(self.rounds), play_off, seats)
 
     def _pair(
         self, hashed: bytes, in_round: int, play_off: bool, players: dict[Seat, Competitor]
@@ -190,14 +199,42 @@ class Tournament:
         self.pairings.append(Pairing(number, pairing_id, in_round, play_off, players, self.terms))
 
     def _decide(self, result: Decided) -> None:
-        pairing, basis = self.pairings[result.pairing], result.basis
+        pairing = self.pairings[result.pairing]
         if earlier := pairing.result:
-            ruling = basis in (Basis.AWARD, Basis.VOID) and result.record == earlier.record
+            ruling = result.basis.is_ruling and result.record == earlier.record
             _require(ruling and not pairing.replayed, "decides a pairing twice")
-        has_winner = result.winner is not None
-        fits = basis is Basis.TIME or has_winner is (basis is not Basis.VOID)
-        _require(fits and (result.record or not basis.proved), "is not a result")
-        pairing.result = result
+        _require(_is_a_result(result, self.format), "is not a result")
+        pairing.result, pairing.first_result = result, pairing.first_result or result
+
+    def _replay(self, void: Pairing, hashed: bytes) -> None:
+        is_void = void.result and void.result.basis is Basis.VOID and not void.replayed
+        _require(is_void, "replays a pairing that is not void")
+        _require(not any(one.removed for one in void.players.values()), "pairs a removed player")
+        void.replayed = True
+        self._pair(hashed, void.round, void.play_off, void.players)
+
+    def _conclude(self, champion: Competitor) -> None:
+        _require(self.rounds, "ends the tournament before its first round")
+        _require(not self.under_way(), "ends the tournament within a round")
+        _require(champion in leaders(self), "names a champion who does not lead")
+        self.champion, self.has_ended = champion, True
+
+
+def _is_a_result(result: Decided, log_format: int) -> bool:
+    """Whether its winner and its record fit its basis."""
+    match result.basis:
+        case Basis.PLAY | Basis.CONVICTION:
+            return result.winner is not None and result.record is not None
+        case Basis.AWARD:
+            return result.winner is not None
+        case Basis.VOID:
+            return result.winner is None
+        case Basis.TIME:
+            return True
+        case Basis.AWAY:
+            return log_format > 1
+        case Basis.WALKOVER:
+            return log_format > 1 and result.record is None
 
 
 def _require(condition: object, fault: str) -> None:
@@ -206,42 +243,31 @@ def _require(condition: object, fault: str) -> None:
 
 
 def read_log(log: bytes) -> tuple[Tournament, str | None]:
-    """The tournament as far as its log is sound, and what is wrong with the rest, if anything."""
-    tournament = Tournament()
-    if not log.startswith(LOG_HEADER):
-        newer = log.startswith(LOG_MAGIC) and log[: len(LOG_HEADER)] > LOG_HEADER
+    """Return the tournament as far as its log is sound, and what is wrong with the rest."""
+    tournament, header = Tournament(), log[:HEADER_SIZE]
+    if not log_header(1) <= header <= log_header(LOG_FORMAT):
         later = "it is damaged, or was written by a later release of p2pfleet"
-        return tournament, later if newer else "it is not a tournament's log"
+        return tournament, later if is_newer_log(log) else "it is not a tournament's log"
     if len(log) > MAX_LOG:
         return tournament, "it is larger than any log can be"
     try:
-        for raw in split_values(log[len(LOG_HEADER) :]):
+        for raw in split_values(log[HEADER_SIZE:]):
             tournament.take(raw)
     except (BadFact, Unsound) as error:
         return tournament, f"entry {len(tournament.entries) + 1} {error}"
-    return tournament, None if tournament.entries else "it has no entries"
+    if not tournament.entries:
+        return tournament, "it has no entries"
+    if header != log_header(tournament.format):
+        return tournament, "its header names another format than its entries do"
+    return tournament, None
+
+
+def is_newer_log(log: bytes) -> bool:
+    """Whether its header names a format that only a later release can read."""
+    return log.startswith(LOG_MAGIC) and log[:HEADER_SIZE] > log_header(LOG_FORMAT)
 
 
 def is_torn_log(sound: Tournament, log: bytes) -> bool:
     """Whether all that follows the sound entries is one interrupted write, which was never sent."""
-    tail = log[sound.log_size :]
+    tail = log.removeprefix(sound.log)
     return bool(sound.entries) and len(tail) <= _LONGEST_LATER_ENTRY and is_torn(tail)
-
-
-def record_fault(pairing: Pairing, record: bytes | None) -> str | None:
-    """Why that is not the record of this pairing as the log has it, if it is not."""
-    result = pairing.result
-    if record is None:
-        return "it is missing" if result and result.record else None
-    if result and record_digest(record) != result.record:
-        return "it is not the record that the organiser signed for"
-    audited = audit(record)
-    if audited.damage:
-        return "it does not verify"
-    if not all(map(pairing.admits, audited.players.values())):
-        return "it is not the match of its pairing"
-    if result and result.basis.proved:
-        convicted = result.basis is Basis.CONVICTION
-        if (audited.winner, bool(audited.violation)) != (result.winner, convicted):
-            return "it does not bear out the result in the log"
-    return None

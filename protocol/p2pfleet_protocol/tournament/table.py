@@ -1,9 +1,19 @@
 """The table of a tournament: a point for a win or a bye, and then the play-off."""
 
 from dataclasses import dataclass, field
+from typing import Protocol
 
-from p2pfleet_protocol.tournament.log import Basis
-from p2pfleet_protocol.tournament.state import Competitor, Pairing, Tournament
+from p2pfleet_protocol.tournament.log import Basis, Round
+from p2pfleet_protocol.tournament.pairing import Competitor, Pairing
+
+
+class Results(Protocol):
+    """The parts of a `Tournament` that its table depends on."""
+
+    players: list[Competitor]
+    rounds: list[Round]
+    pairings: list[Pairing]
+    champion: Competitor | None
 
 
 @dataclass(eq=False, slots=True)
@@ -21,7 +31,12 @@ class TableRow:
     def points(self) -> int:
         return self.won + self.byes
 
+    @property
+    def played(self) -> int:
+        return self.won + self.lost
+
     def met(self) -> list[Competitor]:
+        """The opponent of each of this player's pairings before the play-off."""
         return [
             player
             for pairing in self.pairings
@@ -31,21 +46,24 @@ class TableRow:
         ]
 
 
-def table(tournament: Tournament) -> list[TableRow]:
-    """From first to last. Those who were removed come last, or not at all if they never played."""
-    rows = [TableRow(player) for player in tournament.players]
-    for each in tournament.rounds:
+def table(results: Results) -> list[TableRow]:
+    """The rows from first to last.
+
+    Removed players come last, and are left out if they were never paired.
+    """
+    rows = [TableRow(player) for player in results.players]
+    for each in results.rounds:
         if each.bye is not None:
             rows[each.bye].byes += each.planned is not None
             rows[each.bye].survived += each.planned is None
-    for pairing in tournament.pairings:
+    for pairing in results.pairings:
         for player in pairing.players.values():
             _count(rows[player.number], pairing)
     for row in rows:
         row.opposition = sum(rows[player.number].points for player in row.met())
 
     def merit(row: TableRow) -> tuple[int, ...]:
-        return row.player is tournament.champion, not row.player.removed, row.points, row.survived
+        return row.player is results.champion, not row.player.removed, row.points, row.survived
 
     shown = [row for row in rows if row.pairings or not row.player.removed]
     shown.sort(key=lambda row: (*merit(row), row.opposition), reverse=True)
@@ -53,6 +71,11 @@ def table(tournament: Tournament) -> list[TableRow]:
         tied = at and merit(row) == merit(shown[at - 1])
         row.place = shown[at - 1].place if tied else at + 1
     return shown
+
+
+def leaders(results: Results) -> list[Competitor]:
+    """The players in first place, in the table's order."""
+    return [row.player for row in table(results) if row.place == 1 and not row.player.removed]
 
 
 def _count(row: TableRow, pairing: Pairing) -> None:

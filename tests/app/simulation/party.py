@@ -13,6 +13,7 @@ from random import Random
 
 from p2pfleet.play.events import BetweenMatches, Progress, Seated
 from p2pfleet.play.organising import Opened, Presence
+from p2pfleet.play.participant import Wish
 from p2pfleet.start.network import join_match
 from p2pfleet.start.plans import JoinPlan, TournamentPlan
 from p2pfleet.start.tournament import organise, return_to
@@ -120,7 +121,7 @@ class Host(Member):
     async def hold(self):
         key = self.store.identity()
         while not await self.run(
-            organise(self.machine, self.card, self.plan, "Olga", key, self.show)
+            organise(self.machine, self.card, self.plan, "Olga", key, self.show, lambda: self.stays)
         ):
             if self.older:
                 self._put_back(*self.older)
@@ -175,7 +176,8 @@ class Entering(Member):
 
     def __init__(self, air, home, number, trouble=None, strength=None):
         super().__init__(air, home, f"{trouble or 'honest'} {number}", f"10.0.1.{number + 1}")
-        self.trouble, self.seen, self.outcome = trouble, None, None
+        self.number, self.trouble, self.seen, self.outcome = number, trouble, None, None
+        self.hashes_seen = set()  # of the log's entries, in any branch
         self.strength = number if strength is None else strength
         self.attended = trouble in (None, "idler")
         self.idle = self.fired_last = self.joins_again = False
@@ -194,6 +196,9 @@ class Entering(Member):
         elif isinstance(event, BetweenMatches):
             self.seen = event.tournament
             self.events.append(event)
+            self.hashes_seen.update(event.tournament.hashes)
+            if event.idle and not self.idle:
+                self.controls.send(Wish.BACK)
         elif isinstance(event, Seated):
             self.state = event.state
         if self.state and self.state.fleet:

@@ -7,7 +7,10 @@ is asked of the code that pairs the players or keeps the time.
 from collections import Counter
 
 from p2pfleet.failure import Failure
-from p2pfleet.records.tournament import TournamentStandings, check_folder
+from p2pfleet.records.tournament import TournamentStandings
+from p2pfleet.records.tournament_check import check_copies, check_folder
+from p2pfleet.store.tournament_copies import player_copies
+from p2pfleet_protocol.tournament.evidence import LogWentBack, ResultDiffers
 from p2pfleet_protocol.tournament.log import Concluded, Decided, Round
 
 COUNTDOWN = 120
@@ -24,6 +27,7 @@ def faults_of(host, players, rng):
         _time_stands_still_without_a_network,
         _honest_players_are_not_punished,
         _everyone_has_the_same_table,
+        _only_a_dishonest_organiser_is_accused,
     ):
         yield from check(host, {player.name: player for player in players})
     yield from _an_edit_is_noticed(host.folder, rng)
@@ -139,7 +143,8 @@ def _honest_players_are_not_punished(host, players):
 
 def _everyone_has_the_same_table(host, players):
     shown = TournamentStandings(host.tournament).json()
-    if check_folder(host.folder).json() != shown:
+    checked = check_folder(host.folder)
+    if not checked.findings.sound or TournamentStandings(checked.tournament).json() != shown:
         yield "the folder does not give the table that was shown"
     removed = {player.name for player in host.tournament.players if player.removed}
     for player in players.values():
@@ -153,13 +158,40 @@ def _everyone_has_the_same_table(host, players):
             host.tally["honest, but missed the end"] += 1
 
 
+def _only_a_dishonest_organiser_is_accused(host, players):
+    """A player whose entries the organiser dropped is told so, and nobody else complains.
+
+    One who sank a fleet, and lost on time before their reveal arrived, does have a case.
+    """
+    kept = set(host.tournament.hashes)
+    for player in players.values():
+        if player.trouble in ("cheat", "staller") or not (player.seen and player.seen.champion):
+            continue  # the records of the first two have entries that they never sent
+        found = player.events[-1].discrepancies
+        lost_entries = not kept.issuperset(player.hashes_seen)
+        if lost_entries and not any(isinstance(one, LogWentBack) for one in found):
+            yield f"{player.name} was not told that the log went back"
+        host.tally["players told of a dropped branch"] += lost_entries
+        if host.tally["dropped branches"] and not lost_entries:
+            continue
+        late = [one for one in found if isinstance(one, ResultDiffers)]
+        if any(one.pairing.first_result.basis != "time" for one in late) and not lost_entries:
+            yield f"{player.name} disputes a true result"
+        if not late and not lost_entries and found:
+            yield f"{player.name} accuses an honest organiser"
+        if player.number % 8 == 0 and not late:  # auditing every player's records takes too long
+            findings = check_copies([host.folder, *player_copies(player.store.home)]).findings
+            if findings.sound == lost_entries:
+                yield f"standings is wrong about the files of {player.name}"
+
+
 def _an_edit_is_noticed(folder, rng):
     file = rng.choice([folder.log, rng.choice([folder.log, *sorted(folder.path.glob("*.fleet"))])])
     edited = bytearray(file.read_bytes())
     edited[rng.randrange(len(edited))] ^= 1 << rng.randrange(8)
     file.write_bytes(edited)
     try:
-        named = [one.file for one in check_folder(folder).damaged]
+        named = [one.file for one in check_folder(folder).findings.damaged]
     except Failure as failure:
         named = [failure.sentence]
     if not any(str(file) in one for one in named):

@@ -45,6 +45,7 @@ async def _trouble(player):
             player.idle, player.idle_since = True, min(player.idle_since, true_time())
             await asyncio.sleep(rng.choice([20, 100, 400]))
             player.idle = False
+            player.controls.send(Wish.BACK)
 
 
 async def _trouble_the_host(host):

@@ -17,8 +17,8 @@ def tournament_table(
     standings: TournamentStandings, width: int, palette: Palette, style: Callable[[Competitor], str]
 ) -> list[Text]:
     """The heading, then a line for each player in the `style` that is theirs."""
-    (_, *heading), *rows = standings.rows()
-    rows = [("#", heading[0], "Pts", heading[2]), *rows]
+    rows: list[tuple[str, ...]] = [("#", "Player", "Pts", "Results")]
+    rows += [(place, name, *rest) for place, name, _played, *rest in standings.rows()[1:]]
     place, longest, points, results = (max(map(cell_len, col)) for col in zip(*rows, strict=True))
     room = width - place - points - 4
     with_results = room - results - 2 >= min(longest, _LEAST_NAME)

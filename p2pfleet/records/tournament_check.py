@@ -1,0 +1,224 @@
+"""Checking a tournament's files: the organiser's folder, and any other copies beside it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+
+from p2pfleet.failure import Failure
+from p2pfleet.lookalikes import look_alike
+from p2pfleet.records.cache import Cache
+from p2pfleet.records.copies import MANY
+from p2pfleet.records.standings import LeftOut
+from p2pfleet.records.tournament import ComparedLog, Findings, TournamentStandings, differs_text
+from p2pfleet.store.records import read_record
+from p2pfleet.store.settings import data_folder
+from p2pfleet.store.tournament_copies import PlayerCopy, player_copies
+from p2pfleet.store.tournaments import TournamentFolder, tournament_at
+from p2pfleet.system.pool import on_all_cores
+from p2pfleet_protocol.encoding import encode
+from p2pfleet_protocol.fairplay.entries import fingerprint
+from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.tournament.evidence import (
+    Proof,
+    check_record,
+    contradicts,
+    is_match_of,
+    proof_in,
+    shared_entries,
+    signed_twice_at,
+)
+from p2pfleet_protocol.tournament.log import record_digest
+from p2pfleet_protocol.tournament.state import Pairing, Tournament, read_log
+
+Copy = TournamentFolder | PlayerCopy
+
+
+class DamagedLog(Failure):
+    """Too little of a log can be read to go on."""
+
+
+def damaged_log(path: Path, damage: str | None, hint: str) -> DamagedLog:
+    return DamagedLog(f"The log {path} is damaged: {damage}.", hint)
+
+
+def copies_named(texts: Sequence[str]) -> list[Copy] | None:
+    """Return the copies of a tournament that these arguments name, the organiser's first.
+
+    A data folder stands for those of its copies that bear on the tournament. Returns None if the
+    arguments are anything else, such as records, or the folders of several tournaments.
+    """
+    if whole := tournament_at(*texts):
+        return [whole]
+    folders: list[Copy] = []
+    copies: list[Copy] = []
+    homes = []
+    for text in texts:
+        path = Path(os.path.expanduser(text))  # noqa: PTH111 - Path's can raise
+        copy = PlayerCopy(path.parent if path.suffix == ".log" else path)
+        if folder := tournament_at(text):
+            folders.append(folder)
+        elif os.path.lexists(copy.log):
+            copies.append(copy)
+        else:
+            homes.append(path)
+    if not (named := folders + copies) or len(set(filter(None, map(_id_of, folders)))) > 1:
+        return None
+    tournament = _tournament_in(named[0])
+    for home in homes:
+        if not (found := _copies_of(tournament, home) or _with_another_key(tournament, home)):
+            return None
+        named += found
+    return named
+
+
+def check_folder(folder: TournamentFolder) -> TournamentStandings:
+    """Return the table that a folder's log gives, and each file that is not as it was signed."""
+    return check_copies([folder])
+
+
+def check_copies(copies: Sequence[Copy], home: Path | None = None) -> TournamentStandings:
+    """Return the table of the first copy, with all that the others say against it.
+
+    The copies that the players of the data folder `home` have kept are consulted as well.
+    """
+    first, findings = copies[0], Findings()
+    recorded = first.recorded_pairings() if isinstance(first, TournamentFolder) else []
+    tournament, damage = read_log(read_record(first.log))  # second, as the log may be growing
+    if not tournament.entries:
+        raise damaged_log(first.log, damage, "The organiser's `p2pfleet tournament` mends it.")
+    if not damage and (beyond := [n for n in recorded if n >= len(tournament.pairings)]):
+        name = TournamentFolder(first.path).record_path(beyond[0]).name
+        damage = f"it ends before the pairing of {name}"
+    _note_damage(first.log, damage, findings)
+    own = _copies_of(tournament, home) if home else []
+    for copy in {copy.path.resolve(): copy for copy in (*copies, *own)}.values():
+        has = tournament if copy.log == first.log else _compare(copy.log, tournament, findings)
+        if isinstance(copy, TournamentFolder):
+            _check_records(copy, has, tournament, findings)
+        else:
+            _check_players_copy(copy, tournament, findings)
+    findings.has_records = isinstance(first, TournamentFolder)
+    if home and not own:
+        others = _with_another_key(tournament, home)
+        findings.not_yours = sorted({one for c in others for one in _other_key(c, tournament)})
+    return TournamentStandings(tournament, findings)
+
+
+# Logs
+
+
+def _tournament_in(copy: Copy) -> Tournament:
+    with suppress(Failure):
+        return read_log(read_record(copy.log))[0]
+    return Tournament()
+
+
+def _id_of(copy: Copy) -> bytes | None:
+    return next(iter(_tournament_in(copy).hashes), None)
+
+
+def _copies_of(tournament: Tournament, home: Path) -> list[PlayerCopy]:
+    """Return the copies of this tournament in a data folder. Their names are enough to tell."""
+    return [
+        copy for copy in player_copies(home) if tournament.entries and copy.is_of(tournament.id)
+    ]
+
+
+def _with_another_key(tournament: Tournament, home: Path) -> list[PlayerCopy]:
+    return [copy for copy in player_copies(home) if any(_other_key(copy, tournament))]
+
+
+def _other_key(copy: PlayerCopy, tournament: Tournament) -> Iterator[str]:
+    """Yield a sentence if the table has the name of the copy's owner, but not their key."""
+    if (owner := copy.owner()) and not tournament.player_with_key(owner.key):
+        for player in tournament.players:
+            if look_alike(player.name, owner.name):
+                yield (
+                    f"The {player.name} in this table has the key {fingerprint(player.key)}. "
+                    f"That is not {owner.name}'s own key, which is {fingerprint(owner.key)}."
+                )
+
+
+def _note_damage(log: Path, damage: str | None, findings: Findings) -> None:
+    if damage:
+        findings.damaged.append(LeftOut(str(log), f"The log is damaged: {damage}."))
+
+
+def _compare(log: Path, tournament: Tournament, findings: Findings) -> Tournament:
+    """Compare another log with the tournament's, and return what that other one holds."""
+    other, damage = read_log(read_record(log))
+    _note_damage(log, damage, findings)
+    if other.entries:
+        shared, twice_at = shared_entries(tournament, other), signed_twice_at(tournament, other)
+        findings.logs.append(ComparedLog(str(log), len(other.entries), shared, twice_at))
+    return other
+
+
+# A player's records
+
+
+def _check_players_copy(copy: PlayerCopy, tournament: Tournament, findings: Findings) -> None:
+    for log in copy.dropped_logs():
+        _compare(log, tournament, findings)
+    findings.disputes += (LeftOut(str(copy.path), text) for text in _other_key(copy, tournament))
+    for pairing in tournament.pairings:
+        path, result = copy.record_path(pairing.id), pairing.first_result
+        if not (result and path.exists()):
+            continue
+        audited = audit(read_record(path))
+        if audited.damage or not is_match_of(pairing, audited):
+            findings.damaged.append(LeftOut(str(path), "This record is damaged."))
+        elif proof := proof_in(audited):  # without one, the player may just have missed the end
+            findings.proofs.setdefault(pairing.number, proof)
+            if contradicts(result, proof):
+                findings.disputes.append(LeftOut(str(path), differs_text(pairing, proof)))
+
+
+# The organiser's records
+
+
+def _check_records(
+    folder: TournamentFolder, its_own: Tournament, shown: Tournament, findings: Findings
+) -> None:
+    """Check a folder's records against its own log. An audit that has passed is not repeated."""
+    with closing(Cache(data_folder())) as cache:
+        proofs = {one: _known_sound(cache, folder, one) for one in its_own.pairings}
+        unchecked = [pairing for pairing, known in proofs.items() if known is None]
+        checks = on_all_cores(partial(_check, folder), unchecked, long=len(unchecked) > MANY)
+        for pairing, (proof, fault) in zip(unchecked, checks, strict=True):
+            proofs[pairing] = (proof,)
+            if fault:
+                file = str(folder.record_path(pairing.number))
+                findings.damaged.append(LeftOut(file, f"This record is damaged: {fault}."))
+            elif pairing.result:
+                cache.put(_cache_key(pairing), (proof,))
+    for pairing, known in proofs.items():
+        if known and known[0] and shown.pairing_with_id(pairing.id):
+            findings.proofs.setdefault(pairing.number, known[0])
+
+
+def _cache_key(pairing: Pairing) -> bytes:
+    """The id covers the players and the terms, and the result covers the record's bytes."""
+    return b"proof of pairing " + pairing.id + encode(pairing.first_result)
+
+
+def _known_sound(
+    cache: Cache, folder: TournamentFolder, pairing: Pairing
+) -> tuple[Proof | None] | None:
+    """Return what the record proves, as a tuple of one, if the same bytes have passed before."""
+    known: tuple[Proof | None] | None
+    if pairing.result and (known := cache.get(_cache_key(pairing), tuple[Proof | None])):
+        with suppress(Failure):
+            record = folder.record(pairing.number)
+            if (record and record_digest(record)) == pairing.result.record:
+                return known
+    return None
+
+
+def _check(folder: TournamentFolder, pairing: Pairing) -> tuple[Proof | None, str | None]:
+    try:
+        return check_record(pairing, folder.record(pairing.number))
+    except Failure:
+        return None, "it cannot be read"
