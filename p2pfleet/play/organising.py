@@ -190,8 +190,8 @@ class Organising:
                 text = f"{path.name} is damaged, or of another match. It is kept as {kept.name}."
                 self._show(Notice(text, warning=True))
             case ExtendLog(entry, fact):
-                if isinstance(fact, Decided) and (record := folder.record(fact.pairing)):
-                    self._spare.write(self._spare.record_path(fact.pairing), record)
+                if isinstance(fact, Decided) and (whole := folder.record(fact.pairing)):
+                    self._spare.write(self._spare.record_path(fact.pairing), whole)
                 for copy in (folder, self._spare):
                     copy.append(copy.log, entry)
                 self._show(fact)

@@ -329,7 +329,7 @@ class TournamentRunner:
             self._witness.keep_record(pairing, outcome.state.audit)
         if closed:
             if not self._leaving and (decided := client.tournament.pairing_with_id(pairing.id)):
-                self._witness.check(decided, outcome.state and outcome.state.audit)
+                self._witness.check(decided, outcome.state.audit if outcome.state else None)
             self._save(amended(self._file, pairing=None))
         if not self._participant.attended:  # nobody is there to say that a program is back
             self._carry_out(client.player_acted())

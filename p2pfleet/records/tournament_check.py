@@ -208,8 +208,8 @@ def _known_sound(
     cache: Cache, folder: TournamentFolder, pairing: Pairing
 ) -> tuple[Proof | None] | None:
     """Return what the record proves, as a tuple of one, if the same bytes have passed before."""
-    known: tuple[Proof | None] | None
-    if pairing.result and (known := cache.get(_cache_key(pairing), tuple[Proof | None])):
+    known: tuple[Proof | None] | None = cache.get(_cache_key(pairing), tuple[Proof | None])
+    if pairing.result and known:
         with suppress(Failure):
             record = folder.record(pairing.number)
             if (record and record_digest(record)) == pairing.result.record:

@@ -205,7 +205,7 @@ class Relay:
     def proved_result(self) -> Decided | None:
         """Return any result that the record proves. It stands though the loser never reveals."""
         proof = proof_in(Audit(self._referee))
-        return proof and self.ruling(proof.winner, proof.basis)
+        return self.ruling(proof.winner, proof.basis) if proof else None
 
     def ruling(self, winner: Seat | None, basis: Basis) -> Decided:
         record = record_digest(self._record()) if self._referee.chain else None

@@ -54,8 +54,9 @@ def has_rounds_left(tournament: Tournament, present: Players) -> bool:
 def contenders(
     tournament: Tournament, present: Players, missing: Players, idle: Players
 ) -> list[Competitor]:
-    """Return the absent players who could still come first, if the next step is their last chance.
+    """Return the absent players for whom the next step has to wait.
 
+    They could still come first and it is their last chance, or they lead and would miss a round.
     An idle player has kept the room waiting already, and so holds up only the play-off or the end.
     """
     rows = [row for row in table(tournament) if not row.player.removed]
@@ -81,7 +82,9 @@ def contenders(
     matches_left = {row.player.number: rounds_left for row in rows}
     if len(present) < 2:
         return could_lead((*missing, *idle), matches_left)
-    return could_lead(missing, matches_left) if rounds_left == 1 else []
+    if rounds_left == 1:
+        return could_lead(missing, matches_left)
+    return [player for player in leaders(tournament) if player in missing]
 
 
 # Where all meet

@@ -182,6 +182,7 @@ class Entering(Member):
         self.attended = trouble in (None, "idler")
         self.idle = self.fired_last = self.joins_again = False
         self.idle_since = self.left_at = inf
+        self.idle_spells = []  # for each, what the clock ran out for: "placing" or "turn"
         if trouble == "sleeper":
             self.use_a_laptop()
 
@@ -193,6 +194,8 @@ class Entering(Member):
         if event is Progress.TIME_UP:
             self.tally["times up"] += 1
             self.fired_last = True
+            if self.idle:
+                self.idle_spells[-1].append("turn" if self.state.audit.battle else "placing")
         elif isinstance(event, BetweenMatches):
             self.seen = event.tournament
             self.events.append(event)
@@ -222,6 +225,14 @@ class Entering(Member):
             self.deciding = False
         self.fired_last = False
         return salvo
+
+    def walk_off(self):
+        self.idle, self.idle_since = True, min(self.idle_since, true_time())
+        self.idle_spells.append([])
+
+    def come_back(self):
+        self.idle = False
+        self.controls.send(Wish.BACK)
 
     async def _sit_idle(self):
         while self.idle:

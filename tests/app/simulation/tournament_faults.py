@@ -13,7 +13,7 @@ from p2pfleet.store.tournament_copies import player_copies
 from p2pfleet_protocol.tournament.evidence import LogWentBack, ResultDiffers
 from p2pfleet_protocol.tournament.log import Concluded, Decided, Round
 
-COUNTDOWN = 120
+COUNTDOWN, IDLE_TURNS = 120, 3
 _JUST_HEARD = 1.5  # seconds; a connected program sends something every 0.6 s
 
 
@@ -25,6 +25,7 @@ def faults_of(host, players, rng):
         _a_leader_is_waited_for,
         _all_who_stay_have_equal_numbers_of_results,
         _time_stands_still_without_a_network,
+        _an_idle_player_holds_up_only_three_turns,
         _honest_players_are_not_punished,
         _everyone_has_the_same_table,
         _only_a_dishonest_organiser_is_accused,
@@ -82,18 +83,17 @@ def _the_strongest_is_champion(host, players):
 
 def _a_leader_is_waited_for(host, players):
     """A leader who is cut off has the whole countdown before they lose their chance."""
-    tournament, swiss, number = host.tournament, not _all_meet(host), 0
+    tournament, swiss, begun = host.tournament, not _all_meet(host), False
     for moment in _kept_moments(host):
         passed_over = set()
         match moment.fact:
-            case Round(planned):
-                number += 1
-                if planned is None or (swiss and number == planned):
-                    passed_over = moment.leaders
+            case Round(planned) if planned is None or (swiss and begun):
+                passed_over = moment.leaders
             case Decided(pairing, basis="walkover"):
                 passed_over = moment.leaders & _losers(tournament.pairings[pairing])
             case Concluded() if len(moment.leaders) > 1 or _has_rounds_left(tournament, swiss):
                 passed_over = moment.leaders
+        begun |= isinstance(moment.fact, Round)
         for name in passed_over:
             player, absent_for = players[name], moment.absent_for.get(name, COUNTDOWN)
             gone_anyway = min(player.left_at, player.idle_since) <= moment.time
@@ -128,9 +128,19 @@ def _time_stands_still_without_a_network(host, players):
     for moment in host.moments:
         on_time = isinstance(moment.fact, Decided) and moment.fact.basis == "time"
         expected = [one for one in elsewhere if one.name in moment.absent_for]
-        if on_time and any(one.left_at > moment.time for one in expected):
-            if moment.silence > _JUST_HEARD:
-                yield f"a match was lost on time after {moment.silence:.0f} s with no network"
+        cut_off = moment.silence > _JUST_HEARD
+        if on_time and cut_off and any(one.left_at > moment.time for one in expected):
+            yield f"a match was lost on time after {moment.silence:.0f} s with no network"
+
+
+def _an_idle_player_holds_up_only_three_turns(host, players):
+    """After those, no match waits for them until they are back."""
+    for player in players.values():
+        for spell in player.idle_spells:
+            host.tally["idle for three turns"] += spell.count("turn") >= IDLE_TURNS
+            turns = [at for at, wait in enumerate(spell) if wait == "turn"]
+            if len(turns) >= IDLE_TURNS and spell[turns[IDLE_TURNS - 1] + 1 :]:
+                yield f"{player.name} was idle, and the clock still ran out for {spell}"
 
 
 def _honest_players_are_not_punished(host, players):

@@ -1,4 +1,4 @@
-"""Whole tournaments in bad weather: `python -m tests.app.simulation.tournaments 300 [FIRST_SEED]`.
+"""Whole tournaments in bad weather: `python -m tests.app.simulation.tournaments 500 [FIRST_SEED]`.
 
 The organiser and every player run the real drivers, link and store. `party` has the people,
 `tournament_faults` the checks, and this module the troubles that befall them.
@@ -42,10 +42,9 @@ async def _trouble(player):
             player.left_at = min(player.left_at, true_time())
             player.controls.send(Wish.LEAVE)
         elif player.trouble == "idler":
-            player.idle, player.idle_since = True, min(player.idle_since, true_time())
+            player.walk_off()
             await asyncio.sleep(rng.choice([20, 100, 400]))
-            player.idle = False
-            player.controls.send(Wish.BACK)
+            player.come_back()
 
 
 async def _trouble_the_host(host):
@@ -77,7 +76,8 @@ async def _trouble_the_host(host):
         elif event == "removals":
             if len(roster := host.tournament.roster) > 2:
                 host.tally[event] += 1
-                host.do(lambda organiser, gone=rng.choice(roster): organiser.remove(gone))
+                gone = rng.choice(roster)
+                host.do(lambda organiser, gone=gone: organiser.remove(gone))
         else:
             pairing = rng.choice(pairings)
             winner, replay = rng.choice([*pairing.players, None]), rng.random() < 0.5
