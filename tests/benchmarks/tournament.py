@@ -15,11 +15,11 @@ from random import Random
 
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.tournament.log import MAX_PLAYERS, Basis, Decided, Entered
+from p2pfleet_protocol.tournament.log import MAX_PLAYERS, Basis, Decided
 from p2pfleet_protocol.tournament.schedule import next_step
 from tests.app.net.namespaces import switched_boxes
 from tests.benchmarks.figures import figure
-from tests.protocol.tournament.room import founded, write
+from tests.protocol.tournament.room import entered, founded, write
 from tests.support.programs import Program, run
 
 CODE = "123456"
@@ -30,7 +30,7 @@ def slowest_pairing():
     """Of any round of 64 players, in seconds of processor time."""
     tournament, rng, times = founded(), Random(), []
     for number in range(MAX_PLAYERS):
-        write(tournament, Entered(f"P{number}", number.to_bytes(32)))
+        write(tournament, entered(f"P{number}"))
     while not tournament.champion:
         began = time.process_time()
         step = next_step(tournament, tournament.players)

@@ -1,7 +1,10 @@
+from math import inf
+
+from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.link.endpoint import Obstacle
 from p2pfleet_protocol.link.guest import GuestLink
 from p2pfleet_protocol.link.hub import SILENCE, ConnectionClosed, ConnectionOpened, Hub
-from p2pfleet_protocol.link.packets import Welcome, read_packet
+from p2pfleet_protocol.link.packets import Hello, Reason, Welcome, read_packet
 from tests.protocol.link.rig import CODE, GAME, HOST_AT, Rig
 
 
@@ -48,9 +51,59 @@ def test_wrong_codes_are_still_tried_one_a_second():
 
 def test_after_a_restart_only_the_guests_that_were_kept_return():
     rig, _, (kept, other) = crowd(2)
+    kept.admitted = other.admitted = True
     hub = with_hub(rig, [kept.secret])
     rig.run(4)
     assert (list(numbers(hub)), other.turned_away) == ([kept.secret], True)
+
+
+def test_a_guest_that_was_not_yet_admitted_pairs_again_after_every_restart():
+    rig, _, (guest,) = crowd(1)
+    for _ in range(5):
+        hub = with_hub(rig)
+        rig.run(5)
+        assert list(numbers(hub)) == [guest.secret]
+
+
+def test_a_caller_from_an_older_release_is_refused_with_a_later_version():
+    with_hub(rig := Rig())
+    (reply,) = map(read_packet, rig.replies_to(encode(Hello(bytes(8), 2, bytes(32)))))
+    assert (reply.reason, reply.version) == (Reason.VERSION, 3)
+
+
+def test_only_a_guest_on_another_machine_shows_that_the_network_works():
+    rig, is_own = Rig(), lambda address: address[0] == HOST_AT[0]
+    hub = rig.host = rig.add(HOST_AT, Hub(rig.rng.randbytes, CODE, GAME, (), is_own))
+    rig.guest(at=(HOST_AT[0], 5000))
+    rig.run(2)
+    assert (len(numbers(hub)), hub.heard_elsewhere_at) == (1, -inf)
+    rig.guest()
+    rig.run(2)
+    assert hub.heard_elsewhere_at > rig.now - 1
+
+
+def test_a_guest_that_floods_from_its_opponents_address_uses_up_only_its_own_ration():
+    rig, hub, (flooder, other) = crowd(2)
+    its_own, others = ("10.0.1.0", 5000), ("10.0.1.1", 5000)
+    del rig.ends[its_own]
+    for _ in range(3000):
+        flooder.send(b"")
+        for datagram, _ in flooder.poll(rig.now):
+            for _ in range(20):
+                hub.receive(datagram, others, rig.now)
+    other.send(b"a shot")
+    rig.run(0.02)
+    assert b"a shot" in [getattr(event, "message", None) for event in hub.hub_events()]
+    assert hub.knows(others)
+
+
+def test_a_connected_guests_knocks_get_no_more_than_a_strangers_ration():
+    rig, hub, (guest,) = crowd(1)
+    again = GuestLink(rig.rng.randbytes, [HOST_AT], secret=guest.secret, hub=GAME)
+    guest.send(b"a shot")
+    (knock, _), (transport, _) = again.poll(rig.now)[0], guest.poll(rig.now)[0]
+    at = ("10.0.1.0", 5000)
+    assert (hub.rations(knock, at), hub.rations(transport, at)) == (False, True)
 
 
 def test_a_guest_that_restarts_elsewhere_replaces_its_connection():

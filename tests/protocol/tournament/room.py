@@ -1,45 +1,57 @@
-"""An organiser and its players joined in memory, with a clock that the test moves.
+"""An organiser and its players joined in memory, with a clock that the test moves."""
 
-`python -m tests.protocol.tournament.room FOLDER` writes the files of a small tournament.
-"""
-
-import sys
 from collections import deque
 from dataclasses import replace
 from itertools import count
-from pathlib import Path
+from math import inf
 
 from p2pfleet_protocol.fairplay.bodies import RulesFields
-from p2pfleet_protocol.fairplay.entries import NO_ENTRY, read_entry, sign_entry
+from p2pfleet_protocol.fairplay.entries import read_entry, sign_entry
 from p2pfleet_protocol.game.presets import name_ships
 from p2pfleet_protocol.link.endpoint import Connected, Received
 from p2pfleet_protocol.link.hub import ConnectionClosed, ConnectionOpened, MessageArrived
 from p2pfleet_protocol.session.effects import Send
 from p2pfleet_protocol.session.messages import Signed
 from p2pfleet_protocol.tournament.client import TournamentClient
-from p2pfleet_protocol.tournament.log import LOG_HEADER, Founded, sign_fact
-from p2pfleet_protocol.tournament.messages import NotAdmitted
-from p2pfleet_protocol.tournament.organiser import ExtendLog, Organiser, SaveLinks, SendTo
+from p2pfleet_protocol.tournament.log import Entered, Format, Founded, sign_fact
+from p2pfleet_protocol.tournament.messages import NotAdmitted, Waiting
+from p2pfleet_protocol.tournament.organiser import ExtendLog, Organiser, ReplaceLog
 from p2pfleet_protocol.tournament.relay import AppendEntry, SetRecordAside, WriteRecord
 from p2pfleet_protocol.tournament.state import Tournament, read_log
+from p2pfleet_protocol.tournament.switchboard import SaveLinks, SendTo, TurnAway
 from p2pfleet_protocol.tournament.table import table
+from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.protocol.session.pair import End
 from tests.support.duel import HOST, NEW_YEAR, SMALL, key_from
 
 TINY = replace(SMALL, ships=name_ships([1]), shots=8)
 CLOCK = 20
 ORGANISER = key_from("organiser")
+FORMAT_1, FORMAT_2 = VECTORS / "tournament-1", VECTORS / "tournament-2"
 
 
-def founding(rules=TINY, rounds=None):
-    key = ORGANISER.public_key().public_bytes_raw()
-    founded = Founded("Olga", key, bytes(32), NEW_YEAR, RulesFields.of(rules), CLOCK, rounds)
-    return sign_fact(ORGANISER, NO_ENTRY, founded)
+def public(key):
+    return key.public_key().public_bytes_raw()
 
 
-def founded(rules=TINY, rounds=None):
-    (tournament := Tournament()).take(founding(rules, rounds))
+def founded(rules=TINY, rounds=None, log_format=2):
+    tournament, rules = Tournament(), RulesFields.of(rules)
+    write(tournament, Founded("Olga", public(ORGANISER), bytes(32), NEW_YEAR, rules, CLOCK, rounds))
+    if log_format > 1:
+        write(tournament, Format(log_format))
     return tournament
+
+
+def entered(name):
+    return Entered(name, public(key_from(name)))
+
+
+def cut(tournament, entries):
+    """Return the tournament as it was when its log had so many entries."""
+    earlier = Tournament()
+    for entry in tournament.entries[:entries]:
+        earlier.take(entry)
+    return earlier
 
 
 def write(tournament, fact):
@@ -51,13 +63,17 @@ def rows(tournament):
 
 
 class Guest:
-    """A player's program. It decides at once, unless it is `idle`."""
+    """A player's program. It decides at once, unless it is `idle`.
 
-    def __init__(self, room, name, key=None, person=False):
+    One that is `nearby` runs on the organiser's machine.
+    """
+
+    def __init__(self, room, name, key=None, person=False, nearby=False):
         self.room, self.name, self.key = room, name, key or key_from(name)
         self.secret = next(room.numbers).to_bytes(32)
         self.client = TournamentClient(name, self.key, person=person)
         self.line = self.end = self.refusal = None
+        self.nearby, self.countdown = nearby, Waiting()
         self.ends = {}
         self.idle = False
         self.on_seat = lambda end: None
@@ -66,13 +82,26 @@ class Guest:
         self.disconnect()
         self.line = next(self.room.numbers)
         self.room.lines[self.line] = self
-        self.room.to_organiser.append(ConnectionOpened(self.line, self.secret))
+        self.room.to_organiser.append(ConnectionOpened(self.line, self.secret, self.nearby))
         self.do(self.client.connect(self.secret, unconfirmed))
         return self
 
     def disconnect(self):
         if self.room.lines.pop(self.line, None):
             self.room.to_organiser.append(ConnectionClosed(self.line))
+
+    def leave(self):
+        self.do(self.client.leave())
+        self.disconnect()
+
+    def leave_three_turns_to_the_clock(self):
+        self.idle = True
+        for _ in range(3):
+            self.do(self.client.clock_fired())
+
+    def come_back(self):
+        self.idle = False
+        self.do(self.client.player_acted())
 
     def send(self, message):
         if self.line in self.room.lines:
@@ -89,6 +118,8 @@ class Guest:
                     self.end.do(self.end.session.receive(message))
                 case NotAdmitted():
                     self.refusal = effect
+                case Waiting():
+                    self.countdown = effect
 
     def cheat(self):
         """From its next match on, it signs junk in place of its commit."""
@@ -119,12 +150,13 @@ class Guest:
 class Room:
     """The organiser's disk is `log`, `records` and `links`."""
 
-    def __init__(self, names=(), rules=TINY, rounds=None, **options):
+    def __init__(self, players=(), rules=TINY, rounds=None, **options):
         self.now, self.numbers, self.options = 0.0, count(1), options
-        self.log, self.records, self.links = LOG_HEADER + founding(rules, rounds), {}, {}
-        self.guests, self.set_aside, self.slow_checks = [], [], 0
+        self.log, self.records = founded(rules, rounds).log, {}
+        self.links, self.nearby, self.heard_at = {}, (), -inf
+        self.guests, self.set_aside, self.turned_away, self.slow_checks = [], [], [], 0
         self.restart()
-        for name in names:
+        for name in players:
             self.join(name)
 
     def restart(self):
@@ -132,8 +164,30 @@ class Room:
         self.tournament, damage = read_log(self.log)
         assert damage is None
         self.organiser = Organiser(
-            ORGANISER, self.tournament, self.links, record=self.records.get, **self.options
+            ORGANISER,
+            self.tournament,
+            self.links,
+            self.nearby,
+            record=self.records.get,
+            heard_at=self._last_heard,
+            **self.options,
         )
+        self.do(self.organiser.tick(self.now))
+
+    def _last_heard(self):
+        if not all(guest.nearby for guest in self.lines.values()):
+            self.heard_at = self.now
+        return self.heard_at
+
+    def guest(self, name):
+        return next(guest for guest in self.guests if guest.name == name)
+
+    def save(self, folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "tournament.log").write_bytes(self.log)
+        for number, record in self.records.items():
+            (folder / f"match-{number + 1:03}.fleet").write_bytes(record)
+        return folder
 
     def join(self, name, **options):
         self.guests.append(guest := Guest(self, name, **options).connect())
@@ -146,8 +200,12 @@ class Room:
     def do(self, effects):
         for effect in effects:
             match effect:
-                case SaveLinks(links):
-                    self.links = links
+                case SaveLinks(links, nearby):
+                    self.links, self.nearby = links, nearby
+                case ReplaceLog(log):
+                    self.log = log
+                case TurnAway(line):
+                    self.turned_away.append(self.lines[line].name)
                 case ExtendLog(entry):
                     self.log += entry
                 case WriteRecord(number, record):
@@ -186,28 +244,3 @@ class Room:
         """The winner's name, and what the result rests on."""
         pairing = self.tournament.pairings[number]
         return pairing.result and (pairing.winner and pairing.winner.name, pairing.result.basis)
-
-
-def eventful():
-    """Every kind of fact: a replay, a forfeit, latecomers, byes, a removal, a cheat, a play-off."""
-    room = Room(["Ann", "Bo", "Cy"], rounds=2)
-    room.guests[1].idle = True
-    room.start()
-    room.settle()
-    room.do(room.organiser.replay(room.tournament.pairings[0]))
-    room.join("Di")
-    room.join("Ed")
-    room.run(until=lambda: room.result(1))
-    room.guests[1].idle = False
-    room.do(room.organiser.remove(room.tournament.players[4]))
-    room.settle()
-    room.do(room.organiser.award(room.tournament.pairings[2], None))
-    room.guests[1].cheat()
-    return room.run()
-
-
-if __name__ == "__main__":
-    made, folder = eventful(), Path(sys.argv[1])
-    (folder / "tournament.log").write_bytes(made.log)
-    for number, record in made.records.items():
-        (folder / f"match-{number + 1:03}.fleet").write_bytes(record)

@@ -8,16 +8,23 @@ from p2pfleet_protocol.fairplay.record import audit, record_of
 from p2pfleet_protocol.session.clock import GRACE
 from p2pfleet_protocol.session.effects import Chatted
 from p2pfleet_protocol.session.messages import Chat, Goodbye, Parting, Signed, Sync
+from p2pfleet_protocol.tournament.admission import NamePolicy
+from p2pfleet_protocol.tournament.evidence import check_record
+from p2pfleet_protocol.tournament.intermission import BREAK
 from p2pfleet_protocol.tournament.log import Entered
 from p2pfleet_protocol.tournament.messages import NotAdmitted, Objection, Relayed
-from p2pfleet_protocol.tournament.organiser import BREAK, LAST_WAIT, NotAllowed
+from p2pfleet_protocol.tournament.organiser import NotAllowed
 from p2pfleet_protocol.tournament.relay import RESERVE
-from p2pfleet_protocol.tournament.state import read_log, record_fault
+from p2pfleet_protocol.tournament.state import read_log
 from tests.protocol.session.pair import End, introducing_itself
 from tests.protocol.tournament.room import CLOCK, Guest, Room, rows
 from tests.support.duel import GUEST, HOST, SMALL, key_from
 
 PLACING = 60
+
+
+def record_fault(pairing, record):
+    return check_record(pairing, record)[1]
 
 
 def two(rules=SMALL, **options):
@@ -71,7 +78,7 @@ def test_people_get_a_break_between_rounds():
     ],
 )
 def test_an_entrant_is_told_what_stands_in_the_way(name, key, refusal):
-    room = Room(["Ann"], admits=lambda name: name != "Computer")
+    room = Room(["Ann"], names=NamePolicy(admits=lambda name: name != "Computer"))
     second = room.join(name, key=key_from(key))
     room.run(15)
     assert (second.refusal, len(room.tournament.players)) == (refusal, 1)
@@ -94,7 +101,7 @@ def test_a_proof_of_a_key_is_of_no_use_on_another_link():
 
 
 def test_the_player_after_the_last_is_told_that_it_is_full(monkeypatch):
-    monkeypatch.setattr("p2pfleet_protocol.tournament.organiser.MAX_PLAYERS", 2)
+    monkeypatch.setattr("p2pfleet_protocol.tournament.admission.MAX_PLAYERS", 2)
     room = Room(["Ann", "Bo", "Cy"])
     assert room.guests[2].refusal == NotAdmitted(Objection.FULL)
 
@@ -121,7 +128,6 @@ def test_walking_away_is_a_loss_and_the_tournament_still_ends():
     ann.disconnect()
     room.guests[1].idle = False
     assert (room.run().result(), room.tournament.champion.name) == (("Bo", "time"), "Bo")
-    assert room.now == LAST_WAIT
 
 
 def test_if_neither_comes_both_lose():
@@ -129,7 +135,7 @@ def test_if_neither_comes_both_lose():
     room.start()
     for player in room.tournament.pairings[0].players.values():
         room.guests[player.number].disconnect()
-    assert room.run().result() == (None, "time")
+    assert room.run(until=room.result).result() == (None, "time")
 
 
 def test_a_player_who_restarts_gets_a_whole_turn_again():
@@ -238,7 +244,7 @@ def test_time_stands_still_while_nobody_can_reach_the_organiser():
 def test_the_organiser_can_crash_after_any_message_and_tear_a_record():
     room = Room(["Ann", "Bo", "Cy"], start_at=3)
     for crashes in range(1000):
-        handled = iter(range(8 + crashes % 5))
+        handled = iter(range(14 + crashes % 5))
         room.run(until=lambda handled=handled: next(handled, None) is None)
         if room.tournament.champion:
             break
@@ -419,7 +425,7 @@ def test_the_organisers_own_delay_uses_up_no_reserve():
     other.end.decide()
     prompt.disconnect()
     began = room.now
-    assert room.run(until=room.result).now - began == CLOCK + GRACE + RESERVE
+    assert room.run(until=room.result).now - began == GRACE + RESERVE  # for its answer
 
 
 def test_no_time_counts_while_the_network_comes_back_after_a_sleep():

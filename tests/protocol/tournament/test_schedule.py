@@ -8,26 +8,20 @@ from random import Random
 import pytest
 
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.tournament import log
-from p2pfleet_protocol.tournament.log import Basis, Decided, Entered, Removed, Round
+from p2pfleet_protocol.tournament.log import Basis, Decided, Removed, Round
 from p2pfleet_protocol.tournament.schedule import next_step
 from p2pfleet_protocol.tournament.table import table
-from tests.protocol.tournament.room import founded, rows, write
-
-
-@pytest.fixture(autouse=True)
-def signatures_are_not_checked(monkeypatch):
-    monkeypatch.setattr(log, "is_signed", lambda *_: True)
+from tests.protocol.tournament.room import entered, founded, rows, write
 
 
 def enter(tournament, count=1):
     for number in range(len(tournament.players), len(tournament.players) + count):
-        write(tournament, Entered(f"P{number}", number.to_bytes(32)))
+        write(tournament, entered(f"P{number}"))
     return tournament
 
 
 def play_round(tournament, winner, present=None):
-    step = write(tournament, next_step(tournament, present or tournament.players))
+    step = write(tournament, next_step(tournament, present or tournament.roster))
     for pairing in tournament.under_way():
         write(tournament, Decided(pairing.number, winner(pairing), Basis.AWARD, None))
     return step
@@ -73,18 +67,26 @@ def test_swiss_pairs_winners_with_winners():
     assert all(len(winners & {*each.players.values()}) != 1 for each in tournament.pairings[8:16])
 
 
-@pytest.mark.parametrize(("players", "rounds"), [(6, 4), (8, 6), (8, 7), (9, 9), (12, 11)])
-def test_many_rounds_lead_to_no_dead_end(players, rounds):
-    for seed in range(5):
-        assert set(meetings(play(players, rounds, by_chance(Random(seed)))).values()) == {1}
+@pytest.mark.parametrize("seed", range(5))
+def test_with_many_rounds_swiss_still_goes_by_points_and_the_bye_comes_from_the_bottom(seed):
+    tournament, winner = enter(founded(rounds=5), 7), by_chance(Random(seed))
+    play_round(tournament, winner)
+    for _ in range(2):
+        before = {row.player.number: row for row in table(tournament)}
+        lowest = min(row.points for row in before.values() if not row.byes)
+        assert before[play_round(tournament, winner).bye].points == lowest
+    assert set(meetings(tournament).values()) == {1}
 
 
-def test_with_more_rounds_than_opponents_there_is_still_no_second_bye():
+def test_the_first_swiss_round_does_not_follow_the_order_of_entry():
+    firsts = {next_step(t := enter(founded(rounds=n), 8), t.players).pairs for n in range(1, 6)}
+    assert len(firsts) > 2
+
+
+def test_with_more_rounds_than_opponents_the_repeats_and_byes_are_shared_out():
     tournament = play(3, rounds=6)
-    assert [row.byes for row in table(tournament)] == [1, 1, 1]
-    assert [len([p for p in row.pairings if not p.play_off]) for row in table(tournament)] == [
-        4
-    ] * 3
+    assert [row.byes for row in table(tournament)] == [2, 2, 2]
+    assert list(meetings(tournament).values()) == [2, 2, 2]
 
 
 def most_new_pairs(players, met):
@@ -131,15 +133,24 @@ def test_a_latecomer_is_not_given_the_bye():
     assert play_round(enter(tournament), by_chance(Random(0))).bye not in (8, None)
 
 
-@pytest.mark.parametrize(
-    ("players", "change"), [(6, Entered("Late", bytes([9] * 32))), (9, Removed(8))]
-)
-def test_a_latecomer_or_a_removal_cancels_no_announced_round(players, change):
+@pytest.mark.parametrize(("players", "rounds"), [(7, 4), (9, 5)])
+def test_a_removal_neither_adds_a_swiss_round_nor_cancels_one(players, rounds):
     tournament, winner = enter(founded(), players), by_chance(Random(0))
-    for _ in range(4):
+    for _ in range(3):
         play_round(tournament, winner)
-    write(tournament, change)
-    assert (play_round(tournament, winner).planned, tournament.played_rounds) == (5, 5)
+    write(tournament, Removed(0))
+    while not tournament.champion:
+        play_round(tournament, winner)
+    assert (tournament.all_meet, tournament.played_rounds) == (False, rounds)
+
+
+def test_a_seventh_player_who_comes_late_does_not_turn_it_into_a_swiss():
+    tournament, winner = enter(founded(), 6), by_chance(Random(0))
+    play_round(tournament, winner)
+    enter(tournament)
+    while not tournament.champion:
+        play_round(tournament, winner)
+    assert meetings(tournament) == Counter(map(frozenset, combinations(range(7), 2)))
 
 
 def test_a_tie_for_first_is_played_off():
