@@ -9,10 +9,12 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet_protocol.encoding import Malformed, decode, encode
 from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.game.errors import IllegalRules
 from p2pfleet_protocol.link.endpoint import Connected, Received
 from p2pfleet_protocol.session.effects import Send
 from p2pfleet_protocol.session.messages import Message, Signed, Sync
-from p2pfleet_protocol.tournament.log import LOG_FORMAT, BadFact, Fact
+from p2pfleet_protocol.session.offers import Terms, check_terms
+from p2pfleet_protocol.tournament.log import LOG_FORMAT, BadFact, Fact, Founded
 from p2pfleet_protocol.tournament.messages import (
     Admitted,
     Attention,
@@ -64,6 +66,15 @@ ClientEffect = (
     | UnsoundEntry
     | Waiting
 )
+
+
+def _can_be_played(terms: Terms) -> bool:
+    """This needs a search, so it is no part of what makes a log sound."""
+    try:
+        check_terms(terms)
+    except IllegalRules:
+        return False
+    return True
 
 
 class TournamentClient:
@@ -177,6 +188,9 @@ class TournamentClient:
                 fact = self.tournament.take(entry)
             except BadFact as fault:
                 return [UnsoundEntry(entry, str(fault))]
+            if isinstance(fact, Founded) and not _can_be_played(self.tournament.terms):
+                self.tournament = Tournament()
+                return [UnsoundEntry(entry, "has rules under which no fleet can be placed")]
             if self.player:
                 self._news.append(fact)
         return []

@@ -47,11 +47,11 @@ class Intermission:
 
     def due_step(self, time: float, *, rest: bool) -> Round | Concluded | None:
         """Return the next step once the wait is over. With `rest`, people get a break first."""
-        outlook, time = self._look(), max(time, self._looked_at)
+        outlook = self._look()
         self._held_for += time - self._looked_at if self.held else 0
         self._looked_at, self.awaited = time, outlook.contenders
-        for player in self.awaited:
-            self._runs_out_at.setdefault(player, time - self._held_for + COUNTDOWN)
+        afresh = time - self._held_for + COUNTDOWN
+        self._runs_out_at = {one: self._runs_out_at.get(one, afresh) for one in self.awaited}
         if self.awaited and (self._skipped or not (self.held or self.seconds_left)):
             self._attendance.give_up_on(self.awaited)
             self.awaited, outlook = [], self._look()

@@ -182,7 +182,7 @@ class Organiser:
         time = self._stopwatch.safely_past(now)
         for relay in [relay for relay in self._matches.relays.values() if time >= relay.due()]:
             self._decide(relay.result())
-        if step := self._due_step(time):
+        if step := self._due_step(self._stopwatch.time):
             self._take_step(step)
         self._announce_countdown(now)
         return self._taken_effects()
@@ -351,9 +351,7 @@ class Organiser:
             self._intermission = None
             return None
         if self._intermission is None:
-            self._intermission = Intermission(
-                self.tournament, self._attendance, self._stopwatch.time
-            )
+            self._intermission = Intermission(self.tournament, self._attendance, time)
         return self._intermission.due_step(time, rest=self._switchboard.has_people)
 
     def _take_step(self, step: Round | Concluded) -> None:

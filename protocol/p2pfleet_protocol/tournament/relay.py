@@ -99,8 +99,8 @@ def is_foreign(pairing: Pairing, raw: bytes) -> bool:
 
 @dataclass(slots=True)
 class _SeatStatus:
+    since: float  # when it came or went, or else when the relay was opened
     here: bool = False  # it has sent its `sync` on a connection that is still up
-    since: float = -inf  # when it came or went
     reserve: float = RESERVE
     ready: bool = False
     idle: bool = False  # its player has left three turns in a row to the clock
@@ -128,7 +128,7 @@ class Relay:
         if not is_match_of(pairing, Audit(self._referee)):
             self._referee = Referee()
         self._emit, self._send = emit, send
-        self._seats = {seat: _SeatStatus() for seat in Seat}
+        self._seats = {seat: _SeatStatus(now) for seat in Seat}
         self._owed_since = self._phase_since = now
         if record is not None:
             self._repair(record)

@@ -12,7 +12,7 @@ from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.names import check_name
 from p2pfleet_protocol.link.packets import GAME_ID_SIZE
-from p2pfleet_protocol.session.offers import Terms, check_terms
+from p2pfleet_protocol.session.offers import Terms
 from p2pfleet_protocol.tournament.log import (
     HEADER_SIZE,
     LOG_FORMAT,
@@ -144,8 +144,8 @@ class Tournament:
         match fact:
             case Founded():
                 check_name(fact.name)
-                check_terms(terms := Terms(fact.rules.value(), clock=fact.clock))
-                self.founded, self.terms = fact, terms
+                self.terms = Terms(fact.rules.value(), clock=fact.clock)
+                self.founded = fact
             case Format(number):
                 _require(number <= LOG_FORMAT, "is for a later release of p2pfleet")
                 _require(number > self.format, "does not raise the format")

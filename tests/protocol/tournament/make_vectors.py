@@ -17,6 +17,7 @@ from p2pfleet_protocol.tournament.log import (
     Removed,
     Replayed,
     Round,
+    log_header,
     record_digest,
     sign_fact,
 )
@@ -59,7 +60,7 @@ def all_meet():
     """An idle player, walkovers, a removal, and a ruling that follows the end."""
     room = Room(["Ann", "Bo", "Cy", "Di", "Ed"])
     room.start()
-    room.guest("Ed").leave_three_turns_to_the_clock()
+    room.guest("Ann").leave_three_turns_to_the_clock()
     room.run(until=lambda: len(room.tournament.rounds) == 2 and not room.tournament.under_way())
     room.do(room.organiser.remove(room.tournament.players[3]))
     tournament = room.run().tournament
@@ -81,7 +82,7 @@ def taken_up():
 
 
 def false_results():
-    """Sound logs, with a record that does not bear out the first result of its pairing."""
+    """Logs of sound entries, beside a record that does not bear them out."""
     room = Room(["Ann", "Bo"], start_at=2).run()
     played, record = room.tournament, room.records[0]
     winner, signed = played.pairings[0].result.winner, record_digest(record)
@@ -95,10 +96,11 @@ def false_results():
         for seat, basis in results:
             write(tournament, Decided(0, seat, basis, signed))
         yield f"false-{name}", tournament.log, record
+    yield "unsound-cut-before-a-pairing", cut(played, 4).log, record
 
 
 def unsound_logs():
-    """Logs whose last entry is signed by the organiser, but is not sound."""
+    """Damaged logs in which the organiser signed every entry."""
     three, first = [entered(name) for name in ("Ann", "Bo", "Cy")], Round(3, ((0, 1),), None)
     begun = [*three, first]
     decided = [*begun, Decided(0, HOST, Basis.AWARD, None)]
@@ -130,11 +132,18 @@ def unsound_logs():
         for fact in facts[:-1]:
             write(tournament, fact)
         yield f"unsound-{name}", tournament.log + sign_fact(ORGANISER, tournament.head, facts[-1])
+    old = founded(log_format=1)
+    yield "unsound-phone-in-format-1", old.log + sign_fact(ORGANISER, old.head, three[0])
+    new = founded()
+    short = sign_fact(ORGANISER, new.head, ("entered", "Ann", three[0].key))
+    yield "unsound-entered-without-phone", new.log + short
+    yield "unsound-header", log_header(1) + new.log.removeprefix(log_header(2))
 
 
 def findings_in(folder):
     """Return what this program finds in a tournament's folder, as `expected.json` has it."""
     tournament, damage = read_log((folder / "tournament.log").read_bytes())
+    last_record = max((int(path.stem[6:]) for path in folder.glob("*.fleet")), default=0)
     damaged = []
     for pairing in tournament.pairings:
         path = folder / f"match-{pairing.number + 1:03}.fleet"
@@ -142,10 +151,12 @@ def findings_in(folder):
             damaged.append(path.name)
     return {
         "sound_entries": len(tournament.entries),
-        "log_damaged": damage is not None,
+        "log_damaged": damage is not None or last_record > len(tournament.pairings),
         "damaged_records": damaged,
         "champion": tournament.champion and tournament.champion.name,
-        "table": [[row.place, row.player.name, row.played, row.points] for row in table(tournament)],
+        "table": [
+            [row.place, row.player.name, row.played, row.points] for row in table(tournament)
+        ],
     }
 
 

@@ -227,7 +227,9 @@ def test_the_organiser_knows_who_holds_up_each_match_and_for_how_long():
 
 def test_after_the_end_a_ruling_changes_the_champion():
     tournament = finish(room := begun(2))
-    room.do(room.organiser.award(tournament.pairings[0], tournament.pairings[0].result.winner.other))
+    room.do(
+        room.organiser.award(tournament.pairings[0], tournament.pairings[0].result.winner.other)
+    )
     assert (tournament.champion.name, rows(tournament)) == ("Bo", [[1, "Bo", 1], [2, "Ann", 0]])
     assert cut(tournament, len(tournament.entries)).log == room.log
 
@@ -253,3 +255,21 @@ def test_a_program_that_cannot_read_the_log_is_turned_away():
     old.send = lambda said, send=old.send: said == encode(Greeting(2)) or send(said)
     old.connect()
     assert (room.run(2).turned_away, room.tournament.players) == (["Ann"], [])
+
+
+def test_after_a_restart_an_idle_player_does_not_take_their_opponent_down_with_them():
+    room = begun(2)
+    room.restart()
+    room.guest("Ann").connect().leave_three_turns_to_the_clock()
+    room.run(5)
+    room.guest("Bo").connect()
+    assert room.run().result() == ("Bo", "away")
+
+
+def test_a_leader_who_comes_back_and_is_cut_off_again_has_a_whole_countdown():
+    room = before_the_final()
+    (other,) = (one for one in room.tournament.pairings if one.winner.name != "Ann")
+    room.guest(other.winner.name).disconnect()
+    next_round(room, 100).guest("Ann").connect()
+    next_round(room, 5).guest("Ann").disconnect()
+    assert next_round(room).now >= 105 + COUNTDOWN
