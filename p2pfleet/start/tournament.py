@@ -48,6 +48,9 @@ def _may_enter_as(name: str) -> bool:
     return is_visible(name) and is_players_name(name) and not imitates
 
 
+NAME_POLICY = NamePolicy(_may_enter_as, look_alike)
+
+
 def _is_own(network: Network, address: Address) -> bool:
     return ip_address(address[0]).is_loopback or address[0] in network.own_addresses()
 
@@ -119,7 +122,7 @@ async def _hold(
             file.nearby_keys(),
             record=folder.record,
             heard_at=lambda: hub.heard_elsewhere_at,
-            names=NamePolicy(_may_enter_as, look_alike),
+            names=NAME_POLICY,
             start_at=file.start_at,
             paused_until=machine.patient_until,
         )

@@ -9,12 +9,14 @@ from click.testing import CliRunner
 
 from p2pfleet.cli.main import cli
 from p2pfleet.failure import Failure
+from p2pfleet.play.participant import Machine
+from p2pfleet.start.plans import TournamentPlan
+from p2pfleet.start.tournament_folder import open_tournament
 from p2pfleet.store.folder import Store
 from p2pfleet.store.tournaments import TournamentFolder
-from p2pfleet_protocol.tournament.log import LOG_HEADER
+from p2pfleet_protocol.tournament.log import log_header
 from p2pfleet_protocol.tournament.state import read_log
-from tests.protocol.tournament.room import ORGANISER
-from tests.protocol.tournament.test_log import FROZEN
+from tests.protocol.tournament.room import FORMAT_1, FORMAT_2, ORGANISER, Room
 from tests.support.programs import Program
 
 RULES = ["--grid", "4x4", "--ships", "2", "--shots", "4"]
@@ -26,7 +28,7 @@ def invoke(*arguments):
 
 @pytest.fixture
 def cup(tmp_path):
-    return shutil.copytree(FROZEN, tmp_path / "cup")
+    return shutil.copytree(FORMAT_1, tmp_path / "cup")
 
 
 def test_one_command_each_gives_a_champion_a_table_and_a_page(tmp_path):
@@ -64,12 +66,12 @@ def test_the_table_marks_what_rests_on_the_organisers_word(cup):
     result = invoke("standings", cup)
     assert result.return_value == 0
     assert [" ".join(line.split()) for line in result.output.splitlines()[4:10]] == [
-        "# Player Points Results",
-        "1 Ann 1 W* V* | W W",
-        "2 Cy 1 B V* | W L",
-        "3 Bo 1 L* B | C",
-        "3 Di 1 - W* | L",
-        "5 Ed (removed) 0 - L*",
+        "# Player Played Points Results",
+        "1 Ann 1 1 W* V* | W W",
+        "2 Cy 0 1 B V* | W L",
+        "3 Bo 1 1 L* B | C",
+        "3 Di 1 1 - W* | L",
+        "5 Ed (removed) 1 0 - L*",
     ]
 
 
@@ -114,7 +116,7 @@ def test_a_folder_that_cannot_be_taken_up_is_left_as_it_is(cup, options, edit, s
 def test_a_log_that_is_older_than_the_records_is_refused_and_no_record_is_lost(cup, home):
     Store(home).disk.write(home / "identity.key", ORGANISER.private_bytes_raw())
     entries = read_log((cup / "tournament.log").read_bytes())[0].entries
-    (cup / "tournament.log").write_bytes(LOG_HEADER + b"".join(entries[:5]))
+    (cup / "tournament.log").write_bytes(log_header(1) + b"".join(entries[:5]))
     before = {path: path.read_bytes() for path in cup.iterdir()}
     failure = invoke("tournament", cup, "--port", 0).exception
     assert "is an older copy" in failure.sentence
@@ -123,7 +125,7 @@ def test_a_log_that_is_older_than_the_records_is_refused_and_no_record_is_lost(c
 
 def test_standings_audits_a_tournaments_records_only_once(cup, monkeypatch):
     first = invoke("standings", cup).output
-    monkeypatch.delattr("p2pfleet.records.tournament.record_fault")
+    monkeypatch.delattr("p2pfleet.records.tournament_check.check_record")
     assert invoke("standings", cup).output == first
 
 
@@ -151,3 +153,62 @@ def test_a_refused_write_is_explained_in_terms_of_the_tournament(cup, monkeypatc
     with pytest.raises(Failure, match=f"{advice}.*takes the tournament up") as raised:
         (folder := TournamentFolder(cup)).append(folder.log, b"an entry")
     assert "P2PFLEET_HOME" not in raised.value.hint
+
+
+@pytest.mark.parametrize(
+    "name", ["swiss", "all-meet", "false-time", "unsound-cut-before-a-pairing"]
+)
+def test_standings_finds_what_the_frozen_tournaments_expect(name):
+    expected = json.loads((FORMAT_2 / "expected.json").read_text())[name]
+    result = invoke("standings", FORMAT_2 / name, "--json")
+    players = json.loads(result.output)["players"]
+    table = [[one[key] for key in ("place", "name", "played", "points")] for one in players]
+    damaged = expected["log_damaged"] or expected["damaged_records"]
+    assert (table, result.return_value) == (expected["table"], 4 if damaged else 0)
+    assert [one["name"] for one in players if one["phone"]] == ["Di"] * (name == "swiss")
+
+
+def test_the_table_marks_phones_and_walkovers_and_explains_places_that_points_do_not():
+    swiss, all_meet = (invoke("standings", FORMAT_2 / one).output for one in ("swiss", "all-meet"))
+    assert "Ann, Bo, Cy and Di (phone) have equal points, so the play-off decides" in swiss
+    assert "Bo beat Ann by walkover." in all_meet
+    assert "Bo beat Ed by the organiser's ruling. The record proves that Ed beat Bo." in all_meet
+
+
+def test_two_copies_that_the_organiser_signed_differently_give_exit_code_4(cup):
+    assert invoke("standings", cup, FORMAT_2 / "taken-up").return_value == 0
+    result = invoke("standings", FORMAT_2 / "false-play", FORMAT_2 / "false-time", "--json")
+    assert (result.return_value, json.loads(result.output)["copies"][0]["signed_twice_at"]) == (
+        4,
+        6,
+    )
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda path: path.write_bytes(path.read_bytes().replace(b"Bo", b"Bu")),
+        lambda path: path.write_bytes(path.read_bytes().replace(b"Olga", b"Olgu")),
+        lambda path: path.write_bytes(path.read_bytes()[:400]),
+        lambda path: path.write_bytes(b""),
+        lambda path: path.unlink(),
+    ],
+    ids=["a later entry", "the first entry", "cut", "emptied", "deleted"],
+)
+@pytest.mark.parametrize("name", ["tournament.log", "match-004.fleet"])
+def test_the_organisers_program_mends_its_folder_from_its_own_copy(tmp_path, home, name, spoil):
+    cup = shutil.copytree(FORMAT_2 / "swiss", tmp_path / "cup")
+    arguments = Machine(Store(home)), TournamentPlan(cup), "Olga", ORGANISER
+    assert open_tournament(*arguments)[1] == []
+    whole = (cup / name).read_bytes()
+    spoil(cup / name)
+    spoilt = not (cup / name).exists() or (cup / name).read_bytes() != whole
+    assert (len(open_tournament(*arguments)[1]), (cup / name).read_bytes()) == (spoilt, whole)
+
+
+def test_a_second_organiser_is_kept_out_of_the_folder_whatever_their_data_folder(tmp_path, home):
+    cup = Room(["Ann"]).save(tmp_path / "cup")
+    Store(home).disk.write(home / "identity.key", ORGANISER.private_bytes_raw())
+    with TournamentFolder(cup).locked():
+        failure = invoke("tournament", cup, "--port", 0).exception
+    assert failure.sentence == "This tournament is open in another p2pfleet."

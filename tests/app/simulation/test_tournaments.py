@@ -1,21 +1,29 @@
 """A tournament reaches its champion whatever befalls it, and its files tell the same."""
 
 import asyncio
+from itertools import pairwise
 from random import Random
 
 import pytest
 
+from p2pfleet.play.events import OrganiserMissing
 from p2pfleet.play.participant import Wish
+from p2pfleet.start.automatic import Preplaced
 from p2pfleet.start.network import join_match
 from p2pfleet.start.plans import JoinPlan
 from p2pfleet.start.unfinished import clear_leftovers, discard, unfinished_matches
+from p2pfleet.store.folder import Store
 from p2pfleet.store.tournaments import place_files
+from p2pfleet_protocol.game.squares import square_name
+from p2pfleet_protocol.tournament.log import Concluded, Round
 from tests.app.play.scene import until
 from tests.app.simulation.network import Air, simulate
-from tests.app.simulation.party import Entering, Host
+from tests.app.simulation.party import CLOCK, RULES, Entering, Host
 from tests.app.simulation.people import CODE
 from tests.app.simulation.tournament_faults import faults_of
 from tests.app.simulation.tournaments import tournament
+
+BREAK, PLACING = 15, 60
 
 
 @pytest.mark.parametrize(("seed", "size"), [(2, 2), (3, 5), (0, 7)])
@@ -23,7 +31,7 @@ def test_a_tournament_in_bad_weather_has_no_fault(seed, size):
     assert tournament(seed, size)[0] == []
 
 
-def two_players(home, meanwhile):
+def two_players(home, meanwhile, afterwards=None):
     """`meanwhile` is given the organiser and the players once the first shot is due."""
 
     async def scene():
@@ -38,6 +46,8 @@ def two_players(home, meanwhile):
         await meanwhile(host, players)
         await holding
         await asyncio.gather(*tasks)
+        if afterwards:
+            await afterwards(host, players[0])
         return host, players
 
     return simulate(scene(), limit=5000)
@@ -165,3 +175,66 @@ def test_a_player_who_wakes_waits_for_the_network_and_is_still_in_a_tournament(t
         return waiting
 
     assert simulate(scene())
+
+
+def test_an_idle_player_delays_one_round_by_placing_and_three_turns_and_no_later_round(tmp_path):
+    async def scene():
+        host = Host(air := Air(Random(1)), tmp_path, players=4)
+        players = [Entering(air, tmp_path, number) for number in range(4)]
+        for player in players:
+            player.think = 0
+        players[0].walk_off()
+        await asyncio.gather(host.hold(), *(player.attend(host) for player in players))
+        return host
+
+    host = simulate(scene(), limit=5000)
+    steps = [one.time for one in host.moments if isinstance(one.fact, Round | Concluded)]
+    first, *later = (after - before - BREAK for before, after in pairwise(steps))
+    assert PLACING + 3 * CLOCK <= first < PLACING + 3 * CLOCK + 2  # the others' moves take the rest
+    assert max(later) < 2
+    assert [one.result.basis for one in host.tournament.pairings].count("walkover") == 2
+
+
+@pytest.mark.parametrize("pause", [0.3, 1.5, 3, 6])
+def test_a_player_who_joins_again_gets_in_though_the_organiser_restarts_meanwhile(tmp_path, pause):
+    async def meanwhile(host, players):
+        players[0].joins_again, players[0].restart_time = True, lambda: 0
+        players[0].kill()
+        await asyncio.sleep(1 + pause)
+        host.kill()
+        await until(lambda: players[0].outcome)
+        assert not players[0].outcome.failure
+
+    host, _ = two_players(tmp_path, meanwhile)
+    assert host.tournament.pairings[0].result.basis == "play"
+
+
+def test_one_who_was_away_at_the_end_is_told_so_and_the_same_command_gives_the_result(
+    tmp_path,
+):
+    async def meanwhile(_host, players):
+        players[0].controls.send(Wish.LEAVE)
+
+    async def come_back(host, away):
+        told = []
+        away.on_event, away.outcome = told.append, None
+        attending = asyncio.ensure_future(away.attend(host))
+        await until(lambda: OrganiserMissing("Olga") in told)
+        await asyncio.gather(host.hold(), attending)
+
+    host, (away, _) = two_players(tmp_path, meanwhile, afterwards=come_back)
+    assert away.outcome.tournament.champion.name == "honest 1"
+    assert not [path for one in (host, away) for path in one.store.live.iterdir()]
+
+
+def test_a_fleet_from_the_command_line_that_has_already_played_is_not_used_again(
+    tmp_path,
+):
+    async def meanwhile(_host, players):
+        player, fleet = players[0], players[0].state.fleet
+        typed = "Destroyer " + " to ".join(map(square_name, fleet.berths[0]))
+        player.place = lambda rules: asyncio.sleep(0, "asked")
+        assert await Preplaced(player.participant(), typed, player.store).place(RULES) == "asked"
+        assert await Preplaced(player.participant(), typed, Store(tmp_path)).place(RULES) == fleet
+
+    two_players(tmp_path, meanwhile)
