@@ -17,6 +17,7 @@ from p2pfleet.play.runner import GOODBYE_WAIT, InTournament, Outcome, Runner
 from p2pfleet.play.tournament_witness import Witness
 from p2pfleet.play.wire import Wire
 from p2pfleet.store.journal import NeverBegan
+from p2pfleet.store.notes import OrganisersWord
 from p2pfleet.store.tournament_copies import Owner, PlayerCopy
 from p2pfleet.store.tournaments import Place, PlaceFile, has_place, place_stem, read_place
 from p2pfleet_protocol.game.battle import Seat
@@ -34,7 +35,7 @@ from p2pfleet_protocol.tournament.client import (
 )
 from p2pfleet_protocol.tournament.countdown import Countdown, countdown_in
 from p2pfleet_protocol.tournament.evidence import contradicts, proof_in
-from p2pfleet_protocol.tournament.log import MAX_PLAYERS
+from p2pfleet_protocol.tournament.log import MAX_PLAYERS, Basis, Decided
 from p2pfleet_protocol.tournament.messages import (
     Admitted,
     NotAdmitted,
@@ -97,6 +98,7 @@ class TournamentRunner:
         self._controls.woken = participant.controls.woken
         self._controls.in_hand = lambda: participant.controls.in_hand()
         self._countdown: Countdown | None = None
+        self._noted: dict[bytes, Decided] = {}  # by the pairing's id
         self._shown: LinkStatus | None = None  # None when the view has to be told again
         self._connected_at = inf
         self._missing_at = machine.now() + _MISSING_AFTER if self._file else inf
@@ -126,6 +128,7 @@ class TournamentRunner:
     async def _take_part(self) -> None:
         while True:
             self._read()
+            self._note_results()
             self._show()
             if not self._leaving and (pairing := self._to_play()):
                 await self._play(pairing)
@@ -269,6 +272,18 @@ class TournamentRunner:
         if file != self._file:
             self._place.save(file)
             self._file = file
+
+    def _note_results(self) -> None:
+        """Let the history know how the organiser decided matches whose records give no result."""
+        player, place = self._client.player, self._place
+        if not (player and place and self._client.admitted):
+            return
+        for pairing in self._client.tournament.pairings:
+            result = pairing.result if pairing.seat_of(player) else None
+            if result and not result.basis.proved and self._noted.get(pairing.id) != result:
+                self._noted[pairing.id] = result
+                word = OrganisersWord(result.winner, void=result.basis is Basis.VOID)
+                place.note_result(pairing.id, word)
 
     def _show(self) -> None:
         client, status, show = self._client, self._wire.status(), self._participant.view.show

@@ -19,12 +19,20 @@ class PhoneNote(msgspec.Struct, frozen=True):
     fleet_withheld: bool
 
 
+class OrganisersWord(msgspec.Struct, frozen=True):
+    """How a tournament's organiser decided a match, where its record does not."""
+
+    winner: Seat | None  # None if both lost, or if it is void
+    void: bool = False
+
+
 class Notes(msgspec.Struct, frozen=True, omit_defaults=True):
     pencil: dict[str, str] = {}  # guesses, by the square's name
     friends_pencil: dict[str, str] = {}  # the guest's, when two share the keyboard
     saw_leave: bool = False  # the player stopped waiting for an opponent who was overdue
     hinted: frozenset[Seat] = frozenset()  # who gets hints, when two share the keyboard
     phone: PhoneNote | None = None
+    organisers_word: OrganisersWord | None = None
 
 
 def notes_file(record: Path) -> Path:

@@ -18,6 +18,7 @@ from p2pfleet.store.disk import Disk
 from p2pfleet.store.disk_errors import RESUME_HINT, saving
 from p2pfleet.store.folder import Store
 from p2pfleet.store.locks import LOCK_WAIT, InUse, Lock
+from p2pfleet.store.notes import OrganisersWord, load_notes, save_notes
 from p2pfleet.store.records import SUFFIX, read_record, short_id
 from p2pfleet.store.secrets_file import SecretsFile, read_secrets
 from p2pfleet.store.settings import PLACE_SUFFIX, Port
@@ -191,6 +192,12 @@ class Place(_Held):
         """Return the stem of the match that the player has begun for the pairing with that id."""
         begun = self._matches().items()
         return next((stem for stem, file in begun if file.secrets.pairing == pairing), None)
+
+    def note_result(self, pairing: bytes, word: OrganisersWord) -> None:
+        """Keep the organiser's word beside the record of that pairing's match, if it has one."""
+        stem = self.match_of(pairing)
+        if stem and (record := self._store.records / (stem + SUFFIX)).exists():
+            save_notes(record, replace(load_notes(record), organisers_word=word))
 
     def forget(self) -> None:
         """Delete the place and its matches' secrets. The records stay."""

@@ -3,15 +3,14 @@
 from p2pfleet.model.waiting import WaitingModel
 from p2pfleet.play.events import BetweenMatches, Contact, LinkStatus
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.tournament.log import Basis, Decided, Entered
-from p2pfleet_protocol.tournament.schedule import next_step
-from tests.protocol.tournament.room import founded, write
+from p2pfleet_protocol.tournament.log import Basis, Decided, Round
+from tests.protocol.tournament.room import entered, founded, write
 
 
 def test_a_player_hears_of_their_own_match_and_who_is_next():
     tournament, model = founded(rounds=2), None
-    for number, name in enumerate(["Ann", "Bo", "Cy", "Di"]):
-        write(tournament, Entered(name, bytes([number] * 32)))
+    for name in ["Ann", "Bo", "Cy", "Di"]:
+        write(tournament, entered(name))
 
     def told(*facts, contact=Contact.CONNECTED):
         nonlocal model
@@ -21,7 +20,7 @@ def test_a_player_hears_of_their_own_match_and_who_is_next():
         return [line.text for line in model.news]
 
     assert told() == ["Waiting for Olga to start."]
-    assert told(next_step(tournament, tournament.players)) == ["Round 1 of 2: you play Bo."]
+    assert told(Round(2, ((0, 1), (2, 3)), None)) == ["Round 1 of 2: you play Bo."]
     assert told(Decided(0, Seat.HOST, Basis.TIME, None)) == [
         "Ann beat Bo on time.",
         "Waiting for the others to finish this round.",
