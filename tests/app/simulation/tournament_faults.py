@@ -5,13 +5,15 @@ is asked of the code that pairs the players or keeps the time.
 """
 
 from collections import Counter
+from itertools import takewhile
 
 from p2pfleet.failure import Failure
 from p2pfleet.records.tournament import TournamentStandings
 from p2pfleet.records.tournament_check import check_copies, check_folder
 from p2pfleet.store.tournament_copies import player_copies
 from p2pfleet_protocol.tournament.evidence import LogWentBack, ResultDiffers
-from p2pfleet_protocol.tournament.log import Concluded, Decided, Round
+from p2pfleet_protocol.tournament.log import Concluded, Decided, Entered, Removed, Round
+from p2pfleet_protocol.tournament.state import Tournament
 
 COUNTDOWN, IDLE_TURNS = 120, 3
 _JUST_HEARD = 1.5  # seconds; a connected program sends something every 0.6 s
@@ -48,12 +50,10 @@ def _kept_moments(host):
 
 
 def _all_meet(host):
-    at_the_start = Counter()
-    for moment in _kept_moments(host):
-        if isinstance(moment.fact, Round):
-            break
-        at_the_start[type(moment.fact).__name__] += 1
-    return not host.plan.rounds and at_the_start["Entered"] - at_the_start["Removed"] <= 6
+    """It reads the log, since a crash can come between storing a fact and showing it."""
+    facts = map(Tournament().take, host.tournament.entries)
+    at_the_start = Counter(map(type, takewhile(lambda fact: not isinstance(fact, Round), facts)))
+    return not host.plan.rounds and at_the_start[Entered] - at_the_start[Removed] <= 6
 
 
 def _the_stronger_player_wins(host, players):
