@@ -33,7 +33,7 @@ async def test_from_the_menu_to_a_champion_by_a_ruling(tmp_path, monkeypatch):
             await desk.until("The table marks it as your ruling")
             await desk.press("y")
             await ann.until("You are the champion")
-            assert ann.shows("1 [b]Ann 1 W*")
+            assert ann.shows("1 [b]Ann 1 1 W*")
             await desk.until("[b]Ann is the champion")
             await ann.press("escape")
         assert (await bo).tournament.champion.name == "[b]Ann"
