@@ -19,7 +19,6 @@ from p2pfleet.start.invitations import parse_invitation, with_code
 from p2pfleet.start.network_errors import CodeWanted, code_needed, place
 from p2pfleet.start.plans import JoinPlan
 from p2pfleet_protocol.game.errors import GameError
-from p2pfleet_protocol.link.packets import VERSION
 
 _LOOKING = Line("Looking for games on this network…", "text")
 _ADVISE_AFTER = 3.0  # seconds
@@ -109,7 +108,7 @@ class JoinPage(OwnPage):
         ]
         if game.id in self._gone:
             facts, refusal = ["gone"], "That game is no longer waiting."
-        elif listing.version != VERSION:
+        elif listing.from_another_release:
             facts = ["another release of p2pfleet"]
         does, pick = ", ".join(filter(None, facts)), partial(self._pick, game)
         id = f"game {game.id.hex()}"
