@@ -15,7 +15,7 @@ from p2pfleet.arena.contest import Contest, Played, SetAside
 from p2pfleet.arena.entrants import parse_entrants
 from p2pfleet.arena.files import save_marks
 from p2pfleet.arena.results import MARKS, ArenaTable
-from p2pfleet.arena.workers import play_all, try_all
+from p2pfleet.arena.workers import Workers, play_all, start_workers, try_all
 from p2pfleet.bots.bot import MOVE_TIME, FaultKind
 from p2pfleet.bots.commands import KINDS
 from p2pfleet.cli.exits import ExitCode
@@ -24,7 +24,7 @@ from p2pfleet.cli.terminal import progress
 from p2pfleet.failure import Failure
 from p2pfleet.json_forms import rules_json
 from p2pfleet.store.user_files import prepare_folder
-from p2pfleet.system.pool import WorkerStream, core_count, streaming
+from p2pfleet.system.pool import core_count
 from p2pfleet.ui.tables import table_lines
 from p2pfleet.wording import counted, listed, rules_label
 from p2pfleet_protocol.game.names import printable
@@ -101,11 +101,11 @@ def command(
     set_aside: list[SetAside] = []
     complete = False
     try:
-        with streaming(jobs or core_count()) as stream:
-            set_aside += () if game else _trials(stream, contest)
+        with start_workers(jobs or core_count()) as workers:
+            set_aside += () if game else _trials(workers, contest)
             rest = contest.without(set_aside)
-            played += _telling(progress(play_all(stream, rest), rest.total, "Playing", least=2))
-            complete = not stream.stopped
+            played += _telling(progress(play_all(workers, rest), rest.total, "Playing", least=2))
+            complete = not workers.stopped
     finally:  # whatever ends the run, the games so far are not lost
         table = ArenaTable(contest, played, set_aside)
         if as_json:
@@ -124,8 +124,8 @@ def command(
     return 0 if complete else ExitCode.INCOMPLETE
 
 
-def _trials(stream: WorkerStream, contest: Contest) -> Iterator[SetAside]:
-    trials = progress(try_all(stream, contest), len(contest.entrants), "Trying", least=3)
+def _trials(workers: Workers, contest: Contest) -> Iterator[SetAside]:
+    trials = progress(try_all(workers, contest), len(contest.entrants), "Trying", least=3)
     for bot in filter(None, trials):
         _tell(bot.fault.lines(f"{bot.entrant.name} cannot play, and is set aside"))
         yield bot
