@@ -23,6 +23,11 @@ from p2pfleet_protocol.tournament.log import LOG_MAGIC
 STDIN = "-"
 
 _A_LOG = "This is a tournament's log, not a record. `p2pfleet standings` checks its folder."
+_A_BOTS_LOG = (
+    "This is a bot's log, not a record. To get one, run the command at the top of the .txt log, "
+    "with `--records DIR` added."
+)
+_IN_A_BOTS_LOG = b'{"type":"place"'  # the first thing that a bot is sent
 _MAX_PAGE = 4 * MAX_RECORD  # the largest report is under half of this
 _PAGES = (".html", ".htm")
 _IN_PAGE = re.compile(rb"""href=["']data:application/octet-stream;base64,([\w+/=\s]+)""")
@@ -52,6 +57,8 @@ class GivenRecord:
         audited = audit(self.record)
         if self.is_log:
             return replace(audited, damage=_A_LOG, newer=False)
+        if not self.record.startswith(MAGIC) and _IN_A_BOTS_LOG in self.record:
+            return replace(audited, damage=_A_BOTS_LOG)
         if self.wrapping is Wrapping.PAGE and not audited.entries and not audited.newer:
             return replace(audited, damage="This report is damaged, or cut short.")
         return audited
