@@ -28,7 +28,7 @@ SERIES = 100
 """The most games that two processes play, and so the most that a player can learn from."""
 _TRIAL_GAMES = 10
 _LOGGED = 10  # of a bot's forfeits in a series, and as many of its other lost games
-_EASY = Entrant(Level.EASY.value, Level.EASY, Level.EASY.value)
+_EASY = Entrant(Level.EASY.value, Level.EASY, Level.EASY.value, short_name=Level.EASY.value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,8 +78,9 @@ class Played:
     number: int
     winner: str
     loser: str
-    shots: int | None  # the winner's, unless the loser forfeited
-    fault: Fault | None
+    shots: int | None  # the winner's, unless the loser forfeited before its fleet was sunk
+    fault: Fault | None  # the loser's
+    shots_to_sink: int | None = None  # of the one who met `Contest.against`
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +106,9 @@ def try_out(contest: Contest, entrant: Entrant, children: Children) -> SetAside 
 
 
 def play_series(contest: Contest, series: GameBatch, children: Children) -> Generator[Played]:
-    names = {seat: entrant.name for seat, entrant in series.entrants.items()}
+    """Yield each game of a series as it ends, once its logs and its record are saved."""
+    names = {seat: entrant.short_name for seat, entrant in series.entrants.items()}
+    plays_on = Seat.HOST if contest.against and not series.trial else None
     losses = Counter[tuple[Seat, bool]]()  # by the loser, and whether it forfeited
     with ExitStack() as stack:
         players = {
@@ -119,7 +122,7 @@ def play_series(contest: Contest, series: GameBatch, children: Children) -> Gene
                 whose = [seat.value] if contest.against else [names[seat], names[seat.other]]
                 seed = Random(repr((contest.seed, *whose, number))).getrandbits(SEED_BITS)
                 seatings[seat] = Seating(contest.rules, seat, names[seat.other], number, seed)
-            game = play_game(players, seatings, Seat.HOST if number % 2 else Seat.GUEST)
+            game = play_game(players, seatings, Seat.HOST if number % 2 else Seat.GUEST, plays_on)
             loser = game.winner.other
             losses[kind := (loser, game.fault is not None)] += 1
             if series.trial:
@@ -135,7 +138,8 @@ def play_series(contest: Contest, series: GameBatch, children: Children) -> Gene
 
                 keys = {seat: entrant.key for seat, entrant in series.entrants.items()}
                 save_record(contest.records, game, names, keys, number)
-            yield Played(number, names[game.winner], names[loser], game.shots, game.fault)
+            won, lost = series.entrants[game.winner], series.entrants[loser]
+            yield Played(number, won.name, lost.name, game.shots, game.fault, game.shots_to_sink)
 
 
 def _contestant(contest: Contest, entrant: Entrant, children: Children) -> Contestant:
@@ -157,24 +161,26 @@ def _log(
     fault = None if seat is game.winner else game.fault
     if fault and fault.cause is FaultKind.NOT_PLAYED:
         return
-    name, other = series.entrants[seat].name, series.entrants[seat.other].name
+    own, other = series.entrants[seat], series.entrants[seat.other]
     result = "won" if seat is game.winner else "forfeited" if fault else "lost"
     learnt = not contest.against and any(e.plays_by is Level.HARD for e in series.entrants.values())
     alone = not (learnt or (fault and fault.follows_a_game))
     heading = [
-        f"{name} {result} game {number} against {other}" + (f": it {fault.what}" if fault else "."),
+        f"{own.name} {result} game {number} against {other.name}"
+        + (f": it {fault.what}" if fault else "."),
         f"To play it again: {_rerun(contest, series, '--game' if alone else '--games', number)}",
     ]
-    file = "trial" if series.trial else f"{other}-{number:03}-{result}"
-    save_log(contest.logs, name, file, heading, bot)
+    file = "trial" if series.trial else f"{other.short_name}-{number:03}-{result}"
+    save_log(contest.logs, own, file, heading, bot)
 
 
 def _rerun(contest: Contest, series: GameBatch, option: str, number: int) -> str:
     """The command for one pair. Names matter, since a round robin draws its seeds from them."""
     host, guest = (
         one.source
-        if one.name == one.source or (one.file and (contest.against or one.name == one.file.stem))
-        else f"{one.name}={one.source}"
+        if one.name == one.source
+        or (one.file and (contest.against or one.short_name == one.file.stem))
+        else f"{one.short_name}={one.source}"
         for one in series.entrants.values()
     )
     words = ["p2pfleet", "arena", host, *(["--against"] if contest.against else []), guest]

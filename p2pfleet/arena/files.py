@@ -8,12 +8,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from p2pfleet.arena.entrants import Entrant
 from p2pfleet.bots.bot import Bot
 from p2pfleet.records.outputs import save_output
 from p2pfleet_protocol.game.names import printable
 
 saving = threading.Lock()  # a process that is told to end waits for this, and so leaves no draft
 
+_LONGEST_FILE_NAME = 255  # bytes
 # What some system allows in no file's name, and `%`, which stands for it.
 _UNFIT = re.compile(r'[<>:"/\\|?*%]|^\.|\.$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)).', re.I)
 _MONTH = (
@@ -36,9 +38,12 @@ def save(path: Path, data: bytes) -> None:
         save_output(path, data, "Free some space, or give another place.")
 
 
-def save_log(folder: Path, name: str, game: str, heading: Sequence[str], bot: Bot) -> None:
-    """Two files in the bot's own folder: one to read, and one to feed to the bot."""
-    path = folder / _file_name(name) / _file_name(game)
+def save_log(folder: Path, entrant: Entrant, game: str, heading: Sequence[str], bot: Bot) -> None:
+    """Save two files in the bot's own folder: one to read, and one to feed to the bot."""
+    name = _file_name(entrant.name)
+    if len(name.encode()) > _LONGEST_FILE_NAME:
+        name = _file_name(entrant.short_name)
+    path = folder / name / _file_name(game)
     lines = [*heading, f"Its input is in {path.name}.jsonl. Below, > was sent and < was said.", ""]
     for sent, said in bot.exchanges:
         lines.append(f"> {sent.decode().strip()}")

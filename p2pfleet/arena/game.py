@@ -1,7 +1,7 @@
-"""One game. The umpire holds both fleets, so it needs the game's rules and nothing else."""
+"""Plays one game. The umpire holds both fleets, so it needs the game's rules and nothing else."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Protocol
 
@@ -35,16 +35,21 @@ class Game:
     fleets: Mapping[Seat, Fleet]  # a forfeit can come before both are placed
     winner: Seat
     fault: Fault | None  # the loser's
+    shots_to_sink: int | None = None  # of the seat that played on, if the other placed a fleet
 
     @property
     def shots(self) -> int | None:
-        """The winner's, if they sank the fleet."""
-        return None if self.fault else len(self.battle.knowledge[self.winner].shot)
+        """The number of shots that the winner fired, or None if they won by a forfeit."""
+        return len(self.battle.knowledge[self.winner].shot) if self.battle.winner else None
 
 
 def play_game(
-    players: Mapping[Seat, Contestant], seatings: Mapping[Seat, Seating], first: Seat
+    players: Mapping[Seat, Contestant],
+    seatings: Mapping[Seat, Seating],
+    first: Seat,
+    plays_on: Seat | None = None,
 ) -> Game:
+    """Play a game. The seat `plays_on` then shoots until it has sunk the fleet, whoever won."""
     rules = seatings[first].rules
     battle = Battle(rules, first)
     fleets: dict[Seat, Fleet] = {}
@@ -56,12 +61,41 @@ def play_game(
             fleets[seat] = fleet or random_fleet(rules, Random(f"fleet {seating.seed}"))
         while not battle.winner:
             seat = battle.shooter
-            knowledge = battle.knowledge[seat]
-            salvo = players[seat].shoot(battle.turns, knowledge, battle.allowance)
-            battle.record(salvo, true_answer(rules, fleets[seat.other], knowledge.shot, salvo))
+            _take_turn(battle, players[seat], fleets[seat.other], battle.allowance)
         game = Game(battle, fleets, battle.winner, None)
     except Fault as fault:
         game = Game(battle, fleets, seat.other, fault)
+    seen = dict.fromkeys(Seat, battle)
+    if plays_on:
+        seen[plays_on] = battle.after(len(battle.turns))  # a copy, so that the game stays as it was
+        game = _play_on(game, seen[plays_on], plays_on, players[plays_on])
     for seat in fleets:
-        players[seat].end(battle.turns, seat is game.winner, fleets.get(seat.other))
+        players[seat].end(seen[seat].turns, seat is game.winner, fleets.get(seat.other))
     return game
+
+
+def _take_turn(battle: Battle, player: Contestant, target: Fleet, allowance: int) -> None:
+    knowledge = battle.knowledge[battle.shooter]
+    salvo = player.shoot(battle.turns, knowledge, allowance)
+    battle.record(salvo, true_answer(battle.rules, target, knowledge.shot, salvo))
+
+
+def _play_on(game: Game, battle: Battle, seat: Seat, player: Contestant) -> Game:
+    """Let one seat shoot on alone in `battle`, and return the game with its `shots_to_sink`.
+
+    A forfeit counts as every square of the grid. If it were left out, a bot could improve its
+    mean by failing in its longest games.
+    """
+    lost, worst = seat is not game.winner, battle.rules.area
+    if lost and game.fault:
+        return replace(game, shots_to_sink=worst)
+    if len(game.fleets) < len(Seat):
+        return game
+    try:
+        while battle.winner is not seat:
+            battle.shooter = seat
+            # With one shot for each ship afloat, a loser would have none.
+            _take_turn(battle, player, game.fleets[seat.other], max(battle.allowance, 1))
+    except Fault as fault:
+        return replace(game, fault=fault if lost else game.fault, shots_to_sink=worst)
+    return replace(game, shots_to_sink=len(battle.knowledge[seat].shot))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from math import log, sqrt
+from math import inf, log, sqrt
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
@@ -28,6 +28,7 @@ _ENOUGH = 10
 MARKS = (
     *("name", "file", "played", "won", "lost", "share_won", "mean_shots", "won_by_forfeit"),
     *("forfeits", *(cause.value for cause in FaultKind), "set_aside", "reason"),
+    "shots_to_sink",
 )
 
 
@@ -37,7 +38,7 @@ class Rating(NamedTuple):
 
 
 def mean_interval(values: Sequence[float]) -> Interval | None:
-    """One value gives none."""
+    """Return the 95% interval of the values' mean, or None if there are fewer than two."""
     if (freedom := len(values) - 1) < 1:
         return None
     t = _T[freedom - 1] if freedom <= len(_T) else _Z + 2.4 / freedom + 3 / freedom**2
@@ -46,7 +47,7 @@ def mean_interval(values: Sequence[float]) -> Interval | None:
 
 
 def share_interval(won: int, played: int) -> Interval:
-    """Wilson's, which is sound also when nearly all games are won, or none."""
+    """Return Wilson's 95% interval of the share won, which holds even near 0% and 100%."""
     if not played:
         return 0, 1
     middle = won + _Z**2 / 2
@@ -79,20 +80,29 @@ def ratings(wins: Sequence[Sequence[int]]) -> list[Rating]:
 
 
 class ArenaTable:
-    """`players` is by share won, since in a run that was stopped some have played more games."""
+    """The result of a contest, with `players` in order of share won, and then of shots to sink.
+
+    Wins alone would not do, since in a run that was stopped some have played more games.
+    """
 
     def __init__(
         self, contest: Contest, games: Sequence[Played], set_aside: Sequence[SetAside] = ()
     ) -> None:
         self.set_aside = sorted(set_aside, key=lambda bot: bot.entrant.name.casefold())
         self._files = {one.name: one.file and str(one.file) for one in contest.entrants}
+        self._short_names = {one.name: one.short_name for one in contest.entrants}
         self._against = contest.against and contest.against.name
         names = [entrant.name for entrant in contest.without(set_aside).entrants]
+        self._to_sink: dict[str, list[int]] = {name: [] for name in names}
+        for game in games:
+            if game.shots_to_sink is not None:
+                marked = game.loser if game.winner == self._against else game.winner
+                self._to_sink[marked].append(game.shots_to_sink)
         self._league = LeagueTable({name: name for name in names}, map(_result, games))
         self.players = self._league.players
-        self.players.sort(key=_share, reverse=True)  # in place, so that the cross table follows
+        self.players.sort(key=self._order)  # in place, so that the cross table follows
         self.marked = [line for line in self.players if line.name != self._against]
-        self._won_by_forfeit = Counter(game.winner for game in games if game.fault)
+        self._won_by_forfeit = Counter(game.winner for game in games if game.shots is None)
         self._faults: dict[str, list[Fault]] = {name: [] for name in names}
         for game in sorted(games, key=lambda game: (game.number, game.winner)):
             self._faults[game.loser] += [game.fault] if game.fault else []
@@ -100,15 +110,20 @@ class ArenaTable:
         self._ratings = dict(zip(names, ratings(wins), strict=True))
 
     def rows(self) -> list[Row]:
-        """With a heading. Against one opponent, a rating would only repeat the share won."""
+        """Return the table's heading and rows.
+
+        Against one opponent, a rating would only repeat the share won, and the shots to sink
+        say more than the shots to win.
+        """
         lines = list(map(self._cells, self.marked))
         shown = {"Won by forfeit": any(self._won_by_forfeit[line.name] for line in self.marked)}
-        shown["Rating"] = not self._against
+        shown["Rating"] = shown["Shots to win"] = not self._against
+        shown["Shots to sink"] = bool(self._against)
         heading = tuple(column for column in lines[0] if shown.get(column, True))
         return [heading, *(tuple(line[column] for column in heading) for line in lines)]
 
     def notes(self) -> Iterator[str]:
-        """Why each bot forfeited, or was set aside."""
+        """Yield lines that say why each bot forfeited, or was set aside."""
         if failed := [line for line in self.players if line.forfeits]:
             yield "\nThe first forfeit of each:"
         for line in failed:
@@ -121,7 +136,7 @@ class ArenaTable:
             yield from (f"  {bot.entrant.name}: {bot.fault.reason}" for bot in self.set_aside)
 
     def marks(self) -> Iterator[dict[str, Any]]:
-        """Under `MARKS`. A bot that was set aside has played nothing, and so has no share."""
+        """Yield a row of the CSV for each submission. One that was set aside has no share won."""
         for line in self.marked:
             found = self._json(line)
             share = round(_share(line), 4) if line.played else None
@@ -130,7 +145,8 @@ class ArenaTable:
             yield found | {"played": 0, "won": 0, "lost": 0, "set_aside": "yes"}
 
     def cross_table(self) -> list[Row]:
-        return self._league.cross_table()
+        heading, *rows = self._league.cross_table()
+        return [heading, *((key, self._short_names[name], *rest) for key, name, *rest in rows)]
 
     def json(self) -> dict[str, Any]:
         names = [line.name for line in self.players]
@@ -152,34 +168,36 @@ class ArenaTable:
             for name, reason in reasons.items()
         ]
 
+    def _order(self, line: Standing) -> tuple[float, float]:
+        return -_share(line), fmean(self._to_sink[line.name] or [inf])
+
     def _wins(self, player: str, other: str) -> int:
         return (self._league.score(player, other) or (0, 0))[0]
 
     def _cells(self, line: Standing) -> dict[str, str]:
         share = rating = "-"
-        shots = "-" if line.mean_shots is None else f"{line.mean_shots:.1f}"
         if line.played:
             low, high = share_interval(line.won, line.played)
             share = f"{_share(line):.0%} ({100 * low:.0f}-{100 * high:.0f})"
             value, (_, high) = self._ratings[line.name]
             rating = f"{value:.0f}" + (f" ± {high - value:.0f}" if line.played >= _ENOUGH else "")
-        if len(line.shots) >= _ENOUGH and (interval := mean_interval(line.shots)):
-            shots += f" ± {(interval[1] - interval[0]) / 2:.1f}"
         return {
-            "Player": line.name,
+            "Player": self._short_names[line.name],
             "Played": str(line.played),
             "Won": str(line.won),
             "Lost": str(line.lost),
             "Forfeits": str(line.forfeits),
             "Won by forfeit": str(self._won_by_forfeit[line.name]),
             "Share won": share,
-            "Shots to win": shots,
+            "Shots to win": _mean_text(line.shots),
+            "Shots to sink": _mean_text(self._to_sink[line.name]),
             "Rating": rating,
         }
 
     def _json(self, line: Standing) -> dict[str, Any]:
         rating, faults = self._ratings[line.name], self._faults[line.name]
         causes = Counter(fault.cause for fault in faults)
+        to_sink = self._to_sink[line.name]
         return line.json() | {
             "file": self._files[line.name],
             "forfeits": line.forfeits,
@@ -190,11 +208,19 @@ class ArenaTable:
             "share_won_interval": _rounded(share_interval(line.won, line.played), 4),
             "mean_shots_interval": _rounded(mean_interval(line.shots), 2),
             "rating_interval": _rounded(rating.interval, 1),
+            "shots_to_sink": round(fmean(to_sink), 2) if to_sink else None,
+            "shots_to_sink_interval": _rounded(mean_interval(to_sink), 2),
         }
 
 
 def _share(line: Standing) -> float:
     return line.won / line.played if line.played else -1
+
+
+def _mean_text(values: Sequence[int]) -> str:
+    if len(values) >= _ENOUGH and (interval := mean_interval(values)):
+        return f"{fmean(values):.1f} ± {(interval[1] - interval[0]) / 2:.1f}"
+    return f"{fmean(values):.1f}" if values else "-"
 
 
 def _result(game: Played) -> MatchResult:

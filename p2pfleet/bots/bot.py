@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
+from p2pfleet.bots.commands import other_java_source
 from p2pfleet.bots.process import LONGEST_LINE, Children, Ended, Endless, Process, Silent
 from p2pfleet.json_forms import fleet_json, rules_json, turn_json
 from p2pfleet.system.process_group import Command
@@ -180,6 +181,11 @@ class Bot:
             )
         except Ended:
             fault = Fault(_ending(process.close()), FaultKind.CRASH)
+            if fresh and (source := other_java_source(self._command)):
+                fault.what += (
+                    f" It uses {source.name}, and a bot of several source files needs Java 22 or"
+                    " later, or else to be made into a .jar."
+                )
         except Silent:
             errors = process.errors.tail()  # what follows would only be about how it was examined
             fault = Fault(_why_silent(process, seconds, fresh), FaultKind.TIMEOUT)

@@ -16,15 +16,16 @@ from p2pfleet.system.process_group import Command
 
 KINDS = "A bot's file is .py, .js, .java, .jar or an executable."
 
-# The bot's folder goes last on the import path, or one `random.py` would break all beside it.
-# The hook leaves this code's own frame out of a traceback.
-_RUN_PYTHON = (
-    "import os, sys; del sys.argv[0]; __file__ = sys.argv[0]; sys.path.append(os.getcwd()); "
-    "sys.excepthook = lambda t, e, b, h=sys.excepthook: h(t, e.with_traceback(b.tb_next), None); "
-    "del os, sys; exec(compile(open(__file__, 'rb').read(), __file__, 'exec'))"
+_PYTHON = [sys.executable, "-B"]
+# Does what `python -m FOLDER` does from the folder above, but stays in the bot's own folder, and
+# also finds the modules there by their bare names.
+_RUN_PACKAGE = (
+    "import os, runpy, sys; above, package = os.path.split(os.getcwd()); "
+    "sys.path = [above, *sys.path, os.getcwd()]; "
+    "runpy.run_module(package + '.__main__', run_name='__main__', alter_sys=True)"
 )
 _RUNNERS = {
-    ".py": [sys.executable, "-B", "-P", "-c", _RUN_PYTHON],
+    ".py": _PYTHON,
     **{suffix: ["node"] for suffix in (".js", ".mjs", ".cjs")},
     ".java": ["java"],
     ".jar": ["java", "-jar"],
@@ -32,6 +33,7 @@ _RUNNERS = {
 # A script, or a program for Linux or macOS. The permission to run says too little: a zip file
 # loses it, and a USB stick gives it to every file.
 _PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\2")
+_PARTS_OF_PROGRAMS = (".o", ".so", ".dylib")  # which start in the same way
 
 
 def is_bot_file(path: Path) -> bool:
@@ -39,8 +41,13 @@ def is_bot_file(path: Path) -> bool:
 
 
 def file_command(path: Path) -> Command:
-    """Runs a bot's file in its own folder. Raises `Misuse` if this machine cannot."""
+    """Return the command that runs a bot's file in its own folder.
+
+    Raises `Misuse` if this machine cannot run it.
+    """
     path = path.absolute()
+    if path.name == "__main__.py" and _can_name_a_package(path.resolve().parent.name):
+        return Command([*_PYTHON, "-P", "-c", _RUN_PACKAGE], path.resolve().parent)
     program, *options = _RUNNERS.get(path.suffix.lower(), [None])
     if not program:
         if not os.access(path, os.X_OK):
@@ -51,8 +58,23 @@ def file_command(path: Path) -> Command:
     return Command([os.path.abspath(found), *options, str(path)], path.parent)  # noqa: PTH100
 
 
+def _can_name_a_package(name: str) -> bool:
+    return "." not in name and name not in sys.stdlib_module_names
+
+
+def other_java_source(command: Command) -> Path | None:
+    """Return a second source file that the command's `.java` file refers to, if there is one."""
+    if not command.folder or (main := Path(command.words[-1])).suffix.lower() != ".java":
+        return None
+    with suppress(OSError):
+        words = set(re.findall(r"\w+", main.read_text("utf-8", "replace"))) - {main.stem}
+        sources = sorted([*command.folder.glob("*.java"), *command.folder.glob("*/*.java")])
+        return next((source for source in sources if source.stem in words), None)
+    return None
+
+
 def parse_command(text: str) -> Command:
-    """A bot's file or a program, and any arguments. Raises `Misuse` unless it can be started."""
+    """Read a bot's file or a program, with any arguments. Raises `Misuse` if it cannot start."""
     rest: list[str] | str
     if os.path.isfile(first := os.path.expanduser(text.strip())):
         rest = []
@@ -89,5 +111,5 @@ def _is_program(path: Path) -> bool:
     if sys.platform == "win32":
         return path.suffix.lower() in (".exe", ".bat", ".cmd")
     with suppress(OSError), path.open("rb") as file:
-        return file.read(8).startswith(_PROGRAM_STARTS)
+        return path.suffix not in _PARTS_OF_PROGRAMS and file.read(8).startswith(_PROGRAM_STARTS)
     return False

@@ -17,7 +17,6 @@ from p2pfleet.arena.files import save_marks
 from p2pfleet.arena.results import MARKS, ArenaTable
 from p2pfleet.arena.workers import Workers, play_all, start_workers, try_all
 from p2pfleet.bots.bot import MOVE_TIME, FaultKind
-from p2pfleet.bots.commands import KINDS
 from p2pfleet.cli.exits import ExitCode
 from p2pfleet.cli.options import SECONDS, OutputFile, json_option, rules_options
 from p2pfleet.cli.terminal import progress
@@ -26,7 +25,7 @@ from p2pfleet.json_forms import rules_json
 from p2pfleet.store.user_files import prepare_folder
 from p2pfleet.system.pool import core_count
 from p2pfleet.ui.tables import table_lines
-from p2pfleet.wording import counted, listed, rules_label
+from p2pfleet.wording import counted, rules_label
 from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.rules import Rules
 
@@ -86,12 +85,10 @@ def command(
     """
     if game and (games or seed is None):
         raise click.UsageError("--game plays one game of a run again: give --seed, and no --games.")
-    entries = parse_entrants(players, against)
-    if entries.left_out:
-        _tell([printable(f"Left out: {listed(map(str, entries.left_out))}. {KINDS}")])
+    records, logs = (folder and folder.expanduser() for folder in (records, logs))
+    entries = parse_entrants(players, against, list(filter(None, [csv, logs, records])))
     numbers = range(game or 1, (game or games or _GAMES) + 1)
     seed = secrets.randbits(_SEED_BITS) if seed is None else seed
-    records, logs = (folder and folder.expanduser() for folder in (records, logs))
     for folder in filter(None, [records, logs]):
         prepare_folder(folder)
     contest = Contest(

@@ -6,13 +6,13 @@ import sys
 
 import pytest
 
-from p2pfleet.arena.contest import Played, play_series
+from p2pfleet.arena.contest import Played, try_out
 from p2pfleet.arena.entrants import parse_entrants
 from p2pfleet.arena.results import ArenaTable
 from p2pfleet.bots.process import Children
 from p2pfleet.failure import Failure, Misuse
 from p2pfleet_protocol.fairplay.record import audit
-from tests.app.arena.support import QUICK, contest_of
+from tests.app.arena.support import QUICK, contest_of, games_of
 from tests.app.bots.support import Script, from_the_manual, has_stopped, heartbeat
 from tests.support.programs import Program, require_program, run, wait_until
 
@@ -23,17 +23,16 @@ def manual_bot(folder, language, program, file):
 
 
 def in_this_process(players, games, records=None, seed=1):
-    contest = contest_of(players, games, seed, records=records)
-    return [game for one in contest.series() for game in play_series(contest, one, Children())]
+    return games_of(contest_of(players, games, seed, records=records))
 
 
 def test_a_seed_repeats_a_run_on_any_number_of_cores(tmp_path):
     players = "medium", manual_bot(tmp_path, "python", sys.executable, "bot.py")
-    options = *QUICK, "--games", 110, "--seed", 5, "--json", "--jobs"
+    options = *QUICK, "--games", 101, "--seed", 5, "--json", "--jobs"
     one, two = (json.loads(run("arena", *players, *options, jobs).out) for jobs in (1, 2))
     assert one == two
     best, worst = one["players"]
-    assert (best["name"], best["played"], worst["forfeits"]) == ("medium", 110, 0)
+    assert (best["name"], best["played"], worst["forfeits"]) == ("medium", 101, 0)
     assert best["rating"] > 1500 > worst["rating"]
     assert one["pairs"] == [{"players": ["medium", "python"], "score": [best["won"], best["lost"]]}]
 
@@ -67,7 +66,7 @@ def test_hard_learns_within_a_series_and_forgets_after_it(tmp_path):
 
 def test_forfeits_are_told_and_counted_and_stop_nothing(tmp_path):
     bad = Script(tmp_path, "if game == 2: sys.exit('no more')")
-    ran = run("arena", f"bad={bad.command}", "easy", "EASY", *QUICK, "--games", 3)
+    ran = run("arena", f"bad={bad.command}", "easy", "EASY", *QUICK, "--games", 3, "--jobs", 1)
     assert ran.code == 0
     assert "bad forfeits game 2 to easy 2: it ended, with exit code 1." in ran.err
     assert "\x1b" not in ran.err
@@ -76,28 +75,36 @@ def test_forfeits_are_told_and_counted_and_stop_nothing(tmp_path):
     assert "Won by forfeit" in ran.out
 
 
-def test_a_bot_that_cannot_play_is_set_aside_and_gives_nobody_a_win(tmp_path):
+def test_a_bot_that_finishes_no_trial_game_is_set_aside_with_the_reason(tmp_path):
     (tmp_path / "syntax.py").write_text("def (", encoding="utf-8")
-    bots = {
-        "syntax": f'"{sys.executable}" -S "{tmp_path / "syntax.py"}"',
-        "missing": f'"{sys.executable}" -S "{tmp_path / "missing.py"}"',
-        "debug": Script(tmp_path, "if kind == 'shoot': print('DEBUG')", "debug").command,
-        "flaky": Script(tmp_path, "if game == 2: break", "flaky").command,
+    commands = {
+        "SyntaxError": f'"{sys.executable}" -S "{tmp_path / "syntax.py"}"',
+        "missing.py": f'"{sys.executable}" -S "{tmp_path / "missing.py"}"',
     }
-    players = [f"{name}={command}" for name, command in bots.items()]
-    found = json.loads(run("arena", *players, "easy", *QUICK, "--games", 3, "--json").out)
-    reasons = {bot["name"]: bot["reason"] for bot in found["set_aside"]}
-    assert list(reasons) == ["debug", "missing", "syntax"]
-    assert "DEBUG" in reasons["debug"]
-    assert "missing.py" in reasons["missing"]
-    assert "SyntaxError" in reasons["syntax"]
+    for reason, command in commands.items():
+        contest = contest_of([f"bot={command}", "easy"])
+        assert reason in try_out(contest, contest.entrants[0], Children()).fault.reason
+
+
+def test_one_finished_trial_game_is_enough(tmp_path):
+    contest = contest_of([Script(tmp_path, "if game != 3: break").path, "easy"])
+    assert try_out(contest, contest.entrants[0], Children()) is None
+
+
+def test_a_bot_that_is_set_aside_gives_nobody_a_win(tmp_path):
+    flaky, notes = Script(tmp_path, "if game == 2: break").command, tmp_path / "notes.txt"
+    notes.touch()
+    ran = run("arena", f"flaky={flaky}", notes, "easy", *QUICK, "--games", 3, "--json", "--jobs", 1)
+    found = json.loads(ran.out)
+    assert [bot["name"] for bot in found["set_aside"]] == ["notes.txt"]
     lines = {one["name"]: (one["played"], one["won_by_forfeit"]) for one in found["players"]}
     assert (lines, found["complete"]) == ({"easy": (3, 1), "flaky": (3, 0)}, True)
 
 
 def test_a_run_in_which_nobody_can_play_says_why(tmp_path):
-    command = Script(tmp_path, "sys.exit('no ideas')").command
-    assert run("arena", f"a={command}", f"b={command}", *QUICK).out.count("no ideas") == 2
+    for name in ("ann", "bo"):
+        (tmp_path / "class" / name).mkdir(parents=True)
+    assert run("arena", tmp_path / "class", "--jobs", 1).out.count("folder is empty") == 2
 
 
 def test_a_stopped_run_is_in_order_of_share_won():
@@ -115,7 +122,7 @@ def test_few_games_show_no_interval_for_shots_or_rating():
 
 
 def test_a_cross_table_wider_than_the_screen_is_left_out():
-    out = run("arena", *["easy"] * 12, *QUICK, "--games", 1, env={"COLUMNS": "60"}).out
+    out = run("arena", *["easy"] * 12, *QUICK, "--games", 1, "--jobs", 1, env={"COLUMNS": "60"}).out
     assert ("too wide" in out, "\\" in out) == (True, False)
 
 
@@ -134,18 +141,21 @@ def test_an_error_in_mid_run_comes_after_the_table_so_far(tmp_path):
     kept = str(tmp_path / "kept")
     move = f"os.rename({kept!r}, {kept!r} + '2'); open({kept!r}, 'w')"
     mover = Script(tmp_path, f"if game == 2 and kind == 'place': {move}")
-    ran = run("arena", f"a={mover.command}", "easy", *QUICK, "--records", kept, "--json")
+    ran = run(
+        "arena", f"a={mover.command}", "easy", *QUICK, "--records", kept, "--json", "--jobs", 1
+    )
     found = json.loads(ran.out)
     assert (ran.code, found["games"], found["complete"]) == (1, 1, False)
     assert "kept" in ran.err
     assert int(found["seed"]) > 2**64  # by default, too large to search for
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS syncs by another call")
 def test_a_full_disk_leaves_no_part_of_a_record(tmp_path, monkeypatch):
     def full(_descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("p2pfleet.store.disk._sync", full)
+    monkeypatch.setattr("os.fsync", full)
     with pytest.raises(Failure, match="No space left"):
         in_this_process(["easy", "easy"], 1, records=tmp_path)
     assert not list(tmp_path.iterdir())
@@ -167,9 +177,7 @@ def test_records_verify_and_hold_the_games_that_were_played(tmp_path):
 @pytest.mark.parametrize("end", [Program.interrupt, Program.kill])
 def test_no_bot_outlives_the_run_and_ctrl_c_prints_the_table_so_far(tmp_path, end):
     hangs = Script(tmp_path, f"if game == 3: {heartbeat(tmp_path)}")
-    program = Program(
-        "arena", f"a={hangs.command}", f"b={Script(tmp_path, name='b').command}", *QUICK
-    )
+    program = Program("arena", f"a={hangs.command}", "easy", *QUICK, "--jobs", 1)
     wait_until((tmp_path / "beat").exists)
     end(program)
     if end is Program.interrupt:

@@ -8,18 +8,16 @@ import sys
 
 import pytest
 
-from p2pfleet.arena.entrants import parse_entrants
+from p2pfleet.arena.contest import Played
 from p2pfleet.arena.files import save_marks
-from p2pfleet.bots.bot import Fault
-from tests.app.arena.support import QUICK
+from p2pfleet.arena.results import ArenaTable
+from p2pfleet_protocol.fairplay.record import audit
+from tests.app.arena.support import QUICK, contest_of, games_of, write
 from tests.app.bots.support import Script, from_the_manual
 from tests.support.programs import posix_only, run
+from tests.support.records import invoke
 
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
+LEE, LONG = (f"Christopher {who}_assignsubmission_file_" for who in ("Lee_4103", "Long_4104"))
 
 
 def read_csv(path):
@@ -32,26 +30,43 @@ def sent(log):
 
 
 def test_a_folder_gives_its_marks_and_logs_from_one_command(tmp_path):
-    folder, logs, marks = tmp_path / "class 7", tmp_path / "logs", tmp_path / "marks.csv"
+    folder = tmp_path / "class 7"
+    logs, marks = folder / "logs", folder / "marks.csv"
     good = from_the_manual("python")
-    write(folder, {"Zoë.py": good, "=1+1.py": good, "syntax.py": "def (", "notes.txt": ""})
+    write(folder, {"Zoë.py": good, "=1+1.py": good, f"{LEE}/work.zip": "", "notes.txt": ""})
+    write(folder, {"marks.csv": "of an earlier run", "logs/old.txt": ""})
     Script(folder, "if kind == 'shoot': print('DEBUG')", "debug")
     Script(folder, "if game > 1: print('Z99', flush=True); continue", "tires")
     ran = run(
-        "arena", folder, "--against", "hard", *QUICK, "--games", 13, "--csv", marks, "--logs", logs
+        "arena",
+        folder,
+        "--against",
+        "hard",
+        *QUICK,
+        "--games",
+        13,
+        "--csv",
+        marks,
+        "--logs",
+        logs,
+        "--seed",
+        1,
+        "--jobs",
+        1,
     )
     assert (ran.code, "notes.txt" in ran.err) == (0, True)
     assert "forfeited 2 games unplayed" in ran.out
     rows = {row["name"]: row for row in read_csv(marks)}
     assert {name: (row["played"], row["set_aside"]) for name, row in rows.items()} == {
         **dict.fromkeys(["Zoë", "'=1+1", "tires"], ("13", "no")),
-        **dict.fromkeys(["debug", "syntax"], ("0", "yes")),
+        **dict.fromkeys(["debug", LEE, "notes.txt"], ("0", "yes")),
     }
     assert [rows["tires"][key] for key in ("forfeits", "bad_answer", "not_played")] == [
         *("12", "10", "2")
     ]
     assert "extra line" in rows["debug"]["reason"]
-    assert "SyntaxError" in rows["syntax"]["reason"]
+    assert "Unzip it" in rows[LEE]["reason"]
+    assert 5 <= float(rows["Zoë"]["shots_to_sink"]) < float(rows["tires"]["shots_to_sink"]) <= 16
     assert "< DEBUG\n< A1\n" in (logs / "debug" / "trial.txt").read_text(encoding="utf-8")
     # The same program met the same fleets, seeds and shots under either name.
     one, other = ([*map(sent, sorted((logs / name).glob("*.txt")))] for name in ("Zoë", "=1+1"))
@@ -59,51 +74,78 @@ def test_a_folder_gives_its_marks_and_logs_from_one_command(tmp_path):
 
 
 @posix_only  # for `shlex`
-@pytest.mark.parametrize("opponent", [["--against", "hard"], ["medium"]])
-def test_a_lost_game_can_be_fed_to_the_bot_and_played_again_alone(tmp_path, opponent):
-    bot = tmp_path / "a pupil.py"
+@pytest.mark.parametrize(("others", "against"), [([], "hard"), (["medium"], None)])
+def test_a_lost_game_can_be_fed_to_the_bot_and_played_again_alone(tmp_path, others, against):
+    bot = tmp_path / f"{LEE}.py"
     notes = "\n    print('note', message['type'], file=sys.stderr)"
     bot.write_text(from_the_manual("python") + notes, encoding="utf-8")
-    run("arena", bot, *opponent, *QUICK, "--games", 9, "--seed", 1, "--logs", tmp_path / "all")
-    log = max((tmp_path / "all" / "a pupil").glob("*-lost.txt"))
+    (tmp_path / "all").mkdir()
+    games_of(contest_of([bot, *others], 9, against=against, logs=tmp_path / "all"))
+    log = max((tmp_path / "all" / LEE).glob("*-lost.txt"))
     text = log.read_text(encoding="utf-8")
     assert (sent(log)[0]["game"] > 1, "note shoot" in text) == (True, True)
     lines = log.with_suffix(".jsonl").read_text()
     fed = subprocess.run([sys.executable, bot], input=lines, capture_output=True, text=True)
     assert fed.stdout.splitlines() == [line[2:] for line in text.split("\n") if line[:2] == "< "]
     again = shlex.split(text.split("\n")[1].partition(": p2pfleet")[2])
-    assert json.loads(run(*again, "--logs", tmp_path / "one", "--json").out)["games"] == 1
-    assert sent(tmp_path / "one" / "a pupil" / log.name) == sent(log)
+    ran = run(*again, "--logs", tmp_path / "one", "--json")
+    assert json.loads(ran.out)["games"] == 1
+    (log_again,) = (tmp_path / "one").glob(f"*/{log.name}")
+    assert sent(log_again) == sent(log)
 
 
-def test_what_a_folder_of_submissions_holds_is_named_or_left_out(tmp_path):
-    long = "assignment_three_{}_battleship_final"
-    bots = ["ann.py", "ann.js", "hard.py", "teacher.py", "Bo/bot.py", "Cy/unzipped/solver.py"]
-    bots += [f"{long.format(who)}.py" for who in ("dee", "eve")]
-    clutter = [".DS_Store", "._ann.py", "__MACOSX/ann.py", "__pycache__/ann.pyc", "Bo/helper.py"]
-    unclear, strays = ["Di/one.py", "Di/two.py"], ["README.md", "ann.py.txt", "old/notes.txt"]
-    write(tmp_path, dict.fromkeys(bots + clutter + unclear + strays, ""))
-    (tmp_path / "README.md").chmod(0o755)
-    entries = parse_entrants([str(tmp_path), "hard"], str(tmp_path / "teacher.py"))
-    by_name = {entrant.name: entrant for entrant in entries.entrants}
-    assert sorted(by_name) == [
-        *("Bo", "Cy", "Di", "ann.js", "ann.py", "assignment_t…eship_final"),
-        *("assignment_t…hip_final 2", "hard", "hard.py", "teacher"),
+def test_replay_of_a_log_says_how_to_get_a_record(tmp_path):
+    games_of(contest_of([Script(tmp_path, name="ann").path], against="easy", logs=tmp_path))
+    results = [invoke("replay", log) for log in (tmp_path / "ann").iterdir()]
+    assert [(one.code, "--records" in one.output) for one in results] == [(4, True)] * 2
+
+
+def test_shots_to_sink_are_counted_on_the_same_fleets_and_kept_out_of_the_record(tmp_path):
+    bot = Script(tmp_path, name=LEE)  # it shoots in reading order
+    (records := tmp_path / "records").mkdir()
+    contest = contest_of([bot.path], 4, against="medium", records=records)
+    games = games_of(contest)
+    fleets = [heard["fleet"] for heard in bot.heard if heard["type"] == "end"]
+    last = [max(square for ship in fleet for square in ship["squares"]) for fleet in fleets]
+    expected = [4 * "ABCD".index(row) + int(column) for row, column in last]
+    assert [game.shots_to_sink for game in games] == expected
+    assert LEE in [game.loser for game in games]
+    players = {one["name"]: one for one in ArenaTable(contest, games).json()["players"]}
+    assert players[LEE]["shots_to_sink"] == sum(expected) / 4
+    assert players["medium"]["shots_to_sink"] is None
+    assert [audit(path.read_bytes()).verdict for path in records.iterdir()] == ["fair"] * 4
+
+
+def test_bots_that_never_win_are_ranked_by_shots_to_sink_under_the_start_of_their_names(tmp_path):
+    write(tmp_path, {f"{LEE}/bot.py": "", f"{LONG}/bot.py": ""})
+    games = [Played(1, "hard", LEE, 5, None, 15), Played(1, "hard", LONG, 5, None, 9)]
+    table = ArenaTable(contest_of([tmp_path], against="hard"), games)
+    assert [(row[0], row[-1]) for row in table.rows()] == [
+        ("Player", "Shots to sink"),
+        ("Christopher Long_4104_a…", "9.0"),
+        ("Christopher Lee_4103_as…", "15.0"),
     ]
-    assert entries.against.name == "teacher"
-    assert by_name["Cy"].plays_by.folder == tmp_path / "Cy" / "unzipped"
-    assert isinstance(by_name["Di"].plays_by, Fault)
-    assert {path.name for path in entries.left_out} == {"README.md", "ann.py.txt", "old"}
+    assert [(row["name"], row["shots_to_sink"]) for row in table.marks()] == [(LONG, 9), (LEE, 15)]
 
 
-def test_a_pattern_that_the_shell_left_alone_is_expanded(tmp_path):
-    write(tmp_path, dict.fromkeys(["a.py", "b.py", "c.js"], ""))
-    assert [one.name for one in parse_entrants([str(tmp_path / "*.py")]).entrants] == ["a", "b"]
+def test_a_name_too_long_for_a_folder_once_it_is_escaped_still_gets_its_logs(tmp_path):
+    (logs := tmp_path / "logs").mkdir()
+    games_of(contest_of([Script(tmp_path, name="%" * 90).path], against="easy", logs=logs))
+    assert len(list(logs.glob("*/*.txt"))) == 1
 
 
 def test_an_opponent_that_cannot_play_stops_the_run_and_leaves_earlier_marks(tmp_path):
     write(tmp_path, {"broken.py": "def (", "marks.csv": "earlier"})
-    ran = run("arena", "easy", "--against", tmp_path / "broken.py", "--csv", tmp_path / "marks.csv")
+    ran = run(
+        "arena",
+        "easy",
+        "--against",
+        tmp_path / "broken.py",
+        "--csv",
+        tmp_path / "marks.csv",
+        "--jobs",
+        1,
+    )
     assert (ran.code, "another --against" in ran.err) == (1, True)
     assert (tmp_path / "marks.csv").read_text() == "earlier"
 

@@ -292,11 +292,14 @@ def test_a_command_is_split_as_a_shell_would(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("form", ["{}", '"{}" --depth 3'])
-def test_a_file_runs_in_its_own_folder_with_no_python_on_the_path(tmp_path, monkeypatch, form):
+def test_a_file_runs_in_its_own_folder_with_its_own_modules_and_no_python_on_the_path(
+    tmp_path, monkeypatch, form
+):
     monkeypatch.setenv("PATH", "")
-    (tmp_path / "json.py").write_text("1 / 0", encoding="utf-8")
-    (tmp_path / "helper.py").write_text("", encoding="utf-8")
-    script = Script(tmp_path, "import helper; open('arguments', 'w').write(str(sys.argv[1:]))")
+    (tmp_path / "statistics.py").write_text("heat = 1", encoding="utf-8")
+    script = Script(
+        tmp_path, "from statistics import heat; open('arguments', 'w').write(str(sys.argv[1:]))"
+    )
     script.command = form.format(script.path)
     assert against_easy(script)[0].fault is None
     assert (tmp_path / "arguments").read_text() == str(form.split()[1:])
