@@ -12,7 +12,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, suppress
 from select import select
 from subprocess import TimeoutExpired
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from p2pfleet.bots.error_pipe import ErrorPipe
 from p2pfleet.system.awake import TICK, AwakeClock
@@ -21,11 +21,16 @@ from p2pfleet.system.process_group import Command, ProcessGroup
 T = TypeVar("T")
 
 LONGEST_LINE = 4096  # bytes
-_TIME_TO_END = 1.0  # seconds, once its input is closed, in which a bot may save what it learnt
-_TIME_TO_READ = 1.0  # seconds in which a bot that is not busy takes in `_FILLER`
+TIME_TO_END = 1.0  # seconds, once its input is closed, in which a bot may save what it learnt
 _FILLER = b" " * 300_000  # more than a pipe holds, and no whole line
-_MOMENT = 0.02  # seconds in which a thread reads what is there already
-_BY_THREADS = sys.platform == "win32"  # which cannot wait on a pipe for a set time
+
+
+class Waiting(NamedTuple):
+    """How to wait on a bot's pipes, and for how long when finding out why it has failed."""
+
+    by_threads: bool = sys.platform == "win32"  # which cannot wait on a pipe for a set time
+    to_read: float = 1.0  # seconds in which a bot that is not busy takes in `_FILLER`
+    moment: float = 0.02  # seconds in which a thread reads what is there already
 
 
 class Silent(Exception):
@@ -41,16 +46,17 @@ class Endless(Exception):
 
 
 class Process:
-    def __init__(self, group: ProcessGroup, errors: ErrorPipe) -> None:
+    def __init__(self, group: ProcessGroup, errors: ErrorPipe, waiting: Waiting) -> None:
+        self._waiting = waiting
         self._group, self.errors, self._clock = group, errors, AwakeClock()
         head = group.head
         assert head.stdin and head.stdout  # noqa: PT018
         self._stdin, self._stdout = head.stdin, head.stdout
         self._input, self._output = head.stdin.fileno(), head.stdout.fileno()
-        self._threads = ThreadPoolExecutor(2) if _BY_THREADS else None
+        self._threads = ThreadPoolExecutor(2) if waiting.by_threads else None
         self._reading: Future[bytes] | None = None
         if sys.platform != "win32":
-            os.set_blocking(self._input, _BY_THREADS)
+            os.set_blocking(self._input, waiting.by_threads)
         self._input_full = False
         self.unread = b""  # what it has written beyond the last whole line
 
@@ -82,8 +88,8 @@ class Process:
         """
         idle = False
         with suppress(Silent):
-            idle = self._write(_FILLER, self._clock.now() + _TIME_TO_READ)
-        self._read_for(_MOMENT)
+            idle = self._write(_FILLER, self._clock.now() + self._waiting.to_read)
+        self._read_for(self._waiting.moment)
         return idle
 
     def close(self) -> int | None:
@@ -91,8 +97,8 @@ class Process:
         if not self._input_full:  # or closing would wait for the thread that writes
             self._stdin.close()
             with suppress(TimeoutExpired):
-                self._group.head.wait(_TIME_TO_END)
-            self._read_for(_MOMENT)
+                self._group.head.wait(TIME_TO_END)
+            self._read_for(self._waiting.moment)
         return self.kill()
 
     def kill(self) -> int | None:
@@ -166,9 +172,11 @@ class Process:
 class Children:
     """Starts bots, so that any thread can kill them all, and none is started after that."""
 
-    def __init__(self, echo: Callable[[bytes], object] | None = None) -> None:
+    def __init__(
+        self, echo: Callable[[bytes], object] | None = None, waiting: Waiting | None = None
+    ) -> None:
         """`echo` is given all that they write to standard error."""
-        self._echo = echo
+        self._echo, self._waiting = echo, waiting or Waiting()
         self._lock = threading.Lock()
         self._groups: list[ProcessGroup] = []
         self._killed = False
@@ -182,7 +190,7 @@ class Children:
             on_failure.pop_all()
             living = [other for other in self._groups if other.head.returncode is None]
             self._groups = [*living, group]
-        return Process(group, errors)
+        return Process(group, errors, self._waiting)
 
     def kill(self) -> None:
         with self._lock:

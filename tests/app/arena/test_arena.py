@@ -150,12 +150,11 @@ def test_an_error_in_mid_run_comes_after_the_table_so_far(tmp_path):
     assert int(found["seed"]) > 2**64  # by default, too large to search for
 
 
-@pytest.mark.skipif(sys.platform == "darwin", reason="macOS syncs by another call")
 def test_a_full_disk_leaves_no_part_of_a_record(tmp_path, monkeypatch):
-    def full(_descriptor):
+    def full(*_paths):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("os.fsync", full)
+    monkeypatch.setattr("os.replace", full)
     with pytest.raises(Failure, match="No space left"):
         in_this_process(["easy", "easy"], 1, records=tmp_path)
     assert not list(tmp_path.iterdir())

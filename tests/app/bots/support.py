@@ -8,7 +8,7 @@ from pathlib import Path
 from textwrap import indent
 
 _FRAME = """\
-import json, os, subprocess, sys, time
+import json, os, sys, time
 log = open(__file__ + ".log", "a", buffering=1)
 for line in sys.stdin:
     message = json.loads(line)
@@ -47,7 +47,8 @@ def heartbeat(folder):
     """Mischief: start a process that appends to a file for a minute, and then hang likewise."""
     write = f"open({str(folder / 'beat')!r}, 'a').write('.')"
     beat = f"import time\nfor _ in range(3000): {write}; time.sleep(0.02)"
-    return f"subprocess.Popen([sys.executable, '-S', '-c', {beat!r}]); exec({beat!r})"
+    start = f"import subprocess; subprocess.Popen([sys.executable, '-S', '-c', {beat!r}])"
+    return f"{start}; exec({beat!r})"
 
 
 def has_stopped(folder):

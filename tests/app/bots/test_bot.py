@@ -17,7 +17,7 @@ from p2pfleet.bots import process
 from p2pfleet.bots.bot import Bot, Seating
 from p2pfleet.bots.commands import parse_command
 from p2pfleet.bots.error_pipe import ErrorPipe
-from p2pfleet.bots.process import Children
+from p2pfleet.bots.process import Children, Waiting
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Misuse
 from p2pfleet.system.awake import AwakeClock
@@ -30,25 +30,18 @@ from tests.app.bots.support import Script, has_stopped, heartbeat
 from tests.support.duel import GUEST, HOST, SMALL
 from tests.support.programs import PATIENCE, WINDOWS, posix_only, wait_until
 
+PATIENT = Waiting(to_read=PATIENCE)  # an idle bot has time to show that it is idle
+FOR_A_BUSY_BOT = Waiting(to_read=0.1)
 
-@pytest.fixture(params=[True] if WINDOWS else [False, True], ids=lambda on: f"threads={on}")
-def either_way_of_waiting(request, monkeypatch):
-    monkeypatch.setattr(process, "_BY_THREADS", request.param)
-    monkeypatch.setattr(process, "_MOMENT", 0.3)
-
-
-@pytest.fixture(autouse=True)
-def idle_bots_have_time_to_show_it(monkeypatch):
-    monkeypatch.setattr(process, "_TIME_TO_READ", PATIENCE)
+either_way_of_waiting = pytest.mark.parametrize("by_threads", [True] if WINDOWS else [False, True])
 
 
-@pytest.fixture
-def busy_bot(monkeypatch, idle_bots_have_time_to_show_it):
-    monkeypatch.setattr(process, "_TIME_TO_READ", 0.1)
+def bot_of(script, waiting=PATIENT, move_time=PATIENCE, echo=None):
+    return closing(Bot(parse_command(script.command), Children(echo, waiting), move_time))
 
 
-def against_easy(script, games=1, rules=SMALL, move_time=PATIENCE):
-    with closing(Bot(parse_command(script.command), Children(), move_time)) as bot:
+def against_easy(script, games=1, rules=SMALL, **options):
+    with bot_of(script, **options) as bot:
         return [game_of(bot, number, rules) for number in range(1, games + 1)]
 
 
@@ -74,13 +67,13 @@ def test_a_bot_hears_each_turn_once_and_the_other_fleet_only_at_the_end(tmp_path
     assert end["fleet"][1]["squares"] == list(map(square_name, game.fleets[GUEST].berths[1]))
 
 
-@pytest.mark.usefixtures("either_way_of_waiting")
-def test_answers_are_read_as_a_person_would_type_them(tmp_path):
+@either_way_of_waiting
+def test_answers_are_read_as_a_person_would_type_them(tmp_path, by_threads):
     mischief = (
         'said = " a1 v; 2a down" if kind == "place" else "".join(message.get("open", [])[:1])\n'
         'if said: os.write(1, b"\\xef\\xbb\\xbf" + said.lower().encode() + b" \\r\\n"); continue'
     )
-    (game,) = against_easy(Script(tmp_path, mischief))
+    (game,) = against_easy(Script(tmp_path, mischief), waiting=Waiting(by_threads))
     assert game.fault is None
     assert list(map(square_name, game.fleets[HOST].berths[1])) == ["A2", "B2"]
 
@@ -129,14 +122,19 @@ def test_a_fault_that_end_may_have_caused_says_so(tmp_path, mischief):
 
 @pytest.fixture
 def notes_are_read_late(monkeypatch):
-    read = ErrorPipe._read
-    monkeypatch.setattr(ErrorPipe, "_read", lambda *them: time.sleep(0.5) or read(*them))
+    fdopen = os.fdopen
+
+    def slow_to_read(descriptor, mode, *rest):
+        time.sleep(0.5 if mode == "rb" else 0)
+        return fdopen(descriptor, mode, *rest)
+
+    monkeypatch.setattr(os, "fdopen", slow_to_read)
 
 
 @pytest.mark.usefixtures("notes_are_read_late")
 def test_each_game_has_its_own_notes_however_late_they_are_read(tmp_path):
     script = Script(tmp_path, "if kind != 'end': print('note', game, kind, file=sys.stderr)")
-    with closing(Bot(parse_command(script.command), Children(), PATIENCE)) as bot:
+    with bot_of(script) as bot:
         game_of(bot, 1)
         game_of(bot, 2)
         notes = bot.errors.splitlines()
@@ -150,16 +148,14 @@ def test_notes_that_fill_a_non_blocking_pipe_are_waited_for():
     with closing(ErrorPipe(None)) as pipe:
         os.set_blocking(pipe.write_end.fileno(), False)  # as Node.js does
         taken = pipe.write_end.write(b"#" * 999_999)
-        assert (pipe.written(), pipe._mark_read.is_set()) == (taken, True)
+        assert pipe.written() == taken
 
 
-@pytest.mark.usefixtures("busy_bot")
 def test_a_bot_still_forfeits_while_the_echo_of_its_notes_is_stuck(tmp_path):
     script = Script(tmp_path, "while kind == 'shoot': os.write(2, b'#' * 9999)")
     freed = threading.Event()
-    children = Children(echo=lambda _: freed.wait())
     try:
-        with closing(Bot(parse_command(script.command), children, PATIENCE)) as bot:
+        with bot_of(script, FOR_A_BUSY_BOT, echo=lambda _: freed.wait()) as bot:
             bot.place(Seating(SMALL, HOST, "Zoë", 1, 7))
             bot.move_time = 0.3
             with pytest.raises(protocol.Fault) as raised:
@@ -175,11 +171,12 @@ def test_a_crash_in_place_is_not_blamed_on_end(tmp_path):
 
 
 def test_a_bot_that_ends_and_leaves_its_output_open_is_said_to_have_ended(tmp_path):
-    child = "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'], stdout=1)"
-    script = Script(tmp_path, f"{child}; print('random', flush=True); os._exit(7)")
-    bot = Bot(parse_command(script.command), Children(), PATIENCE)
-    ended = _Hurried(bot, lambda: bot._process._group.head.poll() is not None)
-    assert "exit code 7" in game_of(ended).fault.what
+    # The child's input closes when the bot ends.
+    child = "import sys, time; sys.stdin.read(); open(sys.argv[1], 'w'); time.sleep(60)"
+    words = [sys.executable, "-S", "-c", child, str(tmp_path / "ended")]
+    start = f"import subprocess as s; child = s.Popen({words!r}, stdin=s.PIPE, stdout=1)"
+    with bot_of(Script(tmp_path, f"{start}; print('random', flush=True); os._exit(7)")) as bot:
+        assert "exit code 7" in game_of(_Hurried(bot, (tmp_path / "ended").exists)).fault.what
 
 
 def test_an_illegal_fleet_forfeits_with_the_rule_that_it_breaks(tmp_path):
@@ -187,7 +184,7 @@ def test_an_illegal_fleet_forfeits_with_the_rule_that_it_breaks(tmp_path):
     assert "overlaps" in game.fault.what
 
 
-@pytest.mark.usefixtures("either_way_of_waiting")
+@either_way_of_waiting
 @pytest.mark.parametrize(
     ("answer", "cause", "said"),
     [
@@ -199,11 +196,11 @@ def test_an_illegal_fleet_forfeits_with_the_rule_that_it_breaks(tmp_path):
     ids=["no flush", "no newline", "no answer", "late"],
 )
 def test_an_answer_that_does_not_come_in_time_has_its_true_cause(
-    tmp_path, monkeypatch, answer, cause, said
+    tmp_path, monkeypatch, by_threads, answer, cause, said
 ):
-    monkeypatch.setattr(process, "_TIME_TO_END", PATIENCE)
+    monkeypatch.setattr(process, "TIME_TO_END", PATIENCE)
     script = Script(tmp_path, f"if kind == 'shoot': {answer}; sys.stdin.read(); break")
-    with closing(Bot(parse_command(script.command), Children(), PATIENCE)) as bot:
+    with bot_of(script, Waiting(by_threads, to_read=PATIENCE, moment=0.3)) as bot:
         fault = game_of(_Hurried(bot, lambda: True)).fault
     assert "no answer within 0.3 s" in fault.what
     assert (cause in fault.what, fault.said) == (True, said), fault.what
@@ -228,36 +225,31 @@ class _Hurried:
         return self._bot.shoot(*arguments)
 
 
-@pytest.mark.usefixtures("busy_bot", "either_way_of_waiting")
-def test_a_hung_bot_is_killed_with_all_that_it_started(tmp_path):
+@either_way_of_waiting
+def test_a_hung_bot_is_killed_with_all_that_it_started(tmp_path, by_threads):
     script = Script(tmp_path, f"print('random', flush=True); {heartbeat(tmp_path)}")
-    bot = Bot(parse_command(script.command), Children(), PATIENCE)
-    what = game_of(_Hurried(bot, (tmp_path / "beat").exists)).fault.what
-    assert ("endless loop" in what, "flush" in what) == (True, False)
-    assert has_stopped(tmp_path)
+    with bot_of(script, FOR_A_BUSY_BOT._replace(by_threads=by_threads)) as bot:
+        what = game_of(_Hurried(bot, (tmp_path / "beat").exists)).fault.what
+        assert ("endless loop" in what, "flush" in what) == (True, False)
+        assert has_stopped(tmp_path)
 
 
-def test_a_bot_that_ignores_the_end_of_its_input_is_killed(tmp_path):
-    with closing(
-        Bot(
-            parse_command(Script(tmp_path, f"if kind == 'end': {heartbeat(tmp_path)}").command),
-            Children(),
-            PATIENCE,
-        )
-    ) as bot:
+def test_a_bot_that_ignores_the_end_of_its_input_is_killed(tmp_path, monkeypatch):
+    monkeypatch.setattr(process, "TIME_TO_END", 0.1)
+    with bot_of(Script(tmp_path, f"if kind == 'end': {heartbeat(tmp_path)}")) as bot:
         assert game_of(bot).fault is None
         wait_until((tmp_path / "beat").exists)
     assert has_stopped(tmp_path)
 
 
-@pytest.mark.usefixtures("busy_bot", "either_way_of_waiting")
-def test_a_bot_that_answers_without_reading_cannot_block_the_umpire(tmp_path):
+@either_way_of_waiting
+def test_a_bot_that_answers_without_reading_cannot_block_the_umpire(tmp_path, by_threads):
     rules = replace(CLASSIC, rows=26, columns=26)
     squares = "\n".join(map(square_name, rules.squares()))
     script = Script(
         tmp_path, f"print('random', {squares!r}, sep='\\n', flush=True); time.sleep(60)"
     )
-    with closing(Bot(parse_command(script.command), Children(), PATIENCE)) as bot:
+    with bot_of(script, FOR_A_BUSY_BOT._replace(by_threads=by_threads)) as bot:
         assert "no answer" in game_of(_Hurried(bot, lambda: True), rules=rules).fault.what
 
 
@@ -320,7 +312,7 @@ def test_a_file_that_cannot_run_here_is_refused(tmp_path, monkeypatch, name, com
         parse_command(str(tmp_path / name))
 
 
-@pytest.mark.parametrize("by_threads", [False, True] if sys.platform != "win32" else [True])
+@either_way_of_waiting
 def test_a_sleep_of_the_machine_is_not_taken_from_a_bots_time(monkeypatch, by_threads):
     readings = count()
 
@@ -328,8 +320,9 @@ def test_a_sleep_of_the_machine_is_not_taken_from_a_bots_time(monkeypatch, by_th
         return time.monotonic() + (3600 if next(readings) > 2 else 0)
 
     monkeypatch.setattr("p2pfleet.bots.process.AwakeClock", lambda: AwakeClock(steady))
-    monkeypatch.setattr("p2pfleet.bots.process._BY_THREADS", by_threads)
-    bot = Children().start(Command([sys.executable, "-c", "input(); print('here')"]))
+    bot = Children(waiting=Waiting(by_threads)).start(
+        Command([sys.executable, "-S", "-c", "input(); print('here')"])
+    )
     try:
         assert bot.ask(b"there?\n", 60).strip() == b"here"
     finally:

@@ -7,9 +7,9 @@ from tests.support.programs import (
     assert_fair_and_agreeing,
     command_with,
     run,
-    verified,
     wait_until,
 )
+from tests.support.records import json_of
 
 SMALL = ["--grid", "4x4", "--ships", "3,2"]
 
@@ -20,7 +20,7 @@ def playing(script):
 
 def test_two_bots_play_a_proved_match_over_the_network(tmp_path):
     red, blue = Script(tmp_path, name="red"), Script(tmp_path, name="blue")
-    command = command_with("p2pfleet.bots.process._TIME_TO_END", PATIENCE)  # to log the `end`
+    command = command_with("p2pfleet.bots.process.TIME_TO_END", PATIENCE)  # to log the `end`
     host = Program("host", *SMALL, "--port", 0, "--name", "Red", *playing(red), command=command)
     placed = "--fleet", "A1 down, A2 down"
     guest = Program(
@@ -41,7 +41,7 @@ def test_two_bots_play_a_proved_match_over_the_network(tmp_path):
 def test_a_bot_takes_up_a_resumed_match_with_its_fleet_and_every_turn(tmp_path):
     run("play", *SMALL, "--first", "host", stdin="random\nD4\nD3\n")
     script = Script(tmp_path, "if kind == 'place': print('not a fleet', flush=True); continue")
-    (found,) = verified(run("resume", *playing(script)).record)
+    (found,) = json_of("verify", run("resume", *playing(script)).record)
     place, shoot, *_ = script.heard
     assert (found["verdict"], found["resigned"]) == ("fair", None)
     assert place["fleet"] == found["players"]["host"]["fleet"]
@@ -51,7 +51,7 @@ def test_a_bot_takes_up_a_resumed_match_with_its_fleet_and_every_turn(tmp_path):
 
 def test_a_bot_that_crashes_resigns_and_is_told_why(tmp_path):
     played = run("play", *SMALL, *playing(Script(tmp_path, "sys.exit('\\x1b[2Jout of ideas')")))
-    (found,) = verified(played.record)
+    (found,) = json_of("verify", played.record)
     assert (found["verdict"], found["resigned"], found["winner"]) == ("fair", "host", "guest")
     assert "The bot forfeits this match: it ended, with exit code 1." in played.out
     assert "out of ideas" in played.out
