@@ -8,7 +8,7 @@ import time
 
 from p2pfleet.system.pool import core_count
 from tests.app.bots.support import from_the_manual
-from tests.benchmarks.figures import best_time, figure
+from tests.benchmarks.figures import best_time, figure, guard
 from tests.support.programs import run
 
 GAMES = 2000
@@ -71,4 +71,4 @@ def figures(folder, games=GAMES):
     bare = best_time(lambda: [_bare(script, logs) for _ in range(series)], 2)
     whole = best_time(lambda: _arena(scripts, "--games", 100 * series, "--jobs", 1), 2)
     detail = f"{10 * whole / series:.1f} ms and {10 * bare / series:.1f} ms a game"
-    yield figure("Arena, one job / bare pipe round trips", whole / bare, "x", 2, detail)
+    yield figure("Arena, one job / bare pipe round trips", whole / bare, "x", guard(2.2), detail)

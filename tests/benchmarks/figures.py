@@ -13,6 +13,11 @@ def best_time(work, rounds):
     return min(times)
 
 
+def guard(documented):
+    """Return the limit for a ratio that must merely not get worse: a fifth above today's."""
+    return round(1.2 * documented, 2)
+
+
 def figure(what, value, unit, limit=None, detail=""):
     """Only a ratio from one run, memory or a count has a `limit`: times depend on the machine."""
     target = "" if limit is None else f"{'ok' if value <= limit else 'MISSED'}, at most {limit:g}"

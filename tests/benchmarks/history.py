@@ -49,10 +49,16 @@ def _cold(home, cores, *command):
 def _on_two_cores(home):
     _fill(home, 2, _AUDITED)
     cores = sorted(os.sched_getaffinity(0))
-    for command in (("verify", "--json", home / "records"), ("history", "--json")):
-        one, two = (_cold(home, cores[:count], *command) for count in (1, 2))
+    # One pair of runs can be out by a tenth, and `history` is nearer than that to its target.
+    for pairs, *command in ((3, "verify", "--json", home / "records"), (9, "history", "--json")):
+        ratios = []
+        for pair in range(pairs):
+            order = (1, 2) if pair % 2 else (2, 1)  # so that a drift in speed favours neither
+            seconds = {count: _cold(home, cores[:count], *command) for count in order}
+            ratios.append(seconds[2] / seconds[1])
         what = f"{command[0]} of {_AUDITED} new records, two cores / one"
-        yield figure(what, two / one, "x", round(1 / 1.7, 3), f"{two:.1f} s and {one:.1f} s")
+        detail = f"median of {pairs} pairs, from {min(ratios):.2f} to {max(ratios):.2f}"
+        yield figure(what, median(ratios), "x", round(1 / 1.7, 3), detail)
 
 
 def _joining(home):

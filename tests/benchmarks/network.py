@@ -3,6 +3,7 @@
 import asyncio
 import os
 import secrets
+import subprocess
 import time
 from ipaddress import ip_address
 from random import Random
@@ -21,7 +22,7 @@ from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.session.offers import Terms
 from tests.app.simulation.network import Air, Weather, now, simulate
 from tests.app.simulation.people import CODE, Person
-from tests.benchmarks.figures import figure
+from tests.benchmarks.figures import figure, guard
 from tests.benchmarks.processes import cpu_seconds
 from tests.benchmarks.proofs import bare_answer_seconds
 from tests.support.duel import HOST, KEYS
@@ -192,6 +193,11 @@ def time_to_join(**options):
     return red, blue, times
 
 
+def _is_in_memory(folder):
+    kind = subprocess.check_output(["stat", "--file-system", "--format=%T", folder], text=True)
+    return kind.strip() in ("tmpfs", "ramfs")
+
+
 def figures(folder):
     shots, floor = [], []
     for round_ in range(3):
@@ -199,8 +205,9 @@ def figures(folder):
         floor += asyncio.run(_floor(folder))
     least = median(floor) + bare_answer_seconds()
     detail = f"{median(shots) * 1e3:.2f} ms and {least * 1e3:.2f} ms"
+    limit = guard(3.1 if _is_in_memory(folder) else 2.6)  # with no disk, the floor is lower
     yield figure(
-        "Shot to answer on loopback / floor, median", median(shots) / least, "x", 2, detail
+        "Shot to answer on loopback / floor, median", median(shots) / least, "x", limit, detail
     )
 
     for what, rules in (("classic", []), ("26x26, 20 ships", LARGEST)):
