@@ -55,17 +55,35 @@ def as_typed(arguments: list[str], command: click.Command) -> list[str]:
     return typed
 
 
-_COMMANDS = [
-    *("play", "host", "join", "games", "resume"),
-    *("verify", "history", "replay", "report"),
-    *("tournament", "watch", "standings", "arena"),
-    *("rules", "sheet", "id", "completion"),
-]
+# What the help says of each stands here, so that listing the commands loads none of them.
+_COMMANDS = {
+    "play": "Play the computer, or a friend beside you.",
+    "host": "Wait for a guest on the local network.",
+    "join": "Join a game on the local network.",
+    "games": "List the games on the local network.",
+    "resume": "Continue an unfinished match.",
+    "verify": "Check that both players of a match told the truth.",
+    "history": "List past matches, your scores, and how you are coming on.",
+    "replay": "Step through a match, with what each shot cost.",
+    "report": "Write one self-contained web page about a match.",
+    "tournament": "Run a tournament that everyone joins once.",
+    "watch": "Follow a match, or all of them on a projector.",
+    "standings": "Make a league table from the records of several players.",
+    "arena": "Play many games among bots and the computer's levels.",
+    "rules": "Describe the presets, and how each is played.",
+    "sheet": "Write grids to print, for play on paper.",
+    "id": "Show your name, key fingerprint and data folder.",
+    "completion": "Print the script that completes commands in a shell.",
+}
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return _COMMANDS
+        return list(_COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:

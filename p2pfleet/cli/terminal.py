@@ -4,10 +4,15 @@ import codecs
 import io
 import os
 import sys
-from collections.abc import Coroutine, Iterable, Iterator
+import threading
+import time
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+from p2pfleet.system.progress import Progress, Tracker
 
 if TYPE_CHECKING:
     from p2pfleet.play.runner import Outcome
@@ -16,6 +21,9 @@ if TYPE_CHECKING:
     from p2pfleet.ui.screen.app import Start
 
 _HANDLER = "p2pfleet.respell"
+# In seconds. A command has taken up to a third of a second to start before its work begins.
+_DRAW_AFTER, _DRAW_EVERY = 0.4, 0.2
+_SAY_AFTER, _SAY_EVERY = 0.6, 5.0
 
 # What is drawn in grids and charts takes one column still, and no two marks become one.
 _DRAWN = {
@@ -73,13 +81,45 @@ def full_screen(plain: bool) -> bool:
     return bool(canvas) and canvas.isatty() and codecs.lookup(canvas.encoding).name == "utf-8"
 
 
-def progress(items: Iterable[T], length: int, label: str, least: int) -> Iterator[T]:
-    """A bar on standard error, if that is a terminal and there are at least `least` items."""
-    hidden = length < least or not (sys.stderr and sys.stderr.isatty()) or words_only()
-    with click.progressbar(
-        items, length, label, hidden=hidden, show_pos=True, file=sys.stderr
-    ) as tracked:
-        yield from tracked
+@contextmanager
+def showing_progress(label: str) -> Iterator[Tracker]:
+    """Give a tracker for the work in the block, which `label` names until something is counted.
+
+    If the work lasts, and standard error is a terminal, its progress is shown there.
+    """
+    progress, ended = Progress(label), threading.Event()
+    show = _say_progress if words_only() else _draw_progress
+    showing = threading.Thread(target=show, args=(progress, ended), daemon=True)
+    if sys.stderr and sys.stderr.isatty():
+        showing.start()
+    try:
+        yield progress.track
+    finally:
+        ended.set()
+        if showing.is_alive():
+            showing.join()
+
+
+def _draw_progress(progress: Progress, ended: threading.Event) -> None:
+    """Keep one line up to date, and wipe it at the end.
+
+    It wipes with spaces, since an old Windows console prints escape codes.
+    """
+    began, width = time.monotonic(), 0
+    while not ended.wait(_DRAW_EVERY if width else _DRAW_AFTER):
+        text = f"{progress.text} ({time.monotonic() - began:.0f} s; Ctrl-C stops)"
+        width = max(width, len(text) + 2)  # a respelt ellipsis is longer
+        click.echo(f"\r{text:{width}}\r", nl=False, err=True)
+    if width:
+        click.echo(f"\r{' ' * (width + 2)}\r", nl=False, err=True)
+
+
+def _say_progress(progress: Progress, ended: threading.Event) -> None:
+    """Print a whole line now and then, for a screen reader."""
+    pause = _SAY_AFTER
+    while not ended.wait(pause):
+        click.echo(progress.text, err=True)
+        pause = _SAY_EVERY
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:

@@ -47,6 +47,8 @@ _SHORT_MEMORY, _MEMORY, _LONG_MEMORY = 0.7, 0.85, 0.95
 _OLD_FLEETS, _TURNED_FLEETS = 12, 3
 # It speaks of a habit once it is this sure that fleets are not uniform.
 _SURE = 0.8
+# It saw a fleet coming if it took it to be this many times as likely as a uniform one.
+_FORESEEN = 10
 
 
 class Meeting(NamedTuple):
@@ -58,6 +60,13 @@ class Meeting(NamedTuple):
     @classmethod
     def of(cls, seat: Seat, fleet: Fleet, turns: Iterable[Turn]) -> "Meeting":
         return cls(fleet, [square for turn in turns if turn.by is seat for square in turn.salvo])
+
+
+class Foresight(NamedTuple):
+    """Why a fleet was expected."""
+
+    theory: Theory
+    where: str  # as a player would say
 
 
 class _Guess(NamedTuple):
@@ -80,14 +89,17 @@ class Habits:
         self._trait_belief = self._trait_prior
         self._theorise()
 
+    @classmethod
+    def after(cls, rules: Rules, meetings: Iterable[Meeting]) -> "Habits":
+        """Return what is learnt from these meetings, which have the earliest first."""
+        habits = cls(rules)
+        for meeting in meetings:
+            habits.learn(meeting)
+        return habits
+
     def learn(self, meeting: Meeting) -> None:
         fleet = self._traits.berths.places(meeting.fleet)
-        ships, places = np.nonzero(fleet.reshape(len(fleet), -1))
-        # For each theory and style: its share, times how much likelier it made this fleet.
-        fits = {
-            theory: guess.shares * guess.styles[ships, :, places].prod(axis=0, dtype=float)
-            for theory, guess in self._guesses.items()
-        }
+        fits = self._fits(fleet)
         chances = np.concatenate(list(map(np.multiply, self._belief.sum(axis=0), fits.values())))
         odds = (chances / chances.sum()).astype(np.float32) @ self.forecast.styles
         self._spacing.learn(fleet, (odds * self._traits.usual).reshape(fleet.shape))
@@ -112,12 +124,34 @@ class Habits:
         found = [self._spacing.in_words]
         if belief.pop(Theory.ANYWHERE) < 1 - _SURE:
             theory = max(belief, key=belief.__getitem__)
-            if theory is Theory.ONE_TRAIT:
-                trait = int(self._trait_belief.argmax()) % len(self._traits.words)
-            else:
-                trait = self._traits.most_marked(self._seen(_MEMORY))
-            found.insert(0, theory.value[1].format(trait=self._traits.words[trait]))
+            found.insert(0, self._in_words(theory, self._trait_belief))
         return list(filter(None, found))
+
+    def foresight(self, fleet: Fleet) -> Foresight | None:
+        """Return the habit that makes it expect this as the next fleet, or None if none does."""
+        fits = self._fits(self._traits.berths.places(fleet))
+        beliefs = zip(Theory, self._belief.sum(axis=0), strict=True)
+        odds = {theory: belief * fits[theory].sum() for theory, belief in beliefs}
+        if sum(odds.values()) < _FORESEEN:
+            return None
+        theory = max(odds, key=odds.__getitem__)
+        return Foresight(theory, self._in_words(theory, fits[Theory.ONE_TRAIT]))
+
+    def _in_words(self, theory: Theory, by_trait: Floats) -> str:
+        if theory is Theory.ONE_TRAIT:
+            trait = int(by_trait.argmax()) % len(self._traits.words)
+        else:
+            trait = self._traits.most_marked(self._seen(_MEMORY))
+        words: str = theory.value[1]
+        return words.format(trait=self._traits.words[trait])
+
+    def _fits(self, fleet: Flags) -> dict[Theory, Floats]:
+        """For each theory and style: its share, times how much likelier it makes this fleet."""
+        ships, places = np.nonzero(fleet.reshape(len(fleet), -1))
+        return {
+            theory: guess.shares * guess.styles[ships, :, places].prod(axis=0, dtype=float)
+            for theory, guess in self._guesses.items()
+        }
 
     def _theorise(self) -> None:
         traits, fleets = self._traits, self._fleets

@@ -1,12 +1,12 @@
 """Par: the shots that the hard level needs, on average, against fleets placed at random."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import count, islice
+from math import ceil
 from random import Random
 from statistics import fmean, variance
 
+from p2pfleet.system.progress import Tracker, untracked
 from p2pfleet_protocol.game.answers import true_answer
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.placing import random_fleet
@@ -25,7 +25,7 @@ _MEASURED = {
 }
 
 # Other rules are played when they are asked for. The work is counted, not timed, so that par is
-# the same on every machine: this much is a few seconds, or 90 games the size of `classic`.
+# the same on every machine: this much is a few seconds, or 80 games the size of `classic`.
 _WORK = 6_000_000
 _WORK_OF_A_SHOT = 1_000  # to which each square adds 1 for each ship
 _SLOWER = {Answers.NAMED: 1, Answers.PLAIN: 2, Answers.COUNT: 8}
@@ -39,56 +39,61 @@ class Par:
     rough: bool  # from few games
 
 
-def par_of(rules: Rules) -> Par:
-    """The same every time. Slow the first time, unless the rules shoot as a preset does."""
-    rules = _essence(rules)
+def preset_par(rules: Rules) -> Par | None:
+    """Return the measured par of the preset that shoots as these rules do, if there is one."""
+    rules = essence(rules)
     for name, to_hit in _MEASURED.items():
-        if _essence(PRESETS[name]) == rules:
+        if essence(PRESETS[name]) == rules:
             return Par(to_hit, rough=False)
-    return _played(rules)
+    return None
+
+
+def played_par(rules: Rules, track: Tracker = untracked) -> Par:
+    """Work par out by playing. That takes up to a few seconds, and always gives the same."""
+    rules = essence(rules)
+    per_shot = (_WORK_OF_A_SHOT + rules.area * len(rules.ships)) * _SLOWER[rules.answers]
+    most = ceil(_WORK / (per_shot * rules.area / 2))  # a game takes about half of the squares
+    hits = track(_shots_at_each_hit(rules, most), most * rules.fleet_area, "Working out par")
+    games, shots = [], []
+    for game in _by_game(rules, hits):
+        games.append(game)
+        shots.append(game[-1])
+        if len(shots) >= _FEWEST_TO_SETTLE and variance(shots) <= len(shots) * _SETTLED**2:
+            break
+    return Par(_means(games), rough=True)
 
 
 def measure(rules: Rules, games: int) -> tuple[int, ...]:
-    return _means(list(islice(_games(rules), games)))
+    return _means(_by_game(rules, _shots_at_each_hit(rules, games)))
 
 
-def _essence(rules: Rules) -> Rules:
-    """Without what makes no difference to the number of shots."""
+def essence(rules: Rules) -> Rules:
+    """Return the rules without what makes no difference to the number of shots."""
     lengths = sorted((ship.length for ship in rules.ships), reverse=True)
     single = rules.shots == 1 and rules.answers is Answers.COUNT
     answers = Answers.PLAIN if single else rules.answers
     return replace(rules, ships=name_ships(lengths), extra_shot=False, answers=answers)
 
 
-@lru_cache(maxsize=16)
-def _played(rules: Rules) -> Par:
-    per_shot = (_WORK_OF_A_SHOT + rules.area * len(rules.ships)) * _SLOWER[rules.answers]
-    games, shots = [], []
-    for game in _games(rules):
-        games.append(game)
-        shots.append(game[-1])
-        settled = len(shots) >= _FEWEST_TO_SETTLE and variance(shots) <= len(shots) * _SETTLED**2
-        if settled or sum(shots) * per_shot >= _WORK:
-            break
-    return Par(_means(games), rough=True)
+def _means(games: Iterable[tuple[int, ...]]) -> tuple[int, ...]:
+    return 0, *(round(fmean(shots)) for shots in zip(*games, strict=True))
 
 
-def _means(games: list[list[int]]) -> tuple[int, ...]:
-    return tuple(round(fmean(shots)) for shots in zip(*games, strict=True))
+def _by_game(rules: Rules, hits: Iterable[int]) -> Iterator[tuple[int, ...]]:
+    return zip(*[iter(hits)] * rules.fleet_area, strict=True)
 
 
-def _games(rules: Rules) -> Iterator[list[int]]:
-    """For each game, the shots fired by the end of the turn that brought 0, 1, 2... hits."""
+def _shots_at_each_hit(rules: Rules, games: int) -> Iterator[int]:
+    """Play the games, and yield for each hit the shots of its game by the end of its turn."""
     from p2pfleet.computer.hard import hard_salvo  # NumPy loads only for those who ask
 
-    for number in count():
+    for number in range(games):
         rng = Random(number)
-        fleet, known, to_hit = random_fleet(rules, rng), Knowledge(rules), [0]
+        fleet, known = random_fleet(rules, rng), Knowledge(rules)
         while afloat := len(known.afloat()):
             # With a shot for each ship, it loses its own ships as fast as it sinks them.
             size = afloat if rules.shots == PER_SHIP else rules.shots
             salvo = hard_salvo(known, min(size, rules.area - len(known.shot)), rng)
             answer = true_answer(rules, fleet, known.shot, salvo)
             known.record(salvo, answer)
-            to_hit += [len(known.shot)] * answer.hits
-        yield to_hit
+            yield from [len(known.shot)] * answer.hits

@@ -8,10 +8,9 @@ from p2pfleet.model.lines import Line, Tone
 from p2pfleet.model.narration import result_text, short_name, whose
 from p2pfleet.model.timeline import Timeline, step_picture
 from p2pfleet.play.events import SeatState
-from p2pfleet.records.coach import PlayerReview, Score, conclude
+from p2pfleet.records.coach import PlayerReview, Score, review_match
 from p2pfleet.records.findings import honesty_text
 from p2pfleet.records.history import personal_bests
-from p2pfleet.records.review import review_turns
 from p2pfleet.store.folder import Store
 from p2pfleet.system.background import in_background
 from p2pfleet_protocol.game.battle import Seat
@@ -114,5 +113,4 @@ class Ending:
             for seat in self._here
             for best in personal_bests(store, audit, seat)
         ]
-        turns = list(review_turns(audit.rules, audit.turns))
-        return conclude(audit, self._home, turns).players, bests
+        return review_match(audit, self._home).players, bests

@@ -24,12 +24,12 @@ MATCH_COLUMNS = ("Date", "Match", "Opponent", "Rules", "Result", "Verdict")
 LISTED_COLUMNS = ("Date", "Opponent", "Rules", "Result")
 OPPONENT_COLUMNS = ("Opponent", "Key", "Won", "Lost", "They stopped", "Cheated")
 PROGRESS_COLUMNS = ("Opponent", "Rules", "Score", "Mean", "Best", "Mistakes")
-PROGRESS_KEY = "Mean and best: your shots to win. Mistakes: shots lost, oldest match first."
+PROGRESS_KEY = "Mean and best: your shots to win. Mistakes: early shots wasted, oldest first."
 NO_MATCHES = "No match has been played yet."
 SHADES = "·░▒▓█"  # for a heat map, from never to most often
 
 _BARS = "▁▂▃▄▅▆▇█"
-_LEAST_SPAN = 8  # in shots, from the lowest bar to the highest, so that noise looks flat
+_LEAST_SPAN = 30  # in percent, from the lowest bar to the highest, so that noise looks flat
 
 
 def history_title(history: History) -> str:
@@ -89,14 +89,14 @@ def opponent_row(opponent: Opponent) -> tuple[str, ...]:
 
 
 def progress_row(opponent: Opponent) -> tuple[str, ...]:
-    trend = opponent.mistakes
+    trend = opponent.early_mistakes
     return (
         opponent_name(opponent),
         opponent.rules or "",
         f"{opponent.won}-{opponent.lost}",
         "-" if opponent.mean_shots is None else f"{opponent.mean_shots:.1f}",
         str(opponent.best_shots or "-"),
-        f"{sparkline(trend)} {trend[-1]}" if trend else "-",
+        f"{sparkline(trend)} {trend[-1]}%" if trend else "-",
     )
 
 
@@ -106,11 +106,19 @@ def progress_sentence(opponent: Opponent) -> str:
     if opponent.mean_shots and opponent.best_shots:
         mean, best = f"{opponent.mean_shots:.1f} shots", opponent.best_shots
         parts.append(f"A win under {opponent.rules} rules took {mean} on average, {best} at best.")
-    if trend := opponent.mistakes:
+    if trend := opponent.early_mistakes:
         last = counted(len(trend), "match", "matches")
-        values = ", ".join(map(str, trend))
-        parts.append(f"Shots lost to mistakes in the last {last}, oldest first: {values}.")
+        first, values = opponent.early_shots, ", ".join(f"{value}%" for value in trend)
+        parts.append(f"Of your first {first} shots in the last {last}, mistakes wasted {values}.")
     return " ".join(parts)
+
+
+def trend_title(opponent: Opponent) -> str:
+    """Return the title of a chart of `opponent.early_mistakes`."""
+    return (
+        f"% of your first {opponent.early_shots} shots wasted against {opponent.names[0]}, "
+        f"oldest match first"
+    )
 
 
 def habit_pictures(habits: Tendencies) -> tuple[Rules, dict[str, Picture]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from p2pfleet.model.grids import Picture, shots_picture, with_chances
 from p2pfleet.model.lines import Line, Tone, problem
 from p2pfleet.model.timeline import ReplayStep, Timeline, step_picture
-from p2pfleet.records.coach import COSTLIEST, MatchReview, PlayerReview, conclude
+from p2pfleet.records.coach import COSTLIEST, MatchReview, PlayerReview, conclude, par_for
 from p2pfleet.records.findings import agreement
 from p2pfleet.records.history import own_seat
 from p2pfleet.records.review import TurnReview, cost_text, open_chances, review_turn, review_turns
@@ -43,7 +43,8 @@ class ReplayModel:
         while review := await in_background(lambda: next(turns, None)):
             self.reviews.append(review)
             changed()
-        whole = await in_background(partial(conclude, self.audit, self._home, self.reviews))
+        par = await in_background(partial(par_for, self.audit.rules, self._home))
+        whole = await in_background(partial(conclude, self.audit, self._home, self.reviews, par))
         self.players = whole.players
         changed()
 

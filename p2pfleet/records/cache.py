@@ -7,7 +7,7 @@ cache only saves time: if it is missing, damaged or cannot be written, the resul
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
@@ -24,19 +24,13 @@ from p2pfleet.records.inputs import GivenRecord, Source, Wrapping, read
 from p2pfleet.records.summary import Summary, summarise
 from p2pfleet.store.disk import Disk
 from p2pfleet.system.pool import on_all_cores
+from p2pfleet.system.progress import Tracker, untracked
 from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.names import printable
 
 _FILE = "summaries-2.cache"  # the number changes whenever what is derived does
 _SAVE_EVERY = 1.0  # seconds, so that an interrupted first listing is not wasted
 _LOCK_WAIT = 1.0  # seconds
-
-Tracker = Callable[[Iterable[Any], int, str], Iterable[Any]]
-"""Passes results through while it shows how far they are. It is told their number, and a label."""
-
-
-def untracked(results: Iterable[Any], total: int, label: str) -> Iterable[Any]:
-    return results
 
 
 @dataclass(frozen=True, slots=True)

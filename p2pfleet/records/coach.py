@@ -1,28 +1,48 @@
 """All that the review tells one player of a match: their score, lessons and costliest turns."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from pathlib import Path
+from typing import NamedTuple
 
-from p2pfleet.computer.levels import REMEMBERED, Level
-from p2pfleet.computer.par import par_of
-from p2pfleet.records.cache import Tracker, untracked
-from p2pfleet.records.history import past_matches, unaudited
-from p2pfleet.records.lessons import Lesson, Placing, lessons_for, reuse_lesson
-from p2pfleet.records.review import TurnReview, hits_in_hand, mistakes_of, review_on_all_cores
+from msgspec.msgpack import encode
+
+from p2pfleet.computer.levels import Level
+from p2pfleet.computer.par import Par, essence, played_par, preset_par
+from p2pfleet.records.cache import Cache
+from p2pfleet.records.lessons import Lesson, lessons_for
+from p2pfleet.records.review import TurnReview, hits_in_hand, mistakes_of, reviewing
 from p2pfleet.store.folder import Store
-from p2pfleet.store.players import Players
+from p2pfleet.system.progress import Tracker, untracked
 from p2pfleet.wording import counted, level_called
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat, Turn
-from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.game.squares import Salvo
 
 PAR_KEY = "Par is what the hard computer needs on average."
 COSTLIEST = 3  # turns that are pointed out
 
-_MOST_AUDITS = 10  # of earlier matches that the cache lacks, in search of a fleet used before
+_WORTH_EXPLAINING = 3  # shots from par, for which the matches before this one are looked at
+
+
+class Rest(Enum):
+    """What accounts for the shots over or under par that mistakes do not."""
+
+    LUCK = auto()
+    HIDING = auto()  # the fleet was the hard level's, and par is for fleets placed at random
+    FORESIGHT = auto()  # the shooter was the hard level, and had learnt where the ships would be
+    CHEATING = auto()  # the answers cannot be trusted
+
+
+_CAVEATS = {
+    Rest.LUCK: "",
+    Rest.HIDING: "The computer does not place its ships at random.",
+    Rest.FORESIGHT: "It had learnt where to look.",
+    Rest.CHEATING: "The other side cheated, so luck cannot be told.",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +58,8 @@ class Score:
     par: int | None = None  # None until the turns are reviewed
     rough: bool = False  # par is from few games
     mistakes: int | None = None  # also None under rules that give no costs
-    caveat: str = ""  # why the rest of the shots should not be put down to mistakes and luck
+    rest: Rest = Rest.LUCK
+    slipped: bool = False  # some shot cost something, even if `mistakes` rounds to 0
 
     @classmethod
     def unreviewed(cls, rules: Rules, turns: Iterable[Turn], seat: Seat) -> "Score":
@@ -52,6 +73,20 @@ class Score:
         if self.par is None or self.mistakes is None:
             return None
         return self.shots - self.par - self.mistakes
+
+    @property
+    def over_par(self) -> int:
+        return 0 if self.par is None else self.shots - self.par
+
+    @property
+    def judged_fairly(self) -> bool:
+        """Whether the shooter knew what the review takes them to have known."""
+        return self.rest in (Rest.LUCK, Rest.HIDING)
+
+    @property
+    def caveat(self) -> str:
+        """Why `luck` is not just luck. Empty if it is."""
+        return _CAVEATS[self.rest]
 
     def taken(self, who: str) -> str:
         shots, hits = counted(self.shots, "shot"), counted(self.hits, "hit")
@@ -68,9 +103,18 @@ class Score:
         """For the shots over or under par. Empty if none can be given."""
         if not self.shots:
             return ""
-        if self.luck is None or self.caveat:
+        if self.luck is None or not self.judged_fairly:
             return self.caveat
-        mistakes = f"Mistakes cost {self.mistakes}" if self.mistakes else "No mistakes"
+        if self.mistakes or self.slipped:
+            mistakes = f"Mistakes cost {self.mistakes or 'under 1'}"
+        else:
+            mistakes = "No mistakes"
+        if self.rest is Rest.HIDING:
+            if self.luck > 0:
+                return f"{mistakes}, and the computer's hiding places cost {self.luck}."
+            if self.luck < 0:
+                return f"{mistakes}, and finding the ships early saved {-self.luck}."
+            return f"{mistakes}."
         if self.luck > 0:
             return f"{mistakes}, and bad luck cost {self.luck}."
         if self.luck < 0:
@@ -96,42 +140,70 @@ class MatchReview:
 
 
 def review_match(audit: Audit, home: Path, track: Tracker = untracked) -> MatchReview:
-    """Slow. The history in `home` tells whether a fleet was used before."""
-    turns = review_on_all_cores(audit.rules, audit.turns)
-    return conclude(audit, home, list(track(turns, len(audit.turns), "Reviewing")))
+    """Review every turn, and then each player. Slow. `home` holds any earlier matches."""
+    with reviewing(audit.rules, audit.turns) as reviews:
+        par = par_for(audit.rules, home, track)  # while any other processes review the turns
+        turns = list(track(reviews, len(audit.turns), "Reviewing the shots"))
+    return conclude(audit, home, turns, par)
 
 
-def conclude(audit: Audit, home: Path, turns: Sequence[TurnReview]) -> MatchReview:
-    """From the review of every turn. Slow the first time under custom rules, which need a par."""
+def par_for(rules: Rules, home: Path, track: Tracker = untracked) -> Par:
+    """Return par for the rules. Custom ones are played out the first time, which is slow."""
+    if par := preset_par(rules):
+        return par
+    key = b"par " + encode(essence(rules))
+    with closing(Cache(home)) as cache:
+        if not (par := cache.get(key, Par)):
+            cache.put(key, par := played_par(rules, track))
+    return par
+
+
+def conclude(audit: Audit, home: Path, turns: Sequence[TurnReview], par: Par) -> MatchReview:
+    """Give each player a score and lessons, from the review of every turn."""
     rules = audit.rules
-    placings = {seat: _placing(audit, seat, Store(home)) for seat in Seat}
+    own = {seat: [review for review in turns if review.turn.by is seat] for seat in Seat}
+    scores = {seat: score_of(rules, own[seat], par) for seat in Seat}
+    levels = {seat: level_called(player.name) for seat, player in audit.players.items()}
+    against_hard = [seat for seat in Seat if levels[seat.other] is Level.HARD]
+    predicted = {seat: _predicted(audit, seat, scores, Store(home)) for seat in against_hard}
+
+    def rest(seat: Seat) -> Rest:
+        if not audit.proves_all and any(one.by is not seat for one in audit.violations):
+            return Rest.CHEATING
+        if seat.other in predicted and predicted[seat.other].fleet:
+            return Rest.FORESIGHT
+        return Rest.HIDING if seat in against_hard else Rest.LUCK
 
     def player(seat: Seat) -> PlayerReview:
-        own = [review for review in turns if review.turn.by is seat]
-        score, caveat = score_of(rules, own), ""
-        lessons = lessons_for(rules, audit.turns, seat, own, placings[seat])
-        if not audit.proves_all and any(one.by is not seat for one in audit.violations):
-            caveat, lessons = "The other side cheated, so luck cannot be told.", []
-        elif (theirs := placings[seat.other]) and reuse_lesson(
-            rules, audit.turns, seat.other, theirs
-        ):
-            caveat = "It remembered the fleet."
-        person = not level_called(audit.players[seat].name)
-        return PlayerReview(replace(score, caveat=caveat), lessons, _costliest(own), person)
+        score, person = replace(scores[seat], rest=rest(seat)), not levels[seat]
+        if score.rest is Rest.CHEATING:
+            return PlayerReview(score, [], _costliest(own[seat]), person)
+        lessons = lessons_for(
+            rules,
+            audit.turns,
+            seat,
+            own[seat],
+            over_par=score.over_par,
+            fleet=audit.revealed(seat),
+            others=list(filter(None, predicted.get(seat, ()))),
+        )
+        return PlayerReview(score, lessons, _costliest(own[seat]), person)
 
     return MatchReview(turns, {seat: player(seat) for seat in Seat})
 
 
-def score_of(rules: Rules, reviews: Sequence[TurnReview]) -> Score:
-    """From the reviews of one player's turns."""
+def score_of(rules: Rules, reviews: Sequence[TurnReview], par: Par) -> Score:
+    """Return a player's score, from the reviews of their own turns."""
+    mistakes = mistakes_of(rules, reviews)
     if not reviews:
-        return Score(0, 0, sank=False, par=0, mistakes=mistakes_of(rules, reviews))
-    turns, par = [review.turn for review in reviews], par_of(rules)
+        return Score(0, 0, sank=False, par=0, mistakes=mistakes)
+    turns = [review.turn for review in reviews]
     score = Score.unreviewed(rules, turns, turns[0].by)
     # To have found a ship is to be far ahead of its hits. A liar can admit to too many.
     in_hand = 0 if score.sank else hits_in_hand(rules, turns)
     to_hit = max(par.to_hit[min(score.hits + in_hand, rules.fleet_area)] - in_hand, 0)
-    return replace(score, par=to_hit, rough=par.rough, mistakes=mistakes_of(rules, reviews))
+    slipped = any(review.slips for review in reviews)
+    return replace(score, par=to_hit, rough=par.rough, mistakes=mistakes, slipped=slipped)
 
 
 def _costliest(reviews: Sequence[TurnReview]) -> list[TurnReview]:
@@ -143,21 +215,26 @@ def _costliest(reviews: Sequence[TurnReview]) -> list[TurnReview]:
     return list(different.values())[:COSTLIEST]
 
 
-def _placing(audit: Audit, seat: Seat, store: Store) -> Placing | None:
-    if not (fleet := audit.revealed(seat)):
-        return None
-    learns = level_called(audit.players[seat.other].name) is Level.HARD
-    return Placing(fleet, list(_earlier_fleets(audit, seat, store)) if learns else ())
+class _Predicted(NamedTuple):
+    """The lesson for each of the two ways in which the hard level can predict a player."""
+
+    fleet: Lesson | None = None
+    opening: Lesson | None = None
 
 
-def _earlier_fleets(audit: Audit, seat: Seat, store: Store) -> Iterator[Fleet]:
-    """Those that a player of this folder has shown to the hard level."""
-    if not (player := Players(store).keys().get(audit.players[seat].key)):
-        return
-    matches = past_matches(store, player, [one.match for one in unaudited(store)[:_MOST_AUDITS]])
-    met = [past for past in matches if past.own and past.level is Level.HARD]
-    now = next((at for at, past in enumerate(met) if past.summary.match == audit.match), -1)
-    earlier = [past for past in met[now + 1 :] if past.time <= audit.offer.time]
-    for past in earlier[:REMEMBERED]:
-        if past.seat and (fleet := past.summary.play().fleets.get(past.seat)):
-            yield fleet
+def _predicted(audit: Audit, seat: Seat, scores: dict[Seat, Score], store: Store) -> _Predicted:
+    """Find what it cost the seat that its opponent, the hard level, had met it before."""
+    saved, lost = -scores[seat.other].over_par, scores[seat].luck or 0
+    if max(saved, lost) < _WORTH_EXPLAINING:
+        return _Predicted()
+    from p2pfleet.records import predictability  # NumPy loads only for those who ask
+
+    rules, meetings = audit.rules, predictability.earlier_meetings(audit, seat, store)
+    foreseen = repeated = None
+    if saved >= _WORTH_EXPLAINING and (fleet := audit.revealed(seat)):
+        theirs = audit.answers(seat)
+        foreseen = predictability.foreseen_fleet(rules, meetings, fleet, theirs, saved)
+    if lost >= _WORTH_EXPLAINING:
+        own = audit.answers(seat.other)
+        repeated = predictability.repeated_opening(rules, meetings, own, lost)
+    return _Predicted(foreseen, repeated)

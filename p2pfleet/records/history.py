@@ -6,21 +6,14 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 from p2pfleet.computer.levels import Level
 from p2pfleet.failure import Failure
-from p2pfleet.records.cache import (
-    Cache,
-    Copy,
-    MatchCopies,
-    Tracker,
-    Unaudited,
-    unreadable,
-    untracked,
-)
+from p2pfleet.records.cache import Cache, Copy, MatchCopies, Unaudited, unreadable
 from p2pfleet.records.copies import MANY
 from p2pfleet.records.inputs import Source, records_in
-from p2pfleet.records.review import has_costs, mistakes_of, review_seat
+from p2pfleet.records.review import early_mistakes, early_shots, has_costs, mistakes_of, review_seat
 from p2pfleet.records.summary import Shooting, Summary, summarise
 from p2pfleet.records.tendencies import Tendencies, tendencies
 from p2pfleet.store.folder import Store
@@ -28,6 +21,7 @@ from p2pfleet.store.notes import load_notes
 from p2pfleet.store.players import Players
 from p2pfleet.store.records import ID_DIGITS, audit_opening, named_by, short_id
 from p2pfleet.system.pool import on_all_cores
+from p2pfleet.system.progress import Tracker, untracked
 from p2pfleet.wording import level_called, rules_label
 from p2pfleet_protocol.fairplay.record import record_in
 from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
@@ -115,6 +109,15 @@ class Opponent:
     mean_shots: float | None  # to sink their fleet
     best_shots: int | None
     mistakes: list[int]  # in shots, in the last finished matches, won or lost, the oldest first
+    early_mistakes: list[int]  # in the same, the percentage of the first shots that was wasted
+    early_shots: int | None  # how many those first shots are
+
+
+class Mistakes(NamedTuple):
+    """A player's in one match."""
+
+    total: int  # in shots
+    early: int | None  # as `early_mistakes` gives them
 
 
 @dataclass(frozen=True, slots=True)
@@ -254,12 +257,13 @@ def own_seat(store: Store, audit: Audit) -> Seat | None:
     return seats[0] if len(seats) == 1 else None
 
 
-def opponent(met: list[PastMatch], mistakes: Mapping[str, int] | None = None) -> Opponent:
+def opponent(met: list[PastMatch], mistakes: Mapping[str, Mistakes] | None = None) -> Opponent:
     """From the matches against one opponent, the latest first. `mistakes` are by file."""
     seats = [(past.summary, past.seat) for past in met if past.seat]
     usual, known = _comparable(met), mistakes or {}
     rules = usual[0].summary.rules if usual else None
     shots = [past.shooting.shots for past in usual if past.won and past.summary.sank]
+    trend = [known[past.file] for past in usual[:TREND][::-1] if past.file in known]
     return Opponent(
         key=met[0].key or b"",
         names=list(dict.fromkeys(summary.seats[seat.other].name for summary, seat in seats)),
@@ -273,7 +277,9 @@ def opponent(met: list[PastMatch], mistakes: Mapping[str, int] | None = None) ->
         rules=rules_label(rules) if rules else None,
         mean_shots=round(fmean(shots), 2) if shots else None,
         best_shots=min(shots, default=None),
-        mistakes=[known[past.file] for past in usual[:TREND][::-1] if past.file in known],
+        mistakes=[one.total for one in trend],
+        early_mistakes=[one.early for one in trend if one.early is not None],
+        early_shots=early_shots(rules) if rules else None,
     )
 
 
@@ -292,16 +298,18 @@ def personal_bests(store: Store, audit: Audit, seat: Seat) -> Iterator[str]:
     before = [past for past in own if past is not now]
     fair = (past for past in before if past.summary.verdict is Verdict.FAIR)
     alike = [past for past in fair if past.summary.rules == audit.rules]
+    rules = rules_label(audit.rules)
     if now.won:
         fewest = min((p.shooting.shots for p in alike if p.won and p.summary.sank), default=0)
         if now.summary.sank and now.shooting.shots < fewest:
-            yield f"Your quickest win yet: {now.shooting.shots} shots, down from {fewest}."
+            shots = now.shooting.shots
+            yield f"Your quickest win under {rules} rules: {shots} shots, down from {fewest}."
         decided = [p for p in before if p.summary.winner and p.against == now.against]
         if decided and not any(past.won for past in decided):
             yield f"Your first win against {now.opponent}."
     longest = max((past.shooting.streak for past in alike), default=0)
     if now.shooting.streak > longest > 0:
-        yield f"Your longest streak yet: {now.shooting.streak}, up from {longest}."
+        yield f"Your longest streak under {rules} rules: {now.shooting.streak}, up from {longest}."
 
 
 def _stored(store: Store, cache: Cache) -> tuple[list[Unaudited], list[MatchCopies]]:
@@ -343,13 +351,13 @@ def _last_played(store: Store, name: str | None) -> Path:
     raise Failure(f"{who} yet.", "Try `p2pfleet play`.")
 
 
-def _mistakes(store: Store, matches: list[PastMatch], track: Tracker) -> dict[str, int]:
+def _mistakes(store: Store, matches: list[PastMatch], track: Tracker) -> dict[str, Mistakes]:
     def key(past: PastMatch) -> bytes:
-        return b"mistakes " + past.summary.head + str(past.seat).encode()
+        return b"total and early mistakes " + past.summary.head + str(past.seat).encode()
 
     costed = [past for past in matches if past.summary.rules and has_costs(past.summary.rules)]
     with closing(Cache(store.home)) as cache:
-        found = {past.file: cache.get(key(past), int) for past in costed}
+        found = {past.file: cache.get(key(past), Mistakes) for past in costed}
         due = [past for past in costed if found[past.file] is None]
         reviewed = on_all_cores(_mistakes_in, due, long=len(due) > MANY)
         for past, mistakes in zip(due, track(reviewed, len(due), "Reviewing"), strict=True):
@@ -358,10 +366,11 @@ def _mistakes(store: Store, matches: list[PastMatch], track: Tracker) -> dict[st
     return {file: mistakes for file, mistakes in found.items() if mistakes is not None}
 
 
-def _mistakes_in(past: PastMatch) -> int | None:
+def _mistakes_in(past: PastMatch) -> Mistakes:
     assert past.seat
     play = past.summary.play()
-    return mistakes_of(play.rules, review_seat(play.rules, play.turns, past.seat))
+    reviews = review_seat(play.rules, play.turns, past.seat)
+    return Mistakes(mistakes_of(play.rules, reviews) or 0, early_mistakes(play.rules, reviews))
 
 
 def _keyboard_scores(matches: Iterable[PastMatch]) -> list[KeyboardScore]:

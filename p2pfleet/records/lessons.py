@@ -1,10 +1,10 @@
 """One or two things that a player can do better next time, each with the turn that shows it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from heapq import merge
 
-from p2pfleet.computer.par import par_of
-from p2pfleet.records.review import Flaw, Slip, TurnReview, has_costs, mistakes_of
+from p2pfleet.records.review import Flaw, Slip, TurnReview, has_costs
 from p2pfleet.wording import counted
 from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.fleet import Fleet
@@ -54,17 +54,11 @@ _APART = "Ships may not touch, so skip the squares round a sunk ship."
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
-    topic: str  # a flaw's name in lower case, `touching`, `reused` or `none`
+    # A flaw's name in lower case, `touching`, `reused`, `predictable`, `same_opening` or `none`.
+    topic: str
     text: str
     turn: int | None = None  # the number of the turn that shows it
-
-
-@dataclass(frozen=True, slots=True)
-class Placing:
-    """A player's own fleet, and what the opponent could know of it."""
-
-    fleet: Fleet
-    remembered: Sequence[Fleet] = ()  # their earlier ones, if the opponent is the hard level
+    cost: float = 0  # in shots that the player lost or the opponent saved; 0 if it cannot be told
 
 
 def lessons_for(
@@ -72,56 +66,40 @@ def lessons_for(
     turns: Sequence[Turn],
     seat: Seat,
     reviews: Sequence[TurnReview],
-    placing: Placing | None = None,
+    *,
+    over_par: int = 0,
+    fleet: Fleet | None = None,
+    others: Sequence[Lesson] = (),
 ) -> list[Lesson]:
-    """The weightiest first. `reviews` are the seat's own. Empty only if nobody has fired."""
+    """Return a seat's lessons, the costliest first. They are empty only if it never fired.
+
+    `reviews` and `fleet` are the seat's own. `others` are lessons that rest on earlier matches.
+    """
     theirs = [turn for turn in turns if turn.by is not seat]
-    shooting = list(_on_shooting(rules, reviews))
-    reused = reuse_lesson(rules, turns, seat, placing) if placing else None
-    touching = list(_on_touching(rules, theirs, placing.fleet))[:1] if placing else []
-    lessons = [*filter(None, [reused]), *shooting, *touching][:_MOST_LESSONS]
-    if lessons or not reviews:
+    shooting = _on_shooting(rules, reviews, over_par)
+    touching = list(_on_touching(rules, theirs, fleet))[:1] if fleet else []
+    found = merge(*([one] for one in others), shooting, touching, key=lambda one: -one.cost)
+    if (lessons := list(found)[:_MOST_LESSONS]) or not reviews:
         return lessons
     if not has_costs(rules):
         return [Lesson("none", "Nothing to mend that the review can see.")]
-    if mistakes_of(rules, reviews):
+    if any(review.slips for review in reviews):
         return [Lesson("none", "No habit to mend: your slips were small ones.")]
     return [Lesson("none", "Nothing to mend: you chose your shots well.")]
 
 
-def reuse_lesson(
-    rules: Rules, turns: Sequence[Turn], seat: Seat, placing: Placing
-) -> Lesson | None:
-    """If most of the seat's ships lay where they had before, and were all sunk under par."""
-    theirs, berths = [turn for turn in turns if turn.by is not seat], set(placing.fleet.berths)
-    same = max((len(berths & set(old.berths)) for old in placing.remembered), default=0)
-    if 2 * same <= len(berths) or sum(len(turn.answer.sunk) for turn in theirs) < len(berths):
-        return None
-    if sum(len(turn.salvo) for turn in theirs) >= par_of(rules).to_hit[-1]:
-        return None
-    what = "this fleet" if same == len(berths) else "most of this fleet"
-    count, turn = next((n, turn) for n, turn in enumerate(theirs, 1) if turn.answer.hits)
-    return Lesson(
-        "reused",
-        f"Hide your ships somewhere new each time. The computer did not peek: it remembered "
-        f"{what}, and found it {_on_own_turn(rules, count)}.",
-        turn.number,
-    )
-
-
-def _on_own_turn(rules: Rules, count: int) -> str:
-    """Players count their own turns."""
+def on_own_turn(rules: Rules, count: int) -> str:
+    """Name a turn by its number among its shooter's own, which is how players count."""
     return f"on shot {count}" if rules.shots == 1 else f"in salvo {count}"
 
 
-def _on_shooting(rules: Rules, reviews: Sequence[TurnReview]) -> Iterator[Lesson]:
+def _on_shooting(rules: Rules, reviews: Sequence[TurnReview], over_par: int) -> Iterator[Lesson]:
     """Each slip is blamed on one habit only, the costliest that it fits."""
     slips = [(review, slip) for review in reviews for slip in review.slips]
     shots = sum(len(review.turn.salvo) for review in reviews)
-    if not has_costs(rules) and len(slips) > _MANY_LONG_SHOTS * shots:
-        hits = min(sum(review.turn.answer.hits for review in reviews), rules.fleet_area)
-        if shots > par_of(rules).to_hit[hits]:  # or else it would be false that they slowed anyone
-            yield _lesson(rules, Flaw.LONG_SHOT, slips)
+    # Under par it would be false that they slowed anyone.
+    if not has_costs(rules) and len(slips) > _MANY_LONG_SHOTS * shots and over_par > 0:
+        yield replace(_lesson(rules, Flaw.LONG_SHOT, slips), cost=over_par)
     least = _WORTH_TELLING
     while True:
         costs = {f: sum(slip.cost for _, slip in slips if f in slip.flaws) for f in Flaw}
@@ -152,11 +130,12 @@ def _lesson(rules: Rules, flaw: Flaw, slips: list[tuple[TurnReview, Slip]]) -> L
     advice, habit = _WORDS[flaw]
     if flaw is Flaw.BY_WRECK and not rules.touching:
         advice, habit = _APART, _WORDS[Flaw.NO_ROOM][1]
-    cost = round(sum(slip.cost for _, slip in slips))
-    price = f"cost you {counted(cost, 'shot')}" if cost else "slowed you down"
+    cost = sum(slip.cost for _, slip in slips)
+    price = f"cost you {counted(round(cost), 'shot')}" if round(cost) else "slowed you down"
     better, fired = square_name(slip.better), square_name(slip.square)
-    example = f"{_on_own_turn(rules, review.count)}, {better} was better than {fired}"
-    return Lesson(flaw.name.lower(), f"{advice} {habit} {price}: {example}.", review.turn.number)
+    example = f"{on_own_turn(rules, review.count)}, {better} was better than {fired}"
+    text = f"{advice} {habit} {price}: {example}."
+    return Lesson(flaw.name.lower(), text, review.turn.number, cost)
 
 
 def _on_touching(rules: Rules, theirs: Sequence[Turn], fleet: Fleet) -> Iterator[Lesson]:
@@ -172,7 +151,7 @@ def _on_touching(rules: Rules, theirs: Sequence[Turn], fleet: Fleet) -> Iterator
                     yield Lesson(
                         "touching",
                         f"Leave water between your ships. Your opponent was after your "
-                        f"{rules.ships[other].name} {_on_own_turn(rules, count)}, and found "
+                        f"{rules.ships[other].name} {on_own_turn(rules, count)}, and found "
                         f"the {rules.ships[ship].name} touching it.",
                         turn.number,
                     )

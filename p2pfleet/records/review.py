@@ -4,13 +4,15 @@ A turn is judged only by what its shooter could know at the time.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
+from itertools import chain
 from random import Random
 from typing import TYPE_CHECKING
 
-from p2pfleet.system.pool import on_all_cores
+from p2pfleet.system.pool import begun_on_all_cores
 from p2pfleet.wording import listed
 from p2pfleet_protocol.game.battle import Seat, Turn
 from p2pfleet_protocol.game.knowledge import Knowledge
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 _NEGLIGIBLE = 0.05  # of a shot: it would be shown as 0.0
 _MISTAKE = 0.3  # of a shot: a turn that costs less is not worth going back to
 _MOST_NAMED = 3  # squares of a salvo, in a sentence
-_LONG = 400_000  # turns × squares × ships, from which a review is worth all cores
+_LONG = 1_500_000  # turns × squares × ships: about a second, from which all cores are worth it
 _BATCH = 8  # turns for one process at a time
 _LONG_SHOT = 0.25  # of the best chance on offer
 # A part of the grid is neglected if it has had under this share of at least so many searches.
@@ -137,6 +139,25 @@ def mistakes_of(rules: Rules, reviews: Iterable[TurnReview]) -> int | None:
     return round(sum(review.cost or 0 for review in reviews)) if has_costs(rules) else None
 
 
+def early_shots(rules: Rules) -> int:
+    """Return how many shots `early_mistakes` looks at. No fleet can be sunk with fewer."""
+    return rules.fleet_area
+
+
+def early_mistakes(rules: Rules, reviews: Iterable[TurnReview]) -> int | None:
+    """Return the percentage of a player's first shots that their mistakes wasted.
+
+    It is None if they fired too few. A total would fall whenever a match ended sooner, and so
+    would a mean over the whole match, since late shots are the easiest to waste.
+    """
+    shots, cost = 0, 0.0
+    for review in reviews if has_costs(rules) else ():
+        shots, cost = shots + len(review.turn.salvo), cost + (review.cost or 0)
+        if shots >= early_shots(rules):
+            return round(100 * cost / shots)
+    return None
+
+
 def review_turns(
     rules: Rules, turns: Sequence[Turn], chosen: Iterable[Turn] | None = None
 ) -> Iterator[TurnReview]:
@@ -153,12 +174,14 @@ def review_seat(rules: Rules, turns: Sequence[Turn], seat: Seat) -> list[TurnRev
     return list(review_turns(rules, turns, [turn for turn in turns if turn.by is seat]))
 
 
-def review_on_all_cores(rules: Rules, turns: Sequence[Turn]) -> Iterator[TurnReview]:
-    """The same as `review_turns`, on all cores if the match is long."""
+@contextmanager
+def reviewing(rules: Rules, turns: Sequence[Turn]) -> Iterator[Iterator[TurnReview]]:
+    """Give the same as `review_turns`. A long match is begun at once, on all cores."""
     batches = [turns[start : start + _BATCH] for start in range(0, len(turns), _BATCH)]
     long = len(turns) * rules.area * len(rules.ships) > _LONG
-    for reviews in on_all_cores(partial(_review_batch, rules, list(turns)), batches, long=long):
-        yield from reviews
+    work = partial(_review_batch, rules, list(turns))
+    with begun_on_all_cores(work, batches, long=long) as reviews:
+        yield chain.from_iterable(reviews)
 
 
 def _review_batch(rules: Rules, turns: Sequence[Turn], batch: Sequence[Turn]) -> list[TurnReview]:

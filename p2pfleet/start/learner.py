@@ -1,15 +1,16 @@
 """The hard level in a real match. It learns its opponent from their records, and says so."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 from secrets import SystemRandom
 
-from p2pfleet.computer.habits import Habits, Meeting
+from p2pfleet.computer.habits import Habits
 from p2pfleet.computer.levels import REMEMBERED, Level
 from p2pfleet.computer.player import ComputerPlayer
 from p2pfleet.play.events import Event, Notice, Progress, Seated, SeatState, View
 from p2pfleet.records.history import past_matches, unaudited
+from p2pfleet.records.meetings import remembered
 from p2pfleet.records.summary import Summary, summarise
 from p2pfleet.store.folder import Store
 from p2pfleet.store.players import Players
@@ -90,40 +91,5 @@ class Learner:
 
 def recall(state: SeatState, matches: Iterable[Summary]) -> Habits:
     """The habits of this seat's opponent. `matches` has the latest first."""
-    habits = Habits(state.rules)
-    for meeting in reversed(list(islice(_meetings(state, matches), REMEMBERED))):
-        habits.learn(meeting)
-    return habits
-
-
-def _meetings(state: SeatState, matches: Iterable[Summary]) -> Iterator[Meeting]:
-    """Earlier matches of the same two players, in which the opponent revealed such a fleet."""
-    audit, rules = state.audit, state.rules
-    assert audit.match
-
-    def identity(seat: Seat, key: bytes, name: str) -> tuple[bytes, str]:
-        """Players are keys. The levels share one, so the computer also goes by its name."""
-        return key, name if state.against_computer and seat is Seat.GUEST else ""
-
-    players = {seat: (player.key, player.name) for seat, player in audit.players.items()}
-    if len({key for key, _ in players.values()}) == 1:
-        return  # the two share a data folder, so no record says who was who
-    seen = {audit.match}
-    for past in matches:
-        if not (past.match and past.sound) or past.match in seen:
-            continue
-        seen.add(past.match)
-        for theirs in Seat:
-            then = {state.seat.other: past.seats[theirs], state.seat: past.seats[theirs.other]}
-            same = all(
-                identity(seat, player.key, player.name) == identity(seat, *players[seat])
-                for seat, player in then.items()
-            )
-            alike = same and past.rules and _placing(past.rules) == _placing(rules)
-            if alike and theirs in (play := past.play()).fleets:
-                yield Meeting.of(theirs, play.fleets[theirs], play.turns)
-
-
-def _placing(rules: Rules) -> tuple[int, int, list[int], bool]:
-    """Habits carry over to rules that differ only in the shooting, or in the ships' names."""
-    return rules.rows, rules.columns, [ship.length for ship in rules.ships], rules.touching
+    computer = Seat.GUEST if state.against_computer else None
+    return Habits.after(state.rules, remembered(state.audit, state.seat.other, matches, computer))

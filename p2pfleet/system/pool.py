@@ -36,6 +36,19 @@ def on_all_cores(work: Callable[[T], R], items: Iterable[T], *, long: bool) -> I
 
 
 @contextmanager
+def begun_on_all_cores(
+    work: Callable[[T], R], items: Iterable[T], *, long: bool
+) -> Iterator[Iterator[R]]:
+    """Like `on_all_cores`, but long work goes on while the caller does something else."""
+    if not long or (cores := core_count()) == 1:
+        yield map(work, items)
+        return
+    with process_pool(cores) as submit:
+        begun = [submit(work, item) for item in items]
+        yield (future.result() for future in begun)
+
+
+@contextmanager
 def process_pool(size: int) -> Iterator[Submit]:
     """Gives a function like `Executor.submit`. Raises `Failure` if one of the processes dies."""
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import click
 
-from p2pfleet.computer.par import measure, par_of
+from p2pfleet.computer.par import measure, preset_par
 from p2pfleet.records.lessons import lessons_for
 from p2pfleet.records.review import has_costs, mistakes_of, open_chances, review_seat
 from p2pfleet.system.pool import on_all_cores
@@ -56,7 +56,8 @@ def games_of(job):
         game = Game(sum(len(turn.salvo) for turn in turns))
         if number % REVIEWED == 0:
             reviews = review_seat(rules, turns, Seat.HOST)
-            topic = lessons_for(rules, turns, Seat.HOST, reviews)[0].topic
+            over_par = game.shots - preset_par(rules).to_hit[-1]
+            topic = lessons_for(rules, turns, Seat.HOST, reviews, over_par=over_par)[0].topic
             game = Game(game.shots, mistakes_of(rules, reviews), topic)
         games.append(game)
     return games
@@ -66,13 +67,13 @@ def table(rules, seed, count, long=True):
     """Prints a row for each shooter. Yields whether each target is met, allowing for the noise."""
     names = list(SHOOTERS)
     jobs = [(name, rules, seed, count) for name in names]
-    rows = {}
+    rows, expected = {}, preset_par(rules).to_hit[-1]
     print(f"{'':36}{'beyond hard':>14}{'mistakes':>10}  first lesson (* is held out of tuning)")
     for name, games in zip(names, on_all_cores(games_of, jobs, long=long), strict=True):
         shots = [game.shots for game in games]
         if name == "hard":
             par, par_noise = fmean(shots), variance(shots) / count
-            print(f"hard needs {par:.1f} shots, and par is {par_of(rules).to_hit[-1]}")
+            print(f"hard needs {par:.1f} shots, and par is {expected}")
         beyond = fmean(shots) - par
         noise = 0 if name == "hard" else 1.96 * (par_noise + variance(shots) / count) ** 0.5
         reviewed = [game for game in games if game.topic]

@@ -19,11 +19,12 @@ from p2pfleet.arena.workers import Workers, play_all, start_workers, try_all
 from p2pfleet.bots.bot import MOVE_TIME, FaultKind
 from p2pfleet.cli.exits import ExitCode
 from p2pfleet.cli.options import SECONDS, OutputFile, json_option, rules_options
-from p2pfleet.cli.terminal import progress
+from p2pfleet.cli.terminal import showing_progress
 from p2pfleet.failure import Failure
 from p2pfleet.json_forms import rules_json
 from p2pfleet.store.user_files import prepare_folder
 from p2pfleet.system.pool import core_count
+from p2pfleet.system.progress import Tracker
 from p2pfleet.ui.tables import table_lines
 from p2pfleet.wording import counted, rules_label
 from p2pfleet_protocol.game.names import printable
@@ -98,10 +99,10 @@ def command(
     set_aside: list[SetAside] = []
     complete = False
     try:
-        with start_workers(jobs or core_count()) as workers:
-            set_aside += () if game else _trials(workers, contest)
+        with start_workers(jobs or core_count()) as workers, showing_progress("Starting") as track:
+            set_aside += () if game else _trials(workers, contest, track)
             rest = contest.without(set_aside)
-            played += _telling(progress(play_all(workers, rest), rest.total, "Playing", least=2))
+            played += _telling(track(play_all(workers, rest), rest.total, "Playing"))
             complete = not workers.stopped
     finally:  # whatever ends the run, the games so far are not lost
         table = ArenaTable(contest, played, set_aside)
@@ -121,8 +122,8 @@ def command(
     return 0 if complete else ExitCode.INCOMPLETE
 
 
-def _trials(workers: Workers, contest: Contest) -> Iterator[SetAside]:
-    trials = progress(try_all(workers, contest), len(contest.entrants), "Trying", least=3)
+def _trials(workers: Workers, contest: Contest, track: Tracker) -> Iterator[SetAside]:
+    trials = track(try_all(workers, contest), len(contest.entrants), "Trying the bots")
     for bot in filter(None, trials):
         _tell(bot.fault.lines(f"{bot.entrant.name} cannot play, and is set aside"))
         yield bot
@@ -144,7 +145,7 @@ def _telling(games: Iterable[Played]) -> Iterator[Played]:
 
 
 def _tell(lines: list[str]) -> None:
-    # Spaces clear the progress bar's line, since an old Windows console prints escape codes.
+    # Spaces clear the line of progress, since an old Windows console prints escape codes.
     if sys.stderr and sys.stderr.isatty():
         click.echo(f"\r{' ' * (get_terminal_size().columns - 1)}\r", nl=False, err=True)
     click.echo("\n".join(lines), err=True)

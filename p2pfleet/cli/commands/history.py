@@ -2,13 +2,12 @@
 
 import json
 from dataclasses import asdict
-from functools import partial
 from typing import Any
 
 import click
 
 from p2pfleet.cli.options import json_option, player_option
-from p2pfleet.cli.terminal import progress, words_only
+from p2pfleet.cli.terminal import showing_progress, words_only
 from p2pfleet.records.findings import verdict_text
 from p2pfleet.records.history import PastMatch, read_history
 from p2pfleet.records.tendencies import HeatMap, Tendencies
@@ -24,7 +23,8 @@ from p2pfleet_protocol.game.squares import square_name
 @json_option
 def command(player: str | None, as_json: bool) -> None:
     """List past matches, your scores, and how you are coming on."""
-    history = read_history(Store(data_folder()), player, partial(progress, least=5))
+    with showing_progress("Reading the records") as track:
+        history = read_history(Store(data_folder()), player, track)
     if not as_json:
         click.echo("\n".join(history_lines(history, draws=not words_only())))
         return

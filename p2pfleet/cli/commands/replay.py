@@ -1,14 +1,13 @@
 """`p2pfleet replay`."""
 
 import json
-from functools import partial
 from typing import Any
 
 import click
 
 from p2pfleet.cli.options import json_option, plain_option
 from p2pfleet.cli.record_arguments import RECORD_HELP, one_match, record_arguments
-from p2pfleet.cli.terminal import full_screen, on_screen, plain_console, progress, run
+from p2pfleet.cli.terminal import full_screen, on_screen, plain_console, run, showing_progress
 from p2pfleet.json_forms import turn_json
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.records.coach import MatchReview, PlayerReview, review_match
@@ -24,12 +23,13 @@ from p2pfleet_protocol.game.squares import square_name
 @json_option
 def command(names: tuple[str, ...], player: str | None, plain: bool, as_json: bool) -> None:
     """Step through a match, with what each shot cost. Default: the last match."""
-    _, audit = one_match(names, player)
-    if not as_json and full_screen(plain):
+    on_full_screen = not as_json and full_screen(plain)  # which reviews while it is looked at
+    with showing_progress("Checking the record") as track:
+        _, audit = one_match(names, player)
+        review = None if on_full_screen else review_match(audit, data_folder(), track)
+    if review is None:
         on_screen(Options(data_folder()), audit)
-        return
-    review = review_match(audit, data_folder(), partial(progress, least=10))
-    if as_json:
+    elif as_json:
         click.echo(json.dumps(_review_json(audit, review)))
     else:
         from p2pfleet.ui.plain.replay import replay

@@ -1,13 +1,12 @@
 """`p2pfleet report`."""
 
-from functools import partial
 from pathlib import Path
 
 import click
 
 from p2pfleet.cli.options import page_option, write_page
 from p2pfleet.cli.record_arguments import RECORD_HELP, one_match, record_arguments
-from p2pfleet.cli.terminal import progress
+from p2pfleet.cli.terminal import showing_progress
 from p2pfleet.store.settings import data_folder
 
 
@@ -23,9 +22,9 @@ def command(names: tuple[str, ...], player: str | None, output: Path | None) -> 
     from p2pfleet.report.match_page import match_page
     from p2pfleet.report.saving import save_page
 
-    records, audit = one_match(names, player)
-    review = review_match(audit, data_folder(), partial(progress, least=10))
-    page = match_page(audit, review, records)
+    with showing_progress("Preparing the report") as track:
+        records, audit = one_match(names, player)
+        page = match_page(audit, review_match(audit, data_folder(), track), records)
     if output:
         write_page(output, page, [Path(name).parent for name in names])
     else:

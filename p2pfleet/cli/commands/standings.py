@@ -2,7 +2,6 @@
 
 import json
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import click
@@ -10,7 +9,7 @@ import click
 from p2pfleet.cli.exits import ExitCode, complain
 from p2pfleet.cli.options import json_option, page_option, write_page
 from p2pfleet.cli.record_arguments import RECORD_HELP, RecordArguments, record_arguments
-from p2pfleet.cli.terminal import progress, words_only
+from p2pfleet.cli.terminal import showing_progress, words_only
 from p2pfleet.records.cache import Cache
 from p2pfleet.records.standings import Standings
 from p2pfleet.records.tournament import DamagedLog, check_folder
@@ -33,10 +32,10 @@ def command(names: tuple[str, ...], player: str | None, as_json: bool, output: P
     if folder := tournament_at(*names):
         return _of_tournament(folder, as_json, output)
     named = RecordArguments(names, player)
-    with closing(Cache(data_folder())) as cache:
+    with closing(Cache(data_folder())) as cache, showing_progress("Reading the records") as track:
         if not (records := [one for item in named.opened(cache.identify) for one in item]):
             return named.code
-        standings = Standings(cache.matches(records, partial(progress, least=5)))
+        standings = Standings(cache.matches(records, track))
     if as_json:
         click.echo(json.dumps(standings.json()))
     else:

@@ -10,7 +10,7 @@ import click
 from p2pfleet.cli.exits import ExitCode
 from p2pfleet.cli.options import json_option
 from p2pfleet.cli.record_arguments import RECORD_HELP, RecordArguments, record_arguments
-from p2pfleet.cli.terminal import progress, words_only
+from p2pfleet.cli.terminal import showing_progress, words_only
 from p2pfleet.records.copies import MANY, by_match, counting, judge, match_of
 from p2pfleet.records.findings import audit_json
 from p2pfleet.records.inputs import GivenRecord, read
@@ -30,12 +30,13 @@ def command(names: tuple[str, ...], player: str | None, as_json: bool) -> int:
     Two records of one match are also compared. Exit code: 0 fair, 3 incomplete, 4 invalid,
     5 cheated; with several, the highest.
     """
-    named = RecordArguments(names, player)
-    items = list(enumerate(named.opened(read)))
-    groups = by_match(items, lambda item: max(match_of(one.record) or b"" for one in item[1]))
-    work = partial(_verify, as_json, not words_only())
-    judged = chain.from_iterable(on_all_cores(work, groups, long=len(groups) > MANY))
-    found = sorted(progress(judged, len(items), "Verifying", least=5))
+    with showing_progress("Reading the records") as track:
+        named = RecordArguments(names, player)
+        items = list(enumerate(named.opened(read)))
+        groups = by_match(items, lambda item: max(match_of(one.record) or b"" for one in item[1]))
+        work = partial(_verify, as_json, not words_only())
+        judged = chain.from_iterable(on_all_cores(work, groups, long=len(groups) > MANY))
+        found = sorted(track(judged, len(items), "Verifying"))
     if found:
         click.echo(("\n" if as_json else "\n\n").join(text for *_, text in found))
     verdicts = Counter(verdict for _, verdict, _ in found)

@@ -12,6 +12,7 @@ from p2pfleet.model.replay import ReplayModel
 from p2pfleet.model.timeline import Timeline, step_picture
 from p2pfleet.records.coach import review_match
 from p2pfleet.records.findings import checks, honesty_text, verdict_text
+from p2pfleet.store.settings import data_folder
 from p2pfleet.ui.plain.replay import replay
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.fairplay.verdict import Audit
@@ -72,7 +73,7 @@ async def test_the_plain_replay_steps_to_the_lie_and_back():
             return next(self.typed)
 
     prompts, marked, found = [], [], timeline_of("cheat-false-answer").audit
-    await replay(Reader(), ReplayModel(found, Path(), review_match(found, Path())))
+    await replay(Reader(), ReplayModel(found, Path(), review_match(found, data_folder())))
     assert [(prompt[:12], lie) for prompt, lie in prompts[1:]] == [
         ("Turn 11: Red", True),
         ("Turn 10: Blu", False),
@@ -163,7 +164,7 @@ async def test_the_plain_replay_hides_the_ships_and_says_what_another_square_wou
     found = Audit(scripted("A1 B2 D4 C3 A2").referee)
     typed = "try b1", "2", "board", "chances", "B 1", "try again c3", "A1", "ships", "end"
     typist = Typist(*typed, interactive=True)
-    await replay(typist, ReplayModel(found, Path(), review_match(found, Path())))
+    await replay(typist, ReplayModel(found, Path(), review_match(found, data_folder())))
     hidden, shown = typist.text.split("Red's fleet: Destroyer A1")
     for words in (
         "Go to a shot first.",
@@ -180,7 +181,7 @@ async def test_the_plain_replay_hides_the_ships_and_says_what_another_square_wou
 
 def test_in_a_salvo_a_square_that_is_tried_takes_the_place_of_the_costliest():
     found = audit((VECTORS / "fair-salvo-fixed.fleet").read_bytes())
-    model = ReplayModel(found, Path(), review_match(found, Path()))
+    model = ReplayModel(found, Path(), review_match(found, data_folder()))
     model.go(model.costliest[0].turn.number)
     worst = max(model.turn_review.slips, key=lambda slip: slip.cost)
     line = model.try_again((worst.better,))

@@ -159,6 +159,8 @@ def test_progress_gives_shots_to_win_and_the_trend_of_mistakes(home):
     assert (blue["mean_shots"], blue["best_shots"], len(blue["mistakes"])) == (3, 2, 3)
     # The first match has shots in two corners. The last was lost, and counts too.
     assert blue["mistakes"][0] >= 1 >= blue["mistakes"][1]
+    assert (blue["early_shots"], len(blue["early_mistakes"])) == (2, 3)
+    assert blue["early_mistakes"][0] > blue["early_mistakes"][1]
     assert set(invoke("history").stdout) & set("▁▂▃▄▅▆▇█")
     spoken = invoke("history", env={"P2PFLEET_PLAIN": "1"}).stdout
     assert spoken.isascii()
@@ -190,7 +192,7 @@ def test_a_personal_best_needs_an_earlier_match_to_beat(home):
     assert bests(1, "A1 A1 D3 A2") == ()
     assert bests(2, "A1 C1 D3 C2 A2") == ("Your first win against Blue.",)
     assert bests(3, "A1 D4 A2") == (
-        "Your quickest win yet: 2 shots, down from 3.",
-        "Your longest streak yet: 2, up from 1.",
+        "Your quickest win under custom 4x4 rules: 2 shots, down from 3.",
+        "Your longest streak under custom 4x4 rules: 2, up from 1.",
     )
     assert bests(4, "A2 D4 A1") == ()

@@ -1,15 +1,14 @@
 """What shots cost, par, and the lessons, in positions whose answers follow from the rules."""
 
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 
 import pytest
 
 from p2pfleet.computer import par
-from p2pfleet.records.coach import Score, review_match, score_of
-from p2pfleet.records.lessons import Placing, lessons_for
-from p2pfleet.records.review import Flaw, review_seat, review_turn, review_turns
+from p2pfleet.records.coach import Rest, Score, review_match, score_of
+from p2pfleet.records.lessons import Lesson, lessons_for
+from p2pfleet.records.review import Flaw, early_mistakes, review_seat, review_turn, review_turns
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.answers import true_answer
@@ -22,8 +21,8 @@ from tests.app.computer.support import after, custom
 from tests.benchmarks.coach import HABITS, SHOOTERS, turns_of
 from tests.benchmarks.shooters import at_random, play
 from tests.protocol.fairplay.make_vectors import VECTORS
-from tests.support.duel import GUEST, HOST, KEYS, Duel, random_rules, squares
-from tests.support.records import ONE_SHIP, json_of, keep, scripted
+from tests.support.duel import GUEST, HOST, Duel, random_rules, squares
+from tests.support.records import ONE_SHIP, json_of, scripted
 
 FLEET = "A6 across, J1 across, E3 across, G7 down, C9 down"
 SALVOS = PRESETS["salvo-fixed"]
@@ -127,7 +126,9 @@ def test_counted_salvos_under_par_are_not_said_to_have_been_slow():
     found = audit((VECTORS / "cheat-liar-wins.fleet").read_bytes())
     reviews = review_seat(found.rules, found.turns, GUEST)
     assert sum(len(review.slips) for review in reviews) > 3
-    assert lessons_for(found.rules, found.turns, GUEST, reviews)[0].topic == "none"
+    for over_par, topic in (0, "none"), (1, "long_shot"):
+        (lesson,) = lessons_for(found.rules, found.turns, GUEST, reviews, over_par=over_par)
+        assert lesson.topic == topic
 
 
 def test_ships_that_were_found_together_are_a_lesson():
@@ -136,24 +137,39 @@ def test_ships_that_were_found_together_are_a_lesson():
     def topics(fleet_text, shots):
         fleet, script = parse_fleet(rules, fleet_text), iter(squares(shots))
         turns = play(lambda *_: (next(script),), rules, fleet, None)
-        return [
-            (one.topic, one.turn) for one in lessons_for(rules, turns, GUEST, [], Placing(fleet))
-        ]
+        return [(one.topic, one.turn) for one in lessons_for(rules, turns, GUEST, [], fleet=fleet)]
 
     assert topics("A1 across, B2 across", "A2 B2 B3 A1 A3") == [("touching", 2)]
     assert topics("A1 across, B2 across", "A1 A2 A3 B2 B3") == []
 
 
-def test_the_hard_level_owns_up_to_remembering_a_fleet(home):
-    names = {HOST: "Red", GUEST: "Computer (hard)"}
-    duels = [scripted("D4 A1 D3 A2", seed, names=names) for seed in (1, 2)]
-    paths = [keep(home, duel) for duel in duels]
-    (home / "computer").mkdir()
-    (home / "computer" / "identity.key").write_bytes(KEYS[GUEST].private_bytes_raw())
-    first, second = (json_of("replay", path)["players"] for path in paths)
-    assert "remembered" not in str(first)
-    assert "it remembered this fleet" in second["host"]["lessons"][0]
-    assert second["guest"]["caveat"] == "It remembered the fleet."
+def test_the_costliest_lesson_is_first_whether_it_is_on_placing_or_on_shooting():
+    turns = turns_of("fires where no ship fits", CLASSIC, "test", 0)
+    reviews = review_seat(CLASSIC, turns, HOST)
+    wasted = sum(Flaw.NO_ROOM in slip.flaws for review in reviews for slip in review.slips)
+
+    def topics(saved):
+        placing = Lesson("predictable", "", cost=saved)
+        return [one.topic for one in lessons_for(CLASSIC, turns, HOST, reviews, others=[placing])]
+
+    assert topics(wasted + 1) == ["predictable", "no_room"]
+    assert topics(wasted - 1) == ["no_room", "predictable"]
+
+
+def test_a_player_whose_shot_is_pointed_out_is_not_told_that_they_made_no_mistakes(home):
+    found = audit((VECTORS / "format-2" / "cheat-bad-proof.fleet").read_bytes())
+    player = review_match(found, home).players[HOST]
+    assert player.costliest[0].comparison.startswith("J10 cost 0.4 of a shot")
+    assert player.score.reasons.startswith("Mistakes cost under 1, and ")
+    assert player.lessons[0].text == "No habit to mend: your slips were small ones."
+
+
+def test_the_measure_of_progress_is_the_same_however_soon_the_match_is_lost():
+    reviews = review_seat(CLASSIC, turns_of("fires at random", CLASSIC, "test", 0)[:40], HOST)
+    wasted = round(100 * sum(review.cost for review in reviews[:17]) / 17)
+    assert wasted > 10
+    assert [early_mistakes(CLASSIC, reviews[:shots]) for shots in (40, 26, 17)] == [wasted] * 3
+    assert early_mistakes(CLASSIC, reviews[:16]) is None
 
 
 def test_the_score_adds_up_for_the_winner_and_par_is_for_less_for_the_loser():
@@ -171,9 +187,9 @@ def test_the_score_adds_up_for_the_winner_and_par_is_for_less_for_the_loser():
 
 def test_a_loser_gets_credit_for_ships_found_and_not_yet_sunk():
     def par_after(shots):
-        return score_of(CLASSIC, reviews_of(shots)).par
+        return score_of(CLASSIC, reviews_of(shots), par.preset_par(CLASSIC)).par
 
-    to_hit = par.par_of(CLASSIC).to_hit
+    to_hit = par.preset_par(CLASSIC).to_hit
     assert par_after("C9 D9") == to_hit[2]  # the Destroyer, sunk
     assert par_after("A6 J1") == to_hit[9] - 7  # the Carrier and the Battleship
 
@@ -187,27 +203,58 @@ def test_a_score_reads_as_its_figures():
     )
 
 
+@pytest.mark.parametrize(
+    ("shots", "reasons"),
+    [
+        (62, "Mistakes cost 3, and the computer's hiding places cost 16."),
+        (46, "Mistakes cost 3."),
+        (41, "Mistakes cost 3, and finding the ships early saved 5."),
+    ],
+)
+def test_nothing_is_called_luck_against_a_fleet_that_was_not_placed_at_random(shots, reasons):
+    assert Score(shots, 17, True, 43, False, 3, Rest.HIDING).reasons == reasons
+
+
 def test_someone_who_never_fired_gets_no_word_on_luck():
-    assert Score(0, 0, False, 0, False, 0, "They cheated.").text("Bo") == "Bo fired no shots."
+    assert Score(0, 0, False, 0, False, 0, Rest.CHEATING).text("Bo") == "Bo fired no shots."
 
 
 def test_counted_salvos_get_par_but_no_costs():
     found = audit((VECTORS / "fair-salvo-advanced.fleet").read_bytes())
     reviews = list(review_turns(found.rules, found.turns[:1]))
-    score = score_of(found.rules, reviews)
+    score = score_of(found.rules, reviews, par.preset_par(found.rules))
     assert (reviews[0].cost, score.mistakes, score.luck, score.reasons) == (None, None, None, "")
 
 
 def test_par_for_custom_rules_is_played_out_and_the_same_every_time():
     """No one can expect to find a ship of one square among 16 sooner than at 8.5."""
     rules = custom(4, 4, [1])
-    first = par.par_of(rules)
+    first = par.played_par(rules)
     assert first.rough
     assert first.to_hit in [(0, 8), (0, 9)]
     assert par.measure(ONE_SHIP, 5) == par.measure(ONE_SHIP, 5)
     renamed = replace(CLASSIC, ships=(*name_ships([2, 3, 3, 4]), Ship("Ark", 5)), extra_shot=True)
-    assert par.par_of(renamed) == par.par_of(CLASSIC)
-    assert not par.par_of(renamed).rough
+    assert par.preset_par(renamed) == par.preset_par(CLASSIC)
+    assert not par.preset_par(renamed).rough
+
+
+def test_par_is_played_out_once_for_each_way_of_shooting_in_a_data_folder(home):
+    def review(duel, folder=home):
+        """Return the host's par, and whether it had to be played out."""
+        stages = []
+
+        def track(results, total, label):
+            stages.append(label)
+            return results
+
+        found = review_match(Audit(duel.referee), folder, track)
+        return found.players[HOST].score.par, "Working out par" in stages
+
+    shots, played = review(scripted("A1 D4 A2"))
+    assert played
+    assert review(scripted("A2 C3 A1", 1)) == (shots, False)
+    assert review(Duel(format=1).play())[1]  # other ships
+    assert review(scripted("A1 D4 A2"), home / "another") == (shots, True)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -222,7 +269,7 @@ def test_any_rules_give_costs_in_range_and_a_better_salvo_that_may_be_fired(seed
     assert 1 <= len(lessons_for(rules, turns, HOST, reviews)) <= 2
 
 
-def test_a_review_in_batches_is_the_same_as_in_one_go():
+def test_a_review_in_batches_is_the_same_as_in_one_go(home):
     found = Audit(Duel(format=1, seed=1).play().referee)
     assert len(found.turns) > 8
-    assert review_match(found, Path()).turns == list(review_turns(found.rules, found.turns))
+    assert review_match(found, home).turns == list(review_turns(found.rules, found.turns))

@@ -11,6 +11,7 @@ from p2pfleet.records.coach import review_match
 from p2pfleet.report.match_page import match_page
 from p2pfleet.report.saving import save_report
 from p2pfleet.report.sheet_page import sheet_page
+from p2pfleet.store.settings import data_folder
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.battle import Battle
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
@@ -65,7 +66,7 @@ def visit(window, tmp_path):
 
 def report(record):
     found = audit(record)
-    return match_page(found, review_match(found, Path()), [record])
+    return match_page(found, review_match(found, data_folder()), [record])
 
 
 def fits_sideways(page):

@@ -136,5 +136,8 @@ async def test_both_tell_the_same_of_a_series_at_one_keyboard(home, tmp_path, mo
             logged, shown = [line.text for line in driver.model.log], driver.text
     assert len(logged) > len(shots)
     assert [text for text in logged if text not in console.text] == []
-    for news in ("Blue wins in 2 shots", "Blue: Your quickest win yet: 2 shots, down from 3."):
+    for news in (
+        "Blue wins in 2 shots",
+        "Blue: Your quickest win under custom 4x4 rules: 2 shots, down from 3.",
+    ):
         assert (news in shown, news in console.text) == (True, True)

@@ -47,11 +47,11 @@ async def test_history_shows_each_level_its_trend_and_the_habits(home, records):
         await red.choose("History")
         await red.until("won 3, lost 0")
         await red.press("right")
-        await red.until("Shots lost to mistakes against Computer (easy)")
+        await red.until("% of your first 2 shots wasted against Computer (easy)")
         assert red.shows("Computer (easy) custom 4x4 2-0 3.5 3")
         assert red.shows("Computer (hard) custom 4x4 1-0 2.0 2")
         await red.press("down")
-        await red.until("Shots lost to mistakes against Computer (hard)")
+        await red.until("% of your first 2 shots wasted against Computer (hard)")
         await red.press("right")
         await red.until("Where you put ships: most often A1 (3), A2 (3)")
         assert [red.glyph(square, "#map-0") for square in squares("A2 A3")] == [" 3 ", " · "]

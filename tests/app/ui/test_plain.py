@@ -158,7 +158,7 @@ def test_a_person_gets_par_lessons_and_a_personal_best(home, monkeypatch):
     assert re.search(
         r"Bo made .*\nAnn took 5 shots; par is about \d+\. .* good luck saved \d+\.\n"
         r"Bo: .*\nAnn: .*\n"
-        r"Ann: Your quickest win yet: 5 shots, down from 6\.\n"
+        r"Ann: Your quickest win under custom 4x4 rules: 5 shots, down from 6\.\n"
         r"(?s:.*)Verdict: .*\nRecord: .*\nRematch",
         run(play()),
     )

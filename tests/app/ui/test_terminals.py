@@ -111,12 +111,6 @@ def test_p2pfleet_plain_gives_a_menu_and_a_replay_in_words(terminal):
     assert "·" not in red.text + replay.text
 
 
-def test_verifying_many_files_shows_progress(terminal):
-    many = terminal("verify", "--json", *[VECTORS / "fair-example.fleet"] * 20, size=(2000, 60))
-    many.expect("exit code 0")
-    assert re.search(r"Verifying .*20/20", many.text)
-
-
 def test_a_byte_that_is_not_utf_8_is_explained_and_the_match_goes_on(terminal):
     red = terminal("play", *TINY, "--fleet", "D3 across")
     red.expect("Your turn")

@@ -24,6 +24,7 @@ from p2pfleet.model.history import (
     opponent_row,
     pair_sentence,
     progress_row,
+    trend_title,
 )
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.records.history import TREND, History, Opponent, PastMatch, read_history
@@ -160,10 +161,12 @@ class HistoryScreen(PagedScreen):
 
     def _progress_against(self, opponent: Opponent) -> list[Text]:
         palette, parts = self.palette, []
-        if opponent.mistakes:
-            title = f"Shots lost to mistakes against {opponent.names[0]}, oldest match first"
+        if opponent.early_mistakes:
+            title = trend_title(opponent)
             width, height = min(self.app.size.width, _WIDEST) - 4, self.app.size.height // 2 - 8
-            chart = trend_chart(opponent.mistakes, width // (TREND + 1), max(height, 4), palette)
+            chart = trend_chart(
+                opponent.early_mistakes, width // (TREND + 1), max(height, 4), palette
+            )
             parts += [Text(title, "bold"), chart, Text()]
         facts = dict(zip(OPPONENT_COLUMNS, opponent_row(opponent), strict=True))
         about = Text(f"Mean and best are your shots to win. Key {facts['Key']}.", palette.muted)
