@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 import traceback
 from contextlib import suppress
 from importlib import import_module
@@ -58,10 +59,12 @@ def main(names):
         compileall.compile_dir(HERE.parents[1] / package, quiet=1)
     worst = MET
     for name in names or known:
+        began = time.monotonic()
         code = measure_apart(f"tests.benchmarks.{name}" if name in known else name)
         if code not in (MET, MISSED):
             print(f"The benchmark {name} failed. There are: {', '.join(known)}.", file=sys.stderr)
             return FAILED
+        print(f"({name} took {time.monotonic() - began:.0f} s)\n", flush=True)
         worst = max(worst, code)
     return worst
 

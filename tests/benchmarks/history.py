@@ -14,6 +14,7 @@ from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.presets import CLASSIC
 from tests.benchmarks.figures import best_time, figure
 from tests.benchmarks.network import time_to_join
+from tests.benchmarks.waits import forget
 from tests.support.duel import GUEST, KEYS, NEW_YEAR, Duel, key_from
 from tests.support.programs import Program, run
 from tests.support.records import keep
@@ -32,33 +33,28 @@ def _fill(home, format, matches):
         return pool.map(partial(_play, home, format), range(matches))
 
 
-def _forget(home):
-    for cache in home.glob("*.cache"):
-        cache.unlink()
-
-
 def _cold(home, cores, *command):
     def work():
         on_cores = ["taskset", "--cpu-list", ",".join(map(str, cores))]
         assert run(*command, home=home, prefix=on_cores).out.count('"fair"') == _AUDITED
 
-    _forget(home)
+    forget(home)
     return best_time(work, 1)
 
 
 def _on_two_cores(home):
     _fill(home, 2, _AUDITED)
     cores = sorted(os.sched_getaffinity(0))
-    # One pair of runs can be out by a tenth, and `history` is nearer than that to its target.
-    for pairs, *command in ((3, "verify", "--json", home / "records"), (9, "history", "--json")):
-        ratios = []
-        for pair in range(pairs):
-            order = (1, 2) if pair % 2 else (2, 1)  # so that a drift in speed favours neither
-            seconds = {count: _cold(home, cores[:count], *command) for count in order}
-            ratios.append(seconds[2] / seconds[1])
+    # A run on two cores can be out by a tenth, and `history` is nearer than that to its target.
+    # Runs on one core are steadier. The two kinds alternate, so that a drift favours neither.
+    for rounds, *command in ((1, "verify", "--json", home / "records"), (3, "history", "--json")):
+        seconds = {1: [], 2: []}
+        for count in (2, 1, 2, 2) * rounds:
+            seconds[count].append(_cold(home, cores[:count], *command))
+        one, two = map(median, seconds.values())
         what = f"{command[0]} of {_AUDITED} new records, two cores / one"
-        detail = f"median of {pairs} pairs, from {min(ratios):.2f} to {max(ratios):.2f}"
-        yield figure(what, median(ratios), "x", round(1 / 1.7, 3), detail)
+        detail = f"{two:.1f} s, from {min(seconds[2]):.1f} to {max(seconds[2]):.1f}; {one:.1f} s"
+        yield figure(what, two / one, "x", round(1 / 1.7, 3), detail)
 
 
 def _joining(home):
@@ -113,7 +109,7 @@ def _party(home):
     )
     pairs = []
     for n in range(5):
-        _forget(home)
+        forget(home)
         folders = home / "records", home / f"empty{n}"
         pairs.append([_watching_after(home, folder) for folder in folders])
     full, empty = map(median, zip(*pairs, strict=True))

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import termios
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from tests.support.programs import COMMAND, PATIENCE
@@ -40,14 +41,17 @@ def cpu_seconds(pid):
 class OnTerminal:
     """A program on a pseudo-terminal."""
 
-    def __init__(self, *arguments, command=COMMAND, size=(80, 24)):
+    def __init__(self, *arguments, command=COMMAND, size=(80, 24), home=None):
         self._master, slave = pty.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
-        self.started = time.perf_counter()
+        self.started = self._heard = time.perf_counter()
+        self.longest_silence = 0  # in seconds
         self.process = subprocess.Popen(
             [*command, *map(str, arguments)],
             **dict.fromkeys(["stdin", "stdout", "stderr"], slave),
-            env=os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"},
+            env=os.environ
+            | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
+            | ({"P2PFLEET_HOME": str(home)} if home else {}),
         )
         os.close(slave)
         self.output = ""
@@ -63,7 +67,16 @@ class OnTerminal:
     def read(self, seconds):
         if ready := select.select([self._master], [], [], seconds)[0]:
             self.output += os.read(self._master, 1 << 16).decode(errors="replace")
+            self.longest_silence = max(self.longest_silence, time.perf_counter() - self._heard)
+            self._heard = time.perf_counter()
         return ready
+
+    def finish(self):
+        """Read until the program closes its terminal, and return its exit code."""
+        with suppress(OSError):
+            while self.read(PATIENCE):
+                pass
+        return self.process.wait(PATIENCE)
 
     def expect(self, pattern):
         """Looks only at what came after the last match."""
