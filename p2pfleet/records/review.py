@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from random import Random
 from typing import TYPE_CHECKING
@@ -270,9 +270,10 @@ def _neglects(
     return 2 * sum(not opening.isdisjoint(_sides(one)) for one in opening) <= len(opening)
 
 
-def _sides(square: Square) -> set[Square]:
+@cache
+def _sides(square: Square) -> frozenset[Square]:
     row, column = square
-    return {Square(row + r, column + c) for r, c in ((0, 1), (1, 0), (0, -1), (-1, 0))}
+    return frozenset(Square(row + r, column + c) for r, c in ((0, 1), (1, 0), (0, -1), (-1, 0)))
 
 
 def _turns_off(known: Knowledge, square: Square, hit: Square, hits: set[Square]) -> bool:

@@ -47,7 +47,7 @@ def played(name, seed=1):
 
 
 def _store(home, matches, number):
-    """The latest ten are classic. The rest are `quick` in format 1, which are far faster to make."""
+    """The latest ten are classic. The rest are `quick` in format 1, which is faster to make."""
     rules, format = (CLASSIC, 2) if number >= matches - 10 else (PRESETS["quick"], 1)
     keys = KEYS | {GUEST: key_from(number % _OPPONENTS)}
     duel = Duel(rules, number, keys=keys, format=format, time=NEW_YEAR + number).play()

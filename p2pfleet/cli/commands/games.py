@@ -5,7 +5,7 @@ import json
 import click
 
 from p2pfleet.cli.options import bind_option, json_option
-from p2pfleet.cli.terminal import run
+from p2pfleet.cli.terminal import run, showing_progress
 from p2pfleet.net.addresses import IP, address_text
 from p2pfleet.net.lan import Lan
 from p2pfleet.net.listing import MAX_GAMES, FoundGame
@@ -18,7 +18,8 @@ from p2pfleet.start.finding import GLANCE, MORE, find_games, game_line, none_fou
 def command(as_json: bool, bind: IP | None) -> None:
     """List the games on the local network that wait for a guest, or may be watched."""
     lan = Lan(bind)
-    games = run(find_games(lan, GLANCE, lambda listing: True))
+    with showing_progress("Looking for games"):
+        games = run(find_games(lan, GLANCE, lambda listing: True))
     for game in games:
         click.echo(json.dumps(_fields(game)) if as_json else game_line(game))
     if not games:
