@@ -15,10 +15,7 @@ import click
 from p2pfleet.system.progress import Progress, Tracker
 
 if TYPE_CHECKING:
-    from p2pfleet.play.runner import Outcome
-    from p2pfleet.start.plans import Options
     from p2pfleet.ui.plain.console import Console
-    from p2pfleet.ui.screen.app import Start
 
 _HANDLER = "p2pfleet.respell"
 # In seconds. A command has taken up to a third of a second to start before its work begins.
@@ -65,13 +62,6 @@ def plain_console() -> "Console":
     from p2pfleet.ui.plain.console import Console
 
     return Console(interactive=on_terminal(), draws=on_terminal() and not words_only())
-
-
-def on_screen(options: "Options", start: "Start") -> "Outcome | None":
-    """Run the full screen, until the player is done."""
-    from p2pfleet.ui.screen.app import FleetApp
-
-    return run(FleetApp(options, start).run_until_done())
 
 
 def full_screen(plain: bool) -> bool:

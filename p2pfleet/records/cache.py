@@ -137,7 +137,9 @@ class Cache:
         """Audit these matches, on all cores if they are many."""
         sources = ([one.source for one in group] for group in groups)
         long = sum(bool(group[0].match) for group in groups) > MANY
-        results = track(on_all_cores(_summarise, sources, long=long), len(groups), "Auditing")
+        results = track(
+            on_all_cores(_summarise, sources, long=long), len(groups), "Checking new records"
+        )
         for group, (digests, found) in zip(groups, results, strict=True):
             if not any(summary.unreadable for summary in found[1].values()):
                 self.put(_key(digests), found)

@@ -1,6 +1,6 @@
 """All that the review tells one player of a match: their score, lessons and costliest turns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -139,15 +139,26 @@ class MatchReview:
     players: dict[Seat, PlayerReview]
 
 
-def review_match(audit: Audit, home: Path, track: Tracker = untracked) -> MatchReview:
-    """Review every turn, and then each player. Slow. `home` holds any earlier matches."""
+def review_match(
+    audit: Audit,
+    home: Path,
+    track: Tracker = untracked,
+    on_turn: Callable[[TurnReview], None] = lambda review: None,
+) -> MatchReview:
+    """Review every turn, and then each player. Slow. `home` holds any earlier matches.
+
+    `on_turn` gets the review of each turn, in order, without waiting for the rest.
+    """
+    turns = []
     with reviewing(audit.rules, audit.turns) as reviews:
-        par = par_for(audit.rules, home, track)  # while any other processes review the turns
-        turns = list(track(reviews, len(audit.turns), "Reviewing the shots"))
-    return conclude(audit, home, turns, par)
+        par = _par(audit.rules, home, track)  # while any other processes review the turns
+        for review in track(reviews, len(audit.turns), "Reviewing the shots"):
+            turns.append(review)
+            on_turn(review)
+    return MatchReview(turns, _players(audit, home, turns, par))
 
 
-def par_for(rules: Rules, home: Path, track: Tracker = untracked) -> Par:
+def _par(rules: Rules, home: Path, track: Tracker) -> Par:
     """Return par for the rules. Custom ones are played out the first time, which is slow."""
     if par := preset_par(rules):
         return par
@@ -158,7 +169,9 @@ def par_for(rules: Rules, home: Path, track: Tracker = untracked) -> Par:
     return par
 
 
-def conclude(audit: Audit, home: Path, turns: Sequence[TurnReview], par: Par) -> MatchReview:
+def _players(
+    audit: Audit, home: Path, turns: Sequence[TurnReview], par: Par
+) -> dict[Seat, PlayerReview]:
     """Give each player a score and lessons, from the review of every turn."""
     rules = audit.rules
     own = {seat: [review for review in turns if review.turn.by is seat] for seat in Seat}
@@ -189,7 +202,7 @@ def conclude(audit: Audit, home: Path, turns: Sequence[TurnReview], par: Par) ->
         )
         return PlayerReview(score, lessons, _costliest(own[seat]), person)
 
-    return MatchReview(turns, {seat: player(seat) for seat in Seat})
+    return {seat: player(seat) for seat in Seat}
 
 
 def score_of(rules: Rules, reviews: Sequence[TurnReview], par: Par) -> Score:

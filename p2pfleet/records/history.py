@@ -360,7 +360,9 @@ def _mistakes(store: Store, matches: list[PastMatch], track: Tracker) -> dict[st
         found = {past.file: cache.get(key(past), Mistakes) for past in costed}
         due = [past for past in costed if found[past.file] is None]
         reviewed = on_all_cores(_mistakes_in, due, long=len(due) > MANY)
-        for past, mistakes in zip(due, track(reviewed, len(due), "Reviewing"), strict=True):
+        for past, mistakes in zip(
+            due, track(reviewed, len(due), "Reviewing your matches"), strict=True
+        ):
             found[past.file] = mistakes
             cache.put(key(past), mistakes)
     return {file: mistakes for file, mistakes in found.items() if mistakes is not None}
