@@ -7,7 +7,7 @@ cache only saves time: if it is missing, damaged or cannot be written, the resul
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
@@ -24,19 +24,13 @@ from p2pfleet.records.inputs import GivenRecord, Source, Wrapping, read
 from p2pfleet.records.summary import Summary, summarise
 from p2pfleet.store.disk import Disk
 from p2pfleet.system.pool import on_all_cores
+from p2pfleet.system.progress import Tracker, untracked
 from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.names import printable
 
 _FILE = "summaries-2.cache"  # the number changes whenever old rows could be misread
 _SAVE_EVERY = 1.0  # seconds, so that an interrupted first listing is not wasted
 _LOCK_WAIT = 1.0  # seconds
-
-Tracker = Callable[[Iterable[Any], int, str], Iterable[Any]]
-"""Passes results through while it shows how far they are. It is told their number, and a label."""
-
-
-def untracked(results: Iterable[Any], total: int, label: str) -> Iterable[Any]:
-    return results
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +126,9 @@ class Cache:
         """Audit these matches, on all cores if they are many."""
         sources = ([one.source for one in group] for group in groups)
         long = sum(bool(group[0].match) for group in groups) > MANY
-        results = track(on_all_cores(_summarise, sources, long=long), len(groups), "Auditing")
+        results = track(
+            on_all_cores(_summarise, sources, long=long), len(groups), "Checking new records"
+        )
         for group, (digests, found) in zip(groups, results, strict=True):
             if not any(summary.unreadable for summary in found[1].values()):
                 self.put(_key(digests), found)

@@ -10,14 +10,15 @@ from p2pfleet.records.outputs import save_output
 from p2pfleet.records.tournament import TournamentStandings
 from p2pfleet.store.records import LISTED_DIGITS, short_id
 from p2pfleet.store.user_files import write_new_file
+from p2pfleet.system.progress import Tracker, untracked
 from p2pfleet_protocol.fairplay.verdict import Audit
 
 
-def save_report(audit: Audit, home: Path) -> Path:
+def save_report(audit: Audit, home: Path, track: Tracker = untracked) -> Path:
     """Review a match and save its page. Slow."""
     from p2pfleet.report.match_page import match_page  # Jinja loads only for those who ask
 
-    return save_page(audit, home, match_page(audit, review_match(audit, home)))
+    return save_page(audit, home, match_page(audit, review_match(audit, home, track)))
 
 
 def save_page(audit: Audit, home: Path, page: str) -> Path:

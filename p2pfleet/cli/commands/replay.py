@@ -1,7 +1,6 @@
 """`p2pfleet replay`."""
 
 import json
-from functools import partial
 from typing import Any
 
 import click
@@ -9,7 +8,7 @@ import click
 from p2pfleet.cli.front_ends import Mode, choose_mode, show
 from p2pfleet.cli.options import json_option, plain_option
 from p2pfleet.cli.record_arguments import RECORD_HELP, one_match, record_arguments
-from p2pfleet.cli.terminal import progress
+from p2pfleet.cli.terminal import showing_progress
 from p2pfleet.json_forms import turn_json
 from p2pfleet.model.pages.replay import ReplayPage
 from p2pfleet.model.replay import ReplayModel
@@ -26,10 +25,11 @@ from p2pfleet_protocol.game.squares import square_name
 @json_option
 def command(names: tuple[str, ...], player: str | None, plain: bool, as_json: bool) -> None:
     """Step through a match, with what each shot cost. Default: the last match."""
-    _, audit = one_match(names, player)
     home, mode, review = data_folder(), choose_mode(plain=plain), None
-    if as_json or mode is Mode.PLAIN:  # a screen shows the match while the review is worked out
-        review = review_match(audit, home, partial(progress, least=10))
+    with showing_progress("Checking the record") as track:
+        _, audit = one_match(names, player)
+        if as_json or mode is Mode.PLAIN:  # a screen shows the match while the review is worked out
+            review = review_match(audit, home, track)
     if as_json and review:
         click.echo(json.dumps(_review_json(audit, review)))
     else:

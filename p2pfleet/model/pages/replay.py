@@ -27,10 +27,9 @@ class ReplayPage(Page):
         self.model, self.news = model, news
         self.busy = not model.lessons.done
         self._moved = asyncio.Event()
-        self._progress: list[str] = []
 
     async def run(self) -> None:
-        reviewing = [self.model.lessons.work_out(self._reviewed)] if self.busy else []
+        reviewing = [self._review()] if self.busy else []
         following = [self._follow()] if self.stack.front_end.has_screen else []
         await asyncio.gather(*reviewing, *following)
 
@@ -100,12 +99,10 @@ class ReplayPage(Page):
         self.model.toggle_play()
         self._moved.set()
 
-    def _reviewed(self) -> None:
-        """Ask for a new frame, if the review's latest step has changed anything in view."""
-        lessons, before = self.model.lessons, self._progress
-        self.busy, self._progress = not lessons.done, lessons.score_lines()
-        if self._progress != before or len(lessons.turns) == self.model.position:
-            self.stack.changed()
+    async def _review(self) -> None:
+        await self.model.lessons.work_out(self.stack.front_end)
+        self.busy = False
+        self.stack.changed()
 
     async def _follow(self) -> None:
         """Play on, or else work out the chances at the step where the viewer has stopped."""

@@ -63,9 +63,9 @@ class ResultPage(MatchPage):
         return Line(news, "accent", loud=True)
 
     def prompt_line(self) -> Line:
-        """Return the `news` or, if there is none, a word to someone who is typing a sentence."""
+        """Return the `news`, or else a word to someone who types a sentence, or any progress."""
         if (news := self.news()) or len(self._typed) < 2:
-            return news
+            return news or self.ending.progress
         advice = "Press / to say that." if self.has_chat else "Commands are single letters."
         return Line(advice, "accent", loud=True)
 

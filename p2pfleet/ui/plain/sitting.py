@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from p2pfleet.model.match import commands
 from p2pfleet.model.match.ending import Part
@@ -116,8 +117,9 @@ class PlainSitting:
     async def _review(self, match: Match) -> None:
         """Tell the ending once the shots are reviewed, or without that if it fails or is slow."""
         try:
-            if review := match.ending.start_review():
-                await asyncio.wait([review], timeout=REVIEW_WAIT)
+            if review := match.ending.start_review(self._sitting.front_end):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(review, REVIEW_WAIT)
         finally:
             self._console.say(*_ending_lines(match, self._console.draws))
 

@@ -1,7 +1,6 @@
 """The steps of a replay, and the findings that go with them."""
 
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -134,9 +133,9 @@ def test_every_false_answer_of_a_liar_is_marked_and_not_only_the_first():
     assert len(timeline.lies(GUEST, 5)) == 10
 
 
-def test_in_a_salvo_a_square_that_is_tried_takes_the_place_of_the_costliest():
+def test_in_a_salvo_a_square_that_is_tried_takes_the_place_of_the_costliest(home):
     found = audit((VECTORS / "fair-salvo-fixed.fleet").read_bytes())
-    model = ReplayModel(found, Path(), review_match(found, Path()))
+    model = ReplayModel(found, home, review_match(found, home))
     model.go(model.lessons.costliest()[0].turn.number)
     worst = max(model.turn_review.slips, key=lambda slip: slip.cost)
     line = model.try_again((worst.better,))

@@ -270,5 +270,5 @@ async def test_plain_mode_tells_all_that_a_screens_log_and_ending_hold(home, tmp
             ]
             logged = both.log
     assert len(logged) > len(shots)
-    assert "Blue: Your quickest win yet: 2 shots, down from 3." in ending
+    assert "Blue: Your quickest win under custom 4x4 rules: 2 shots, down from 3." in ending
     assert [line for line in (*logged, *ending) if line not in text] == []
