@@ -60,6 +60,6 @@ def proofs_command(stack: PageStack, state: SeatState) -> Command:
         "What is proved",
         lambda: stack.open(ProofsPage(stack, state)),
         keys=("#",),
-        does="what is checked, both players' keys, and where the record is",
+        does="what is checked, both keys, and the record's path",
         prominence=Prominence.RARE,
     )
