@@ -55,17 +55,36 @@ def as_typed(arguments: list[str], command: click.Command) -> list[str]:
     return typed
 
 
-_COMMANDS = [
-    *("play", "host", "join", "games", "resume"),
-    *("verify", "history", "replay", "report", "cheat"),
-    *("tournament", "watch", "standings", "arena"),
-    *("rules", "sheet", "id", "completion"),
-]
+# What the help says of each stands here, so that listing the commands loads none of them.
+_COMMANDS = {
+    "play": "Play the computer, or a friend beside you.",
+    "host": "Wait for a guest on the local network.",
+    "join": "Join a game on the local network.",
+    "games": "List the games on the local network.",
+    "resume": "Continue an unfinished match.",
+    "verify": "Check that both players of a match told the truth.",
+    "history": "List past matches, your scores, and how you are coming on.",
+    "replay": "Step through a match, with what each shot cost.",
+    "report": "Write one self-contained web page about a match.",
+    "cheat": "Try to cheat the computer, and see how you are caught.",
+    "tournament": "Run a tournament that everyone joins once.",
+    "watch": "Follow a match, or all of them on a projector.",
+    "standings": "Make a league table from the records of several players.",
+    "arena": "Play many games among bots and the computer's levels.",
+    "rules": "Describe the presets, and how each is played.",
+    "sheet": "Write grids to print, for play on paper.",
+    "id": "Show your name, key fingerprint and data folder.",
+    "completion": "Print the script that completes commands in a shell.",
+}
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return _COMMANDS
+        return list(_COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
@@ -109,7 +128,9 @@ def cli(context: click.Context, browser: bool, plain: bool) -> int | None:
         click.echo(context.get_help())
         return None
     from p2pfleet.cli.commands.menu import open_menu
+    from p2pfleet.cli.options import update_data_folder
 
+    update_data_folder()
     return open_menu(plain=plain, browser=browser)
 
 

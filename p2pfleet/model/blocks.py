@@ -139,12 +139,6 @@ class Sum:
 
 
 @dataclass(frozen=True, slots=True)
-class ProgressBar:
-    label: str
-    done: float | None  # from 0 to 1. None shows nothing.
-
-
-@dataclass(frozen=True, slots=True)
 class FileChooser:
     """A place to drop or choose files, which only a browser has."""
 
@@ -162,7 +156,6 @@ Block = (
     | QrCode
     | Grids
     | Sum
-    | ProgressBar
     | FileChooser
 )
 

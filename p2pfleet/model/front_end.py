@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from p2pfleet.model.lines import Line
 from p2pfleet.start.plans import Options
+from p2pfleet.system.progress import Tracker
 from p2pfleet_protocol.game.battle import Seat
 
 if TYPE_CHECKING:  # the menu loads no cryptography
@@ -22,7 +23,9 @@ UNATTENDED_TIMEOUT = 300.0  # seconds of waiting for another machine, with nobod
 class Services(Protocol):
     """Work that needs a web server or templates, which the model does not import."""
 
-    def report_page(self, audit: "Audit", home: Path, records: Sequence[bytes]) -> str:
+    def report_page(
+        self, audit: "Audit", home: Path, records: Sequence[bytes], track: Tracker
+    ) -> str:
         """Review a match, and return its report with those records inside. It is slow."""
 
     def tournament_page(self, standings: "TournamentStandings") -> str:

@@ -4,29 +4,43 @@ import os
 import re
 import shlex
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from p2pfleet.failure import Failure
 from p2pfleet.records.copies import MANY, Judged, by_match, judge, match_of
-from p2pfleet.records.history import stored_copies
-from p2pfleet.records.inputs import STDIN, File, GivenRecord, read, read_bytes, sources_at
+from p2pfleet.records.inputs import (
+    STDIN,
+    File,
+    GivenRecord,
+    Source,
+    read,
+    read_bytes,
+    records_in,
+    sources_at,
+)
+from p2pfleet.records.stored import last_match, stored_copies
 from p2pfleet.records.summary import Summary, summarise
-from p2pfleet.records.tournament import TournamentStandings, check_folder
+from p2pfleet.records.tournament import TournamentStandings
+from p2pfleet.records.tournament_check import Copy, check_copies, copies_named
 from p2pfleet.store.folder import Store
-from p2pfleet.store.records import SUFFIX, read_record
-from p2pfleet.store.tournaments import TournamentFolder, tournament_at
+from p2pfleet.store.records import SUFFIX
+from p2pfleet.store.tournaments import TournamentFolder
 from p2pfleet.system.pool import on_all_cores
+from p2pfleet.system.progress import Tracker
 from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
 from p2pfleet_protocol.tournament.log import LOG_MAGIC
 
-_TOURNAMENT_RECORD = re.compile(r"match-[0-9]{1,9}\.fleet")
+CHECKING = "Checking every signature and proof"
 
-Progress = Callable[[float], None]
-"""Is told how much is done, from 0 to 1. It may raise an exception to stop the check."""
+_STEP = 100  # bytes of a record that count as one step of progress
+# The names that mean something in an organiser's folder or a player's copy, but for the main log.
+_OF_A_TOURNAMENT = re.compile(
+    r"(match-[0-9]{1,9}|[0-9a-f]{16})\.fleet|(copy|dropped[-0-9]{0,9})\.log"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,58 +84,80 @@ class CheckedTournament:
 Checked = OneMatch | SeveralMatches | CheckedTournament
 
 
-def check_files(files: Sequence[File], progress: Progress) -> Checked:
-    """Check records, reports, or a tournament's log with its records.
+def check_files(files: Sequence[File], home: Path, track: Tracker) -> Checked:
+    """Check records and reports, or a tournament's log with its records.
 
-    Raises `Failure` if there is nothing to give a verdict on.
+    A tournament is also compared with any copy of it in the data folder `home`. Raises `Failure`
+    if there is nothing to give a verdict on.
     """
-    logs = [file for file in files if file.data.startswith(LOG_MAGIC)]
-    if len(logs) > 1:
-        raise Failure(
-            f"These files include {len(logs)} tournament logs.",
-            "Check one tournament at a time, or compare its copies with `p2pfleet standings`.",
-        )
-    if logs and len(files) > 1:
-        return _check_tournament(logs[0], files, progress)
-    return check_records([given for file in files for given in _records_in(file)], progress)
+    records = [given for file in files for given in _records_in(file)]
+    if len(files) == 1 or not any(file.data.startswith(LOG_MAGIC) for file in files):
+        return check_records(records, track)
+    with tempfile.TemporaryDirectory() as temporary:
+        folders = _lay_out(files, Path(temporary))
+        try:
+            copies = copies_named(list(folders))
+            if copies is None:
+                raise Failure("These files are of several tournaments.", "Check one at a time.")
+            return _check_tournament(copies, records, home, track)
+        except Failure as failure:  # it must name the player's files, and not the temporary ones
+            sentence = failure.sentence
+            for folder, given in folders.items():
+                sentence = sentence.replace(folder + os.sep, given)
+            raise Failure(sentence, failure.hint) from failure
 
 
-def check_named(typed: str, home: Path, player: str | None, progress: Progress) -> Checked:
-    """Check what a line names: as for `verify`, files, folders, a match's id or `last`."""
+def check_named(typed: str, home: Path, player: str | None, track: Tracker) -> Checked:
+    """Check what a line names: files, folders, the start of a match's id, or `last`."""
     names = _names_in(typed)
-    if not names or STDIN in names:
+    if not all(names) or STDIN in names:
         raise Failure("Give the path of a file or a folder, or the start of a match id.")
-    if folder := tournament_at(*names):
-        paths = [folder.log, *map(folder.record_path, folder.recorded_pairings())]
-        return check_files([File(path.name, read_record(path)) for path in paths], progress)
-    records = []
+    if copies := copies_named(names):
+        return _check_tournament(copies, _all_read(records_in(copies[0].path)), home, track)
+    sources: list[Source | Failure] = []
     for name in names:
-        for source in sources_at(name) or stored_copies(Store(home), name, player):
-            if isinstance(source, Failure):
-                raise source
-            records.append(read(source))
-    return check_records(records, progress)
+        if found := sources_at(name):
+            sources += found
+        elif name.lower() == "last":
+            sources += last_match(Store(home), player).copies
+        else:
+            sources += stored_copies(Store(home), name)
+    return check_records(_all_read(sources), track)
 
 
-def check_records(records: Sequence[GivenRecord], progress: Progress) -> OneMatch | SeveralMatches:
+def check_records(records: Sequence[GivenRecord], track: Tracker) -> OneMatch | SeveralMatches:
     """Audit the records, and compare those of one match."""
     groups = by_match(records, lambda given: match_of(given.record))
     if not groups:
         raise Failure("There is no record among these files.", f"Records end in {SUFFIX}.")
-    done, total = 0, sum(sum(map(len, {one.record for one in group})) for group in groups)
+    if len(groups) > MANY:  # other processes do the work, and tell only when a match is done
+        summaries = track(on_all_cores(_summaries, groups, long=True), len(groups), CHECKING)
+    else:
+        advance = _by_size(track, sum(map(len, {given.record for given in records})))
+        if len(groups) == 1:
+            return OneMatch(groups[0], judge(groups[0], advance))
+        summaries = (_summaries(group, advance) for group in groups)
+    return SeveralMatches([ListedMatch(*pair) for pair in zip(groups, summaries, strict=True)])
+
+
+def _by_size(track: Tracker, total: int) -> Callable[[int], None]:
+    """Return a function that counts so many more of `total` bytes as done."""
+    steps = iter(track(range(total // _STEP), total // _STEP, CHECKING))
 
     def advance(size: int) -> None:
-        nonlocal done
-        done += size
-        progress(min(done / total, 1))
+        for _ in range(size // _STEP):
+            next(steps, None)
 
-    if len(groups) == 1:
-        return OneMatch(groups[0], judge(groups[0], advance))
-    if len(groups) <= MANY:
-        summaries: Iterable[list[Summary]] = (_summaries(group, advance) for group in groups)
-    else:  # other processes do the work, and tell only when a match is done
-        summaries = _tracked(progress, on_all_cores(_summaries, groups, long=True), len(groups))
-    return SeveralMatches([ListedMatch(*pair) for pair in zip(groups, summaries, strict=True)])
+    return advance
+
+
+def _all_read(sources: Iterable[Source | Failure]) -> list[GivenRecord]:
+    records = []
+    for source in sources:
+        if isinstance(source, Failure):
+            raise source
+        records.append(read(source))
+    return records
 
 
 def _names_in(typed: str) -> list[str]:
@@ -130,7 +166,7 @@ def _names_in(typed: str) -> list[str]:
     if not os.path.lexists(os.path.expanduser(typed)):  # noqa: PTH111 - Path's can raise
         with suppress(ValueError):  # a quote that is never closed is part of a name
             words = [word.strip("\"'") for word in shlex.split(typed, posix=os.name != "nt")]
-            if len(words) < 2 or any(map(os.path.lexists, words)):
+            if len(words) == 1 or any(map(os.path.lexists, words)):
                 return words
     return [typed]
 
@@ -149,28 +185,31 @@ def _summaries(
     return list(map(summarise, judge(copies, advance).audits))
 
 
-def _tracked(progress: Progress, results: Iterable[Any], total: int) -> Iterator[Any]:
-    for done, result in enumerate(results, 1):
-        progress(done / total)
-        yield result
-
-
-def _check_tournament(log: File, files: Sequence[File], progress: Progress) -> CheckedTournament:
-    """Lay the files out as the organiser had them, and check that folder as `standings` does."""
-
-    def track(results: Iterable[Any], total: int, label: str) -> Iterator[Any]:
-        return _tracked(progress, results, total)
-
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = TournamentFolder(Path(temporary))
-        folder.log.write_bytes(log.data)
-        for file in files:
-            if _TOURNAMENT_RECORD.fullmatch(name := PurePosixPath(file.name).name):
+def _lay_out(files: Sequence[File], place: Path) -> dict[str, str]:
+    """Write each folder that has a log as its owner had it. Returns their old names by the new."""
+    by_folder = defaultdict(list)
+    for file in files:
+        by_folder[file.name.removesuffix(PurePosixPath(file.name).name)].append(file)
+    folders = {}
+    for number, (given, its) in enumerate(by_folder.items()):
+        (folder := TournamentFolder(place / str(number))).path.mkdir()
+        for file in its:
+            name, is_log = file.name.removeprefix(given), file.data.startswith(LOG_MAGIC)
+            if is_log:
+                folders[str(folder.path)] = given
+            if _OF_A_TOURNAMENT.fullmatch(name):
                 (folder.path / name).write_bytes(file.data)
-        try:
-            standings = check_folder(folder, track, cache_in=folder.path)
-        except Failure as failure:
-            sentence = failure.sentence.replace(str(folder.log), log.name)
-            raise Failure(sentence, failure.hint) from failure
-    records = (given for file in files for given in _records_in(file))
+            elif is_log and folder.log.exists():
+                hint = "Keep each copy in a folder of its own, and give the folders."
+                raise Failure("These files include two logs of a tournament.", hint)
+            elif is_log:
+                folder.log.write_bytes(file.data)
+    return folders
+
+
+def _check_tournament(
+    copies: Sequence[Copy], records: Sequence[GivenRecord], home: Path, track: Tracker
+) -> CheckedTournament:
+    with tempfile.TemporaryDirectory() as no_cache:
+        standings = check_copies(copies, home, track, cache_in=Path(no_cache))
     return CheckedTournament(standings, [given for given in records if match_of(given.record)])

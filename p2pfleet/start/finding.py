@@ -12,7 +12,6 @@ from p2pfleet.start.network_errors import BY_ADDRESS, cannot_browse, cannot_send
 from p2pfleet.start.plans import JoinPlan
 from p2pfleet.wording import folded_name
 from p2pfleet_protocol.game.typed import quoted
-from p2pfleet_protocol.link.packets import VERSION
 
 SEARCH_TIMEOUT = 10.0  # seconds for a first game to show itself
 GLANCE = 1.5  # the same, where there may well be none
@@ -20,7 +19,7 @@ GLANCE = 1.5  # the same, where there may well be none
 # How long to go on listening after the latest game was first heard. The question is put again
 # after 1 s, and a host that has just answered by multicast waits up to 1.2 s to do so again.
 # The last 0.2 s is for Wi-Fi, which holds multicast back until sleeping devices listen.
-_SETTLE = 1.4
+SETTLE = 1.4
 _LONGEST = 8.0  # after the first, whatever happens
 
 MORE = f"These are the first {MAX_GAMES}: there may be more."
@@ -42,14 +41,14 @@ def game_line(game: FoundGame) -> str:
         entry,
         *terms_text(listing.clock, listing.watchers),
     ]
-    if listing.version != VERSION:
+    if listing.from_another_release:
         facts.append("another release of p2pfleet")
     return f"{players} at {address_text(game.addresses[0])}: {', '.join(facts)}."
 
 
 def plan_for(game: FoundGame, code: str | None = None) -> JoinPlan:
     """Raises `Failure` for a game that this release can neither join nor watch."""
-    if game.listing.version != VERSION:
+    if game.listing.from_another_release:
         raise other_version(game.listing.version)
     return JoinPlan(game.addresses, code, game=game.id)
 
@@ -81,7 +80,7 @@ async def find_games(
         heard = [first_heard.setdefault(game.id, now()) for game in games]
         until = give_up_at
         if games:
-            until = min(max(heard) + _SETTLE, min(first_heard.values()) + _LONGEST)
+            until = min(max(heard) + SETTLE, min(first_heard.values()) + _LONGEST)
         if not limit.expired():
             limit.reschedule(until)
         on_change(games)

@@ -8,6 +8,7 @@ import msgspec
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk
 from p2pfleet.store.settings import Port
+from p2pfleet.store.small_files import read_small
 from p2pfleet_protocol.game.battle import Seat
 
 
@@ -19,12 +20,20 @@ class PhoneNote(msgspec.Struct, frozen=True):
     fleet_withheld: bool
 
 
+class OrganisersWord(msgspec.Struct, frozen=True):
+    """How a tournament's organiser decided a match, where its record does not."""
+
+    winner: Seat | None  # None if both lost, or if it is void
+    void: bool = False
+
+
 class Notes(msgspec.Struct, frozen=True, omit_defaults=True):
     pencil: dict[str, str] = {}  # guesses, by the square's name
     friends_pencil: dict[str, str] = {}  # the guest's, when two share the keyboard
     saw_leave: bool = False  # the player stopped waiting for an opponent who was overdue
     hinted: frozenset[Seat] = frozenset()  # who gets hints, when two share the keyboard
     phone: PhoneNote | None = None
+    organisers_word: OrganisersWord | None = None
 
 
 def notes_file(record: Path) -> Path:
@@ -32,9 +41,9 @@ def notes_file(record: Path) -> Path:
 
 
 def load_notes(record: Path) -> Notes:
-    """These prove nothing, so a missing or damaged file means none."""
+    """Read the notes on a match. A missing, damaged or oversized file means that there are none."""
     try:
-        return msgspec.json.decode(notes_file(record).read_bytes(), type=Notes)
+        return msgspec.json.decode(read_small(notes_file(record)), type=Notes)
     except (OSError, ValueError, RecursionError, msgspec.MsgspecError):
         return Notes()
 

@@ -22,7 +22,8 @@ WATCH = """() => {
   addEventListener("change", chosen, { capture: true, once: true });
   window.checked = new Promise((done) => {
     const watcher = new MutationObserver(() => {
-      if (document.querySelector("progress")) times.progress ??= performance.now() - times.chosen;
+      const told = document.querySelector(".prompt")?.textContent;
+      if (told?.includes("%")) times.progress ??= performance.now() - times.chosen;
       if (!document.querySelector(".screen-verdict")) return;
       watcher.disconnect();
       setTimeout(() => done({ ...times, verdict: performance.now() - times.chosen }));

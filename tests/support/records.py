@@ -7,12 +7,15 @@ from dataclasses import replace
 from click.testing import CliRunner
 
 from p2pfleet.cli.main import cli
+from p2pfleet.store.folder import Store
 from p2pfleet.store.records import stem_of
+from p2pfleet_protocol.fairplay.record import record_of
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.presets import name_ships
 from tests.support.duel import GUEST, HOST, KEYS, NEW_YEAR, SMALL, Duel, key_from, squares
 
 ONE_SHIP = replace(SMALL, ships=name_ships([2]))
+STRANGER = KEYS | {GUEST: key_from("stranger")}
 IN_THE_CORNER = Fleet((squares("A1 A2"),))
 
 
@@ -48,6 +51,17 @@ def keep(home, duel, seat=HOST, tail=b"", saved=None):
     return path
 
 
+def fill(home):
+    """Against Blue: won, lost, left owing, and cheated. Then a win against another Blue."""
+    keep(home, won_by(HOST, 1))
+    keep(home, won_by(GUEST, 2))
+    keep(home, scripted("A1", 3, entries=8))
+    cheated = scripted("", 4, entries=6)
+    keep(home, cheated, tail=cheated.forge(GUEST, b""))
+    keep(home, won_by(HOST, 5, keys=STRANGER))
+    return Store(home)
+
+
 def invoke(*arguments, **options):
     """The result has `stdout`, `stderr` and `code`. A `Failure` is raised, not told."""
     result = CliRunner().invoke(
@@ -61,3 +75,25 @@ def json_of(command, *arguments, **options):
     lines = invoke(command, "--json", *arguments, **options).stdout.splitlines()
     objects = list(map(json.loads, lines))
     return objects if command == "verify" else objects[0]
+
+
+def party(folder):
+    """Ann beats Bo and Cy, Di cheats against Bo, Cy stalls against Di, and Ann has not met Di."""
+    folder.mkdir()
+    ann_bo = won_by(HOST, 1, **keys_of("Ann", "Bo"))
+    cy_ann = scripted("D4 D4 D3 D3 C1 A1 C2 A2", 2, **keys_of("Cy", "Ann"))
+    bo_di = scripted("", 3, entries=6, **keys_of("Bo", "Di"))
+    files = {
+        "1-ann": ann_bo.record,
+        "1-bo": ann_bo.record,
+        "1-early": record_of(ann_bo.raws[:8]),
+        "1-torn": ann_bo.record[:-5],
+        "2": cy_ann.record,
+        "3-bo": bo_di.record + bo_di.forge(GUEST, b""),
+        "3-di": bo_di.record,
+        "4": scripted("A1", 4, entries=8, **keys_of("Di", "Cy")).record,
+        "junk": b"junk",
+    }
+    for name, data in files.items():
+        (folder / f"{name}.fleet").write_bytes(data)
+    return folder

@@ -173,5 +173,5 @@ class Sitting:
     def _review_if_settled(self, match: Match) -> None:
         """Start the review once a decided match can get no further entry."""
         settled = match.state.audit.over or self.link.contact is not Contact.CONNECTED
-        if match.decided and settled and (review := match.ending.start_review()):
+        if match.decided and settled and (review := match.ending.start_review(self.front_end)):
             review.add_done_callback(lambda _: self.changed())

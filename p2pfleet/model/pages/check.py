@@ -2,10 +2,8 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError
 from functools import partial
 from pathlib import PurePath
-from threading import Event
 
 from p2pfleet.failure import Failure
 from p2pfleet.model.blocks import (
@@ -13,7 +11,6 @@ from p2pfleet.model.blocks import (
     Choices,
     Entry,
     FileChooser,
-    ProgressBar,
     paragraphs,
 )
 from p2pfleet.model.command import Command
@@ -22,12 +19,13 @@ from p2pfleet.model.navigator import Navigator, OwnPage
 from p2pfleet.model.page import Layout, Page
 from p2pfleet.model.pages.verdict import VerdictPage
 from p2pfleet.model.saving import Saver
+from p2pfleet.model.slow_work import with_progress
 from p2pfleet.model.standings import tournament_table
 from p2pfleet.records.checking import (
+    CHECKING,
     Checked,
     CheckedTournament,
     OneMatch,
-    Progress,
     SeveralMatches,
     check_files,
     check_named,
@@ -35,11 +33,10 @@ from p2pfleet.records.checking import (
 )
 from p2pfleet.records.findings import tally_text, verdict_text
 from p2pfleet.records.inputs import File, GivenRecord
-from p2pfleet.system.background import in_background
+from p2pfleet.system.progress import Tracker
 from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.names import printable
 
-_DRAW_PROGRESS_EVERY, _SAY_PROGRESS_EVERY = 0.2, 1.0  # seconds
 _ICONS = {Verdict.FAIR: "same", Verdict.CHEATED: "different"}
 _ABOUT = (
     "Did both players tell the truth? Every match leaves a signed record, and anyone can check it. "
@@ -53,7 +50,6 @@ class _CheckingPage(OwnPage):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__(navigator, "check a match")
         self._checking: asyncio.Task[None] | None = None
-        self._done: float | None = None  # how far the check is, once it is slow enough to show
 
     async def run(self) -> None:
         try:
@@ -61,44 +57,24 @@ class _CheckingPage(OwnPage):
         finally:
             self._stop_checking()
 
-    def check(self, work: Callable[[Progress], Checked]) -> None:
+    def check(self, work: Callable[[Tracker], Checked]) -> None:
         self._stop_checking()
         self.busy, self.message = True, Line("")
         self._checking = self.stack.spawn(self._check(work))
-
-    def progress(self) -> ProgressBar:
-        return ProgressBar("Checking every signature and proof…", self._done)
 
     def _stop_checking(self) -> None:
         if self._checking:
             self._checking.cancel()
 
-    async def _check(self, work: Callable[[Progress], Checked]) -> None:
-        stopped, done = Event(), 0.0
-
-        def note(share: float) -> None:
-            nonlocal done
-            if stopped.is_set():
-                raise CancelledError
-            done = share
-
-        checking, draws = in_background(partial(work, note)), self.stack.front_end.has_screen
-        every = _DRAW_PROGRESS_EVERY if draws else _SAY_PROGRESS_EVERY
+    async def _check(self, work: Callable[[Tracker], Checked]) -> None:
         try:
-            while not (await asyncio.wait([checking], timeout=every))[0]:
-                self._done = done
-                self.tell(Line("" if draws else f"Checked {done:.0%}."))
-            checked = checking.result()
+            checked = await with_progress(self.stack.front_end, CHECKING, work, self.tell)
         except Failure as failure:
-            self.message = problem(printable(str(failure)))
+            self.busy = False
+            self.tell(problem(printable(str(failure))))
         else:
-            self.message = Line("")
+            self.busy, self.message = False, Line("")
             self.stack.open(self._page_for(checked), over=self)
-        finally:
-            stopped.set()
-            checking.cancel()
-        self.busy, self._done = False, None
-        self.stack.changed()
 
     def _page_for(self, checked: Checked) -> Page:
         match checked:
@@ -122,8 +98,8 @@ class CheckPage(_CheckingPage):
         records: Sequence[GivenRecord] = (),
         verdicts: list[Verdict] | None = None,
     ) -> None:
-        def check_given(progress: Progress) -> Checked:
-            checked = check_records(records, progress)
+        def check_given(track: Tracker) -> Checked:
+            checked = check_records(records, track)
             if verdicts is not None:
                 verdicts.extend(checked.verdicts)
             return checked
@@ -147,10 +123,10 @@ class CheckPage(_CheckingPage):
                 verb="check",
             )
         )
-        return [paragraphs("", [_ABOUT]), source, self.progress(), Choices("", [last], "check")]
+        return [paragraphs("", [_ABOUT]), source, Choices("", [last], "check")]
 
     def take_files(self, files: Sequence[File]) -> None:
-        self.check(partial(check_files, files))
+        self.check(partial(check_files, files, self.profile.options.home))
 
     def _check_named(self, typed: str) -> None:
         options = self.profile.options
@@ -182,7 +158,7 @@ class MatchesPage(_CheckingPage):
         ]
 
     def blocks(self) -> list[Block]:
-        return [self.progress(), Choices(self._tally, self._lines, "open")]
+        return [Choices(self._tally, self._lines, "open")]
 
 
 class TournamentCheckPage(_CheckingPage):
@@ -194,17 +170,22 @@ class TournamentCheckPage(_CheckingPage):
         self._saver = Saver(self, self.profile.options.home)
 
     def headline(self) -> Line:
-        if self._standings.damaged:
-            return problem("Some of these files are not as the organiser signed them.")
+        if not self._standings.findings.sound:
+            return problem("These files are damaged, or do not bear each other out.")
+        if not self._standings.findings.has_records:
+            return Line(
+                "The log is signed, and this player's records bear it out.", "good", loud=True
+            )
         return Line("The log is signed, and the records bear out its results.", "good", loud=True)
 
     def blocks(self) -> list[Block]:
-        standings = self._standings
+        standings, notes = self._standings, self._standings.notes(paths=False)
+        headings = notes if standings.findings.sound else reversed(notes)  # which puts faults first
         return [
             paragraphs("", [f"{standings.title}. {standings.headline}", standings.signed_by]),
-            self.progress(),
             tournament_table(standings, {}),
-            *(paragraphs(name, lines) for name, lines in standings.notes(paths=False).items()),
+            paragraphs("", standings.tie_breaks),
+            *(paragraphs(heading, notes[heading]) for heading in headings),
         ]
 
     def commands(self) -> list[Command]:

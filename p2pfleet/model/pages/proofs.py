@@ -65,6 +65,6 @@ def proofs_command(stack: PageStack, state: SeatState) -> Command:
         "What is proved",
         lambda: stack.open(ProofsPage(stack, state)),
         keys=("#",),
-        does="the commitments, what is checked, both keys, and where the record is",
+        does="the commitments, what is checked, keys and the record",
         prominence=Prominence.RARE,
     )

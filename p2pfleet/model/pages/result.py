@@ -26,7 +26,7 @@ class ResultPage(MatchPage):
     def __init__(self, stack: PageStack, sitting: Sitting) -> None:
         super().__init__(stack, sitting)
         self.ending = self.match.ending
-        self.saver = Saver(self, sitting.options.home, self._note)
+        self.saver = Saver(self, sitting.options.home, self._note, self.ending.wait_for)
         self._typed, self._typed_at = "", 0.0
         self._due: asyncio.TimerHandle | None = None
 
@@ -66,9 +66,9 @@ class ResultPage(MatchPage):
         return Line(news, "accent", loud=True)
 
     def prompt_line(self) -> Line:
-        """Return the `news` or, if there is none, a word to someone who is typing a sentence."""
+        """Return the `news`, or else a word to someone who types a sentence, or any progress."""
         if (news := self.news()) or len(self._typed) < 2:
-            return news
+            return news or self.ending.progress
         advice = "Press / to say that." if self.has_chat else "Commands are single letters."
         return Line(advice, "accent", loud=True)
 

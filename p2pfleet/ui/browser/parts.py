@@ -15,7 +15,6 @@ from p2pfleet.model.blocks import (
     FileChooser,
     Grids,
     Paragraphs,
-    ProgressBar,
     QrCode,
     ShellCommands,
     Sum,
@@ -37,7 +36,6 @@ from p2pfleet.ui.browser.scene import (
     Input,
     LinesPart,
     Part,
-    ProgressPart,
     QrPart,
     RadarPart,
     SumLine,
@@ -130,8 +128,6 @@ def _parts_of(block: Block) -> list[Part]:
                 for one in working.figures
             ]
             return [SumPart(figures, working.conclusion, working.holds, heading=working.heading)]
-        case ProgressBar(label, done):
-            return [] if done is None else [ProgressPart(label, round(done, 2))]
         case FileChooser():
             return [FilesPart(MOST_READ, MOST_IN_ALL)]
         case ShellCommands() | QrCode():

@@ -193,11 +193,6 @@ class SumPart(_Part, frozen=True, tag="sum"):
     holds: bool | None
 
 
-class ProgressPart(_Part, frozen=True, tag="progress"):
-    label: str
-    done: float
-
-
 class FilesPart(_Part, frozen=True, tag="files"):
     """A place to drop files. The page sends no more of them than the program would read."""
 
@@ -217,7 +212,6 @@ Part = (
     | CommandsPart
     | RadarPart
     | SumPart
-    | ProgressPart
     | FilesPart
 )
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from p2pfleet.start.plans import Options
+from p2pfleet.system.progress import Tracker
 from p2pfleet_protocol.game.battle import Seat
 
 if TYPE_CHECKING:  # the menu loads no cryptography
@@ -18,11 +19,13 @@ if TYPE_CHECKING:  # the menu loads no cryptography
 
 
 class MachineServices:
-    def report_page(self, audit: "Audit", home: Path, records: Sequence[bytes]) -> str:
+    def report_page(
+        self, audit: "Audit", home: Path, records: Sequence[bytes], track: Tracker
+    ) -> str:
         from p2pfleet.records.coach import review_match
         from p2pfleet.report.match_page import match_page
 
-        return match_page(audit, review_match(audit, home), records)
+        return match_page(audit, review_match(audit, home, track), records)
 
     def tournament_page(self, standings: "TournamentStandings") -> str:
         from p2pfleet.report.pages import tournament_page

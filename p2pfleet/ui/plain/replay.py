@@ -29,8 +29,6 @@ class ReplayDialogue:
             self._reviewed.set()
 
     async def listen(self) -> None:
-        if self._page.busy:
-            self._console.say("Reviewing the shots…")
         await self._reviewed.wait()
         await _replay(self._console, self._page)
         self._page.stack.close(self._page)

@@ -10,7 +10,6 @@ from p2pfleet.model.blocks import (
     Banner,
     Block,
     Paragraphs,
-    ProgressBar,
     QrCode,
     ShellCommands,
     Sum,
@@ -22,7 +21,6 @@ from p2pfleet.ui.tables import table_lines
 if TYPE_CHECKING:  # the menu loads no cryptography
     from p2pfleet.records.commitments import Figure, Working
 
-_BAR = 20  # columns
 _LEAST_NAME = 8  # columns, below which a table's last columns give way
 _GAP = 2  # between columns, as `table_lines` leaves it
 _MOST_COMMANDS = 3
@@ -52,10 +50,6 @@ def block_lines(block: Block, width: int, palette: Palette) -> list[Text]:
             return [Text(block.caption)]
         case Sum(working, whole):
             return list(filter(None, working_lines(working, palette, whole=whole)))
-        case ProgressBar(label, float(done)):
-            filled = round(done * _BAR)
-            bar = ("█" * filled, palette.accent), ("░" * (_BAR - filled), palette.muted)
-            return [Text.assemble(*bar, f" {done:4.0%}  {label}")]
     return []
 
 

@@ -117,8 +117,8 @@ def test_a_narrow_output_encoding_still_tells_the_marks_apart():
     ("name", "sentence"),
     [
         ("fair-example", "Both players told the truth, and Red won."),
-        ("cheat-false-answer", "Blue (guest) cheated, by sealing one fleet and revealing another."),
-        ("cheat-shot-count", "Blue (guest) cheated, by signing something that the rules do not"),
+        ("cheat-false-answer", "Blue (guest) cheated: they sealed one fleet and revealed another."),
+        ("cheat-shot-count", "Blue (guest) cheated: they fired the wrong number of shots."),
         ("incomplete", "Nobody has been caught cheating, but this record stops before the end."),
         ("invalid-torn", "This file cannot be checked as a whole record, so it proves nothing"),
     ],

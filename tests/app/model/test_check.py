@@ -1,11 +1,12 @@
 """Check a match, the commitments during one, and saving its files."""
 
 import shlex
+from itertools import count
 from threading import Event
 
 import pytest
 
-from p2pfleet.model.blocks import Grids, ProgressBar, Sum, Table
+from p2pfleet.model.blocks import Grids, Sum, Table
 from p2pfleet.model.pages.check import CheckPage, MatchesPage, TournamentCheckPage
 from p2pfleet.model.pages.history import HistoryPage
 from p2pfleet.model.pages.menu import MenuPage
@@ -30,7 +31,7 @@ async def test_the_answer_comes_first_then_the_grids_with_the_lie_and_the_replay
         red.press("check")
         red.enter("file", str(LIE))
         page = await red.reach(VerdictPage)
-        assert page.headline().text == "Blue (guest) cheated, by lying about a shot."
+        assert page.headline().text == "Blue (guest) cheated: they gave a false answer."
         verdict, grids, checked, *_ = page.blocks()
         assert verdict.lines[0].text == f"Verdict: cheated. {json_of('verify', LIE)[0]['summary']}"
         assert [set(one.wrong) for one in grids.pictures.values()] == [set(), set(squares("E3"))]
@@ -82,17 +83,17 @@ async def test_a_tournament_leads_to_its_matches_and_each_to_its_verdict(home):
 async def test_a_slow_check_shows_its_progress_and_stops_when_the_page_is_left(home):
     stopped = Event()
 
-    def endless(progress):
+    def endless(track):
         try:
-            while not stopped.wait(0.01):
-                progress(0.25)
+            for _ in track(count(), 10**9, "Checking"):
+                stopped.wait(0.01)
         finally:
             stopped.set()
 
     async with at(home) as red:
         red.press("check")
         red.page.check(endless)
-        await red.until(lambda: blocks(red.page, ProgressBar)[0].done == 0.25)
+        await red.is_told("Checking: 0%")
         red.press("back")
         await until(stopped.is_set)
         assert isinstance(red.page, MenuPage)
@@ -136,6 +137,6 @@ async def test_the_history_says_fair_or_cheated(home):
     async with at(home, HistoryPage, name=None) as red:
         matches = blocks(await red.reach(HistoryPage), Table)[-1]
         assert sorted(row.cells[-2:] for row in matches.rows) == [
-            ("won", "cheated"),
             ("won", "fair"),
+            ("won by forfeit", "cheated"),
         ]

@@ -6,6 +6,8 @@ from p2pfleet.failure import Failure
 from p2pfleet.records.checking import check_files
 from p2pfleet.records.findings import verdict_text
 from p2pfleet.records.inputs import MOST_READ, File
+from p2pfleet.store.settings import data_folder
+from p2pfleet.system.progress import Progress, Stopped, untracked
 from p2pfleet_protocol.fairplay.record import HEADER, MAGIC, MAX_RECORD
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST
@@ -28,8 +30,8 @@ FILES = {
 }
 
 
-def check(files, progress=lambda done: None):
-    return check_files([File(name, data) for name, data in files.items()], progress)
+def check(files, track=untracked):
+    return check_files([File(name, data) for name, data in files.items()], data_folder(), track)
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -62,26 +64,38 @@ def test_several_matches_are_listed_and_a_folders_other_files_are_passed_over():
         check({"a/notes.html": b"<html>"})
 
 
-def test_progress_rises_to_the_end_and_can_stop_the_check():
-    told = []
-    check({"a.fleet": RECORD}, told.append)
-    assert (len(told), told) == (14, sorted(told))
-    assert 0.99 < told[-1] <= 1
-    with pytest.raises(ZeroDivisionError):
-        check({"a.fleet": RECORD}, lambda done: 1 / 0)
+def test_progress_is_counted_within_one_record_and_can_stop_the_check():
+    progress, told = Progress(""), []
+
+    def track(*arguments):
+        for step in progress.track(*arguments):
+            told.append(int(progress.text.split()[-1][:-1]))
+            yield step
+
+    check({"a.fleet": RECORD}, track)
+    assert (told[0], told) == (0, sorted(told))
+    assert 85 < told[-1] <= 100
+    progress.stop()
+    with pytest.raises(Stopped):
+        check({"a.fleet": RECORD}, track)
 
 
 def test_a_tournaments_files_give_its_table_and_nothing_is_stored(home):
     files = {path.name: path.read_bytes() for path in TOURNAMENT.iterdir()}
-    told = []
-    checked = check(files, told.append)
-    assert (list(home.glob("**/*")), told[-1], len(checked.records)) == ([], 1, 6)
+    checked = check(files)
+    assert (list(home.glob("**/*")), len(checked.records)) == ([], 6)
     assert checked.standings.json()["players"] == json_of("standings", TOURNAMENT)["players"]
     files["match-002.fleet"] = files["match-001.fleet"]
     notes = check(files).standings.notes(paths=False)
     assert [line.split(":")[0] for line in notes["Damaged"]] == ["match-002.fleet"]
 
 
-def test_a_log_that_cannot_be_read_is_refused_under_its_own_name():
-    with pytest.raises(Failure, match=r"^The log cup\.log is damaged"):
-        check({"cup.log": FILES["tournament.log"][:40], "match-001.fleet": RECORD})
+def test_two_folders_of_one_tournament_are_compared():
+    files = {f"{at}/{p.name}": p.read_bytes() for at in "ab" for p in TOURNAMENT.iterdir()}
+    (other,) = check(files).standings.findings.logs
+    assert other.agrees
+
+
+def test_a_log_that_cannot_be_read_is_refused_without_a_temporary_path():
+    with pytest.raises(Failure, match=r"^The log cup/tournament\.log is damaged"):
+        check({"cup/tournament.log": FILES["tournament.log"][:40], "cup/match-001.fleet": RECORD})

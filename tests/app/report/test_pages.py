@@ -12,16 +12,16 @@ from p2pfleet.records.inputs import File
 from p2pfleet.records.outputs import match_stem, save_here
 from p2pfleet.report.match_page import match_page
 from p2pfleet.report.sheet_page import sheet_page
+from p2pfleet.store.settings import data_folder
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.battle import Battle
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import Ship
 from p2pfleet_protocol.game.typed import parse_squares
-from tests.app.cli.test_standings import party
 from tests.app.ui.browser.driving import chromium
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, SMALL, Duel
-from tests.support.records import invoke, keys_of, won_by
+from tests.support.records import invoke, keys_of, party, won_by
 
 PHONE = {"width": 320, "height": 640}
 SHOTS = ".grid :is(.miss, .hit, .sunk, .untold):visible"
@@ -66,7 +66,7 @@ def visit(window, tmp_path):
 
 def report(record):
     found = audit(record)
-    return match_page(found, review_match(found, Path()), [record])
+    return match_page(found, review_match(found, data_folder()), [record])
 
 
 def fits_sideways(page):

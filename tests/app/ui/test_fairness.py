@@ -38,7 +38,7 @@ async def test_the_verdict_has_the_answer_at_the_top_and_the_lie_on_its_grid(hom
         red.app.focused.value = str(LIE)
         await red.press("enter")
         await red.reach("VerdictPage")
-        assert red.lines[1].strip() == "Blue (guest) cheated, by lying about a shot."
+        assert red.lines[1].strip() == "Blue (guest) cheated: they gave a false answer."
         assert "!" in red.glyph(*squares("E3"), "#grid-1")
         await red.press("end")
         await red.until("The players")

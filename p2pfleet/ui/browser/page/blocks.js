@@ -189,8 +189,6 @@ function content(one, page) {
       return radar();
     case "sum":
       return sum(one);
-    case "progress":
-      return h("label", {}, one.label, h("progress", { value: one.done }));
     case "files":
       return chooser(one, page);
   }

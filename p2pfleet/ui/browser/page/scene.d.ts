@@ -2,7 +2,7 @@
 
 export type Reason = "no_seat" | "other_tab" | "new_code" | "too_fast";
 
-export type Part = LinesPart | TablePart | ChoicesPart | BoardsPart | FieldsPart | EntryPart | QrPart | CodePart | CommandsPart | RadarPart | SumPart | ProgressPart | FilesPart;
+export type Part = LinesPart | TablePart | ChoicesPart | BoardsPart | FieldsPart | EntryPart | QrPart | CodePart | CommandsPart | RadarPart | SumPart | FilesPart;
 
 export type LinesPart = {
   kind: "lines";
@@ -160,13 +160,6 @@ export type SumLine = {
   value: string;
   is_number: boolean;
   compared: boolean;
-};
-
-export type ProgressPart = {
-  kind: "progress";
-  label: string;
-  done: number;
-  heading?: string;
 };
 
 export type FilesPart = {

@@ -20,6 +20,7 @@ from p2pfleet.model.history import (
     pair_sentence,
     progress_row,
     result_tone,
+    trend_title,
 )
 from p2pfleet.model.lines import Line
 from p2pfleet.model.pages.history import HistoryPage
@@ -133,16 +134,18 @@ class HistoryScreen(TabbedScreen[HistoryPage]):
 
     def _progress_against(self, opponent: Opponent) -> list[Text]:
         palette, parts = self.palette, []
-        if opponent.mistakes:
-            title = f"Shots lost to mistakes against {opponent.names[0]}, oldest match first"
+        if opponent.early_mistakes:
+            title = trend_title(opponent)
             width, height = min(self.app.size.width, _WIDEST) - 4, self.app.size.height // 2 - 8
-            chart = trend_chart(opponent.mistakes, width // (TREND + 1), max(height, 4), palette)
+            chart = trend_chart(
+                opponent.early_mistakes, width // (TREND + 1), max(height, 4), palette
+            )
             parts += [Text(title, "bold"), chart, Text()]
         about = Text(
             f"Mean and best are your shots to win. Key {key_text(opponent)}.", palette.muted
         )
-        if opponent.left_owing:
-            about.append(f" Stopped at their move: {opponent.left_owing}.", palette.text)
+        if opponent.saw_leave:
+            about.append(f" You saw them leave: {opponent.saw_leave}.", palette.text)
         if opponent.cheated:
             about.append(f" Cheated: {opponent.cheated}.", f"bold {palette.bad}")
         return [*parts, about]
