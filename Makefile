@@ -32,6 +32,7 @@ wheels: .venv/installed-dev
 	$(BIN)/python -m tests.app.system.wheels
 
 animation: .venv/installed-dev
+	$(BIN)/python -m tests.app.ui.browser.lie_film docs/lie.gif
 	$(BIN)/python -m tests.app.ui.animation docs/play.gif
 	$(BIN)/python -m tests.app.ui.browser.gallery docs/browser.webp
 

@@ -34,9 +34,9 @@ def proof_is_slow(rules: Rules) -> bool:
 class Narrator:
     """Every new line goes to `say`. Those that are not `plain_only` are also kept in `log`."""
 
-    def __init__(self, say: Callable[[Line], None]) -> None:
+    def __init__(self, say: Callable[[Line], None], *, tells_locks: bool = True) -> None:
         self.log: deque[Line] = deque(maxlen=_LOG_LINES)
-        self._say = say
+        self._say, self._tells_locks = say, tells_locks
         self._notices: list[Line] = []  # since the last turn
         self._told_link = Contact.CONNECTED, 0
         self._told_ready = self._told_outage = False
@@ -69,7 +69,7 @@ class Narrator:
 
     def tell(self, event: Event, match: Match | None) -> None:
         """Add the lines for an event. `match` has already been brought up to date with it."""
-        if match and isinstance(event, Progress):
+        if match and self._tells_locks and isinstance(event, Progress):
             self._tell_locks(match)
         match event:
             case Hosting():

@@ -56,7 +56,8 @@ class Sitting:
     def __init__(self, options: Options, front_end: FrontEnd) -> None:
         self.options, self.front_end = options, front_end
         self.controls = Controls()
-        self.narrator = Narrator(front_end.say)
+        # No commitment protects a phone from the machine that makes it.
+        self.narrator = Narrator(front_end.say, tells_locks=not front_end.is_phone)
         self.grid_player = GridPlayer(self.controls, self.changed, front_end.alert)
         self.on_change: Callable[[], None] = front_end.changed
         self.listeners: list[View] = []

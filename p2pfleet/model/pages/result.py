@@ -1,8 +1,10 @@
 """The end of a match: what may follow it, and which typed letters count as commands."""
 
 import asyncio
+from dataclasses import replace
 
-from p2pfleet.model.command import Command
+from p2pfleet.model.command import Command, Prominence
+from p2pfleet.model.pages.proofs import proofs_command
 from p2pfleet.model.lines import Line
 from p2pfleet.model.match import commands, narration
 from p2pfleet.model.match.sitting import Sitting
@@ -36,12 +38,16 @@ class ResultPage(MatchPage):
     def commands(self) -> list[Command]:
         rematch = commands.rematch(self.sitting, self.match)
         evidence = evidence_in(self.state.audit)
-        files = self.saver.report(evidence), self.saver.record(evidence)
+        record, report = self.saver.record(evidence), self.saver.report(evidence)
         if self.stack.front_end.is_phone:
-            return [rematch, *files, *super().commands()]
+            report = replace(report, label="Report", prominence=Prominence.BUTTON)
+            return [rematch, report, record, *super().commands()]
         does = "step through the match, with a review"
         replay = Command("replay", "Replay", self._replay, ("v",), does)
-        return [rematch, replay, *files, *super().commands()]
+        proofs = proofs_command(self.stack, self.state)
+        proofs = replace(proofs, label="Proofs", prominence=Prominence.BUTTON)  # now of interest
+        others = (proofs if one.id == proofs.id else one for one in super().commands())
+        return [rematch, replay, report, record, *others]
 
     def series_line(self) -> Line:
         """Give the score of the series. A tournament's match has none."""
