@@ -116,7 +116,7 @@ class Chain:
         if entry.seat is not seat:
             raise Unsound(f"is an {what} from the wrong seat")
         if (key := public_key(player.key)) is None:
-            raise Unsound("has a key that anyone can sign for")
+            raise Unsound("has a key that is not valid, or that anyone can sign for")
         if not entry.is_signed_by(key):
             raise Unsound("has a bad signature")
         self.players[seat], self._keys[seat] = player, key

@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from p2pfleet_protocol.encoding import Bytes32, Fields, Malformed, decode, digest, encode, labelled
 from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.proofs.group import is_on_curve
 
 Signature = Annotated[bytes, Meta(min_length=64, max_length=64)]
 
@@ -18,9 +19,12 @@ _SMALL_ORDER_Y = {0, 1, _FIELD - 1, _ORDER_EIGHT, _FIELD - _ORDER_EIGHT}
 
 
 def public_key(key: bytes) -> Ed25519PublicKey | None:
-    """None for a key of small order: anyone can sign for one, so its owner could disown a move."""
+    """Return the key, or None if it is no point of the curve or has small order.
+
+    Anyone can sign for a key of small order, so its owner could disown a move.
+    """
     y = int.from_bytes(key, "little") % 2**255
-    if y >= _FIELD or y in _SMALL_ORDER_Y:
+    if y >= _FIELD or y in _SMALL_ORDER_Y or not is_on_curve(key):
         return None
     return Ed25519PublicKey.from_public_bytes(key)
 

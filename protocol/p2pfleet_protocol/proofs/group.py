@@ -1,6 +1,7 @@
 """The subgroup of edwards25519 of prime order, with libsodium's arithmetic."""
 
 from nacl import bindings as sodium
+from nacl.exceptions import CryptoError
 
 ORDER = 2**252 + 27742317777372353535851937790883648493
 WORD = 32  # the bytes in a point, and in a scalar
@@ -16,6 +17,15 @@ G: Point = bytes.fromhex("94a70f2343935f933fa4608e643fa1c280323bb2984d529707ffd1
 def is_point(word: bytes) -> bool:
     """Whether this is the one encoding of a point of the subgroup, other than the identity."""
     return sodium.crypto_core_ed25519_is_valid_point(word)
+
+
+def is_on_curve(word: bytes) -> bool:
+    """Whether this encodes a point of any order. libsodium adds all such points, and no others."""
+    try:
+        add(word, IDENTITY)
+    except CryptoError:
+        return False
+    return True
 
 
 def add(p: Point, q: Point) -> Point:

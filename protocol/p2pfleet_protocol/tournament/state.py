@@ -168,7 +168,7 @@ class Tournament:
         name, key, roster = entered.name, entered.key, self.roster
         check_name(name)
         _require(all(name != other.name for other in roster), "enters a name twice")
-        _require(public_key(key), "enters a key that anyone could sign for")
+        _require(public_key(key), "enters a key that is not valid, or that anyone can sign for")
         _require(self.player_with_key(key) is None, "enters a key twice")
         _require(len(roster) < MAX_PLAYERS, "enters too many players")
         self.players.append(Competitor(len(self.players), name, key, entered.phone))
