@@ -20,6 +20,7 @@ from p2pfleet.system.pool import on_all_cores
 from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.link.packets import GAME_ID_SIZE
 from p2pfleet_protocol.tournament.evidence import (
     Proof,
     check_record,
@@ -27,6 +28,7 @@ from p2pfleet_protocol.tournament.evidence import (
     is_match_of,
     proof_in,
     shared_entries,
+    signed_hashes,
     signed_twice_at,
 )
 from p2pfleet_protocol.tournament.log import record_digest
@@ -67,7 +69,7 @@ def copies_named(texts: Sequence[str]) -> list[Copy] | None:
         return None
     tournament = _tournament_in(named[0])
     for home in homes:
-        if not (found := _copies_of(tournament, home) or _with_another_key(tournament, home)):
+        if not (found := _copies_of(named[0], home) or _with_another_key(tournament, home)):
             return None
         named += found
     return named
@@ -85,24 +87,33 @@ def check_copies(copies: Sequence[Copy], home: Path | None = None) -> Tournament
     """
     first, findings = copies[0], Findings()
     recorded = first.recorded_pairings() if isinstance(first, TournamentFolder) else []
-    tournament, damage = read_log(read_record(first.log))  # second, as the log may be growing
+    tournament, damage = read_log(log := read_record(first.log))  # second, as it may be growing
+    own = _copies_of(first, home) if home else []
+    by_folder: dict[Path, Copy] = {}
+    for copy in (*copies, *own):
+        by_folder.setdefault(copy.path.resolve(), copy)
+    copies = list(by_folder.values())
+    others = (path for copy in copies for path in _logs_in(copy) if path != first.log)
+    other_logs = {path: read_record(path) for path in others}
+    forks = _forks(log, other_logs)
     if not tournament.entries:
-        raise damaged_log(first.log, damage, "The organiser's `p2pfleet tournament` mends it.")
+        raise damaged_log(first.log, damage, _hint_without_a_table(forks))
     if not damage and (beyond := [n for n in recorded if n >= len(tournament.pairings)]):
         name = TournamentFolder(first.path).record_path(beyond[0]).name
         damage = f"it ends before the pairing of {name}"
     _note_damage(first.log, damage, findings)
-    own = _copies_of(tournament, home) if home else []
-    for copy in {copy.path.resolve(): copy for copy in (*copies, *own)}.values():
-        has = tournament if copy.log == first.log else _compare(copy.log, tournament, findings)
+    held = {first.log: tournament}
+    for path, other in other_logs.items():
+        held[path] = _compare(path, other, forks.get(path), tournament, findings)
+    for copy in copies:
         if isinstance(copy, TournamentFolder):
-            _check_records(copy, has, tournament, findings)
+            _check_records(copy, held[copy.log], tournament, findings)
         else:
             _check_players_copy(copy, tournament, findings)
     findings.has_records = isinstance(first, TournamentFolder)
     if home and not own:
-        others = _with_another_key(tournament, home)
-        findings.not_yours = sorted({one for c in others for one in _other_key(c, tournament)})
+        alike = _with_another_key(tournament, home)
+        findings.not_yours = sorted({one for c in alike for one in _other_key(c, tournament)})
     return TournamentStandings(tournament, findings)
 
 
@@ -116,14 +127,19 @@ def _tournament_in(copy: Copy) -> Tournament:
 
 
 def _id_of(copy: Copy) -> bytes | None:
-    return next(iter(_tournament_in(copy).hashes), None)
+    with suppress(Failure):
+        return next(signed_hashes(read_record(copy.log)), None)
+    return None
 
 
-def _copies_of(tournament: Tournament, home: Path) -> list[PlayerCopy]:
-    """Return the copies of this tournament in a data folder. Their names are enough to tell."""
-    return [
-        copy for copy in player_copies(home) if tournament.entries and copy.is_of(tournament.id)
-    ]
+def _copies_of(named: Copy, home: Path) -> list[PlayerCopy]:
+    """Return a data folder's copies of the same tournament. Their names are enough to tell."""
+    founding = _id_of(named)
+    return [one for one in player_copies(home) if founding and one.is_of(founding[:GAME_ID_SIZE])]
+
+
+def _logs_in(copy: Copy) -> list[Path]:
+    return [copy.log, *copy.dropped_logs()] if isinstance(copy, PlayerCopy) else [copy.log]
 
 
 def _with_another_key(tournament: Tournament, home: Path) -> list[PlayerCopy]:
@@ -146,13 +162,40 @@ def _note_damage(log: Path, damage: str | None, findings: Findings) -> None:
         findings.damaged.append(LeftOut(str(log), f"The log is damaged: {damage}."))
 
 
-def _compare(log: Path, tournament: Tournament, findings: Findings) -> Tournament:
-    """Compare another log with the tournament's, and return what that other one holds."""
-    other, damage = read_log(read_record(log))
-    _note_damage(log, damage, findings)
-    if other.entries:
-        shared, twice_at = shared_entries(tournament, other), signed_twice_at(tournament, other)
-        findings.logs.append(ComparedLog(str(log), len(other.entries), shared, twice_at))
+def _forks(log: bytes, others: dict[Path, bytes]) -> dict[Path, int]:
+    """Return the other logs that prove that the organiser signed twice, each with the entry.
+
+    One that only goes further takes the place of `log`, so that cutting `log` short does not hide
+    a difference between two of the others.
+    """
+    longest, forks = list(signed_hashes(log)) if others else [], {}
+    for path, other in others.items():
+        hashes = list(signed_hashes(other))
+        if twice_at := signed_twice_at(longest, hashes):
+            forks[path] = twice_at
+        elif hashes[: len(longest)] == longest:
+            longest = hashes
+    return forks
+
+
+def _hint_without_a_table(forks: dict[Path, int]) -> str:
+    proofs = [
+        f"{path} shows that the organiser has signed two different entries "
+        f"to follow entry {twice_at - 1}."
+        for path, twice_at in forks.items()
+    ]
+    return " ".join(proofs) or "The organiser's `p2pfleet tournament` mends it."
+
+
+def _compare(
+    path: Path, log: bytes, twice_at: int | None, tournament: Tournament, findings: Findings
+) -> Tournament:
+    """Note how another log stands to the tournament's, and return what that other one holds."""
+    other, damage = read_log(log)
+    _note_damage(path, damage, findings)
+    if other.entries or twice_at:
+        shared = shared_entries(tournament, other)
+        findings.logs.append(ComparedLog(str(path), len(other.entries), shared, twice_at))
     return other
 
 
@@ -160,8 +203,6 @@ def _compare(log: Path, tournament: Tournament, findings: Findings) -> Tournamen
 
 
 def _check_players_copy(copy: PlayerCopy, tournament: Tournament, findings: Findings) -> None:
-    for log in copy.dropped_logs():
-        _compare(log, tournament, findings)
     findings.disputes += (LeftOut(str(copy.path), text) for text in _other_key(copy, tournament))
     for pairing in tournament.pairings:
         path, result = copy.record_path(pairing.id), pairing.first_result

@@ -64,7 +64,7 @@ class TournamentFolder:
         names = (
             re.fullmatch(r"match-([0-9]+)", path.stem) for path in self.path.glob(f"*{SUFFIX}")
         )
-        numbers = {int(name[1]) - 1 for name in names if name}
+        numbers = {int(name[1]) - 1 for name in names if name and int(name[1])}
         return sorted(number for number in numbers if self.record_path(number).exists())
 
     @contextmanager

@@ -1,11 +1,23 @@
 """Holding an organiser to account: a log checked against records, and against another copy."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from p2pfleet_protocol.fairplay.record import audit
+from p2pfleet_protocol.encoding import Malformed
+from p2pfleet_protocol.fairplay.entries import Unsound
+from p2pfleet_protocol.fairplay.record import audit, split_values
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.battle import Seat
-from p2pfleet_protocol.tournament.log import Basis, Decided, record_digest
+from p2pfleet_protocol.tournament.log import (
+    HEADER_SIZE,
+    MAX_LOG,
+    BadFact,
+    Basis,
+    Decided,
+    record_digest,
+    signed_hash,
+)
 from p2pfleet_protocol.tournament.state import Pairing, Tournament
 
 
@@ -58,8 +70,12 @@ def check_record(pairing: Pairing, record: bytes | None) -> tuple[Proof | None, 
 
 def shared_entries(one: Tournament, other: Tournament) -> int:
     """Count the entries at the start of two logs that are the same in both."""
+    return _shared(one.hashes, other.hashes)
+
+
+def _shared(one: Sequence[bytes], other: Sequence[bytes]) -> int:
     # Each hash covers all the entries before it, so no two are equal after the first difference.
-    return sum(ours == theirs for ours, theirs in zip(one.hashes, other.hashes, strict=False))
+    return sum(ours == theirs for ours, theirs in zip(one, other, strict=False))
 
 
 def goes_on_from(later: Tournament, earlier: Tournament) -> bool:
@@ -68,14 +84,29 @@ def goes_on_from(later: Tournament, earlier: Tournament) -> bool:
     return later.hashes[count - 1 : count] == earlier.hashes[-1:]
 
 
-def signed_twice_at(one: Tournament, other: Tournament) -> int | None:
-    """Return the number, from 1, of the first entry that differs in two logs of one tournament.
+def signed_hashes(log: bytes) -> Iterator[bytes]:
+    """Yield the hash of each entry that the organiser signed, until one that it did not.
+
+    Only the first entry, which gives the key, has to be sound. The header and the file's size are
+    not signed, so changing them hides nothing.
+    """
+    entries, tournament = split_values(log[HEADER_SIZE:MAX_LOG]), Tournament()
+    with suppress(BadFact, Malformed, Unsound):
+        tournament.take(next(entries, b""))
+        yield (head := tournament.head)
+        for raw in entries:
+            yield (head := signed_hash(raw, head, tournament.founded.key))
+
+
+def signed_twice_at(one: Sequence[bytes], other: Sequence[bytes]) -> int | None:
+    """Return the number, from 1, of the first entry that differs in two logs' `signed_hashes`.
 
     Both versions of it follow the same entry and carry the organiser's signature, so nobody else
-    can have made either. Returns None if one log only goes further than the other.
+    can have made either. Returns None if one log only goes further than the other, or if they are
+    of different tournaments.
     """
-    shared = shared_entries(one, other)
-    return shared + 1 if 0 < shared < min(len(one.hashes), len(other.hashes)) else None
+    shared = _shared(one, other)
+    return shared + 1 if 0 < shared < min(len(one), len(other)) else None
 
 
 @dataclass(frozen=True, slots=True)

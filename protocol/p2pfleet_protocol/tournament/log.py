@@ -151,11 +151,22 @@ def read_fact(
         raise BadFact("is not in the form of an entry") from error
     if isinstance(fact, Founded) != (previous == NO_ENTRY):
         raise BadFact("is out of place")
-    signer = fact.key if isinstance(fact, Founded) else key
+    return fact, _checked_hash(signed, previous, fact.key if isinstance(fact, Founded) else key)
+
+
+def signed_hash(raw: bytes, previous: bytes, key: bytes) -> bytes:
+    """Return the hash of an entry that `key` signed, whatever its body says.
+
+    Raises `Malformed` or `BadFact`.
+    """
+    return _checked_hash(decode(raw, _SignedFact), previous, key)
+
+
+def _checked_hash(signed: _SignedFact, previous: bytes, key: bytes | None) -> bytes:
     message = labelled("log-signature", previous, signed.body)
-    if not (signer and is_signed(public_key(signer), signed.signature, message)):
+    if not (key and is_signed(public_key(key), signed.signature, message)):
         raise BadFact("is not what the organiser signed there")
-    return fact, digest("log-entry", previous, signed.body)
+    return digest("log-entry", previous, signed.body)
 
 
 def _decode_fact(body: bytes, log_format: int) -> Fact:

@@ -3,6 +3,7 @@
 import errno
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -166,6 +167,45 @@ def test_standings_finds_what_the_frozen_tournaments_expect(name):
     damaged = expected["log_damaged"] or expected["damaged_records"]
     assert (table, result.return_value) == (expected["table"], 4 if damaged else 0)
     assert [one["name"] for one in players if one["phone"]] == ["Di"] * (name == "swiss")
+
+
+@pytest.mark.parametrize(
+    ("name", "damaged"),
+    [
+        ("records-with-other-names", []),
+        ("unsound-record-without-a-pairing", ["tournament.log"]),
+        ("false-record-missing", ["match-001.fleet"]),
+    ],
+)
+def test_standings_goes_by_the_exact_names_of_records(name, damaged):
+    found = json.loads(invoke("standings", FORMAT_2 / name, "--json").output)
+    assert [Path(one["file"]).name for one in found["damaged"]] == damaged
+
+
+def test_a_record_that_cannot_be_read_is_damaged_even_before_its_result(tmp_path):
+    cup = shutil.copytree(FORMAT_2 / "records-with-other-names", tmp_path / "cup")
+    (record := cup / "match-001.fleet").mkdir()
+    found = json.loads(invoke("standings", cup, "--json").output)
+    assert [one["file"] for one in found["damaged"]] == [str(record)]
+    assert TournamentFolder(cup).recorded_pairings() == [0]
+
+
+@pytest.mark.parametrize(
+    ("names", "follows"),
+    [
+        (["table-removed", "unsound-unknown-player"], 5),
+        (["unsound-unknown-player", "table-removed"], 5),
+        (["unsound-illegal-name", "unsound-wrong-header"], 2),
+        (["unsound-wrong-header", "unsound-illegal-name"], 2),
+        (["unsound-wrong-header", "unsound-illegal-name", "table-removed"], 2),
+        (["unsound-header", "false-play", "false-time"], 5),
+    ],
+)
+def test_an_unsound_entry_a_header_or_a_short_log_hides_no_second_signing(command, names, follows):
+    ran = command("standings", *(FORMAT_2 / name for name in names))
+    said = " ".join((ran.out + ran.err).split())
+    assert ran.code == 4
+    assert said.count(f"signed two different entries to follow entry {follows}.") == 1
 
 
 def test_the_table_marks_phones_and_walkovers_and_explains_places_that_points_do_not():

@@ -10,8 +10,9 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.game.presets import name_ships
 from p2pfleet_protocol.tournament.client import TournamentClient, UnsoundEntry
-from p2pfleet_protocol.tournament.evidence import check_record, signed_twice_at
+from p2pfleet_protocol.tournament.evidence import check_record, signed_hashes, signed_twice_at
 from p2pfleet_protocol.tournament.log import (
+    MAX_LOG,
     BadFact,
     Basis,
     Concluded,
@@ -24,11 +25,12 @@ from p2pfleet_protocol.tournament.log import (
 from p2pfleet_protocol.tournament.messages import Logged
 from p2pfleet_protocol.tournament.state import read_log
 from tests.protocol.proofs import by_the_spec as spec
-from tests.protocol.tournament.make_vectors import findings_in
+from tests.protocol.tournament.make_vectors import comparison_of, findings_in
 from tests.protocol.tournament.room import FORMAT_1, FORMAT_2, TINY, cut, founded, rows, write
 from tests.support.duel import HOST, key_from
 
 EXPECTED = json.loads((FORMAT_2 / "expected.json").read_text())
+COPIES = json.loads((FORMAT_2 / "copies.json").read_text())
 SWISS = FORMAT_2 / "swiss"
 LOG = (SWISS / "tournament.log").read_bytes()
 
@@ -60,6 +62,13 @@ def test_each_frozen_tournament_of_format_2_is_judged_as_it_was(name):
     assert found == EXPECTED[name]
     assert found["log_damaged"] is name.startswith("unsound-")
     assert bool(found["damaged_records"]) is name.startswith("false-")
+
+
+@pytest.mark.parametrize("name", COPIES)
+def test_each_frozen_pair_of_copies_compares_as_it_did_in_either_order(name):
+    one, other = (FORMAT_2 / folder for folder in COPIES[name]["folders"])
+    expected = COPIES[name]["same_tournament"], COPIES[name]["signed_twice_at"]
+    assert comparison_of(one, other) == comparison_of(other, one) == expected
 
 
 def test_the_frozen_tournaments_have_every_kind_of_result():
@@ -143,9 +152,15 @@ def test_an_unsound_entry_changes_nothing():
 def test_two_entries_that_follow_the_same_one_are_found_but_a_shorter_copy_is_no_offence():
     whole = tournament_in(SWISS)
     branch = cut(whole, 5)
-    assert signed_twice_at(whole, branch) is None
+    assert signed_twice_at(whole.hashes, branch.hashes) is None
     write(branch, Removed(0))
-    assert signed_twice_at(whole, branch) == signed_twice_at(branch, whole) == 6
+    assert signed_twice_at(whole.hashes, branch.hashes) == 6
+
+
+def test_no_change_to_the_header_or_the_size_hides_what_the_organiser_signed():
+    hashes = tournament_in(SWISS).hashes
+    for edited in (bytes(20) + LOG[20:], log_header(3) + LOG[20:], LOG + bytes(MAX_LOG)):
+        assert (read_log(edited)[0].hashes, list(signed_hashes(edited))) == ([], hashes)
 
 
 def test_a_player_does_not_enter_under_rules_that_no_fleet_fits():
