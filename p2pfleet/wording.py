@@ -49,6 +49,10 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def minutes_and_seconds(seconds: int) -> str:
+    return f"{seconds // 60}:{seconds % 60:02}"
+
+
 @lru_cache(maxsize=1024)
 def folded_name(name: str) -> str:
     """Names that differ only in case, width, accents or invisible characters count as one."""

@@ -234,7 +234,7 @@ def conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
 
 
 def _conclude_tournament(outcome: "Outcome", copy: Path | None, told: bool) -> ExitCode:
-    from p2pfleet.records.tournament import TournamentStandings
+    from p2pfleet.records.tournament import TournamentStandings, discrepancy_text
     from p2pfleet.store.records import read_record
     from p2pfleet.ui.plain.standings import table_of
 
@@ -243,6 +243,8 @@ def _conclude_tournament(outcome: "Outcome", copy: Path | None, told: bool) -> E
         standings, code = TournamentStandings(tournament), ExitCode.FAIR
         if not told:
             console.say(standings.headline, *table_of(standings, draws=console.draws))
+    if not told:
+        console.say(*map(discrepancy_text, outcome.discrepancies))
     if outcome.timed_out:
         console.say("Gave up waiting for the organiser.")
     if outcome.place:

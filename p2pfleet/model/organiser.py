@@ -2,9 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
+from math import inf
 
 from p2pfleet.failure import Failure
 from p2pfleet.model.command import Refused
+from p2pfleet.model.delays import clock_text, countdown_line, holdup_line, some_names, time_left
 from p2pfleet.model.front_end import FrontEnd
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.lobby import Lobby
@@ -13,12 +16,12 @@ from p2pfleet.play.events import Hosting, Notice
 from p2pfleet.play.organising import Opened, OrganiserEvent, Organising, Presence
 from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Show, Watched
-from p2pfleet.records.tournament import TournamentStandings, numbered, round_name
+from p2pfleet.records.tournament import TournamentStandings, length_text, numbered, round_name
 from p2pfleet.start.plans import Options, TournamentPlan
 from p2pfleet.start.tournament import organise
 from p2pfleet.store.players import Players
 from p2pfleet.store.tournaments import TournamentFolder
-from p2pfleet.wording import counted, listed
+from p2pfleet.wording import counted
 from p2pfleet_protocol.fairplay.chain import OPENING
 from p2pfleet_protocol.link.endpoint import GuessFailed
 from p2pfleet_protocol.session.effects import Began
@@ -32,23 +35,28 @@ from p2pfleet_protocol.tournament.log import (
     Round,
 )
 from p2pfleet_protocol.tournament.organiser import NotAllowed, Organiser, OrganiserEffect
-from p2pfleet_protocol.tournament.relay import Moved
+from p2pfleet_protocol.tournament.relay import Holdup, Moved
 from p2pfleet_protocol.tournament.state import Competitor, Pairing, Tournament
 
 _LOG_LINES = 200
 _AFTER_THE_END = 15  # seconds that a finished match stays in view, at most until the next round
+_STANDS_STILL = problem("This machine hears no player on the network, so time stands still.")
 
 
 class OrganiserModel:
-    """`on_event` gets each event of each match. Every other change goes to the front end."""
+    """`on_event` gets each event of each match. Every other change goes to the front end.
+
+    After the end, the tournament stays open for rulings for as long as `stays` says so.
+    """
 
     def __init__(self, options: Options, plan: TournamentPlan, front_end: FrontEnd) -> None:
         self.plan = plan
         self.table: TournamentStandings | None = None  # from when the tournament is open
         self.hosting: Hosting | None = None
-        self.present: frozenset[Competitor] = frozenset()
+        self.presence = Presence(frozenset())
         self.log: deque[Line] = deque(maxlen=_LOG_LINES)
         self.on_event: Show = lambda watched, event: None
+        self.stays: Callable[[], bool] = lambda: False
         self._options, self._front_end = options, front_end
         self._organising: Organising | None = None
         self._boards: dict[Pairing, Watched] = {}
@@ -56,11 +64,11 @@ class OrganiserModel:
         self._now: Callable[[], float] = lambda: 0
 
     async def run(self, machine: Machine, network: Network) -> None:
-        """Run the tournament until there is a champion. Raises `Failure`."""
+        """Run the tournament until it is over and `stays` no longer. Raises `Failure`."""
         player, self._now = Players(machine.store).named(self._options.player), machine.now
-        name = self._options.name or player.name
+        name, key = self._options.name or player.name, player.identity()
         try:
-            await organise(machine, network, self.plan, name, player.identity(), self._show)
+            await organise(machine, network, self.plan, name, key, self._show, self.stays)
         finally:
             self._organising = None
 
@@ -78,12 +86,31 @@ class OrganiserModel:
     def over(self) -> bool:
         return bool(self.table and self.tournament.champion)
 
-    def in_view(self, now: float) -> list[Watched]:
-        """Return the matches that are being played, or have only just ended."""
+    def in_view(self) -> list[Watched]:
+        """Return the matches that are being played, and for a while those that have just ended."""
+        lingers_since = inf if self.presence.countdown else self._now() - _AFTER_THE_END
         boards = sorted(self._boards.items(), key=lambda board: board[0].number)
-        return [
-            w for pairing, w in boards if not pairing.result or now - w.moved_at < _AFTER_THE_END
-        ]
+        return [w for pairing, w in boards if not pairing.result or w.moved_at > lingers_since]
+
+    def clocks(self) -> dict[Watched, str]:
+        """Return what the clock of each match in play says."""
+        holdups = (one for one in self._holdups() if one.pairing in self._boards)
+        return {self._boards[one.pairing]: clock_text(one) for one in holdups}
+
+    @property
+    def delay_line(self) -> Line:
+        """What the whole room is waiting for, if anything."""
+        if countdown := self.presence.countdown:
+            return countdown_line(countdown, self._now())
+        return _STANDS_STILL if self.presence.time_stands_still else holdup_line(self._holdups())
+
+    @property
+    def countdown_time(self) -> str:
+        countdown = self.presence.countdown
+        return time_left(countdown, self._now()) if countdown else ""
+
+    def _holdups(self) -> list[Holdup]:
+        return self._organising.organiser.holdups() if self._organising else []
 
     @property
     def running(self) -> bool:
@@ -91,14 +118,13 @@ class OrganiserModel:
 
     @property
     def absent(self) -> list[Competitor]:
-        """The players who are still in the tournament, but are not connected."""
+        """The players who are still in the tournament, but are idle or not connected."""
         players = [] if self.over else self.tournament.players
-        return [player for player in players if not (player in self.present or player.removed)]
+        return [one for one in players if not (one in self.presence.present or one.removed)]
 
     @property
     def away_line(self) -> Line:
-        names = [player.name for player in self.absent]
-        return Line(f"Away: {listed(names)}." if names else "", "accent")
+        return Line(f"Away: {some_names(self.absent)}." if self.absent else "", "accent")
 
     @property
     def start_at(self) -> int | None:
@@ -107,12 +133,19 @@ class OrganiserModel:
 
     @property
     def may_rule(self) -> bool:
-        return bool(self._organising and self.tournament.roster and not self.over)
+        return bool(self._organising and self.tournament.roster)
 
     @property
     def lobby_prompt(self) -> str:
-        here = f"{counted(len(self.present), 'player is', 'players are')} here."
+        here = f"{counted(len(self.presence.present), 'player is', 'players are')} here."
         return f"{here} It starts when there are {self.start_at}." if self.start_at else here
+
+    @property
+    def likely_length(self) -> str:
+        """How long it would take with those who have entered. It is empty for fewer than two."""
+        founded, players = self.tournament.founded, len(self.tournament.roster)
+        rules = self.tournament.terms.rules
+        return length_text(rules, founded.clock, players, founded.rounds) if players > 1 else ""
 
     @property
     def round_lines(self) -> list[str]:
@@ -144,10 +177,10 @@ class OrganiserModel:
                 self._organising, self.hosting = organising, hosting
                 self.table = TournamentStandings(tournament)
                 self._say(*self._opening_lines())
-            case Presence(present):
-                self._say(*self._presence_lines(present))
-                self.present = present
-                self._been_here |= present
+            case Presence():
+                before, self.presence = self.presence, event
+                self._say(*self._presence_lines(before))
+                self._been_here |= event.present
             case GuessFailed(total):
                 self._say(problem(f"{counted(total, 'try', 'tries')} with a wrong code so far."))
             case Notice(text, warning):
@@ -184,13 +217,19 @@ class OrganiserModel:
         lines += ["Waiting for players."] if self.in_lobby else self.round_lines[1:]
         return [Line(text, plain_only=True) for text in lines]
 
-    def _presence_lines(self, present: frozenset[Competitor]) -> list[Line]:
-        changed = sorted(present ^ self.present, key=lambda player: player.number)
-        return [
-            Line(f"{one.name} is {'back' if one in present else 'away'}.", plain_only=True)
+    def _presence_lines(self, before: Presence) -> list[Line]:
+        now = self.presence
+        changed = sorted(now.present ^ before.present, key=lambda player: player.number)
+        lines = [
+            Line(f"{one.name} is {'back' if one in now.present else 'away'}.")
             for one in changed
             if one in self._been_here and not (one.removed or self.over)
         ]
+        if now.countdown and now.countdown != before.countdown:
+            lines.append(self.delay_line)
+        elif now.time_stands_still and before.present and not before.time_stands_still:
+            lines.append(_STANDS_STILL)
+        return [replace(line, plain_only=True) for line in lines]
 
     def _fact_lines(self, fact: Fact) -> list[Line]:
         tournament = self.tournament

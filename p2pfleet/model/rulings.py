@@ -59,6 +59,8 @@ class Rulings:
 
     def replay(self, pairing: Pairing) -> Command:
         consequence = "It is void, and they play again as soon as both are free."
+        if self._model.over:
+            consequence = "It is void, and the tournament opens again. Both have to join again."
         label = f"Replay match {pairing.number + 1}"
         return self._ruling("replay", label, consequence, lambda o: o.replay(pairing))
 
@@ -89,5 +91,5 @@ class Rulings:
         consequence: str,
         action: Callable[[Organiser], list[OrganiserEffect]],
     ) -> Command:
-        question = Question(f"{label}?", consequence, "Rule so")
+        question = Question(f"{label}?", consequence, id.split()[0].capitalize(), "Change nothing")
         return Command(id, label, partial(self._model.do, action), question=question)

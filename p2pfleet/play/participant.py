@@ -94,6 +94,7 @@ class Participant:
     lobby_timeout: float | None = None  # seconds to wait for a match to begin
     match_timeout: float | None = None  # and, during one, for any word or for an entry that is owed
     attended: bool = False  # a person is there to answer questions and to stop waiting
+    is_program: bool = False  # the computer or a bot makes the moves
     key: Ed25519PrivateKey | None = None  # None: the identity in the machine's store
     seat_phone: "SeatPhone | None" = None
     kind: OpponentKind | None = None  # of its opponent, where the match's files do not say

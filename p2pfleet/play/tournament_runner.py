@@ -346,8 +346,12 @@ class TournamentRunner:
             if not self._leaving and (decided := client.tournament.pairing_with_id(pairing.id)):
                 self._witness.check(decided, outcome.state.audit if outcome.state else None)
             self._save(amended(self._file, pairing=None))
-        if not self._participant.attended:  # nobody is there to say that a program is back
-            self._carry_out(client.player_acted())
+
+    def _clock_fired(self) -> None:
+        """A program loses the match as anyone does, but nobody is there to say that it is back."""
+        self._carry_out(self._client.clock_fired())
+        if self._client.idle and self._participant.is_program:
+            self._carry_out(self._client.player_acted())
 
     def _seat(self, pairing: Pairing, start: Terms | Resumption | None, place: Place) -> Runner:
         """Return a runner for the pairing, on a channel that leads through the organiser."""
@@ -355,7 +359,7 @@ class TournamentRunner:
         self._observer = observer = Observer(
             self._participant,
             acted=lambda: self._carry_out(client.player_acted()),
-            clock_fired=lambda: self._carry_out(client.clock_fired()),
+            clock_fired=self._clock_fired,
         )
         participant = replace(
             self._participant,

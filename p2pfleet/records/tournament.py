@@ -16,7 +16,9 @@ from p2pfleet.wording import counted, listed
 from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.names import printable
+from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.tournament.evidence import Discrepancy, LogWentBack, Proof, ResultDiffers
+from p2pfleet_protocol.tournament.length import estimate_length
 from p2pfleet_protocol.tournament.log import Basis, Decided
 from p2pfleet_protocol.tournament.state import Competitor, Pairing, Tournament
 from p2pfleet_protocol.tournament.table import TableRow, table
@@ -94,6 +96,22 @@ def round_name(tournament: Tournament, number: int) -> str:
     if (extra := number - tournament.played_rounds) > 0:
         return "Play-off" if extra == 1 else f"Play-off, round {extra}"
     return f"Round {number} of {tournament.planned_rounds}"
+
+
+def length_text(rules: Rules, clock: int, players: int, rounds: int | None) -> str:
+    """Say roughly how long a tournament of at least two players will take."""
+    length = estimate_length(rules, clock, players, rounds)
+    return (
+        f"For {players} players that is {counted(length.rounds, 'round')}: about "
+        f"{_roughly(length.likely)}, or {_roughly(length.slowest)} if every turn takes the clock."
+    )
+
+
+def _roughly(seconds: float) -> str:
+    minutes = max(round(seconds / 60), 1)
+    if minutes >= 90:
+        return f"{round(minutes / 30) / 2:g} hours"
+    return counted(minutes if minutes < 15 else 5 * round(minutes / 5), "minute")
 
 
 def pairing_text(pairing: Pairing, proof: Proof | None = None) -> str:

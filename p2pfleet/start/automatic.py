@@ -45,6 +45,7 @@ async def standing_in(
     participant: Participant, options: Options, store: Store
 ) -> AsyncIterator[Participant]:
     """The same participant, played by a program if the options ask for one."""
+    participant = replace(participant, is_program=options.unattended)
     if options.bot:
         from p2pfleet.bots.commands import parse_command
         from p2pfleet.bots.player import BotPlayer

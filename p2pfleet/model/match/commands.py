@@ -186,13 +186,49 @@ def report(stack: PageStack, sitting: Sitting, match: Match) -> Command:
     )
 
 
+def come_back(sitting: Sitting) -> Command:
+    """Return the command with which an idle player asks to be paired again."""
+    idle = sitting.waiting and sitting.waiting.idle
+    return Command(
+        "back",
+        "I am back",
+        partial(sitting.controls.send, Wish.BACK),
+        keys=("b", "enter"),
+        does="say that you are back, to be paired again",
+        prominence=_if_offered(idle, Prominence.MAIN),
+        refusal="" if idle else "You do not count as away.",
+    )
+
+
+def discard_place(sitting: Sitting) -> Command:
+    """Return the command that gives up a place in a tournament whose organiser does not answer."""
+
+    def discard() -> None:
+        sitting.controls.send(Wish.DISCARD_PLACE)
+        sitting.leave()
+
+    waiting = sitting.waiting
+    unanswered = sitting.missing or (waiting and not (waiting.connected or waiting.over))
+    consequence = "Do this if the tournament is over. Your records and your copy of its log stay."
+    return Command(
+        "discard",
+        "Discard my place",
+        discard,
+        keys=("d",),
+        does="give up your place, if the tournament is over",
+        prominence=_if_offered(unanswered, Prominence.BUTTON),
+        refusal="" if unanswered else "The tournament is running. To stop, leave it.",
+        question=Question("Discard your place?", consequence, "Discard it", "Keep it"),
+    )
+
+
 def leave(sitting: Sitting) -> Command:
     """Return the command that ends the sitting. It asks first if something is unfinished."""
     match, waiting, question = sitting.match, sitting.waiting, None
     in_tournament = waiting or (match and match.state.organiser)
     if in_tournament and not (waiting and waiting.over):
         consequence = (
-            "Resume takes up your place. "
+            "Resume takes up your place, but no round waits for you. "
             "A match of yours is lost if you stay away for about two minutes."
         )
         question = Question("Leave the tournament?", consequence, "Leave", "Stay")

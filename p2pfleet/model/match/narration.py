@@ -253,3 +253,12 @@ def phone_lines(phone: PhoneStatus) -> list[str]:
         f"Waiting for {phone.friend}'s phone.",
         "Its page comes back by itself once it is open. If the page is lost, show a new code.",
     ]
+
+
+def unanswered_lines(organiser: str) -> list[str]:
+    """Say that a tournament is not there, and what a player with a place in it can do."""
+    return [
+        f"{organiser}'s tournament does not answer.",
+        f"It may be over. If {organiser} runs the same command again, you get the result here. "
+        "Otherwise you can discard your place.",
+    ]

@@ -10,7 +10,15 @@ from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.lobby import Lobby
 from p2pfleet.model.match import narration
 from p2pfleet.model.match.state import Match
-from p2pfleet.play.events import Contact, Event, Hosting, LinkStatus, Notice, PhoneStatus
+from p2pfleet.play.events import (
+    Contact,
+    Event,
+    Hosting,
+    LinkStatus,
+    Notice,
+    OrganiserMissing,
+    PhoneStatus,
+)
 from p2pfleet.wording import counted, describe_rules, play_sentences, rules_label
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.session.effects import Answered, Chatted, Progress, RematchWishes
@@ -71,6 +79,8 @@ class Narrator:
             case PhoneStatus(address=address):
                 link = [QrCode(address).caption] if address else []
                 self.note(*map(_plain, [*narration.phone_lines(event), *link]))
+            case OrganiserMissing(organiser):
+                self.note(*map(_plain, narration.unanswered_lines(organiser)))
             case Notice(text, warning):
                 self._notices.append(problem(text) if warning else Line(text))
                 self.note(self._notices[-1])

@@ -25,6 +25,7 @@ from p2pfleet.play.events import (
     Handover,
     Hosting,
     LinkStatus,
+    OrganiserMissing,
     PhoneStatus,
     Progress,
     RematchWishes,
@@ -48,6 +49,7 @@ class Stage(Enum):
     BATTLE = auto()
     RESULT = auto()
     WAITING = auto()  # in a tournament, between matches
+    UNANSWERED = auto()  # a tournament that the player has a place in is not there
 
 
 class Sitting:
@@ -63,6 +65,7 @@ class Sitting:
         self.match: Match | None = None  # the latest
         self.hosting: Hosting | None = None
         self.waiting: Wait | None = None  # in a tournament, while no match is being played
+        self.missing: OrganiserMissing | None = None  # until that tournament answers
         self.phone: PhoneStatus | None = None
         self.link = LinkStatus(Contact.WAITING)
         self.handicap: frozenset[Seat] = frozenset()  # who gets hints against another person
@@ -77,11 +80,13 @@ class Sitting:
     @property
     def begun(self) -> bool:
         """Whether there is anything to show yet."""
-        return bool(self.match or self.hosting or self.phone or self.waiting)
+        return bool(self.match or self.hosting or self.phone or self.waiting or self.missing)
 
     @property
     def stage(self) -> Stage:
         match, grid = self.match, self.grid_player
+        if self.missing:
+            return Stage.UNANSWERED
         if self.waiting and not self._holding_result:
             return Stage.WAITING
         if self.phone and (self.phone.address or not match):
@@ -125,7 +130,10 @@ class Sitting:
         match event:
             case Hosting():
                 self.hosting = event
+            case OrganiserMissing():
+                self.missing = event
             case BetweenMatches():
+                self.missing = None
                 self.waiting = Wait(event, self.waiting, first=not self.match)
                 self.narrator.note(*self.waiting.news)
             case PhoneStatus():

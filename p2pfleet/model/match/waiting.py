@@ -1,5 +1,8 @@
 """A player in a tournament, between matches: the table, what has happened, and who is next."""
 
+from dataclasses import replace
+
+from p2pfleet.model.delays import countdown_line
 from p2pfleet.model.lines import Line, Tone, problem
 from p2pfleet.play.events import BetweenMatches, Contact
 from p2pfleet.records.tournament import (
@@ -9,7 +12,8 @@ from p2pfleet.records.tournament import (
     round_name,
 )
 from p2pfleet.wording import counted
-from p2pfleet_protocol.tournament.evidence import Discrepancy
+from p2pfleet_protocol.tournament.countdown import Countdown
+from p2pfleet_protocol.tournament.evidence import ResultDiffers
 from p2pfleet_protocol.tournament.log import Decided, Entered, Fact, Replayed, Round
 from p2pfleet_protocol.tournament.schedule import next_step
 from p2pfleet_protocol.tournament.state import Pairing
@@ -26,17 +30,25 @@ class Wait:
     def __init__(self, event: BetweenMatches, before: "Wait | None", *, first: bool) -> None:
         self.standings = TournamentStandings(event.tournament)
         self.player, self._tournament = event.player, event.tournament
-        self._facts, self._contact = event.news, event.status.contact
+        self._facts = event.news
+        self.idle = event.idle and not event.tournament.champion
+        self.countdown: Countdown | None = event.countdown
+        self.connected = event.status.contact is Contact.CONNECTED
         self._playing = event.tournament.under_way()
         self.pairing = next((one for one in self._playing if one.seat_of(self.player)), None)
         self.over = event.tournament.champion is not None
         self.status_line = self._status_line()
-        self.discrepancies: tuple[Discrepancy, ...] = event.discrepancies
-        unsaid = event.discrepancies[len(before.discrepancies) if before else 0 :]
+        self._disputed = {
+            one.pairing for one in event.discrepancies if isinstance(one, ResultDiffers)
+        }
+        self.warnings: list[Line] = [problem(discrepancy_text(one)) for one in event.discrepancies]
+        unsaid = self.warnings[len(before.warnings) if before else 0 :]
+        if self.countdown and not (before and before.countdown is self.countdown):
+            unsaid.append(countdown_line(self.countdown, self.countdown.at))
         self.news = [
             *(self._welcome() if first and not before else []),
             *filter(None, map(self._told, event.news)),
-            *(problem(discrepancy_text(one)) for one in unsaid),
+            *(replace(line, plain_only=True) for line in unsaid),
         ]
         kept = before.recent if before else []
         logged = [*kept, *(line for line in self.news if not line.plain_only)]
@@ -87,6 +99,8 @@ class Wait:
         return None
 
     def _own_result(self, pairing: Pairing) -> Line:
+        if pairing in self._disputed:
+            return Line(f"The organiser says: {pairing_text(pairing)}.", "text")
         tone: Tone = "good" if pairing.winner is self.player else "text"
         return Line(f"{pairing_text(pairing)}.", tone)
 
@@ -96,13 +110,19 @@ class Wait:
         if champion := tournament.champion:
             who = "You are" if champion is self.player else f"{champion.name} is"
             return Line(f"{who} the champion.", "good", loud=True, plain_only=True)
-        if self._contact is not Contact.CONNECTED:
+        if not self.connected:
             text = f"Hearing nothing from {organiser}, the organiser. Your place is safe."
+        elif self.idle:
+            text = (
+                "You left three turns to the clock, so you sit out until you say that you are back."
+            )
         elif pairing := self.pairing:
             (other,) = (one for one in pairing.players.values() if one is not self.player)
             text = f"{round_name(tournament, pairing.round)}: you play {other.name}."
         elif not tournament.rounds:
             text = f"Waiting for {organiser} to start."
+        elif self.countdown:
+            text = "The round is over."
         elif not self._playing:
             text = f"The round is over.{self._next_opponent()}"
         elif tournament.rounds[-1].bye == self.player.number:

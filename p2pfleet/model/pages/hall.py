@@ -21,7 +21,7 @@ from p2pfleet.store.folder import Store
 from p2pfleet.wording import counted, rules_label
 
 _DRAW_EVERY = 0.2  # seconds, however many matches move
-_DRAW_AT_LEAST_EVERY = 2.0  # seconds, since a finished match leaves the view without any event
+_DRAW_AT_LEAST_EVERY = 0.8  # seconds more, since clocks run and matches leave without any event
 
 
 class HallPage(OwnPage):
@@ -32,6 +32,7 @@ class HallPage(OwnPage):
 
     layout = Layout.HALL
     live = True
+    enlarged_gives_way = False  # an enlarged match closes once it has left the view
 
     def __init__(self, navigator: Navigator, title: str) -> None:
         super().__init__(navigator, title)
@@ -60,6 +61,10 @@ class HallPage(OwnPage):
     def matches(self) -> list[Watched]:
         """Return the matches that are in view now."""
         raise NotImplementedError
+
+    def captions(self) -> dict[Watched, str]:
+        """Return the matches that are in view now, each with a few words on where it stands."""
+        return {watched: state_text(watched) for watched in self.matches()}
 
     def notices(self) -> list[Block]:
         return []
@@ -102,6 +107,9 @@ class HallPage(OwnPage):
                     await self._moved.wait()
             await asyncio.sleep(_DRAW_EVERY)
             self._moved.clear()
+            enlarged = self._enlarged if self.enlarged_gives_way else None
+            if enlarged and enlarged.watched not in self.matches():
+                self.stack.close(enlarged)
             self.stack.changed()
 
 

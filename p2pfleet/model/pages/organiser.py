@@ -1,7 +1,7 @@
 """The organiser's page: the hall, with the tournament's code, its table and the rulings."""
 
-import asyncio
 from dataclasses import replace
+from functools import partial
 
 from p2pfleet.model.blocks import Banner, Block, paragraphs
 from p2pfleet.model.command import Command, Prominence, Question
@@ -27,18 +27,28 @@ _NEWS = 2  # lines of the log
 
 class OrganiserPage(HallPage):
     layout = Layout.TOURNAMENT
+    enlarged_gives_way = True
 
     def __init__(self, navigator: Navigator, plan: TournamentPlan) -> None:
         super().__init__(navigator, "tournament")
         self.model = OrganiserModel(self.profile.options, plan, navigator.front_end)
         self.rulings = Rulings(self.model)
+        self.hears_rulings = True  # plain mode clears this when it has no more input to wait for
         self.model.on_event = self.take_event
+        self.model.stays = lambda: self.hears_rulings or self.stack.asking is not None
 
     async def gather(self, machine: Machine, network: Lan) -> None:
         await self.model.run(machine, network)
 
     def matches(self) -> list[Watched]:
-        return self.model.in_view(asyncio.get_running_loop().time())
+        return self.model.in_view()
+
+    def captions(self) -> dict[Watched, str]:
+        clocks = self.model.clocks()
+        return {one: clocks.get(one) or state for one, state in super().captions().items()}
+
+    def headline(self) -> Line:
+        return self.model.delay_line
 
     def title(self) -> str:
         table = self.model.table
@@ -63,18 +73,19 @@ class OrganiserPage(HallPage):
             here = Line(model.lobby_prompt, "text", loud=True, keys=" S starts it now.")
             return [
                 *Lobby(model.hosting, tournament=True).blocks(),
-                paragraphs("", [Line(model.table.rules_text)]),
+                paragraphs("", [Line(model.table.rules_text), Line(model.likely_length)]),
                 paragraphs("", [here]),
             ]
         name, *pairings = model.round_lines
-        return [paragraphs(name, pairings)]
+        return [Banner(model.countdown_time), paragraphs(name, pairings)]
 
     def blocks(self) -> list[Block]:
         model = self.model
         if model.table is None:
             return []
         away: dict[Competitor, Tone] = dict.fromkeys(model.absent, "muted")
-        return [tournament_table(model.table, away), paragraphs("", [model.away_line])]
+        notes = [model.away_line, *map(Line, model.table.tie_breaks)]
+        return [tournament_table(model.table, away), paragraphs("", notes)]
 
     def news(self) -> list[Line]:
         return list(self.model.log)[-_NEWS:]
@@ -99,13 +110,43 @@ class OrganiserPage(HallPage):
             prominence=Prominence.BUTTON if model.may_rule else hidden,
             refusal="" if model.may_rule else "There is nothing to rule on.",
         )
-        return [start, rulings]
+        return [start, *self._countdown_commands(), rulings]
+
+    def _countdown_commands(self) -> list[Command]:
+        countdown = self.model.presence.countdown
+        held = bool(countdown and countdown.held)
+        command = partial(
+            Command,
+            prominence=Prominence.BUTTON if countdown else Prominence.HIDDEN,
+            refusal="" if countdown else "There is no countdown.",
+        )
+        hold = command(
+            "hold",
+            "Run on" if held else "Hold",
+            partial(self.model.do, partial(Organiser.hold_countdown, held=not held)),
+            keys=("h",),
+            does="let the countdown run on" if held else "stop the countdown, and wait for longer",
+        )
+        consequence = "Whoever is still absent misses their match, and may lose the title by it."
+        skip = command(
+            "skip",
+            "Skip",
+            partial(self.model.do, Organiser.skip_wait),
+            keys=("k",),
+            does="end the countdown, and go on without them",
+            question=Question("Skip the countdown?", consequence, "Skip it", "Keep waiting"),
+        )
+        return [hold, skip]
 
     def back(self) -> Command:
-        if self.model.over or not self.model.running:
-            return super().back()
         folder = self.model.plan.folder
+        if self.model.over:
+            kept = f"The table is kept in {folder}. Open that folder to see it or rule on it again."
+            question = Question("Close the tournament?", kept, "Close it", "Keep it open")
+            return replace(super().back(), question=question)
+        if not self.model.running:
+            return super().back()
         kept = f"It waits in {folder}, and nobody loses time. Open that folder to go on."
-        question = Question("Stop the tournament?", kept, "Stop it", "Go on")
+        question = Question("Stop the tournament?", kept, "Stop it", "Keep it running")
         note = Line(f"The tournament waits in {folder}.")
         return replace(super().back(), run=lambda: self.navigator.finish(note), question=question)

@@ -241,6 +241,9 @@ class HostForm(SetupForm):
         return HostPlan(rules, first, code, clock=clock, watchers=watchers)
 
 
+_FIELD_SIZES = (*range(2, 13), 16, 20, 24, 32, 48, 64)
+
+
 class TournamentForm(SetupForm):
     button = "Open"
     way = "host"  # whose rules it starts from
@@ -253,15 +256,27 @@ class TournamentForm(SetupForm):
         unused = next(name for name in names if not TournamentFolder(Path(name)).page.exists())
         folder = "The results are kept there. A tournament that it holds already is taken up."
         rounds = "Up to six players meet everyone. More play Swiss: winners meet winners."
+        expected = "How many you expect. It only serves to estimate the length."
         choices = {None: "as many as it takes"} | {n: str(n) for n in range(1, 11)}
         own = {
             "folder": Field("Folder", unused, None, folder),
+            "players": Field("Players", 6, {n: str(n) for n in _FIELD_SIZES}, expected),
             "rounds": Field("Rounds", None, choices, rounds),
         }
         super().__init__(navigator, "run a tournament", own)
         del self.fields["first"]
         self.fields["clock"].choices = {n: label for n, label in _CLOCKS.items() if n}
         self.put("clock", TOURNAMENT_CLOCK)
+
+    def explain(self, id: str) -> Line:
+        """Begin with the tournament's likely length, which nearly every field changes."""
+        from p2pfleet.records.tournament import length_text
+
+        line = super().explain(id)
+        if (rules := self.rules()) is None:
+            return line
+        clock, players, rounds = (self.fields[one].value for one in ("clock", "players", "rounds"))
+        return replace(line, text=f"{length_text(rules, clock, players, rounds)} {line.text}")
 
     def _finish(self, rules: Rules) -> TournamentPlan:
         from p2pfleet.store.tournaments import TournamentFolder

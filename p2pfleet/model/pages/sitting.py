@@ -1,13 +1,15 @@
 """The pages of a sitting that show no grid: waiting for a guest, a phone or the next round."""
 
+import asyncio
 from dataclasses import replace
 
 from p2pfleet.model.blocks import Block, QrCode, paragraphs
 from p2pfleet.model.command import Command, Prominence
+from p2pfleet.model.delays import countdown_line
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.lobby import Lobby
 from p2pfleet.model.match import commands
-from p2pfleet.model.match.narration import phone_lines
+from p2pfleet.model.match.narration import phone_lines, unanswered_lines
 from p2pfleet.model.match.sitting import Sitting
 from p2pfleet.model.match.waiting import Wait
 from p2pfleet.model.page import Layout, Page, PageStack
@@ -109,8 +111,41 @@ class WaitingPage(SittingPage):
 
     def blocks(self) -> list[Block]:
         wait, standings = self.wait, self.wait.standings
+        now = asyncio.get_running_loop().time()
+        countdown = (
+            [countdown_line(wait.countdown, now)] if wait.countdown and wait.connected else []
+        )
+        place = Line(wait.own_place or standings.rules_text)
         return [
-            paragraphs("", [*wait.recent, Line(wait.own_place or standings.rules_text)]),
+            paragraphs("", [*countdown, *wait.recent, *wait.warnings, place]),
             tournament_table(standings, {wait.player: "accent"}),
             paragraphs("Playing", wait.still_playing),
+            paragraphs("", map(Line, standings.tie_breaks)),
         ]
+
+    def commands(self) -> list[Command]:
+        return [commands.come_back(self.sitting), commands.discard_place(self.sitting)]
+
+    async def run(self) -> None:
+        while True:
+            await asyncio.sleep(1)
+            if self.wait.countdown:
+                self.stack.changed()
+
+
+class UnansweredPage(SittingPage):
+    """A player has resumed their place, and its tournament is not there. The search goes on."""
+
+    def __init__(self, stack: PageStack, sitting: Sitting) -> None:
+        super().__init__(stack, sitting, "tournament")
+        assert sitting.missing
+        self._headline, self._advice = unanswered_lines(sitting.missing.organiser)
+
+    def headline(self) -> Line:
+        return Line(self._headline, "accent", loud=True)
+
+    def blocks(self) -> list[Block]:
+        return [paragraphs("", [self._advice])]
+
+    def commands(self) -> list[Command]:
+        return [commands.discard_place(self.sitting)]

@@ -8,7 +8,13 @@ from p2pfleet.model.page import PageStack
 from p2pfleet.model.pages.battle import BattlePage
 from p2pfleet.model.pages.placing import HandoverPage, PlacingPage
 from p2pfleet.model.pages.result import ResultPage
-from p2pfleet.model.pages.sitting import LobbyPage, PhonePage, SittingPage, WaitingPage
+from p2pfleet.model.pages.sitting import (
+    LobbyPage,
+    PhonePage,
+    SittingPage,
+    UnansweredPage,
+    WaitingPage,
+)
 
 _PAGES: dict[Stage, type[SittingPage]] = {
     Stage.LOBBY: LobbyPage,
@@ -18,6 +24,7 @@ _PAGES: dict[Stage, type[SittingPage]] = {
     Stage.BATTLE: BattlePage,
     Stage.RESULT: ResultPage,
     Stage.WAITING: WaitingPage,
+    Stage.UNANSWERED: UnansweredPage,
 }
 
 

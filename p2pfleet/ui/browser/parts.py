@@ -87,7 +87,9 @@ def _parts_of(block: Block) -> list[Part]:
             return _lines(*lines, heading=heading)
         case Table(heading, columns, rows, key):
             drawn = [TableRow(r.cells, r.tone, r.loud, _button_if(r.command)) for r in rows]
-            return [TablePart(columns, drawn, heading=heading), *_lines(Line(key))] if rows else []
+            names = block.name_column if block.essential else None
+            table = TablePart(columns, drawn, names, heading=heading)
+            return [table, *_lines(Line(key))] if rows else []
         case Choices(heading, commands, searching=searching):
             if buttons := [button(command) for command in commands if command.offered]:
                 return [ChoicesPart(buttons, heading=heading)]

@@ -142,6 +142,7 @@ class LinesPart(_Part, frozen=True, tag="lines"):
 class TablePart(_Part, frozen=True, tag="table"):
     columns: Sequence[str]
     rows: Sequence[TableRow]
+    names: int | None = None  # if it keeps one line to a row, the column that is cut to fit
 
 
 class ChoicesPart(_Part, frozen=True, tag="choices"):

@@ -13,6 +13,7 @@ from p2pfleet.play.events import (
     Contact,
     Event,
     LinkStatus,
+    OrganiserMissing,
     PhoneStatus,
     Progress,
     Seated,
@@ -27,6 +28,8 @@ from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn, verdict_line
 from p2pfleet_protocol.game.battle import Seat
 
 REVIEW_WAIT = 5.0  # seconds: a very large match takes longer, and is left to `replay`
+_SAY_BACK = "Type back to be paired again."
+_SAY_DISCARD = "Type discard to give up your place, or leave to keep it."
 
 
 class PlainSitting:
@@ -44,6 +47,7 @@ class PlainSitting:
         self._ending: asyncio.Task[None] | None = None
         self._asking: asyncio.Task[None] | None = None  # about a rematch, or between matches
         self._told_table: list[Row] = []
+        self._was_idle = False
         sitting.listeners.append(self)
 
     async def finish(self) -> None:
@@ -71,7 +75,9 @@ class PlainSitting:
             self.player.show(event)
         if isinstance(event, Seated):
             self._stop_asking()
-        elif isinstance(event, BetweenMatches) or (isinstance(event, PhoneStatus) and not match):
+        elif isinstance(event, BetweenMatches | OrganiserMissing) or (
+            isinstance(event, PhoneStatus) and not match
+        ):
             self._follow_wait()
         elif match and event is Progress.FINISHED:
             if self._attended and commands.rematch(sitting, match).offered:
@@ -94,14 +100,27 @@ class PlainSitting:
         if waiting and waiting.round_ended and self._told_table != waiting.standings.rows():
             self._told_table = waiting.standings.rows()
             self._say_table()
-        if self._attended and not self._asking:
+        idle = bool(waiting and waiting.idle)
+        if idle and not self._was_idle:
+            self._console.say(_SAY_BACK)
+        elif self._was_idle and not idle:
+            self._stop_asking()
+        self._was_idle = idle
+        # A script's lines are moves, so it is heard only when it has to say that it is back.
+        if (self._attended or idle) and not self._asking:
             self._asking = self._stack.spawn(self._hear_while_waiting())
+        if self._attended and self._sitting.missing:
+            self._console.say(_SAY_DISCARD)
 
     async def _hear_while_waiting(self) -> None:
         """Use up the lines that come before a match, so that none is taken for a fleet."""
         while True:
             await self._prompt.line(lambda: "")
-            if self._sitting.waiting:
+            if self._was_idle:
+                self._console.say(_SAY_BACK)
+            elif self._sitting.missing:
+                self._console.say(_SAY_DISCARD)
+            elif self._sitting.waiting:
                 self._say_table()
                 self._console.say("Enter shows the table. Type leave to stop, keeping your place.")
             else:

@@ -2,9 +2,11 @@
 
 import asyncio
 import re
+from contextlib import suppress
 
 from p2pfleet.failure import Failure
 from p2pfleet.model.command import Command, Refused
+from p2pfleet.model.lines import Line
 from p2pfleet.model.navigation import Navigation
 from p2pfleet.model.pages.organiser import OrganiserPage
 from p2pfleet.records.league_table import Row
@@ -15,8 +17,9 @@ from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.typed import bare_word, tidy
 from p2pfleet_protocol.tournament.state import Pairing
 
+_SCRIPT_WAIT = 1.0  # seconds
 _WORDS = (
-    "table: the players and their points, who is away, and this round's matches.",
+    "table: the players and their points, this round's matches, and who is awaited.",
     "award NAME: they win the match that they are playing, or their last.",
     "void NAME, replay NAME: that match counts for nobody, or is played again.",
     "award 7 NAME, void 7, replay 7: the same for match 7.",
@@ -37,10 +40,11 @@ class PlainOrganiser:
         model = self._model
         if model.table is None:
             return
-        if not self._opened.is_set() and not model.over and self._console.interactive:
-            start = "Type start when everyone is here, or help." if model.in_lobby else ""
-            self._console.say(start or "Type help for what you can do.")
-        self._opened.set()
+        if not self._opened.is_set():
+            self._opened.set()
+            self._page.hears_rulings = model.over  # otherwise it ends with its last match
+            if self._console.interactive and model.running:
+                self._console.say(self._opening_hint())
         tournament = model.tournament
         if tournament.rounds and not tournament.under_way() and self._told != model.table.rows():
             self._told = model.table.rows()
@@ -49,9 +53,9 @@ class PlainOrganiser:
     async def listen(self) -> None:
         page, model = self._page, self._model
         await self._opened.wait()
-        while page.stack.top is page and not model.over:
+        while page.stack.top is page:
             try:
-                if (line := await self._console.read()) is None:
+                if (line := await self._next_line()) is None:
                     break
                 if is_leave(line):
                     page.back().run()
@@ -59,8 +63,26 @@ class PlainOrganiser:
                 await self._obey(line)
             except (Refused, GameError, Failure) as error:
                 self._console.say(str(error))
-        if page.stack.top is page and model.in_lobby and not model.start_at:
+        else:
+            return  # another page is on top, and this one listens again when that has closed
+        page.hears_rulings = False
+        if model.in_lobby and not model.start_at:
             self._console.say("The input has ended, so nobody can type start. Give --players N.")
+
+    async def _next_line(self) -> str | None:
+        """A finished tournament takes the rulings that a script has sent, but waits for none."""
+        patient = self._console.interactive or not self._page.hears_rulings
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None if patient else _SCRIPT_WAIT):
+                return await self._console.read()
+        return None
+
+    def _opening_hint(self) -> str:
+        if self._model.over:
+            return "It is open for rulings. Type help, or leave."
+        if self._model.in_lobby:
+            return "Type start when everyone is here, or help."
+        return "Type help for what you can do."
 
     def _say_table(self) -> None:
         assert self._model.table
@@ -76,8 +98,9 @@ class PlainOrganiser:
             case "" | "table" | "players" | "roster" | "standings":
                 self._say_table()
                 console.say(*([model.lobby_prompt] if model.in_lobby else model.round_lines))
-                if model.away_line:
-                    console.tell(model.away_line)
+                length = Line(model.likely_length if model.in_lobby else "")
+                for one in filter(None, [length, model.away_line, model.delay_line]):
+                    console.tell(one)
             case "award" | "void" | "replay" | "remove" if rest:
                 await press(console, page, self._ruling(word, rest))
             case _:

@@ -15,7 +15,7 @@ _MOST_COMMANDS = 3
 def large_digits(block: Block) -> str:
     """Return a banner's text if it can be drawn in large digits, or else nothing."""
     text = block.text.replace("-", " ") if isinstance(block, Banner) else ""
-    return text if text.isascii() and text.replace(" ", "").isdecimal() else ""
+    return text if text.isascii() and text.replace(" ", "").replace(":", "").isdecimal() else ""
 
 
 def block_lines(block: Block, width: int, palette: Palette) -> list[Text]:

@@ -131,11 +131,15 @@ function qr(rows) {
  * @param {TablePart} block
  * @param {Page} page
  */
-function table({ heading, columns, rows }, page) {
+function table({ heading, columns, rows, names }, page) {
   const head = columns.map((text) => (text ? h("th", { scope: "col" }, text) : h("td")));
   const body = rows.map(({ cells: texts, tone, loud, button: its }) => {
     const cells = texts.map((text, column) =>
-      h("td", { "data-column": columns[column] }, h("bdi", {}, text)),
+      h(
+        "td",
+        { "data-column": columns[column], class: column === names && "who" },
+        h("bdi", {}, text),
+      ),
     );
     const properties = { class: [`tone-${tone}`, loud && "loud"] };
     return h("tr", properties, cells, its && h("td.does", {}, button(its, page)));
@@ -145,7 +149,8 @@ function table({ heading, columns, rows }, page) {
     h("thead", {}, h("tr", {}, head, rows.some((row) => row.button) && h("td"))),
     h("tbody", {}, body),
   ];
-  return h("div.scrolls", properties, h("table", { class: columns.length > 4 && "long" }, whole));
+  const kind = names === undefined ? columns.length > 4 && "long" : "ranking";
+  return h("div.scrolls", properties, h("table", { class: kind }, whole));
 }
 
 /**
@@ -179,7 +184,7 @@ function content(one, page) {
     case "qr":
       return qr(one.rows);
     case "code":
-      return h("p", {}, one.text);
+      return h("p", { vars: { letters: [...one.text].length } }, one.text);
     case "commands":
       return one.commands.map((command) => h("code", {}, command));
     case "radar":

@@ -6,6 +6,7 @@ import { goBack, takeKey } from "./keys.js";
 import { Link, stored } from "./link.js";
 import { dialog, screen } from "./screens.js";
 import { play, wakeSound } from "./sound.js";
+import { turnPages } from "./turning.js";
 
 /** @import { Page, Reason, Scene } from "./types.js" */
 
@@ -203,4 +204,5 @@ modal.addEventListener("cancel", (event) => {
 modal.addEventListener("close", draw); // a browser may close it regardless
 modal.addEventListener("click", (event) => event.target === modal && goBack(scene, page));
 setInterval(tick, 200);
+turnPages();
 draw();

@@ -22,6 +22,7 @@ export type TablePart = {
   kind: "table";
   columns: string[];
   rows: TableRow[];
+  names?: number | null;
   heading?: string;
 };
 

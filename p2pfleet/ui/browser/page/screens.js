@@ -7,6 +7,8 @@ import { drawing, h, icon } from "./dom.js";
 /** @import { Page, Scene } from "./types.js" */
 /** @import { Child, Shape } from "./dom.js" */
 
+const MOST_MATCHES = 12; // on one page of the hall; more would be too small to follow
+
 /**
  * @param {string} label
  * @param {string} name of its icon
@@ -304,21 +306,24 @@ const SCREENS = {
   hall(scene, page) {
     const matches = (scene.matches ?? []).map((one) =>
       button(one, page, "table", [
-        h("b", {}, one.label),
+        h(
+          "span.owners",
+          {},
+          one.boards?.map((board) => h("b", {}, board.title)),
+        ),
         h("span.both", {}, one.boards?.map(thumbnail)),
         h("small", {}, one.note),
       ]),
     );
-    const vars = { across: Math.ceil(Math.sqrt(matches.length)) };
+    // A match is about as much wider than it is tall as the room for them all is.
+    const onePage = Math.min(matches.length, MOST_MATCHES);
+    const across = Math.round(Math.sqrt(onePage));
+    const vars = { across, down: Math.ceil(onePage / across) };
     return [
+      h("div.strip", { key: "strip" }, scene.headline && line(scene.headline), prompt(scene)),
       matches.length
-        ? h("div.tables", { key: "tables", vars }, prompt(scene), matches)
-        : h(
-            "div.nothing",
-            {},
-            seascape(),
-            h("div.card", {}, blocks(scene.notices, page), prompt(scene)),
-          ),
+        ? h("div.tables", { key: "tables", vars }, matches)
+        : h("div.nothing", {}, seascape(), h("div.card", {}, blocks(scene.notices, page))),
       h("div.panel", { key: "panel" }, blocks(scene.blocks, page), actions(scene, page)),
     ];
   },

@@ -10,6 +10,7 @@ from p2pfleet.model.page import Layout
 from p2pfleet.model.pages.hall import HallPage
 from p2pfleet.model.pages.watch import WatchPage
 from p2pfleet.model.watching import watched_grid_title, watched_picture, watched_shooter
+from p2pfleet.play.watching import Watched
 from p2pfleet.ui.browser.boards import board, roster, under_fire
 from p2pfleet.ui.browser.parts import button, parts, texts
 from p2pfleet.ui.browser.scene import Board, RadarPart, Scene
@@ -23,6 +24,12 @@ def _board(audit: Audit, seat: Seat) -> Board:
     drawn = board(seat, watched_grid_title(audit, seat), audit.rules, watched_picture(audit, seat))
     drawn = under_fire(drawn, audit.answers(seat), active=watched_shooter(audit) is seat.other)
     return replace(drawn, roster=roster(shots_at(audit, seat), audit.revealed(seat)))
+
+
+def _small_boards(watched: Watched) -> list[Board]:
+    """Return both grids, each under the name of the player whose fleet is on it."""
+    audit = watched.audit
+    return [replace(_board(audit, seat), title=audit.name(seat)) for seat in Seat]
 
 
 class WatchView(View[WatchPage]):
@@ -56,10 +63,8 @@ class HallView(View[HallPage]):
     def compose(self) -> Scene:
         page = self.page
         matches = [
-            replace(
-                button(page.enlarge_command(one, n)), boards=[_board(one.audit, s) for s in Seat]
-            )
-            for n, one in enumerate(page.matches(), 1)
+            replace(button(page.enlarge_command(one, n)), note=caption, boards=_small_boards(one))
+            for n, (one, caption) in enumerate(page.captions().items(), 1)
         ]
         searching = [RadarPart()] if page.layout is Layout.HALL else []
         notices = [] if matches else [*searching, *parts(page.notices())]

@@ -5,7 +5,9 @@ from dataclasses import replace
 from math import ceil
 from typing import ClassVar
 
+from rich.cells import cell_len
 from rich.console import Group, RenderableType
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
@@ -19,8 +21,10 @@ from p2pfleet.ui.screen.screens.base import PageScreen
 from p2pfleet.ui.screen.screens.watch import STYLES
 from p2pfleet.ui.screen.widgets.bars import TextLabel
 from p2pfleet.ui.screen.widgets.overview import overview
+from p2pfleet.ui.tables import table_lines
 
 _BARS, _DIGITS = 3, 4  # lines
+_MARGINS = 3  # columns around the standings
 _PAGE_EVERY = 8  # seconds for each part of a list that is too long for the screen
 
 
@@ -46,6 +50,7 @@ class HallScreen(PageScreen[HallPage]):
         self._chosen = 0
 
     def body(self) -> ComposeResult:
+        yield TextLabel(id="delay")
         yield Digits(id="big-code")
         with Horizontal(id="hall"):
             yield _Overview(id="overview")
@@ -57,27 +62,52 @@ class HallScreen(PageScreen[HallPage]):
 
     def draw(self) -> None:
         page, palette, (width, height) = self.page, self.palette, self.app.size
-        self._matches = page.matches()
+        captions = page.captions()
+        self._matches = list(captions)
         self._chosen = max(min(self._chosen, len(self._matches) - 1), 0)
         notices, news = [] if self._matches else page.notices(), page.news()
         digits, big = "".join(map(large_digits, notices)), self.query_one(Digits)
         big.display = bool(digits)
         big.update(digits)
-        latest = self.query_one("#latest", TextLabel)
-        latest.display = bool(news)
-        latest.put(palette.paint(*news))
-        room, aside = height - _BARS - 2 * bool(news) - _DIGITS * bool(digits), max(width // 4, 30)
+        for id, lines in (("#delay", [page.headline()]), ("#latest", news)):
+            label = self.query_one(id, TextLabel)
+            label.display = any(lines)
+            label.put(palette.paint(*lines))
+        room = height - _BARS - bool(page.headline()) - 2 * bool(news) - _DIGITS * bool(digits)
+        blocks = page.blocks()
+        aside = _aside_width(blocks, width)
         standings, hall = self.query_one("#standings", TextLabel), self.query_one(_Overview)
         standings.styles.width = aside
-        standings.put(
-            blocks_text([_turning(one, room) for one in page.blocks()], aside - 3, palette)
-        )
+        standings.put(self._page_of(blocks, aside - _MARGINS, room))
         hall.set_class(not self._matches, "empty")
         if self._matches:
-            hall.put(overview(self._matches, self._chosen, width - aside - 1, room, palette))
+            turn = None if self._chosen else _turn()
+            hall.put(overview(captions, self._chosen, width - aside - 1, room, palette, turn))
         else:
-            hall.put(blocks_text([_turning(one, room) for one in notices], width - aside, palette))
+            hall.put(self._page_of(notices, width - aside - 2 * _MARGINS, room))
         self.refresh_bindings()
+
+    def _page_of(self, blocks: list[Block], width: int, room: int) -> Text:
+        """Return the blocks, with as much of the longest as fits and is due now.
+
+        Nobody stands at a projector to scroll, so that block turns its own pages.
+        """
+
+        def drawn(first: int, count: int) -> Text:
+            cut = [_part(one, first, count) if one is longest else one for one in blocks]
+            return blocks_text(cut, width, self.palette)
+
+        def fits(first: int, count: int) -> bool:
+            return len(drawn(first, count).wrap(self.app.console, width)) <= room
+
+        longest = max(blocks, key=_length, default=None)
+        total = _length(longest) if longest else 0
+        if fits(0, total):
+            return drawn(0, total)
+        count = max(min(total, room), 1)
+        while count > 1 and not all(fits(first, count) for first in range(0, total, count)):
+            count -= 1
+        return drawn(_turn() % max(ceil(total / count), 1) * count, count)
 
     def action_choose(self, by: int) -> None:
         self._chosen = (self._chosen + by) % len(self._matches)
@@ -89,13 +119,31 @@ class HallScreen(PageScreen[HallPage]):
             self.press(self.page.enlarge_command(self._matches[at], at + 1))
 
 
-def _turning(block: Block, room: int) -> Block:
-    """Return the part of a long block that is due now. Nobody stands at a projector to scroll."""
-    if not isinstance(block, Table | Paragraphs):
-        return block
-    room = max(room - 2, 1)  # for its headings
-    pages = max(ceil(len(block.rows if isinstance(block, Table) else block.lines) / room), 1)
-    first = int(asyncio.get_running_loop().time() // _PAGE_EVERY) % pages * room
+def _turn() -> int:
+    """Return a number that goes up each time that a page is due to turn."""
+    return int(asyncio.get_running_loop().time() // _PAGE_EVERY)
+
+
+def _length(block: Block) -> int:
     if isinstance(block, Table):
-        return replace(block, rows=block.rows[first : first + room])
-    return replace(block, lines=block.lines[first : first + room])
+        return len(block.rows)
+    return len(block.lines) if isinstance(block, Paragraphs) else 0
+
+
+def _part(block: Block, first: int, count: int) -> Block:
+    if isinstance(block, Table):
+        return replace(block, rows=block.rows[first : first + count])
+    if isinstance(block, Paragraphs):
+        return replace(block, lines=block.lines[first : first + count])
+    return block
+
+
+def _aside_width(blocks: list[Block], width: int) -> int:
+    """Return the columns that the widest table needs, within two fifths of the screen."""
+    tables = [
+        [one.brief_columns or one.columns, *(row.cells for row in one.rows)]
+        for one in blocks
+        if isinstance(one, Table)
+    ]
+    needed = max((cell_len(line) for table in tables for line in table_lines(table)), default=0)
+    return max(min(needed + _MARGINS, width * 2 // 5), width // 4, 30)

@@ -9,6 +9,7 @@ from textual.timer import Timer
 
 from p2pfleet.ui.screen.palette import PALETTES, Palette
 from p2pfleet.ui.screen.widgets.bars import TextLabel
+from p2pfleet.wording import minutes_and_seconds
 from p2pfleet_protocol.session.clock import Reading
 
 _WORTH_TELLING = 3  # seconds of thought
@@ -49,18 +50,16 @@ class ClockFace(TextLabel):
 def _face(reading: Reading, palette: Palette) -> Text:
     if reading.limit is None:
         thought = int(reading.spent)
-        text = f"thinking {_time(thought)}" if thought >= _WORTH_TELLING else ""
+        text = f"thinking {minutes_and_seconds(thought)}" if thought >= _WORTH_TELLING else ""
         return Text(text, palette.muted)
     left = ceil(reading.limit - reading.spent)
     if left < 0:
-        return Text(f"{_time(-left)} over", f"bold {palette.bad}")
+        return Text(f"{minutes_and_seconds(-left)} over", f"bold {palette.bad}")
     if not reading.running:
-        return Text(f"paused {_time(left)}", palette.muted)
+        return Text(f"paused {minutes_and_seconds(left)}", palette.muted)
     ink, full = palette.bad if left <= _HURRY else palette.accent, ceil(_BAR * left / reading.limit)
     return Text.assemble(
-        ("━" * full, ink), ("─" * (_BAR - full), palette.muted), (f" {_time(left)}", f"bold {ink}")
+        ("━" * full, ink),
+        ("─" * (_BAR - full), palette.muted),
+        (f" {minutes_and_seconds(left)}", f"bold {ink}"),
     )
-
-
-def _time(seconds: int) -> str:
-    return f"{seconds // 60}:{seconds % 60:02}"

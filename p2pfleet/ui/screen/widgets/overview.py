@@ -1,6 +1,6 @@
 """Many matches on one screen, each as large as the room allows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from math import ceil
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from rich.segment import Segment
 from rich.text import Text
 
 from p2pfleet.model.grids import GLYPHS, Chart, Mark, Picture, shots_at, shots_picture
-from p2pfleet.model.watching import players_text, state_text
+from p2pfleet.model.watching import players_text
 from p2pfleet.play.watching import Watched
 from p2pfleet.ui.screen.palette import Palette
 from p2pfleet.ui.screen.widgets.tiles import SIZES, TileSize, tile_at, tile_line
@@ -32,16 +32,32 @@ _LEAST_SIDE = 10  # columns for a name and its ships
 
 
 def overview(
-    matches: Sequence[Watched], chosen: int, width: int, height: int, palette: Palette
+    captions: Mapping[Watched, str],
+    chosen: int,
+    width: int,
+    height: int,
+    palette: Palette,
+    turn: int | None = None,
 ) -> Text:
-    """As grids if all fit, at the least in half blocks; else a line each, around the chosen one."""
+    """Draw the matches as grids if all fit, or else as a line each.
+
+    If the lines do not fit either, `turn` picks the page. Without it, the chosen one is in view.
+    """
+    matches = list(captions)
+    heads = [
+        (_number(at, chosen, palette), _state(one, caption, palette))
+        for at, (one, caption) in enumerate(captions.items())
+    ]
     for scale in _SCALES:
         if _fits(matches, scale, width, height):
-            tiles = [_tile(one, at, chosen, scale.grid, palette) for at, one in enumerate(matches)]
+            tiles = [
+                _tile(one, Text(" ").join(head), scale.grid, palette)
+                for one, head in zip(matches, heads, strict=True)
+            ]
             return Text("\n").join(_flow(tiles, width))
-    first = max(chosen + 1 - height, 0)
-    lines = [_line(one, at, chosen, width, palette) for at, one in enumerate(matches)]
-    return Text("\n").join(lines[first : first + height])
+    page = chosen // height if turn is None else turn % ceil(len(matches) / height)
+    lines = [_line(one, *head, width) for one, head in zip(matches, heads, strict=True)]
+    return Text("\n").join(lines[page * height : (page + 1) * height])
 
 
 def _fits(matches: Sequence[Watched], scale: _Scale, width: int, height: int) -> bool:
@@ -52,7 +68,7 @@ def _fits(matches: Sequence[Watched], scale: _Scale, width: int, height: int) ->
     return across * ((height + 1) // (lines + 3)) >= len(matches)
 
 
-def _tile(watched: Watched, at: int, chosen: int, grid: _Grid, palette: Palette) -> Lines:
+def _tile(watched: Watched, head: Text, grid: _Grid, palette: Palette) -> Lines:
     """Above each grid stands its owner, with the number of their ships afloat."""
     audit, sides = watched.audit, []
     for seat in Seat:
@@ -65,17 +81,14 @@ def _tile(watched: Watched, at: int, chosen: int, grid: _Grid, palette: Palette)
         name.truncate(width - afloat.cell_len, overflow="ellipsis")
         sides.append([_cut(line, width) for line in (name + afloat, *lines)])
     rows = [left + " " + right for left, right in zip(*sides, strict=True)]
-    state = Text.assemble(_number(at, chosen, palette), " ", _state(watched, palette))
-    return [_cut(state, rows[0].cell_len), *rows]
+    return [_cut(head, rows[0].cell_len), *rows]
 
 
-def _line(watched: Watched, at: int, chosen: int, width: int, palette: Palette) -> Text:
+def _line(watched: Watched, number: Text, state: Text, width: int) -> Text:
     audit = watched.audit
     hits = "-".join(str(audit.hits(seat)) for seat in Seat)
-    players = _cut(Text(players_text(audit), "bold"), max(width - 28, 16))
-    return Text.assemble(
-        _number(at, chosen, palette), " ", players, f" {hits:^5} ", _state(watched, palette)
-    )
+    players = _cut(Text(players_text(audit), "bold"), max((width - 12) // 2, 16))
+    return _cut(Text.assemble(_cut(number, 5), players, f" {hits:^5} ", state), width)
 
 
 def _number(at: int, chosen: int, palette: Palette) -> Text:
@@ -84,10 +97,10 @@ def _number(at: int, chosen: int, palette: Palette) -> Text:
     return Text(f" {at + 1} ", palette.muted)
 
 
-def _state(watched: Watched, palette: Palette) -> Text:
+def _state(watched: Watched, caption: str, palette: Palette) -> Text:
     audit = watched.audit
     ink = palette.bad if audit.violation else palette.good if audit.winner else palette.muted
-    return Text(state_text(watched), ink)
+    return Text(caption, ink)
 
 
 def _in_tiles(rules: Rules, picture: Picture, palette: Palette, size: TileSize) -> Lines:
