@@ -1,5 +1,7 @@
 """`--browser`: opens the page, and says in the terminal where it is."""
 
+import os
+import sys
 import webbrowser
 from contextlib import suppress
 
@@ -37,5 +39,9 @@ async def browse(options: Options, first: Start, console: Console) -> Navigation
 
 
 def _open(address: str) -> None:
+    """Open the player's browser. With no desktop, `webbrowser` would start lynx in our terminal."""
+    has_desktop = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+    if not (has_desktop or sys.platform in ("win32", "darwin")):
+        return
     with suppress(webbrowser.Error, OSError):  # the address is on the screen
         webbrowser.open(address)

@@ -78,8 +78,9 @@ GLYPHS = {
     Mark.SUNK: "#",
     Mark.UNTOLD: "?",
 }
-LIE, MARKED = "!", "◆"
+LIE, MARKED, GLOWING = "!", "◆", "*"
 GUESSES = {"ship": "s", "water": "w"}  # letters, so that no guess looks like a fact
+_LIKELIEST = 5  # squares
 
 MEANINGS = {
     Mark.SHIP: "ship",
@@ -99,6 +100,7 @@ class Picture:
     ships: Mapping[Square, int] = field(default_factory=dict)  # joins squares into hulls
     labels: Mapping[Square, str] = field(default_factory=dict)  # in place of the glyph
     heat: Mapping[Square, float] = field(default_factory=dict)  # from 0 to 1
+    glowing: Collection[Square] = ()  # the few where a ship is likeliest
     fleet_shown: bool = False  # otherwise only a wreck's bow and stern are known
     cursor: Square | None = None
     selected: Collection[Square] = ()  # the ship in hand, or the salvo under the cursor
@@ -109,6 +111,12 @@ class Picture:
     wrong: Collection[Square] = ()  # a lie, or a ship that may not lie there
     caption: str = ""  # what the last salvo sank
     legend: str = ""  # what the labels mean
+
+
+def likeliest_squares(chances: Mapping[Square, float]) -> list[Square]:
+    """Return the few squares that a hint points out, the likeliest first."""
+    possible = (square for square, chance in chances.items() if chance)
+    return sorted(possible, key=lambda square: -chances[square])[:_LIKELIEST]
 
 
 def with_chances(picture: Picture, chances: Mapping[Square, float] | None) -> Picture:

@@ -28,6 +28,7 @@ class Aim:
         self._just_separated = False
         # At one keyboard a turn starts unaimed, so that one Enter too many is not the other's shot.
         self._aimed = self._starts_aimed = not keyboard.passes
+        self._pointed = False  # the player has put the cursor where it is
 
     @property
     def allowance(self) -> int:
@@ -45,6 +46,11 @@ class Aim:
         return len(self.marks) == self.allowance if self.salvos else not self.turn_under_cursor
 
     @property
+    def armed(self) -> bool:
+        """Whether the player has aimed at an open square. Where the cursor starts is no aim."""
+        return self._aimed and self._pointed and not self.turn_under_cursor
+
+    @property
     def in_flight(self) -> Salvo:
         """The squares that this player has fired at, and has no answer for yet."""
         return self._state.audit.salvo if self._state.battle.shooter is self._seat else ()
@@ -60,14 +66,15 @@ class Aim:
         if self._state.rules.contains(square):
             self.cursor = square
         self.typed = self.stray_text = self.problem = ""
-        self._aimed, self._just_separated = True, False
+        self._aimed = self._pointed = True
+        self._just_separated = False
 
     def move(self, rows: int, columns: int) -> None:
         self.point(Square(self.cursor.row + rows, self.cursor.column + columns))
 
     def click(self, square: Square, secondary: bool) -> None:
         """Take a click: aim, or fire at the aimed square, or mark a square of a salvo."""
-        again = self._aimed and square == self.cursor
+        again = self._aimed and self._pointed and square == self.cursor
         self.point(square)
         if secondary:
             self.guess()
@@ -213,7 +220,7 @@ class Aim:
     def _retype(self, text: str) -> None:
         self.typed, self.problem = text[:_MAX_TYPED], ""
         if square := self._typed_square():
-            self.cursor, self._aimed = square, True
+            self.cursor, self._aimed, self._pointed = square, True, True
         elif any(map(str.isalpha, text)) and any(c.isdecimal() and c != "0" for c in text):
             self._explain_typed()
 

@@ -67,9 +67,6 @@ class Keyboard:
     def placing_title(self) -> str:
         return "Place your fleet"
 
-    def hint_legend(self) -> str:
-        return "Hint, in %"
-
     def resign_question(self) -> str:
         return "Resign?"
 
@@ -115,9 +112,6 @@ class SharedKeyboard(Keyboard):
 
     def placing_title(self) -> str:
         return f"{self.name}, place your fleet"
-
-    def hint_legend(self) -> str:
-        return f"Hint for {self.name}, in %"
 
     def resign_question(self) -> str:
         return f"{self.name}, resign?"

@@ -26,6 +26,7 @@ def board(id: str, title: str, rules: Rules, picture: Picture) -> Board:
         meanings={_MARK_NAMES[mark]: text for mark, text in MEANINGS.items()},
         labels={square_name(at): label for at, label in sorted(picture.labels.items())},
         heat={square_name(at): heat for at, heat in sorted(picture.heat.items())},
+        glowing=_names(picture.glowing),
         hulls=_hulls(rules, picture),
         cursor=square_name(picture.cursor) if picture.cursor else None,
         selected=_names(picture.selected),

@@ -79,6 +79,7 @@ class Board(_Sent, frozen=True):
     meanings: dict[str, str]  # of the marks
     labels: dict[str, str]
     heat: dict[str, float]
+    glowing: Sequence[str]
     hulls: Sequence[Hull]
     cursor: str | None
     selected: Sequence[str]
@@ -91,6 +92,7 @@ class Board(_Sent, frozen=True):
     fleet_shown: bool
     use: Literal["aim", "place", "try", ""] = ""  # what a tap on it does
     active: bool = False  # the next shot falls on it
+    armed: bool = False  # the player has aimed the cursor at an open square
     ours: bool = False
     salvos: int = 0  # how many have fallen on it
     hits: int = 0  # of the last salvo, whose squares may not show them
@@ -242,6 +244,7 @@ class Scene(_Sent, frozen=True):
     moment: str = ""  # goes back with each input
     match: str = ""
     title: str = ""
+    names: Sequence[str] = ()  # of people, which a browser must not translate
     badges: Sequence[Text] = ()
     back: Button | None = None
     tools: Sequence[Button] = ()

@@ -6,7 +6,16 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from p2pfleet.model.grids import GLYPHS, LIE, MEANINGS, Chart, Mark, Picture, chart
+from p2pfleet.model.grids import (
+    GLYPHS,
+    LIE,
+    MEANINGS,
+    Chart,
+    Mark,
+    Picture,
+    chart,
+    likeliest_squares,
+)
 from p2pfleet.model.match.keyboard import Keyboard
 from p2pfleet.model.match.narration import afloat_words, own_fleet_lines
 from p2pfleet.play.events import SeatState
@@ -18,7 +27,6 @@ from p2pfleet_protocol.game.rules import Answers, Rules
 from p2pfleet_protocol.game.squares import ROW_LETTERS, Square, square_name, square_names
 
 _WIDTH, _GAP = 80, 6
-_LIKELIEST = 5  # squares that are named
 
 
 class TitledGrid(NamedTuple):
@@ -54,7 +62,7 @@ def chances_words(chances: Mapping[Square, float], squares: Iterable[Square]) ->
 
 
 def likeliest(chances: Mapping[Square, float]) -> str:
-    return chances_words(chances, [square for square in chances if chances[square]][:_LIKELIEST])
+    return chances_words(chances, likeliest_squares(chances))
 
 
 def side_by_side(one: list[str], other: list[str]) -> list[str]:

@@ -19,6 +19,7 @@ from p2pfleet.play.events import (
 )
 from p2pfleet.records.league_table import Row
 from p2pfleet.store.records import short_id
+from p2pfleet.ui.background_colour import terminal_is_light
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.player import PlainPlayer
 from p2pfleet.ui.plain.prompt import Prompt
@@ -66,7 +67,7 @@ class PlainSitting:
 
             from p2pfleet.ui.qr import qr_text  # segno loads only for a phone
 
-            rich.print(qr_text(event.address, dark_terminal=True))
+            rich.print(qr_text(event.address, dark_terminal=not terminal_is_light()))
         if not sitting.options.unattended:
             self.player.show(event)
         if isinstance(event, Seated):

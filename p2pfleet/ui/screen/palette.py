@@ -4,13 +4,13 @@ Colour only ever repeats what a shape or a word already says. A terminal with fe
 the nearest that it has, so the smaller palettes hold only colours that it has.
 """
 
-import os
 from dataclasses import dataclass, replace
 
 from rich.text import Text
 from textual.theme import Theme
 
 from p2pfleet.model.lines import Line
+from p2pfleet.ui.background_colour import terminal_is_light
 
 _EVERY_COLOUR = 1 << 24
 
@@ -232,7 +232,6 @@ PALETTES = {one.name: one for one in (NIGHT, DAY, NIGHT_256, DAY_256, NIGHT_16, 
 def palette_for(colour_system: str | None, light: bool | None) -> Palette:
     """`colour_system` is Rich's name for what the terminal has. With no choice, follow its own."""
     colours = {"standard": 16, "windows": 16, "256": 256}.get(colour_system or "", _EVERY_COLOUR)
-    if light is None:  # COLORFGBG ends with the background's number: 7 and 9 to 15 are pale
-        background = os.environ.get("COLORFGBG", "").rpartition(";")[2].strip()
-        light = background in map(str, (7, *range(9, 16)))
+    if light is None:
+        light = terminal_is_light()
     return next(one for one in PALETTES.values() if (one.colours, one.dark) == (colours, not light))

@@ -43,6 +43,15 @@ def test_a_typed_square_is_fired_however_it_is_spelled(text):
     assert typing(text).take() == squares("B7")
 
 
+def test_a_first_tap_aims_even_where_the_cursor_starts():
+    aim = typing("")
+    assert not aim.armed
+    aim.click(aim.cursor, secondary=False)
+    assert (aim.take(), aim.armed) == (None, True)
+    aim.click(aim.cursor, secondary=False)
+    assert aim.take() == squares("E5")
+
+
 @pytest.mark.parametrize(
     ("text", "cause"), [("a11\n", "columns run"), ("k1\n", "rows run"), ("a\n", "no column")]
 )

@@ -59,14 +59,17 @@ async def test_enter_twice_fires_once_and_a_hint_shows_only_for_its_player(home)
     async with at(home, plan, fleet="random") as both:
         await place(both, "Blue")
         await both.our_turn()
-        assert (both.commands["hint"].offered, hinted().heat) == (False, {})
+        assert (both.commands["hint"].offered, hinted().glowing) == (False, ())
         await both.fire("a1")
-        await both.until(lambda: hinted().legend == "Hint for Blue, in %")
+        await both.until(lambda: hinted().legend == "Hints for Blue")
+        chances = both.match.hints.ready_chances(GUEST)
+        assert (hinted().labels, hinted().heat) == ({}, {})
+        assert [chances[at] for at in hinted().glowing] == sorted(chances.values())[:-6:-1]
         both.type("\n")
         assert both.page.prompt_line().text == "Blue, aim first, then fire."
         await both.fire("a1")
         await both.our_turn()
-        assert (len(both.state.audit.turns), hinted().heat) == (2, {})
+        assert (len(both.state.audit.turns), hinted().glowing) == (2, ())
 
 
 async def test_keys_typed_between_turns_go_to_the_next_player_who_may_resign(home):

@@ -2,6 +2,7 @@
 
 import { pair } from "./board.js";
 import { h, icon } from "./dom.js";
+import { words } from "./words.js";
 
 /** @import { Button, Input, Page, Part, TablePart, Text } from "./types.js" */
 /** @import { Child, Shape } from "./dom.js" */
@@ -15,7 +16,7 @@ const QUIET_ZONE = 4; // modules
  */
 export function line({ text, tone, loud, keys }, tag = "p") {
   const classes = [`tone-${tone}`, loud && "loud"];
-  return h(tag, { class: classes }, text, keys && h("span.with-keys", {}, keys));
+  return h(tag, { class: classes }, words(text), keys && h("span.with-keys", {}, keys));
 }
 
 /**
@@ -46,7 +47,7 @@ export function button(one, page, kind = "action", content = undefined) {
 export function choice(one, page) {
   const card = button(one, page, "choice", [
     one.icon && icon(one.icon),
-    h("span.words", {}, h("b", {}, one.label), one.note && h("small", {}, one.note)),
+    h("span.words", {}, h("b", {}, words(one.label)), one.note && h("small", {}, one.note)),
     one.keys && h("kbd.with-keys", { "aria-hidden": "true" }, one.keys[0]),
   ]);
   const properties = {
@@ -86,7 +87,7 @@ function field(one, page) {
   /** @param {{target: HTMLSelectElement}} event */
   const oninput = ({ target }) =>
     page.wish(name, choices ? { number: target.selectedIndex } : { text: target.value });
-  const options = choices?.map((text) => h("option", {}, text));
+  const options = choices?.map((text) => h("option", { value: text }, text));
   const input = options
     ? h("select", { id: name, value, oninput }, options)
     : textInput(one, { oninput });
@@ -135,7 +136,7 @@ function table({ heading, columns, rows }, page) {
   const head = columns.map((text) => (text ? h("th", { scope: "col" }, text) : h("td")));
   const body = rows.map(({ cells: texts, tone, loud, button: its }) => {
     const cells = texts.map((text, column) =>
-      h("td", { "data-column": columns[column] }, h("bdi", {}, text)),
+      h("td", { "data-column": columns[column] }, h("bdi", {}, words(text))),
     );
     const properties = { class: [`tone-${tone}`, loud && "loud"] };
     return h("tr", properties, cells, its && h("td.does", {}, button(its, page)));
@@ -179,9 +180,9 @@ function content(one, page) {
     case "qr":
       return qr(one.rows);
     case "code":
-      return h("p", {}, one.text);
+      return h("p", { translate: "no" }, one.text);
     case "commands":
-      return one.commands.map((command) => h("code", {}, command));
+      return one.commands.map((command) => h("code", { translate: "no" }, command));
     case "radar":
       return radar();
   }

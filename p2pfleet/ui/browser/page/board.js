@@ -1,10 +1,13 @@
 // Draws a grid as it is sent, and turns taps and drags on it into wishes. It knows no rules.
 
 import { drawing, h, unchanged } from "./dom.js";
+import { watchEdges } from "./pan.js";
+import { words } from "./words.js";
 
 /** @import { Board, Hull, Page, ShipState } from "./types.js" */
 
 export const MARK_BOX = "-.5 -.5 1 1";
+const EDGES = ["left", "right", "up", "down"];
 
 /**
  * @param {Board} board
@@ -17,12 +20,6 @@ export const placeOf = (board, name) => ({
 
 /** @param {number} hits */
 export const hitsText = (hits) => `${hits || "no"} hit${hits === 1 ? "" : "s"}`;
-
-/**
- * Whether the cursor still lies where the last shot fell.
- * @param {Board} board
- */
-export const onLastShot = (board) => board.use === "aim" && board.last.includes(board.cursor ?? "");
 
 /**
  * @param {Hull} hull
@@ -70,6 +67,7 @@ function layers(board) {
   const placing = board.use === "place";
   return [
     ...heat,
+    ...board.glowing.map((name) => on("glow", name)),
     ...(placing ? [] : board.selected).map((name) => on("selected", name)),
     ...hulls,
     ...marks,
@@ -90,16 +88,18 @@ function cells(board) {
     const squares = Array.from({ length: board.columns }, (_, column) => {
       const name = `${letter}${column + 1}`;
       const marked = board.marked.includes(name) && "marked";
-      const words = [name, board.meanings[board.chart[name] ?? ""], board.labels[name], marked];
-      return { name, words: words.filter(Boolean).join(", ") };
+      const hinted = board.glowing.includes(name) && "likely";
+      const meaning = board.meanings[board.chart[name] ?? ""];
+      const said = [name, meaning, board.labels[name], hinted, marked];
+      return { name, label: said.filter(Boolean).join(", ") };
     });
-    /** @type {(square: {name: string, words: string}, column: number) => import("./dom.js").Shape} */
-    const cell = ({ name, words }, column) =>
+    /** @type {(square: {name: string, label: string}, column: number) => import("./dom.js").Shape} */
+    const cell = ({ name, label }, column) =>
       h("div", {
         role: "gridcell",
         id: `${board.id}-${name}`,
         class: board.chart[name] === "ship" && "aboard",
-        "aria-label": words,
+        "aria-label": label,
         "data-square": `${row} ${column}`,
       });
     const make = () => h("div", { role: "row" }, squares.map(cell));
@@ -248,7 +248,25 @@ export function side(board, page, properties = {}) {
     "aria-activedescendant": board.cursor && `${board.id}-${board.cursor}`,
     ...handlers(board, page),
   };
-  const ring = h("i", { class: onLastShot(board) && "spent" });
+  const ring = h("i", { class: board.use === "aim" && !board.armed && "spent" });
+  const unread = { "aria-hidden": "true", translate: "no" };
+  const chart = h(
+    "div.chart",
+    {},
+    h("div.numbers", unread, axis(numbers, cursor?.column)),
+    h("div.letters", unread, axis(board.rows, cursor?.row)),
+    h(
+      "div.sea",
+      {},
+      h("div.waves"),
+      unchanged(`${board.id} layers`, board, () =>
+        h("div.layers", { ...unread, "data-title": board.title }, layers(board)),
+      ),
+      cursor && h("div.on.reticle", { key: "reticle", vars: cursor }, ring),
+      h("div.cells", grid, cells(board)),
+      h("div.effects", { key: "effects", "aria-hidden": "true" }),
+    ),
+  );
   const listed = board.roster && board.use !== "place";
   return h(
     "section.side",
@@ -262,27 +280,12 @@ export function side(board, page, properties = {}) {
     h(
       "div.column",
       {},
-      h("h2", {}, board.title),
+      h("h2", {}, words(board.title)),
       h(
-        "div.pan",
+        "div.window",
         {},
-        h(
-          "div.chart",
-          {},
-          h("div.numbers", { "aria-hidden": "true" }, axis(numbers, cursor?.column)),
-          h("div.letters", { "aria-hidden": "true" }, axis(board.rows, cursor?.row)),
-          h(
-            "div.sea",
-            {},
-            h("div.waves"),
-            unchanged(`${board.id} layers`, board, () =>
-              h("div.layers", { "aria-hidden": "true", "data-title": board.title }, layers(board)),
-            ),
-            cursor && h("div.on.reticle", { key: "reticle", vars: cursor }, ring),
-            h("div.cells", grid, cells(board)),
-            h("div.effects", { key: "effects", "aria-hidden": "true" }),
-          ),
-        ),
+        h("div.pan", { made: watchEdges }, chart),
+        EDGES.map((edge) => h(`i.more.${edge}`)),
       ),
       listed && unchanged(`${board.id} roster`, board.roster, () => roster(board, page)),
     ),
@@ -296,21 +299,4 @@ export function side(board, page, properties = {}) {
 export function pair(boards, page) {
   const sides = boards?.map((board) => side(board, page));
   return h("div.pair", {}, sides);
-}
-
-/**
- * Pans a large grid until that square is in view.
- * @param {Board} board
- * @param {string} name
- */
-export function reveal(board, name) {
-  const cell = document.getElementById(`${board.id}-${name}`);
-  const pan = cell?.closest(".pan");
-  if (!(cell && pan)) return;
-  const [inner, outer] = [cell.getBoundingClientRect(), pan.getBoundingClientRect()];
-  const margin = inner.width;
-  pan.scrollBy(
-    Math.min(inner.left - margin - outer.left, 0) + Math.max(inner.right - outer.right, 0),
-    Math.min(inner.top - margin - outer.top, 0) + Math.max(inner.bottom - outer.bottom, 0),
-  );
 }

@@ -63,19 +63,30 @@ export function unchanged(name, source, make) {
 const drawn = new WeakMap();
 
 /**
+ * Makes those the parent's children. A browser that translates the page puts nodes of its own in
+ * place of ours. They stay for as long as the parent's text and the kinds of its children do.
  * @param {Element} parent
  * @param {Shape[]} shapes
  */
 export function render(parent, shapes) {
+  const before = drawn.get(parent) ?? [];
+  drawn.set(parent, shapes);
+  if (shapes.length === before.length && shapes.every((one, at) => isLike(one, before[at]))) {
+    shapes.forEach((shape, at) => {
+      update(/** @type {Node} */ (before[at]?.node), shape, before[at]);
+    });
+    return;
+  }
   /** @type {Map<string, Shape[]>} */
   const spare = new Map();
-  for (const old of drawn.get(parent) ?? []) {
+  for (const old of before.filter((one) => one.text === undefined)) {
     const alike = spare.get(kindOf(old));
     if (alike) alike.push(old);
     else spare.set(kindOf(old), [old]);
   }
   const olds = shapes.map((shape) => spare.get(kindOf(shape))?.shift());
-  for (const old of [...spare.values()].flat()) old.node?.parentNode?.removeChild(old.node);
+  const kept = new Set(olds.map((old) => old?.node));
+  for (const node of [...parent.childNodes]) if (!kept.has(node)) node.remove();
   let next = parent.firstChild;
   shapes.forEach((shape, at) => {
     const old = olds[at];
@@ -84,7 +95,6 @@ export function render(parent, shapes) {
     else parent.insertBefore(node, next);
     update(node, shape, old);
   });
-  drawn.set(parent, shapes);
 }
 
 /**
@@ -100,9 +110,13 @@ export function create(shape) {
 /** @param {Shape} shape */
 const kindOf = (shape) => `${shape.tag} ${shape.properties.key ?? ""}`;
 
+/** @type {(shape: Shape, old?: Shape) => boolean} */
+const isLike = (shape, old) =>
+  old !== undefined && kindOf(shape) === kindOf(old) && shape.text === old.text;
+
 /** @param {Shape} shape */
-function blank({ tag }) {
-  if (tag === "#text") return document.createTextNode("");
+function blank({ tag, text }) {
+  if (text !== undefined) return document.createTextNode(text);
   return SVG_TAGS.has(tag) ? document.createElementNS(SVG, tag) : document.createElement(tag);
 }
 
@@ -114,10 +128,7 @@ function blank({ tag }) {
 function update(node, shape, old) {
   if (shape === old) return;
   shape.node = node;
-  if (shape.text !== undefined) {
-    if (shape.text !== old?.text) node.textContent = shape.text;
-    return;
-  }
+  if (shape.text !== undefined) return;
   const element = /** @type {HTMLInputElement} */ (node);
   const [before, now] = [old?.properties ?? {}, shape.properties];
   if (shape.children.length || old?.children.length) render(element, shape.children);

@@ -1,7 +1,8 @@
 // What is seen and heard when one scene follows another. No effect holds up a scene or a wish.
 
-import { hitsText, hullShape, MARK_BOX, placeOf, reveal } from "./board.js";
+import { hitsText, hullShape, MARK_BOX, placeOf } from "./board.js";
 import { create, drawing, h } from "./dom.js";
+import { revealSalvo, revealSquare } from "./pan.js";
 
 /** @import { Board, Scene } from "./types.js" */
 /** @import { Shape } from "./dom.js" */
@@ -11,6 +12,7 @@ const LONGEST = 3000; // ms, after which every effect has ended
 const SALVO_GAP = 0.09; // seconds between the shots of a salvo
 const REPLY_GAP = 550; // ms. A reply that comes sooner is held back, so that each shot is seen.
 const MOST_PARTICLES = 36; // for one salvo
+const [GROWN_FOR_A_HIT, GROWN_FOR_A_SINKING] = [120, 240]; // px, of a small grid's width
 
 /**
  * @param {Element | null | undefined} layer
@@ -116,16 +118,19 @@ function showCallout(board, side) {
 }
 
 /**
- * The player's own ship is hit. A small grid grows, but covers the large one only for a sinking.
+ * The player's own ship is hit. A small grid grows for a moment, so that the hit can be seen.
  * @param {Element | null} side
  * @param {boolean} sunk
  */
 function alarm(side, sunk) {
   flash(document.getElementById("sky-effects"), [h("div.alarm")]);
-  if (!document.querySelector(".small + .swap")?.clientWidth) return;
-  const [usual, grown] = [{ transform: "none" }, { transform: `scale(${sunk ? 2.1 : 1.09})` }];
+  const width = document.querySelector(".small + .swap")?.clientWidth;
+  if (!width) return;
+  const scale = Math.max((sunk ? GROWN_FOR_A_SINKING : GROWN_FOR_A_HIT) / width, 1.09);
+  const [usual, grown] = [{ transform: "none" }, { transform: `scale(${scale})` }];
   const steps = [usual, { ...grown, offset: 0.12 }, { ...grown, offset: 0.85 }, usual];
-  if (side?.matches(".small")) side.animate(steps, { duration: 1500, easing: "ease-in-out" });
+  const small = side?.matches(".small") ? side.querySelector(".column") : null;
+  small?.animate(steps, { duration: 1500, easing: "ease-in-out" });
 }
 
 /**
@@ -166,6 +171,9 @@ export function newLines(scene, before) {
   return now;
 }
 
+/** @param {Board} board */
+const aimOf = (board) => `${board.cursor} ${board.marked} ${board.armed}`;
+
 let lastLanding = { id: "", at: 0 };
 
 /**
@@ -182,7 +190,7 @@ export function playEffects(scene, before, playSound, moving) {
     const held = board.use === "place" && String(board.selected) !== String(old?.selected);
     const landed = old && board.last.length && board.salvos === (old.salvos ?? 0) + 1;
     const focus = held ? board.selected[0] : (board.cursor ?? board.last[0]);
-    if (focus && board.use && (held || board.cursor !== old?.cursor)) reveal(board, focus);
+    if (focus && board.use && (held || board.cursor !== old?.cursor)) revealSquare(board, focus);
     if (!old) continue;
     if (landed) {
       const reply = board.ours && board.id !== lastLanding.id;
@@ -191,8 +199,9 @@ export function playEffects(scene, before, playSound, moving) {
       if (wait > 0) setTimeout(land, wait, board, old, playSound, moving);
       else land(board, old, playSound, moving);
     } else if (held) playSound("place");
-    else if (`${board.cursor}${board.marked}` !== `${old.cursor}${old.marked}`) playSound("tick");
+    else if (aimOf(board) !== aimOf(old)) playSound("tick");
   }
+  if (JSON.stringify(scene.ledger) !== JSON.stringify(before.ledger)) revealSalvo();
   if (scene.id !== before.id) return;
   /** @param {Scene} one */
   const fault = (one) => one.prompt?.find(({ tone }) => tone === "bad")?.text;

@@ -90,6 +90,11 @@ export class Link {
     if (!this.#request?.bringsInput) this.#ask();
   }
 
+  /** Forgets the input that has not been sent, so that none of it acts long after it was made. */
+  dropInput() {
+    this.#waiting = [];
+  }
+
   /** Opens a request. The answer to any earlier one is ignored, and the program soon ends it. */
   async #ask() {
     clearTimeout(this.#timer);

@@ -6,11 +6,13 @@ import { goBack, takeKey } from "./keys.js";
 import { Link, stored } from "./link.js";
 import { dialog, screen } from "./screens.js";
 import { play, wakeSound } from "./sound.js";
+import { setNames } from "./words.js";
 
 /** @import { Page, Reason, Scene } from "./types.js" */
 
 const AWAY_AFTER = 1200; // ms. A shorter cut is not worth a word.
 const HURRY = 5; // seconds left, from which the clock ticks aloud
+const SETTLING = 400; // ms in which a new screen takes no tap: it was meant for the one before
 const MOST_ANNOUNCED = 6;
 
 /** @type {Partial<Record<Reason, [string, string]>>} */
@@ -36,6 +38,7 @@ const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 let scene = { screen: "lobby", headline: { text: "Connecting…", tone: "text" } };
 let receivedAt = 0;
 let awayTimer = 0;
+let settling = { screen: "", timer: 0 };
 
 /** @type {Page} */
 const page = {
@@ -73,8 +76,21 @@ function playSound(name, delay) {
   if (!page.local.muted) setTimeout(play, 0, name, delay); // the picture comes first
 }
 
+/** Keeps taps off a screen or dialog that has only just appeared, such as a double tap's second. */
+function settle() {
+  const now = [scene.screen, scene.id, scene.dialog?.title, page.local.tools].join();
+  if (now === settling.screen) return;
+  const { classList } = document.documentElement;
+  clearTimeout(settling.timer);
+  classList.add("settling");
+  settling = { screen: now, timer: setTimeout(() => classList.remove("settling"), SETTLING) };
+}
+
 function draw() {
-  document.body.className = `at-${scene.screen}${scene.still ? " effects-off" : ""}`;
+  const states = [`at-${scene.screen}`, scene.still && "effects-off", page.local.away && "cut-off"];
+  document.body.className = states.filter(Boolean).join(" ");
+  settle();
+  setNames(scene.names ?? []);
   render(byId("game"), screen(scene, page));
   render(modal, dialog(scene, page));
   if (!(page.local.tools || scene.dialog)) modal.close();
@@ -176,7 +192,10 @@ const link = new Link({
   scene: showSoon,
   reconnected,
   lost() {
-    awayTimer ||= setTimeout(() => page.set({ away: true }), AWAY_AFTER);
+    awayTimer ||= setTimeout(() => {
+      link.dropInput();
+      page.set({ away: true });
+    }, AWAY_AFTER);
   },
   closed(reason) {
     const [heading, text] = CLOSE_MESSAGES[reason] ?? ["", ""];

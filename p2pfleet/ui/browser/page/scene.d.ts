@@ -54,6 +54,7 @@ export type Board = {
   meanings: Record<string, string>;
   labels: Record<string, string>;
   heat: Record<string, number>;
+  glowing: string[];
   hulls: Hull[];
   cursor: string | null;
   selected: string[];
@@ -66,6 +67,7 @@ export type Board = {
   fleet_shown: boolean;
   use?: "" | "aim" | "place" | "try";
   active?: boolean;
+  armed?: boolean;
   ours?: boolean;
   salvos?: number;
   hits?: number;
@@ -152,6 +154,7 @@ export type Scene = {
   moment?: string;
   match?: string;
   title?: string;
+  names?: string[];
   badges?: Text[];
   back?: Button | null;
   tools?: Button[];

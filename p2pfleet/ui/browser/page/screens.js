@@ -1,10 +1,11 @@
 // Lays out each kind of scene.
 
 import { blocks, button, choice, line, onSubmit } from "./blocks.js";
-import { hitsText, onLastShot, pair, roster, side, thumbnail } from "./board.js";
+import { hitsText, pair, roster, side, thumbnail } from "./board.js";
 import { drawing, h, icon } from "./dom.js";
+import { words } from "./words.js";
 
-/** @import { Page, Scene } from "./types.js" */
+/** @import { Board, Page, Scene } from "./types.js" */
 /** @import { Child, Shape } from "./dom.js" */
 
 /**
@@ -24,17 +25,18 @@ function tool(label, name, onclick) {
  */
 function header({ back, title, badges, clock, chat, tools }, page) {
   const { muted, chatting } = page.local;
+  const face = { id: "clock", key: "clock", role: "timer", translate: "no" };
   return h(
     "header",
     {},
     back && tool(back.label, "back", () => page.press(back)),
-    title ? h("h1", {}, title) : h("span.gap"),
+    title ? h("h1", {}, words(title)) : h("span.gap"),
     h(
       "div.badges",
       {},
       badges?.map((one) => line(one, "span")),
     ),
-    clock && h("span", { id: "clock", key: "clock", role: "timer", "aria-label": clock.whose }),
+    clock && h("span", { ...face, "aria-label": clock.whose }),
     chat && tool("Chat", "chat", () => page.set({ chatting: !chatting })),
     tool(muted ? "Unmute" : "Mute", muted ? "muted" : "sound", () => page.set({ muted: !muted })),
     tools && tool("More", "more", () => page.set({ tools: true })),
@@ -134,17 +136,42 @@ function ledger({ ledger }) {
  * How to use a finger or the keys here, which only the page knows.
  * @param {string} touch
  * @param {string} keys
+ * @param {boolean} [known] the player has done it before, so a small screen leaves it out
  */
-const inputHint = (touch, keys) =>
+const inputHint = (touch, keys, known) =>
   h(
     "p.input-hint",
-    { key: "hint" },
+    { key: "hint", class: known && "known" },
     h("span.with-touch", {}, touch),
     h("span.with-keys", {}, keys),
   );
 
+/**
+ * @param {Scene} scene
+ * @param {Page} page
+ */
+function battleHint({ salvo, boards }, { local }) {
+  const known = boards?.some((board) => board.use === "aim" && board.salvos);
+  if (local.pencil)
+    return inputHint("Tap to guess ship or water.", "Click to guess ship or water.");
+  if (local.swapped) return inputHint("Tap the small grid to aim.", "Click the other grid to aim.");
+  return salvo
+    ? inputHint("Tap squares, then Fire.", "Click or Space marks a square. Enter fires.", known)
+    : inputHint(
+        "Tap to aim, and again to fire.",
+        "Click to aim, again to fire. Or type B7, Enter.",
+        known,
+      );
+}
+
+/**
+ * All that shares the room which the grid in play leaves on a small screen.
+ * @param {Child[]} parts
+ */
+const deck = (...parts) => h("div.rest", { key: "rest" }, h("div.deck", {}, parts));
+
 /** @param {Scene} scene */
-const trust = (scene) => scene.trust && h("p.trust", { key: "trust" }, scene.trust);
+const trust = (scene) => scene.trust && h("p.trust", { key: "trust" }, words(scene.trust));
 
 /** @type {(scene: Scene, page: Page) => Child[]} */
 const waiting = (scene, page) => [
@@ -173,7 +200,7 @@ const SCREENS = {
       h(
         "div.logo",
         {},
-        h("h1", {}, "p2pfleet"),
+        h("h1", { translate: "no" }, "p2pfleet"),
         h("p", {}, "Battleship in which no cheat can win"),
       ),
     ),
@@ -212,16 +239,16 @@ const SCREENS = {
 
   battle(scene, page) {
     const { pencil, swapped } = page.local;
-    const sides = scene.boards?.map((board) => {
-      const large = (board.use === "aim") !== swapped;
-      // Where both are large, the stylesheet hides this button.
-      const swap = h("button.swap", {
-        type: "button",
-        key: "swap",
-        "aria-label": `Enlarge: ${board.title}`,
-        onclick: () => page.set({ swapped: !swapped }),
-      });
-      return [side(board, page, { class: large ? "large" : "small" }), !large && swap];
+    /** @type {(board: Board) => boolean} */
+    const isLarge = (board) => (board.use === "aim") !== swapped;
+    const sides = scene.boards?.map((board) =>
+      side(board, page, { class: isLarge(board) ? "large" : "small" }),
+    );
+    // Where both are large, the stylesheet hides this button.
+    const swap = h("button.swap", {
+      type: "button",
+      "aria-label": `Enlarge: ${scene.boards?.find((board) => !isLarge(board))?.title}`,
+      onclick: () => page.set({ swapped: !swapped }),
     });
     const pencilButton = h(
       "button.action",
@@ -233,21 +260,16 @@ const SCREENS = {
       icon("pencil"),
       h("span", {}, "Guess"),
     );
-    const [touch, keys] = scene.salvo
-      ? ["Tap squares to mark them, then Fire.", "Click or Space marks a square. Enter fires."]
-      : [
-          "Tap a square to aim. Tap it again to fire.",
-          "Click to aim, again to fire. Or type B7, Enter.",
-        ];
-    const back = "Tap the small grid to aim again.";
-    const guessing = "Each tap on a square guesses ship, water or nothing.";
     return [
       prompt(scene),
-      sides?.flat(),
+      sides,
       ledger(scene),
-      log(scene),
-      pencil ? inputHint(guessing, guessing) : inputHint(swapped ? back : touch, keys),
-      actions(scene, page, scene.ledger && pencilButton),
+      deck(
+        swap,
+        log(scene),
+        battleHint(scene, page),
+        actions(scene, page, scene.ledger && pencilButton),
+      ),
     ];
   },
 
@@ -331,13 +353,14 @@ const SCREENS = {
  */
 export function screen(scene, page) {
   const turn = scene.boards?.some((board) => board.use === "aim" && board.active);
-  const aimed = turn && (scene.salvo || !scene.boards?.some(onLastShot));
+  const aimed = turn && (scene.salvo || scene.boards?.some((board) => board.armed));
   const properties = {
     tabindex: scene.screen === "sheet" && 0, // so that the keys can scroll it
     key: `${scene.screen} ${scene.id} ${scene.match}`,
     class: [`screen-${scene.screen}`, scene.wide && "wide", turn && "our-turn", aimed && "aimed"],
   };
-  const away = page.local.away && h("p.away", { role: "alert" }, scene.away ?? "Connecting…");
+  const lost = h("span", {}, words(scene.away ?? "Connecting…"));
+  const away = page.local.away && h("p.away", { role: "alert" }, lost);
   const main = h("main", properties, ...(SCREENS[scene.screen]?.(scene, page) ?? []));
   return [header(scene, page), main, h("aside", {}, chat(scene, page), away)];
 }
@@ -351,7 +374,7 @@ export function screen(scene, page) {
 export function dialog(scene, page) {
   /** @type {(title: string, body: Child[], ...buttons: Shape[]) => Shape[]} */
   const framed = (title, body, ...buttons) => [
-    h("h2", { id: "dialog-title" }, title),
+    h("h2", { id: "dialog-title" }, words(title)),
     h("div.body", { key: title, tabindex: 0, role: "group", "aria-label": title }, body),
     h("div.actions", {}, buttons),
   ];

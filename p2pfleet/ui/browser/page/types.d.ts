@@ -12,7 +12,7 @@ export type Local = {
   muted: boolean;
   /** A tap guesses, and does not aim. */
   pencil: boolean;
-  /** On a narrow screen, the player's own grid is the large one. */
+  /** On a small screen, the player's own grid is the large one. */
   swapped: boolean;
   chatting: boolean;
   away: boolean;

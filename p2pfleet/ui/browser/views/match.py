@@ -48,6 +48,7 @@ class MatchView(View[M]):
             super().compose(),
             id="sitting",
             match=(page.state.audit.match or b"").hex(),
+            names=list(map(page.state.audit.name, Seat)),
             clock=self._clock(),
             log=texts(islice(reversed(page.log), LOG_SENT))[::-1],
             chat=self._chat if page.has_chat else None,
@@ -167,6 +168,7 @@ class BattleView(MatchView[BattlePage]):
         return replace(
             under_fire(drawn, state.audit.answers(seat), active=target and page.may_fire),
             use="aim" if target else "",
+            armed=target and page.aim.armed,
             ours=keyboard.is_you(seat),
             roster=roster(state.knowledge(seat.other), page.visible_fleet(seat)),
         )

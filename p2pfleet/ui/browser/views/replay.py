@@ -51,6 +51,7 @@ class ReplayView(View[ReplayPage]):
         seats = sorted(Seat, key=lambda seat: seat is model.viewer)  # as in the battle
         return replace(
             drawn,
+            names=list(map(model.audit.name, Seat)),
             boards=list(map(self._board, seats)),
             prompt=texts([page.news(), page.message, *model.story()]),
             actions=[*drawn.actions, button(page.back())] if model.retry else drawn.actions,

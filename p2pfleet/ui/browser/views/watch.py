@@ -32,6 +32,7 @@ class WatchView(View[WatchPage]):
         audit = self.page.watched.audit
         return replace(
             super().compose(),
+            names=list(map(audit.name, Seat)),
             boards=[_board(audit, seat) for seat in Seat],
             log=texts(
                 turn_line(audit, turn, audit.name(turn.by)) for turn in audit.turns[-LOG_SENT:]

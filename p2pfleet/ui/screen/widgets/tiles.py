@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rich.segment import Segment
 from rich.style import Style
 
-from p2pfleet.model.grids import GLYPHS, LIE, MARKED, Mark, Picture
+from p2pfleet.model.grids import GLOWING, GLYPHS, LIE, MARKED, Mark, Picture
 from p2pfleet.ui.screen.palette import Palette
 from p2pfleet.ui.screen.widgets.hull import Block, Part, blocks_fill_cells, outline
 from p2pfleet_protocol.game.squares import Square
@@ -52,6 +52,8 @@ def tile_at(picture: Picture, square: Square, palette: Palette, size: TileSize) 
     if mark in (Mark.MISS, Mark.HIT) and len(text) >= size.width:
         text = GLYPHS[mark]  # a row of `○11○11` cannot be read, and the fact matters more
     ink, hull = _colours(picture, square, mark, palette)
+    if square in picture.glowing:
+        water, text, ink = palette.heats[-1], picture.labels.get(square, GLOWING), palette.text
     if square in picture.marked:
         text, ink = MARKED, ink if hull else palette.accent
 

@@ -62,7 +62,8 @@ class Player:
         page.goto(address)
 
     def at(self, screen):
-        self.page.wait_for_selector(f"main.screen-{screen}")
+        """Waits until that screen is there, and takes taps."""
+        self.page.wait_for_selector(f"html:not(.settling) main.screen-{screen}")
         return self
 
     def reads(self, text, within="#game"):
@@ -85,9 +86,10 @@ class Player:
         self.cell(name, board).tap() if self.touch else self.cell(name, board).click()
 
     def aim(self, name):
-        if not self.page.locator(f".aim [aria-activedescendant$='-{name}']").count():
+        aimed = self.page.locator(f".aim:not(:has(.spent)) [aria-activedescendant$='-{name}']")
+        if not aimed.count():
             self.tap(name)
-            self.page.wait_for_selector(f".aim [aria-activedescendant$='-{name}']")
+            aimed.wait_for()
 
     def has_turn(self):
         """Waits for it. False once the match is decided."""

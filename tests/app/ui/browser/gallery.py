@@ -1,4 +1,4 @@
-"""Pictures of every screen of the page, at three sizes and in both themes, for a person to judge.
+"""Pictures of every screen of the page, on four phones and two larger screens, for a person to judge.
 
 python -m tests.app.ui.browser.gallery FOLDER [TOUR...]
 python -m tests.app.ui.browser.gallery docs/browser.webp
@@ -12,17 +12,19 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from tests.app.ui.browser.driving import LAPTOP, PHONE, Player, chromium, serve
+from tests.app.ui.browser.driving import LAPTOP, PHONE, Player, chromium, phone_address, serve
 from tests.support.isolation import enter_own_network
 from tests.support.programs import Program, every_square
 
-SIZES = (360, 640), (1280, 800), (1920, 1080)
+PHONE_SIZES = (320, 454), (375, 553), (390, 844), (640, 360)
+SIZES = *PHONE_SIZES, (1280, 800), (1920, 1080)
+LONG_NAME = "Wilhelmina Wolkenstein-W"  # as long as a name may be
 CLASSIC_FLEET = "B2 across, D9 down, E2 down, I4 across, E5 across"
 
 
-def start_with_phone(browser, *options, **player):
+def start_with_phone(browser, *options, name="Ann", **player):
     """A host's page, and a phone that has opened its code."""
-    program = serve("play", "--friend", "Bo", "--phone", "--name", "Ann", *options)
+    program = serve("play", "--friend", "Bo", "--phone", "--name", name, *options)
     host = Player(browser, program.address, **player)
     host.reads("Or open: ")
     address = host.page.get_by_text("Or open: ").inner_text().split()[-1]
@@ -45,7 +47,7 @@ def skirmish(host, phone):
 
 
 def phone_tour(browser, look):
-    host, scan = start_with_phone(browser, "--first", "host", "--clock", "600")
+    host, scan = start_with_phone(browser, "--first", "host", "--clock", "600", name=LONG_NAME)
     look(host, "qr")
     phone = scan()
     look(phone.at("placing"), "placing")
@@ -121,8 +123,22 @@ def rules_tour(browser, look):
     player.cell("B2").click(button="right")
     player.tap("H3")
     look(player, "notepad")
+    rules = "--rules", "salvo-advanced", "--hint", "Bo", "--first", "host", "--fleet", "random"
+    host = Program("play", "--friend", "Bo", "--phone", "--name", LONG_NAME, *rules, stdin=None)
+    child = Player(browser, phone_address(host), PHONE)
+    child.ready()
+    child.at("battle").page.keyboard.type("a1 b2 c3 d4 e5\n")
+    child.reads("Cancel")
+    child.page.wait_for_selector(".glow")
+    look(child, "handicap")
+    host.kill()
+    child.reads("Looking for", "[role=alert]")
+    look(child, "cut-off")
     player = Player(browser, serve("play", "--grid", "26x26", "--ships", "9,7,6,4,2,1,1").address)
     look(player.at("placing"), "large-placing")
+    player = Player(browser, serve("play", "--grid", "15x15", "--fleet", "random").address)
+    assert player.has_turn()
+    look(player, "large-battle")
     player = Player(browser, serve("play", "--rules", "russian", "--first", "host").address)
     player.ready()
     for square in every_square()[3::13]:
@@ -179,17 +195,25 @@ TOURS = {
 }
 
 
-def photograph(player, folder, name):
+def at_each_size(player, sizes):
+    """Yields the name of each size while the page has it. A phone's size comes with touch."""
     page, session = player.page, player.context.new_cdp_session(player.page)
     before = page.viewport_size
-    for width, height in SIZES:
-        session.send("Emulation.setTouchEmulationEnabled", {"enabled": width < height})
+    for width, height in sizes:
+        touch = (width, height) in PHONE_SIZES
+        session.send("Emulation.setTouchEmulationEnabled", {"enabled": touch})
         page.set_viewport_size({"width": width, "height": height})
-        for theme in "dark", "light":
-            page.emulate_media(color_scheme=theme)
-            page.screenshot(path=folder / f"{name}-{width}-{theme}.png")
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        yield f"{width}x{height}"
     session.send("Emulation.setTouchEmulationEnabled", {"enabled": bool(player.touch)})
     page.set_viewport_size(before)
+
+
+def photograph(player, folder, name):
+    for size in at_each_size(player, SIZES):
+        for theme in "dark", "light":
+            player.page.emulate_media(color_scheme=theme)
+            player.page.screenshot(path=folder / f"{name}-{size}-{theme}.png")
 
 
 def readme_picture(browser, path):

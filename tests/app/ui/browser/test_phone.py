@@ -143,9 +143,9 @@ async def test_a_handicap_gives_hints_to_the_phone_alone(http, home):
     plan = FriendPlan(RULES, HOST, "Bo", hinted=frozenset({HOST.other}), phone=True)
     async with running(http, home, plan) as (_, host):
         await placed(host, phone := await scan(await host.open()))
-        await phone.until(lambda _: phone.board("aim")["heat"])
+        await phone.until(lambda _: phone.board("aim")["glowing"])
         await host.wish("hint")
-        assert host.board("aim")["heat"] == {}
+        assert (host.board("aim")["heat"], host.board("aim")["glowing"]) == ({}, [])
 
 
 async def test_the_same_page_goes_on_when_the_host_resumes(http, home):
