@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from p2pfleet.model.lines import Line
 from p2pfleet.start.plans import Options
+from p2pfleet.system.progress import Tracker
 from p2pfleet_protocol.game.battle import Seat
 
 if TYPE_CHECKING:  # the menu loads no cryptography
@@ -22,7 +23,7 @@ UNATTENDED_TIMEOUT = 300.0  # seconds of waiting for another machine, with nobod
 class Services(Protocol):
     """Work that needs a web server or templates, which the model does not import."""
 
-    def save_report(self, audit: "Audit", home: Path) -> Path:
+    def save_report(self, audit: "Audit", home: Path, track: Tracker) -> Path:
         """Write a match's report, and return where it is. It is slow, and may raise `Failure`."""
 
     def write_tournament_page(self, standings: "TournamentStandings", path: Path) -> None:

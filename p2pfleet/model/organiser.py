@@ -57,7 +57,8 @@ class OrganiserModel:
 
     async def run(self, machine: Machine, network: Network) -> None:
         """Run the tournament until there is a champion. Raises `Failure`."""
-        player, self._now = Players(machine.store).named(self._options.player), machine.now
+        player = Players(machine.store).playing_as(self._options.player, self._options.name)
+        self._now = machine.now
         name = self._options.name or player.name
         try:
             await organise(machine, network, self.plan, name, player.identity(), self._show)

@@ -13,6 +13,7 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support.forking import Forked
 from tests.support.records import json_of
 
 COMMAND = [sys.executable, "-m", "p2pfleet"]
@@ -32,7 +33,7 @@ def command_with(name, value):
 
 
 # For a guest that must hear every host before it chooses.
-LISTENING_LONGER = command_with("p2pfleet.start.finding._SETTLE", 5)
+LISTENING_LONGER = command_with("p2pfleet.start.finding.SETTLE", 5)
 
 
 def require(available, reason):
@@ -56,7 +57,12 @@ def wait_until(condition, explain=lambda: ""):
 
 
 class Program:
-    """With `stdin=None` its input stays open, for `type`. Its lines end in \\n on any system."""
+    """A run of the command. With `stdin=None` its input stays open, for `type`.
+
+    Its lines end in \\n on any system. Give `env={}` for one that must start from nothing.
+    """
+
+    forks = False  # conftest sets it, so that the benchmarks never do
 
     running = []  # noqa: RUF012 - conftest ends whatever a test leaves
 
@@ -64,12 +70,16 @@ class Program:
         environment = os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {})
         environment |= {"P2PFLEET_HOME": str(home)} if home else {}
         self._encoding = environment["PYTHONIOENCODING"]
-        self.process = subprocess.Popen(
-            [*prefix, *command, *map(str, arguments)],
-            env=environment,
-            creationflags=subprocess.CREATE_NEW_PROCESS_GROUP if WINDOWS else 0,  # for `interrupt`
-            **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
-        )
+        is_python = command[:2] in ([sys.executable, "-m"], [sys.executable, "-c"])
+        if self.forks and is_python and not prefix and env is None:
+            self.process = Forked([*command[1:], *map(str, arguments)], environment)
+        else:
+            self.process = subprocess.Popen(
+                [*prefix, *command, *map(str, arguments)],
+                env=environment,
+                creationflags=subprocess.CREATE_NEW_PROCESS_GROUP if WINDOWS else 0,  # to interrupt
+                **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
+            )
         Program.running.append(self)
         self.out = self.err = ""
         self._readers = [

@@ -1,23 +1,27 @@
 """How a match ended, in the sections that every front end shows: score, lessons and bests."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
+from typing import TypeVar
 
+from p2pfleet.model.front_end import FrontEnd
 from p2pfleet.model.grids import Picture
 from p2pfleet.model.lines import Line, Tone, problem
 from p2pfleet.model.match.keyboard import Keyboard
 from p2pfleet.model.match.narration import result_text
+from p2pfleet.model.slow_work import with_progress
 from p2pfleet.model.timeline import Timeline, step_picture
-from p2pfleet.records.coach import PlayerReview, Score, conclude
+from p2pfleet.records.coach import PlayerReview, Score, review_match
 from p2pfleet.records.findings import honesty_text
 from p2pfleet.records.history import personal_bests
-from p2pfleet.records.review import review_turns
 from p2pfleet.store.folder import Store
-from p2pfleet.system.background import in_background
+from p2pfleet.system.progress import Tracker
 from p2pfleet_protocol.game.battle import Seat
+
+T = TypeVar("T")
 
 
 class Part(Enum):
@@ -42,6 +46,7 @@ class Ending:
     def __init__(self, keyboard: Keyboard, home: Path) -> None:
         self._keyboard, self._state, self._home = keyboard, keyboard.state, home
         self.reported = False  # a report is being written, or one of the whole match has been
+        self.progress = Line("")  # of a slow review or report, for a screen to show
         self._players: dict[Seat, PlayerReview] = {}  # empty until the review is done
         self._bests: list[str] = []
         self._review: asyncio.Task[None] | None = None
@@ -81,15 +86,29 @@ class Ending:
         fleet = self._state.fleet if self._keyboard.is_you(seat) else None
         return step_picture(timeline, seat, timeline.end, fleet)
 
-    def start_review(self) -> asyncio.Task[None] | None:
+    def start_review(self, front_end: FrontEnd) -> asyncio.Task[None] | None:
         """Begin to review the shots in the background. Returns None if there is nothing new."""
         audit = self._state.audit
         if audit.violations or (self._review and self._reviewed_whole == audit.over):
             return None
         if self._review:
             self._review.cancel()
-        self._reviewed_whole, self._review = audit.over, asyncio.create_task(self._work_out())
+        self._reviewed_whole = audit.over
+        self._review = asyncio.create_task(self._work_out(front_end))
         return self._review
+
+    async def wait_for(self, front_end: FrontEnd, label: str, work: Callable[[Tracker], T]) -> T:
+        """Do slow work on this match, with its progress in view, and return its result."""
+
+        def draw(progress: Line) -> None:
+            self.progress = progress
+            front_end.changed()
+
+        show = draw if front_end.has_screen else front_end.say
+        try:
+            return await with_progress(front_end, label, work, show)
+        finally:
+            self.progress = Line("")
 
     def _people(self) -> list[Seat]:
         """Return those at this screen. The loser is first, since they want the lesson most."""
@@ -123,15 +142,15 @@ class Ending:
             for lesson in self._players[seat].lessons[: 1 if people[1:] else None]
         ]
 
-    async def _work_out(self) -> None:
-        self._players, self._bests = await in_background(self._reviews_and_bests)
+    async def _work_out(self, front_end: FrontEnd) -> None:
+        found = await self.wait_for(front_end, "Reviewing the match", self._reviews_and_bests)
+        self._players, self._bests = found
 
-    def _reviews_and_bests(self) -> tuple[dict[Seat, PlayerReview], list[str]]:
+    def _reviews_and_bests(self, track: Tracker) -> tuple[dict[Seat, PlayerReview], list[str]]:
         audit, store = self._state.audit, Store(self._home)
         bests = [
             self._keyboard.addressed(seat, best)
             for seat in self._people()
             for best in personal_bests(store, audit, seat)
         ]
-        turns = list(review_turns(audit.rules, audit.turns))
-        return conclude(audit, self._home, turns).players, bests
+        return review_match(audit, self._home, track).players, bests

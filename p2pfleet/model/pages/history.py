@@ -1,11 +1,8 @@
 """Past matches, how the player is coming on against each opponent, and their habits."""
 
 import asyncio
-from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import CancelledError
 from functools import partial
-from threading import Event, Lock
-from typing import Any
+from threading import Lock
 
 from p2pfleet.failure import Failure
 from p2pfleet.model.blocks import Block, Choices, Grids, Row, Table, paragraphs
@@ -32,13 +29,14 @@ from p2pfleet.model.navigator import Navigator, OwnPage
 from p2pfleet.model.page import Layout
 from p2pfleet.model.pages.replay import ReplayPage
 from p2pfleet.model.replay import ReplayModel
+from p2pfleet.model.slow_work import with_progress
 from p2pfleet.records.history import History, PastMatch, read_history
 from p2pfleet.store.folder import Store
 from p2pfleet.system.background import in_background
+from p2pfleet.system.progress import Tracker
 from p2pfleet.wording import date_text
 
 _FIRST_LISTED = 8  # matches
-_DRAW_PROGRESS_EVERY, _SAY_PROGRESS_EVERY = 0.2, 3.0  # seconds
 # A page that is opened again waits for the last one's audit to stop, and then finds it cached.
 _READING = Lock()
 
@@ -51,28 +49,21 @@ class HistoryPage(OwnPage):
         super().__init__(navigator)
         self.history = History(None, [], [], [], None)
         self.message, self.busy = Line("Reading the records…"), True
-        self._progress = self.message  # written by the thread that reads
-        self._closed = Event()
         self._listed = _FIRST_LISTED
         self._opening: asyncio.Task[None] | None = None
 
     async def run(self) -> None:
         """Read the history, and show how far any audit has got. Closing the page stops it."""
-        reading = in_background(self._read)
-        every = _DRAW_PROGRESS_EVERY if self.stack.front_end.has_screen else _SAY_PROGRESS_EVERY
         try:
-            while not (await asyncio.wait([reading], timeout=every))[0]:
-                self.tell(self._progress)
-            self.history = reading.result()
+            self.history = await with_progress(
+                self.stack.front_end, "Reading the records", self._read, self._show_progress
+            )
         except Failure as failure:
             self.busy = False
             self.tell(problem(failure))
         else:
             self.busy = False
             self.tell(Line("" if self.history.matches else NO_MATCHES, "text"))
-        finally:
-            self._closed.set()
-            reading.cancel()
 
     def title(self) -> str:
         return history_title(self.history)
@@ -121,28 +112,20 @@ class HistoryPage(OwnPage):
     def _list_more(self) -> None:
         self._listed *= 3
 
-    def _read(self) -> History:
+    def _read(self, track: Tracker) -> History:
         options = self.profile.options
         with _READING:
-            return read_history(Store(options.home), options.player, self._track)
+            return read_history(Store(options.home), options.player, track)
 
-    def _track(self, results: Iterable[Any], total: int, label: str) -> Iterator[Any]:
-        """Pass the results through while noting the progress, and stop once the page is closed."""
-        if self._closed.is_set():
-            raise CancelledError
-        for done, result in enumerate(results, 1):
-            self._progress = Line(f"{label} new records: {done} of {total}…")
-            yield result
-            if self._closed.is_set():
-                if isinstance(results, Generator):
-                    results.close()  # which ends its processes
-                raise CancelledError
+    def _show_progress(self, progress: Line) -> None:
+        if progress != self.message:
+            self.tell(progress)
 
     def _replay(self, past: PastMatch) -> None:
         if self._opening:
             self._opening.cancel()
         self.busy = True
-        self.tell(Line("Auditing the record…"))
+        self.tell(Line("Checking the record…"))
         self._opening = self.stack.spawn(self._open_replay(past))
 
     async def _open_replay(self, past: PastMatch) -> None:

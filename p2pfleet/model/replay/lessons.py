@@ -1,14 +1,17 @@
 """The review of a replayed match, as far as it has been worked out, and what it teaches."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from p2pfleet.model.front_end import FrontEnd
+from p2pfleet.model.lines import Line
+from p2pfleet.model.slow_work import with_progress
 from p2pfleet.model.timeline import Timeline
-from p2pfleet.records.coach import COSTLIEST, MatchReview, PlayerReview, conclude
-from p2pfleet.records.review import TurnReview, review_turns
-from p2pfleet.system.background import in_background
+from p2pfleet.records.coach import COSTLIEST, MatchReview, PlayerReview, review_match
+from p2pfleet.records.review import TurnReview
 from p2pfleet_protocol.game.battle import Seat
+
+_REVIEWING = "Reviewing the match"
 
 
 class Lessons:
@@ -21,20 +24,23 @@ class Lessons:
         self._home = home
         self.turns = list(review.turns) if review else []  # the reviews so far, in order
         self._players: dict[Seat, PlayerReview] = review.players if review else {}
+        self._progress = Line(f"{_REVIEWING}…")
 
     @property
     def done(self) -> bool:
         return bool(self._players)
 
-    async def work_out(self, progressed: Callable[[], None]) -> None:
-        """Review each turn, and then each player. `progressed` is called after every step."""
-        turns = review_turns(self._audit.rules, self._audit.turns)
-        while review := await in_background(lambda: next(turns, None)):
-            self.turns.append(review)
-            progressed()
-        whole = await in_background(partial(conclude, self._audit, self._home, self.turns))
-        self._players = whole.players
-        progressed()
+    async def work_out(self, front_end: FrontEnd) -> None:
+        """Review each turn, and then each player. Until then, `score_lines` has the progress."""
+
+        def show(progress: Line) -> None:
+            self._progress = progress
+            if not front_end.has_screen:
+                front_end.say(progress)
+            front_end.changed()
+
+        work = partial(review_match, self._audit, self._home, on_turn=self.turns.append)
+        self._players = (await with_progress(front_end, _REVIEWING, work, show)).players
 
     def costliest(self) -> list[TurnReview]:
         """Return the learners' few worst turns, the worst first."""
@@ -62,8 +68,7 @@ class Lessons:
     def score_lines(self) -> list[str]:
         """Return each player's shots against par or, until those are known, the progress."""
         if not self.done:
-            tenths = min(10 * len(self.turns) // max(len(self._audit.turns), 1), 9)
-            return [f"Reviewing the shots: {tenths * 10}%"]
+            return [self._progress.text]
         viewer = self._viewer
         return [
             self._players[seat].score.text("You" if seat is viewer else self._audit.name(seat))

@@ -25,8 +25,8 @@ def standings_lines(standings: Standings, *, draws: bool) -> list[str]:
 def table_of(standings: TournamentStandings, *, draws: bool) -> list[str]:
     """Return a tournament's table, in sentences if tables may not be drawn."""
     if not draws:
-        return standings.spoken()
-    return [*table_lines(standings.rows()), *filter(None, [standings.key])]
+        return [*standings.spoken(), *standings.tie_breaks]
+    return [*table_lines(standings.rows()), *filter(None, [standings.key]), *standings.tie_breaks]
 
 
 def tournament_lines(standings: TournamentStandings, *, draws: bool) -> list[str]:
