@@ -38,6 +38,12 @@ def cpu_seconds(pid):
     return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
 
+def cpu_seconds_in_all(pid):
+    """Like `cpu_seconds`, to 10 ms, but with the threads and child processes that have ended."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
 class OnTerminal:
     """A program on a pseudo-terminal."""
 
