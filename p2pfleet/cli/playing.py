@@ -220,7 +220,7 @@ def _can_resume(state: "SeatState") -> bool:
 
 
 def _conclude_tournament(outcome: "Outcome", copy: Path | None, told: bool) -> ExitCode:
-    from p2pfleet.records.tournament import TournamentStandings
+    from p2pfleet.records.tournament import TournamentStandings, discrepancy_text
     from p2pfleet.store.folder import Store
     from p2pfleet.store.records import read_record
     from p2pfleet.store.tournaments import has_place
@@ -231,6 +231,8 @@ def _conclude_tournament(outcome: "Outcome", copy: Path | None, told: bool) -> E
         standings, code = TournamentStandings(tournament), ExitCode.FAIR
         if not told:
             console.say(standings.headline, *table_of(standings, draws=console.draws))
+    if not told:
+        console.say(*map(discrepancy_text, outcome.discrepancies))
     if outcome.timed_out:
         console.say("Gave up waiting for the organiser.")
     if outcome.place and not has_place(Store(data_folder()), outcome.place):

@@ -4,12 +4,12 @@ import asyncio
 from dataclasses import replace
 
 from p2pfleet.model.command import Command, Prominence
-from p2pfleet.model.pages.proofs import proofs_command
 from p2pfleet.model.lines import Line
 from p2pfleet.model.match import commands, narration
 from p2pfleet.model.match.sitting import Sitting
 from p2pfleet.model.page import Layout, PageStack
 from p2pfleet.model.pages.match import MatchPage
+from p2pfleet.model.pages.proofs import proofs_command
 from p2pfleet.model.pages.replay import ReplayPage
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.model.saving import Saver, evidence_in

@@ -4,6 +4,7 @@ import { pair } from "./board.js";
 import { h, icon } from "./dom.js";
 import { chooser } from "./files.js";
 import { sum } from "./sums.js";
+import { words } from "./words.js";
 
 /** @import { Button, Input, Page, Part, TablePart, Text } from "./types.js" */
 /** @import { Child, Shape } from "./dom.js" */
@@ -17,7 +18,7 @@ const QUIET_ZONE = 4; // modules
  */
 export function line({ text, tone, loud, keys }, tag = "p") {
   const classes = [`tone-${tone}`, loud && "loud"];
-  return h(tag, { class: classes }, text, keys && h("span.with-keys", {}, keys));
+  return h(tag, { class: classes }, words(text), keys && h("span.with-keys", {}, keys));
 }
 
 /**
@@ -48,7 +49,7 @@ export function button(one, page, kind = "action", content = undefined) {
 export function choice(one, page) {
   const card = button(one, page, "choice", [
     one.icon && icon(one.icon),
-    h("span.words", {}, h("b", {}, one.label), one.note && h("small", {}, one.note)),
+    h("span.words", {}, h("b", {}, words(one.label)), one.note && h("small", {}, one.note)),
     one.keys && h("kbd.with-keys", { "aria-hidden": "true" }, one.keys[0]),
   ]);
   const properties = {
@@ -88,7 +89,7 @@ function field(one, page) {
   /** @param {{target: HTMLSelectElement}} event */
   const oninput = ({ target }) =>
     page.wish(name, choices ? { number: target.selectedIndex } : { text: target.value });
-  const options = choices?.map((text) => h("option", {}, text));
+  const options = choices?.map((text) => h("option", { value: text }, text));
   const input = options
     ? h("select", { id: name, value, oninput }, options)
     : textInput(one, { oninput });
@@ -133,11 +134,15 @@ function qr(rows) {
  * @param {TablePart} block
  * @param {Page} page
  */
-function table({ heading, columns, rows }, page) {
+function table({ heading, columns, rows, names }, page) {
   const head = columns.map((text) => (text ? h("th", { scope: "col" }, text) : h("td")));
   const body = rows.map(({ cells: texts, tone, loud, button: its, downloads = [] }) => {
     const cells = texts.map((text, column) =>
-      h("td", { "data-column": columns[column] }, h("bdi", {}, text)),
+      h(
+        "td",
+        { "data-column": columns[column], class: column === names && "who" },
+        h("bdi", {}, words(text)),
+      ),
     );
     const properties = { class: [`tone-${tone}`, loud && "loud"] };
     const buttons = its && [its, ...downloads].map((one) => button(one, page));
@@ -148,7 +153,8 @@ function table({ heading, columns, rows }, page) {
     h("thead", {}, h("tr", {}, head, rows.some((row) => row.button) && h("td"))),
     h("tbody", {}, body),
   ];
-  return h("div.scrolls", properties, h("table", { class: columns.length > 4 && "long" }, whole));
+  const kind = names === undefined ? columns.length > 4 && "long" : "ranking";
+  return h("div.scrolls", properties, h("table", { class: kind }, whole));
 }
 
 /**
@@ -182,9 +188,9 @@ function content(one, page) {
     case "qr":
       return qr(one.rows);
     case "code":
-      return h("p", {}, one.text);
+      return h("p", { translate: "no", vars: { letters: [...one.text].length } }, one.text);
     case "commands":
-      return one.commands.map((command) => h("code", {}, command));
+      return one.commands.map((command) => h("code", { translate: "no" }, command));
     case "radar":
       return radar();
     case "sum":

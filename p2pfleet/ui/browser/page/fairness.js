@@ -3,6 +3,7 @@
 import { blocks, line } from "./blocks.js";
 import { roster, side } from "./board.js";
 import { h, icon } from "./dom.js";
+import { words } from "./words.js";
 
 /** @import { Page, Scene } from "./types.js" */
 /** @import { Child, Shape } from "./dom.js" */
@@ -18,7 +19,7 @@ function answer({ headline }) {
   if (!headline) return null;
   const sign = SIGNS[headline.tone];
   const properties = { key: headline.text, class: `is-${headline.tone}` };
-  return h("div.answer", properties, sign && icon(sign), h("h2", {}, headline.text));
+  return h("div.answer", properties, sign && icon(sign), h("h2", {}, words(headline.text)));
 }
 
 /**

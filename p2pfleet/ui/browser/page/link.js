@@ -99,6 +99,11 @@ export class Link {
     return fetch(path, { method: "POST", headers: { "Seat-Key": this.#key }, body });
   }
 
+  /** Forgets the input that has not been sent, so that none of it acts long after it was made. */
+  dropInput() {
+    this.#waiting = [];
+  }
+
   /** Opens a request. The answer to any earlier one is ignored, and the program soon ends it. */
   async #ask() {
     clearTimeout(this.#timer);

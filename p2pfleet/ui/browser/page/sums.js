@@ -12,7 +12,11 @@ export function sum({ lines, conclusion, holds }) {
     // The key makes a number that changes a new element, which the stylesheet then flashes.
     h(
       "dd",
-      { key: `${label} ${value}`, class: [is_number && "number", compared && "compared"] },
+      {
+        key: `${label} ${value}`,
+        translate: is_number && "no",
+        class: [is_number && "number", compared && "compared"],
+      },
       value,
     ),
   ]);
