@@ -35,7 +35,7 @@ WATCH = """() => {
 
 def check(player, path):
     """Return the page's own times for one file, in milliseconds."""
-    player.page.locator(".drop").wait_for()
+    player.page.locator(".dropzone").wait_for()
     player.page.evaluate(WATCH)
     player.page.set_input_files("input[type=file]", path)
     times = player.page.evaluate("() => window.checked")

@@ -108,7 +108,7 @@ class Narrator:
             if seat not in self._told_locked and (hashed := match.state.audit.commitment(seat)):
                 self._told_locked.add(seat)
                 whose = match.keyboard.whose(seat)
-                self.note(Line(f"{whose} fleet is locked. Its hash is {start_of(hashed)}"))
+                self.note(Line(f"{whose} fleet is locked. Its hash is {start_of(hashed, 4)}"))
 
     def _tell_link(self, link: LinkStatus, match: Match) -> None:
         state, contact, before = match.state, link.contact, self._told_link

@@ -126,6 +126,8 @@ class CheckPage(_CheckingPage):
         return [paragraphs("", [_ABOUT]), source, Choices("", [last], "check")]
 
     def take_files(self, files: Sequence[File]) -> None:
+        while (top := self.stack.top) and top is not self:  # they may be dropped on a verdict
+            self.stack.close(top)
         self.check(partial(check_files, files, self.profile.options.home))
 
     def _check_named(self, typed: str) -> None:

@@ -66,6 +66,8 @@ async def test_a_file_that_holds_no_match_has_a_verdict_and_nothing_to_do(home):
         page = await red.reach(VerdictPage)
         assert (page.audit.verdict, page.commands(), blocks(page, Grids)) == ("invalid", [], [])
         assert "\x1b" not in page.blocks()[-1].lines[0].text
+        red.navigation.pages[0].take_files([])
+        await red.is_told("no record among these files")
 
 
 async def test_a_tournament_leads_to_its_matches_and_each_to_its_verdict(home):
@@ -115,7 +117,7 @@ async def test_a_report_that_is_saved_from_a_check_keeps_both_copies(home, tmp_p
 async def test_both_players_are_told_both_hashes_and_can_see_them_opened(home):
     async with two_machines(home) as (red, blue):
         audit = red.state.audit
-        mine, theirs = (audit.commitment(seat)[:8].hex(" ", 2) for seat in (HOST, GUEST))
+        mine, theirs = (audit.commitment(seat)[:4].hex(" ", 2) for seat in (HOST, GUEST))
         assert [line for line in red.log if "locked" in line] == [
             f"Your fleet is locked. Its hash is {mine}…",
             f"Blue's fleet is locked. Its hash is {theirs}…",

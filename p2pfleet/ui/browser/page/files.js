@@ -49,7 +49,7 @@ async function send(files, limits, page) {
 /** What to do with dropped files. It is set while the page has a place for them.
  * @type {((files: Named[]) => void) | undefined} */
 let takeDropped;
-const takesFiles = () => Boolean(takeDropped && document.querySelector(".drop, .screen-verdict"));
+const takesFiles = () => Boolean(takeDropped && document.querySelector(".dropzone, .screen-verdict"));
 
 /**
  * @param {FilesPart} limits
@@ -64,7 +64,7 @@ export function chooser(limits, page) {
     if (files.length) takeDropped?.(files.map((file) => [file.name, file]));
   };
   return h(
-    "label.drop",
+    "label.dropzone",
     {},
     icon("check"),
     h("b", {}, "Drop files or a folder here"),
