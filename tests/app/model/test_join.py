@@ -66,6 +66,7 @@ async def test_a_game_that_goes_keeps_its_line_so_that_no_other_moves(home, room
         assert lines(blue)["Amy"] == "classic, code, 30 s, watchers, 127.0.0.1:1"
         assert lines(blue)["Old"] == "another release of p2pfleet"
         room.put(BO, CY)
+        await blue.is_told("one of 2 games")
         assert (list(lines(blue)), lines(blue)["Amy"]) == (["Amy", "Bo", "Cy", "Old"], "gone")
         blue.press(f"game {AMY.id.hex()}")
         assert (blue.page.message.text, started) == ("That game is no longer waiting.", [])
