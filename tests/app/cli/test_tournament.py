@@ -212,3 +212,13 @@ def test_a_second_organiser_is_kept_out_of_the_folder_whatever_their_data_folder
     with TournamentFolder(cup).locked():
         failure = invoke("tournament", cup, "--port", 0).exception
     assert failure.sentence == "This tournament is open in another p2pfleet."
+
+
+def test_a_ruling_after_the_end_changes_the_champion_and_the_page(cup, home):
+    Store(home).disk.write(home / "identity.key", ORGANISER.private_bytes_raw())
+    organiser = Program("tournament", cup, "--port", 0, stdin=None)
+    organiser.type("award 7 Cy\n")  # and its input stays open
+    assert organiser.finish() == 0
+    assert json.loads(invoke("standings", cup, "--json").output)["champion"] == "Cy"
+    assert "Cy is the champion" in (cup / "tournament.html").read_text("utf-8")
+    assert not list(Store(home).live.iterdir())

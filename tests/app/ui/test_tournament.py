@@ -27,7 +27,7 @@ async def test_from_the_menu_to_a_champion_by_a_ruling(tmp_path, monkeypatch):
             await desk.until("2 players are here")
             await desk.press("s")
             await ann.until("Round 1 of 1: you play Bo")
-            await desk.until("placing ships")
+            await desk.until("for [b]Ann to place")
             await desk.press("r", "enter")
             await desk.click_on("Award match 1 to [b]Ann")
             await desk.until("The table marks it as your ruling")

@@ -27,8 +27,8 @@ from tests.support.states import watched
 @pytest.mark.parametrize("room", [(49, 21), (104, 42)])
 def test_every_match_shows_within_the_room_that_there_is(count, room):
     odd = watched(0, rules=replace(CLASSIC, rows=7, columns=13))
-    matches = [odd, *[watched(1)] * (count - 1)]
-    lines = overview(matches, count - 1, *room, NIGHT).split("\n")
+    matches = [odd, *map(replace, [watched(1)] * (count - 1))]
+    lines = overview(dict.fromkeys(matches, "to fire"), count - 1, *room, NIGHT).split("\n")
     assert len(lines) <= room[1]
     assert "\n".join(line.plain[: room[0]] for line in lines).count("Host") == min(count, room[1])
     assert any(f"[{count}]" in line.plain for line in lines)
@@ -52,7 +52,7 @@ async def test_a_key_enlarges_a_match_whose_fleets_show_only_once_revealed(home)
 
 
 def test_a_lone_match_grows_to_fill_a_projector():
-    lines = overview([watched(1)], 0, 104, 42, NIGHT).split("\n")
+    lines = overview({watched(1): "to fire"}, 0, 104, 42, NIGHT).split("\n")
     assert (lines[-1].cell_len, len(lines)) == (2 * 10 * 5 + 1, 2 + 10 * 3)
     assert re.match(r"Host 1 \d■ +\[b]Guest 1 \d■", lines[1].plain)  # each count by its owner
 

@@ -7,7 +7,7 @@ import { drawing, h, icon } from "./dom.js";
 /** @import { Page, Scene } from "./types.js" */
 /** @import { Child, Shape } from "./dom.js" */
 
-const MOST_MATCHES = 12; // on one page of the hall; more would be too small to follow
+const MOST_MATCHES = 9; // on one page of the hall; more would be too small to follow
 
 /**
  * @param {string} label

@@ -55,9 +55,11 @@ def overview(
                 for one, head in zip(matches, heads, strict=True)
             ]
             return Text("\n").join(_flow(tiles, width))
-    page = chosen // height if turn is None else turn % ceil(len(matches) / height)
+    first = max(chosen + 1 - height, 0)
+    if turn is not None:
+        first = turn % ceil(len(matches) / height) * height
     lines = [_line(one, *head, width) for one, head in zip(matches, heads, strict=True)]
-    return Text("\n").join(lines[page * height : (page + 1) * height])
+    return Text("\n").join(lines[first : first + height])
 
 
 def _fits(matches: Sequence[Watched], scale: _Scale, width: int, height: int) -> bool:
