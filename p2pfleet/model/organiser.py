@@ -65,8 +65,8 @@ class OrganiserModel:
 
     async def run(self, machine: Machine, network: Network) -> None:
         """Run the tournament until it is over and `stays` no longer. Raises `Failure`."""
-        player, self._now = Players(machine.store).named(self._options.player), machine.now
-        name, key = self._options.name or player.name, player.identity()
+        player = Players(machine.store).playing_as(self._options.player, self._options.name)
+        name, key, self._now = self._options.name or player.name, player.identity(), machine.now
         try:
             await organise(machine, network, self.plan, name, key, self._show, self.stays)
         finally:

@@ -12,7 +12,7 @@ import msgspec
 
 from p2pfleet.failure import Failure
 from p2pfleet.start.plans import Options
-from p2pfleet.store.settings import keeps_a_match, load_settings, save_settings
+from p2pfleet.store.settings import keeps_a_match, load_settings, save_changes
 from p2pfleet.system.background import in_background
 from p2pfleet.wording import parse_own_name
 
@@ -42,10 +42,9 @@ class Profile:
 
     def remember(self, **choices: Any) -> None:
         """Change these settings, now and for next time."""
-        if (stored := load_settings(self.options.home)).name:  # a first match may have set it
-            choices["name"] = stored.name
-        self.settings = msgspec.structs.replace(self.settings, **choices)
-        save_settings(self.options.home, self.settings)
+        changed = msgspec.structs.replace(self.settings, **choices)
+        stored = save_changes(self.options.home, self.settings, changed)
+        self.settings = msgspec.structs.replace(changed, name=stored.name)  # `Players` sets this
 
     def players(self) -> list[str]:
         return [player.name for player in self._players().everyone()]

@@ -14,6 +14,7 @@ from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.presets import CLASSIC
 from tests.benchmarks.figures import best_time, figure
 from tests.benchmarks.network import time_to_join
+from tests.benchmarks.waits import forget
 from tests.support.duel import GUEST, KEYS, NEW_YEAR, Duel, key_from
 from tests.support.programs import Program, run
 from tests.support.records import keep
@@ -32,27 +33,28 @@ def _fill(home, format, matches):
         return pool.map(partial(_play, home, format), range(matches))
 
 
-def _forget(home):
-    for cache in home.glob("*.cache"):
-        cache.unlink()
-
-
 def _cold(home, cores, *command):
     def work():
         on_cores = ["taskset", "--cpu-list", ",".join(map(str, cores))]
         assert run(*command, home=home, prefix=on_cores).out.count('"fair"') == _AUDITED
 
-    _forget(home)
+    forget(home)
     return best_time(work, 1)
 
 
 def _on_two_cores(home):
     _fill(home, 2, _AUDITED)
     cores = sorted(os.sched_getaffinity(0))
-    for command in (("verify", "--json", home / "records"), ("history", "--json")):
-        one, two = (_cold(home, cores[:count], *command) for count in (1, 2))
+    # A run on two cores can be out by a tenth, and `history` is nearer than that to its target.
+    # Runs on one core are steadier. The two kinds alternate, so that a drift favours neither.
+    for rounds, *command in ((1, "verify", "--json", home / "records"), (3, "history", "--json")):
+        seconds = {1: [], 2: []}
+        for count in (2, 1, 2, 2) * rounds:
+            seconds[count].append(_cold(home, cores[:count], *command))
+        one, two = map(median, seconds.values())
         what = f"{command[0]} of {_AUDITED} new records, two cores / one"
-        yield figure(what, two / one, "x", round(1 / 1.7, 3), f"{two:.1f} s and {one:.1f} s")
+        detail = f"{two:.1f} s, from {min(seconds[2]):.1f} to {max(seconds[2]):.1f}; {one:.1f} s"
+        yield figure(what, two / one, "x", round(1 / 1.7, 3), detail)
 
 
 def _joining(home):
@@ -107,7 +109,7 @@ def _party(home):
     )
     pairs = []
     for n in range(5):
-        _forget(home)
+        forget(home)
         folders = home / "records", home / f"empty{n}"
         pairs.append([_watching_after(home, folder) for folder in folders])
     full, empty = map(median, zip(*pairs, strict=True))

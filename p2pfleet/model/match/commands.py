@@ -14,7 +14,6 @@ from p2pfleet.model.match.state import Match
 from p2pfleet.model.page import PageStack
 from p2pfleet.play.events import Contact
 from p2pfleet.play.participant import Say, Wish
-from p2pfleet.system.background import in_background
 from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.names import check_text, printable
 from p2pfleet_protocol.session.messages import MAX_CHAT
@@ -166,7 +165,7 @@ def report(stack: PageStack, sitting: Sitting, match: Match) -> Command:
     async def write() -> None:
         save = partial(sitting.front_end.services.save_report, audit, sitting.options.home)
         try:
-            path = await in_background(save)
+            path = await ending.wait_for(sitting.front_end, "Writing the report", save)
         except Failure as failure:
             ending.reported = False
             note(problem(failure))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from p2pfleet.model.match import commands
 from p2pfleet.model.match.ending import Part
@@ -20,6 +21,7 @@ from p2pfleet.play.events import (
 )
 from p2pfleet.records.league_table import Row
 from p2pfleet.store.records import short_id
+from p2pfleet.ui.background_colour import terminal_is_light
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.player import PlainPlayer
 from p2pfleet.ui.plain.prompt import Prompt
@@ -70,7 +72,7 @@ class PlainSitting:
 
             from p2pfleet.ui.qr import qr_text  # segno loads only for a phone
 
-            rich.print(qr_text(event.address, dark_terminal=True))
+            rich.print(qr_text(event.address, dark_terminal=not terminal_is_light()))
         if not sitting.options.unattended:
             self.player.show(event)
         if isinstance(event, Seated):
@@ -135,8 +137,9 @@ class PlainSitting:
     async def _review(self, match: Match) -> None:
         """Tell the ending once the shots are reviewed, or without that if it fails or is slow."""
         try:
-            if review := match.ending.start_review():
-                await asyncio.wait([review], timeout=REVIEW_WAIT)
+            if review := match.ending.start_review(self._sitting.front_end):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(review, REVIEW_WAIT)
         finally:
             self._console.say(*_ending_lines(match, self._console.draws))
 

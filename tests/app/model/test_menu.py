@@ -210,7 +210,7 @@ async def test_a_history_shows_its_progress_and_stops_its_audit_when_it_is_close
     monkeypatch.setattr(history, "read_history", slow_reading)
     async with at(home) as red:
         red.press("history")
-        await red.is_told(" of 300")
+        await red.is_told("Auditing: ")
         for _ in range(4):
             red.press("back")
             red.press("history")
