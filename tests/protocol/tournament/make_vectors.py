@@ -1,12 +1,16 @@
 """Makes the frozen tournaments: `python -m tests.protocol.tournament.make_vectors FOLDER`.
 
 Each is a folder of its own. `expected.json` says what a checker should find in each.
+`copies.json` is not made here.
 """
 
 import json
 import sys
 from pathlib import Path
 
+from p2pfleet_protocol.fairplay.entries import read_entry, sign_entry
+from p2pfleet_protocol.fairplay.record import record_of, split_entries
+from p2pfleet_protocol.session.messages import Signed
 from p2pfleet_protocol.tournament.evidence import check_record
 from p2pfleet_protocol.tournament.log import (
     Basis,
@@ -81,6 +85,61 @@ def taken_up():
     return room
 
 
+def bad_proof():
+    """A conviction that only a checker of the proofs can confirm."""
+
+    def tamper(message):
+        entry = isinstance(message, Signed) and read_entry(message.entry)
+        if not (entry and b"commit" in entry.body[:8]):
+            return [message]
+        body = entry.body[:-40] + bytes([entry.body[-40] ^ 1]) + entry.body[-39:]
+        return [Signed(sign_entry(ann.key, entry.seat, entry.previous, body))]
+
+    ann = (room := Room(["Ann", "Bo"], start_at=2)).guest("Ann")
+    ann.on_seat = lambda end: setattr(end, "tamper", tamper)
+    return room.run()
+
+
+def field(count):
+    return [entered(f"P{number}") for number in range(count)]
+
+
+def won(pairing, seat=HOST):
+    return Decided(pairing, seat, Basis.AWARD, None)
+
+
+def void(pairing):
+    return Decided(pairing, None, Basis.VOID, None)
+
+
+def in_format_1(entry):
+    return "entered", entry.name, entry.key
+
+
+def sound_logs():
+    """Logs that each turn on one rule."""
+    replay = [void(0), Replayed(0), won(2)]
+    upset = [Round(2, ((0, 1), (3, 2)), None), won(0), won(1)]
+    two_pairs, crossed = ((0, 1), (2, 3)), ((0, 2), (1, 3))
+    for name, facts in {
+        # P0 and P3 end on one point each, but P3 has met the stronger opponents.
+        "opposition": [*field(5), *upset, Round(2, ((2, 4),), None), won(2)],
+        "replayed-in-a-play-off": [*field(4), Round(None, two_pairs, None), *replay, won(1)],
+        "void-and-bye-in-a-play-off": [*field(5), Round(None, crossed, 4), void(0), won(1)],
+        "bye-among-seven": [*field(7), Round(4, ((0, 1),), 2)],
+        "name-of-a-removed-player": [*field(2), Removed(0), Entered("P0", entered("Ann").key)],
+    }.items():
+        tournament = founded()
+        for fact in facts:
+            write(tournament, fact)
+        yield name, tournament.log
+    old = founded(log_format=1)
+    byes = [Round(2, ((0, 1),), 2), won(0), Format(2), Round(2, ((0, 2),), 1)]
+    for fact in (*map(in_format_1, field(3)), *byes):
+        write(old, fact)
+    yield "swiss-by-a-bye-in-format-1", old.log
+
+
 def false_results():
     """Logs of sound entries, beside a record that does not bear them out."""
     room = Room(["Ann", "Bo"], start_at=2).run()
@@ -96,11 +155,21 @@ def false_results():
         for seat, basis in results:
             write(tournament, Decided(0, seat, basis, signed))
         yield f"false-{name}", tournament.log, record
+    another = Room(["Cy", "Di"], start_at=2).run().records[0]
+    for name, kept, signed_for in (
+        ("hash", record_of(list(split_entries(record))[:-1]), record),
+        ("missing-record", None, record),
+        ("invalid-record", record[:-1], record[:-1]),
+        ("other-match", another, another),
+    ):
+        result = Decided(0, winner, Basis.AWARD, record_digest(signed_for))
+        write(tournament := cut(played, 5), result)
+        yield f"false-{name}", tournament.log, *filter(None, [kept])
     yield "unsound-cut-before-a-pairing", cut(played, 4).log, record
 
 
 def unsound_logs():
-    """Damaged logs in which the organiser signed every entry."""
+    """Logs with one fault each."""
     three, first = [entered(name) for name in ("Ann", "Bo", "Cy")], Round(3, ((0, 1),), None)
     begun = [*three, first]
     decided = [*begun, Decided(0, HOST, Basis.AWARD, None)]
@@ -126,6 +195,11 @@ def unsound_logs():
         "end-within-a-round": [*begun, Concluded(0)],
         "end-before-a-round": [*three, Concluded(0)],
         "champion-who-does-not-lead": [*decided, Concluded(1)],
+        "ruling-with-another-record": [*decided, Decided(0, GUEST, Basis.AWARD, bytes(32))],
+        "ruling-on-a-replayed-pairing": [*begun, void(0), Replayed(0), won(0)],
+        "bye-among-six": [*field(6), Round(5, ((0, 1),), 2)],
+        "too-many-players": field(65),
+        "round-after-the-end": [*decided, Concluded(0), won(0), first],
         "entry-after-the-end": [*decided, Concluded(0), entered("Di")],
     }.items():
         tournament = founded()
@@ -134,7 +208,14 @@ def unsound_logs():
         yield f"unsound-{name}", tournament.log + sign_fact(ORGANISER, tournament.head, facts[-1])
     old = founded(log_format=1)
     yield "unsound-phone-in-format-1", old.log + sign_fact(ORGANISER, old.head, three[0])
+    for fact in (*map(in_format_1, three), first):
+        write(old, fact)
+    away = sign_fact(ORGANISER, old.head, Decided(0, HOST, Basis.AWAY, None))
+    yield "unsound-away-in-format-1", old.log + away
     new = founded()
+    yield "unsound-signature", new.log + sign_fact(key_from("Ann"), new.head, three[0])
+    yield "unsound-cut-within-an-entry", new.log + sign_fact(ORGANISER, new.head, three[0])[:-1]
+    yield "unsound-newer-header", log_header(3) + new.log.removeprefix(log_header(2))
     short = sign_fact(ORGANISER, new.head, ("entered", "Ann", three[0].key))
     yield "unsound-entered-without-phone", new.log + short
     yield "unsound-header", log_header(1) + new.log.removeprefix(log_header(2))
@@ -161,9 +242,9 @@ def findings_in(folder):
 
 
 def main(root):
-    for name, room in {"swiss": swiss(), "all-meet": all_meet(), "taken-up": taken_up()}.items():
-        room.save(root / name)
-    for name, log, *records in (*false_results(), *unsound_logs()):
+    for make in (swiss, all_meet, taken_up, bad_proof):
+        make().save(root / make.__name__.replace("_", "-"))
+    for name, log, *records in (*sound_logs(), *false_results(), *unsound_logs()):
         (root / name).mkdir()
         (root / name / "tournament.log").write_bytes(log)
         for record in records:

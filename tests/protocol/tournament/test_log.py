@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.game.presets import name_ships
 from p2pfleet_protocol.tournament.client import TournamentClient, UnsoundEntry
-from p2pfleet_protocol.tournament.evidence import check_record, signed_twice_at
+from p2pfleet_protocol.tournament.evidence import check_record, shared_entries, signed_twice_at
 from p2pfleet_protocol.tournament.log import (
     BadFact,
     Basis,
@@ -146,6 +146,14 @@ def test_two_entries_that_follow_the_same_one_are_found_but_a_shorter_copy_is_no
     assert signed_twice_at(whole, branch) is None
     write(branch, Removed(0))
     assert signed_twice_at(whole, branch) == signed_twice_at(branch, whole) == 6
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "found"), json.loads((FORMAT_2 / "copies.json").read_text())
+)
+def test_the_frozen_pairs_of_logs_compare_as_the_specification_says(one, other, found):
+    logs = tournament_in(FORMAT_2 / one), tournament_in(FORMAT_2 / other)
+    assert (signed_twice_at(*logs) or ("agree" if shared_entries(*logs) else "unrelated")) == found
 
 
 def test_a_player_does_not_enter_under_rules_that_no_fleet_fits():
