@@ -46,6 +46,11 @@ _FORFEITS = {
     PastResult.HOST_WON: "host won by forfeit",
     PastResult.GUEST_WON: "guest won by forfeit",
 }
+_ORGANISERS_WORDS = {
+    PastResult.WON: "won, organiser's word",
+    PastResult.LOST: "lost, organiser's word",
+    PastResult.NO_WINNER: "void, organiser's word",
+}
 _BARS = "▁▂▃▄▅▆▇█"
 _LEAST_SPAN = 30  # in percent, from the lowest bar to the highest, so that noise looks flat
 
@@ -61,9 +66,15 @@ def match_row(past: PastMatch) -> tuple[str, ...]:
         short_id(summary.match, LISTED_DIGITS),
         past.opponent or printable(Path(past.file).name),
         rules_label(summary.rules) if summary.rules else "",
-        "they left" if past.they_left else _RESULTS[past.result],
+        _result_text(past),
         summary.verdict.value,
     )
+
+
+def _result_text(past: PastMatch) -> str:
+    if past.organisers_word:
+        return _ORGANISERS_WORDS[past.result]
+    return "they left" if past.they_left else _RESULTS[past.result]
 
 
 def listed_row(past: PastMatch) -> tuple[str, ...]:
@@ -89,7 +100,8 @@ def match_sentence(past: PastMatch) -> str:
     left = f" You saw {past.opponent} leave." if past.saw_leave else ""
     parts = past.summary.parts_at
     parting = f" Its copies part at entry {parts}." if parts else ""
-    return past_verdict_text(past.summary) + parting + left
+    word = " The result is the organiser's word, so it is in no score." * bool(past.organisers_word)
+    return past_verdict_text(past.summary) + parting + left + word
 
 
 def audit_for_replay(home: Path, past: PastMatch) -> Audit:

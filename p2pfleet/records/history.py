@@ -17,7 +17,7 @@ from p2pfleet.records.stored import identify_stored
 from p2pfleet.records.summary import Shooting, Summary, summarise
 from p2pfleet.records.tendencies import Tendencies, tendencies
 from p2pfleet.store.folder import Store
-from p2pfleet.store.notes import load_notes
+from p2pfleet.store.notes import OrganisersWord, load_notes
 from p2pfleet.store.players import Players
 from p2pfleet.system.pool import on_all_cores
 from p2pfleet.system.progress import Tracker, untracked
@@ -55,6 +55,7 @@ class PastMatch:
     level: Level | None = None  # the opponent's, if it is this folder's computer
     at_keyboard: bool = False  # both are players of this folder
     saw_leave: bool = False
+    organisers_word: OrganisersWord | None = None  # in a tournament, if the record gives no result
 
     @property
     def time(self) -> int:
@@ -95,7 +96,9 @@ class PastMatch:
             return PastResult.HOST_WON if summary.winner is Seat.HOST else PastResult.GUEST_WON
         if summary.disputed or summary.convictions:
             return PastResult.NO_WINNER
-        return PastResult.UNFINISHED
+        if (word := self.organisers_word) and not word.void:
+            return PastResult.WON if word.winner is self.seat else PastResult.LOST
+        return PastResult.NO_WINNER if word else PastResult.UNFINISHED
 
     @property
     def by_forfeit(self) -> bool:
@@ -224,6 +227,8 @@ def as_seen_by(store: Store, player: Store, found: Iterable[MatchCopies]) -> lis
         seat = seats[0] if len(seats) == 1 else None
         them = seat and summary.seats[seat.other]
         abandoned = seat is not None and summary.verdict is Verdict.INCOMPLETE
+        notes = [load_notes(Path(one.file)) for one in copies] if abandoned else []
+        words = (one.organisers_word for one in notes if not (summary.winner or summary.disputed))
         return PastMatch(
             copy.file,
             max(one.saved for one in copies),
@@ -231,7 +236,8 @@ def as_seen_by(store: Store, player: Store, found: Iterable[MatchCopies]) -> lis
             seat,
             level=level_called(them.name) if them and them.key == computer else None,
             at_keyboard=len(local & keys.values()) == len(Seat),
-            saw_leave=abandoned and any(load_notes(Path(one.file)).saw_leave for one in copies),
+            saw_leave=any(one.saw_leave for one in notes),
+            organisers_word=next(filter(None, words), None),
         )
 
     matches: list[PastMatch] = []

@@ -53,6 +53,7 @@ def _match_json(past: PastMatch) -> dict[str, Any]:
         "shots": past.shooting.shots if past.seat else None,
         "hits": past.shooting.hits if past.seat else None,
         "saw_leave": past.saw_leave,
+        "organisers_word": past.organisers_word is not None,
     }
 
 

@@ -6,8 +6,10 @@ from random import Random
 
 import pytest
 
+from p2pfleet.model.history import match_row
 from p2pfleet.play.events import OrganiserMissing
 from p2pfleet.play.participant import Wish
+from p2pfleet.records.history import opponent, past_matches
 from p2pfleet.start.automatic import Preplaced
 from p2pfleet.start.network import join_match
 from p2pfleet.start.plans import JoinPlan
@@ -101,6 +103,18 @@ def test_a_player_who_cannot_go_on_is_told_to_ask_for_a_replay_and_plays_it(tmp_
 
     host, _ = two_players(tmp_path, meanwhile)
     assert [pairing.result.basis for pairing in host.tournament.pairings] == ["void", "play"]
+
+
+def test_a_result_by_a_ruling_is_in_both_histories_as_the_organisers_word(tmp_path):
+    async def meanwhile(host, players):
+        host.do(lambda o: o.award(host.tournament.pairings[0], players[0].state.seat))
+
+    matches = [past_matches(player.store)[0] for player in two_players(tmp_path, meanwhile)[1]]
+    assert [match_row(past)[4:] for past in matches] == [
+        ("won, organiser's word", "incomplete"),
+        ("lost, organiser's word", "incomplete"),
+    ]
+    assert [opponent([past]).won for past in matches] == [0, 0]
 
 
 def test_with_a_damaged_place_its_match_is_still_not_offered_as_an_ordinary_one(tmp_path):

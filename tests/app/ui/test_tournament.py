@@ -5,9 +5,15 @@ import re
 import pytest
 
 from p2pfleet.computer.levels import Level
+from p2pfleet.model.pages.organiser import OrganiserPage
+from p2pfleet.play.events import BetweenMatches, Contact, LinkStatus
+from p2pfleet.records.tournament import TournamentStandings
 from p2pfleet.start.invitations import parse_invitation
+from p2pfleet.start.plans import TournamentPlan
+from p2pfleet_protocol.tournament.schedule import next_step
 from tests.app.ui.driving import driving
-from tests.app.ui.typist import Typist, organiser
+from tests.app.ui.typist import Typist, organiser, skip_time
+from tests.protocol.tournament.room import entered, founded, write
 
 
 @pytest.mark.discovery
@@ -52,3 +58,42 @@ async def test_a_help_that_is_open_gives_way_to_the_next_match(home):
         await ann.reach("PlacingPage")
         bo.type(None)
         await sitting
+
+
+async def test_in_plain_mode_an_idle_script_is_heard_until_it_says_that_it_is_back(home):
+    async with organiser(home / "olga") as (_, plan):
+        bo = Typist()
+        sitting = bo.sit(plan, home / "bo", "Bo")
+        await bo.expect("Waiting for Olga to start")
+        wait = bo.navigation.sitting.waiting
+        status = LinkStatus(Contact.CONNECTED)
+        idle = BetweenMatches(wait.standings.tournament, wait.player, (), status, idle=True)
+        bo.navigation.sitting.show(idle)
+        await bo.expect("Type back to be paired again")
+        bo.type("A1", "I am back")
+        await bo.expect("(?s)Type back to be paired again.*Waiting for Olga to start")
+        bo.navigation.quit()
+        await sitting
+
+
+async def test_a_table_that_does_not_fit_turns_its_pages_and_keeps_its_key_in_view(home):
+    tournament = founded()
+    for number in range(64):
+        write(tournament, entered(f"Player {number:02} of a long name"))
+    write(tournament, next_step(tournament, tournament.players))
+
+    class Crowded(OrganiserPage):
+        async def gather(self, _machine, _network):
+            self.model.table = TournamentStandings(tournament)
+
+    async with driving(home, lambda stack: Crowded(stack, TournamentPlan(home)), (120, 40)) as desk:
+        await desk.until("Round 1 of 7")
+        seen = set()
+        for _ in range(3):
+            beside = [line.partition("│")[2] for line in desk.text.splitlines()]
+            seen |= set(re.findall(r"(?m)^ 1 +Player (\d\d)", "\n".join(beside)))
+            assert desk.shows("(?) playing")
+            skip_time(8)
+            desk.app.screen.draw()
+            await desk.pilot.pause()
+        assert len(seen) == 64
