@@ -113,9 +113,8 @@ class Wait:
         if not self.connected:
             text = f"Hearing nothing from {organiser}, the organiser. Your place is safe."
         elif self.idle:
-            text = (
-                "You left three turns to the clock, so you sit out until you say that you are back."
-            )
+            text = "You missed three turns, and sit out until you say that you are back."
+            return Line(text, "accent", keys=" Press B.", plain_only=True)
         elif pairing := self.pairing:
             (other,) = (one for one in pairing.players.values() if one is not self.player)
             text = f"{round_name(tournament, pairing.round)}: you play {other.name}."
