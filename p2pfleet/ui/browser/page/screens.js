@@ -328,9 +328,10 @@ const SCREENS = {
   hall(scene, page) {
     const matches = (scene.matches ?? []).map((one) =>
       button(one, page, "table", [
+        h("span.unseen", {}, one.label),
         h(
           "span.owners",
-          {},
+          { "aria-hidden": "true" },
           one.boards?.map((board) => h("b", {}, board.title)),
         ),
         h("span.both", {}, one.boards?.map(thumbnail)),
