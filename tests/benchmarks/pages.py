@@ -186,13 +186,6 @@ def _by_matches_stored(name, start, homes):
     for column, home in homes.items():
         for steps in MENU_STEPS, *WAITING_STEPS:
             _visit(table, column, name, start, home, [], ("menu", MENU), steps)
-        for first, options in (
-            (("handing the keyboard over", "look away|Place your fleet"), []),
-            (("waiting for a phone", "Or open"), ["--phone"]),
-        ):
-            _visit(
-                table, column, name, start, home, ["play", "--friend", "Bo", *options], first, ()
-            )
     return table.report()
 
 
@@ -205,6 +198,12 @@ def _by_rules(name, start, homes):
         playing = ["play", "--level", "hard", "--first", "host", *options]
         first = "placing", "Place your fleet|Arrange your ships"
         _visit(table, column, name, start, home, playing, first, match_steps(rules))
+        for first, more in (
+            (("handing the keyboard over", "look away|Place your fleet"), []),
+            (("waiting for a phone", "Or open"), ["--phone"]),
+        ):
+            playing = ["play", "--friend", "Bo", *options, *more]
+            _visit(table, column, name, start, home, playing, first, ())
     return table.report()
 
 
