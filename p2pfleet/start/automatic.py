@@ -47,6 +47,7 @@ async def standing_in(
     participant: Participant, options: Options, store: Store
 ) -> AsyncIterator[Participant]:
     """The same participant, played by a program if the options ask for one."""
+    participant = replace(participant, is_program=options.unattended)
     if options.bot:
         bot = BotPlayer(parse_command(options.bot), options.move_time, participant)
         try:
