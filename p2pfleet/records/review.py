@@ -177,15 +177,17 @@ def review_seat(rules: Rules, turns: Sequence[Turn], seat: Seat) -> list[TurnRev
 @contextmanager
 def reviewing(rules: Rules, turns: Sequence[Turn]) -> Iterator[Iterator[TurnReview]]:
     """Give the same as `review_turns`. A long match is begun at once, on all cores."""
-    batches = [turns[start : start + _BATCH] for start in range(0, len(turns), _BATCH)]
+    batches = [
+        (turns[: at + _BATCH], turns[at : at + _BATCH]) for at in range(0, len(turns), _BATCH)
+    ]
     long = len(turns) * rules.area * len(rules.ships) > _LONG
-    work = partial(_review_batch, rules, list(turns))
-    with begun_on_all_cores(work, batches, long=long) as reviews:
+    with begun_on_all_cores(partial(_review_batch, rules), batches, long=long) as reviews:
         yield chain.from_iterable(reviews)
 
 
-def _review_batch(rules: Rules, turns: Sequence[Turn], batch: Sequence[Turn]) -> list[TurnReview]:
-    return list(review_turns(rules, turns, batch))
+def _review_batch(rules: Rules, batch: tuple[Sequence[Turn], Sequence[Turn]]) -> list[TurnReview]:
+    """A batch is the match so far, and those of its last turns that are to be reviewed."""
+    return list(review_turns(rules, *batch))
 
 
 def review_turn(known: Knowledge, turn: Turn) -> TurnReview:

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -37,15 +37,29 @@ def on_all_cores(work: Callable[[T], R], items: Iterable[T], *, long: bool) -> I
 
 @contextmanager
 def begun_on_all_cores(
-    work: Callable[[T], R], items: Iterable[T], *, long: bool
+    work: Callable[[T], R], items: Sequence[T], *, long: bool
 ) -> Iterator[Iterator[R]]:
-    """Like `on_all_cores`, but long work goes on while the caller does something else."""
+    """Like `on_all_cores`, but the other cores begin at once, while the caller does something else.
+
+    Once it asks for the results, this process joins in, and works backwards from the last item.
+    """
     if not long or (cores := core_count()) == 1:
         yield map(work, items)
         return
-    with process_pool(cores) as submit:
-        begun = [submit(work, item) for item in items]
-        yield (future.result() for future in begun)
+
+    def results() -> Iterator[R]:
+        done_here: list[R] = []
+        while begun:
+            if not begun[0].done() and begun[-1].cancel():
+                begun.pop()
+                done_here.append(work(items[-1 - len(done_here)]))
+            else:
+                yield begun.popleft().result()
+        yield from reversed(done_here)
+
+    with process_pool(cores - 1) as submit:
+        begun: deque[Future[R]] = deque(submit(work, item) for item in items)
+        yield results()
 
 
 @contextmanager
