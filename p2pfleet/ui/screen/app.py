@@ -230,11 +230,13 @@ class FleetApp(BaseApp):
             if isinstance(event, events.Key):
                 if event.key in _NUMBER_PAD:
                     event = events.Key(*_NUMBER_PAD[event.key])
-                if self._take_key(event):
+                if await self._take_key(event):
                     return
+            elif isinstance(self.screen, PageScreen) and self.screen.take_paste(event.text):
+                return
         await super().on_event(event)
 
-    def _take_key(self, event: events.Key) -> bool:
+    async def _take_key(self, event: events.Key) -> bool:
         """Show a key to the top screen before any widget sees it. Returns True if it was used."""
         if not isinstance(screen := self.screen, PageScreen):
             return False
@@ -244,4 +246,4 @@ class FleetApp(BaseApp):
                 self.clear_notifications()
                 self.notify(f"{hint} F1 lists every action.", severity="warning", markup=False)
             screen.take_character(event.character)
-        return screen.KEYS_ACT_AT_ONCE and screen.obey_key(event)
+        return await screen.take_key(event)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from textual import constants
+from textual import constants, events
 
 from p2pfleet.start.plans import HostPlan
 from p2pfleet.store.settings import Settings, save_settings
@@ -143,3 +143,28 @@ async def test_the_menu_shows_who_is_playing_and_switches_in_two_keys(home):
         await ann.until(lambda: ann.lines[0].strip().endswith("Kid"))
         await ann.press("p", "1")
         await ann.until(lambda: ann.lines[0].strip().endswith("Ann"))
+
+
+def burst(driver, *keys):
+    """Send keys as a slow connection delivers them: all before any has been handled."""
+    for key in keys:
+        typed = isinstance(key, str)
+        driver.app.post_message(events.Key(key, key if len(key) == 1 else None) if typed else key)
+
+
+async def test_keys_that_come_all_at_once_act_in_the_order_typed(home):
+    async with driving(home) as red:
+        await red.reach("MenuPage")
+        to_friend, to_grid = ["down"] * 3, ["down"] * 3
+        burst(red, *to_friend, "enter", *"Bx", "backspace", *"ob", "down", "down", "right")
+        burst(red, *to_grid, *"8x9", "enter")
+        await red.until("Red vs Bob · custom 8x9")
+        assert red.state.audit.offer.first is HOST
+
+
+@pytest.mark.discovery
+async def test_an_address_that_is_pasted_at_the_list_of_games_is_joined(home):
+    async with driving(home) as red:
+        await red.reach("MenuPage")
+        burst(red, "3", events.Paste("127.0.0.1:9\n"), "enter")
+        await red.until("127.0.0.1, UDP port 9")

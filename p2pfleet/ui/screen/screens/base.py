@@ -86,6 +86,19 @@ class PageScreen(Screen[None], Generic[P]):
     def take_character(self, character: str) -> None:
         """Take a printable key at once, before any binding or command does."""
 
+    async def take_key(self, event: events.Key) -> bool:
+        """Act on a key before the next is read. Returns False to leave it to Textual's queues."""
+        return self.KEYS_ACT_AT_ONCE and self.obey_key(event)
+
+    def take_paste(self, text: str) -> bool:
+        """Act on a paste before the next key is read. Returns False to leave it to Textual."""
+        return False
+
+    async def obey_binding(self, key: str) -> bool:
+        """Run the action that the focused widget, the screen or the app binds to a key, if any."""
+        bound = super().active_bindings.get(key)
+        return bound is not None and await self.app.run_action(bound.binding.action, bound.node)
+
     def update(self) -> None:
         """Bring the whole screen up to date with its page."""
         self.draw_top_bar()

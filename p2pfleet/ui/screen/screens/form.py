@@ -4,9 +4,11 @@ from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
 from textual.widgets import Button, Input, OptionList
 
 from p2pfleet.model.blocks import Block, Choices, Entry, Fields, Grids
@@ -190,12 +192,36 @@ class FormScreen(PageScreen[Page]):
 
     def take_character(self, character: str) -> None:
         """Move from a list to the first entry, when a character is typed that no command has."""
-        entry = next((one for one in self._blocks if isinstance(one, Entry) and one.shown), None)
         commands = *self.commands(), *self.listed_commands()
         free = character.isalnum() and not any(character.lower() in one.keys for one in commands)
-        if entry and free and isinstance(self.focused, ListInForm):
+        if free and isinstance(self.focused, ListInForm):
+            self._move_to_entry()
+
+    def _move_to_entry(self) -> None:
+        """Give the focus to the first entry, if there is one, and empty it."""
+        entry = next((one for one in self._blocks if isinstance(one, Entry) and one.shown), None)
+        if entry:
             self.field(entry.id).value = ""
             self.set_focus(self.field(entry.id))
+
+    async def take_key(self, event: events.Key) -> bool:
+        """Act on every key at once. In Textual's queues, a letter can overtake a Backspace."""
+        field, typed = self.focused, event.character
+        if isinstance(field, TextField) and typed and field.check_consume_key(event.key, typed):
+            field.replace(typed, *field.selection)
+            return True
+        return self.obey_key(event) or await self.obey_binding(event.key)
+
+    def take_paste(self, text: str) -> bool:
+        if isinstance(self.focused, ListInForm):
+            self._move_to_entry()
+        if isinstance(self.focused, TextField):
+            self.focused.paste(text)
+        return True
+
+    def watch_focused(self, focused: Widget | None) -> None:
+        if isinstance(focused, TextField):
+            focused.select_all()  # so that what is typed next replaces it
 
     def on_descendant_focus(self) -> None:
         self.update()
@@ -210,15 +236,18 @@ class FormScreen(PageScreen[Page]):
     def on_input_changed(self, event: Input.Changed) -> None:
         self._pass_on_texts()
 
-    def on_choice_changed(self, event: Choice.Changed) -> None:
-        self._pass_on_texts()
-        if self._form:
-            self._form.put(str(event.choice.id), event.value)
-            self.draw()
+    def on_choice_clicked(self, event: Choice.Clicked) -> None:
+        self._step(event.choice, event.by)
 
     def action_step(self, by: int) -> None:
         if isinstance(self.focused, Choice):
-            self.focused.step(by)
+            self._step(self.focused, by)
+
+    def _step(self, choice: Choice, by: int) -> None:
+        self._pass_on_texts()
+        if self._form:
+            self._form.put(str(choice.id), choice.value_after(by))
+            self.draw()
 
     def _pass_on_texts(self) -> None:
         """Give the page what has been typed. A field's own word of that may still be on its way."""

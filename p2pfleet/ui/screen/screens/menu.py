@@ -4,6 +4,7 @@ from textwrap import indent
 from typing import ClassVar
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Center
@@ -30,7 +31,7 @@ _TALL = 30  # lines that hold a long failure as well as the ship
 class _Lines(OptionList):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "cursor_down", "choose", key_display="↑↓"),
-        Binding("enter", "select", "open"),
+        Binding("enter", "screen.open_line", "open"),
     ]
 
 
@@ -80,6 +81,13 @@ class MenuScreen(PageScreen[Page]):
         quiet = "dim" if self.palette.colours > 16 else ""  # sixteen have no shades between
         key = line.keys[0].upper() if line.keys else "▸"
         return Text.assemble(f" {key}  ", (f"{line.label:<22}", "bold"), (line.does, quiet))
+
+    async def take_key(self, event: events.Key) -> bool:
+        """Act on every key at once, so that those typed after a choice reach its page."""
+        return self.obey_key(event) or await self.obey_binding(event.key)
+
+    def action_open_line(self) -> None:
+        self.press(self._lines[self.query_one(_Lines).highlighted or 0])
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.press(self._lines[event.option_index])

@@ -23,10 +23,10 @@ _LEAST_LABEL = 16  # columns that a label keeps, however long its explanation is
 class Choice(Widget, can_focus=True):
     ALLOW_SELECT = False
 
-    class Changed(Message):
-        def __init__(self, choice: "Choice") -> None:
+    class Clicked(Message):
+        def __init__(self, choice: "Choice", by: int) -> None:
             super().__init__()
-            self.choice, self.value = choice, choice.value
+            self.choice, self.by = choice, by
 
     def __init__(self, labels: Mapping[Any, str], value: Any, id: str) -> None:
         super().__init__(id=id)
@@ -41,14 +41,14 @@ class Choice(Widget, can_focus=True):
     def render(self) -> Text:
         return Text(f"‹ {self._labels.get(self.value, self.value)} ›")
 
-    def step(self, by: int) -> None:
+    def value_after(self, steps: int) -> Any:
+        """Return the value that many places on, going round from the last to the first."""
         values = list(self._labels)
-        at = values.index(self.value) + by if self.value in values else 0
-        self.put(values[at % len(values)])
-        self.post_message(self.Changed(self))
+        at = values.index(self.value) + steps if self.value in values else 0
+        return values[at % len(values)]
 
     def on_click(self, event: events.Click) -> None:
-        self.step(-1 if event.x < 3 else 1)
+        self.post_message(self.Clicked(self, -1 if event.x < 3 else 1))
 
 
 class TextField(Input):
@@ -57,10 +57,15 @@ class TextField(Input):
     def __init__(self, value: str, id: str, placeholder: str = "") -> None:
         super().__init__(value, placeholder, id=id, compact=True, max_length=MAX_TYPED)
         self.cursor_blink = False
+        self.select_on_focus = False  # the form does that, before any further key is read
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Leave Enter, up and down to the form, so that they show in the bar."""
         return action not in ("submit", "scroll_up", "scroll_down")
+
+    def paste(self, text: str) -> None:
+        """Put the first line of a text in place of whatever is selected."""
+        self.replace("".join(text.splitlines()[:1]), *self.selection)
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
         return character != "?" and super().check_consume_key(key, character)
