@@ -21,6 +21,7 @@ from p2pfleet.start.plans import JoinPlan, Options, Plan, PlayPlan, ResumePlan, 
 if TYPE_CHECKING:
     from p2pfleet.model.match.sitting import Sitting
     from p2pfleet.model.organiser import OrganiserModel
+    from p2pfleet.play.events import SeatState
     from p2pfleet.play.participant import Player
     from p2pfleet.play.runner import Outcome
 
@@ -85,8 +86,7 @@ class Navigation(Navigator):
             await self.stop_work()
 
     def start(self, plan: Plan | TournamentPlan) -> None:
-        meets_someone = not isinstance(plan, PlayPlan | ResumePlan)
-        if meets_someone and self.front_end.attended and not self.profile.has_chosen_name:
+        if self._asks_name_before(plan):
             self.open(NamePage(self, partial(self._start_once_named, plan)))
         elif isinstance(plan, TournamentPlan):
             self._organise(plan)
@@ -124,6 +124,13 @@ class Navigation(Navigator):
         state = self.outcome and self.outcome.state
         if state and state.record and state.record.stem == stem:
             self.outcome = None
+
+    def _asks_name_before(self, plan: Plan | TournamentPlan) -> bool:
+        """Say whether the plan would show others a name that the person here has not chosen."""
+        if isinstance(plan, TournamentPlan) and not self.has_menu:
+            return False  # that command may be meant to run by itself, even in a terminal
+        meets_someone = not isinstance(plan, PlayPlan | ResumePlan)
+        return meets_someone and self.front_end.attended and not self.profile.has_chosen_name
 
     def _start_once_named(self, plan: Plan | TournamentPlan) -> None:
         self._drop_from(len(self.pages) - 1)
@@ -172,6 +179,15 @@ class Navigation(Navigator):
         if failure:
             self.fail(failure)
         elif outcome.state and not (outcome.state.audit.over or outcome.tournament):
-            self.finish(Line("The match is kept."))
+            self.finish(self._kept_line(outcome.state))
         else:
             self.finish(Line("Your place is kept." if outcome.place else ""))
+
+    def _kept_line(self, state: "SeatState") -> Line:
+        """Say whether the unfinished match that was just left can be resumed."""
+        from p2pfleet.start.unfinished import can_resume
+        from p2pfleet.store.folder import Store
+
+        if can_resume(Store(self.profile.options.home), state):
+            return Line("The match is kept.")
+        return problem("The match cannot be resumed: files that it needs are gone.")

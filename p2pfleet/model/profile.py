@@ -14,7 +14,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.start.plans import Options
 from p2pfleet.store.settings import keeps_a_match, load_settings, save_changes
 from p2pfleet.system.background import in_background
-from p2pfleet.wording import parse_own_name
+from p2pfleet.wording import folded_name, parse_own_name
 
 if TYPE_CHECKING:
     from p2pfleet.start.unfinished import Saved
@@ -64,8 +64,11 @@ class Profile:
             self.options = replace(self.options, name=name)
             return
         players = self._players()
+        before = folded_name(self.name)
         players.rename(player := players.named(self.options.player), name)
         self._become(None if player.first else name)
+        hinted = (name if folded_name(one) == before else one for one in self.settings.get_hints)
+        self.remember(get_hints=tuple(hinted))
 
     @property
     def may_resume(self) -> bool:

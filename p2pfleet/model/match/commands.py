@@ -47,11 +47,13 @@ def hint(match: Match) -> Command:
     )
 
 
-def hide_fleet(match: Match) -> Command:
+def hide_fleet(sitting: Sitting, match: Match) -> Command:
     keyboard = match.keyboard
 
     def toggle() -> None:
         keyboard.fleet_hidden = not keyboard.fleet_hidden
+        told = "Your fleet is hidden." if keyboard.fleet_hidden else "Your fleet is shown again."
+        sitting.narrator.note(Line(told, plain_only=True))
 
     return Command(
         "hide",
@@ -198,5 +200,5 @@ def leave(sitting: Sitting) -> Command:
     elif match and not (in_tournament or match.state.audit.over):
         kept = "It is kept, and you can resume it later."
         question = Question("Leave the match?", kept, "Leave", "Stay")
-    does = "leave; your place is kept" if in_tournament else "leave; an unfinished match is kept"
+    does = "stop; your place is kept" if in_tournament else "stop; an unfinished match is kept"
     return Command("leave", "Leave", sitting.leave, ("escape",), does, question=question)

@@ -97,6 +97,11 @@ class Ending:
         self._review = asyncio.create_task(self._work_out(front_end))
         return self._review
 
+    def stop_review(self) -> None:
+        """Give up a review that is not done yet. `start_review` would then begin it afresh."""
+        if self._review and self._review.cancel():
+            self._review = None
+
     async def wait_for(self, front_end: FrontEnd, label: str, work: Callable[[Tracker], T]) -> T:
         """Do slow work on this match, with its progress in view, and return its result."""
 

@@ -41,7 +41,8 @@ class BattlePage(MatchPage):
         return turn and not self.match.decided
 
     def commands(self) -> list[Command]:
-        return [commands.hint(self.match), commands.hide_fleet(self.match), *super().commands()]
+        hide = commands.hide_fleet(self.sitting, self.match)
+        return [commands.hint(self.match), hide, *super().commands()]
 
     def moves(self) -> list[Command]:
         pencil = partial(self.steer, Aim.guess)

@@ -31,7 +31,7 @@ class JoinPage(OwnPage):
 
     def __init__(self, navigator: Navigator, given: JoinPlan | None = None) -> None:
         super().__init__(navigator, "join a game")
-        self._plan, self._given = given or JoinPlan(), given  # given, until the player steps in
+        self._plan, self._given = given or JoinPlan(), given  # None once a person steps in
         self.message = _LOOKING if self._undecided else Line("")
         self.busy = given is not None
         # A game keeps its line even after it has gone. Otherwise another could move under the
@@ -59,8 +59,7 @@ class JoinPage(OwnPage):
             await asyncio.Future()
         finally:
             advice.cancel()
-            if self._searching:
-                self._searching.cancel()
+            self._stop_searching()
 
     def blocks(self) -> list[Block]:
         last = f" Last time: {self.profile.settings.address}" * bool(self.profile.settings.address)
@@ -72,6 +71,8 @@ class JoinPage(OwnPage):
             value=self._typed_address,
             placeholder="a name, an address, or the host's command",
             verb="join",
+            # A script's other lines are its fleet, which must not be looked up as a name.
+            shown=self.stack.front_end.attended or not self._given,
         )
         code = Entry(
             "code",
@@ -152,14 +153,17 @@ class JoinPage(OwnPage):
 
     def _follow(self, plan: JoinPlan) -> None:
         self._plan, self.dead_end = plan, None
-        if self._searching and self._searching is not asyncio.current_task():
-            self._searching.cancel()
+        self._stop_searching()
         if plan.chosen:
             self._connect()
         else:
             self.busy = True
             self.tell(Line(f"Looking for {plan.name}…", "text") if plan.name else _LOOKING)
             self._searching = self.stack.spawn(self._search(plan))
+
+    def _stop_searching(self) -> None:
+        if self._searching and self._searching is not asyncio.current_task():
+            self._searching.cancel()
 
     async def _search(self, plan: JoinPlan) -> None:
         """Look for the games that a plan could mean, and go on if there is exactly one."""
@@ -175,15 +179,16 @@ class JoinPage(OwnPage):
                 self._follow(replace(plan, name=None))
         except Failure as failure:
             self.busy, self.dead_end = False, DeadEnd(failure)
-            self.tell(problem(failure) if self.stack.front_end.attended else Line(""))
+            if self._given and not self.stack.front_end.has_screen:
+                self.navigator.fail(failure)  # a screen stays, and lists any game that comes later
+            else:
+                self.tell(problem(failure) if self.stack.front_end.attended else Line(""))
 
     def _offer(self, games: list[FoundGame]) -> None:
         lines = list(map(game_line, games))
         self.busy = False
         self.dead_end = DeadEnd(too_many(games, self._plan), lines, script_may_answer=True)
-        if (
-            not self.stack.front_end.has_screen
-        ):  # nothing has been listed yet, so they can be sorted
+        if not self.stack.front_end.has_screen:  # nothing is listed yet, so they can be sorted
             self._games = {game.id: game for game in games}
         named = Line(f"{len(games)} games have that name. Choose one.", "text")
         self.tell(named if self._plan.name else _choose_line(len(games), len(games)))
@@ -194,21 +199,24 @@ class JoinPage(OwnPage):
         self.tell(Line(f"Joining {game_line(game)}", "text"))
         if game.listing.needs_code and not plan.code:
             self._plan = plan
-            if self._searching and self._searching is not asyncio.current_task():
-                self._searching.cancel()
+            self._stop_searching()
             self._ask_code(code_needed(), f"Type the code on {game.listing.name}'s screen.")
         else:
             self._follow(plan)
 
     def _connect(self) -> None:
         self.busy = False
-        if self.stack.front_end.has_screen:
-            self.tell(Line(f"Connecting to {place(self._plan.addresses[0])}…", "text"))
         self.navigator.start(self._plan)
+        if self.stack.top is not self:  # the player is asked for their name, and may come back
+            self.tell(Line(""))
+        elif self.stack.front_end.has_screen:
+            self.tell(Line(f"Connecting to {place(self._plan.addresses[0])}…", "text"))
 
     def _ask_code(self, why: CodeWanted, request: str) -> None:
         self._needs_code, self.busy = True, False
         self.dead_end = DeadEnd(why, script_may_answer=not why.wrong)
+        if not self.stack.front_end.has_screen:  # the entry's prompt is read out next
+            request = why.sentence
         self.tell(problem(request) if why.wrong else Line(request, "text"), focus="code")
 
 

@@ -28,6 +28,14 @@ class ResultPage(MatchPage):
         self._typed, self._typed_at = "", 0.0
         self._due: asyncio.TimerHandle | None = None
 
+    async def run(self) -> None:
+        """Stop the review when the page closes. Plain mode tells it even after the sitting ends."""
+        try:
+            await asyncio.Future()
+        finally:
+            if self.stack.front_end.has_screen:
+                self.ending.stop_review()
+
     def headline(self) -> Line:
         return self.ending.headline()
 

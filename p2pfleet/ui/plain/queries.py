@@ -54,10 +54,10 @@ async def answer(sitting: Sitting, match: Match, words: list[str], *, draws: boo
 
 def help_lines(page: Page, match: Match | None) -> list[str]:
     """Return the rules, how to move, and every word that works on this page of a sitting."""
-    commands = [f"  {one.id}: {one.does or one.label}." for one in page.commands() if one.offered]
-    leave = "  leave: stop, keeping the match for later."
+    offered = (one for one in (*page.commands(), page.back()) if one.offered)
+    commands = [f"  {one.id}: {one.does or one.label}." for one in offered]
     if match is None:
-        return [*commands, leave]
+        return commands
     state = match.state
     words = {
         "board: both grids in words. board C, board 3: one row or column.": True,
@@ -68,9 +68,9 @@ def help_lines(page: Page, match: Match | None) -> list[str]:
         "say TEXT: chat.": state.remote,
         "time: how long this move has taken, or has left.": True,
     }
-    how = _SHOOTING if state.audit.battle else _PLACING
+    how = () if match.decided else _SHOOTING if state.audit.battle else _PLACING
     queries = (f"  {word}" for word, applies in words.items() if applies)
-    return [*describe_rules(state.rules), *how, *queries, *commands, leave]
+    return [*describe_rules(state.rules), *how, *queries, *commands]
 
 
 def _hint(rules: Rules, chances: Mapping[Square, float], draws: bool) -> list[str]:

@@ -7,11 +7,13 @@ import pytest
 
 from p2pfleet.model.navigation import Navigation
 from p2pfleet.model.pages.placing import PlacingPage
+from p2pfleet.model.pages.players import NamePage
 from p2pfleet.model.pages.sitting import LobbyPage
 from p2pfleet.net.lan import Lan
 from p2pfleet.net.listing import FoundGame, Listing
 from p2pfleet.start.plans import HostPlan, JoinPlan
 from tests.app.model.person import at
+from tests.app.ui.typist import Typist
 from tests.support.duel import HOST, SMALL
 
 
@@ -124,3 +126,23 @@ async def test_a_join_from_the_menu_that_fails_stays_on_its_page(home, room):
         await blue.is_told("127.0.0.1, UDP port 9")
         await blue.until(lambda: blue.page.message.tone == "bad")
         assert blue.page is page
+
+
+async def test_going_back_from_the_question_of_a_name_leaves_nothing_connecting(home, room):
+    async with at(home, name=None) as blue:
+        blue.press("join")
+        blue.enter("address", "127.0.0.1:9")
+        assert isinstance(blue.page, NamePage)
+        blue.press("back")
+        assert (blue.sitting, blue.page.message.text) == (None, "")
+
+
+async def test_with_no_screen_a_join_that_finds_no_game_ends_even_at_a_terminal(home, room):
+    outcome = await Typist(interactive=True).sit(JoinPlan(), home, timeout=0.05)
+    assert outcome.failure.sentence == "No waiting game was found within 0.05 s."
+
+
+async def test_a_scripts_fleet_is_not_taken_for_the_name_of_a_game(home, room, started):
+    room.put(AMY, BO)
+    outcome = await Typist("random", "bo", None).sit(JoinPlan(code="123456"), home)
+    assert (outcome.failure.sentence, started) == ("2 games are waiting.", [])

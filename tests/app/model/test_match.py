@@ -1,12 +1,14 @@
 """A sitting's commands, questions and narration."""
 
 import asyncio
+import time
 from dataclasses import replace
 
 import pytest
 
 from p2pfleet.computer.levels import Level
 from p2pfleet.model.grids import Mark
+from p2pfleet.model.match import ending
 from p2pfleet.model.match.ending import Part
 from p2pfleet.model.page import Page
 from p2pfleet.model.pages import result
@@ -26,7 +28,7 @@ from p2pfleet_protocol.game.presets import name_ships
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.squares import Square, square_name
 from p2pfleet_protocol.session.clock import Reading
-from tests.app.model.person import FLEET, at, seated_at, two_machines
+from tests.app.model.person import FLEET, at, seated_at, two_machines, until
 from tests.app.ui.typist import skip_time
 from tests.support.duel import GUEST, HOST, SMALL, Duel, squares
 
@@ -268,3 +270,23 @@ async def test_a_report_is_saved_once(home, tmp_path, monkeypatch):
         red.press("report")
         assert red.page.message.text == "The report has been saved already."
     assert [page.name[:22] for page in tmp_path.glob("*.html")] == ["battleship-Red-vs-Blue"]
+
+
+async def test_a_slow_review_stops_when_its_result_is_left(home, monkeypatch):
+    reviewed, stopped = [], []
+
+    def slow_review(audit, home, track):
+        try:
+            for turn in track(range(2000), 2000, "Reviewing"):
+                reviewed.append(turn)
+                time.sleep(0.005)
+        finally:
+            stopped.append(True)
+
+    monkeypatch.setattr(ending, "review_match", slow_review)
+    async with at(home, PlayPlan(SMALL, HOST, Level.EASY), fleet=FLEET) as red:
+        await red.our_turn()
+        red.press("resign", answer=True)
+        await red.until(lambda: reviewed and red.state.audit.over)
+    await until(lambda: stopped)
+    assert len(reviewed) < 2000

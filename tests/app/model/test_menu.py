@@ -1,6 +1,7 @@
 """The menu, its forms, and where each leads."""
 
 import asyncio
+import shutil
 import threading
 
 import pytest
@@ -12,11 +13,12 @@ from p2pfleet.model.pages import history
 from p2pfleet.model.pages.battle import BattlePage
 from p2pfleet.model.pages.history import HistoryPage
 from p2pfleet.model.pages.menu import MenuPage
+from p2pfleet.model.pages.organiser import OrganiserPage
 from p2pfleet.model.pages.placing import PlacingPage
 from p2pfleet.model.pages.players import NamePage
 from p2pfleet.model.pages.resume import ResumePage
 from p2pfleet.model.pages.sitting import LobbyPage
-from p2pfleet.start.plans import FriendPlan, HostPlan, PlayPlan
+from p2pfleet.start.plans import FriendPlan, HostPlan, PlayPlan, TournamentPlan
 from p2pfleet.store.folder import Store
 from p2pfleet.store.settings import Settings, load_settings, save_settings
 from p2pfleet_protocol.game.battle import Seat
@@ -218,3 +220,34 @@ async def test_a_history_shows_its_progress_and_stops_its_audit_when_it_is_close
         red.press("back")
         await red.until(lambda: len(most) == 5 and not running)
     assert (max(most), 299 in audited) == (1, False)
+
+
+async def test_the_tournament_command_is_not_held_up_for_a_name(home):
+    async with at(home, TournamentPlan(home / "cup", SMALL, port=0), name=None) as olga:
+        assert isinstance(olga.page, OrganiserPage)
+
+
+async def test_hints_follow_a_player_who_is_renamed(home, started):
+    save_settings(home, Settings("Ann"))
+    async with at(home, name=None) as ann:
+        ann.press("friend")
+        ann.fill(friend="Mia", hinted="host")
+        ann.press("start")
+        ann.press("back")
+        ann.press("settings")
+        ann.fill(name="Annie")
+        ann.press("done")
+        ann.press("friend")
+        assert ann.fields["hinted"].shown == "you"
+
+
+async def test_the_menu_does_not_call_a_match_kept_once_its_files_are_gone(home):
+    async with at(home) as red:
+        red.press("computer")
+        red.press("start")
+        await red.reach(PlacingPage)
+        await red.until(lambda: red.state.opponent_ready)
+        shutil.rmtree(home / "unfinished", ignore_errors=True)
+        red.press("leave", answer=True)
+        await red.reach(MenuPage)
+        assert red.page.message.text.startswith("The match cannot be resumed")

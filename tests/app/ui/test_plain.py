@@ -495,3 +495,10 @@ async def test_an_organiser_is_asked_before_a_ruling(home):
         olga.type("remove Ann", "yes")
         await olga.expect("Ann is removed")
         await sitting
+
+
+async def test_hiding_the_fleet_says_so_and_keeps_it_out_of_the_board(home):
+    ann = Typist(ANNS, "hide", "board", "hide", None)
+    await ann.sit(SOLO, home)
+    hidden = await ann.expect("(?s)Your fleet is hidden.(.*)Your fleet is shown again.")
+    assert ("Your ships afloat" in hidden[1], "A1" in hidden[1]) == (True, False)
