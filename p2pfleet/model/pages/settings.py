@@ -45,6 +45,7 @@ class SettingsForm(FormPage):
         }
         super().__init__(navigator, "settings", {"name": name, **choices})
         self.first_field = list(self.fields)[-1]
+        self._name_at_first = profile.name  # another open menu may change the name meanwhile
 
     def blocks(self) -> list[Block]:
         for id in self.fields.keys() & _CHOICES.keys():  # a key can change one from outside
@@ -61,7 +62,7 @@ class SettingsForm(FormPage):
 
     def submit(self) -> None:
         try:
-            if (typed := self.fields["name"].value) != self.profile.name:
+            if (typed := self.fields["name"].value) != self._name_at_first:
                 self.profile.rename(typed)
         except (GameError, Failure) as error:
             raise Refused(error, "name") from error

@@ -251,3 +251,15 @@ async def test_the_menu_does_not_call_a_match_kept_once_its_files_are_gone(home)
         red.press("leave", answer=True)
         await red.reach(MenuPage)
         assert red.page.message.text.startswith("The match cannot be resumed")
+
+
+async def test_settings_in_a_second_menu_do_not_undo_a_rename_in_the_first(home):
+    save_settings(home, Settings("Ann"))
+    async with at(home, name=None) as first, at(home, name=None) as second:
+        first.press("settings")
+        first.fill(name="Annie")
+        first.press("done")
+        second.press("settings")
+        second.fill(effects=False)
+        second.press("done")
+    assert load_settings(home) == Settings("Annie", effects=False)

@@ -387,6 +387,7 @@ def test_the_menu_takes_words_a_friend_and_a_pasted_command(home):
 
 
 def test_enter_continues_an_unfinished_match_and_every_line_keeps_its_number(home):
+    save_settings(home, Settings("Ann"))
     before = re.findall(r"\d+\. .*", chosen(home)[1])
     table, _ = piped(SOLO, home, "")
     plan, text = chosen(home, "")

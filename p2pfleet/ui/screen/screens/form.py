@@ -172,7 +172,7 @@ class FormScreen(PageScreen[Page]):
         for at, block in enumerate(self._blocks):
             if isinstance(block, Entry) and block.id == self._focused_id:
                 submit = partial(block.submit, self.field(block.id).value)
-                own = [Command(block.verb, block.label, submit, ("enter",))]
+                own = [Command(block.verb, block.verb, submit, ("enter",))]
             elif isinstance(block, Choices) and f"block-{at}" == self._focused_id:
                 chosen = self.query_one(f"#block-{at}", ListInForm).chosen
                 pick = partial(self.press, chosen) if chosen else lambda: None
