@@ -26,7 +26,7 @@ def choose_mode(*, plain: bool, browser: bool = False) -> Mode:
 
 
 def show(mode: Mode, options: Options, first: Start) -> Navigation:
-    """Run a front end until the player is done. Returns the navigation, which knows how."""
+    """Run a front end until the player is done. Returns the navigation, with how it ended."""
     return run(_show(mode, options, first))
 
 

@@ -92,7 +92,7 @@ def refuse_together(option: str, others: list[str], reason: str) -> None:
 
 
 def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
-    """Adds the options, and carries out the plan that `function` returns."""
+    """Give a command the player options, and carry out the plan that its `function` returns."""
 
     @all_of(
         player_option,

@@ -36,8 +36,9 @@ class _StartingPage(Page):
 
 
 class Navigation(Navigator):
-    """From the menu it always comes back to the menu. Otherwise it does one thing, and ends.
+    """The open pages of the whole program, and the plans that they start.
 
+    If it began at the menu, it always comes back there. Otherwise it does one thing, and ends.
     `take_seat` gives the player for a front end that does not play on drawn grids.
     """
 

@@ -23,7 +23,10 @@ LONG_WAIT = 10.0  # seconds, after which the player has probably looked away
 
 
 class GridPlayer:
-    """`alert` is called when a long wait ends. `draft` and `aim` exist once a match has begun."""
+    """Gives the runner the fleet and the salvos that a person confirms on a grid.
+
+    `alert` is called when a long wait ends. `draft` and `aim` exist once a match has begun.
+    """
 
     draft: Draft
 

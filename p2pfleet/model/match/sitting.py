@@ -53,7 +53,10 @@ class Stage(Enum):
 
 
 class Sitting:
-    """It is the runner's view. After each event it calls `on_change`, and then its `listeners`."""
+    """Takes the runner's events, and holds all that the pages of a sitting show.
+
+    After each event it calls `on_change`, and then its `listeners`.
+    """
 
     def __init__(self, options: Options, front_end: FrontEnd) -> None:
         self.options, self.front_end = options, front_end

@@ -25,7 +25,10 @@ _ADVISE_AFTER = 3.0  # seconds
 
 
 class JoinPage(OwnPage):
-    """`given` is what the command line asked for. It is followed as far as it leaves no doubt."""
+    """The page that finds a game and joins it.
+
+    `given` is what the command line asked for. The player is asked only for what it leaves open.
+    """
 
     prompt = "Which game?"
 

@@ -33,7 +33,7 @@ _LINES = (
 
 
 class MenuPage(OwnPage):
-    """`note` says how whatever the player did last has ended."""
+    """The menu. `note` says how whatever the player did last has ended."""
 
     layout = Layout.MENU
     prompt = "What would you like to do?"

@@ -58,7 +58,7 @@ class PlainApp:
         self._woken = asyncio.Event()
 
     async def run(self) -> Navigation:
-        """Run until the player is done, and return the navigation, which knows how that was."""
+        """Run until the player is done, and return the navigation, with how it ended."""
         navigation = self.navigation
         with on_signals(self._interrupt):
             navigation.open_first_page()

@@ -31,7 +31,10 @@ def with_pointer_to_help(error: GameError, text: str = "") -> str:
 
 
 class Prompt:
-    """`read_open_pages` attends to any page that a command opens, and returns once it is closed."""
+    """Asks for lines during a sitting.
+
+    `read_open_pages` attends to any page that a command opens, and returns once it is closed.
+    """
 
     def __init__(
         self,

@@ -49,7 +49,10 @@ async def press(console: Console, page: Page, command: Command) -> None:
 
 
 class PageReader(Generic[P]):
-    """A line keeps its number while the list is in view. One that comes later gets the next."""
+    """Reads a page out, lists what can be done there, and does what the player types.
+
+    A line keeps its number while the list is in view. One that comes later gets the next.
+    """
 
     def __init__(self, console: Console, navigation: Navigation, page: P) -> None:
         self.console, self._navigation, self.page = console, navigation, page

@@ -103,7 +103,7 @@ class FleetApp(BaseApp):
         self.error_console = Console(quiet=True)
 
     async def run_until_done(self) -> Navigation:
-        """Run until the player is done, and return the navigation, which knows how that was.
+        """Run until the player is done, and return the navigation, with how it ended.
 
         An unexpected exception comes out of here, once the terminal is as it was.
         """
