@@ -106,7 +106,7 @@ class FleetApp(BaseApp):
         self.error_console = Console(quiet=True)
 
     async def run_until_done(self) -> Navigation:
-        """Run until the player is done, and return the navigation, which knows how that was.
+        """Run until the player is done, and return the navigation, with how it ended.
 
         An unexpected exception comes out of here, once the terminal is as it was.
         """
@@ -233,11 +233,13 @@ class FleetApp(BaseApp):
             if isinstance(event, events.Key):
                 if event.key in _NUMBER_PAD:
                     event = events.Key(*_NUMBER_PAD[event.key])
-                if self._take_key(event):
+                if await self._take_key(event):
                     return
+            elif isinstance(self.screen, PageScreen) and self.screen.take_paste(event.text):
+                return
         await super().on_event(event)
 
-    def _take_key(self, event: events.Key) -> bool:
+    async def _take_key(self, event: events.Key) -> bool:
         """Show a key to the top screen before any widget sees it. Returns True if it was used."""
         if not isinstance(screen := self.screen, PageScreen):
             return False
@@ -247,4 +249,4 @@ class FleetApp(BaseApp):
                 self.clear_notifications()
                 self.notify(f"{hint} F1 lists every action.", severity="warning", markup=False)
             screen.take_character(event.character)
-        return screen.KEYS_ACT_AT_ONCE and screen.obey_key(event)
+        return await screen.take_key(event)
