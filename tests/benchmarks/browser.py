@@ -95,7 +95,7 @@ def slowed_frames(page, target):
 def speed(browser):
     phone, aimed, reply = against_a_known_fleet(browser)
     entries = "performance.getEntries().map((one) => one.transferSize ?? 0)"
-    yield figure("First load, with headers", sum(phone.page.evaluate(entries)) / 1000, "KB", 100)
+    yield figure("First load, with headers", sum(phone.page.evaluate(entries)) / 1000, "KB", 60)
 
     server = Program(command=[sys.executable, "-c", ECHO])
     echo = Player(browser, server.expect(r"http\S+")[0], PHONE).page

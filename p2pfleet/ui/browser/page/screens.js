@@ -287,7 +287,8 @@ const SCREENS = {
       blocks(scene.blocks, page),
     ),
     pair(scene.boards, page),
-    h("div.foot", {}, log(scene), prompt(scene), actions(scene, page)),
+    log(scene),
+    h("div.foot", {}, prompt(scene), actions(scene, page)),
   ],
 
   replay(scene, page) {
@@ -387,7 +388,7 @@ export function dialog(scene, page) {
   const list = h(
     "ul",
     {},
-    scene.tools?.map((one) => choice(one, page)),
+    scene.tools?.map((one) => choice({ ...one, note: "" }, page)),
   );
   const onclick = () => page.set({ tools: false });
   const close = h("button.action", { type: "button", onclick }, "Close");

@@ -16,6 +16,7 @@ SMALL = "--grid", "5x5", "--ships", "3,2"
 FLEET, FLEET_SQUARES = "A1 across, C1 across", ["A1", "A2", "A3", "C1", "C2"]
 RULES = replace(CLASSIC, rows=5, columns=5, ships=name_ships([3, 2]))  # those of SMALL
 STARTS = "A1", "C1"  # of the ships of FLEET
+LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text("utf-8")
 NO_BROWSER = {"BROWSER": "true"}  # the program that `webbrowser` runs
 
 expect.set_options(timeout=PATIENCE * 1000)
@@ -40,6 +41,20 @@ def serve(*arguments, env=None, **options):
 def phone_address(program, number=0):
     """The one that a host in plain mode printed after that many others."""
     return program.expect(r"(?s)" + r"Or open: .*?" * number + r"Or open: (\S+)")[1]
+
+
+def centre(locator):
+    box = locator.bounding_box()
+    return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+
+
+def swipe(player, start, end):
+    session = player.context.new_cdp_session(player.page)
+    for step in range(6):
+        point = {axis: start[axis] + (end[axis] - start[axis]) * step / 5 for axis in "xy"}
+        kind = "touchMove" if step else "touchStart"
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
 class Player:

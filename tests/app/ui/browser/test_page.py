@@ -2,6 +2,8 @@
 
 import html
 import re
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 from playwright.sync_api import expect
@@ -12,20 +14,20 @@ from tests.app.ui.browser.driving import (
     PHONE,
     ROOT,
     SMALL,
+    centre,
     phone_address,
     serve,
+    swipe,
 )
 from tests.app.ui.camera import has_emoji_form
 from tests.support.programs import (
     Program,
     assert_fair_and_agreeing,
     every_square,
-    require,
-    wait_until,
+    linux_only,
 )
 
 HOSTILE_NAME, HOSTILE_CHAT = "<img src=x onerror=f()>", "</li><script>f()</script>"
-AXE = ROOT / ".ci/page/node_modules/axe-core/axe.min.js"
 COUNT_SOUNDS = """
 window.sounds = 0;
 const start = OscillatorNode.prototype.start;
@@ -52,20 +54,6 @@ def in_view(player, *selectors):
         and 0 <= box["y"] <= size["height"] - box["height"]
         for box in boxes
     )
-
-
-def centre(locator):
-    box = locator.bounding_box()
-    return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-
-
-def swipe(player, start, end):
-    session = player.context.new_cdp_session(player.page)
-    for step in range(6):
-        point = {axis: start[axis] + (end[axis] - start[axis]) * step / 5 for axis in "xy"}
-        kind = "touchMove" if step else "touchStart"
-        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
-    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
 def test_the_files_of_the_pages_hold_no_character_with_an_emoji_form():
@@ -217,21 +205,6 @@ def test_tab_takes_the_ships_in_turn(visit):
 
 
 @pytest.mark.long_in_a_browser
-def test_a_large_grid_pans_under_a_finger_and_fires_nothing(visit):
-    phone = visit(
-        serve("play", "--grid", "26x26", "--ships", "2", "--first", "host").address, PHONE
-    )
-    phone.ready()
-    assert phone.has_turn()
-    assert in_view(phone, ".aim [id$='-M13']", ".prompt", ".action.primary")
-    before = centre(phone.cell("M13"))
-    swipe(phone, before, {"x": before["x"] - 150, "y": before["y"] - 100})
-    wait_until(lambda: centre(phone.cell("M13"))["x"] < before["x"] - 50)
-    phone.fire("Z26")
-    assert phone.page.locator(".aim .last").count() == 1
-
-
-@pytest.mark.long_in_a_browser
 def test_a_second_tab_takes_the_seat_and_the_first_can_take_it_back(visit):
     program = serve()
     player = visit(program.address).at("menu")
@@ -246,28 +219,18 @@ def test_a_second_tab_takes_the_seat_and_the_first_can_take_it_back(visit):
     assert program.finish() == 0
 
 
-@pytest.mark.long_in_a_browser
-@pytest.mark.parametrize("tour", ["phone", "menu", "rules", "watch", "tournament"])
-def test_axe_finds_nothing_serious_on_any_screen(tour):
-    from tests.app.ui.browser.driving import chromium
-    from tests.app.ui.browser.gallery import TOURS
-
-    require(AXE.exists(), "`make lint` installs axe-core")
-    found, options = set(), {"preload": False, "resultTypes": ["violations"]}
-
-    def look(player, name):
-        player.page.evaluate(AXE.read_text("utf-8"))
-        for theme, only in ("dark", {}), ("light", {"runOnly": ["color-contrast"]}):
-            player.page.emulate_media(color_scheme=theme)
-            results = player.page.evaluate("options => axe.run(options)", options | only)
-            found.update(
-                (name, theme, violation["id"], node["html"][:120])
-                for violation in results["violations"]
-                for node in violation["nodes"]
-                if violation["impact"] in ("serious", "critical")
-            )
-        assert player.complaints == []
-
-    with chromium() as browser:
-        TOURS[tour](browser, look)
-    assert found == set()
+@linux_only
+@pytest.mark.parametrize(("display", "opened"), [("", False), (":1", True)])
+def test_with_no_desktop_no_browser_is_started_in_the_terminal(tmp_path, display, opened):
+    (lynx := tmp_path / "lynx").write_text("#!/bin/sh\necho lynx was started\n", "utf-8")
+    lynx.chmod(0o700)
+    unset = dict.fromkeys(["BROWSER", "WAYLAND_DISPLAY"], "")
+    program = serve(env=unset | {"DISPLAY": display, "PATH": str(tmp_path), "TERM": "xterm"})
+    if opened:
+        program.expect("lynx was started")
+    with closing(HTTPConnection(program.address.split("/")[2])) as http:
+        http.request("GET", "/")
+        assert http.getresponse().status == 200
+    program.interrupt()
+    program.finish()
+    assert ("lynx was started" in program.out) is opened

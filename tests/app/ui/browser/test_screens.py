@@ -1,0 +1,57 @@
+"""Every screen of the page, checked for its layout on four phones and by axe."""
+
+import pytest
+
+from tests.app.ui.browser.driving import LAYOUT_FAULTS, ROOT, chromium
+from tests.app.ui.browser.gallery import PHONE_SIZES, TOURS, at_each_size
+from tests.support.programs import require
+
+pytestmark = pytest.mark.long_in_a_browser
+
+AXE = ROOT / ".ci/page/node_modules/axe-core/axe.min.js"
+PLANTED = """<div id=game style="position: fixed; inset: 0">
+  <p style="width: 30px; overflow: hidden">Submarine</p>
+  <p style="margin-bottom: -30px">Cruiser</p><p>Carrier</p>
+  <p style="font-size: 8px">Destroyer</p>
+  <button style="position: absolute; left: 300px; width: 40px; height: 40px">Go</button>
+  <div style="height: 30px; overflow: auto"><p style="margin-top: 90px">Scrolled to</p></div>
+</div>"""
+
+
+def serious_violations(page):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text("utf-8"))
+    options = {"preload": False, "resultTypes": ["violations"]}
+    for theme, only in ("dark", {}), ("light", {"runOnly": ["color-contrast"]}):
+        page.emulate_media(color_scheme=theme)
+        results = page.evaluate("options => axe.run(options)", options | only)
+        for violation in results["violations"]:
+            if violation["impact"] in ("serious", "critical"):
+                yield from (
+                    f"{theme}: {violation['id']} {one['html']}" for one in violation["nodes"]
+                )
+
+
+@pytest.mark.parametrize("tour", TOURS)
+def test_nothing_is_cut_off_or_overlaps_and_axe_finds_nothing_serious(tour):
+    require(AXE.exists(), "`make lint` installs axe-core")
+    found = []
+
+    def look(player, name):
+        found.extend(f"{name}, {fault}" for fault in serious_violations(player.page))
+        for size in at_each_size(player, PHONE_SIZES):
+            found.extend(f"{name}, {size}: {one}" for one in player.page.evaluate(LAYOUT_FAULTS))
+        assert player.complaints == []
+
+    with chromium() as browser:
+        TOURS[tour](browser, look)
+    assert not found, "\n".join(found)
+
+
+def test_the_check_of_the_layout_finds_planted_faults():
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 320, "height": 454})
+        page.set_content(PLANTED)
+        found = page.evaluate(LAYOUT_FAULTS)
+    expected = '"Submarine" is cut', '"Cruiser" overlaps', '"Destroyer" is in type', '"Go" is cut'
+    assert [sum(words in fault for fault in found) for words in expected] == [1] * len(found)
