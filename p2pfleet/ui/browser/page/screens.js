@@ -287,8 +287,7 @@ const SCREENS = {
       blocks(scene.blocks, page),
     ),
     pair(scene.boards, page),
-    log(scene),
-    h("div.foot", {}, prompt(scene), actions(scene, page)),
+    h("div.foot", {}, log(scene), prompt(scene), actions(scene, page)),
   ],
 
   replay(scene, page) {

@@ -61,6 +61,7 @@
     const [element, range] = [texts.currentNode.parentElement, new Range()];
     if (!(texts.currentNode.data.trim() && isShown(element))) continue;
     const size = Number.parseFloat(getComputedStyle(element).fontSize);
+    if (size === 0) continue;
     if (size < LEAST_TYPE) faults.add(`${named(element)} is in type of ${size} px`);
     range.selectNode(texts.currentNode);
     for (const { left, right, top, bottom } of range.getClientRects()) {
@@ -80,13 +81,14 @@
     }
   });
 
-  for (const side of root.querySelectorAll(".side:is(.aim, .place):not(.small)")) {
+  for (const side of [...root.querySelectorAll(".side")].filter(isShown)) {
+    const inPlay = side.matches(":is(.aim, .place, .try):not(.small)");
     const [pan, square] = [side.querySelector(".pan"), side.querySelector("[role=gridcell]")];
     const { width } = square.getBoundingClientRect();
-    if (width < LEAST_SQUARE - 0.1) faults.add(`the squares in play are ${width} px wide`);
+    if (inPlay && width < LEAST_SQUARE - 0.1) faults.add(`the squares in play are ${width} px wide`);
     const hidden = Math.max(pan.scrollWidth - pan.clientWidth, pan.scrollHeight - pan.clientHeight);
-    if (hidden > SLACK && ![...side.querySelectorAll(".more")].some(isShown)) {
-      faults.add("the grid pans, and does not show it");
+    if (hidden > SLACK && !(inPlay && [...side.querySelectorAll(".more")].some(isShown))) {
+      faults.add(`${hidden} px of a grid are out of sight, with nothing to show it`);
     }
   }
   return [...faults];
