@@ -395,7 +395,7 @@ export function dialog(scene, page) {
   const list = h(
     "ul",
     {},
-    scene.tools?.map((one) => choice(one, page)),
+    scene.tools?.map((one) => choice({ ...one, note: "" }, page)),
   );
   const onclick = () => page.set({ tools: false });
   const close = h("button.action", { type: "button", onclick }, "Close");
