@@ -155,9 +155,8 @@ def burst(driver, *keys):
 async def test_keys_that_come_all_at_once_act_in_the_order_typed(home):
     async with driving(home) as red:
         await red.reach("MenuPage")
-        to_friend, to_grid = ["down"] * 3, ["down"] * 3
-        burst(red, *to_friend, "enter", *"Bx", "backspace", *"ob", "down", "down", "right")
-        burst(red, *to_grid, *"8x9", "enter")
+        burst(red, "enter", "escape", "4", *"Bx", "backspace", *"ob", "down", "down", "right")
+        burst(red, "down", "down", "down", *"8x9", "enter")
         await red.until("Red vs Bob · custom 8x9")
         assert red.state.audit.offer.first is HOST
 
