@@ -1,4 +1,4 @@
-"""Pictures of every screen of the page, on four phones and two larger screens, for a person to judge.
+"""Pictures of every screen of the page, on four phones and two larger screens, to judge by eye.
 
 python -m tests.app.ui.browser.gallery FOLDER [TOUR...]
 python -m tests.app.ui.browser.gallery docs/browser.webp
