@@ -99,6 +99,7 @@ class TournamentRunner:
         self._controls.in_hand = lambda: participant.controls.in_hand()
         self._countdown: Countdown | None = None
         self._noted: dict[bytes, Decided] = {}  # by the pairing's id
+        self._noted_at = b""  # the log's head when those were last brought up to date
         self._shown: LinkStatus | None = None  # None when the view has to be told again
         self._connected_at = inf
         self._missing_at = machine.now() + _MISSING_AFTER if self._file else inf
@@ -276,9 +277,11 @@ class TournamentRunner:
     def _note_results(self) -> None:
         """Let the history know how the organiser decided matches whose records give no result."""
         player, place = self._client.player, self._place
-        if not (player and place and self._client.admitted):
+        tournament = self._client.tournament
+        if not (player and place and self._client.admitted) or tournament.head == self._noted_at:
             return
-        for pairing in self._client.tournament.pairings:
+        self._noted_at = tournament.head
+        for pairing in tournament.pairings:
             result = pairing.result if pairing.seat_of(player) else None
             if result and not result.basis.proved and self._noted.get(pairing.id) != result:
                 self._noted[pairing.id] = result
