@@ -7,6 +7,8 @@ from tests.app.ui.browser.driving import serve
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.records import json_of
 
+pytestmark = pytest.mark.long_in_a_browser
+
 LIE = VECTORS / "cheat-false-answer.fleet"
 DROP = """([name, bytes]) => {
   const dataTransfer = new DataTransfer();
@@ -41,7 +43,6 @@ def test_a_cheat_is_dragged_caught_downloaded_and_convicted_again_when_dropped(v
     checker.reads("<b>mine</b>.fleet: cheated.")
 
 
-@pytest.mark.long_in_a_browser
 def test_chosen_files_get_the_verdict_of_verify_even_if_they_are_huge(visit, tmp_path):
     (huge := tmp_path / "huge.fleet").write_bytes(LIE.read_bytes() + bytes(3 * MOST_READ))
     program = serve("verify", LIE)
