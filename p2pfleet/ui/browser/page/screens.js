@@ -9,7 +9,7 @@ import { words } from "./words.js";
 /** @import { Board, Page, Scene } from "./types.js" */
 /** @import { Child, Shape } from "./dom.js" */
 
-const MOST_MATCHES = 12; // on one page of the hall; more would be too small to follow
+const MOST_MATCHES = 9; // on one page of the hall; more would be too small to follow
 
 /**
  * @param {string} label
@@ -330,9 +330,10 @@ const SCREENS = {
   hall(scene, page) {
     const matches = (scene.matches ?? []).map((one) =>
       button(one, page, "table", [
+        h("span.unseen", {}, one.label),
         h(
           "span.owners",
-          {},
+          { "aria-hidden": "true" },
           one.boards?.map((board) => h("b", {}, board.title)),
         ),
         h("span.both", {}, one.boards?.map(thumbnail)),
@@ -394,7 +395,7 @@ export function dialog(scene, page) {
   const list = h(
     "ul",
     {},
-    scene.tools?.map((one) => choice(one, page)),
+    scene.tools?.map((one) => choice({ ...one, note: "" }, page)),
   );
   const onclick = () => page.set({ tools: false });
   const close = h("button.action", { type: "button", onclick }, "Close");
