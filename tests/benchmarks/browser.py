@@ -92,11 +92,25 @@ def slowed_frames(page, target):
     return gaps
 
 
+def first_load(browser):
+    """All that a phone is sent until it can place its fleet."""
+    host, answered = Program("play", "--friend", "Bo", "--phone", stdin=None), []
+    phone = Player(
+        browser,
+        host.expect(r"Or open: (\S+)")[1],
+        PHONE,
+        lambda page: page.on("requestfinished", lambda request: answered.append(request)),
+    )
+    phone.at("placing")
+    sizes = [request.sizes() for request in answered.copy()]
+    sent = sum(one["responseHeadersSize"] + one["responseBodySize"] for one in sizes)
+    yield figure("First load, with headers", sent / 1000, "KB", 60, f"{len(sizes)} requests")
+    phone.close()
+    host.kill()
+
+
 def speed(browser):
     phone, aimed, reply = against_a_known_fleet(browser)
-    entries = "performance.getEntries().map((one) => one.transferSize ?? 0)"
-    yield figure("First load, with headers", sum(phone.page.evaluate(entries)) / 1000, "KB", 60)
-
     server = Program(command=[sys.executable, "-c", ECHO])
     echo = Player(browser, server.expect(r"http\S+")[0], PHONE).page
     ours, bare = [], []
@@ -160,5 +174,6 @@ def memory(browser):
 def figures(folder):
     enter_own_network()
     with chromium() as browser:
+        yield from first_load(browser)
         yield from speed(browser)
         yield from memory(browser)
