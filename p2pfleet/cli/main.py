@@ -66,6 +66,7 @@ _COMMANDS = {
     "history": "List past matches, your scores, and how you are coming on.",
     "replay": "Step through a match, with what each shot cost.",
     "report": "Write one self-contained web page about a match.",
+    "cheat": "Try to cheat the computer, and see how you are caught.",
     "tournament": "Run a tournament that everyone joins once.",
     "watch": "Follow a match, or all of them on a projector.",
     "standings": "Make a league table from the records of several players.",

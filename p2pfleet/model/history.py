@@ -6,6 +6,7 @@ from pathlib import Path
 
 from p2pfleet.model.grids import Picture
 from p2pfleet.model.lines import Line, Tone
+from p2pfleet.records.checking import OneMatch
 from p2pfleet.records.copies import judge
 from p2pfleet.records.findings import past_verdict_text
 from p2pfleet.records.history import History, KeyboardScore, Opponent, PastMatch, PastResult
@@ -16,13 +17,13 @@ from p2pfleet.store.folder import Store
 from p2pfleet.store.records import LISTED_DIGITS, short_id
 from p2pfleet.wording import counted, date_text, rules_label
 from p2pfleet_protocol.fairplay.entries import fingerprint
-from p2pfleet_protocol.fairplay.verdict import Audit, Verdict
+from p2pfleet_protocol.fairplay.verdict import Verdict
 from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.rules import Rules
 
 MATCH_COLUMNS = ("Date", "Match", "Opponent", "Rules", "Result", "Verdict")
-LISTED_COLUMNS = ("Date", "Opponent", "Rules", "Result")
+LISTED_COLUMNS = ("Date", "Opponent", "Rules", "Result", "Verdict")
 OPPONENT_COLUMNS = ("Opponent", "Key", "Won", "Lost", "They left", "Cheated")
 PROGRESS_COLUMNS = ("Opponent", "Rules", "Score", "Mean", "Best", "Mistakes")
 PROGRESS_KEY = "Mean and best: your shots to win. Mistakes: early shots wasted, oldest first."
@@ -46,6 +47,11 @@ _FORFEITS = {
     PastResult.HOST_WON: "host won by forfeit",
     PastResult.GUEST_WON: "guest won by forfeit",
 }
+_ORGANISERS_WORDS = {
+    PastResult.WON: "won, organiser's word",
+    PastResult.LOST: "lost, organiser's word",
+    PastResult.NO_WINNER: "void, organiser's word",
+}
 _BARS = "▁▂▃▄▅▆▇█"
 _LEAST_SPAN = 30  # in percent, from the lowest bar to the highest, so that noise looks flat
 
@@ -61,15 +67,21 @@ def match_row(past: PastMatch) -> tuple[str, ...]:
         short_id(summary.match, LISTED_DIGITS),
         past.opponent or printable(Path(past.file).name),
         rules_label(summary.rules) if summary.rules else "",
-        "they left" if past.they_left else _RESULTS[past.result],
+        _result_text(past),
         summary.verdict.value,
     )
 
 
+def _result_text(past: PastMatch) -> str:
+    if past.organisers_word:
+        return _ORGANISERS_WORDS[past.result]
+    return "they left" if past.they_left else _RESULTS[past.result]
+
+
 def listed_row(past: PastMatch) -> tuple[str, ...]:
-    """For a screen: no id, and the verdict only if someone cheated."""
-    date, _id, opponent, rules, result, _verdict = match_row(past)
-    return date, opponent, rules, _FORFEITS[past.result] if past.by_forfeit else result
+    """Return a match's row for a screen, which has no need of its id."""
+    date, _id, opponent, rules, result, verdict = match_row(past)
+    return date, opponent, rules, _FORFEITS[past.result] if past.by_forfeit else result, verdict
 
 
 def result_tone(past: PastMatch) -> Tone:
@@ -89,17 +101,17 @@ def match_sentence(past: PastMatch) -> str:
     left = f" You saw {past.opponent} leave." if past.saw_leave else ""
     parts = past.summary.parts_at
     parting = f" Its copies part at entry {parts}." if parts else ""
-    return past_verdict_text(past.summary) + parting + left
+    word = " The result is the organiser's word, so it is in no score." * bool(past.organisers_word)
+    return past_verdict_text(past.summary) + parting + left + word
 
 
-def audit_for_replay(home: Path, past: PastMatch) -> Audit:
-    """The audit to replay. Slow. Raises `Failure`."""
+def audit_again(home: Path, past: PastMatch) -> OneMatch:
+    """Audit every copy of a past match. It is slow, and may raise `Failure`."""
     if past.summary.sound:
         files = stored_copies(Store(home), short_id(past.summary.match))
     else:
         files = [Path(past.file)]
-    judged = judge(list(map(read, files)))
-    return judged.audits[judged.counts]
+    return OneMatch(copies := list(map(read, files)), judge(copies))
 
 
 def opponent_name(opponent: Opponent) -> str:

@@ -6,16 +6,13 @@ then offers it.
 
 from functools import partial
 
-from p2pfleet.failure import Failure
 from p2pfleet.model.command import Command, Prominence, Question, Refused
-from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.match.sitting import Sitting
 from p2pfleet.model.match.state import Match
-from p2pfleet.model.page import PageStack
 from p2pfleet.play.events import Contact
 from p2pfleet.play.participant import Say, Wish
 from p2pfleet_protocol.fairplay.verdict import Verdict
-from p2pfleet_protocol.game.names import check_text, printable
+from p2pfleet_protocol.game.names import check_text
 from p2pfleet_protocol.session.messages import MAX_CHAT
 
 _NO_SUCH_THING = "This match does not have that."
@@ -47,11 +44,13 @@ def hint(match: Match) -> Command:
     )
 
 
-def hide_fleet(match: Match) -> Command:
+def hide_fleet(sitting: Sitting, match: Match) -> Command:
     keyboard = match.keyboard
 
     def toggle() -> None:
         keyboard.fleet_hidden = not keyboard.fleet_hidden
+        told = "Your fleet is hidden." if keyboard.fleet_hidden else "Your fleet is shown again."
+        sitting.narrator.note(Line(told, plain_only=True))
 
     return Command(
         "hide",
@@ -153,38 +152,6 @@ def new_code(sitting: Sitting, prominence: Prominence = Prominence.RARE) -> Comm
     )
 
 
-def report(stack: PageStack, sitting: Sitting, match: Match) -> Command:
-    """Return the command that saves a match's report. Each match is saved only once."""
-    ending, audit, note = match.ending, match.state.audit, sitting.narrator.note
-
-    def begin() -> None:
-        ending.reported = True
-        note(Line("Writing the report…"))
-        stack.spawn(write())  # a rematch must not cut it short
-
-    async def write() -> None:
-        save = partial(sitting.front_end.services.save_report, audit, sitting.options.home)
-        try:
-            path = await ending.wait_for(sitting.front_end, "Writing the report", save)
-        except Failure as failure:
-            ending.reported = False
-            note(problem(failure))
-        else:
-            ending.reported = audit.over
-            note(Line(printable(f"The report is in {path}"), "accent"))
-        sitting.changed()
-
-    return Command(
-        "report",
-        "Save a report",
-        begin,
-        keys=("p",),
-        does="save the match as a page to share",
-        prominence=Prominence.TOOL,
-        refusal="The report has been saved already." if ending.reported else "",
-    )
-
-
 def come_back(sitting: Sitting) -> Command:
     """Return the command with which an idle player asks to be paired again."""
     idle = sitting.waiting and sitting.waiting.idle
@@ -234,5 +201,5 @@ def leave(sitting: Sitting) -> Command:
     elif match and not (in_tournament or match.state.audit.over):
         kept = "It is kept, and you can resume it later."
         question = Question("Leave the match?", kept, "Leave", "Stay")
-    does = "leave; your place is kept" if in_tournament else "leave; an unfinished match is kept"
+    does = "stop; your place is kept" if in_tournament else "stop; an unfinished match is kept"
     return Command("leave", "Leave", sitting.leave, ("escape",), does, question=question)

@@ -1,6 +1,8 @@
 """Past matches, how the player is coming on against each opponent, and their habits."""
 
 import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from threading import Lock
 
@@ -13,7 +15,7 @@ from p2pfleet.model.history import (
     OPPONENT_COLUMNS,
     PROGRESS_COLUMNS,
     PROGRESS_KEY,
-    audit_for_replay,
+    audit_again,
     habit_lines,
     habit_pictures,
     history_title,
@@ -23,18 +25,21 @@ from p2pfleet.model.history import (
     opponent_row,
     pair_sentence,
     progress_row,
+    result_tone,
 )
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.navigator import Navigator, OwnPage
 from p2pfleet.model.page import Layout
 from p2pfleet.model.pages.replay import ReplayPage
 from p2pfleet.model.replay import ReplayModel
+from p2pfleet.model.saving import Saver, evidence_in
 from p2pfleet.model.slow_work import with_progress
 from p2pfleet.records.history import History, PastMatch, read_history
 from p2pfleet.store.folder import Store
 from p2pfleet.system.background import in_background
 from p2pfleet.system.progress import Tracker
 from p2pfleet.wording import date_text
+from p2pfleet_protocol.fairplay.verdict import Audit
 
 _FIRST_LISTED = 8  # matches
 # A page that is opened again waits for the last one's audit to stop, and then finds it cached.
@@ -49,6 +54,7 @@ class HistoryPage(OwnPage):
         super().__init__(navigator)
         self.history = History(None, [], [], [], None)
         self.message, self.busy = Line("Reading the records…"), True
+        self._saver = Saver(self, self.profile.options.home)
         self._listed = _FIRST_LISTED
         self._opening: asyncio.Task[None] | None = None
 
@@ -77,7 +83,12 @@ class HistoryPage(OwnPage):
         history, listed = self.history, self.history.matches[: self._listed]
         opponents = history.opponents
         matches = [
-            Row(listed_row(past), command=self.replay_command(past, number))
+            Row(
+                listed_row(past),
+                "bad" if result_tone(past) == "bad" else "text",
+                command=self.replay_command(past, number),
+                downloads=self._downloads(past, number),
+            )
             for number, past in enumerate(listed, 1)
         ]
         remarks = (f"{date_text(p.time)}: {match_sentence(p)}" for p in listed if needs_sentence(p))
@@ -109,6 +120,20 @@ class HistoryPage(OwnPage):
         does = ", ".join(listed_row(past))
         return Command(f"replay {number}", "Replay", partial(self._replay, past), does=does)
 
+    def _downloads(self, past: PastMatch, number: int) -> list[Command]:
+        """Return a browser's buttons for a match's files. A terminal saves them from the replay."""
+        if not (past.summary.match and self.stack.front_end.is_browser):
+            return []
+
+        def evidence() -> tuple[Audit, Sequence[bytes]]:
+            return evidence_in(audit_again(self.profile.options.home, past))()
+
+        files = {"Record": self._saver.record(evidence), "Report": self._saver.report(evidence)}
+        return [
+            replace(one, id=f"{one.id} {number}", label=label, keys=())
+            for label, one in files.items()
+        ]
+
     def _list_more(self) -> None:
         self._listed *= 3
 
@@ -131,11 +156,12 @@ class HistoryPage(OwnPage):
     async def _open_replay(self, past: PastMatch) -> None:
         home, told = self.profile.options.home, Line("")
         try:
-            audit = await in_background(partial(audit_for_replay, home, past))
+            match = await in_background(partial(audit_again, home, past))
         except Failure as failure:
             told = problem(failure.sentence)
         else:
-            if audit.match and self.stack.top is self:
-                self.stack.open(ReplayPage(self.stack, ReplayModel(audit, home)))
+            if match.audit.match and self.stack.top is self:
+                model = ReplayModel(match.audit, home)
+                self.stack.open(ReplayPage(self.stack, model, evidence=evidence_in(match)))
         self.busy = False
         self.tell(told)

@@ -13,6 +13,7 @@ from p2pfleet.model.page import Layout
 from p2pfleet.model.pages.hall import HallPage
 from p2pfleet.model.pages.rulings import RulingsPage
 from p2pfleet.model.rulings import Rulings
+from p2pfleet.model.saving import Saver
 from p2pfleet.model.standings import tournament_table
 from p2pfleet.net.lan import Lan
 from p2pfleet.play.participant import Machine
@@ -33,6 +34,7 @@ class OrganiserPage(HallPage):
         super().__init__(navigator, "tournament")
         self.model = OrganiserModel(self.profile.options, plan, navigator.front_end)
         self.rulings = Rulings(self.model)
+        self._saver = Saver(self, self.profile.options.home)
         self.hears_rulings = True  # plain mode clears this when it has no more input to wait for
         self.model.on_event = self.take_event
         self.model.stays = lambda: self.hears_rulings or self.stack.asking is not None
@@ -110,7 +112,10 @@ class OrganiserPage(HallPage):
             prominence=Prominence.BUTTON if model.may_rule else hidden,
             refusal="" if model.may_rule else "There is nothing to rule on.",
         )
-        return [start, *self._countdown_commands(), rulings]
+        found = [start, *self._countdown_commands(), rulings]
+        if model.table and model.over and self.stack.front_end.is_browser:
+            return [*found, self._saver.tournament_page(model.table)]
+        return found  # a terminal's log names the page in the tournament's folder
 
     def _countdown_commands(self) -> list[Command]:
         countdown = self.model.presence.countdown

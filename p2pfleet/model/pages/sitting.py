@@ -13,6 +13,7 @@ from p2pfleet.model.match.narration import phone_lines, unanswered_lines
 from p2pfleet.model.match.sitting import Sitting
 from p2pfleet.model.match.waiting import Wait
 from p2pfleet.model.page import Layout, Page, PageStack
+from p2pfleet.model.saving import Saver
 from p2pfleet.model.standings import tournament_table
 from p2pfleet.start.finding import terms_text
 from p2pfleet.wording import play_sentences, rules_label
@@ -90,6 +91,7 @@ class WaitingPage(SittingPage):
         super().__init__(stack, sitting)
         assert sitting.waiting
         self._last_wait = sitting.waiting
+        self._saver = Saver(self, sitting.options.home)
 
     @property
     def wait(self) -> Wait:
@@ -124,7 +126,10 @@ class WaitingPage(SittingPage):
         ]
 
     def commands(self) -> list[Command]:
-        return [commands.come_back(self.sitting), commands.discard_place(self.sitting)]
+        found = [commands.come_back(self.sitting), commands.discard_place(self.sitting)]
+        if self.wait.over and not self.stack.front_end.is_phone:
+            return [*found, self._saver.tournament_page(self.wait.standings)]
+        return found
 
     async def run(self) -> None:
         while True:

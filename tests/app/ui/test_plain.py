@@ -387,6 +387,7 @@ def test_the_menu_takes_words_a_friend_and_a_pasted_command(home):
 
 
 def test_enter_continues_an_unfinished_match_and_every_line_keeps_its_number(home):
+    save_settings(home, Settings("Ann"))  # or the first match would change the name in the menu
     before = re.findall(r"\d+\. .*", chosen(home)[1])
     table, _ = piped(SOLO, home, "")
     plan, text = chosen(home, "")
@@ -495,3 +496,10 @@ async def test_an_organiser_is_asked_before_a_ruling(home):
         olga.type("remove Ann", "yes")
         await olga.expect("Ann is removed")
         await sitting
+
+
+async def test_hiding_the_fleet_says_so_and_keeps_it_out_of_the_board(home):
+    ann = Typist(ANNS, "hide", "board", "hide", None)
+    await ann.sit(SOLO, home)
+    hidden = await ann.expect("(?s)Your fleet is hidden.(.*)Your fleet is shown again.")
+    assert ("Your ships afloat" in hidden[1], "A1" in hidden[1]) == (True, False)

@@ -2,6 +2,8 @@
 
 import { pair } from "./board.js";
 import { h, icon } from "./dom.js";
+import { chooser } from "./files.js";
+import { sum } from "./sums.js";
 import { words } from "./words.js";
 
 /** @import { Button, Input, Page, Part, TablePart, Text } from "./types.js" */
@@ -134,7 +136,7 @@ function qr(rows) {
  */
 function table({ heading, columns, rows, names }, page) {
   const head = columns.map((text) => (text ? h("th", { scope: "col" }, text) : h("td")));
-  const body = rows.map(({ cells: texts, tone, loud, button: its }) => {
+  const body = rows.map(({ cells: texts, tone, loud, button: its, downloads = [] }) => {
     const cells = texts.map((text, column) =>
       h(
         "td",
@@ -143,7 +145,8 @@ function table({ heading, columns, rows, names }, page) {
       ),
     );
     const properties = { class: [`tone-${tone}`, loud && "loud"] };
-    return h("tr", properties, cells, its && h("td.does", {}, button(its, page)));
+    const buttons = its && [its, ...downloads].map((one) => button(one, page));
+    return h("tr", properties, cells, buttons && h("td.does", {}, h("div.several", {}, buttons)));
   });
   const properties = { tabindex: 0, role: "group", "aria-label": heading || "Figures" };
   const whole = [
@@ -190,6 +193,10 @@ function content(one, page) {
       return one.commands.map((command) => h("code", { translate: "no" }, command));
     case "radar":
       return radar();
+    case "sum":
+      return sum(one);
+    case "files":
+      return chooser(one, page);
   }
 }
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from tests.app.ui.browser.driving import LAPTOP, PHONE, Player, chromium, phone_address, serve
+from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.isolation import enter_own_network
 from tests.support.programs import Program, every_square
 
@@ -186,12 +187,32 @@ def tournament_tour(browser, look):
     look(hall, "champion")
 
 
+def fairness_tour(browser, look):
+    player = Player(browser, serve("cheat").address)
+    look(player.at("ways"), "ways")
+    player.page.keyboard.press("1")
+    player.reads("First, lock your fleet")
+    look(player, "cheat-lock")
+    player.press("Lock my fleet")
+    player.reads("The computer fires at")
+    look(player, "cheat-answer")
+    player.press("Lie")
+    player.reads("Verdict: cheated")
+    look(player, "cheat-caught")
+    player = Player(browser, serve("verify", VECTORS / "cheat-false-answer.fleet").address)
+    look(player.at("verdict"), "verdict")
+    player.press("Back")
+    player.reads("Choose files")
+    look(player, "check")
+
+
 TOURS = {
     "phone": phone_tour,
     "menu": menu_tour,
     "rules": rules_tour,
     "watch": watch_tour,
     "tournament": tournament_tour,
+    "fairness": fairness_tour,
 }
 
 
