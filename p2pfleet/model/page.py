@@ -85,6 +85,10 @@ class Page:
         """Return the short facts that stand beside the title."""
         return []
 
+    def names(self) -> list[str]:
+        """Return the names of the people whom it may mention, so that nothing translates them."""
+        return []
+
     def headline(self) -> Line:
         return Line("")
 

@@ -34,6 +34,9 @@ class MatchPage(SittingPage):
             return f"{players} · {rules}"
         return self.match.keyboard.series_title(players, rules)
 
+    def names(self) -> list[str]:
+        return [self.state.audit.name(self.state.seat), self.state.opponent]
+
     def badges(self) -> list[Line]:
         if self.stack.front_end.is_phone:  # no proof protects it from the machine that makes it
             return []

@@ -102,6 +102,10 @@ class WaitingPage(SittingPage):
     def title(self) -> str:
         return self.wait.title
 
+    def names(self) -> list[str]:
+        standings = self.wait.standings
+        return [standings.tournament.founded.name, *(row.player.name for row in standings.table)]
+
     def badges(self) -> list[Line]:
         return [Line(self.wait.player.name, "text", loud=True)]
 

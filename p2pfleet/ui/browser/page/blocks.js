@@ -140,7 +140,10 @@ function table({ heading, columns, rows, names }, page) {
     const cells = texts.map((text, column) =>
       h(
         "td",
-        { "data-column": columns[column], class: column === names && "who" },
+        {
+          "data-column": columns[column],
+          ...(column === names && { class: "who", translate: "no" }),
+        },
         h("bdi", {}, words(text)),
       ),
     );

@@ -49,7 +49,8 @@ async function send(files, limits, page) {
 /** What to do with dropped files. It is set while the page has a place for them.
  * @type {((files: Named[]) => void) | undefined} */
 let takeDropped;
-const takesFiles = () => Boolean(takeDropped && document.querySelector(".dropzone, .screen-verdict"));
+const takesFiles = () =>
+  Boolean(takeDropped && document.querySelector(".dropzone, .screen-verdict"));
 
 /**
  * @param {FilesPart} limits

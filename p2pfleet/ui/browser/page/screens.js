@@ -333,7 +333,7 @@ const SCREENS = {
         h("span.unseen", {}, one.label),
         h(
           "span.owners",
-          { "aria-hidden": "true" },
+          { "aria-hidden": "true", translate: "no" },
           one.boards?.map((board) => h("b", {}, board.title)),
         ),
         h("span.both", {}, one.boards?.map(thumbnail)),

@@ -67,6 +67,7 @@ class View(Generic[P]):
             self.screen,
             id=self.token,
             title=page.title(),
+            names=page.names(),
             badges=texts(page.badges()),
             back=button(back) if back.offered else None,
             tools=list(map(button, tools)),

@@ -64,7 +64,6 @@ class MatchView(View[M]):
             super().compose(),
             id="sitting",
             match=(page.state.audit.match or b"").hex(),
-            names=list(map(page.state.audit.name, Seat)),
             clock=self._clock(),
             log=texts(islice(reversed(page.log), LOG_SENT))[::-1],
             chat=self._chat if page.has_chat else None,

@@ -197,7 +197,9 @@ async def test_idle_connections_give_way_and_the_seats_never_does(served, tab, m
 
 def test_the_whole_page_is_small_and_names_no_other_site():
     bodies = [body for _, body in page_files().values()]
-    assert sum(len(gzip.compress(body)) + 300 for body in bodies) < 60_000  # with its headers
+    assert (
+        sum(len(gzip.compress(body)) for body in bodies) < 52_000
+    )  # leaves 8 KB of the 60 for headers and a scene
     named = {url for body in bodies for url in re.findall(rb"https?://[\w./]+", body)}
     assert named == {b"http://www.w3.org/2000/svg"}
 
