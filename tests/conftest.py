@@ -45,6 +45,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("P2PFLEET_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("P2PFLEET_BIND", "127.0.0.1")
     monkeypatch.setenv("P2PFLEET_TRACEBACK", "1")
+    monkeypatch.setenv("WAKEPY_FAKE_SUCCESS", "1")  # no test asks the desktop to stay awake
     for name in ("P2PFLEET_PLAIN", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
     return tmp_path / "home"

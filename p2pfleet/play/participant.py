@@ -97,6 +97,8 @@ class Participant:
     key: Ed25519PrivateKey | None = None  # None: the identity in the machine's store
     seat_phone: "SeatPhone | None" = None
     kind: OpponentKind | None = None  # of its opponent, where the match's files do not say
+    # Whether the turn clock should stand still. Whoever changes that sets `controls.woken`.
+    clock_waits: Callable[[], bool] = lambda: False
 
 
 SeatPhone = Callable[

@@ -435,6 +435,7 @@ class Runner:
         up = session.in_sync and self._deadlines.status(now).contact is Contact.CONNECTED
         up &= self._channel.heard_at() >= self._machine.woke_at()  # it may have gone meanwhile
         running = up and not (state.shared and match.audit.battle is None)  # friends place in turn
+        running &= not self._participant.clock_waits()
         self._clock.follow(
             match.audit,
             now,

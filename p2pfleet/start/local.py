@@ -256,7 +256,9 @@ async def play_phone(
     async with participant.seat_phone(participant, friend, record) as guest:
         if guest is None:
             return Outcome(None)
-        hosts = replace(participant, key=hosts_key, kind=OpponentKind.PHONE)
+        hosts = replace(
+            participant, key=hosts_key, kind=OpponentKind.PHONE, clock_waits=guest.clock_waits
+        )
         guests = replace(guest, key=guests_key, kind=OpponentKind.PHONE)
         opponent = LocalOpponent(friend=friend)
         return await play_locally(machine, hosts, guests, guests_store, start, opponent)

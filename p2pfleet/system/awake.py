@@ -8,6 +8,7 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from math import inf
 
 TICK = 0.5  # seconds; whatever waits by the clock must read it this often
@@ -65,3 +66,10 @@ def now() -> float:
 def woke_at() -> float:
     loop = asyncio.get_running_loop()
     return loop.clock.woke_at if isinstance(loop, AwakeLoop) else -inf
+
+
+def staying_awake() -> AbstractContextManager[object]:
+    """Keep the machine and its screen from sleeping, where the system allows that."""
+    from wakepy import keep  # slow to load, and only needed when others depend on this machine
+
+    return keep.presenting(on_fail="pass")

@@ -1,4 +1,4 @@
-"""The guest's seat as a friend's phone has it. The seat itself stays on the host's machine."""
+"""A sitting as a phone has it. The seat itself stays on the host's or the organiser's machine."""
 
 from pathlib import Path
 
@@ -30,9 +30,9 @@ class PhoneSitting(Sitting):
     The host can read any code, and could otherwise take the seat for a look.
     """
 
-    def __init__(self, home: Path, front_end: FrontEnd, *, fleet_withheld: bool) -> None:
+    def __init__(self, home: Path, front_end: FrontEnd) -> None:
         super().__init__(Options(home), front_end)
-        self.fleet_withheld = fleet_withheld
+        self.fleet_withheld = False
 
     def keyboard_for(self, state: SeatState) -> Keyboard:
         self.fleet_withheld &= state.fleet is not None

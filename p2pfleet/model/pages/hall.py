@@ -18,6 +18,7 @@ from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Show, Watched, WatchEvent
 from p2pfleet.records.standings import Division
 from p2pfleet.store.folder import Store
+from p2pfleet.system.awake import staying_awake
 from p2pfleet.wording import counted, rules_label
 
 _DRAW_EVERY = 0.2  # seconds, however many matches move
@@ -43,7 +44,8 @@ class HallPage(OwnPage):
         options = self.profile.options
         drawing = self.stack.spawn(self._keep_drawing())
         try:
-            await self.gather(Machine(Store(options.home)), Lan(options.bind))
+            with staying_awake():  # nobody touches a projector's keys
+                await self.gather(Machine(Store(options.home)), Lan(options.bind))
         except Failure as failure:
             drawing.cancel()
             self.navigator.fail(failure)

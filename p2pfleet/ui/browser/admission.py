@@ -11,7 +11,8 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-_CODE_BYTES = 16
+# Some guests must type the address, so a code has no capitals, and no two signs that look alike.
+_CODE_SIGNS, _CODE_LENGTH = "abcdefghjkmnpqrstuvwxyz23456789", 16  # 79 bits
 _Key = Annotated[str, Meta(min_length=32, max_length=64)]
 Tab = Annotated[str, Meta(min_length=1, max_length=64)]
 
@@ -20,7 +21,7 @@ class PageHello(msgspec.Struct, frozen=True):
     """What a page sends once, when it is loaded."""
 
     tab: Tab  # tells this page from any other that has the same key
-    keys: Annotated[list[_Key], Meta(min_length=1, max_length=4)]  # the newest first
+    keys: Annotated[list[_Key], Meta(min_length=1, max_length=4)]  # the likeliest first
     code: str = ""
 
 
@@ -28,18 +29,22 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-class Admission:
-    """Only hashes are compared, so the time that takes says nothing of a code or a key."""
+def random_code() -> str:
+    return "".join(secrets.choice(_CODE_SIGNS) for _ in range(_CODE_LENGTH))
 
+
+def brings(hello: PageHello, code: str | None) -> bool:
+    """Say whether a page has brought that code. Only hashes are compared, so timing tells nothing."""
+    return code is not None and digest(hello.code.lower()) == digest(code)
+
+
+class Admission:
     def __init__(self, holder: str = "") -> None:
         self.holder = holder  # the `digest` of the key that holds the seat
-        self.code: str | None = None
+        self.code: str | None = None  # whoever brings it becomes the holder
 
-    def new_code(self) -> None:
-        self.holder, self.code = "", secrets.token_urlsafe(_CODE_BYTES)
-
-    def admit(self, hello: PageHello) -> str | None:
-        """Return the one of the page's keys that holds the seat, if any does."""
-        if self.code and digest(hello.code) == digest(self.code):
+    def redeem(self, hello: PageHello) -> bool:
+        """Make the page the holder if it has brought the code, and say whether it has."""
+        if redeemed := brings(hello, self.code):
             self.holder, self.code = digest(hello.keys[0]), None
-        return next((key for key in hello.keys if digest(key) == self.holder), None)
+        return redeemed

@@ -43,7 +43,8 @@ class BrowserApp:
     async def run(self, listening: Callable[[], object]) -> Navigation:
         """Serve until the player is done, and return the navigation, which knows how that was."""
         navigation = self.navigation
-        async with self.server.listening("127.0.0.1"):
+        async with self.server.serving():
+            await self.server.listen_on([("127.0.0.1", 0)])
             self.seat.new_code()
             listening()
             if not self._waits_for_page:

@@ -8,55 +8,44 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from p2pfleet.failure import Failure
-from p2pfleet.model.front_end import FrontEnd, Services
+from p2pfleet.model.front_end import Services
 from p2pfleet.model.match.phone import PhoneSitting
-from p2pfleet.model.page import PageStack
-from p2pfleet.model.pages.stages import show_stages
-from p2pfleet.net.addresses import needs_scope
-from p2pfleet.net.interfaces import interfaces, offered_addresses
 from p2pfleet.play.events import Event, PhoneStatus, Progress, Seated
 from p2pfleet.play.participant import Controls, Participant, Wish
 from p2pfleet.start.plans import Options
 from p2pfleet.store.folder import Store
 from p2pfleet.store.notes import PhoneNote, load_notes, save_notes
 from p2pfleet.store.records import SUFFIX, stem_of
-from p2pfleet.ui.browser.admission import Admission
-from p2pfleet.ui.browser.presenter import Presenter
-from p2pfleet.ui.browser.scene import PageInput, Scene, Text
-from p2pfleet.ui.browser.seat import PageSeat
+from p2pfleet.system.awake import staying_awake
+from p2pfleet.ui.browser.admission import random_code
+from p2pfleet.ui.browser.lan import LanListener
+from p2pfleet.ui.browser.phone_seat import PhoneSeat
+from p2pfleet.ui.browser.scene import Scene, Text
 from p2pfleet.ui.browser.server import PageServer
 from p2pfleet_protocol.game.battle import Seat
 
-PORT = 19311  # the same each time, so that a firewall's rule and the phone's mute last
 # Seconds from the end of a match in which a phone that was cut off may come for the result.
 # Its page takes six to notice that a request has got no answer.
 RETURN_WAIT = 10.0
 _QUIET_WAIT = 1.0  # seconds of that before the host is told why the sitting has not ended
 
 
-class _Phone:
-    """The guest's sitting, its pages, and the seat through which the phone sees them."""
+class _FriendsPhone(PhoneSeat):
+    """The guest's seat in a match with the person at this machine, who is told of the phone."""
+
+    sitting: PhoneSitting
 
     def __init__(
         self, services: Services, home: Path, host: Participant, friend: str, record: Path | None
     ) -> None:
-        self.note = note = load_notes(record).phone if record else None
-        self.seat = PageSeat(self, Admission(note.holder if note else ""), portable=True)
-        self.server = PageServer(self.seat)
-        front_end = FrontEnd(
-            services, self.seat.changed, self._alert, is_browser=True, is_phone=True
-        )
-        self.sitting = PhoneSitting(
-            home, front_end, fleet_withheld=bool(note and note.fleet_withheld)
-        )
+        note = load_notes(record).phone if record else None
+        super().__init__(services, *((note.holder, note.fleet_withheld) if note else ()))
+        self.page.reached_at = note.address if note else None
+        self.server = PageServer(self.page)
+        self.sit(PhoneSitting(home, self.stack.front_end))
         self.sitting.listeners.append(self)
-        self.stack = PageStack(front_end)
-        show_stages(self.sitting, self.stack)
-        self.ended = False
-        self._presenter = Presenter(self.stack, has_effects=lambda: not self.ended)
         self._host, self._friend, self._record = host, friend, record
         self._records = Store(home).records
-        self._rings = 0
         self._told: PhoneStatus | None = None
         self._result_due: float | None = None  # until the page confirms that it has the result
 
@@ -64,18 +53,28 @@ class _Phone:
     def _match_is_over(self) -> bool:
         return bool(self.sitting.match and self.sitting.match.state.audit.over)
 
-    def draw(self) -> Scene:
+    def trust_sentence(self) -> str:
         host = self._host.name
-        trust = f"{host}'s computer holds your fleet, so you are trusting {host}."
-        scene = replace(self._presenter.draw(), rings=self._rings, trust=trust)
+        return f"{host}'s computer holds your fleet, so you are trusting {host}."
+
+    def away_sentence(self) -> str:
+        if self.ended:
+            return f"{self._host.name} has left. This page goes on when they resume the match."
+        return f"Looking for {self._host.name}'s computer…"
+
+    def draw(self) -> Scene:
+        scene = super().draw()
         if self.ended and self._match_is_over:
             prompt = [Text("You can close this page.", "muted")]
             return replace(scene, actions=[], tools=[], dialog=None, prompt=prompt, over=True)
-        kept = f"{host} has left. This page goes on when they resume the match."
-        return replace(scene, away=kept if self.ended else f"Looking for {host}'s computer…")
+        return scene
 
-    def take(self, sent: PageInput) -> None:
-        self._presenter.take(sent)
+    def clock_waits(self) -> bool:
+        """Say whether neither player can be expected to move.
+
+        A code hides the battle from the host, and with no network the phone cannot be heard.
+        """
+        return bool(self.page.admission.code) or not self.server.addresses
 
     def delivered(self, scene: Scene) -> None:
         if scene.outcome and self._result_due:
@@ -100,43 +99,45 @@ class _Phone:
             await _wait(controls, done, due - now())
 
     def page_changed(self, *, by_code: bool) -> None:
-        if by_code:
-            self.sitting.give_seat_to_new_page()
-            self._save()
-        self.tell_host()
-        self._host.controls.woken.set()
+        super().page_changed(by_code=by_code)
+        self.update()
 
     def new_code(self) -> None:
         if not self.ended:  # it would not be shown, and the page would lose its result
-            self.seat.new_code()
-            self._save()
-            self.tell_host()
+            super().new_code()
+            self.update()
 
-    def tell_host(self) -> None:
-        invitation = self.server.invitation(self.seat)
-        status = PhoneStatus(self._friend, self.seat.present, invitation, self.new_code)
+    def update(self) -> None:
+        """Offer a code for as long as no page could come back, and tell the host how things are."""
+        admission, addresses = self.page.admission, self.server.addresses
+        if admission.holder and (self.page.reached_at in addresses or not addresses):
+            admission.code = None
+        else:
+            admission.code = admission.code or random_code()
+        invitation = self.server.invitation(self.page)
+        status = PhoneStatus(self._friend, self.page.present, invitation, self.new_code)
         if status != self._told and not self.ended:
             self._told = status
             self._host.view.show(status)
+        for controls in (self._host.controls, self.sitting.controls):
+            controls.woken.set()  # so that each runner stops or starts its clock
+        self.page.changed()
 
     def show(self, event: Event) -> None:
         if isinstance(event, Seated):
             if match := event.state.audit.match:
                 self._record = self._records / (stem_of(match, Seat.HOST) + SUFFIX)
             self._result_due = None
-            self._save()
+            self.save()
         elif event is Progress.FINISHED:
             self._result_due = asyncio.get_running_loop().time() + RETURN_WAIT
-            self._save()
+            self.save()
 
-    def _alert(self) -> None:
-        self._rings += 1
-
-    def _save(self) -> None:
+    def save(self) -> None:
         """Note the phone's address and key beside the host's record, until the match is over."""
-        if self._record:
-            holder, withheld = self.seat.admission.holder, self.sitting.fleet_withheld
-            note = None if self._match_is_over else PhoneNote(self.server.address, holder, withheld)
+        if self._record and (address := self.page.reached_at):
+            holder, withheld = self.page.admission.holder, self.fleet_withheld
+            note = None if self._match_is_over else PhoneNote(address, holder, withheld)
             save_notes(self._record, replace(load_notes(self._record), phone=note))
 
 
@@ -150,24 +151,36 @@ async def serve_phone(
     record: Path | None,
 ) -> AsyncIterator[Participant | None]:
     """Wait for the phone, and then yield its player. No clock runs before the phone is there."""
-    phone = _Phone(services, options.home, host, friend, record)
-    seat, sitting, controls = phone.seat, phone.sitting, host.controls
+    phone = _FriendsPhone(services, options.home, host, friend, record)
+    page, sitting, controls = phone.page, phone.sitting, host.controls
     sitting.handicap = load_notes(record).hinted if record else hinted
-    ips, before = _addresses(options), phone.note.address if phone.note else None
-    ip, port = before if before and before[0] in ips else (ips[0], PORT)
-    async with phone.server.listening(ip, port):
-        if phone.server.address != before or not seat.admission.holder:
-            phone.new_code()  # no page can come back
-        phone.tell_host()
-        await _wait(controls, lambda: seat.present or controls.pending, host.lobby_timeout)
-        player = sitting.grid_player
-        guest = Participant(friend, player, sitting, sitting.controls, True, attended=True)
+    lan = LanListener(phone.server, options.bind, filter(None, [page.reached_at]))
+    async with phone.server.serving():
+        await lan.listen()
+        if not phone.server.addresses:
+            raise Failure(
+                "This machine is on no network that a phone could reach.",
+                "Join the phone's Wi-Fi or its hotspot, or play at one keyboard.",
+            )
+        phone.stack.spawn(lan.follow(phone.update))
+        phone.update()
+        guest = Participant(
+            friend,
+            sitting.grid_player,
+            sitting,
+            sitting.controls,
+            rematches=True,
+            attended=True,
+            clock_waits=phone.clock_waits,
+        )
         try:
-            yield guest if seat.present and not controls.pending else None
+            with staying_awake():
+                await _wait(controls, lambda: page.present or controls.pending, host.lobby_timeout)
+                yield guest if page.present and not controls.pending else None
         finally:
             phone.ended = True
             await phone.stack.stop_work()
-        seat.changed()
+        page.changed()
         await phone.deliver_result()
 
 
@@ -177,14 +190,3 @@ async def _wait(controls: Controls, done: Callable[[], object], seconds: float |
             while not done():
                 await controls.woken.wait()
                 controls.woken.clear()
-
-
-def _addresses(options: Options) -> list[str]:
-    """Return the addresses that a phone could open, the likeliest first. None has an IPv6 scope."""
-    ips = [ip for ip in offered_addresses(interfaces(options.bind)) if not needs_scope(ip)]
-    if not ips or (ips[0].is_loopback and not options.bind):
-        raise Failure(
-            "This machine is on no network that a phone could reach.",
-            "Join the phone's Wi-Fi or its hotspot, or play at one keyboard.",
-        )
-    return list(map(str, ips))

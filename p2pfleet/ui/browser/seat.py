@@ -13,7 +13,7 @@ from typing import Protocol
 
 import msgspec
 
-from p2pfleet.ui.browser.admission import Admission, PageHello, Tab
+from p2pfleet.ui.browser.admission import Admission, Tab, random_code
 from p2pfleet.ui.browser.scene import PageInput, Scene
 
 HOLD = 3.0  # seconds. An empty answer then shows the page that the program is still there.
@@ -25,6 +25,7 @@ class Reason(StrEnum):
     """Why a page is turned away. After any but the last, it does not try again by itself."""
 
     NO_SEAT = auto()
+    WRONG_CODE = auto()
     OTHER_TAB = auto()
     NEW_CODE = auto()
     TOO_FAST = auto()
@@ -42,6 +43,7 @@ class Exchange(msgspec.Struct, frozen=True):
     tab: Tab
     seen: str  # the tag of the last scene that reached it
     inputs: list[PageInput] = []
+    hidden: bool = False  # the screen is locked, or shows something else
 
 
 class Occupant(Protocol):
@@ -63,7 +65,8 @@ class PageSeat:
 
     def __init__(self, occupant: Occupant, admission: Admission, *, portable: bool = False) -> None:
         self.admission, self.portable = admission, portable
-        self.present = False
+        self.present = self.hidden = False
+        self.reached_at: tuple[str, int] | None = None  # the address that its page last came to
         self._occupant, self._loop = occupant, asyncio.get_running_loop()
         self._tab: str | None = None
         self._last_serial = 0  # of the input that was last acted on
@@ -82,18 +85,19 @@ class PageSeat:
 
     def new_code(self) -> None:
         """Take the seat from any page that has it, and give it to whoever brings a new code."""
-        self.admission.new_code()
-        self._tab, self.present = None, False
+        self.admission.code = random_code()
+        self.hand_to("")
+
+    def hand_to(self, holder: str) -> None:
+        """Take the seat from any page that has it, and give it to the key with that digest."""
+        self.admission.holder, self._tab, self.present = holder, None, False
         self._woken.set()
 
-    def enter(self, hello: PageHello) -> str | None:
-        """Give the seat to a page that has just loaded, and return its key. None refuses it."""
-        invited = self.admission.code is not None
-        if key := self.admission.admit(hello):
-            self._give_to(hello.tab)
-            self._note_presence(by_code=invited)
-            self._expect_return()
-        return key
+    def enter(self, tab: str, *, by_code: bool) -> None:
+        """Give the seat to a page that has just loaded, and has shown its right to it."""
+        self._give_to(tab)
+        self._note_presence(by_code=by_code)
+        self._expect_return()
 
     async def exchange(self, request: Exchange) -> bytes | None:
         """Take a page's input, and return its next scene as JSON, or None if there is no new one.
@@ -104,6 +108,7 @@ class PageSeat:
             self._give_to(request.tab)
         self._check_holder(request.tab)
         self._ration(1 + len(request.inputs))
+        self.hidden = request.hidden
         self._request = number = self._request + 1
         self._woken.set()  # which ends any earlier request
         self._open_requests += 1
@@ -140,7 +145,9 @@ class PageSeat:
 
     def _check_holder(self, tab: str) -> None:
         if tab != self._tab:
-            raise TurnedAway(Reason.NEW_CODE if self.admission.code else Reason.OTHER_TAB)
+            if not self.admission.holder:
+                raise TurnedAway(Reason.NEW_CODE if self.admission.code else Reason.NO_SEAT)
+            raise TurnedAway(Reason.OTHER_TAB)
 
     def _ration(self, cost: int) -> None:
         now = self._loop.time()

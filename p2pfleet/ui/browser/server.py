@@ -6,8 +6,8 @@ It uses only plain HTTP requests, since some iPhones leave a WebSocket hanging o
 import asyncio
 import logging
 import socket
-from collections import deque
-from collections.abc import AsyncIterator
+from collections import Counter, deque
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from ipaddress import ip_address
 from typing import TypeVar, cast
@@ -20,18 +20,24 @@ from p2pfleet.failure import Failure
 from p2pfleet.ui.browser.admission import PageHello, digest
 from p2pfleet.ui.browser.files import HEADERS, compressed, page_files
 from p2pfleet.ui.browser.seat import Exchange, PageSeat, Reason, TurnedAway
+from p2pfleet_protocol.link.packets import Address
 
 KEY_HEADER = "Seat-Key"
 MAX_MESSAGE = 4096  # bytes
-MAX_FROM_ONE_ADDRESS, MAX_CONNECTIONS = (
-    16,
-    128,
-)  # besides the seats' own. A browser opens up to six.
+MAX_CONNECTIONS = 128  # besides the seats' own
+FAIR_SHARE = 16  # of those, for one address. A browser opens up to six.
 BODY_WAIT = 10.0  # seconds
 _KEPT_FOR_A_SEAT = 2  # connections: one whose request is held, and one that brings input
 CLOSE_TIMEOUT = 1.0  # seconds
 
 T = TypeVar("T")
+
+Door = Callable[[PageHello, str], PageSeat]
+"""Gives a seat to a page that has none, given its hello and its address, or raises `TurnedAway`."""
+
+
+def _no_door(hello: PageHello, peer: str) -> PageSeat:
+    raise TurnedAway(Reason.NO_SEAT)
 
 
 def _is_our_error(record: logging.LogRecord) -> bool:
@@ -44,62 +50,82 @@ _LOG.addFilter(_is_our_error)
 
 
 class PageServer:
-    address: tuple[str, int]  # while it listens
-
-    def __init__(self, *seats: PageSeat) -> None:
+    def __init__(self, *seats: PageSeat, door: Door = _no_door) -> None:
         self.seats = list(seats)
-        self._connections: dict[asyncio.Transport, str] = {}  # to each one's peer, the oldest first
+        self.addresses: list[Address] = []  # where it listens; the first is the one to show
+        self._door = door
+        self._http = web.Server(
+            self._answer, handler_cancellation=True, logger=_LOG, access_log=None
+        )
+        self._listeners: dict[str, asyncio.Server] = {}  # by IP address
+        self._connections: dict[asyncio.Transport, str] = {}  # to its peer; the longest idle first
         self._in_use: dict[PageSeat, deque[asyncio.Transport | None]] = {}
 
-    def invitation(self, seat: PageSeat) -> str | None:
-        """Return the address that takes a seat, while the seat has a code.
+    def link_with(self, code: str | None) -> str | None:
+        """Return the address for a page to open, if there is a code and the server listens.
 
         The code is in the fragment, which no request carries, so a link's preview spends none.
         """
-        return seat.admission.code and f"http://{self._hosts()[0]}/#{seat.admission.code}"
+        return f"http://{_hosts(self.addresses[0])[0]}/#{code}" if code and self.addresses else None
+
+    def invitation(self, seat: PageSeat) -> str | None:
+        """Return the address that takes a seat, while the seat has a code."""
+        return self.link_with(seat.admission.code)
+
+    def remove(self, seat: PageSeat) -> None:
+        """Turn away any page that has the seat, and forget it."""
+        seat.hand_to("")
+        self.seats.remove(seat)
+        self._in_use.pop(seat, None)
 
     @asynccontextmanager
-    async def listening(self, ip: str, port: int = 0) -> AsyncIterator[None]:
-        """Listen on that port, or on any if it is taken. At the end each page gets a last scene."""
-        http = web.Server(self._answer, handler_cancellation=True, logger=_LOG, access_log=None)
+    async def serving(self) -> AsyncIterator[None]:
+        """Serve on whatever `listen_on` is given meanwhile. At the end each page gets a last scene."""
         page_files()
-        sock = _bound(ip, port)
-        self.address = sock.getsockname()[:2]
-        listener = await asyncio.get_running_loop().create_server(
-            lambda: _ConnectionCounter(self, http), sock=sock
-        )
         try:
             yield
         finally:
             present = (seat for seat in self.seats if seat.present)
             await asyncio.gather(*(seat.send_last_scene(CLOSE_TIMEOUT) for seat in present))
-            listener.close()
+            for listener in self._listeners.values():
+                listener.close()
             for transport in self._connections:
                 transport.close()  # which first sends what has been written
-            await http.shutdown(CLOSE_TIMEOUT)
+            await self._http.shutdown(CLOSE_TIMEOUT)
+
+    async def listen_on(self, addresses: Sequence[Address]) -> None:
+        """Listen on these addresses and no others, on any port where that one is taken."""
+        listeners, wanted = self._listeners, dict(addresses)
+        for ip in listeners.keys() - wanted.keys():
+            listeners.pop(ip).close()
+        try:
+            for ip in (ip for ip in wanted if ip not in listeners):
+                listeners[ip] = await asyncio.get_running_loop().create_server(
+                    lambda: _ConnectionCounter(self, self._http), sock=_bound(ip, wanted[ip])
+                )
+        finally:
+            open_ips = (ip for ip in wanted if ip in listeners)
+            self.addresses = [listeners[ip].sockets[0].getsockname()[:2] for ip in open_ips]
 
     def limit_connections(self, new: asyncio.Transport) -> None:
-        """Count a new connection and, past a limit, drop the oldest one that no seat is using."""
-        self._connections = {t: peer for t, peer in self._connections.items() if not t.is_closing()}
-        self._connections[new] = peer = (new.get_extra_info("peername") or [""])[0]
-        in_use = {transport for latest in self._in_use.values() for transport in latest}
-        idle = [transport for transport in self._connections if transport not in in_use]
-        from_peer = [transport for transport in idle if self._connections[transport] == peer]
-        if len(from_peer) > MAX_FROM_ONE_ADDRESS:
-            from_peer[0].abort()
-        elif len(idle) > MAX_CONNECTIONS:
-            idle[0].abort()
+        """Count a new connection and, past the limit, drop the longest idle that no seat is using.
 
-    def _hosts(self) -> list[str]:
-        """Return each `Host` header that means this server, the usual one first."""
-        ip, port = self.address
-        local = [f"localhost:{port}"] if ip_address(ip).is_loopback else []
-        return [f"[{ip}]:{port}" if ":" in ip else f"{ip}:{port}", *local]
+        Addresses that hold more than their share lose theirs first.
+        """
+        self._connections = {t: peer for t, peer in self._connections.items() if not t.is_closing()}
+        self._connections[new] = (new.get_extra_info("peername") or [""])[0]
+        in_use = {transport for latest in self._in_use.values() for transport in latest}
+        idle = {t: peer for t, peer in self._connections.items() if t not in in_use}
+        if len(idle) > MAX_CONNECTIONS:
+            held = Counter(idle.values())
+            min(idle, key=lambda transport: held[idle[transport]] <= FAIR_SHARE).abort()
 
     async def _answer(self, request: web.BaseRequest) -> web.StreamResponse:
         """Answer a request. Any site may point its own name at this address, or post to it."""
+        if (transport := request.transport) in self._connections and transport:
+            self._connections[transport] = self._connections.pop(transport)
         host, path = request.headers.get("Host"), request.raw_path.partition("?")[0]
-        if host not in self._hosts():
+        if not (reached := request.get_extra_info("sockname")) or host not in _hosts(reached[:2]):
             return _refusal(403, "Open this game by the address that p2pfleet shows.")
         if request.method == "GET":
             return _file(request, path)
@@ -108,9 +134,9 @@ class PageServer:
         try:
             match path:
                 case "/enter":
-                    return self._enter(await _read(request, PageHello))
+                    return await self._enter(request, reached[:2])
                 case "/exchange":
-                    return await self._exchange(request)
+                    return await self._exchange(request, reached[:2])
         except TurnedAway as turned_away:
             status = 429 if turned_away.reason is Reason.TOO_FAST else 403
             return _json(msgspec.json.encode({"reason": turned_away.reason}), status)
@@ -118,28 +144,38 @@ class PageServer:
             return _refusal(400, "That is not what the game's page sends.")
         return _refusal(404, "There is no such page.")
 
-    def _enter(self, hello: PageHello) -> web.Response:
-        for seat in self.seats:
-            if key := seat.enter(hello):
-                return _json(msgspec.json.encode({"key": key, "portable": seat.portable}))
-        raise TurnedAway(Reason.NO_SEAT)
+    async def _enter(self, request: web.BaseRequest, reached: Address) -> web.Response:
+        """Seat a page by a seat's own code, or else by a key that it holds, or else at the door."""
+        hello = await _read(request, PageHello)
+        by_code = any(seat.admission.redeem(hello) for seat in self.seats)
+        key = next(filter(self._seat_of, hello.keys), hello.keys[0])
+        seat = self._seat_of(key) or self._door(hello, request.remote or "")
+        seat.reached_at = reached
+        seat.enter(hello.tab, by_code=by_code)
+        return _json(msgspec.json.encode({"key": key, "portable": seat.portable}))
 
-    def _seat_of(self, request: web.BaseRequest) -> PageSeat:
-        """Return the seat whose key the request carries. Raises `TurnedAway` if there is none."""
-        holder = digest(request.headers.get(KEY_HEADER, ""))
-        for seat in self.seats:
-            if seat.admission.holder == holder:
-                return seat
-        raise TurnedAway(Reason.NO_SEAT)
+    def _seat_of(self, key: str) -> PageSeat | None:
+        holder = digest(key)
+        return next((seat for seat in self.seats if seat.admission.holder == holder), None)
 
-    async def _exchange(self, request: web.BaseRequest) -> web.Response:
+    async def _exchange(self, request: web.BaseRequest, reached: Address) -> web.Response:
         sent = await _read(request, Exchange)
-        seat = self._seat_of(request)  # only now: a new code may have been shown meanwhile
+        # Only now, since a new code may have been shown while the body was on its way.
+        if (seat := self._seat_of(request.headers.get(KEY_HEADER, ""))) is None:
+            raise TurnedAway(Reason.NO_SEAT)
+        seat.reached_at = reached
         latest = self._in_use.setdefault(seat, deque(maxlen=_KEPT_FOR_A_SEAT))
         if request.transport not in latest:
             latest.append(request.transport)
         scene = await seat.exchange(sent)
         return _json(scene) if scene else web.Response(status=204)
+
+
+def _hosts(address: Address) -> list[str]:
+    """Return each `Host` header that means this address, the usual one first."""
+    ip, port = address
+    local = [f"localhost:{port}"] if ip_address(ip).is_loopback else []
+    return [f"[{ip}]:{port}" if ":" in ip else f"{ip}:{port}", *local]
 
 
 class _Unreadable(Exception):

@@ -63,9 +63,12 @@ export class Link {
     this.#listener = listener;
     const fragment = location.hash.slice(1, 100);
     const carried = fragment.match(`^${KEY_MARK}([0-9a-f]{48})$`)?.[1];
-    this.#code = carried ? "" : fragment;
-    if (fragment || !this.#keys.length) this.#keep([carried ?? randomWord(), ...this.#keys]);
-    const wake = () => document.hidden || this.#stopped || this.#ask();
+    const scanned = carried ? "" : fragment;
+    this.#code = scanned || (stored("code") ?? "");
+    // A key in the address comes last, so that another player's link cannot displace this seat.
+    if (carried) this.#keep([...this.#keys.slice(0, MOST_KEYS - 1), carried]);
+    else if (scanned || !this.#keys.length) this.#keep([randomWord(), ...this.#keys]);
+    const wake = () => this.#stopped || this.#ask();
     document.addEventListener("visibilitychange", wake);
     addEventListener("online", wake);
     addEventListener("hashchange", () => location.reload()); // a new code, opened in the same tab
@@ -100,7 +103,7 @@ export class Link {
     if (request.bringsInput) this.#timer = setTimeout(() => this.#listener.lost(), SLOW);
     try {
       if (!this.#key) await this.#enter(request.abort.signal);
-      const body = { tab: this.#tab, seen: this.#seen, inputs };
+      const body = { tab: this.#tab, seen: this.#seen, inputs, hidden: document.hidden };
       const answer = await this.#post("/exchange", body, request.abort.signal);
       if (request === this.#request) this.#receive(answer, inputs);
     } catch (error) {
@@ -120,7 +123,8 @@ export class Link {
   async #enter(signal) {
     const hello = { tab: this.#tab, keys: this.#keys, code: this.#code };
     const { key, portable } = await this.#post("/enter", hello, signal);
-    [this.#key, this.#code] = [key, ""];
+    this.#key = key;
+    stored("code", this.#code); // a tournament's code lets in a page that has given no name yet
     this.#keep([key]);
     // A scanner's own window shares no storage with the browser that it hands the address to.
     history.replaceState(history.state, "", portable ? `/#${KEY_MARK}${key}` : "/");
@@ -161,7 +165,9 @@ export class Link {
 
   /** @param {unknown} error */
   #fail(error) {
-    if (error instanceof TurnedAway) {
+    if (error instanceof TurnedAway && error.reason === "no_seat" && this.#key) {
+      this.#key = ""; // the code may still be good
+    } else if (error instanceof TurnedAway) {
       this.#stop();
       this.#listener.closed(error.reason);
       return;

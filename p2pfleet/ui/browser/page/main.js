@@ -20,6 +20,10 @@ const CLOSE_MESSAGES = {
     "An address serves once, and a new code takes the seat from the page that had it. " +
       "Get a new code from the computer that runs p2pfleet.",
   ],
+  wrong_code: [
+    "That code does not work",
+    "It is not the code of this tournament, so scan the QR code on the organiser's screen.",
+  ],
   other_tab: ["The game is open in another tab", "Only one page holds a seat at a time."],
   new_code: [
     "This page has lost its seat",

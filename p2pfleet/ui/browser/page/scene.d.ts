@@ -1,6 +1,6 @@
 // Generated from `scene.py` by `python -m tests.app.ui.browser.scene_types`.
 
-export type Reason = "no_seat" | "other_tab" | "new_code" | "too_fast";
+export type Reason = "no_seat" | "wrong_code" | "other_tab" | "new_code" | "too_fast";
 
 export type Part = LinesPart | TablePart | ChoicesPart | BoardsPart | FieldsPart | EntryPart | QrPart | CodePart | CommandsPart | RadarPart;
 

@@ -1,6 +1,10 @@
+import sys
+from ipaddress import ip_address
+
 import aiohttp
 import pytest
 
+from p2pfleet.ui.browser import lan
 from tests.app.ui.browser.driving import Player, chromium
 
 
@@ -13,7 +17,20 @@ def nobody_dawdles(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def each_phone_has_a_port_of_its_own(monkeypatch):
-    monkeypatch.setattr("p2pfleet.ui.browser.phone.PORT", 0)
+    monkeypatch.setattr("p2pfleet.ui.browser.lan.PORT", 0)
+
+
+@pytest.fixture
+def move_to(monkeypatch):
+    """Gives this machine other loopback addresses for phones, the likeliest first."""
+    if sys.platform == "darwin":
+        pytest.skip("its loopback has only one address")
+    monkeypatch.setattr("p2pfleet.ui.browser.lan.LOOK_EVERY", 0.02)
+
+    def move(*ips):
+        monkeypatch.setattr(lan, "offered_addresses", lambda _: list(map(ip_address, ips)))
+
+    return move
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import logging
 import re
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -33,7 +34,7 @@ def request(tab, name="nothing", **more):
 
 
 async def raw(app, request):
-    reader, writer = await asyncio.open_connection(*app.server.address)
+    reader, writer = await asyncio.open_connection(*app.server.addresses[0])
     writer.write(request)
     status = await reader.readline()
     writer.close()
@@ -42,8 +43,8 @@ async def raw(app, request):
 
 async def test_it_listens_on_loopback_and_its_code_is_long_and_in_the_fragment(served):
     app, _ = served
-    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/#[\w-]{22}", app.server.invitation(app.seat))
-    assert app.server.address[0] == "127.0.0.1"
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/#[a-z2-9]{16}", app.server.invitation(app.seat))
+    assert app.server.addresses[0][0] == "127.0.0.1"
 
 
 async def test_a_preview_of_the_link_spends_nothing_and_is_told_nothing(served, http):
@@ -85,7 +86,7 @@ async def test_another_site_can_send_nothing(tab, origin):
 
 
 async def test_a_name_that_was_rebound_to_this_address_gets_nothing(served, tab, http):
-    name = f"site.example:{served[0].server.address[1]}"
+    name = f"site.example:{served[0].server.addresses[0][1]}"
     async with http.get(tab.origin, headers={"Host": name}) as answer:
         assert (answer.status, "by the address" in await answer.text()) == (403, True)
     for origin in tab.origin, f"http://{name}":
@@ -95,7 +96,7 @@ async def test_a_name_that_was_rebound_to_this_address_gets_nothing(served, tab,
 
 
 async def test_localhost_is_a_name_of_loopback(served, tab):
-    name = f"localhost:{served[0].server.address[1]}"
+    name = f"localhost:{served[0].server.addresses[0][1]}"
     headers = {"Host": name, "Origin": f"http://{name}"}
     async with tab.post("/exchange", json=request(tab), headers=headers) as answer:
         assert (await answer.json())["scene"]["screen"] == "menu"
@@ -182,16 +183,43 @@ async def test_a_flood_of_inputs_is_refused(tab, monkeypatch):
     assert (set(statuses[:-1]), statuses[-1]) == ({200}, 429)
 
 
-@pytest.mark.parametrize("limit", ["MAX_FROM_ONE_ADDRESS", "MAX_CONNECTIONS"])
-async def test_idle_connections_give_way_and_the_seats_never_does(served, tab, monkeypatch, limit):
-    monkeypatch.setattr(server, limit, 4)
-    idle = [await asyncio.open_connection(*served[0].server.address) for _ in range(10)]
+async def test_idle_connections_give_way_and_the_seats_never_does(served, tab, monkeypatch):
+    monkeypatch.setattr(server, "MAX_CONNECTIONS", 4)
+    idle = [await asyncio.open_connection(*served[0].server.addresses[0]) for _ in range(10)]
     for reader, _ in idle[:6]:
         assert await reader.read() == b""
     assert ([reader.at_eof() for reader, _ in idle[6:]], tab.reason) == ([False] * 4, None)
     await tab.wish("help")
     await (await Tab(tab.http, tab.origin, tab.keys).open()).until("Advice")
     for _, writer in idle:
+        writer.close()
+
+
+async def connections_from(app, sources):
+    address = app.server.addresses[0]
+    return [await asyncio.open_connection(*address, local_addr=(one, 0)) for one in sources]
+
+
+async def load_main_script(app, connection):
+    """Return the status that a connection gets, or None if it has been dropped."""
+    (reader, writer), host = connection, "{}:{}".format(*app.server.addresses[0])
+    writer.write(f"GET /main.js HTTP/1.1\r\nHost: {host}\r\n\r\n".encode())
+    with suppress(ConnectionError):
+        return int(status.split()[1]) if (status := await reader.readline()) else None
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="its loopback has only one address")
+@pytest.mark.parametrize("crowd", [128, 1], ids=["128 addresses", "one address"])
+async def test_a_page_loads_however_many_idle_connections_others_hold(served, crowd):
+    app, tab = served
+    sources = [f"127.0.1.{1 + n % crowd}" for n in range(server.MAX_CONNECTIONS)]
+    early = await connections_from(app, ["127.0.2.1"] * 6 if crowd == 1 else [])
+    idle = await connections_from(app, sources)
+    late = await connections_from(app, ["127.0.2.2"] * 6)
+    assert {await load_main_script(app, one) for one in early + late} == {200}
+    assert await load_main_script(app, idle[0]) is None
+    await (await tab.open()).at("menu")
+    for _, writer in early + idle + late:
         writer.close()
 
 

@@ -1,21 +1,26 @@
 """A friend's phone plays one seat and nothing else, and neither side is sent the other's fleet."""
 
+import asyncio
 import re
 import subprocess
+import time
 from dataclasses import replace
 
 import aiohttp
 import pytest
+import wakepy
 
 from p2pfleet.records.history import read_history
 from p2pfleet.start.plans import FriendPlan, ResumePlan
 from p2pfleet.store.folder import Store
+from p2pfleet.ui.browser import lan
 from p2pfleet.ui.browser import phone as phone_module
 from p2pfleet.ui.browser.files import page_files
 from p2pfleet.ui.browser.seat import PageSeat, Reason
 from p2pfleet_protocol.game.presets import CLASSIC
 from p2pfleet_protocol.game.rules import Answers
 from p2pfleet_protocol.game.typed import parse_fleet
+from tests.app.model.person import until
 from tests.app.ui.browser.driving import FLEET, FLEET_SQUARES, RULES, SMALL
 from tests.app.ui.browser.tab import (
     Tab,
@@ -131,6 +136,53 @@ async def test_a_new_code_unseats_the_page_and_shows_nobody_the_fleet(http, home
         assert own_ships(taker) == FLEET_SQUARES
 
 
+async def test_the_clock_waits_for_both_while_the_host_shows_a_new_code(http, home):
+    plan = FriendPlan(RULES, HOST, "Bo", clock=10, phone=True)
+    async with running(http, home, plan) as (app, host):
+        await placed(host, await scan(await host.open()))
+        clock = app.navigation.sitting.match.state.clock
+        assert clock().running
+        await host.confirm("new code")
+        await until(lambda: not clock().running)
+        spent = clock().spent
+        await asyncio.sleep(0.05)
+        assert clock().spent == spent
+        phone = await scan(host)
+        await phone.until(lambda scene: scene["clock"] and scene["clock"]["running"])
+        asked_at = time.monotonic()
+        await host.fire("E5")
+        await phone.has_turn()
+        await host.confirm("new code")
+        await asyncio.sleep(waited := 0.4)
+        taker = await (await scan(host)).at("battle")
+        await taker.wish("nothing")
+        assert taker.scene["clock"]["spent"] < time.monotonic() - asked_at - waited + 0.1
+
+
+async def test_a_new_address_gets_a_new_code_and_the_old_page_may_still_return(http, home, move_to):
+    async with with_phone(http, home, RULES) as (host, phone):
+        await placed(host, phone)
+        await phone.fall_silent()
+        move_to("127.0.0.2")
+        await host.until("Or open: http://127.0.0.2:")
+        move_to("127.0.0.2", "127.0.0.1")
+        await host.at("battle")
+        await (await phone.open()).at("battle")
+        assert own_ships(phone) == FLEET_SQUARES
+        await phone.fall_silent()
+        move_to("127.0.0.3")
+        await host.until("Or open: http://127.0.0.3:")
+        moved = await scan(host)
+        await host.fire("E5")
+        await moved.fire("E5")
+
+
+async def test_the_machine_stays_awake_for_as_long_as_the_phone_needs_it(http, home):
+    async with with_phone(http, home, RULES):
+        assert wakepy.modecount() == 1
+    assert wakepy.modecount() == 0
+
+
 async def test_a_new_code_while_placing_does_not_show_the_old_arrangement(http, home):
     async with with_phone(http, home, CLASSIC) as (host, phone):
         await phone.at("placing")
@@ -225,7 +277,7 @@ async def test_nobody_waits_for_a_phone_that_had_the_result_and_left(http, home,
 
 
 async def test_with_no_network_it_says_so_and_offers_no_loopback_address(home, monkeypatch):
-    monkeypatch.setattr(phone_module, "interfaces", lambda bind: [])
+    monkeypatch.setattr(lan, "interfaces", lambda bind: [])
     outcome = await Typist().sit(FriendPlan(RULES, HOST, "Bo", phone=True), home)
     assert "no network that a phone could reach" in outcome.failure.sentence
 
