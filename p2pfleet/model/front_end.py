@@ -12,8 +12,10 @@ from p2pfleet.start.plans import Options
 from p2pfleet_protocol.game.battle import Seat
 
 if TYPE_CHECKING:  # the menu loads no cryptography
+    from p2pfleet.model.phones import PhoneRoom
     from p2pfleet.play.participant import Participant
     from p2pfleet.records.tournament import TournamentStandings
+    from p2pfleet.start.phones import PhonePlayers
     from p2pfleet_protocol.fairplay.verdict import Audit
 
 UNATTENDED_TIMEOUT = 300.0  # seconds of waiting for another machine, with nobody there to stop it
@@ -37,6 +39,11 @@ class Services(Protocol):
         record: Path | None,
     ) -> AbstractAsyncContextManager["Participant | None"]:
         """Serve the guest's seat to a phone. After its first two arguments it is a `SeatPhone`."""
+
+    def serve_phones(
+        self, players: "PhonePlayers", options: Options, report: Callable[[Line], None]
+    ) -> AbstractAsyncContextManager["PhoneRoom"]:
+        """Serve a tournament's phones. `report` gets what the organiser should be told."""
 
 
 @dataclass(frozen=True, slots=True)

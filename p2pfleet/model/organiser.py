@@ -1,9 +1,13 @@
 """A tournament as its organiser has it: who is here, the matches in play, and the log."""
 
+import asyncio
 from collections import deque
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from math import inf
+from typing import Any
 
 from p2pfleet.failure import Failure
 from p2pfleet.model.command import Refused
@@ -11,12 +15,14 @@ from p2pfleet.model.delays import clock_text, countdown_line, holdup_line, some_
 from p2pfleet.model.front_end import FrontEnd
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.lobby import Lobby
+from p2pfleet.model.phones import Phones
 from p2pfleet.net.lan import Network
 from p2pfleet.play.events import Hosting, Notice
 from p2pfleet.play.organising import Opened, OrganiserEvent, Organising, Presence
 from p2pfleet.play.participant import Machine
 from p2pfleet.play.watching import Show, Watched
 from p2pfleet.records.tournament import TournamentStandings, length_text, numbered, round_name
+from p2pfleet.start.phones import PhonePlayers
 from p2pfleet.start.plans import Options, TournamentPlan
 from p2pfleet.start.tournament import organise
 from p2pfleet.store.players import Players
@@ -53,6 +59,8 @@ class OrganiserModel:
         self.plan = plan
         self.table: TournamentStandings | None = None  # from when the tournament is open
         self.hosting: Hosting | None = None
+        self.phones: Phones | None = None
+        self.spawn: Callable[[Coroutine[Any, Any, None]], asyncio.Task[Any]] = asyncio.create_task
         self.presence = Presence(frozenset())
         self.log: deque[Line] = deque(maxlen=_LOG_LINES)
         self.on_event: Show = lambda watched, event: None
@@ -67,10 +75,32 @@ class OrganiserModel:
         """Run the tournament until it is over and `stays` no longer. Raises `Failure`."""
         player, self._now = Players(machine.store).named(self._options.player), machine.now
         name, key = self._options.name or player.name, player.identity()
+        beside = partial(self._serving_phones, machine)
         try:
-            await organise(machine, network, self.plan, name, key, self._show, self.stays)
+            await organise(machine, network, self.plan, name, key, self._show, self.stays, beside)
         finally:
             self._organising = None
+
+    @asynccontextmanager
+    async def _serving_phones(
+        self, machine: Machine, organising: Organising
+    ) -> AsyncIterator[None]:
+        players = PhonePlayers(machine, self._options.bind, organising)
+        if not (self.plan.phones or players.folder.exists):
+            yield
+            return
+        async with self._front_end.services.serve_phones(players, self._options, self._say) as room:
+            self.phones = Phones(room, players.tournament)
+            attending = self.spawn(room.attend(self._tell_of_phones))
+            try:
+                yield
+            finally:
+                attending.cancel()
+
+    def _tell_of_phones(self) -> None:
+        if self.table and self.phones and (news := self.phones.news()):
+            self._say(*news)
+            self._front_end.changed()
 
     @property
     def tournament(self) -> Tournament:
@@ -177,6 +207,7 @@ class OrganiserModel:
                 self._organising, self.hosting = organising, hosting
                 self.table = TournamentStandings(tournament)
                 self._say(*self._opening_lines())
+                self._tell_of_phones()
             case Presence():
                 before, self.presence = self.presence, event
                 self._say(*self._presence_lines(before))

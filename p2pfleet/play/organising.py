@@ -5,6 +5,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
+from typing import Any
 
 from p2pfleet.failure import Failure
 from p2pfleet.net.udp import Socket
@@ -14,8 +15,10 @@ from p2pfleet.play.participant import Machine
 from p2pfleet.play.wire import Wire
 from p2pfleet.store.tournament_copies import spare_folder
 from p2pfleet.store.tournaments import OrganiserFile, OrganiserSecrets, TournamentFolder
+from p2pfleet.system.background import a_few_at_a_time
+from p2pfleet.system.pool import core_count
 from p2pfleet_protocol.link.endpoint import GuessFailed
-from p2pfleet_protocol.link.hub import Hub
+from p2pfleet_protocol.link.hub import Hub, HubEvent, MessageArrived
 from p2pfleet_protocol.link.packets import Datagram
 from p2pfleet_protocol.tournament.countdown import Countdown
 from p2pfleet_protocol.tournament.log import Decided, Fact
@@ -32,6 +35,7 @@ from p2pfleet_protocol.tournament.switchboard import SaveLinks, SendTo, TurnAway
 
 _TURN = 0.025  # seconds
 _TICK = 0.25  # seconds between looks at the clocks
+_SENDING = 1.0  # seconds in which a seat in this program sends what it has worked out
 _FAREWELL = 15.0  # seconds that it stays after the end, for players who have not heard of it
 
 
@@ -113,6 +117,34 @@ class Organising:
         self._presence = Presence(frozenset())
         self._failure: Failure | None = None
         self._stopped = False
+        self._aside = a_few_at_a_time(machine.aside, core_count())  # more threads are slower
+        self._unhandled: list[HubEvent] = []
+        self._checks: dict[int, asyncio.Future[None]] = {}  # by the connection that waits for it
+        self._phone_links: set[bytes] = set()
+        self._phone_work: list[float] = []  # when each piece that is unfinished was asked for
+
+    @property
+    def port(self) -> int:
+        return self._wire.port
+
+    def expect_phone(self, key: bytes, link: bytes) -> None:
+        """Let a phone's player connect with that secret, and have the log mark it."""
+        self.organiser.phones.add(key)
+        self._phone_links.add(link)
+        self._hub.known_secrets.add(link)
+
+    def hear_a_phone(self) -> None:
+        """Note that a page on another machine is there, which shows that the network works."""
+        self._hub.heard_elsewhere_at = self._machine.now()
+
+    def work_for_a_phone(self, work: Callable[[], Any]) -> asyncio.Future[Any]:
+        """Do a phone's slow work in its turn. No later deadline is judged until it is done."""
+        loop, job = asyncio.get_running_loop(), self._aside(work)
+        self._phone_work.append(asked_at := self._machine.now())
+        job.add_done_callback(
+            lambda _: loop.call_later(_SENDING, self._phone_work.remove, asked_at)
+        )
+        return job
 
     async def run(self, stays: Callable[[], bool]) -> None:
         """Run until there is a champion, the players know it, and `stays` is false.
@@ -132,6 +164,8 @@ class Organising:
             raise self._failure
         finally:
             self._stopped = True
+            for job in self._checks.values():
+                job.cancel()
 
     def do(self, action: Callable[[Organiser], list[OrganiserEffect]]) -> None:
         """Carry out one of the organiser's decisions, or raise `NotAllowed` with the reason."""
@@ -145,18 +179,39 @@ class Organising:
 
     async def _serve(self) -> None:
         """Give the organiser all that has arrived, and then the time."""
-        now, organiser = self._machine.now, self.organiser
+        organiser = self.organiser
         for event in self._driver.events():
             if isinstance(event, GuessFailed):
                 self._show(event)
-        events, handled_until = self._hub.hub_events(), now()
-        for one in events:
-            if check := organiser.slow_work(one):
-                await self._driver.aside(check)
-            self._carry_out(organiser.handle(one, now()))
+        began_at = self._machine.now()
+        self._handle_all_that_can_be()
+        waiting = (one.at for one in self._unhandled if isinstance(one, MessageArrived))
+        handled_until = min([began_at, *waiting, *self._phone_work])
         self._show_presence()  # before the round or the end that it may bring about
         self._carry_out(organiser.tick(handled_until))
         self._show_presence()
+
+    def _handle_all_that_can_be(self) -> None:
+        """Handle each connection's events in order. A fleet's proof holds up only its sender."""
+        events, self._unhandled = [*self._unhandled, *self._hub.hub_events()], []
+        held: set[int] = set()
+        for event in events:
+            if event.number in held or not self._is_checked(event):
+                held.add(event.number)
+                self._unhandled.append(event)
+            else:
+                self._carry_out(self.organiser.handle(event, self._machine.now()))
+
+    def _is_checked(self, event: HubEvent) -> bool:
+        """Say whether a connection's next event can be handled quickly. If not, begin its check."""
+        if (job := self._checks.get(event.number)) is None:
+            if (check := self.organiser.slow_work(event)) is None:
+                return True
+            job = self._checks[event.number] = self._aside(check)
+            job.add_done_callback(lambda _: self._wire.wake())
+        if job.done():
+            self._checks.pop(event.number).result()
+        return job.done()
 
     def _show_presence(self) -> None:
         organiser = self.organiser
@@ -202,6 +257,6 @@ class Organising:
                 self._hub.turn_away(connection, self._machine.now())
             case SaveLinks(links, nearby):
                 self._secrets.save(self._file.with_links(links, nearby))
-                self._hub.known_secrets = set(links.values())
+                self._hub.known_secrets = {*links.values(), *self._phone_links}
             case Moved():
                 self._show(effect)

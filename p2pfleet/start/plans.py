@@ -81,6 +81,7 @@ class TournamentPlan:
     code: str | None = None
     open: bool = False
     port: int | None = None
+    phones: bool = False  # they may enter; once they could, they always can
 
 
 Plan = HostPlan | JoinPlan | PlayPlan | FriendPlan | ResumePlan

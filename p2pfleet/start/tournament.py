@@ -1,7 +1,7 @@
 """Holding a tournament as its organiser, and returning to one as a player."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import AbstractAsyncContextManager, closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from ipaddress import ip_address
@@ -51,6 +51,9 @@ def _may_enter_as(name: str) -> bool:
 NAME_POLICY = NamePolicy(_may_enter_as, look_alike)
 
 
+Beside = Callable[[Organising], AbstractAsyncContextManager[object]]
+
+
 def _is_own(network: Network, address: Address) -> bool:
     return ip_address(address[0]).is_loopback or address[0] in network.own_addresses()
 
@@ -63,10 +66,12 @@ async def organise(
     key: Ed25519PrivateKey,
     show: Callable[[OrganiserEvent], None],
     stays: Callable[[], bool] = lambda: False,
+    beside: Beside = nullcontext,
 ) -> Tournament:
     """Run the tournament in the plan's folder until there is a champion. Raises `Failure`.
 
-    After the end it stays open for rulings for as long as `stays` is true.
+    After the end it stays open for rulings for as long as `stays` is true. What `beside` gives
+    is entered before the tournament is shown, and left when it has stopped.
     """
     if finished := finished_by_another(plan, key):
         show(Opened(finished))
@@ -84,7 +89,15 @@ async def organise(
                 show_with_notices(Opened(tournament))
             else:
                 await _hold(
-                    machine, network, plan, key, tournament, secrets, show_with_notices, stays
+                    machine,
+                    network,
+                    plan,
+                    key,
+                    tournament,
+                    secrets,
+                    show_with_notices,
+                    stays,
+                    beside,
                 )
     return tournament
 
@@ -98,6 +111,7 @@ async def _hold(
     secrets: OrganiserSecrets,
     show: Callable[[OrganiserEvent], None],
     stays: Callable[[], bool],
+    beside: Beside,
 ) -> None:
     """Open the port, announce the tournament, and run it."""
     saved = secrets.load() or OrganiserFile(new_code(), DEFAULT_PORT, None)
@@ -131,9 +145,10 @@ async def _hold(
         def opened(event: Hosting | Notice) -> None:
             show(Opened(tournament, organising, event) if isinstance(event, Hosting) else event)
 
-        await announcer.show_hosting(opened, terms, code)
         try:
-            await organising.run(stays)
+            async with beside(organising):
+                await announcer.show_hosting(opened, terms, code)
+                await organising.run(stays)
         finally:
             if tournament.champion and not organiser.unaware_of_the_end:
                 secrets.forget()

@@ -28,6 +28,7 @@ class Store:
         self.records = home / RECORDS
         self.live = home / UNFINISHED
         self.watched = home / "watched"  # other people's matches, so no part of the history
+        self.phones = home / "phones"  # a tournament's guests, who are no players of this folder
 
     def identity(self) -> Ed25519PrivateKey:
         """Made on first use, and never replaced: it is how opponents know this player."""
@@ -93,7 +94,7 @@ class Store:
         """The keys and secrets of all its players."""
         stores = [self, self.computer(), *self.friends()]
         paths = (path for one in stores for path in (one.home / _IDENTITY, *one.live.glob("*")))
-        return [path for path in paths if path.exists()]
+        return [path for path in (*paths, *self.phones.rglob("*")) if path.exists()]
 
     def secret_files(self) -> list[Path]:
         return sorted(self.live.glob(f"[!.]*{SECRETS_SUFFIX}"))  # macOS adds ._NAME on FAT

@@ -22,3 +22,16 @@ def in_background(work: Callable[[], T]) -> asyncio.Future[T]:
 
     threading.Thread(target=run, daemon=True).start()
     return asyncio.wrap_future(result)
+
+
+def a_few_at_a_time(
+    aside: Callable[[Callable[[], T]], asyncio.Future[T]], most: int
+) -> Callable[[Callable[[], T]], asyncio.Future[T]]:
+    """Return a function like `aside`, whose work waits its turn while `most` others are running."""
+    free = asyncio.Semaphore(most)
+
+    async def in_turn(work: Callable[[], T]) -> T:
+        async with free:
+            return await aside(work)
+
+    return lambda work: asyncio.ensure_future(in_turn(work))

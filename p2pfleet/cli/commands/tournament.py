@@ -43,6 +43,7 @@ from p2pfleet_protocol.tournament.log import MAX_PLAYERS, MAX_ROUNDS
     metavar="N",
     help="Start as soon as this many are here. Default: when you say so.",
 )
+@click.option("--phones", is_flag=True, help="Let guests enter on their phones, by a QR code.")
 @listening_options
 @player_option
 @name_option
@@ -55,6 +56,7 @@ def command(
     clock: int | None,
     rounds: int | None,
     players: int | None,
+    phones: bool,
     port: int | None,
     code: str | None,
     is_open: bool,
@@ -67,7 +69,8 @@ def command(
     """Run a tournament and keep it in DIR, or take up the one that is there.
 
     Each player runs `p2pfleet join` once. This machine carries their moves and keeps the time, but
-    sees no fleet and can forge no match.
+    sees no fleet and can forge no match. With --phones it also plays for each phone, and so holds
+    that fleet.
     """
     refuse_together("--code", ["--open"], "An open tournament has no code")
     refuse_together("--browser", ["--plain"], "Only one can show the tournament")
@@ -75,7 +78,7 @@ def command(
         raise click.UsageError("Name the folder that is to keep the tournament.")
     path = Path(os.path.expanduser(folder))  # noqa: PTH111 - Path's can raise
     asked = rules if rules_given() else None
-    plan = TournamentPlan(path, asked, clock, rounds, players, code, is_open, port)
+    plan = TournamentPlan(path, asked, clock, rounds, players, code, is_open, port, phones)
     options = Options(data_folder(), name, bind=bind, player=player)
     return _organise(plan, options, choose_mode(plain=plain, browser=browser))
 

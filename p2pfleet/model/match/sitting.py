@@ -83,6 +83,12 @@ class Sitting:
         return bool(self.match or self.hosting or self.phone or self.waiting or self.missing)
 
     @property
+    def in_running_tournament(self) -> bool:
+        if self.waiting:
+            return not self.waiting.over
+        return bool(self.match and self.match.state.organiser)
+
+    @property
     def stage(self) -> Stage:
         match, grid = self.match, self.grid_player
         if self.missing:
@@ -180,6 +186,8 @@ class Sitting:
 
     def _review_if_settled(self, match: Match) -> None:
         """Start the review once a decided match can get no further entry."""
+        if self.front_end.is_phone and match.state.organiser:
+            return  # a room's reviews would all run on one machine, and stall those who still play
         settled = match.state.audit.over or self.link.contact is not Contact.CONNECTED
         if match.decided and settled and (review := match.ending.start_review()):
             review.add_done_callback(lambda _: self.changed())

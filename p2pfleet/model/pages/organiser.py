@@ -11,6 +11,7 @@ from p2pfleet.model.navigator import Navigator
 from p2pfleet.model.organiser import OrganiserModel
 from p2pfleet.model.page import Layout
 from p2pfleet.model.pages.hall import HallPage
+from p2pfleet.model.pages.phones import phone_commands
 from p2pfleet.model.pages.rulings import RulingsPage
 from p2pfleet.model.rulings import Rulings
 from p2pfleet.model.standings import tournament_table
@@ -34,7 +35,7 @@ class OrganiserPage(HallPage):
         self.model = OrganiserModel(self.profile.options, plan, navigator.front_end)
         self.rulings = Rulings(self.model)
         self.hears_rulings = True  # plain mode clears this when it has no more input to wait for
-        self.model.on_event = self.take_event
+        self.model.on_event, self.model.spawn = self.take_event, navigator.spawn
         self.model.stays = lambda: self.hears_rulings or self.stack.asking is not None
 
     async def gather(self, machine: Machine, network: Lan) -> None:
@@ -48,7 +49,8 @@ class OrganiserPage(HallPage):
         return {one: clocks.get(one) or state for one, state in super().captions().items()}
 
     def headline(self) -> Line:
-        return self.model.delay_line
+        delay, call = self.model.delay_line, self.model.phones and self.model.phones.call
+        return Line(f"{call} {delay.text}".strip(), "accent", loud=True) if call else delay
 
     def title(self) -> str:
         table = self.model.table
@@ -72,6 +74,7 @@ class OrganiserPage(HallPage):
         if model.hosting and model.in_lobby:
             here = Line(model.lobby_prompt, "text", loud=True, keys=" S starts it now.")
             return [
+                *(model.phones.blocks() if model.phones else []),
                 *Lobby(model.hosting, tournament=True).blocks(),
                 paragraphs("", [Line(model.table.rules_text), Line(model.likely_length)]),
                 paragraphs("", [here]),
@@ -85,7 +88,11 @@ class OrganiserPage(HallPage):
             return []
         away: dict[Competitor, Tone] = dict.fromkeys(model.absent, "muted")
         notes = [model.away_line, *map(Line, model.table.tie_breaks)]
-        return [tournament_table(model.table, away), paragraphs("", notes)]
+        blocks: list[Block] = []
+        if phones := model.phones:
+            away |= dict.fromkeys(phones.called, "accent")
+            blocks += phones.blocks() if phones.moved and not model.in_lobby else []
+        return [*blocks, tournament_table(model.table, away), paragraphs("", notes)]
 
     def news(self) -> list[Line]:
         return list(self.model.log)[-_NEWS:]
@@ -110,7 +117,8 @@ class OrganiserPage(HallPage):
             prominence=Prominence.BUTTON if model.may_rule else hidden,
             refusal="" if model.may_rule else "There is nothing to rule on.",
         )
-        return [start, *self._countdown_commands(), rulings]
+        phones = phone_commands(self.stack, model.phones)
+        return [start, *self._countdown_commands(), rulings, *phones]
 
     def _countdown_commands(self) -> list[Command]:
         countdown = self.model.presence.countdown

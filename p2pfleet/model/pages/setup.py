@@ -257,11 +257,13 @@ class TournamentForm(SetupForm):
         folder = "The results are kept there. A tournament that it holds already is taken up."
         rounds = "Up to six players meet everyone. More play Swiss: winners meet winners."
         expected = "How many you expect. It only serves to estimate the length."
+        phones = "A phone scans a QR code and installs nothing. This machine holds its fleet."
         choices = {None: "as many as it takes"} | {n: str(n) for n in range(1, 11)}
         own = {
             "folder": Field("Folder", unused, None, folder),
             "players": Field("Players", 6, {n: str(n) for n in _FIELD_SIZES}, expected),
             "rounds": Field("Rounds", None, choices, rounds),
+            "phones": Field("Who plays", False, {False: "laptops", True: "phones too"}, phones),
         }
         super().__init__(navigator, "run a tournament", own)
         del self.fields["first"]
@@ -284,8 +286,7 @@ class TournamentForm(SetupForm):
         if not (typed := self.fields["folder"].value.strip().strip("\"'")):
             raise Refused("Type a name for the folder that keeps the results.", "folder")
         folder = Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111 - Path's can raise
+        clock, rounds, phones = (self.fields[one].value for one in ("clock", "rounds", "phones"))
         if os.path.lexists(TournamentFolder(folder).log):
-            return TournamentPlan(folder)
-        return TournamentPlan(
-            folder, rules, self.fields["clock"].value, self.fields["rounds"].value
-        )
+            return TournamentPlan(folder, phones=phones)
+        return TournamentPlan(folder, rules, clock, rounds, phones=phones)

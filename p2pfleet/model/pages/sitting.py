@@ -31,8 +31,8 @@ class SittingPage(Page):
 
     def back(self) -> Command:
         leave = commands.leave(self.sitting)
-        if self.stack.front_end.is_phone:  # only the host ends a sitting
-            return replace(leave, prominence=Prominence.HIDDEN)
+        if self.stack.front_end.is_phone and not self.sitting.in_running_tournament:
+            return replace(leave, prominence=Prominence.HIDDEN)  # it has nowhere else to go
         return leave
 
 

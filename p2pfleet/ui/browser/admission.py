@@ -34,7 +34,10 @@ def random_code() -> str:
 
 
 def brings(hello: PageHello, code: str | None) -> bool:
-    """Say whether a page has brought that code. Only hashes are compared, so timing tells nothing."""
+    """Say whether a page has brought that code.
+
+    Only hashes are compared, so the time that this takes says nothing of the code.
+    """
     return code is not None and digest(hello.code.lower()) == digest(code)
 
 

@@ -119,9 +119,8 @@ class _FriendsPhone(PhoneSeat):
         if status != self._told and not self.ended:
             self._told = status
             self._host.view.show(status)
-        for controls in (self._host.controls, self.sitting.controls):
-            controls.woken.set()  # so that each runner stops or starts its clock
-        self.page.changed()
+        self._host.controls.woken.set()
+        self.wake()
 
     def show(self, event: Event) -> None:
         if isinstance(event, Seated):

@@ -38,8 +38,21 @@ class PhoneSeat(ABC):
 
     def sit(self, sitting: PhoneSitting) -> None:
         """Show that sitting from now on. A fleet that was withheld stays so."""
+        self.stand_up()
         sitting.fleet_withheld, self.sitting = self.fleet_withheld, sitting
         show_stages(sitting, self.stack)
+
+    def stand_up(self) -> None:
+        """Stop showing the sitting, if there is one."""
+        if self.sitting:
+            self.sitting.on_change = lambda: None
+        self._withheld_before, self.sitting = self.fleet_withheld, None
+
+    def wake(self) -> None:
+        """Have the seat's runner start or stop its clock, and send the page a new scene."""
+        if self.sitting:
+            self.sitting.controls.woken.set()
+        self.page.changed()
 
     @abstractmethod
     def trust_sentence(self) -> str:

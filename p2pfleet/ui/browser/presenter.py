@@ -98,10 +98,13 @@ class Presenter:
         before, self._drawn = self._drawn, shown
         if not (isinstance(shown, ResultView) and self._has_effects()):
             self._last_shot = None
-        elif isinstance(before, BattleView) and before.page.match is shown.page.match:
-            if not shown.page.state.audit.resigned:
-                self._last_shot = before
-                asyncio.get_running_loop().call_later(LAST_SHIP_SINKS, release)
+        elif (
+            isinstance(before, BattleView)
+            and before.page.match is shown.page.match  # a locked phone may have missed a match
+            and not shown.page.state.audit.resigned
+        ):
+            self._last_shot = before
+            asyncio.get_running_loop().call_later(LAST_SHIP_SINKS, release)
 
     def _question(self) -> Dialog | None:
         if not ((command := self._stack.asking) and (question := command.question)):

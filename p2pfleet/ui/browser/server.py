@@ -80,7 +80,7 @@ class PageServer:
 
     @asynccontextmanager
     async def serving(self) -> AsyncIterator[None]:
-        """Serve on whatever `listen_on` is given meanwhile. At the end each page gets a last scene."""
+        """Serve wherever `listen_on` says meanwhile. At the end each page gets a last scene."""
         page_files()
         try:
             yield
@@ -150,7 +150,7 @@ class PageServer:
         by_code = any(seat.admission.redeem(hello) for seat in self.seats)
         key = next(filter(self._seat_of, hello.keys), hello.keys[0])
         seat = self._seat_of(key) or self._door(hello, request.remote or "")
-        seat.reached_at = reached
+        _note_route(seat, request, reached)
         seat.enter(hello.tab, by_code=by_code)
         return _json(msgspec.json.encode({"key": key, "portable": seat.portable}))
 
@@ -163,12 +163,16 @@ class PageServer:
         # Only now, since a new code may have been shown while the body was on its way.
         if (seat := self._seat_of(request.headers.get(KEY_HEADER, ""))) is None:
             raise TurnedAway(Reason.NO_SEAT)
-        seat.reached_at = reached
+        _note_route(seat, request, reached)
         latest = self._in_use.setdefault(seat, deque(maxlen=_KEPT_FOR_A_SEAT))
         if request.transport not in latest:
             latest.append(request.transport)
         scene = await seat.exchange(sent)
         return _json(scene) if scene else web.Response(status=204)
+
+
+def _note_route(seat: PageSeat, request: web.BaseRequest, reached: Address) -> None:
+    seat.reached_at, seat.distant = reached, request.remote != reached[0]
 
 
 def _hosts(address: Address) -> list[str]:

@@ -3,16 +3,20 @@
 Each loads its libraries on first use.
 """
 
+from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from p2pfleet.model.lines import Line
 from p2pfleet.start.plans import Options
 from p2pfleet_protocol.game.battle import Seat
 
 if TYPE_CHECKING:  # the menu loads no cryptography
+    from p2pfleet.model.phones import PhoneRoom
     from p2pfleet.play.participant import Participant
     from p2pfleet.records.tournament import TournamentStandings
+    from p2pfleet.start.phones import PhonePlayers
     from p2pfleet_protocol.fairplay.verdict import Audit
 
 
@@ -38,3 +42,10 @@ class MachineServices:
         from p2pfleet.ui.browser.phone import serve_phone
 
         return serve_phone(self, options, hinted, host, friend, record)
+
+    def serve_phones(
+        self, players: "PhonePlayers", options: Options, report: Callable[[Line], None]
+    ) -> AbstractAsyncContextManager["PhoneRoom"]:
+        from p2pfleet.ui.browser.room import serve_phones
+
+        return serve_phones(self, players, options.bind, report)

@@ -24,15 +24,22 @@ def objection_to(entry: Enter, tournament: Tournament, names: NamePolicy) -> Not
         if player.removed:
             return NotAdmitted(Objection.REMOVED)
         return None if player.name == entry.name else NotAdmitted(Objection.KEY_TAKEN, player.name)
+    return objection_to_newcomer(entry.name, tournament, names)
+
+
+def objection_to_newcomer(
+    name: str, tournament: Tournament, names: NamePolicy
+) -> NotAdmitted | None:
+    """Return the reason to refuse this name under a key that is new, if there is one."""
     if tournament.past_its_rounds:
         return NotAdmitted(Objection.OVER)
     if len(roster := tournament.roster) >= MAX_PLAYERS:
         return NotAdmitted(Objection.FULL)
     try:
-        check_name(entry.name)
+        check_name(name)
     except GameError:
         return NotAdmitted(Objection.BAD_NAME)
     for other in roster:
-        if names.alike(other.name, entry.name):
+        if names.alike(other.name, name):
             return NotAdmitted(Objection.NAME_TAKEN, other.name)
-    return None if names.admits(entry.name) else NotAdmitted(Objection.BAD_NAME)
+    return None if names.admits(name) else NotAdmitted(Objection.BAD_NAME)

@@ -15,6 +15,7 @@ class Attendance:
     def __init__(self, tournament: Tournament, nearby: Iterable[bytes]) -> None:
         self.connections: dict[Competitor, int] = {}
         self.nearby = set(nearby)
+        self.distant: set[bytes] = set()  # of those, the ones who play from a phone elsewhere
         self._tournament = tournament
         self._gone_at = dict.fromkeys(tournament.players, 0.0)
         self._idle: set[Competitor] = set()
@@ -39,7 +40,8 @@ class Attendance:
     @property
     def needs_the_network(self) -> bool:
         """Whether any player is expected on another machine than the organiser's."""
-        return any(player.key not in self.nearby for player in self._expected())
+        here = self.nearby - self.distant
+        return any(player.key not in here for player in self._expected())
 
     @property
     def last_gone_at(self) -> float:

@@ -126,6 +126,11 @@ class Organiser:
         return list(filter(self._attendance.is_idle, self.tournament.roster))
 
     @property
+    def nearby(self) -> frozenset[bytes]:
+        """The keys of the players whose programs run on the organiser's machine."""
+        return frozenset(self._attendance.nearby)
+
+    @property
     def time_stands_still(self) -> bool:
         """Whether the tournament has begun, but cannot go on because no player is heard."""
         running = self.tournament.rounds and not self.tournament.champion
@@ -148,6 +153,10 @@ class Organiser:
         return sorted(filter(None, waits), key=lambda holdup: -holdup.waited)
 
     # What comes from the network and the clock
+
+    def count_as_distant(self, keys: Iterable[bytes]) -> None:
+        """Name the players who need the network though their programs run here, as phones do."""
+        self._attendance.distant = set(keys)
 
     def slow_work(self, event: HubEvent) -> SlowWork | None:
         """Return what may be done in another thread beforehand, so that `handle` is quick."""

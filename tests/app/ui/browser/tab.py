@@ -42,6 +42,7 @@ class Tab:
         self.origin, _, self.code = address.partition("/#")
         self.keys = keys or [secrets.token_hex(24)]
         self.scenes, self.serial, self.seen = [], 0, ""
+        self.hidden = False
         self._listening, self._changed = None, asyncio.Event()
 
     async def open(self):
@@ -59,6 +60,11 @@ class Tab:
             self._listening.cancel()
             await asyncio.wait([self._listening])
 
+    async def hide(self, hidden=True):
+        """Go behind another application, where a page may still run for a while."""
+        self.hidden = hidden
+        await self.wish("nothing")
+
     def post(self, path, **request):
         headers = {"Origin": self.origin, KEY_HEADER: self.key} | request.pop("headers", {})
         return self.http.post(self.origin + path, headers=headers, **request)
@@ -74,7 +80,8 @@ class Tab:
         return None if self.reason else answer
 
     async def _exchange(self, *inputs):
-        if answer := await self._ask("/exchange", tab=self.id, seen=self.seen, inputs=inputs):
+        request = {"tab": self.id, "seen": self.seen, "inputs": inputs, "hidden": self.hidden}
+        if answer := await self._ask("/exchange", **request):
             self.seen = answer["tag"]
             self.scenes.append(in_full(msgspec.convert(answer["scene"], Scene)))
 

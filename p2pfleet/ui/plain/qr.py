@@ -1,0 +1,13 @@
+"""A QR code in plain mode. Its address is always told in words as well."""
+
+from p2pfleet.ui.plain.console import Console
+
+
+def draw_qr(console: Console, address: str | None) -> None:
+    """Draw the code of that address, if there is one and anything may be drawn."""
+    if address and console.draws:
+        import rich
+
+        from p2pfleet.ui.qr import qr_text  # segno loads only for a phone
+
+        rich.print(qr_text(address, dark_terminal=True))
