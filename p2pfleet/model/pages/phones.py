@@ -50,7 +50,7 @@ class DoorCodePage(Page):
 
 
 class LostSeatsPage(Page):
-    """The list is fixed when the page opens, so that no line moves from under the cursor."""
+    """Pages that are away come first. The list is fixed, so no line moves under the cursor."""
 
     prompt = "Whose?"
 
@@ -64,7 +64,6 @@ class LostSeatsPage(Page):
                 f"seat {player.number}",
                 player.name,
                 partial(self._show_code, player.name, phone),
-                does="its page is away" if phone.asleep else "",
                 question=Question(
                     f"Show a new code for {player.name}?",
                     f"The page on {player.name}'s phone loses its seat. If their fleet is placed, "

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Callable
+from secrets import compare_digest
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -182,9 +183,7 @@ class Guest(PhoneSeat):
     def _return_with(self, number: str) -> None:
         """Move this page to the stranded seat that has that number."""
         for guest in self._room.stranded:
-            if digest("number", guest._return_number().encode()) == digest(
-                "number", number.encode()
-            ):
+            if compare_digest(guest._return_number(), number):
                 guest.page.hand_to(self.page.admission.holder)
                 guest.page.reached_at = self.page.reached_at
                 guest.save()

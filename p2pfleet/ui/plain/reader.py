@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
 
-from p2pfleet.model.blocks import Choices, Entry, Fields, Table, commands_in
+from p2pfleet.model.blocks import Choices, Entry, Fields, QrCode, Table, commands_in
 from p2pfleet.model.command import Command, Prominence
 from p2pfleet.model.navigation import Navigation
 from p2pfleet.model.page import DeadEnd, Focus, Page
 from p2pfleet.ui.plain.block_text import block_lines
 from p2pfleet.ui.plain.console import Console, is_leave, numbers_text
+from p2pfleet.ui.plain.qr import draw_qr
 from p2pfleet_protocol.game.typed import bare_word
 
 P = TypeVar("P", bound=Page)
@@ -85,6 +86,8 @@ class PageReader(Generic[P]):
             if self._content != (content := self.content()):
                 self._content = content
                 self.console.say(*content)
+                for code in (one for one in page.blocks() if isinstance(one, QrCode)):
+                    draw_qr(self.console, code.address)
             if page.focus and page.focus is not self._obeyed:
                 self._obeyed = page.focus
                 await self._ask_for(page.focus.id)

@@ -23,6 +23,7 @@ from p2pfleet.store.records import short_id
 from p2pfleet.ui.plain.console import Console
 from p2pfleet.ui.plain.player import PlainPlayer
 from p2pfleet.ui.plain.prompt import Prompt
+from p2pfleet.ui.plain.qr import draw_qr
 from p2pfleet.ui.plain.standings import table_of
 from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn, verdict_line
 from p2pfleet_protocol.game.battle import Seat
@@ -65,12 +66,8 @@ class PlainSitting:
     def show(self, event: Event) -> None:
         sitting, match = self._sitting, self._sitting.match
         over = match and match.state.audit.over
-        if isinstance(event, PhoneStatus) and event.address and self._console.draws:
-            import rich
-
-            from p2pfleet.ui.qr import qr_text  # segno loads only for a phone
-
-            rich.print(qr_text(event.address, dark_terminal=True))
+        if isinstance(event, PhoneStatus):
+            draw_qr(self._console, event.address)
         if not sitting.options.unattended:
             self.player.show(event)
         if isinstance(event, Seated):

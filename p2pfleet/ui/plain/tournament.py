@@ -11,6 +11,7 @@ from p2pfleet.model.navigation import Navigation
 from p2pfleet.model.pages.organiser import OrganiserPage
 from p2pfleet.records.league_table import Row
 from p2pfleet.ui.plain.console import Console, is_leave, words_of
+from p2pfleet.ui.plain.qr import draw_qr
 from p2pfleet.ui.plain.reader import command_named, press
 from p2pfleet.ui.plain.standings import table_of
 from p2pfleet_protocol.game.errors import GameError
@@ -34,21 +35,31 @@ class PlainOrganiser:
         self._model, self._rulings = page.model, page.rulings
         self._opened = asyncio.Event()
         self._told: list[Row] = []
+        self._drawn: str | None = None  # the address whose QR code was drawn last
+        self._was_over = False
 
     def changed(self) -> None:
         """Tell the table when a round has been decided, and again if a ruling changes it."""
         model = self._model
         if model.table is None:
             return
+        if model.phones and self._drawn != model.phones.room.invitation:
+            self._drawn = model.phones.room.invitation
+            draw_qr(self._console, self._drawn)
+        serves_phones = bool(model.phones) and self._console.interactive
         if not self._opened.is_set():
             self._opened.set()
-            self._page.hears_rulings = model.over  # otherwise it ends with its last match
+            self._was_over = model.over
+            self._page.hears_rulings = model.over or serves_phones  # or it ends with its last match
             if self._console.interactive and model.running:
                 self._console.say(self._opening_hint())
         tournament = model.tournament
         if tournament.rounds and not tournament.under_way() and self._told != model.table.rows():
             self._told = model.table.rows()
             self._say_table()
+        if serves_phones and model.over and not self._was_over:
+            self._console.say("The phones can get the table and their records until you leave.")
+        self._was_over = model.over
 
     async def listen(self) -> None:
         page, model = self._page, self._model

@@ -10,10 +10,10 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
 from textual.widgets import Digits
 
-from p2pfleet.model.blocks import Block, Paragraphs, Table
+from p2pfleet.model.blocks import Block, Paragraphs, QrCode, Table
 from p2pfleet.model.pages.hall import HallPage
 from p2pfleet.play.watching import Watched
 from p2pfleet.ui.screen.block_text import blocks_text, large_digits
@@ -25,6 +25,7 @@ from p2pfleet.ui.tables import table_lines
 
 _BARS, _DIGITS = 3, 4  # lines
 _MARGINS = 3  # columns around the standings
+_FOR_STANDINGS = 76  # columns beside a QR code, below which it takes their place
 _PAGE_EVERY = 8  # seconds for each part of a list that is too long for the screen
 
 
@@ -51,9 +52,11 @@ class HallScreen(PageScreen[HallPage]):
 
     def body(self) -> ComposeResult:
         yield TextLabel(id="delay")
-        yield Digits(id="big-code")
         with Horizontal(id="hall"):
-            yield _Overview(id="overview")
+            yield TextLabel(id="phones")
+            with Vertical(id="floor"):
+                yield Digits(id="big-code")
+                yield _Overview(id="overview")
             yield TextLabel(id="standings")
         yield TextLabel(id="latest")
 
@@ -75,10 +78,13 @@ class HallScreen(PageScreen[HallPage]):
             label.put(palette.paint(*lines))
         room = height - _BARS - bool(page.headline()) - 2 * bool(news) - _DIGITS * bool(digits)
         blocks = page.blocks()
-        aside = _aside_width(blocks, width)
+        taken = self._draw_qr_code([*notices, *blocks])
+        width -= taken
+        aside = 0 if taken and width < _FOR_STANDINGS else _aside_width(blocks, width)
         standings, hall = self.query_one("#standings", TextLabel), self.query_one(_Overview)
-        standings.styles.width = aside
-        standings.put(self._page_of(blocks, aside - _MARGINS, room))
+        standings.display, standings.styles.width = bool(aside), aside
+        if aside:
+            standings.put(self._page_of(blocks, aside - _MARGINS, room))
         hall.set_class(not self._matches, "empty")
         if self._matches:
             turn = None if self._chosen else _turn()
@@ -86,6 +92,18 @@ class HallScreen(PageScreen[HallPage]):
         else:
             hall.put(self._page_of(notices, width - aside - 2 * _MARGINS, room))
         self.refresh_bindings()
+
+    def _draw_qr_code(self, blocks: list[Block]) -> int:
+        """Draw any QR code at the left, and return the columns that it takes."""
+        address = next((one.address for one in blocks if isinstance(one, QrCode)), "")
+        label = self.query_one("#phones", TextLabel)
+        label.display = bool(address)
+        if not address:
+            return 0
+        from p2pfleet.ui.qr import qr_text  # segno loads only for a phone
+
+        label.put(code := qr_text(address, dark_terminal=self.palette.dark))
+        return code.plain.index("\n") + 1
 
     def _page_of(self, blocks: list[Block], width: int, room: int) -> Text:
         """Return the blocks, with as much of the longest as fits and is due now.

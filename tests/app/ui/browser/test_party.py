@@ -48,12 +48,15 @@ async def test_two_phones_are_a_tournament_and_leave_no_secret_behind(http, home
         assert second.scene["back"] is None
     await first.closed()
     assert first.scene["over"]
-    (standings,) = json_of("standings", home.parent / "cup")
+    standings = json_of("standings", home.parent / "cup")
     assert [one["phone"] for one in standings["players"]] == [True, True]
     assert [one["basis"] for one in standings["matches"]] == ["play"]
     assert {path.suffix for path in (home.parent / "cup").iterdir()} == {".log", ".fleet", ".html"}
     assert not [*home.rglob("*.secret"), *home.rglob("*.place")]
-    assert (len(Players(Store(home)).all()), read_history(Store(home), None).matches) == (1, [])
+    assert (len(Players(Store(home)).everyone()), read_history(Store(home), None).matches) == (
+        1,
+        [],
+    )
 
 
 async def test_a_phone_plays_a_laptop_and_is_told_if_that_is_the_organisers(http, home):
@@ -244,7 +247,9 @@ async def test_at_a_new_address_each_guest_gets_their_own_seat_back(http, home, 
             await tab.fall_silent()
         move_to("127.0.0.2")
         await until(lambda: "//127.0.0.2:" in cup.room.invitation)
-        assert cup.room.invitation in [getattr(one, "address", 0) for one in cup.person.page.blocks()]
+        assert cup.room.invitation in [
+            getattr(one, "address", 0) for one in cup.person.page.blocks()
+        ]
         await give_name(moved := await cup.scan(), number)
         await moved.fire("A1")
         assert own_ships(moved) == FLEET_SQUARES
@@ -265,7 +270,7 @@ async def test_the_menus_form_offers_phones(http, home):
     async with at(home) as olga:
         olga.navigation.open(TournamentForm(olga.navigation))
         olga.fill(folder=str(home.parent / "cup"), phones=True)
-        olga.press("start")
+        olga.press("open")
         page = await olga.reach(OrganiserPage)
         await olga.until(lambda: page.model.table)
         await (await Tab(http, page.model.phones.room.invitation).open()).until("Your name")
@@ -284,7 +289,7 @@ async def test_plain_mode_prints_the_addresses_calls_names_and_ends_by_itself(ht
     await ann.hide()
     await give_name(bo, "Bo")
     await printed("Ann: look at your phone!")
-    olga.type("new code\nAnn\nyes\n")
+    olga.type("new code\n1\nyes\n")
     code = (await printed(r"(?s)Ann, scan this.*?Or open: (\S+)"))[1]
     assert await ann.closed() == Reason.NEW_CODE
     first, second = await in_battle(await Tab(http, code).open(), bo)
