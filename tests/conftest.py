@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, settings
 
 from p2pfleet.cli.crash import CrashGuard
 from p2pfleet.system.pool import keep_to_one_core
+from tests.support.commands import command  # noqa: F401 - a fixture
 from tests.support.curve_cache import remember_curve_arithmetic
 from tests.support.isolation import enter_own_network, turn
 from tests.support.programs import Program
@@ -30,6 +31,8 @@ gc.set_threshold(20_000)  # or the collector goes through every test and module 
 remember_curve_arithmetic()
 # A run in the background ignores Ctrl-C, and so would every program that it starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Under `.ci/run` every program starts from nothing, as it does for a user.
+Program.forks = sys.platform == "linux" and not os.environ.get("P2PFLEET_TEST_EVERYTHING")
 
 TAKING_TURNS = not enter_own_network() and "PYTEST_XDIST_WORKER" in os.environ
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from p2pfleet.model.grids import Picture
 from p2pfleet.model.lines import Line, Tone
 from p2pfleet.records.copies import judge
-from p2pfleet.records.findings import players_verdict_text
-from p2pfleet.records.history import History, KeyboardScore, Opponent, PastMatch, stored_copies
+from p2pfleet.records.findings import past_verdict_text
+from p2pfleet.records.history import History, KeyboardScore, Opponent, PastMatch, PastResult
 from p2pfleet.records.inputs import read
+from p2pfleet.records.stored import stored_copies
 from p2pfleet.records.tendencies import Tendencies
 from p2pfleet.store.folder import Store
 from p2pfleet.store.records import LISTED_DIGITS, short_id
@@ -22,14 +23,31 @@ from p2pfleet_protocol.game.rules import Rules
 
 MATCH_COLUMNS = ("Date", "Match", "Opponent", "Rules", "Result", "Verdict")
 LISTED_COLUMNS = ("Date", "Opponent", "Rules", "Result")
-OPPONENT_COLUMNS = ("Opponent", "Key", "Won", "Lost", "They stopped", "Cheated")
+OPPONENT_COLUMNS = ("Opponent", "Key", "Won", "Lost", "They left", "Cheated")
 PROGRESS_COLUMNS = ("Opponent", "Rules", "Score", "Mean", "Best", "Mistakes")
-PROGRESS_KEY = "Mean and best: your shots to win. Mistakes: shots lost, oldest match first."
+PROGRESS_KEY = "Mean and best: your shots to win. Mistakes: early shots wasted, oldest first."
 NO_MATCHES = "No match has been played yet."
 SHADES = "·░▒▓█"  # for a heat map, from never to most often
 
+_RESULTS = {
+    PastResult.WON: "won",
+    PastResult.LOST: "lost",
+    PastResult.HOST_WON: "host won",
+    PastResult.GUEST_WON: "guest won",
+    PastResult.NO_WINNER: "no winner",
+    PastResult.UNFINISHED: "unfinished",
+    PastResult.DAMAGED: "damaged",
+    PastResult.TOO_NEW: "too new",
+    PastResult.UNREADABLE: "unreadable",
+}
+_FORFEITS = {
+    PastResult.WON: "won by forfeit",
+    PastResult.LOST: "lost by forfeit",
+    PastResult.HOST_WON: "host won by forfeit",
+    PastResult.GUEST_WON: "guest won by forfeit",
+}
 _BARS = "▁▂▃▄▅▆▇█"
-_LEAST_SPAN = 8  # in shots, from the lowest bar to the highest, so that noise looks flat
+_LEAST_SPAN = 30  # in percent, from the lowest bar to the highest, so that noise looks flat
 
 
 def history_title(history: History) -> str:
@@ -43,7 +61,7 @@ def match_row(past: PastMatch) -> tuple[str, ...]:
         short_id(summary.match, LISTED_DIGITS),
         past.opponent or printable(Path(past.file).name),
         rules_label(summary.rules) if summary.rules else "",
-        "they left" if past.saw_leave and not summary.winner else past.result,
+        "they left" if past.they_left else _RESULTS[past.result],
         summary.verdict.value,
     )
 
@@ -51,8 +69,7 @@ def match_row(past: PastMatch) -> tuple[str, ...]:
 def listed_row(past: PastMatch) -> tuple[str, ...]:
     """For a screen: no id, and the verdict only if someone cheated."""
     date, _id, opponent, rules, result, _verdict = match_row(past)
-    cheated = past.summary.verdict is Verdict.CHEATED
-    return date, opponent, rules, f"{result} by forfeit" if cheated else result
+    return date, opponent, rules, _FORFEITS[past.result] if past.by_forfeit else result
 
 
 def result_tone(past: PastMatch) -> Tone:
@@ -64,14 +81,15 @@ def result_tone(past: PastMatch) -> Tone:
 
 def needs_sentence(past: PastMatch) -> bool:
     """Whether `match_sentence` says something important that the match's row does not."""
-    return bool(past.saw_leave or past.summary.parts_at) or past.result in ("too new", "unreadable")
+    unread = past.result in (PastResult.TOO_NEW, PastResult.UNREADABLE)
+    return bool(past.saw_leave or past.summary.parts_at) or unread
 
 
 def match_sentence(past: PastMatch) -> str:
     left = f" You saw {past.opponent} leave." if past.saw_leave else ""
     parts = past.summary.parts_at
     parting = f" Its copies part at entry {parts}." if parts else ""
-    return players_verdict_text(past.summary) + parting + left
+    return past_verdict_text(past.summary) + parting + left
 
 
 def audit_for_replay(home: Path, past: PastMatch) -> Audit:
@@ -95,19 +113,19 @@ def key_text(opponent: Opponent) -> str:
 
 
 def opponent_row(opponent: Opponent) -> tuple[str, ...]:
-    counts = opponent.won, opponent.lost, opponent.left_owing, opponent.cheated
+    counts = opponent.won, opponent.lost, opponent.saw_leave, opponent.cheated
     return opponent_name(opponent), key_text(opponent), *map(str, counts)
 
 
 def progress_row(opponent: Opponent) -> tuple[str, ...]:
-    trend = opponent.mistakes
+    trend = opponent.early_mistakes
     return (
         opponent_name(opponent),
         opponent.rules or "",
         f"{opponent.won}-{opponent.lost}",
         "-" if opponent.mean_shots is None else f"{opponent.mean_shots:.1f}",
         str(opponent.best_shots or "-"),
-        f"{sparkline(trend)} {trend[-1]}" if trend else "-",
+        f"{sparkline(trend)} {trend[-1]}%" if trend else "-",
     )
 
 
@@ -117,11 +135,19 @@ def progress_sentence(opponent: Opponent) -> str:
     if opponent.mean_shots and opponent.best_shots:
         mean, best = f"{opponent.mean_shots:.1f} shots", opponent.best_shots
         parts.append(f"A win under {opponent.rules} rules took {mean} on average, {best} at best.")
-    if trend := opponent.mistakes:
+    if trend := opponent.early_mistakes:
         last = counted(len(trend), "match", "matches")
-        values = ", ".join(map(str, trend))
-        parts.append(f"Shots lost to mistakes in the last {last}, oldest first: {values}.")
+        first, values = opponent.early_shots, ", ".join(f"{value}%" for value in trend)
+        parts.append(f"Of your first {first} shots in the last {last}, mistakes wasted {values}.")
     return " ".join(parts)
+
+
+def trend_title(opponent: Opponent) -> str:
+    """Return the title of a chart of `opponent.early_mistakes`."""
+    return (
+        f"% of your first {opponent.early_shots} shots wasted against {opponent.names[0]}, "
+        f"oldest match first"
+    )
 
 
 def habit_pictures(habits: Tendencies) -> tuple[Rules, dict[str, Picture]]:

@@ -73,7 +73,8 @@ class OrganiserModel:
 
     async def run(self, machine: Machine, network: Network) -> None:
         """Run the tournament until it is over and `stays` no longer. Raises `Failure`."""
-        player, self._now = Players(machine.store).named(self._options.player), machine.now
+        player = Players(machine.store).playing_as(self._options.player, self._options.name)
+        self._now = machine.now
         name, key = self._options.name or player.name, player.identity()
         beside = partial(self._serving_phones, machine)
         try:

@@ -189,5 +189,5 @@ class Sitting:
         if self.front_end.is_phone and match.state.organiser:
             return  # a room's reviews would all run on one machine, and stall those who still play
         settled = match.state.audit.over or self.link.contact is not Contact.CONNECTED
-        if match.decided and settled and (review := match.ending.start_review()):
+        if match.decided and settled and (review := match.ending.start_review(self.front_end)):
             review.add_done_callback(lambda _: self.changed())

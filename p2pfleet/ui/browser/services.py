@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from p2pfleet.model.lines import Line
 from p2pfleet.start.plans import Options
+from p2pfleet.system.progress import Tracker
 from p2pfleet_protocol.game.battle import Seat
 
 if TYPE_CHECKING:  # the menu loads no cryptography
@@ -21,10 +22,10 @@ if TYPE_CHECKING:  # the menu loads no cryptography
 
 
 class MachineServices:
-    def save_report(self, audit: "Audit", home: Path) -> Path:
+    def save_report(self, audit: "Audit", home: Path, track: Tracker) -> Path:
         from p2pfleet.report.saving import save_report
 
-        return save_report(audit, home)
+        return save_report(audit, home, track)
 
     def write_tournament_page(self, standings: "TournamentStandings", path: Path) -> None:
         from p2pfleet.report.saving import write_tournament_page
