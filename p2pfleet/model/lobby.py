@@ -12,11 +12,14 @@ _ELSEWHERE = "Or, from another network:"  # introduces every command but the fir
 class Lobby:
     hosting: Hosting
     tournament: bool = False
+    beside_phones: bool = False  # only those with a computer need the code
 
     def blocks(self) -> list[Block]:
         """Return the code and the commands that join, for a front end with a screen."""
         introduction = "On the other machine, choose Join a game, or run"
-        if self.tournament:
+        if self.beside_phones:
+            introduction = "On a laptop, choose Join a game, or run"
+        elif self.tournament:
             introduction = "Each player chooses Join a game, or runs"
         commands = ShellCommands(introduction, self.hosting.commands, _ELSEWHERE)
         return [Banner(self.hosting.code or ""), commands]
@@ -30,6 +33,8 @@ class Lobby:
         """The commands that join, in sentences for plain mode."""
         first, *others = self.hosting.commands
         usual = f"On the other machine, run: {first}"
-        if self.tournament:
+        if self.beside_phones:
+            usual = f"On each laptop, run: {first}"
+        elif self.tournament:
             usual = f"On each player's machine, run: {first}"
         return [usual, *(f"{_ELSEWHERE} {one}" for one in others)]

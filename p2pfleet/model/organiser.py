@@ -242,7 +242,7 @@ class OrganiserModel:
         if self.over:
             return [Line(lines[0], plain_only=True), *self._ending_lines()]
         assert hosting
-        lobby = Lobby(hosting, tournament=True)
+        lobby = Lobby(hosting, tournament=True, beside_phones=bool(self.phones))
         lines += [self.table.rules_text, lobby.code_sentence, *lobby.command_sentences]
         if self.tournament.players:
             lines += [f"Taking it up: {self.table.headline}"]

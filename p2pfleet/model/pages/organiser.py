@@ -75,7 +75,7 @@ class OrganiserPage(HallPage):
             here = Line(model.lobby_prompt, "text", loud=True, keys=" S starts it now.")
             return [
                 *(model.phones.blocks() if model.phones else []),
-                *Lobby(model.hosting, tournament=True).blocks(),
+                *Lobby(model.hosting, tournament=True, beside_phones=bool(model.phones)).blocks(),
                 paragraphs("", [Line(model.table.rules_text), Line(model.likely_length)]),
                 paragraphs("", [here]),
             ]

@@ -45,6 +45,7 @@ class Admission:
     def __init__(self, holder: str = "") -> None:
         self.holder = holder  # the `digest` of the key that holds the seat
         self.code: str | None = None  # whoever brings it becomes the holder
+        self.ousted = ""  # the holder before the latest new code, whose page may not know yet
 
     def redeem(self, hello: PageHello) -> bool:
         """Make the page the holder if it has brought the code, and say whether it has."""

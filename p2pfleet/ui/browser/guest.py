@@ -102,7 +102,7 @@ class Guest(PhoneSeat):
             return f"{organiser} has stopped the tournament. This page goes on when it does."
         if not self.file:
             return f"Looking for {organiser}'s computer…"
-        number = " ".join(re.findall("....", self._return_number()))
+        number = "\N{NO-BREAK SPACE}".join(re.findall("....", self._return_number()))
         return (
             f"Looking for {organiser}'s computer… If its screen says that it has a new address, "
             f"scan again, and give {number} as your name."

@@ -86,6 +86,7 @@ class PageSeat:
 
     def new_code(self) -> None:
         """Take the seat from any page that has it, and give it to whoever brings a new code."""
+        self.admission.ousted = self.admission.holder or self.admission.ousted
         self.admission.code = random_code()
         self.hand_to("")
 

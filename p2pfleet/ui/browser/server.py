@@ -158,11 +158,17 @@ class PageServer:
         holder = digest(key)
         return next((seat for seat in self.seats if seat.admission.holder == holder), None)
 
+    def _held_by(self, request: web.BaseRequest) -> PageSeat:
+        """Return the seat whose key the request carries. Raises `TurnedAway` if there is none."""
+        if seat := self._seat_of(key := request.headers.get(KEY_HEADER, "")):
+            return seat
+        ousted = digest(key) in (seat.admission.ousted for seat in self.seats)
+        raise TurnedAway(Reason.NEW_CODE if ousted else Reason.NO_SEAT)
+
     async def _exchange(self, request: web.BaseRequest, reached: Address) -> web.Response:
         sent = await _read(request, Exchange)
         # Only now, since a new code may have been shown while the body was on its way.
-        if (seat := self._seat_of(request.headers.get(KEY_HEADER, ""))) is None:
-            raise TurnedAway(Reason.NO_SEAT)
+        seat = self._held_by(request)
         _note_route(seat, request, reached)
         latest = self._in_use.setdefault(seat, deque(maxlen=_KEPT_FOR_A_SEAT))
         if request.transport not in latest:
