@@ -26,7 +26,7 @@ lint: .venv/installed-dev $(PAGE_TOOLS)/installed
 	$(PAGE_TOOLS)/.bin/tsc --project .ci/page
 
 bench: .venv/installed-dev
-	$(BIN)/python -m tests.benchmarks
+	$(BIN)/python -m tests.benchmarks $(ONLY)
 
 wheels: .venv/installed-dev
 	$(BIN)/python -m tests.app.system.wheels

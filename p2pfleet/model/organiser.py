@@ -74,8 +74,7 @@ class OrganiserModel:
     async def run(self, machine: Machine, network: Network) -> None:
         """Run the tournament until it is over and `stays` no longer. Raises `Failure`."""
         player = Players(machine.store).playing_as(self._options.player, self._options.name)
-        self._now = machine.now
-        name, key = self._options.name or player.name, player.identity()
+        name, key, self._now = self._options.name or player.name, player.identity(), machine.now
         beside = partial(self._serving_phones, machine)
         try:
             await organise(machine, network, self.plan, name, key, self._show, self.stays, beside)

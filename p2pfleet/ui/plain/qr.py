@@ -1,5 +1,6 @@
 """A QR code in plain mode. Its address is always told in words as well."""
 
+from p2pfleet.ui.background_colour import terminal_is_light
 from p2pfleet.ui.plain.console import Console
 
 
@@ -10,4 +11,4 @@ def draw_qr(console: Console, address: str | None) -> None:
 
         from p2pfleet.ui.qr import qr_text  # segno loads only for a phone
 
-        rich.print(qr_text(address, dark_terminal=True))
+        rich.print(qr_text(address, dark_terminal=not terminal_is_light()))
