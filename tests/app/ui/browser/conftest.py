@@ -5,7 +5,9 @@ import aiohttp
 import pytest
 
 from p2pfleet.ui.browser import lan
+from tests.app.net.namespaces import two_boxes
 from tests.app.ui.browser.driving import Player, chromium
+from tests.support.programs import require_program
 
 
 @pytest.fixture(autouse=True)
@@ -52,3 +54,15 @@ def visit():
         yield open_page
         for player in players:
             player.close()
+
+
+@pytest.fixture
+def machines(home, tmp_path):
+    """Two machines on a cable, and Chromium on the second."""
+    with two_boxes(home) as (laptop, handset):
+        wrapper = tmp_path / "chromium"
+        command = " ".join([*handset.prefix, require_program("chromium")])
+        wrapper.write_text(f'#!/bin/sh\nexec {command} "$@"\n', "utf-8")
+        wrapper.chmod(0o700)
+        with chromium(wrapper) as browser:
+            yield laptop, handset, browser

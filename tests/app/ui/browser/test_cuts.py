@@ -4,9 +4,8 @@ import sys
 
 import pytest
 
-from tests.app.net.namespaces import two_boxes
-from tests.app.ui.browser.driving import FLEET, PHONE, Player, chromium, phone_address
-from tests.support.programs import PATIENCE, every_square, require_program, verified
+from tests.app.ui.browser.driving import FLEET, PHONE, Player, phone_address
+from tests.support.programs import PATIENCE, every_square, verified
 
 pytestmark = pytest.mark.long_in_a_browser
 
@@ -34,17 +33,6 @@ PATIENT = [
     f"from p2pfleet.ui.browser import phone; phone.RETURN_WAIT = {PATIENCE};"
     "import runpy; runpy.run_module('p2pfleet', run_name='__main__')",
 ]
-
-
-@pytest.fixture
-def machines(home, tmp_path):
-    with two_boxes(home) as (laptop, handset):
-        wrapper = tmp_path / "chromium"
-        command = " ".join([*handset.prefix, require_program("chromium")])
-        wrapper.write_text(f'#!/bin/sh\nexec {command} "$@"\n', "utf-8")
-        wrapper.chmod(0o700)
-        with chromium(wrapper) as browser:
-            yield laptop, handset, browser
 
 
 def test_no_move_is_lost_or_made_twice(machines):
