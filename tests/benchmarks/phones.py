@@ -186,7 +186,7 @@ async def hold(folder, count, rounds):
 
 
 def opening_seconds():
-    """The processor time of one match's opening: two proofs, each checked by a seat and the organiser."""
+    """The processor time of two proofs, each checked by a seat and by the organiser."""
 
     def one(seed):
         began = time.process_time()

@@ -49,14 +49,10 @@ class PhoneRoom:
     @property
     def trust_sentence(self) -> str:
         organiser = self.players.tournament.founded.name
-        if self._organiser_plays:
-            return (
-                f"{organiser}'s computer holds your fleet, and the Wi-Fi carries this page "
-                f"unencrypted, so you are trusting {organiser}, who is also playing."
-            )
+        whom = f"{organiser}, who is also playing" if self._organiser_plays else organiser
         return (
             f"{organiser}'s computer holds your fleet, and the Wi-Fi carries this page "
-            f"unencrypted, so you are trusting {organiser}."
+            f"unencrypted, so you are trusting this network and {whom}."
         )
 
     async def open(self, bind: IP | None) -> None:

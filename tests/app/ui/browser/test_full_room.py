@@ -63,7 +63,7 @@ class Guest(Player):
         self.recover, self.recovers_at = None, 0
         self.page.get_by_label("Your name", exact=True).fill(name)
         self.press("Send")
-        self.reads("Olga")
+        self.reads(f"as {name}.")
 
     def step(self):
         """Look at the page, and tap if there is anything to do. Says whether there was."""
@@ -123,11 +123,14 @@ def test_no_move_and_no_place_is_lost(machines, tmp_path):
         return organiser, phone_address(organiser)
 
     organiser, address = organise("--phones", *TERMS)
+    guests = [Guest(browser, address, name) for name in NAMES]
+    guests[0].page.goto("about:blank")
+    guests[0].page.goto(guests[1].page.url)  # which has the other's key, and must not be used
+    guests[0].reads("as Ann.")
     laptops = [
         room.start(*organiser.join_arguments, "--player", name, "--auto", "easy")
         for name in ("Lap", "Top")
     ]
-    guests = [Guest(browser, address, name) for name in NAMES]
     sights, killed, moved_at = 0, False, time.monotonic()
     while not all(guest.ended for guest in guests):
         for guest in guests:

@@ -62,9 +62,9 @@ async def test_two_phones_are_a_tournament_and_leave_no_secret_behind(http, home
 async def test_a_phone_plays_a_laptop_and_is_told_if_that_is_the_organisers(http, home):
     async with party(http, home) as cup:
         phone = await cup.enter("Ann")
-        assert "so you are trusting Olga." in words(phone.scenes[0]["blocks"])
+        assert "so you are trusting this network and Olga." in words(phone.scenes[0]["blocks"])
         async with at(home, parse_invitation(cup.model.hosting.commands[0]), fleet=FLEET) as red:
-            await phone.until("trusting Olga, who is also playing")
+            await phone.until("and Olga, who is also playing")
             cup.person.press("start")
             await phone.place(*STARTS)
             await red.until(lambda: red.sitting.match and red.state.audit.battle)
