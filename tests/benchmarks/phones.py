@@ -4,6 +4,7 @@ The organiser is a real program. The phones are scripts in this process, on the 
 """
 
 import asyncio
+import os
 import re
 import secrets
 import sys
@@ -110,7 +111,11 @@ class Phone:
 class Room:
     def __init__(self, organiser, phones):
         self.organiser, self.phones, self.rng = organiser, phones, Random(1)
-        self.taps, self.openings, self.memory = [], [], []
+        self.taps, self.openings, self.opening_work, self.memory = [], [], [], []
+
+    def processor_time(self):
+        fields = Path(f"/proc/{self.organiser.process.pid}/stat").read_text().rpartition(")")[2]
+        return sum(map(int, fields.split()[11:13])) / os.sysconf("SC_CLK_TCK")
 
     async def round(self, paced):
         for phone in self.phones:
@@ -124,9 +129,10 @@ class Room:
         }
         if not paced:
             await asyncio.sleep(1)
-            began = time.perf_counter()
+            began, spent = time.perf_counter(), self.processor_time()
             await asyncio.gather(*map(self.open, matches.values()))
             self.openings.append(time.perf_counter() - began)
+            self.opening_work.append(self.processor_time() - spent)
 
         async def play(number, pair):
             if paced:
@@ -152,7 +158,7 @@ class Room:
     async def fire(self, phone, fleet, paced):
         water = [name for name in every_square(10, 10) if name not in fleet]
         await phone.at("battle")
-        for name in [*water[:MISSES], *fleet]:
+        for name in [*water[: MISSES * paced], *fleet]:
             await phone.until(lambda: phone.has_turn or not phone.in_battle)
             if not phone.in_battle:
                 return
@@ -212,6 +218,8 @@ def figures(folder):
     yield figure(
         "Opening 15 matches, against their cryptography", opening / floor, "x", 1.3, detail
     )
+    work = median(many.opening_work) / (floor * core_count())
+    yield figure("The same in processor time", work, "x")
     each = (max(many.memory) - few.memory[0]) / (PHONES - 2)
     by_round = " ".join(f"{mb:.1f}" for mb in many.memory)
     yield figure("Memory for each phone", each, "MB", 2, f"{few.memory[0]:.1f} MB with 2")

@@ -1,5 +1,6 @@
 """A player in a tournament, between matches: the table, what has happened, and who is next."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from p2pfleet.model.delays import countdown_line
@@ -16,9 +17,21 @@ from p2pfleet_protocol.tournament.countdown import Countdown
 from p2pfleet_protocol.tournament.evidence import ResultDiffers
 from p2pfleet_protocol.tournament.log import Decided, Entered, Fact, Replayed, Round
 from p2pfleet_protocol.tournament.schedule import next_step
-from p2pfleet_protocol.tournament.state import Pairing
+from p2pfleet_protocol.tournament.state import Pairing, Tournament
 
 _RECENT = 2  # lines
+
+
+_foreseen: dict[bytes, Sequence[tuple[int, int]]] = {}  # for the latest log only, by its head
+
+
+def _next_pairs(tournament: Tournament) -> Sequence[tuple[int, int]]:
+    """Return the next round's pairs if everyone is present. A room's phones share one answer."""
+    if tournament.head not in _foreseen:
+        step = next_step(tournament, tournament.roster)
+        _foreseen.clear()
+        _foreseen[tournament.head] = step.pairs if isinstance(step, Round) else ()
+    return _foreseen[tournament.head]
 
 
 class Wait:
@@ -134,8 +147,7 @@ class Wait:
     def _next_opponent(self) -> str:
         """Say whom the player will meet next if everyone is present, or return nothing."""
         tournament, own = self._tournament, self.player.number
-        step = next_step(tournament, tournament.roster) if not self.player.removed else None
-        for pair in step.pairs if isinstance(step, Round) else ():
+        for pair in _next_pairs(tournament):
             if own in pair:
                 other = tournament.players[next(number for number in pair if number != own)]
                 return f" If everyone is here, you play {other.name} next."
