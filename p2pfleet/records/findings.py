@@ -1,5 +1,7 @@
 """What the referee found, in plain words and as JSON."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from p2pfleet.json_forms import fleet_json, rules_json, turn_json
@@ -12,6 +14,11 @@ from p2pfleet_protocol.fairplay.verdict import Audit, Status, Verdict
 from p2pfleet_protocol.fairplay.violations import Kind, with_turn
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Answers
+
+UNWRAPPED = {
+    Wrapping.PAGE: "This checks the signed record inside the page, not what the page says.",
+    Wrapping.WHITE_SPACE: "White space after the last entry was left out.",
+}
 
 _OWED = {Phase.COMMIT: "commitment"}
 _TRUTHFUL = "Both players answered truthfully."
@@ -34,6 +41,39 @@ _OFFENCES = {
 }
 
 
+def short_answer(audit: Audit) -> str:
+    """Answer in one sentence whether both players told the truth."""
+    winner = audit.winner and audit.name(audit.winner)
+    match audit.verdict, audit.violations:
+        case Verdict.CHEATED, [violation]:
+            name = audit.name_and_seat(violation.by)
+            if sealed_another_fleet(audit, violation.by):
+                return f"{name} cheated: they sealed one fleet and revealed another."
+            return _OFFENCES[violation.kind].format(f"{name} cheated: they")
+        case Verdict.CHEATED, _:
+            return "Both players cheated."
+        case Verdict.FAIR, _ if winner:
+            return f"Both players told the truth, and {winner} won."
+        case Verdict.FAIR, _:
+            return "Both players told the truth, but each won one copy of the match."
+        case Verdict.INCOMPLETE, _ if winner:
+            return f"{winner} won and told the truth, but this record stops before the end."
+        case Verdict.INCOMPLETE, _:
+            return "Nobody has been caught cheating, but this record stops before the end."
+    if audit.newer:
+        return "This record cannot be checked without a later release of p2pfleet."
+    return "This file cannot be checked as a whole record, so it proves nothing against anyone."
+
+
+def sealed_another_fleet(audit: Audit, seat: Seat) -> bool:
+    """Whether the seat's proofs all held, and its reveal then showed that they were not about
+    the fleet in its salted hash."""
+    violation = audit.violation
+    if not (violation and violation.by is seat and audit.proves_all and audit.opening(seat)):
+        return False
+    return violation.kind in (Kind.FALSE_ANSWER, Kind.FALSE_SINKING, Kind.ILLEGAL_FLEET)
+
+
 def verdict_text(found: Summary | Audit) -> str:
     """Return the verdict in a sentence or two."""
     summary = summarise(found) if isinstance(found, Audit) else found
@@ -48,6 +88,17 @@ def verdict_text(found: Summary | Audit) -> str:
             return f"{_victory(summary)} {_TRUTHFUL}{_overruled(summary)}"
         case Verdict.INCOMPLETE:
             return _unfinished(summary) + _overruled(summary)
+
+
+def verdict_line(audit: Audit) -> str:
+    """Return the line that ends every account of a match. Scripts rely on its form."""
+    return f"Verdict: {audit.verdict}. {verdict_text(audit)}"
+
+
+def tally_text(verdicts: Sequence[Verdict]) -> str:
+    counts = Counter(verdicts)
+    tally = ", ".join(f"{counts[one]} {one}" for one in Verdict if counts[one])
+    return f"{len(verdicts)} records: {tally}."
 
 
 def players_verdict_text(found: Summary | Audit) -> str:
@@ -144,7 +195,7 @@ def honesty_text(audit: Audit, seat: Seat) -> str:
 
 
 def checks(audit: Audit) -> list[str]:
-    """Return a sentence for each thing that the referee checked and found correct."""
+    """Return what the referee checked and found in order, and why that did not clear a cheat."""
     if not audit.entries:
         return []
     done = [f"{counted(len(audit.entries), 'entry is', 'entries are')} signed and chained."]
@@ -157,14 +208,21 @@ def checks(audit: Audit) -> list[str]:
     if turns := audit.turns:
         done.append(f"{counted(len(turns), 'answered turn')} had legal shots, fired in order.")
         if audit.proves_all:
-            done.append(f"{counted(len(turns), 'answer was', 'answers were')} proved as given.")
+            answers = counted(len(turns), "answer was", "answers were")
+            done.append(f"{answers} proved true of the sealed fleets.")
         elif audit.rules.answers is not Answers.COUNT:
             proofs = counted(sum(len(turn.salvo) for turn in turns), "square was", "squares were")
             done.append(f"{proofs} proved against the commitments.")
     done += [
-        f"The reveal of {audit.name(seat)} bears out their commitments and every answer."
+        f"{audit.name(seat)} revealed the fleet that they had locked, and every answer fits it."
         for seat in Seat
         if audit.cleared(seat)
+    ]
+    done += [
+        f"{audit.name(seat)} sealed one fleet and revealed another. Their proofs were about the "
+        "sealed fleet, and do not fit the one in their commitment."
+        for seat in Seat
+        if sealed_another_fleet(audit, seat)
     ]
     return done
 
@@ -216,6 +274,7 @@ def audit_json(file: str, audited: Audit, wrapping: Wrapping | None = None) -> d
 
 def _player_json(audited: Audit, seat: Seat) -> dict[str, Any]:
     player, fleet = audited.players.get(seat), audited.revealed(seat)
+    commitment, opening = audited.commitment(seat), audited.opening(seat)
     return {
         "name": player.name if player else None,
         "key": player.key.hex() if player else None,
@@ -223,6 +282,8 @@ def _player_json(audited: Audit, seat: Seat) -> dict[str, Any]:
         "fleet": fleet and fleet_json(audited.rules, fleet),
         "hits": audited.hits(seat) if player else None,
         "unproved": audited.unproved(seat) if player else None,
+        "commitment": commitment and commitment.hex(),
+        "salt": opening and opening.salt.hex(),
     }
 
 

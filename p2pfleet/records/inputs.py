@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from base64 import b64decode
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -29,6 +29,7 @@ _A_BOTS_LOG = (
 )
 _IN_A_BOTS_LOG = b'{"type":"place"'  # the first thing that a bot is sent
 _MAX_PAGE = 4 * MAX_RECORD  # the largest report is under half of this
+MOST_READ = MAX_RECORD + 1 + _MAX_PAGE  # bytes of a file. What follows them changes no verdict.
 _PAGES = (".html", ".htm")
 _IN_PAGE = re.compile(rb"""href=["']data:application/octet-stream;base64,([\w+/=\s]+)""")
 _REPORT = re.compile(rb"<title>[^<]* vs [^<]*: (?:fair|cheated|incomplete|invalid)</title>")
@@ -43,6 +44,14 @@ class Wrapping(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class File:
+    """A file in memory, on its way to or from a front end."""
+
+    name: str  # with slashes, if it was found in a folder
+    data: bytes
+
+
+@dataclass(frozen=True, slots=True)
 class GivenRecord:
     file: str
     record: bytes
@@ -53,8 +62,8 @@ class GivenRecord:
         """A tournament's log begins as a record does."""
         return self.record.startswith(LOG_MAGIC)
 
-    def audit(self) -> Audit:
-        audited = audit(self.record)
+    def audit(self, advance: Callable[[int], None] | None = None) -> Audit:
+        audited = audit(self.record, advance)
         if self.is_log:
             return replace(audited, damage=_A_LOG, newer=False)
         if not self.record.startswith(MAGIC) and _IN_A_BOTS_LOG in self.record:
@@ -75,10 +84,15 @@ def read(source: Source) -> GivenRecord:
         return _unwrapped(str(source), file)[0]
 
 
+def read_bytes(name: str, data: bytes) -> list[GivenRecord]:
+    """Return what is to be judged of a file that is in memory. A report may hold several copies."""
+    return _unwrapped(name, io.BytesIO(data))
+
+
 def held_in(source: Source) -> list[GivenRecord]:
     """Every record, sound or not, that a file holds, whatever it is called."""
     if isinstance(source, GivenRecord):
-        found = _unwrapped(source.file, io.BytesIO(source.record))
+        found = read_bytes(source.file, source.record)
     else:
         with reading(source) as file:
             found = _unwrapped(str(source), file)

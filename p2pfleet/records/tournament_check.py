@@ -17,6 +17,7 @@ from p2pfleet.store.settings import data_folder
 from p2pfleet.store.tournament_copies import PlayerCopy, player_copies
 from p2pfleet.store.tournaments import TournamentFolder, tournament_at
 from p2pfleet.system.pool import on_all_cores
+from p2pfleet.system.progress import Tracker, untracked
 from p2pfleet_protocol.encoding import encode
 from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.fairplay.record import audit
@@ -80,10 +81,16 @@ def check_folder(folder: TournamentFolder) -> TournamentStandings:
     return check_copies([folder])
 
 
-def check_copies(copies: Sequence[Copy], home: Path | None = None) -> TournamentStandings:
+def check_copies(
+    copies: Sequence[Copy],
+    home: Path | None = None,
+    track: Tracker = untracked,
+    cache_in: Path | None = None,
+) -> TournamentStandings:
     """Return the table of the first copy, with all that the others say against it.
 
-    The copies that the players of the data folder `home` have kept are consulted as well.
+    The copies that the players of the data folder `home` have kept are consulted as well. Audits
+    that pass are remembered in the data folder, or else in the folder `cache_in`.
     """
     first, findings = copies[0], Findings()
     recorded = first.recorded_pairings() if isinstance(first, TournamentFolder) else []
@@ -107,7 +114,9 @@ def check_copies(copies: Sequence[Copy], home: Path | None = None) -> Tournament
         held[path] = _compare(path, other, forks.get(path), tournament, findings)
     for copy in copies:
         if isinstance(copy, TournamentFolder):
-            _check_records(copy, held[copy.log], tournament, findings)
+            _check_records(
+                copy, held[copy.log], tournament, findings, track, cache_in or data_folder()
+            )
         else:
             _check_players_copy(copy, tournament, findings)
     findings.has_records = isinstance(first, TournamentFolder)
@@ -221,14 +230,20 @@ def _check_players_copy(copy: PlayerCopy, tournament: Tournament, findings: Find
 
 
 def _check_records(
-    folder: TournamentFolder, its_own: Tournament, shown: Tournament, findings: Findings
+    folder: TournamentFolder,
+    its_own: Tournament,
+    shown: Tournament,
+    findings: Findings,
+    track: Tracker,
+    cache_in: Path,
 ) -> None:
     """Check a folder's records against its own log. An audit that has passed is not repeated."""
-    with closing(Cache(data_folder())) as cache:
+    with closing(Cache(cache_in)) as cache:
         proofs = {one: _known_sound(cache, folder, one) for one in its_own.pairings}
         unchecked = [pairing for pairing, known in proofs.items() if known is None]
         checks = on_all_cores(partial(_check, folder), unchecked, long=len(unchecked) > MANY)
-        for pairing, (proof, fault) in zip(unchecked, checks, strict=True):
+        counted = track(checks, len(unchecked), "Checking the records")
+        for pairing, (proof, fault) in zip(unchecked, counted, strict=True):
             proofs[pairing] = (proof,)
             if fault:
                 file = str(folder.record_path(pairing.number))

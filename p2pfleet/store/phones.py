@@ -85,12 +85,9 @@ class PhonesFolder:
         """Return the data folder in which that phone's player keeps its place and its matches."""
         return Store(self._home(file), _SeatDisk())
 
-    def clear_matches(self, file: PhoneFile) -> None:
-        shutil.rmtree(self._home(file), ignore_errors=True)
-
     def forget(self, file: PhoneFile) -> None:
         self._disk.remove(self._home(file).with_suffix(_SUFFIX))
-        self.clear_matches(file)
+        shutil.rmtree(self._home(file), ignore_errors=True)
 
     def _home(self, file: PhoneFile) -> Path:
         return self.path / short_id(digest("phone", file.seed))

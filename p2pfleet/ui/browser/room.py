@@ -94,13 +94,10 @@ class PhoneRoom:
                     await asyncio.sleep(_TICK)
 
     async def close(self) -> None:
-        """Stop every player where they are. Once there is a champion, delete their matches."""
+        """Stop every player where they are."""
         for guest in self.phones:
             guest.ended = True
         await asyncio.gather(*(guest.stack.stop_work() for guest in self.phones))
-        for guest in self.phones if self.players.tournament.champion else ():
-            if guest.file:
-                self.players.folder.clear_matches(guest.file)
 
     def _add(self, guest: Guest) -> None:
         self.phones.append(guest)

@@ -20,6 +20,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.ui.browser.admission import PageHello, digest
 from p2pfleet.ui.browser.files import HEADERS, compressed, page_files
 from p2pfleet.ui.browser.seat import Exchange, PageSeat, Reason, TurnedAway
+from p2pfleet.ui.browser.transfers import download, upload
 from p2pfleet_protocol.link.packets import Address
 
 KEY_HEADER = "Seat-Key"
@@ -137,6 +138,10 @@ class PageServer:
                     return await self._enter(request, reached[:2])
                 case "/exchange":
                     return await self._exchange(request, reached[:2])
+                case "/upload":
+                    return await upload(request, self._held_by(request).stack)
+                case "/download":
+                    return download(self._held_by(request).stack)
         except TurnedAway as turned_away:
             status = 429 if turned_away.reason is Reason.TOO_FAST else 403
             return _json(msgspec.json.encode({"reason": turned_away.reason}), status)

@@ -3,6 +3,7 @@
 import { blocks, button, choice, line, onSubmit } from "./blocks.js";
 import { hitsText, pair, roster, side, thumbnail } from "./board.js";
 import { drawing, h, icon } from "./dom.js";
+import { fairnessScreens } from "./fairness.js";
 import { words } from "./words.js";
 
 /** @import { Board, Page, Scene } from "./types.js" */
@@ -193,6 +194,7 @@ const SCREENS = {
   lobby: waiting,
   handover: waiting,
   closed: waiting,
+  ...fairnessScreens({ seascape, prompt, actions, inputHint }),
 
   menu: (scene, page) => [
     h(
@@ -328,9 +330,10 @@ const SCREENS = {
   hall(scene, page) {
     const matches = (scene.matches ?? []).map((one) =>
       button(one, page, "table", [
+        h("span.unseen", {}, one.label),
         h(
           "span.owners",
-          {},
+          { "aria-hidden": "true" },
           one.boards?.map((board) => h("b", {}, board.title)),
         ),
         h("span.both", {}, one.boards?.map(thumbnail)),
@@ -360,7 +363,7 @@ export function screen(scene, page) {
   const turn = scene.boards?.some((board) => board.use === "aim" && board.active);
   const aimed = turn && (scene.salvo || scene.boards?.some((board) => board.armed));
   const properties = {
-    tabindex: scene.screen === "sheet" && 0, // so that the keys can scroll it
+    tabindex: ["sheet", "verdict"].includes(scene.screen) && 0, // so that the keys can scroll it
     key: `${scene.screen} ${scene.id} ${scene.match}`,
     class: [`screen-${scene.screen}`, scene.wide && "wide", turn && "our-turn", aimed && "aimed"],
   };
@@ -392,7 +395,7 @@ export function dialog(scene, page) {
   const list = h(
     "ul",
     {},
-    scene.tools?.map((one) => choice(one, page)),
+    scene.tools?.map((one) => choice({ ...one, note: "" }, page)),
   );
   const onclick = () => page.set({ tools: false });
   const close = h("button.action", { type: "button", onclick }, "Close");

@@ -46,6 +46,11 @@ async def test_two_phones_are_a_tournament_and_leave_no_secret_behind(http, home
         await second.until("is the champion")
         assert "Ann (phone)" in words(second.scene["blocks"])
         assert second.scene["back"] is None
+        await second.wish("matches")
+        await second.wish("report 1")
+        await second.until(lambda scene: scene["download"])
+        async with second.post("/download") as response:
+            assert json_of("verify", "-", input=await response.read())[0]["verdict"] == "fair"
     await first.closed()
     assert first.scene["over"]
     standings = json_of("standings", home.parent / "cup")

@@ -117,6 +117,31 @@ async def test_one_who_crowds_the_entrance_displaces_only_their_own_pages(
         await typing.until("as Bo.")
 
 
+async def test_a_phone_downloads_its_own_matches_and_no_others(http, home, monkeypatch):
+    monkeypatch.setattr("p2pfleet.model.match.sitting.RESULT_TIME", 0)
+    async with party(http, home, rounds=1) as cup:
+        tabs = await cup.started("Ann", "Bo", "Cy", "Di")
+        for pair in cup.pairs(tabs):
+            first, _ = await in_battle(*pair)
+            await first.confirm("resign")
+        await until(lambda: all(one.result for one in cup.tournament.pairings))
+        own, other = sorted(
+            cup.tournament.pairings, key=lambda one: not one.seat_of(cup.tournament.players[0])
+        )
+        ann = await tabs["Ann"].until("Your matches")
+        await ann.wish("matches")
+        for name in f"record {other.number + 1}", f"report {own.number + 1}":
+            await ann.wish(name)
+            assert not (ann.scene["download"] or ann.scene["prompt"])
+        await ann.wish(f"record {own.number + 1}")
+        await ann.until(lambda scene: scene["download"])
+        async with tabs["Bo"].post("/download") as response:
+            assert response.status == 204
+        async with ann.post("/download") as response:
+            kept = home.parent / "cup" / f"match-{own.number + 1:03}.fleet"
+            assert await response.read() == kept.read_bytes()
+
+
 async def test_no_page_key_is_stored_and_no_command_finds_a_phones_match(http, home):
     async with party(http, home) as cup:
         first, _ = await in_battle(*(await cup.started("Ann", "Bo")).values())
