@@ -74,11 +74,12 @@ class OrganiserPage(HallPage):
             stars = paragraphs("", [Line("★ ★ ★", "accent")])
             return [stars, Banner(champion.name), paragraphs("", ["is the champion"])]
         if model.hosting and model.in_lobby:
+            rules = "" if model.phones else model.table.rules_text  # the QR code needs that room
             here = Line(model.lobby_prompt, "text", loud=True, keys=" S starts it now.")
             return [
                 *(model.phones.blocks() if model.phones else []),
                 *Lobby(model.hosting, tournament=True, beside_phones=bool(model.phones)).blocks(),
-                paragraphs("", [Line(model.table.rules_text), Line(model.likely_length)]),
+                paragraphs("", [Line(rules), Line(model.likely_length)]),
                 paragraphs("", [here]),
             ]
         name, *pairings = model.round_lines

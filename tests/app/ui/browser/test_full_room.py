@@ -139,7 +139,10 @@ def test_no_move_and_no_place_is_lost(machines, tmp_path):
                 mishaps[mishap] += 1
         if sights != (sights := sum(len(one) for guest in guests for one in guest.seen.values())):
             moved_at = time.monotonic()
-        assert time.monotonic() < moved_at + 2 * PATIENCE, organiser.out + organiser.err
+        assert time.monotonic() < moved_at + 2 * PATIENCE, [
+            organiser.out + organiser.err,
+            *(guest.page.inner_text("#game") for guest in guests),
+        ]
         if sights >= 2 * len(guests) and not killed:  # some have fired, and the round goes on
             organiser.kill()
             (organiser, same_address), killed = organise(), True

@@ -132,7 +132,7 @@ async def test_a_phone_downloads_its_own_matches_and_no_others(http, home, monke
         await ann.wish("matches")
         for name in f"record {other.number + 1}", f"report {own.number + 1}":
             await ann.wish(name)
-            assert not (ann.scene["download"] or ann.scene["prompt"])
+            assert (ann.scene["download"], ann.scene["prompt"]) == (False, [])
         await ann.wish(f"record {own.number + 1}")
         await ann.until(lambda scene: scene["download"])
         async with tabs["Bo"].post("/download") as response:
