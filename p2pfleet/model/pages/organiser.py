@@ -11,6 +11,7 @@ from p2pfleet.model.navigator import Navigator
 from p2pfleet.model.organiser import OrganiserModel
 from p2pfleet.model.page import Layout
 from p2pfleet.model.pages.hall import HallPage
+from p2pfleet.model.pages.phones import phone_commands
 from p2pfleet.model.pages.rulings import RulingsPage
 from p2pfleet.model.rulings import Rulings
 from p2pfleet.model.saving import Saver
@@ -36,7 +37,7 @@ class OrganiserPage(HallPage):
         self.rulings = Rulings(self.model)
         self._saver = Saver(self, self.profile.options.home)
         self.hears_rulings = True  # plain mode clears this when it has no more input to wait for
-        self.model.on_event = self.take_event
+        self.model.on_event, self.model.spawn = self.take_event, navigator.spawn
         self.model.stays = lambda: self.hears_rulings or self.stack.asking is not None
 
     async def gather(self, machine: Machine, network: Lan) -> None:
@@ -50,7 +51,8 @@ class OrganiserPage(HallPage):
         return {one: clocks.get(one) or state for one, state in super().captions().items()}
 
     def headline(self) -> Line:
-        return self.model.delay_line
+        delay, call = self.model.delay_line, self.model.phones and self.model.phones.call
+        return Line(f"{call} {delay.text}".strip(), "accent", loud=True) if call else delay
 
     def title(self) -> str:
         table = self.model.table
@@ -72,10 +74,12 @@ class OrganiserPage(HallPage):
             stars = paragraphs("", [Line("★ ★ ★", "accent")])
             return [stars, Banner(champion.name), paragraphs("", ["is the champion"])]
         if model.hosting and model.in_lobby:
+            rules = "" if model.phones else model.table.rules_text  # the QR code needs that room
             here = Line(model.lobby_prompt, "text", loud=True, keys=" S starts it now.")
             return [
-                *Lobby(model.hosting, tournament=True).blocks(),
-                paragraphs("", [Line(model.table.rules_text), Line(model.likely_length)]),
+                *(model.phones.blocks() if model.phones else []),
+                *Lobby(model.hosting, tournament=True, beside_phones=bool(model.phones)).blocks(),
+                paragraphs("", [Line(rules), Line(model.likely_length)]),
                 paragraphs("", [here]),
             ]
         name, *pairings = model.round_lines
@@ -87,7 +91,11 @@ class OrganiserPage(HallPage):
             return []
         away: dict[Competitor, Tone] = dict.fromkeys(model.absent, "muted")
         notes = [model.away_line, *map(Line, model.table.tie_breaks)]
-        return [tournament_table(model.table, away), paragraphs("", notes)]
+        blocks: list[Block] = []
+        if phones := model.phones:
+            away |= dict.fromkeys(phones.called, "accent")
+            blocks += phones.blocks() if phones.moved and not model.in_lobby else []
+        return [*blocks, tournament_table(model.table, away), paragraphs("", notes)]
 
     def news(self) -> list[Line]:
         return list(self.model.log)[-_NEWS:]
@@ -113,6 +121,7 @@ class OrganiserPage(HallPage):
             refusal="" if model.may_rule else "There is nothing to rule on.",
         )
         found = [start, *self._countdown_commands(), rulings]
+        found += phone_commands(self.stack, model.phones)
         if model.table and model.over and self.stack.front_end.is_browser:
             return [*found, self._saver.tournament_page(model.table)]
         return found  # a terminal's log names the page in the tournament's folder
