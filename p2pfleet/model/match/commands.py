@@ -7,6 +7,7 @@ then offers it.
 from functools import partial
 
 from p2pfleet.model.command import Command, Prominence, Question, Refused
+from p2pfleet.model.lines import Line
 from p2pfleet.model.match.sitting import Sitting
 from p2pfleet.model.match.state import Match
 from p2pfleet.play.events import Contact
