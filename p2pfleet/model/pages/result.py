@@ -47,6 +47,8 @@ class ResultPage(MatchPage):
         rematch = commands.rematch(self.sitting, self.match)
         evidence = evidence_in(self.state.audit)
         record, report = self.saver.record(evidence), self.saver.report(evidence)
+        if self.stack.front_end.is_phone and self.state.organiser:
+            return [record, *super().commands()]  # its report waits for the tournament's end
         if self.stack.front_end.is_phone:
             report = replace(report, label="Report", prominence=Prominence.BUTTON)
             return [rematch, report, record, *super().commands()]

@@ -13,6 +13,7 @@ from p2pfleet.model.match.narration import phone_lines, unanswered_lines
 from p2pfleet.model.match.sitting import Sitting
 from p2pfleet.model.match.waiting import Wait
 from p2pfleet.model.page import Layout, Page, PageStack
+from p2pfleet.model.pages.own_matches import OwnMatchesPage
 from p2pfleet.model.saving import Saver
 from p2pfleet.model.standings import tournament_table
 from p2pfleet.start.finding import terms_text
@@ -32,8 +33,8 @@ class SittingPage(Page):
 
     def back(self) -> Command:
         leave = commands.leave(self.sitting)
-        if self.stack.front_end.is_phone:  # only the host ends a sitting
-            return replace(leave, prominence=Prominence.HIDDEN)
+        if self.stack.front_end.is_phone and not self.sitting.in_running_tournament:
+            return replace(leave, prominence=Prominence.HIDDEN)  # it has nowhere else to go
         return leave
 
 
@@ -92,6 +93,7 @@ class WaitingPage(SittingPage):
         assert sitting.waiting
         self._last_wait = sitting.waiting
         self._saver = Saver(self, sitting.options.home)
+        self._own_matches = OwnMatchesPage(stack, sitting.options.home)
 
     @property
     def wait(self) -> Wait:
@@ -131,7 +133,9 @@ class WaitingPage(SittingPage):
 
     def commands(self) -> list[Command]:
         found = [commands.come_back(self.sitting), commands.discard_place(self.sitting)]
-        if self.wait.over and not self.stack.front_end.is_phone:
+        if self.stack.front_end.is_phone:
+            return [*found, self._own_matches.open_command(self.wait)]
+        if self.wait.over:
             return [*found, self._saver.tournament_page(self.wait.standings)]
         return found
 

@@ -104,7 +104,11 @@ class Presenter:
         before, self._drawn = self._drawn, shown
         if not (isinstance(shown, ResultView) and self._has_effects()):
             self._last_shot = None
-        elif isinstance(before, BattleView) and not shown.page.state.audit.resigned:
+        elif (
+            isinstance(before, BattleView)
+            and before.page.match is shown.page.match  # a locked phone may have missed a match
+            and not shown.page.state.audit.resigned
+        ):
             self._last_shot = before
             asyncio.get_running_loop().call_later(LAST_SHIP_SINKS, release)
 
