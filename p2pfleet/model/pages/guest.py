@@ -43,6 +43,10 @@ class _GuestPage(Page):
         standings = TournamentStandings(tournament)
         super().__init__(stack, standings.title)
         self._rules, self._rules_text = tournament.terms.rules, standings.rules_text
+        self._organiser = tournament.founded.name
+
+    def names(self) -> list[str]:
+        return [self._organiser]
 
     def rules(self) -> Rules:
         return self._rules

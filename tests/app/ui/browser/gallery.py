@@ -185,6 +185,45 @@ def tournament_tour(browser, look):
     hall.page.locator("dialog .primary").click()
     hall.reads("is the champion")
     look(hall, "champion")
+    player.reads("You are the champion")
+    look(player, "final-table")
+
+
+def party_tour(browser, look):
+    folder = Path(os.environ["P2PFLEET_HOME"], "party")
+    options = "--phones", "--port", 0, "--name", "Di", "--clock", 600
+    program = serve("tournament", folder, *options)
+    hall = Player(browser, program.address)
+    hall.reads("Or open: ")
+    address = hall.page.get_by_text("Or open: ").inner_text().split()[-1]
+
+    def enter(phone, name):
+        phone.page.get_by_label("Your name", exact=True).fill(name)
+        phone.press("Send")
+
+    phones = [Player(browser, address, PHONE).at("lobby") for _ in range(3)]
+    phones[0].reads("Your name")
+    look(phones[0], "entrance")
+    enter(phones[0], LONG_NAME)
+    hall.reads(LONG_NAME)
+    enter(phones[1], LONG_NAME)
+    phones[1].reads("is taken")
+    look(phones[1], "name-taken")
+    enter(phones[1], "Ann"), enter(phones[2], "Bo")
+    hall.reads("3 players are here")
+    look(hall, "invitation")
+    hall.press("Start")
+    for phone in phones:
+        phone.page.wait_for_selector(".screen-placing, h2:text-is('Playing')")
+    resting, one, other = sorted(phones, key=lambda its: its.page.locator(".place").count())
+    look(one, "party-placing")
+    one.ready(), other.ready()
+    look(one.at("battle"), "party-battle")
+    look(resting, "between-rounds")
+    look(hall, "party-hall")
+    program.kill()
+    resting.reads("Looking for", "[role=alert]")
+    look(resting, "party-cut-off")
 
 
 def fairness_tour(browser, look):
@@ -212,6 +251,7 @@ TOURS = {
     "rules": rules_tour,
     "watch": watch_tour,
     "tournament": tournament_tour,
+    "party": party_tour,
     "fairness": fairness_tour,
 }
 
