@@ -74,14 +74,13 @@ class OrganiserPage(HallPage):
             stars = paragraphs("", [Line("★ ★ ★", "accent")])
             return [stars, Banner(champion.name), paragraphs("", ["is the champion"])]
         if model.hosting and model.in_lobby:
-            rules = "" if model.phones else model.table.rules_text  # the QR code needs that room
             here = Line(model.lobby_prompt, "text", loud=True, keys=" S starts it now.")
-            return [
-                *(model.phones.blocks() if model.phones else []),
-                *Lobby(model.hosting, tournament=True, beside_phones=bool(model.phones)).blocks(),
-                paragraphs("", [Line(rules), Line(model.likely_length)]),
-                paragraphs("", [here]),
-            ]
+            lobby = Lobby(model.hosting, tournament=True, beside_phones=bool(model.phones)).blocks()
+            length = Line(model.likely_length)
+            if model.phones:  # the QR code leaves no room for the rules, which each phone shows
+                return [*model.phones.blocks(), *lobby, paragraphs("", [here, length])]
+            terms = paragraphs("", [Line(model.table.rules_text), length])
+            return [*lobby, terms, paragraphs("", [here])]
         name, *pairings = model.round_lines
         return [Banner(model.countdown_time), paragraphs(name, pairings)]
 

@@ -135,8 +135,11 @@ async def test_of_two_who_give_one_name_at_once_one_is_asked_for_another(http, h
 
 async def test_sixty_four_enter_and_the_next_is_told_that_it_is_full(http, home):
     async with party(http, home) as cup:
-        for tab in await asyncio.gather(*(cup.enter(f"Guest {n + 20}") for n in range(64))):
+        tabs = await asyncio.gather(*(cup.scan() for _ in range(64)))
+        for number, tab in enumerate(tabs, 20):
+            await give_name(tab, f"Guest {number}")
             await tab.fall_silent()
+        await until(lambda: len(cup.model.presence.present) == 64)
         await give_name(late := await cup.scan(), "Zoe")
         await late.until("The tournament is full, since it has 64 players.")
 
