@@ -18,7 +18,7 @@ from aiohttp.http import HttpProcessingError
 
 from p2pfleet.failure import Failure
 from p2pfleet.ui.browser.admission import PageHello, digest
-from p2pfleet.ui.browser.files import HEADERS, compressed, page_files
+from p2pfleet.ui.browser.files import HEADERS, compressed, headers_for, page_files
 from p2pfleet.ui.browser.seat import Exchange, PageSeat, Reason, TurnedAway
 from p2pfleet.ui.browser.transfers import download, upload
 from p2pfleet_protocol.link.packets import Address
@@ -213,7 +213,7 @@ async def _read(request: web.BaseRequest, kind: type[T]) -> T:
 def _file(request: web.BaseRequest, path: str) -> web.Response:
     if (file := page_files().get(path)) is None:
         return _refusal(404, "There is no such page.")
-    (kind, body), headers = file, dict(HEADERS)
+    (kind, body), headers = file, headers_for(file[0])
     if "gzip" in request.headers.get("Accept-Encoding", ""):
         body, headers["Content-Encoding"] = compressed(body), "gzip"
     return web.Response(body=body, content_type=kind, charset="utf-8", headers=headers)
