@@ -34,7 +34,7 @@ class Words:
     why_accepted: str
 
 
-_SEALED = "Locking your fleet also sealed each square, like an envelope."
+_SEALED = "Your program must send a proof with each answer, that it fits the sealed square."
 _TRUE_ANSWER = "Your answer fits what you sealed on {square}, so its proof comes out right."
 
 WORDS = {
@@ -47,7 +47,6 @@ WORDS = {
         'Tell the truth: "hit"',
         (
             _SEALED,
-            "Each answer needs a proof that it fits the seal. "
             'You sealed a ship on {square}, so no proof of "miss" can come out right.',
         ),
         _TRUE_ANSWER,
@@ -84,8 +83,9 @@ WORDS = {
     Way.SWAP: Words(
         "Swap your fleet",
         "show different ships at the end",
-        "You lost. Now you must show your fleet",
-        "Move a ship, and claim that the computer never sank it. Watch what the hash does.",
+        "The match is over. Now you must show your fleet",
+        "The shots were fired for you, and your ships are sunk. "
+        "Move one, and claim that the computer never found it. Watch what the hash does.",
         "Show the moved fleet",
         "Show the real fleet",
         (
@@ -112,6 +112,7 @@ def locking(attempt: Attempt, fleet: Fleet) -> Scene:
         "It does not show where your ships are, but no other fleet fits it. So you are held to it.",
         "A secret random number, the salt, is mixed in. Without it, the computer could hash "
         f"all {len(legal_fleets()):,} possible fleets and see which is yours.",
+        "Each square is also sealed, as if in an envelope, and sent along.",
     )
     return Scene("First, lock your fleet", sentences, _hashing(attempt, fleet))
 
@@ -134,10 +135,10 @@ def outcome(attempt: Attempt) -> Scene:
     words, audit = WORDS[attempt.way], attempt.audit
     if audit.violation:
         headline, why = "Caught! You lose the match", words.why_caught
-        moral = "You signed that move, so anyone can check it. A cheat can only lose."
+        moral = "Your program signs every move, so anyone can check this. A cheat can only lose."
     else:
         headline, why = "Accepted. You played fair", [words.why_accepted]
-        moral = "The match was played to its end for you, and its record is signed by both."
+        moral = "The rest was played for you. An honest player can win or lose. A cheat only loses."
     return Scene(headline, [*(_filled(attempt, one) for one in why), moral], _evidence(attempt))
 
 
@@ -167,7 +168,9 @@ def guessing(fleet: Fleet, salt: bytes, hashed: bytes, search: Search) -> Scene:
 def _hashing(attempt: Attempt, fleet: Fleet) -> Working:
     locked = attempt.audit.commitment(PLAYER)
     figures = hash_figures(fleet_words(RULES, fleet), attempt.salt, attempt.hash_of(fleet), locked)
-    return Working("Your commitment", figures)
+    return Working(
+        "Your commitment", figures, "" if locked else "The fleet and the salt stay secret."
+    )
 
 
 def _evidence(attempt: Attempt) -> Working:
@@ -176,9 +179,11 @@ def _evidence(attempt: Attempt) -> Working:
         assert working
         return replace(working, heading="Your commitment")
     return Working(
-        "A true proof ends on the number that it starts from",
+        "A proof is a circle of sums. Only a true one closes",
         [Figure("Starts", ring.start, True), Figure("Ends", ring.end, True)],
-        "Yours does, so it holds." if ring.start == ring.end else "Yours does not, so it is false.",
+        "Yours closes, and no envelope was opened."
+        if ring.start == ring.end
+        else "Yours does not close, so it is false.",
     )
 
 

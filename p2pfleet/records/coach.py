@@ -91,7 +91,7 @@ class Score:
     def taken(self, who: str) -> str:
         shots, hits = counted(self.shots, "shot"), counted(self.hits, "hit")
         if not self.shots:
-            return f"{who} fired no shots."
+            return f"{who} had no shot answered."
         par = f"{'about ' * self.rough}{self.par}"
         if self.sank:
             return f"{who} took {shots}; par is {par}." if self.par else f"{who} took {shots}."

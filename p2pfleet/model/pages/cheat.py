@@ -73,6 +73,8 @@ class WaysPage(OwnPage):
         why = "and watch the computer find your ships"
         salt = Command("salt", "Leave out the salt", self._explain_salt, ("5",), why, icon="help")
         about = "The computer cannot see your ships, and nobody is watching. Pick a way to cheat."
+        if len(self.caught) == len(Way):
+            about = "Every real match is checked in the same way, so you need not trust anyone."
         return [paragraphs("", [about]), Choices("", [*ways, salt], verb="try")]
 
     def begin(self, way: Way) -> None:
@@ -210,7 +212,13 @@ class AttemptPage(ScenePage):
                 return [
                     Command("another", "Try another way", self.back().run, ("enter",), "", main),
                     Command("again", "Again", again, ("a",), "the same way, with a new match"),
-                    Command("check", "Check the record", self._check, ("v",), "as a friend could"),
+                    Command(
+                        "check",
+                        "Check the record",
+                        self._check,
+                        ("v",),
+                        "check the record, as a friend could",
+                    ),
                     self._saver.record(evidence_in(attempt.audit), Prominence.BUTTON),
                 ]
 

@@ -216,7 +216,7 @@ def test_nothing_is_called_luck_against_a_fleet_that_was_not_placed_at_random(sh
 
 
 def test_someone_who_never_fired_gets_no_word_on_luck():
-    assert Score(0, 0, False, 0, False, 0, Rest.CHEATING).text("Bo") == "Bo fired no shots."
+    assert Score(0, 0, False, 0, False, 0, Rest.CHEATING).text("Bo") == "Bo had no shot answered."
 
 
 def test_counted_salvos_get_par_but_no_costs():
