@@ -79,6 +79,7 @@ def _by_matches_stored(folder):
             ("rules", ["rules"], None),
             ("id", ["id"], None),
             ("completion", ["completion", "bash"], None),
+            ("cheat", ["cheat", "--plain"], "Can you cheat"),
             ("history, the first time", ["history"], None),
             ("history", ["history"], None),
             ("standings", ["standings", home / "records"], None),

@@ -59,6 +59,8 @@ MENU_STEPS = (
     BACK._replace(plain=None),
     same("switch player", "player", "p", "More>Switch player", "[Ss]omeone new|[Nn]ew player"),
     BACK,
+    same("try to cheat", "cheat", "t", "Try to cheat", "Lie about a hit"),
+    BACK,
     same("history", "history", "7", "History", "Blue"),
     BACK,
 )
@@ -93,11 +95,17 @@ def match_steps(rules):
             "saving a report",
             ("report", "report is in"),
             ("p", "report is in"),
-            ("More>Save a report", "report is in"),
+            ("More>Download a report", "among your downloads"),
         ),
     )
 
 
+CHECK_STEPS = (
+    same("check a match", "check", "c", "Check a match", "Check the last match"),
+    same(
+        "its verdict", "last", f"last{ENTER}", "Check the last match", "told the truth|truthfully"
+    ),
+)
 REPLAY_STEPS = (
     same("", "history", "7", "History", "Blue"),
     same("a whole match's replay", "1", ENTER, "Replay", LESSON),
@@ -194,7 +202,8 @@ def _by_rules(name, start, homes):
     table = Table(f"Pages in the {name} front end")
     for column, (rules, options) in RULES.items():
         home = shutil.copytree(homes[column], f"{homes[column]}-{name}")
-        _visit(table, column, name, start, home, [], ("", MENU), REPLAY_STEPS)
+        for steps in CHECK_STEPS, REPLAY_STEPS:
+            _visit(table, column, name, start, home, [], ("", MENU), steps)
         playing = ["play", "--level", "hard", "--first", "host", *options]
         first = "placing", "Place your fleet|Arrange your ships"
         _visit(table, column, name, start, home, playing, first, match_steps(rules))

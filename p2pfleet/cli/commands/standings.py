@@ -48,7 +48,8 @@ def command(names: tuple[str, ...], player: str | None, as_json: bool, output: P
 
 def _of_tournament(copies: list[Copy], as_json: bool, output: Path | None) -> int:
     try:
-        standings = check_copies(copies, data_folder())
+        with showing_progress("Checking the tournament") as track:
+            standings = check_copies(copies, data_folder(), track)
     except DamagedLog as failure:
         complain(failure)
         return ExitCode.INVALID
