@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from p2pfleet.ui.plain.console import Console
 
 _HANDLER = "p2pfleet.respell"
-# In seconds. A command has taken up to a third of a second to start before its work begins.
-_DRAW_AFTER, _DRAW_EVERY = 0.4, 0.2
-_SAY_AFTER, _SAY_EVERY = 0.6, 5.0
+# In seconds. A command has taken up to half a second to start before its work begins.
+_DRAW_AFTER, _DRAW_EVERY = 0.3, 0.2
+_SAY_AFTER, _SAY_EVERY = 0.5, 5.0
 
 # What is drawn in grids and charts takes one column still, and no two marks become one.
 _DRAWN = {

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from p2pfleet.records.cache import Cache
 from p2pfleet.records.summary import summarise
+from p2pfleet.store.folder import Store
+from p2pfleet.store.migration import migrate
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from tests.benchmarks.figures import figure
@@ -56,6 +58,7 @@ def _store(home, matches, number):
 
 def fill(home, matches):
     """Store that many matches in a data folder, as playing them there would have left it."""
+    migrate(Store(home))  # which marks it as one that this release made
     with Pool() as pool:
         stored = pool.map(partial(_store, home, matches), range(matches))
     with closing(Cache(home)) as cache:
