@@ -58,12 +58,12 @@ def _store(home, matches, number):
 
 def fill(home, matches):
     """Store that many matches in a data folder, as playing them there would have left it."""
-    migrate(Store(home))  # which marks it as one that this release made
     with Pool() as pool:
         stored = pool.map(partial(_store, home, matches), range(matches))
     with closing(Cache(home)) as cache:
         for path, summary in stored:
             cache.remember(path.read_bytes(), summary)
+    migrate(Store(home))  # or the first command would take it for an older release's
     return home
 
 
