@@ -6,11 +6,12 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from p2pfleet.model.blocks import Block, Grids
+from p2pfleet.model.blocks import Block, Sum, paragraphs
+from p2pfleet.model.lines import Line
 from p2pfleet.model.page import Page
 from p2pfleet.model.pages.cheat import AttemptPage, ScenePage
 from p2pfleet.ui.browser.boards import board, hull, roster
-from p2pfleet.ui.browser.parts import button
+from p2pfleet.ui.browser.parts import button, texts
 from p2pfleet.ui.browser.scene import Board, Scene
 from p2pfleet.ui.browser.views.base import Gestures, View
 from p2pfleet.ui.browser.views.match import ship_gestures
@@ -33,13 +34,21 @@ class CheatView(View[ScenePage]):
         return ship_gestures(self.page.handle)
 
     def blocks(self) -> list[Block]:
-        return [block for block in super().blocks() if not isinstance(block, Grids)]
+        scene = self.page.scene()
+        return [paragraphs("", scene.sentences), Sum(scene.working)]
 
     def compose(self) -> Scene:
         # A button that cannot be used yet still answers, and so says what to do first.
         actions = [replace(button(one), enabled=True) for one in self.page.commands()]
         outcome = "defeat" if self.page.tone() == "bad" else ""  # which has a sound
-        return replace(super().compose(), boards=[self._board()], actions=actions, outcome=outcome)
+        prompt = texts([self.page.message or Line(self.page.footnote())])
+        return replace(
+            super().compose(),
+            boards=[self._board()],
+            prompt=prompt,
+            actions=actions,
+            outcome=outcome,
+        )
 
     def _board(self) -> Board:
         page, rules, picture = self.page, self.page.rules(), self.page.picture()

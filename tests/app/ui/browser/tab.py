@@ -150,6 +150,15 @@ class Tab:
         await self.wish(name)
         await self.wish(f"yes {name}")
 
+    async def download(self, name):
+        """Press a command that makes a file, and return the file's name and bytes."""
+        await self.wish(name)
+        await self.until(lambda scene: scene["download"])
+        async with self.post("/download") as response:
+            file = response.headers["File-Name"], await response.read()
+        await self.until(lambda scene: not scene["download"])
+        return file
+
     async def place(self, *starts):
         """Each ship across, from that square."""
         await self.at("placing")

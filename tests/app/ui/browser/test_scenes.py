@@ -237,6 +237,9 @@ async def test_a_tournament_is_started_ruled_on_and_won(http, home, monkeypatch)
             await bo.until("You are the champion")
             await ann.until("Bo is the champion")
             await hall.until("is the champion")
+            for tab in hall, ann:
+                name, page = await tab.download("page")
+                assert (name, b"Bo is the champion" in page) == ("tournament.html", True)
 
 
 @pytest.mark.parametrize(

@@ -26,15 +26,6 @@ async def status(tab, path, **request):
         return response.status
 
 
-async def downloaded(tab, command):
-    await tab.wish(command)
-    await tab.until(lambda scene: scene["download"])
-    async with tab.post("/download") as response:
-        file = response.headers["File-Name"], await response.read()
-    await tab.until(lambda scene: not scene["download"])
-    return file
-
-
 async def test_a_phone_downloads_its_own_match_and_can_reach_nothing_else(http, home):
     keep(home, won_by(HOST))
     async with with_phone(http, home, RULES) as (host, phone):
@@ -51,11 +42,11 @@ async def test_a_phone_downloads_its_own_match_and_can_reach_nothing_else(http, 
         assert await status(phone, "/download") == 204  # although a file waits for the host
         assert await status(phone, "/download", headers={KEY_HEADER: host.key}) == 403
         assert await status(phone, "/upload", data=listed("a", len(RECORD), RECORD)) == 403
-        name, record = await downloaded(phone, "record")
+        name, record = await phone.download("record")
         match = phone.scene["match"]
         assert name == f"battleship-Ann-vs-Bo-{match[:8]}.fleet"
         assert (audit(record).verdict, audit(record).match.hex()) == ("fair", match)
-        _, report = await downloaded(phone, "report")
+        _, report = await phone.download("report")
         assert json_of("verify", "-", input=report)[0]["match"] == match
 
 
@@ -63,10 +54,10 @@ async def test_the_history_and_the_replay_hand_over_the_stored_record(http, home
     keep(home, won_by(HOST))
     async with running(http, home, HistoryPage, name=None) as (_, tab):
         await (await tab.open()).until("Replay")
-        assert (await downloaded(tab, "record 1"))[1] == RECORD
+        assert (await tab.download("record 1"))[1] == RECORD
         await tab.wish("replay 1")
         await tab.at("replay")
-        assert (await downloaded(tab, "record"))[1] == RECORD
+        assert (await tab.download("record"))[1] == RECORD
 
 
 @pytest.mark.parametrize(
