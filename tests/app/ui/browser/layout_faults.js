@@ -15,6 +15,7 @@
   const isShown = (element) =>
     element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
     !element.closest(".unseen, .effects, .callout, .ribbon, .thumbnail, option");
+  const typeSize = (element) => Number.parseFloat(getComputedStyle(element).fontSize);
   const named = (element) =>
     `${element.localName}.${element.classList} "${element.textContent.slice(0, 30)}"`;
 
@@ -55,12 +56,15 @@
     if (element.matches("button") && Math.min(box.width, box.height) < LEAST_BUTTON) {
       faults.add(`${named(element)} is too small to tap`);
     }
+    if (element.matches("[type=text], select") && typeSize(element) < 16) {
+      faults.add(`${named(element)} has type so small that an iPhone zooms in on it`);
+    }
   }
   const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
     const [element, range] = [texts.currentNode.parentElement, new Range()];
     if (!(texts.currentNode.data.trim() && isShown(element))) continue;
-    const size = Number.parseFloat(getComputedStyle(element).fontSize);
+    const size = typeSize(element);
     if (size === 0) continue;
     if (size < LEAST_TYPE) faults.add(`${named(element)} is in type of ${size} px`);
     range.selectNode(texts.currentNode);
