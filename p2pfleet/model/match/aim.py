@@ -42,8 +42,8 @@ class Aim:
 
     @property
     def complete(self) -> bool:
-        """Whether there is something to fire: a whole salvo, or an open square under the cursor."""
-        return len(self.marks) == self.allowance if self.salvos else not self.turn_under_cursor
+        """Whether there is something to fire: a whole salvo, or an open square that is aimed at."""
+        return len(self.marks) == self.allowance if self.salvos else self.armed
 
     @property
     def armed(self) -> bool:

@@ -361,11 +361,10 @@ const SCREENS = {
  */
 export function screen(scene, page) {
   const turn = scene.boards?.some((board) => board.use === "aim" && board.active);
-  const aimed = turn && (scene.salvo || scene.boards?.some((board) => board.armed));
   const properties = {
     tabindex: ["sheet", "verdict"].includes(scene.screen) && 0, // so that the keys can scroll it
     key: `${scene.screen} ${scene.id} ${scene.match}`,
-    class: [`screen-${scene.screen}`, scene.wide && "wide", turn && "our-turn", aimed && "aimed"],
+    class: [`screen-${scene.screen}`, scene.wide && "wide", turn && "our-turn"],
   };
   const lost = h("span", {}, words(scene.away ?? "Connecting…"));
   const away = page.local.away && h("p.away", { role: "alert" }, lost);

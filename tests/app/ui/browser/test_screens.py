@@ -9,6 +9,7 @@ from tests.support.programs import require
 pytestmark = pytest.mark.long_in_a_browser
 
 AXE = ROOT / ".ci/page/node_modules/axe-core/axe.min.js"
+BUT_LATER_ROWS = {"exclude": ["[role=row]:nth-child(n + 3)"]}  # of a grid, which are all alike
 PLANTED = """<div id=game style="position: fixed; inset: 0">
   <p style="width: 30px; overflow: hidden">Submarine</p>
   <p style="margin-bottom: -30px">Cruiser</p><p>Carrier</p>
@@ -21,10 +22,13 @@ PLANTED = """<div id=game style="position: fixed; inset: 0">
 def serious_violations(page):
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE.read_text("utf-8"))
+        page.evaluate("shapes.remove()")  # axe would go through all its thousands of elements
     options = {"preload": False, "resultTypes": ["violations"]}
     for theme, only in ("dark", {}), ("light", {"runOnly": ["color-contrast"]}):
         page.emulate_media(color_scheme=theme)
-        results = page.evaluate("options => axe.run(options)", options | only)
+        results = page.evaluate(
+            "([what, how]) => axe.run(what, how)", [BUT_LATER_ROWS, options | only]
+        )
         for violation in results["violations"]:
             if violation["impact"] in ("serious", "critical"):
                 yield from (
