@@ -1,6 +1,7 @@
 """A tournament's phones: entering, playing every round, and coming back after each kind of cut."""
 
 import asyncio
+import threading
 
 import aiohttp
 import pytest
@@ -14,11 +15,14 @@ from p2pfleet.start.local import clear_guests
 from p2pfleet.store.folder import Store
 from p2pfleet.store.players import Players
 from p2pfleet.ui.browser.seat import Reason
+from p2pfleet_protocol.fairplay.commitments import Commitments
+from p2pfleet_protocol.session.clock import TurnClock
+from p2pfleet_protocol.tournament.log import Basis
 from tests.app.model.person import at, until
 from tests.app.ui.browser.driving import FLEET, FLEET_SQUARES, SMALL, STARTS
 from tests.app.ui.browser.party import first_wins, give_name, in_battle, own_ships, party
 from tests.app.ui.browser.tab import Tab, words
-from tests.support.programs import Program
+from tests.support.programs import PATIENCE, Program
 from tests.support.records import json_of
 
 
@@ -212,6 +216,47 @@ async def test_no_clock_runs_while_the_organiser_hears_no_phone(http, home, else
         assert "time stands still" in cup.person.page.headline().text
         await tabs[1].open()
         await until(lambda: all(clock().running for clock in clocks))
+
+
+async def test_a_phone_that_leaves_its_turns_to_the_clock_loses_and_may_come_back(
+    http, home, monkeypatch
+):
+    monkeypatch.setattr("p2pfleet_protocol.tournament.client.IDLE_TURNS", 1)
+    async with party(http, home) as cup:
+        tabs = await cup.started("Ann", "Bo", "Cy")
+        first, second = await in_battle(*cup.pairs(tabs)[0])
+        await second.fall_silent()
+        await first.fire("E5")
+        await until(lambda: any(guest.sitting.grid_player.our_turn for guest in cup.room.phones))
+        due = TurnClock.due
+        monkeypatch.setattr(TurnClock, "due", lambda _: 0)
+        await until(lambda: cup.model.presence.idle)
+        monkeypatch.setattr(TurnClock, "due", due)
+        await (await second.open()).until("I am back")
+        await second.wish("back")
+        await until(lambda: not cup.model.presence.idle)
+        assert cup.tournament.pairings[0].result.basis is Basis.AWAY
+
+
+async def test_a_proof_that_is_being_checked_holds_up_no_other_match(http, home, monkeypatch):
+    begun, released, check = threading.Event(), threading.Event(), Commitments.check_fleet
+
+    def slow_check(commitments):
+        begun.set()
+        released.wait(2 * PATIENCE)
+        check(commitments)
+
+    async with party(http, home) as cup:
+        playing, opening = cup.pairs(await cup.started("Ann", "Bo", "Cy", "Di"))
+        first, second = await in_battle(*playing)
+        monkeypatch.setattr(Commitments, "check_fleet", slow_check)
+        opened = asyncio.ensure_future(in_battle(*opening))
+        await until(begun.is_set)
+        await first.fire("A1")
+        await second.fire("A1")
+        assert not opened.done()
+        released.set()
+        await opened
 
 
 async def test_a_guest_may_leave_and_resume(http, home):
