@@ -11,4 +11,5 @@ def draw_qr(console: Console, address: str | None) -> None:
 
         from p2pfleet.ui.qr import qr_text  # segno loads only for a phone
 
-        rich.print(qr_text(address, dark_terminal=not terminal_is_light()))
+        if not rich.get_console().is_dumb_terminal:  # which has no reverse video
+            rich.print(qr_text(address, dark_terminal=not terminal_is_light()))
