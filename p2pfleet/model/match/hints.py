@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 
+from p2pfleet.model.grids import Picture, likeliest_squares, with_chances
 from p2pfleet.play.events import SeatState
 from p2pfleet.records.review import open_chances
 from p2pfleet.system.background import in_background
@@ -42,6 +44,15 @@ class Hints:
         """Return the chances to draw for that player, or None if they are off or not ready."""
         task = self._shown.get(seat)
         return task.result() if task and task.done() else None
+
+    def drawn_on(self, shots: Picture, seat: Seat) -> Picture:
+        """Add that player's hint. A handicap is usually a child's, so it shows no numbers."""
+        if not (chances := self.ready_chances(seat)):
+            return shots
+        if seat in self.handicap:
+            legend = f"Hints for {self._state.audit.name(seat)}"
+            return replace(shots, glowing=likeliest_squares(chances), legend=legend)
+        return replace(with_chances(shots, chances), legend="Hint, in %")
 
     def switch_on(self, seat: Seat) -> None:
         """Work out that player's chances afresh, and show them from then on."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from p2pfleet.model.command import Command, Prominence
-from p2pfleet.model.grids import GUESSES, Picture, likeliest_squares, shots_picture, with_chances
+from p2pfleet.model.grids import GUESSES, Picture, shots_picture
 from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.match import commands, narration
 from p2pfleet.model.match.aim import Aim
@@ -71,7 +71,9 @@ class BattlePage(MatchPage):
 
     def with_aim(self, shots: Picture) -> Picture:
         """Add the cursor, the marks, the guesses and any hint to the grid that is fired at."""
-        aim, shots = self.aim, self._with_hint(shots)
+        aim, our_turn = self.aim, self.sitting.grid_player.our_turn
+        if not self.match.decided:
+            shots = self.match.hints.drawn_on(shots, self.match.keyboard.seat)
         numbers = {} if shots.heat else shots.labels  # a hint's percentages are the only digits
         guesses, pointed = aim.notepad.guesses, aim.turn_under_cursor
         pencilled = {
@@ -85,6 +87,7 @@ class BattlePage(MatchPage):
             marked={*aim.marks, *(aim.confirmed or ()), *aim.in_flight},
             guessed=guesses.keys(),
             doubted={square for turn in aim.notepad.contradictions() for square in turn.salvo},
+            legend=shots.legend if our_turn else "",
         )
 
     def prompt_line(self) -> Line:
@@ -105,18 +108,6 @@ class BattlePage(MatchPage):
             text = f"{keyboard.whose(keyboard.seat)} turn ▸ {target}"
             return Line(text, "accent", loud=True, keys=keys)
         return self._delay() or Line(f"{self._awaited()} ▹ you aim at {target}", keys=keys)
-
-    def _with_hint(self, shots: Picture) -> Picture:
-        """Add any hint. A handicap is usually a child's, so it has a few glows and no numbers."""
-        hints, keyboard = self.match.hints, self.match.keyboard
-        if self.match.decided or not (chances := hints.ready_chances(keyboard.seat)):
-            return shots
-        if keyboard.seat in hints.handicap:
-            shots = replace(shots, glowing=likeliest_squares(chances))
-            legend = f"Hints for {keyboard.name}"
-        else:
-            shots, legend = with_chances(shots, chances), "Hint, in %"
-        return replace(shots, legend=legend if self.sitting.grid_player.our_turn else "")
 
     def _aim_problem(self) -> Line:
         aim = self.aim
