@@ -48,7 +48,10 @@ def _shape(name: str) -> str:
 
 
 def _prototype(character: str) -> str:
-    """The list gives each character its prototype, and each prototype all of its characters."""
+    """Return what stands for this character and for all that look like it.
+
+    Unicode's list gives each character its prototype, and each prototype all of its characters.
+    """
     twins = _twins(character)
     if len(twins) != 1:
         return character

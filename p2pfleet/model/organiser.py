@@ -51,8 +51,9 @@ _STANDS_STILL = problem("This machine hears no player on the network, so time st
 
 
 class OrganiserModel:
-    """`on_event` gets each event of each match. Every other change goes to the front end.
+    """Runs a tournament, and keeps all that its organiser is shown.
 
+    `on_event` gets each event of each match. Every other change goes to the front end.
     After the end, the tournament stays open for rulings for as long as `stays` says so.
     """
 
@@ -73,7 +74,7 @@ class OrganiserModel:
         self._now: Callable[[], float] = lambda: 0
 
     async def run(self, machine: Machine, network: Network) -> None:
-        """Run the tournament until it is over and `stays` no longer. Raises `Failure`."""
+        """Run the tournament until it is over and `stays` returns false. Raises `Failure`."""
         player = Players(machine.store).playing_as(self._options.player, self._options.name)
         name, key, self._now = self._options.name or player.name, player.identity(), machine.now
         beside = partial(self._serving_phones, machine)
@@ -169,7 +170,7 @@ class OrganiserModel:
     @property
     def lobby_prompt(self) -> str:
         here = f"{counted(len(self.presence.present), 'player is', 'players are')} here."
-        return f"{here} It starts when there are {self.start_at}." if self.start_at else here
+        return f"{here} It starts once {self.start_at} have come." if self.start_at else here
 
     @property
     def likely_length(self) -> str:

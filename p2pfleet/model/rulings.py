@@ -19,7 +19,10 @@ def subject_text(subject: Subject) -> str:
 
 
 class Rulings:
-    """Each ruling is a command that asks first. A lookup that finds nothing raises `Refused`."""
+    """Makes the organiser's rulings as commands that ask first, and finds what they are about.
+
+    A lookup that finds nothing raises `Refused`.
+    """
 
     def __init__(self, model: OrganiserModel) -> None:
         self._model = model

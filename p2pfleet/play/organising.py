@@ -51,7 +51,7 @@ class Presence:
 
 @dataclass(frozen=True, slots=True)
 class Opened:
-    """The first event. Without `organising`, the tournament is over and nothing more comes."""
+    """The tournament is open. This is the first event, and without `organising` also the last."""
 
     tournament: Tournament
     organising: "Organising | None" = None
@@ -62,7 +62,10 @@ OrganiserEvent = Opened | Fact | Moved | Presence | GuessFailed | Notice
 
 
 class HubWire(Wire):
-    """It serves the players in turns, so that an answer and an acknowledgement share a datagram."""
+    """The organiser's end of all the links, on one socket.
+
+    It serves the players in turns, so that an answer and an acknowledgement share a datagram.
+    """
 
     link: Hub
 
@@ -72,7 +75,7 @@ class HubWire(Wire):
         self._next_turn = -inf
 
     async def _read(self) -> None:
-        """Each player's stream has a ration of its own in the hub. All else shares the intake."""
+        """Queue each datagram. A player's stream has its own ration; the rest share the intake."""
         while True:
             datagram, source = await self._socket.receive()
             if self.link.rations(datagram, source):

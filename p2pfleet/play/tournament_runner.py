@@ -74,7 +74,10 @@ def _failure_of(refusal: NotAdmitted, name: str) -> Failure:
 
 
 class TournamentRunner:
-    """`place` is held if the player resumes. One who joins gets a place on being admitted."""
+    """Takes one player through a tournament.
+
+    A player who resumes brings their `place`. One who joins gets a place on being admitted.
+    """
 
     def __init__(
         self, machine: Machine, participant: Participant, wire: Wire, place: Place | None = None
@@ -153,7 +156,10 @@ class TournamentRunner:
         self._leaving = True
 
     def _give_up_at(self) -> float:
-        """Whoever has a place waits for the organiser as long as they would for an opponent."""
+        """Return when to stop waiting for the organiser.
+
+        Whoever has a place waits as long as they would for an opponent.
+        """
         deadline, heard_at = self._machine.deadline, self._wire.heard_at()
         if self._is_over():
             return deadline(heard_at, TROUBLE_AFTER)
@@ -351,7 +357,11 @@ class TournamentRunner:
             self._save(amended(self._file, pairing=None))
 
     def _clock_fired(self) -> None:
-        """A program loses the match as anyone does, but nobody is there to say that it is back."""
+        """Count a turn that the clock fired.
+
+        After three, a program loses the match as anyone does. It is back at once, since nobody is
+        there to say so.
+        """
         self._carry_out(self._client.clock_fired())
         if self._client.idle and self._participant.is_program:
             self._carry_out(self._client.player_acted())

@@ -1,7 +1,5 @@
 """A player's evidence: it keeps the organiser's log, and checks it against the player's records."""
 
-from pathlib import Path
-
 from p2pfleet.store.records import read_record
 from p2pfleet.store.tournament_copies import Owner, PlayerCopy
 from p2pfleet_protocol.fairplay.record import record_in
@@ -18,7 +16,10 @@ from p2pfleet_protocol.tournament.state import Pairing, Tournament, read_log
 
 
 class Witness:
-    """`found` has each discrepancy that the player should be told of, the oldest first."""
+    """Keeps one player's copy of the log and of their records, and notes where they disagree.
+
+    `found` has each discrepancy that the player should be told of, the oldest first.
+    """
 
     def __init__(self, copy: PlayerCopy, owner: Owner) -> None:
         self.found: list[Discrepancy] = []
@@ -39,10 +40,10 @@ class Witness:
             if dropped and str(path) not in told:
                 self.found.append(LogWentBack(dropped, str(path)))
 
-    def keep_unsound(self, tournament: Tournament, entry: bytes) -> Path:
+    def keep_unsound(self, tournament: Tournament, entry: bytes) -> None:
         """Keep an entry that cannot follow the log, after the entries that it was sent with."""
         self.follow(tournament)
-        return self.copy.keep_dropped(tournament.log + entry)
+        self.copy.keep_dropped(tournament.log + entry)
 
     def keep_record(self, pairing: Pairing, audited: Audit) -> None:
         self.copy.keep_record(pairing.id, record_in(audited))

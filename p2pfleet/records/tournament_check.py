@@ -76,11 +76,6 @@ def copies_named(texts: Sequence[str]) -> list[Copy] | None:
     return named
 
 
-def check_folder(folder: TournamentFolder) -> TournamentStandings:
-    """Return the table that a folder's log gives, and each file that is not as it was signed."""
-    return check_copies([folder])
-
-
 def check_copies(
     copies: Sequence[Copy],
     home: Path | None = None,
@@ -256,7 +251,7 @@ def _check_records(
 
 
 def _cache_key(pairing: Pairing) -> bytes:
-    """The id covers the players and the terms, and the result covers the record's bytes."""
+    """Return the key of a pairing's audit. It covers the players, the terms and the record."""
     return b"proof of pairing " + pairing.id + encode(pairing.first_result)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from p2pfleet.store.disk_errors import UNSUPPORTED, retrying, saving
+from p2pfleet.store.disk_errors import RESUME_HINT, UNSUPPORTED, retrying, saving
 
 _LOCK_WAIT = 30  # seconds; the holder has only one small file to write
 
@@ -16,9 +16,10 @@ _LOCK_WAIT = 30  # seconds; the holder has only one small file to write
 class Disk:
     """New files are readable by their owner only, and appear whole or not at all."""
 
-    def write(self, path: Path, data: bytes) -> None:
+    def write(self, path: Path, data: bytes, then: str = RESUME_HINT) -> None:
+        """Write a whole file. If that fails, `then` ends the advice by saying how to go on."""
         draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-        with saving(path):
+        with saving(path, then=then):
             _make_folder(path.parent)
             replace_whole(path, data, draft, 0o600)
 

@@ -66,7 +66,7 @@ class PlayerCopy:
         return sorted(self.path.glob(f"{self._dropped.stem}*{self._dropped.suffix}"))
 
     def record_path(self, pairing_id: bytes) -> Path:
-        """Records go by the pairing's id, since two branches of a log can use the same number."""
+        """Return a record's path. It goes by id, since two branches of a log can share a number."""
         return self.path / (short_id(pairing_id) + SUFFIX)
 
     def start_from(self, tournament: Tournament, owner: Owner) -> None:
@@ -91,14 +91,11 @@ class PlayerCopy:
             else:
                 self._write(tournament)
 
-    def keep_dropped(self, log: bytes) -> Path:
-        """Keep a log that the organiser has not gone on with, and return where it is."""
-        for path in self.dropped_logs():
-            if read_record(path) == log:
-                return path
-        path = next(path for path in numbered(self._dropped) if not path.exists())
-        self._disk.write(path, log)
-        return path
+    def keep_dropped(self, log: bytes) -> None:
+        """Keep a log that the organiser has not gone on with, unless it is kept already."""
+        if log not in map(read_record, self.dropped_logs()):
+            free = next(path for path in numbered(self._dropped) if not path.exists())
+            self._disk.write(free, log)
 
     def keep_record(self, pairing_id: bytes, record: bytes) -> None:
         self._disk.write(self.record_path(pairing_id), record)

@@ -15,7 +15,7 @@ from msgspec.structs import astuple, replace
 
 from p2pfleet.failure import Failure
 from p2pfleet.store.disk import Disk
-from p2pfleet.store.disk_errors import RESUME_HINT, saving
+from p2pfleet.store.disk_errors import saving
 from p2pfleet.store.folder import Store
 from p2pfleet.store.locks import LOCK_WAIT, InUse, Lock
 from p2pfleet.store.notes import OrganisersWord, load_notes, save_notes
@@ -45,7 +45,10 @@ def _lock(path: Path) -> Lock:
 
 
 class TournamentFolder:
-    """Its files have ordinary permissions. Each write is synced, or raises `Failure`."""
+    """The folder with a tournament's log, its records and its page.
+
+    Its files have ordinary permissions. Each write is synced, or raises `Failure`.
+    """
 
     def __init__(self, path: Path, disk: Disk | None = None) -> None:
         self.path = path
@@ -149,9 +152,6 @@ class _Held:
         self._disk.make_folder(store.live)
         self._lock = _lock(self.path.with_suffix(".lock"))
 
-    def save(self, file: OrganiserFile | PlaceFile) -> None:
-        self._disk.write(self.path, encode(file))
-
     def forget(self) -> None:
         self._disk.remove(self.path)
 
@@ -164,17 +164,13 @@ class OrganiserSecrets(_Held):
         super().__init__(store, tournament.hex() + _ORGANISER_SUFFIX)
 
     def load(self) -> OrganiserFile | None:
-        """Return None if it is missing or damaged. Each player then joins with a new code."""
+        """Read the file. If it is missing or damaged, return None: all then need a new code."""
         if older := _load(self.path, _OrganiserFile1):
             return OrganiserFile(*astuple(older))
         return _load(self.path, OrganiserFile)
 
-    def save(self, file: OrganiserFile | PlaceFile) -> None:
-        try:
-            super().save(file)
-        except Failure as failure:
-            hint = failure.hint.replace(RESUME_HINT, _TAKE_UP_HINT)
-            raise Failure(failure.sentence, hint) from failure
+    def save(self, file: OrganiserFile) -> None:
+        self._disk.write(self.path, encode(file), then=_TAKE_UP_HINT)
 
 
 class Place(_Held):
@@ -187,6 +183,9 @@ class Place(_Held):
     def __init__(self, store: Store, stem: str) -> None:
         super().__init__(store, stem + PLACE_SUFFIX)
         self.stem, self._store = stem, store
+
+    def save(self, file: PlaceFile) -> None:
+        self._disk.write(self.path, encode(file))
 
     def match_of(self, pairing: bytes) -> str | None:
         """Return the stem of the match that the player has begun for the pairing with that id."""
@@ -225,12 +224,12 @@ def place_files(store: Store) -> list[Path]:
 
 
 def read_place(path: Path) -> PlaceFile | None:
-    """Return None if it is missing or damaged. Joining again takes the place up just as well."""
+    """Read a place, or return None if it is missing or damaged. Joining again also takes it up."""
     return _load(path, PlaceFile)
 
 
 def place_of(secrets: Path) -> str | None:
-    """If that file of secrets is of a tournament's match, the stem of the player's place."""
+    """Return the stem of the player's place, if those are the secrets of a tournament's match."""
     return file.place if (file := _secrets_in(secrets)) else None
 
 

@@ -195,7 +195,7 @@ def leave(sitting: Sitting) -> Command:
     in_tournament = waiting or (match and match.state.organiser)
     if in_tournament and not (waiting and waiting.over):
         consequence = (
-            "Resume takes up your place, but no round waits for you. "
+            "You keep your place and can resume later, but no round waits for you. "
             "A match of yours is lost if you stay away for about two minutes."
         )
         question = Question("Leave the tournament?", consequence, "Leave", "Stay")

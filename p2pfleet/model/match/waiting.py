@@ -21,7 +21,6 @@ from p2pfleet_protocol.tournament.state import Pairing, Tournament
 
 _RECENT = 2  # lines
 
-
 _foreseen: dict[bytes, Sequence[tuple[int, int]]] = {}  # for the latest log only, by its head
 
 
@@ -115,7 +114,9 @@ class Wait:
         if pairing in self._disputed:
             return Line(f"The organiser says: {pairing_text(pairing)}.", "text")
         tone: Tone = "good" if pairing.winner is self.player else "text"
-        return Line(f"{pairing_text(pairing)}.", tone)
+        if pairing.play_off:
+            return Line(f"Your match in the play-off: {pairing_text(pairing)}.", tone)
+        return Line(f"Your match in round {pairing.round}: {pairing_text(pairing)}.", tone)
 
     def _status_line(self) -> Line:
         """Say what the player is waiting for."""
@@ -132,7 +133,7 @@ class Wait:
             (other,) = (one for one in pairing.players.values() if one is not self.player)
             text = f"{round_name(tournament, pairing.round)}: you play {other.name}."
         elif not tournament.rounds:
-            text = f"Waiting for {organiser} to start."
+            text = f"Waiting for {organiser}'s tournament to start."
         elif self.countdown:
             text = "The round is over."
         elif not self._playing:

@@ -26,8 +26,9 @@ _DRAW_AT_LEAST_EVERY = 0.8  # seconds more, since clocks run and matches leave w
 
 
 class HallPage(OwnPage):
-    """`blocks` stand beside the matches, and `notices` take their place while there are none.
+    """A page that shows many matches at once.
 
+    `blocks` stand beside the matches, and `notices` take their place while there are none.
     `on_event` gets every event of every match, for a front end that tells them one by one.
     """
 

@@ -74,7 +74,7 @@ class OrganiserPage(HallPage):
             stars = paragraphs("", [Line("★ ★ ★", "accent")])
             return [stars, Banner(champion.name), paragraphs("", ["is the champion"])]
         if model.hosting and model.in_lobby:
-            here = Line(model.lobby_prompt, "text", loud=True, keys=" S starts it now.")
+            here = Line(model.lobby_prompt, "text", loud=True, keys=" Press S to start now.")
             lobby = Lobby(model.hosting, tournament=True, beside_phones=bool(model.phones)).blocks()
             length = Line(model.likely_length)
             if model.phones:  # the QR code leaves no room for the rules, which each phone shows

@@ -10,7 +10,10 @@ from p2pfleet.model.rulings import Rulings, Subject, subject_text
 
 
 class RulingsPage(Page):
-    """The list is fixed when the page opens, so that no line moves from under the cursor."""
+    """Lists the matches and players, and then the rulings on the one that is picked.
+
+    The list is fixed when the page opens, so that no line moves from under the cursor.
+    """
 
     prompt = "Which?"
 

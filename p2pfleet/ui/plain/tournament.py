@@ -3,6 +3,7 @@
 import asyncio
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from p2pfleet.failure import Failure
 from p2pfleet.model.command import Command, Refused
@@ -68,8 +69,8 @@ class PlainOrganiser:
             try:
                 if (line := await self._next_line()) is None:
                     break
-                if is_leave(line):
-                    page.back().run()
+                if is_leave(line):  # as in a match, a typed word is no slip and needs no question
+                    page.stack.press(page, replace(page.back(), question=None))
                     return
                 await self._obey(line)
             except (Refused, GameError, Failure) as error:
@@ -81,7 +82,10 @@ class PlainOrganiser:
             self._console.say("The input has ended, so nobody can type start. Give --players N.")
 
     async def _next_line(self) -> str | None:
-        """A finished tournament takes the rulings that a script has sent, but waits for none."""
+        """Return the next line, or None once the input has ended.
+
+        A finished tournament takes the rulings that a script has sent, but waits for no more.
+        """
         patient = self._console.interactive or not self._page.hears_rulings
         with suppress(TimeoutError):
             async with asyncio.timeout(None if patient else _SCRIPT_WAIT):

@@ -8,6 +8,7 @@ from p2pfleet.play.events import LinkStatus
 from p2pfleet.play.watching import Watched, WatchEvent
 from p2pfleet.records.findings import heading, verdict_line
 from p2pfleet.ui.plain.console import Console
+from p2pfleet.ui.plain.reader import press
 from p2pfleet.ui.plain.standings import standings_lines
 from p2pfleet.ui.plain.verdicts import fleet_line, fleets_drawn
 from p2pfleet_protocol.game.battle import Seat
@@ -55,7 +56,7 @@ class PlainProjector:
         elif await self._console.ask("Watching every match that allows it. Enter stops.") is None:
             self._navigation.quit()
         else:
-            self._page.back().run()
+            await press(self._console, self._page, self._page.back())
 
     def _tell(self, watched: Watched, event: WatchEvent) -> None:
         audit, say = watched.audit, self._console.say

@@ -33,7 +33,10 @@ _WORTH_A_WORD = 1.5  # seconds of being told to wait; one exchange in the way ta
 
 
 class Caller(Endpoint):
-    """With `game`, no other game's answer counts. Once it has a `secret`, it never gives up."""
+    """The end of a link that calls a host.
+
+    With `game`, no other game's answer counts. Once it has a `secret`, it never gives up.
+    """
 
     def __init__(
         self, entropy: Entropy, addresses: Iterable[Address], game: bytes, secret: bytes | None

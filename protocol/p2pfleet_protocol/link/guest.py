@@ -25,7 +25,9 @@ MAX_EXCHANGES = 3  # each one lets a false host test one guess at the code
 
 
 class GuestLink(Caller):
-    """Give `secret` to return to a host. Otherwise it pairs: by `code`, or with an open game.
+    """A guest's end of the link.
+
+    Give `secret` to return to a host. Otherwise it pairs: by `code`, or with an open game.
 
     `hub` is the host's id if the host is a `Hub`, which its cookie tells a guest that pairs. A hub
     that restarts knows only the guests whom it had admitted, so until `admitted` is set, a guest

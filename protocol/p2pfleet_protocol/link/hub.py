@@ -82,8 +82,9 @@ class _Guest:
 
 
 class Hub(HostLink):
-    """`game` is the id that it is always listed under, and `known` are earlier guests' secrets.
+    """A host that keeps a connection to each of many guests.
 
+    `game` is the id that it is always listed under, and `known` are earlier guests' secrets.
     `is_own` says whether an address belongs to the machine that the hub runs on.
     """
 

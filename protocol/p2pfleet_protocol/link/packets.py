@@ -56,7 +56,7 @@ class Hello(Fields, tag=0, frozen=True):
 
     @classmethod
     def to(cls, game: bytes, ticket: bytes, *, watching: bool) -> "Hello":
-        """What this version has to say goes in the padding, which version 1 does not read."""
+        """Make a hello. Its newer fields go in the padding, which version 1 does not read."""
         said = game + bytes([watching, HUB_VERSION])
         return cls(ticket, VERSION, said.ljust(PADDING_SIZE, b"\0"))
 
@@ -138,7 +138,7 @@ def transport_ticket(datagram: bytes) -> bytes | None:
 
 
 def read_packet(datagram: bytes) -> Packet | None:
-    """None for junk."""
+    """Return the packet in a datagram, or None if it is junk."""
     if len(datagram) > MAX_DATAGRAM:
         return None
     try:

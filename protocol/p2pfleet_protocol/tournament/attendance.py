@@ -7,8 +7,9 @@ from p2pfleet_protocol.tournament.state import Competitor, Tournament
 
 
 class Attendance:
-    """`nearby` has the keys of the players whose programs last ran on the organiser's machine.
+    """Keeps track of who is connected, who is idle and who is expected back.
 
+    `nearby` has the keys of the players whose programs last ran on the organiser's machine.
     When the organiser's program starts, every player counts as having just lost their link.
     """
 

@@ -69,7 +69,7 @@ ClientEffect = (
 
 
 def _can_be_played(terms: Terms) -> bool:
-    """This needs a search, so it is no part of what makes a log sound."""
+    """Whether a fleet fits the rules. This needs a search, so a log is sound without it."""
     try:
         check_terms(terms)
     except IllegalRules:

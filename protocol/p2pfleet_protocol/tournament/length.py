@@ -15,7 +15,7 @@ _SECONDS_A_TURN, _SECONDS_A_SQUARE, _SECONDS_A_SHIP = 3.0, 2.0, 8.0
 
 @dataclass(frozen=True, slots=True)
 class Length:
-    """It leaves out any play-off, and any wait for an absent player."""
+    """A tournament's length, without any play-off or any wait for an absent player."""
 
     rounds: int
     likely: float  # seconds in all, at an ordinary pace

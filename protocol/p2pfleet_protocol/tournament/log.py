@@ -119,7 +119,7 @@ Fact = _InEveryFormat | Entered
 
 
 class BadFact(ValueError):
-    """The message completes "entry 7 of the log ..."."""
+    """An entry cannot follow the log. The message completes "entry 7 of the log ..."."""
 
 
 class _SignedFact(Fields, frozen=True):

@@ -19,7 +19,10 @@ _MOST_SYNCS = 4  # for one pairing on one connection; each can be answered with 
 
 
 class Matches:
-    """`record` gives a pairing's stored record, if it has one. Times are the stopwatch's."""
+    """Holds a relay for each pairing that is under way.
+
+    `record` gives a pairing's stored record, if it has one. Times are the stopwatch's.
+    """
 
     def __init__(
         self,
@@ -54,7 +57,7 @@ class Matches:
         return attached and attached[0].slow_work(relayed.message)
 
     def receive(self, client: Client, relayed: Relayed, arrived_at: float, time: float) -> None:
-        """Raises `Malformed`."""
+        """Give a seat's message to the relay of its pairing. Raises `Malformed`."""
         message: Message = decode(relayed.message, Message)
         if isinstance(message, Sync):
             self._on_sync(client, relayed.pairing, message, time)
@@ -70,6 +73,8 @@ class Matches:
 
     def _on_sync(self, client: Client, number: int, sync: Sync, time: float) -> None:
         if not client.player or number >= len(self._tournament.pairings):
+            return
+        if not self._switchboard.is_current(client):
             return
         pairing = self._tournament.pairings[number]
         seat = pairing.seat_of(client.player)

@@ -257,7 +257,7 @@ class Organiser:
             raise NotAllowed("That pairing has been replayed, so only its replay counts.")
 
     def _rule(self, pairing: Pairing, winner: Seat | None) -> None:
-        """A result that the record already proves is written first, so that the log shows it."""
+        """Write a ruling, after any result that the record proves, so that the log shows both."""
         basis = Basis.AWARD if winner else Basis.VOID
         if relay := self._matches.relays.get(pairing.number):
             if proved := relay.proved_result():
@@ -268,7 +268,7 @@ class Organiser:
             self._decide(Decided(pairing.number, winner, basis, record))
 
     def _after_a_ruling(self, was_over: bool) -> list[OrganiserEffect]:
-        """After the end the players have gone, so the table alone names the champion again."""
+        """Name the champion again if it was over. The players have gone, so the table decides."""
         if was_over and (step := next_step(self.tournament, present=())):
             self._take_step(step)
         return self._taken_effects()
@@ -301,7 +301,10 @@ class Organiser:
     # The players
 
     def _read_stopwatch(self, now: float) -> None:
-        """A seat on this machine is no sign that the network works, unless nobody else needs it."""
+        """Bring the stopwatch up to date.
+
+        A seat on this machine is no sign that the network works, unless nobody else needs it.
+        """
         if self._attendance.needs_the_network:
             self._stopwatch.read(now, self._heard_at())
         else:
@@ -340,8 +343,9 @@ class Organiser:
 
     def _unseat(self, client: Client) -> Competitor | None:
         """Take a client out of its match. Returns its player, unless they connected again."""
-        player, client.player, client.waits_until = client.player, None, None
-        if player is None or self._attendance.connections.get(player) != client.connection:
+        player = client.player if self._switchboard.is_current(client) else None
+        client.player = client.waits_until = None
+        if player is None:
             return None
         for relay, seat in self._matches.seats_of(player):
             relay.detach(seat, self._stopwatch.time)

@@ -113,7 +113,10 @@ class _SeatStatus:
 
 
 class Relay:
-    """`record` is what was stored before a restart. Times are the stopwatch's readings."""
+    """Judges, passes on and times the entries of one match.
+
+    `record` is what was stored before a restart. Times are the stopwatch's readings.
+    """
 
     def __init__(
         self,

@@ -144,7 +144,7 @@ def _rota(players: list[int], played: int) -> set[_Pair]:
 
 
 def _planned_swiss_rounds(tournament: Tournament, present: Players) -> int:
-    """A latecomer can add a round, but nothing cancels a round that has been announced."""
+    """Return the number of rounds. A latecomer can add one, but none that was announced goes."""
     rows = [row for row in table(tournament) if not row.player.removed]
     players = sum(bool(row.player in present or row.pairings or row.byes) for row in rows)
     return tournament.founded.rounds or max(swiss_rounds(players), tournament.planned_rounds)
@@ -188,7 +188,10 @@ def _in_tiers(*amounts: int) -> int:
 
 
 def _play_off_or_champion(tournament: Tournament, present: Players) -> Round | Concluded:
-    """If several lead and none of them is here, the order of the table has to decide."""
+    """Return the next round of the play-off, or name the only leader as champion.
+
+    If several lead and none of them is here, the order of the table has to decide.
+    """
     tied = leaders(tournament)
     here = [player.number for player in tied if player in present]
     if len(tied) == 1 or not here:

@@ -48,7 +48,7 @@ def all_meet_with(players: int, rounds: int | None) -> bool:
 
 @dataclass(eq=False, slots=True)
 class Tournament:
-    """It is empty until it has taken its first entry."""
+    """All that a log says so far. It is empty until it has taken its first entry."""
 
     entries: list[bytes] = field(default_factory=list)
     hashes: list[bytes] = field(default_factory=list)

@@ -7,7 +7,7 @@ from p2pfleet_protocol.link.stream import QUIET
 
 
 class Stopwatch:
-    """It runs only while the organiser hears from the players, and never before `paused_until`.
+    """A clock that runs only while the organiser hears the players, and not before `paused_until`.
 
     Its readings start from 0. All other times that it is given are on the program's clock.
     """

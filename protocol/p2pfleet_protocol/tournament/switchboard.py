@@ -65,7 +65,10 @@ class Client:
 
 
 class Switchboard:
-    """`enrol` writes a new player into the log. `links` are those that `SaveLinks` last stored."""
+    """Admits or refuses each connection, and sends messages to the players.
+
+    `enrol` writes a new player into the log. `links` are those that `SaveLinks` last stored.
+    """
 
     def __init__(
         self,
@@ -88,6 +91,14 @@ class Switchboard:
         encoded = encode(message)
         for connection in self._attendance.connections.values():
             self._emit(SendTo(connection, encoded))
+
+    def is_current(self, client: Client) -> bool:
+        """Whether this is its player's latest connection.
+
+        An earlier one's messages can come late, if they had to wait for a proof to be checked.
+        """
+        connections = self._attendance.connections
+        return client.player is not None and connections.get(client.player) == client.connection
 
     @property
     def has_people(self) -> bool:

@@ -47,7 +47,7 @@ class TableRow:
 
 
 def table(results: Results) -> list[TableRow]:
-    """The rows from first to last.
+    """Return the rows from first to last.
 
     Removed players come last, and are left out if they were never paired.
     """

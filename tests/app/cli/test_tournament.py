@@ -3,6 +3,7 @@
 import errno
 import json
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -14,10 +15,11 @@ from p2pfleet.play.participant import Machine
 from p2pfleet.start.plans import TournamentPlan
 from p2pfleet.start.tournament_folder import open_tournament
 from p2pfleet.store.folder import Store
-from p2pfleet.store.tournaments import TournamentFolder
+from p2pfleet.store.tournaments import OrganiserFile, OrganiserSecrets, TournamentFolder
 from p2pfleet_protocol.tournament.log import log_header
 from p2pfleet_protocol.tournament.state import read_log
 from tests.protocol.tournament.room import FORMAT_1, FORMAT_2, ORGANISER, Room
+from tests.support.disks import on_sync
 from tests.support.programs import Program
 
 RULES = ["--grid", "4x4", "--ships", "2", "--shots", "4"]
@@ -146,11 +148,16 @@ def test_a_tournaments_secrets_are_never_overwritten(home, command, name):
 @pytest.mark.parametrize(
     ("error", "advice"), [(errno.ENOSPC, "Free some"), (errno.EROFS, "read-only")]
 )
-def test_a_refused_write_is_explained_in_terms_of_the_tournament(cup, monkeypatch, error, advice):
+def test_a_refused_write_is_explained_in_terms_of_the_tournament(
+    cup, home, monkeypatch, error, advice
+):
     def refuse(_descriptor):
         raise OSError(error, "No")
 
-    monkeypatch.setattr("p2pfleet.store.disk._sync", refuse)
+    secrets = OrganiserSecrets(Store(home), bytes(8))
+    on_sync(monkeypatch, refuse)
+    with closing(secrets), pytest.raises(Failure, match=f"{advice}.*takes the tournament up"):
+        secrets.save(OrganiserFile(None, 4000, None))
     with pytest.raises(Failure, match=f"{advice}.*takes the tournament up") as raised:
         (folder := TournamentFolder(cup)).append(folder.log, b"an entry")
     assert "P2PFLEET_HOME" not in raised.value.hint

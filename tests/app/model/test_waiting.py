@@ -32,10 +32,10 @@ def test_a_player_hears_of_their_own_match_and_who_is_next():
         model = Wait(event, model, first=False)
         return [line.text for line in model.news]
 
-    assert told() == ["Waiting for Olga to start."]
+    assert told() == ["Waiting for Olga's tournament to start."]
     assert told(Round(2, ((0, 1), (2, 3)), None)) == ["Round 1 of 2: you play Bo."]
     assert told(Decided(0, Seat.HOST, Basis.TIME, None)) == [
-        "Ann beat Bo on time.",
+        "Your match in round 1: Ann beat Bo on time.",
         "Waiting for the others to finish this round.",
     ]
     assert (model.still_playing, model.round_ended) == (["Cy vs Di"], False)

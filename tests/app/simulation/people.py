@@ -42,9 +42,9 @@ class FailingDisk(Disk):
     def __init__(self, step):
         self.step = step
 
-    def write(self, path, data):
+    def write(self, path, data, **more):
         self.step()
-        super().write(path, data)
+        super().write(path, data, **more)
         self.step()
 
     def rename(self, old, new):

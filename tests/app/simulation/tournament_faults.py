@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from p2pfleet.failure import Failure
 from p2pfleet.records.tournament import TournamentStandings
-from p2pfleet.records.tournament_check import check_copies, check_folder
+from p2pfleet.records.tournament_check import check_copies
 from p2pfleet.store.tournament_copies import player_copies
 from p2pfleet_protocol.tournament.evidence import LogWentBack, ResultDiffers
 from p2pfleet_protocol.tournament.log import Concluded, Decided, Entered, Removed, Round
@@ -153,7 +153,7 @@ def _honest_players_are_not_punished(host, players):
 
 def _everyone_has_the_same_table(host, players):
     shown = TournamentStandings(host.tournament).json()
-    checked = check_folder(host.folder)
+    checked = check_copies([host.folder])
     if not checked.findings.sound or TournamentStandings(checked.tournament).json() != shown:
         yield "the folder does not give the table that was shown"
     removed = {player.name for player in host.tournament.players if player.removed}
@@ -201,7 +201,7 @@ def _an_edit_is_noticed(folder, rng):
     edited[rng.randrange(len(edited))] ^= 1 << rng.randrange(8)
     file.write_bytes(edited)
     try:
-        named = [one.file for one in check_folder(folder).findings.damaged]
+        named = [one.file for one in check_copies([folder]).findings.damaged]
     except Failure as failure:
         named = [failure.sentence]
     if not any(str(file) in one for one in named):

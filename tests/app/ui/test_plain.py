@@ -406,7 +406,7 @@ async def test_between_a_tournaments_matches_leave_is_read_as_in_a_match(home, w
     async with organiser(home / "olga") as (_, plan):
         ann = Typist(interactive=True)
         sitting = ann.sit(plan, home)
-        await ann.expect("Waiting for Olga to start")
+        await ann.expect("Waiting for Olga's tournament to start")
         ann.type(word, None)
         await sitting
     assert "Type leave to stop" not in ann.text

@@ -29,12 +29,14 @@ async def test_from_the_menu_to_a_champion_by_a_ruling(tmp_path, monkeypatch):
         await desk.until("needs at least two players")
         bo = Typist().sit(plan, tmp_path / "bo", "Bo", auto=Level.EASY)
         async with driving(tmp_path / "ann", plan, name="[b]Ann") as ann:
-            await ann.until("Waiting for Olga to start")
+            await ann.until("Waiting for Olga's tournament to start")
             await desk.until("2 players are here")
             await desk.press("s")
             await ann.until("Round 1 of 1: you play Bo")
             await desk.until("for [b]Ann to place")
-            await desk.press("r", "enter")
+            await desk.press("r")
+            await desk.reach("RulingsPage")
+            await desk.press("enter")
             await desk.click_on("Award match 1 to [b]Ann")
             await desk.until("The table marks it as your ruling")
             await desk.press("y")
@@ -50,8 +52,8 @@ async def test_a_help_that_is_open_gives_way_to_the_next_match(home):
     async with organiser(home / "olga") as (olga, plan), driving(home / "ann", plan) as ann:
         bo = Typist()
         sitting = bo.sit(plan, home / "bo", "Bo")
-        await ann.until("Waiting for Olga to start")
-        await bo.expect("Waiting for Olga to start")
+        await ann.until("Waiting for Olga's tournament to start")
+        await bo.expect("Waiting for Olga's tournament to start")
         await ann.press("?")
         await ann.reach("HelpPage")
         olga.type("start")
@@ -64,14 +66,14 @@ async def test_in_plain_mode_an_idle_script_is_heard_until_it_says_that_it_is_ba
     async with organiser(home / "olga") as (_, plan):
         bo = Typist()
         sitting = bo.sit(plan, home / "bo", "Bo")
-        await bo.expect("Waiting for Olga to start")
+        await bo.expect("Waiting for Olga's tournament to start")
         wait = bo.navigation.sitting.waiting
         status = LinkStatus(Contact.CONNECTED)
         idle = BetweenMatches(wait.standings.tournament, wait.player, (), status, idle=True)
         bo.navigation.sitting.show(idle)
         await bo.expect("Type back to be paired again")
         bo.type("A1", "I am back")
-        await bo.expect("(?s)Type back to be paired again.*Waiting for Olga to start")
+        await bo.expect("(?s)Type back to be paired again.*Waiting for Olga's tournament to start")
         bo.navigation.quit()
         await sitting
 

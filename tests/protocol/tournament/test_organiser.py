@@ -5,6 +5,7 @@ from p2pfleet_protocol.encoding import decode, encode
 from p2pfleet_protocol.fairplay.bodies import Accept, Offer, Shot
 from p2pfleet_protocol.fairplay.entries import sign_entry
 from p2pfleet_protocol.fairplay.record import audit, record_of
+from p2pfleet_protocol.link.hub import ConnectionClosed, MessageArrived
 from p2pfleet_protocol.session.clock import GRACE
 from p2pfleet_protocol.session.effects import Chatted
 from p2pfleet_protocol.session.messages import Chat, Goodbye, Parting, Signed, Sync
@@ -448,3 +449,14 @@ def test_chat_outlasts_either_players_outage_and_is_shown_once():
     room.settle()
     heard = [chat.text for chat in bo.end.told(Chatted)]
     assert heard == ["while Bo is away", "unacknowledged", "before the admission"]
+
+
+def test_a_sync_that_comes_late_from_a_replaced_connection_seats_nobody():
+    """It waited behind the check of a proof, while its player connected again and left."""
+    room, ann, _ = two()
+    old = ann.line
+    del room.lines[old]  # so that the organiser has not yet heard that it closed
+    ann.connect().leave()
+    sync = encode(Relayed(0, encode(Sync(0, bytes(32)))))
+    room.to_organiser.extend([MessageArrived(old, sync, room.now), ConnectionClosed(old)])
+    assert room.run().result() == ("Bo", "time")

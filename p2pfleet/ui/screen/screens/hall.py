@@ -37,6 +37,7 @@ class _Overview(TextLabel):
 
 class HallScreen(PageScreen[HallPage]):
     CSS_PATH = STYLES
+    KEYS_ACT_AT_ONCE = True  # or an Enter straight after R would enlarge a match
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,down,tab", "choose(1)", "choose", key_display="←→"),
         Binding("left,up,shift+tab", "choose(-1)", show=False),

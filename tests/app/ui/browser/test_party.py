@@ -269,7 +269,7 @@ async def test_a_guest_may_leave_and_resume(http, home):
         ann.scenes.clear()
         await (await ann.open()).until("You have left")
         await ann.wish("resume")
-        await ann.until("Waiting for Olga to start")
+        await ann.until("Waiting for Olga's tournament to start")
 
 
 async def test_a_guest_who_is_removed_before_the_start_may_give_another_name(http, home):

@@ -225,7 +225,7 @@ async def test_a_tournament_is_started_ruled_on_and_won(http, home, monkeypatch)
             running(http, home / "bo", join, name="Bo") as (_, bo),
         ):
             for player in ann, bo:
-                await (await player.open()).until("Waiting for Di to start")
+                await (await player.open()).until("Waiting for Di's tournament to start")
             await hall.until("2 players are here")
             await hall.wish("start")
             for player in ann, bo:
