@@ -25,7 +25,7 @@ from p2pfleet_protocol.game.typed import fleet_text
 from tests.app.ui.typist import TINY, Typist, organiser, skip_time
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import squares
-from tests.support.programs import posix_only
+from tests.support.programs import PATIENCE, posix_only
 from tests.support.records import scripted
 from tests.support.terminal import terminals
 
@@ -405,7 +405,7 @@ def test_a_listed_player_who_cannot_be_switched_to_is_explained(home):
 async def test_between_a_tournaments_matches_leave_is_read_as_in_a_match(home, word):
     async with organiser(home / "olga") as (_, plan):
         ann = Typist(interactive=True)
-        sitting = ann.sit(plan, home)
+        sitting = ann.sit(plan, home, timeout=PATIENCE)
         await ann.expect("Waiting for Olga's tournament to start")
         ann.type(word, None)
         await sitting
@@ -488,7 +488,7 @@ async def test_a_replay_hides_the_ships_and_says_what_another_square_would_cost(
 
 async def test_an_organiser_is_asked_before_a_ruling(home):
     async with organiser(home / "olga") as (olga, plan):
-        sitting = Typist().sit(plan, home)
+        sitting = Typist().sit(plan, home, timeout=PATIENCE)
         await olga.expect("Ann has joined")
         olga.type("remove Ann", "no")
         await olga.expect(r"Remove Ann\? They cannot come back.*\nNothing was done")

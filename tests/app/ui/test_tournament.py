@@ -14,6 +14,7 @@ from p2pfleet_protocol.tournament.schedule import next_step
 from tests.app.ui.driving import driving
 from tests.app.ui.typist import Typist, organiser, skip_time
 from tests.protocol.tournament.room import entered, founded, write
+from tests.support.programs import PATIENCE
 
 
 @pytest.mark.discovery
@@ -27,8 +28,8 @@ async def test_from_the_menu_to_a_champion_by_a_ruling(tmp_path, monkeypatch):
         plan = parse_invitation(re.search(r"p2pfleet join \S+ --code \S+", desk.text)[0])
         await desk.press("s")
         await desk.until("needs at least two players")
-        bo = Typist().sit(plan, tmp_path / "bo", "Bo", auto=Level.EASY)
-        async with driving(tmp_path / "ann", plan, name="[b]Ann") as ann:
+        bo = Typist().sit(plan, tmp_path / "bo", "Bo", auto=Level.EASY, timeout=PATIENCE)
+        async with driving(tmp_path / "ann", plan, name="[b]Ann", timeout=PATIENCE) as ann:
             await ann.until("Waiting for Olga's tournament to start")
             await desk.until("2 players are here")
             await desk.press("s")
@@ -49,9 +50,12 @@ async def test_from_the_menu_to_a_champion_by_a_ruling(tmp_path, monkeypatch):
 
 
 async def test_a_help_that_is_open_gives_way_to_the_next_match(home):
-    async with organiser(home / "olga") as (olga, plan), driving(home / "ann", plan) as ann:
+    async with (
+        organiser(home / "olga") as (olga, plan),
+        driving(home / "ann", plan, timeout=PATIENCE) as ann,
+    ):
         bo = Typist()
-        sitting = bo.sit(plan, home / "bo", "Bo")
+        sitting = bo.sit(plan, home / "bo", "Bo", timeout=PATIENCE)
         await ann.until("Waiting for Olga's tournament to start")
         await bo.expect("Waiting for Olga's tournament to start")
         await ann.press("?")
@@ -65,7 +69,7 @@ async def test_a_help_that_is_open_gives_way_to_the_next_match(home):
 async def test_in_plain_mode_an_idle_script_is_heard_until_it_says_that_it_is_back(home):
     async with organiser(home / "olga") as (_, plan):
         bo = Typist()
-        sitting = bo.sit(plan, home / "bo", "Bo")
+        sitting = bo.sit(plan, home / "bo", "Bo", timeout=PATIENCE)
         await bo.expect("Waiting for Olga's tournament to start")
         wait = bo.navigation.sitting.waiting
         status = LinkStatus(Contact.CONNECTED)

@@ -66,7 +66,11 @@ def skip_time(seconds):
 
 @asynccontextmanager
 async def organiser(home):
-    """Yields Olga, who runs a tournament in plain mode, and the plan that joins it."""
+    """Yields Olga, who runs a tournament in plain mode, and the plan that joins it.
+
+    Join with `timeout=PATIENCE`. She shares the test's event loop, which stands still while she
+    loads the tables of look-alike letters, and on a busy machine that outlasts a join's 10 s.
+    """
     olga = Typist(interactive=True)
     running = olga.sit(TournamentPlan(home / "cup", TINY, port=0), home, "Olga")
     try:
