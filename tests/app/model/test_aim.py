@@ -45,7 +45,7 @@ def test_a_typed_square_is_fired_however_it_is_spelled(text):
 
 def test_a_first_tap_aims_even_where_the_cursor_starts():
     aim = typing("")
-    assert not (aim.armed or aim.complete)
+    assert (aim.armed, aim.complete) == (False, False)
     aim.click(aim.cursor, secondary=False)
     assert (aim.take(), aim.armed) == (None, True)
     aim.click(aim.cursor, secondary=False)
