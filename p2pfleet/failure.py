@@ -15,3 +15,9 @@ class Failure(Exception):
 
 class Misuse(Failure):
     """The command line asked for something that cannot be, found out only later."""
+
+
+def refused_by_system(error: OSError) -> Failure:
+    """Return the failure for an error of the system that nothing nearer to it could explain."""
+    where = f" ({error.filename})" if error.filename else ""
+    return Failure(f"The system refused: {error.strerror or error}{where}.")

@@ -11,7 +11,7 @@ import click
 from p2pfleet.cli.crash import CrashGuard
 from p2pfleet.cli.exits import ExitCode, complain
 from p2pfleet.cli.terminal import on_terminal, respell_what_cannot_be_written
-from p2pfleet.failure import Failure, Misuse
+from p2pfleet.failure import Failure, Misuse, refused_by_system
 
 _DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe58\ufe63\uff0d"
 _OPTION = re.compile(rf"[-{_DASHES}]{{1,2}}([a-zA-Z][-{_DASHES}a-zA-Z]*)(?:(?:=|\s+)(.*))?", re.S)
@@ -154,7 +154,6 @@ def _run_command() -> int:
     except Failure as failure:
         return complain(failure)
     except OSError as error:
-        where = f" ({error.filename})" if error.filename else ""
-        return complain(Failure(f"The system refused: {error.strerror or error}{where}."))
+        return complain(refused_by_system(error))
     except click.Abort:
         return ExitCode.INCOMPLETE

@@ -87,6 +87,7 @@ class Navigation(Navigator):
             await self.stop_work()
 
     def start(self, plan: Plan | TournamentPlan) -> None:
+        self.profile.follow_renames()
         if self._asks_name_before(plan):
             self.open(NamePage(self, partial(self._start_once_named, plan)))
         elif isinstance(plan, TournamentPlan):

@@ -1,6 +1,6 @@
 """Who is playing at this program, and what they chose last time.
 
-It loads no cryptography until a match or a player is asked about, so the menu comes up at once.
+It loads no cryptography until a match or a second player is involved, so the menu comes up at once.
 """
 
 from contextlib import suppress
@@ -14,7 +14,7 @@ from p2pfleet.failure import Failure
 from p2pfleet.start.plans import Options
 from p2pfleet.store.settings import keeps_a_match, load_settings, save_changes
 from p2pfleet.system.background import in_background
-from p2pfleet.wording import folded_name, parse_own_name
+from p2pfleet.wording import parse_own_name
 
 if TYPE_CHECKING:
     from p2pfleet.start.unfinished import Saved
@@ -30,6 +30,7 @@ class Profile:
     def __init__(self, options: Options, *, menu: bool = False) -> None:
         self.settings = load_settings(options.home)
         self.options = replace(options, player=self.settings.player) if menu else options
+        self._key = self._key_of_player() if menu else None
 
     @property
     def name(self) -> str:
@@ -46,6 +47,15 @@ class Profile:
         stored = save_changes(self.options.home, self.settings, changed)
         self.settings = msgspec.structs.replace(changed, name=stored.name)  # `Players` sets this
 
+    def follow_renames(self) -> None:
+        """Take up the names that players have now, since another open menu may have changed one."""
+        if self._key and (player := self._players().with_key(self._key)):
+            self.options = replace(self.options, player=None if player.first else player.name)
+        stored = load_settings(self.options.home)
+        self.settings = msgspec.structs.replace(
+            self.settings, name=stored.name, friend=stored.friend, get_hints=stored.get_hints
+        )
+
     def players(self) -> list[str]:
         return [player.name for player in self._players().everyone()]
 
@@ -58,17 +68,16 @@ class Profile:
 
     def rename(self, typed: str) -> None:
         """Rename the player, who keeps their key and history. Raises `GameError` or `Failure`."""
+        self.follow_renames()
         if (name := parse_own_name(typed)) == self.name and self.has_chosen_name:
             return
         if self.options.name:  # given for this run alone
             self.options = replace(self.options, name=name)
             return
         players = self._players()
-        before = folded_name(self.name)
         players.rename(player := players.named(self.options.player), name)
         self._become(None if player.first else name)
-        hinted = (name if folded_name(one) == before else one for one in self.settings.get_hints)
-        self.remember(get_hints=tuple(hinted))
+        self.follow_renames()
 
     @property
     def may_resume(self) -> bool:
@@ -97,7 +106,13 @@ class Profile:
 
     def _become(self, player: str | None) -> None:
         self.options = replace(self.options, player=player, name=None)
+        self._key = self._key_of_player()
         self.remember(player=player)
+
+    def _key_of_player(self) -> bytes | None:
+        """Return the player's public key, or None for the first player, who is found by no name."""
+        name = self.options.player
+        return self._players().named(name).store.public_key() if name else None
 
     def _players(self) -> "Players":
         from p2pfleet.store.folder import Store

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
+from p2pfleet.failure import refused_by_system
 from p2pfleet.model.front_end import FrontEnd
 from p2pfleet.model.lines import Line
 from p2pfleet.system.background import in_background
@@ -21,6 +22,7 @@ async def with_progress(
     """Do the work in another thread, and return its result. Cancelling this stops the work.
 
     `show` gets a line whenever the progress has changed. `label` names what is not counted.
+    If the system refuses the work a file, that is raised as a `Failure`.
     """
     progress, pause, shown = Progress(label), _SHOW_AFTER, ""
     working = in_background(lambda: work(progress.track))
@@ -30,6 +32,8 @@ async def with_progress(
             if shown != progress.text:
                 show(Line(shown := progress.text))
         return working.result()
+    except OSError as error:
+        raise refused_by_system(error) from error
     finally:
         progress.stop()
         working.cancel()

@@ -73,7 +73,9 @@ class Cache:
         self._unsaved: dict[bytes, bytes] = {}
         self._in_play: dict[bytes, _Summaries] = {}  # not saved: the next move outdates them
         self._saved_at = time.monotonic()
-        self._database = self._open() if os.path.lexists(self._path) else None
+        self._database: sqlite3.Connection | None = None
+        if os.path.lexists(self._path):
+            self._database = self._open()
 
     def get(self, key: bytes, kind: Any) -> Any:
         """Return the value stored under `key`, or None if there is no sound one of that type."""
@@ -197,6 +199,9 @@ class Cache:
 
     def _drop_if_damaged(self, error: sqlite3.Error) -> None:
         if not isinstance(error, sqlite3.OperationalError):  # which is a lock, or a full disk
+            if self._database:  # Windows cannot delete a file that is open
+                self._database.close()
+            self._database = None
             Disk().remove(self._path)
 
 

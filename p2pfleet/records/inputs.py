@@ -32,7 +32,11 @@ _MAX_PAGE = 4 * MAX_RECORD  # the largest report is under half of this
 MOST_READ = MAX_RECORD + 1 + _MAX_PAGE  # bytes of a file. What follows them changes no verdict.
 _PAGES = (".html", ".htm")
 _IN_PAGE = re.compile(rb"""href=["']data:application/octet-stream;base64,([\w+/=\s]+)""")
-_REPORT = re.compile(rb"<title>[^<]* vs [^<]*: (?:fair|cheated|incomplete|invalid)</title>")
+# A report is known by the mark before its title. Up to 0.3.0 it had none, and this form of title.
+_REPORT = re.compile(
+    rb'<meta name="generator" content="p2pfleet report">'
+    rb"|<title>[^<]* vs [^<]*: (?:fair|cheated|incomplete|invalid)</title>"
+)
 _DOCTYPE = b"<!doctype html>"
 _HEAD = 1024  # bytes, which hold a page's title
 _SIGNATURE = 64  # bytes; nothing shorter is an entry
@@ -59,7 +63,7 @@ class GivenRecord:
 
     @property
     def is_log(self) -> bool:
-        """A tournament's log begins as a record does."""
+        """Whether this is a tournament's log, which begins as a record does."""
         return self.record.startswith(LOG_MAGIC)
 
     def audit(self, advance: Callable[[int], None] | None = None) -> Audit:
@@ -90,7 +94,7 @@ def read_bytes(name: str, data: bytes) -> list[GivenRecord]:
 
 
 def held_in(source: Source) -> list[GivenRecord]:
-    """Every record, sound or not, that a file holds, whatever it is called."""
+    """Return every record, sound or not, that a file holds, whatever it is called."""
     if isinstance(source, GivenRecord):
         found = read_bytes(source.file, source.record)
     else:
@@ -100,7 +104,7 @@ def held_in(source: Source) -> list[GivenRecord]:
 
 
 def longer_copies(record: bytes, folders: Iterable[Path]) -> Iterator[Path]:
-    """The record files right in those folders that begin with all of this record."""
+    """Yield the record files right in those folders that begin with all of this record."""
     for folder in dict.fromkeys(folders):
         for path in folder.glob(f"*{SUFFIX}"):
             with suppress(OSError):
@@ -114,7 +118,7 @@ def longer_copies(record: bytes, folders: Iterable[Path]) -> Iterator[Path]:
 
 
 def sources_at(text: str) -> list[Source | Failure] | None:
-    """All that a path, a pattern or a dash names. None if the text is none of these.
+    """Return all that a path, a pattern or a dash names, or None if the text is none of these.
 
     A folder that cannot be read does not hide the others. Windows' shells expand neither `~` nor
     `*`, so that is done here.
@@ -139,7 +143,7 @@ def sources_at(text: str) -> list[Source | Failure] | None:
 
 
 def records_in(folder: Path) -> list[Source | Failure]:
-    """Its records and reports, at any depth. Hidden files are not ours: macOS adds its own."""
+    """Return a folder's records and reports, at any depth, but for the hidden ones macOS adds."""
     found: list[Source | Failure] = []
 
     def unreadable(error: OSError) -> None:
@@ -154,7 +158,7 @@ def records_in(folder: Path) -> list[Source | Failure]:
 
 
 def _matching(pattern: str) -> list[Path]:
-    """As a shell does it: `**` follows no link, which might lead round in a circle."""
+    """Return the paths that a pattern matches. As in a shell, `**` follows no link."""
     parts = Path(pattern).parts
     fixed = next(at for at, part in enumerate(parts) if re.search(r"[*?[]", part))
     base, rest = Path(*parts[:fixed]), parts[fixed:]
@@ -168,7 +172,7 @@ def _matching(pattern: str) -> list[Path]:
 
 
 def _in_page(path: Path) -> list[GivenRecord]:
-    """Nothing, unless the file is a report."""
+    """Return the records in a report, or nothing if the file is no report."""
     if path.suffix.lower() in _PAGES:
         with suppress(Failure), reading(path) as file:
             return [given for given in _unwrapped(str(path), file) if given.wrapping]
@@ -176,7 +180,7 @@ def _in_page(path: Path) -> list[GivenRecord]:
 
 
 def _unwrapped(name: str, file: BinaryIO) -> list[GivenRecord]:
-    """The audit stays strict. What mail and editors put around a record comes off before it.
+    """Read a file's records, and take off what a page, a mail or an editor put around them.
 
     A report has several records if they part, and the first is the one that it shows.
     """
@@ -203,7 +207,10 @@ def _ends_before_its_title(name: str, head: bytes) -> bool:
 
 
 def _without_white_space(data: bytes) -> bytes:
-    """A signature can end in bytes that look like white space, so this goes by whole entries."""
+    """Return a record without any white space after its last entry.
+
+    A signature can end in bytes that look like white space, so this goes by whole entries.
+    """
     solid, end = len(data.rstrip()), len(MAGIC) + 1
     if solid < len(data) <= MAX_RECORD:
         with suppress(Unsound):

@@ -69,6 +69,8 @@ def last_match(store: Store, player: str | None) -> LastMatch:
         empty: list[Source] = []  # the copies of the latest match that had no shot
         empty_id = None
         for path in _latest_first(store, player):
+            if path not in ids:  # another program began that match a moment ago
+                continue
             copies = [one for one in ids if ids[one][:ID_DIGITS] == ids[path][:ID_DIGITS]]
             found = cache.matches(one for one in records if one.source in copies)
             if not found or not all(_is_empty(match.counts.summary) for match in found):

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet.failure import Failure, Misuse
 from p2pfleet.store.folder import Store
-from p2pfleet.store.settings import holds_records, load_settings, save_settings
+from p2pfleet.store.settings import Settings, holds_records, load_settings, save_settings
 from p2pfleet.store.small_files import read_text
 from p2pfleet_protocol.game.typed.text import parse_name
 
@@ -63,6 +63,10 @@ class Players:
             f"Put that key back in {self._store.home}, or discard the match.",
         )
 
+    def with_key(self, public_key: bytes) -> LocalPlayer | None:
+        """Return the player who has that key, whatever they are called now."""
+        return next((one for one in self.everyone() if one.store.public_key() == public_key), None)
+
     def named(self, name: str | None) -> LocalPlayer:
         """Return the player with that name, or the first player if no name is given.
 
@@ -101,8 +105,10 @@ class Players:
 
     def name_first(self, name: str) -> None:
         """Save a name for the first player, without asking whether another player has it."""
-        home = self._store.home
-        save_settings(home, msgspec.structs.replace(load_settings(home), name=name))
+        settings = load_settings(self._store.home)
+        if not self._store.friend(settings.player_name).has_key:  # else the old name stays in use
+            settings = self._renamed_in(settings, settings.player_name, name)
+        save_settings(self._store.home, msgspec.structs.replace(settings, name=name))
 
     def rename(self, player: LocalPlayer, name: str) -> None:
         """Rename a player, who keeps their key and history. Raises `Failure` if it is taken."""
@@ -120,10 +126,25 @@ class Players:
                             leftover.rmdir()
                 self._store.disk.rename(player.store.home, folder.home)
             self._store.disk.write(folder.home / NAME_FILE, name.encode())
+            home = self._store.home
+            save_settings(home, self._renamed_in(load_settings(home), player.name, name))
 
     def same_name(self, name: str, other: str) -> bool:
         """Whether two names mean the same player. Letter case and spaces do not matter."""
         return self._store.friend(name).home == self._store.friend(other).home
+
+    def _renamed_in(self, settings: Settings, old: str, new: str) -> Settings:
+        """Return the settings with the new name wherever they mention the player."""
+
+        def renamed(name: str) -> str:
+            return new if self.same_name(name, old) else name
+
+        return msgspec.structs.replace(
+            settings,
+            friend=renamed(settings.friend),
+            get_hints=tuple(map(renamed, settings.get_hints)),
+            player=settings.player and renamed(settings.player),
+        )
 
 
 def _other_player(folder: Store, typed: str = "") -> LocalPlayer:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from p2pfleet.store.disk_errors import retrying
 from p2pfleet.system.text import encoding_of
 
 MAX_BYTES = 1_000_000  # bytes: far more than the program ever writes to such a file
@@ -13,7 +14,7 @@ class TooLarge(ValueError):
 
 def read_small(path: Path) -> bytes:
     """Return a file's bytes. Raises `TooLarge` without reading past the limit, or `OSError`."""
-    with path.open("rb") as file:
+    with retrying(lambda: path.open("rb")) as file:  # on Windows, not while it is being replaced
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise TooLarge

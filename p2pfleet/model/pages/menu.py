@@ -94,6 +94,7 @@ class MenuPage(OwnPage):
         return Command("quit", "Quit", self.navigator.quit, ("escape", "q"))
 
     def _open(self, page: str | None) -> None:
+        self.profile.follow_renames()
         if page is None:
             self.navigator.open(HelpPage(self, about_keys=False))
         else:
@@ -102,5 +103,6 @@ class MenuPage(OwnPage):
     def _continue(self) -> None:
         from p2pfleet.model.pages.resume import ResumePage
 
+        self.profile.follow_renames()
         plan = ResumePlan(self._latest.stem if self._latest else "last")
         self.navigator.show(ResumePage(self.navigator, plan))

@@ -1,5 +1,6 @@
 """Check a match, the commitments during one, and saving its files."""
 
+import errno
 import shlex
 from itertools import count
 from threading import Event
@@ -142,3 +143,13 @@ async def test_the_history_says_fair_or_cheated(home):
             ("won", "fair"),
             ("won by forfeit", "cheated"),
         ]
+
+
+async def test_a_file_that_the_system_refuses_is_said_and_the_page_stays(home):
+    def refused(track):
+        raise PermissionError(errno.EACCES, "Permission denied", "Downloads")
+
+    async with at(home, CheckPage) as red:
+        red.page.check(refused)
+        await red.is_told("Permission denied (Downloads)")
+        assert not red.page.busy

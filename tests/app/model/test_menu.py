@@ -20,6 +20,7 @@ from p2pfleet.model.pages.resume import ResumePage
 from p2pfleet.model.pages.sitting import LobbyPage
 from p2pfleet.start.plans import FriendPlan, HostPlan, PlayPlan, TournamentPlan
 from p2pfleet.store.folder import Store
+from p2pfleet.store.players import Players
 from p2pfleet.store.settings import Settings, load_settings, save_settings
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS
@@ -263,3 +264,20 @@ async def test_settings_in_a_second_menu_do_not_undo_a_rename_in_the_first(home)
         second.fill(effects=False)
         second.press("done")
     assert load_settings(home) == Settings("Annie", effects=False)
+
+
+async def test_a_second_menu_plays_as_the_same_player_after_the_first_renames_them(home):
+    key = Players(Store(home)).named("Bo").identity().public_key().public_bytes_raw()
+    save_settings(home, Settings("Ann", friend="Bo", get_hints=("Bo",), player="Bo"))
+    async with at(home, name=None) as first, at(home, name=None) as second:
+        second.press("computer")
+        first.press("settings")
+        first.fill(name="Bob")
+        first.press("done")
+        second.press("start")
+        await second.reach(PlacingPage)
+        host = second.state.audit.players[HOST]
+    assert (host.name, host.key) == ("Bob", key)
+    assert [one.name for one in Players(Store(home)).everyone()] == ["Ann", "Bob"]
+    stored = load_settings(home)
+    assert (stored.player, stored.friend, stored.get_hints) == ("Bob", "Bob", ("Bob",))

@@ -1,5 +1,7 @@
 """Files that are handed over as bytes get what `verify` and `standings` give them."""
 
+import re
+
 import pytest
 
 from p2pfleet.failure import Failure
@@ -99,3 +101,14 @@ def test_two_folders_of_one_tournament_are_compared():
 def test_a_log_that_cannot_be_read_is_refused_without_a_temporary_path():
     with pytest.raises(Failure, match=r"^The log cup/tournament\.log is damaged"):
         check({"cup/tournament.log": FILES["tournament.log"][:40], "cup/match-001.fleet": RECORD})
+
+
+def test_a_report_that_is_cut_off_is_known_whatever_its_title_says_and_so_is_an_older_one(tmp_path):
+    (record := tmp_path / "match.fleet").write_bytes(RECORD)
+    invoke("report", record, "--output", report := tmp_path / "report.html")
+    start = report.read_bytes()[:2000]
+    reworded, titles = re.subn(rb"<title>.*?</title>", b"<title>Rot gegen Blau</title>", start)
+    older, marks = re.subn(rb'<meta name="generator".*?>', b"", start)
+    assert (titles, marks) == (1, 1)
+    for page in reworded, older:
+        assert "cut short" in check({"folder/report.html": page}).audit.damage

@@ -7,7 +7,7 @@ import pytest
 from p2pfleet.store.folder import Store
 from p2pfleet.store.migration import migrate
 from p2pfleet.store.players import Players
-from p2pfleet.store.settings import Settings, save_settings
+from p2pfleet.store.settings import Settings, load_settings, save_settings
 from tests.support.duel import GUEST, HOST, KEYS, NAMES
 from tests.support.records import invoke, keep, won_by
 
@@ -80,3 +80,10 @@ def test_it_happens_once_and_then_looking_players_up_writes_nothing(home):
     migrate(store)
     assert [one.first for one in players.at_keyboard("Red", "ann")] == [False, True]
     assert ([one.name for one in players.everyone()], files_in(home)) == (["ann", "bo"], before)
+
+
+def test_a_first_player_who_is_given_their_name_keeps_their_hints(home):
+    store = old_folder(home, ["Annie"])
+    (home / "settings.json").write_text('{"friend": "Bo", "hinted": "both"}')
+    migrate(store)
+    assert load_settings(home).get_hints == ("Annie", "Bo")
