@@ -61,12 +61,12 @@ def folded_name(name: str) -> str:
 
 
 def utc_time(seconds: int) -> datetime:
-    """By arithmetic, since `fromtimestamp` fails on Windows after the year 3000."""
+    """Return a timestamp as a time in UTC. `fromtimestamp` fails on Windows after the year 3000."""
     return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
 
 
 def date_text(seconds: int) -> str:
-    """In local time, or in UTC for a date too far off for the system to know the time zone."""
+    """Write a date in local time, or in UTC if it is too far off for the system's time zones."""
     when = utc_time(seconds)
     with suppress(OSError, OverflowError, ValueError):
         when = when.astimezone()
@@ -74,7 +74,10 @@ def date_text(seconds: int) -> str:
 
 
 def computer_name(level: Level) -> str:
-    """What the computer signs as. Records know each level by it, so nobody else may have it."""
+    """Return the name that a level signs as.
+
+    Records know it by that, so nobody else may have it.
+    """
     return f"Computer ({level})"
 
 
@@ -86,7 +89,7 @@ _LEVELS = {folded_name(computer_name(level)): level for level in Level}
 
 
 def parse_own_name(text: str) -> str:
-    """A name for a person to play under."""
+    """Read a name for a person to play under. Raises `IllegalName` for one of the computer's."""
     if level_called(name := parse_name(text)):
         raise IllegalName(f"Only the computer is called {name}. Choose another name.")
     return name
@@ -118,7 +121,7 @@ def describe_rules(rules: Rules) -> list[str]:
 
 
 def turn_noun(rules: Rules) -> str:
-    """What a player calls one of their own turns."""
+    """Return what a player calls one of their own turns."""
     return "shot" if rules.shots == 1 else "salvo"
 
 
@@ -154,7 +157,7 @@ def answer_text(rules: Rules, salvo: Salvo, answer: Answer) -> str:
 
 
 def turn_sentence(rules: Rules, turn: Turn, shooter: str, most: int = MAX_SHOTS) -> str:
-    """`Bo fired at C5: hit, Cruiser. Cruiser sunk.` More than `most` squares are only counted."""
+    """Tell a turn: `Bo fired at C5: hit, Cruiser.` More than `most` squares are only counted."""
     shots = len(turn.salvo)
     target = f"at {square_names(turn.salvo)}" if shots <= most else f"{shots} shots"
     return f"{shooter} fired {target}: {answer_text(rules, turn.salvo, turn.answer)}"

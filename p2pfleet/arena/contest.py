@@ -47,7 +47,7 @@ class Contest:
         return (self.numbers.stop - self.numbers.start) * len(self._pairs())
 
     def series(self) -> Iterator["GameBatch"]:
-        """Round by round, so that a run which is cut short has treated the players alike."""
+        """Yield the series round by round, so that a run which is cut short treats all alike."""
         for start in self.numbers[::SERIES]:
             numbers = range(start, min(start + SERIES, self.numbers.stop))
             for pair in self._pairs():
@@ -90,7 +90,7 @@ class SetAside:
 
 
 def try_out(contest: Contest, entrant: Entrant, children: Children) -> SetAside | None:
-    """A bot must finish one game, which does not count, against a level, which cannot fail."""
+    """Try a bot in one game against a level. Returns it with its fault if it cannot finish."""
     if not isinstance(entrant.plays_by, Command):
         return SetAside(entrant, entrant.plays_by) if isinstance(entrant.plays_by, Fault) else None
     level = contest.against
@@ -175,7 +175,10 @@ def _log(
 
 
 def _rerun(contest: Contest, series: GameBatch, option: str, number: int) -> str:
-    """The command for one pair. Names matter, since a round robin draws its seeds from them."""
+    """Return the command that plays one pair again.
+
+    Names matter, since a round robin draws its seeds from them.
+    """
     host, guest = (
         one.source
         if one.name == one.source

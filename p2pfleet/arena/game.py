@@ -15,16 +15,16 @@ from p2pfleet_protocol.game.squares import Salvo
 
 
 class Contestant(Protocol):
-    """Raising `Fault` from `place` or `shoot` loses the game. `turns` are all those so far."""
+    """A player of one game, who loses it by raising `Fault`. `turns` are all those so far."""
 
     def place(self, seating: Seating) -> Fleet | None:
-        """A legal fleet, or None for a random one."""
+        """Return a legal fleet, or None for a random one."""
 
     def shoot(self, turns: Sequence[Turn], knowledge: Knowledge, allowance: int) -> Salvo:
-        """A legal salvo."""
+        """Return a legal salvo."""
 
     def end(self, turns: Sequence[Turn], won: bool, fleet: Fleet | None) -> None:
-        """`fleet` is the opponent's."""
+        """Tell the player how the game ended. `fleet` is the opponent's."""
 
     def close(self) -> None: ...
 

@@ -57,7 +57,10 @@ def share_interval(won: int, played: int) -> Interval:
 
 
 def ratings(wins: Sequence[Sequence[int]]) -> list[Rating]:
-    """The Bradley-Terry fit to `wins[a][b]`, on the Elo scale. Intervals are about the average."""
+    """Return the Bradley-Terry fit to `wins[a][b]`, on the Elo scale.
+
+    Intervals are about the average.
+    """
     import numpy as np
 
     if not wins:

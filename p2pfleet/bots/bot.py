@@ -47,7 +47,7 @@ class Fault(Exception):
     follows_a_game: bool = False  # it came at `place`, from a process that had played before
 
     def lines(self, opening: str) -> list[str]:
-        """`opening` says which bot lost which game."""
+        """Return the lines that report this fault. `opening` says which bot lost which game."""
         lines = [f"{opening}: it {self.what}"]
         if self.sent:
             said = "nothing" if self.said is None else _shortened(self.said) or "an empty line"
@@ -117,15 +117,15 @@ class Bot:
         return errors.decode(errors="replace")
 
     def place(self, seating: Seating) -> Fleet | None:
-        """None if the bot wants a random fleet."""
+        """Ask the bot for its fleet. Returns None if it wants a random one."""
         return self._ask(self._begin(seating), lambda line: parse_fleet(seating.rules, line))
 
     def take_over(self, seating: Seating, fleet: Fleet) -> None:
-        """In place of `place`, where the fleet is placed already."""
+        """Start a game in which the fleet is placed already. Call it in place of `place`."""
         self._ask(self._begin(seating) | {"fleet": fleet_json(seating.rules, fleet)}, str)
 
     def shoot(self, turns: Sequence[Turn], knowledge: Knowledge, allowance: int) -> Salvo:
-        """`turns` are all those of the game so far."""
+        """Ask the bot for its salvo. `turns` are all those of the game so far."""
         news = self._news(turns)
 
         def read(line: str) -> Salvo:
@@ -239,7 +239,10 @@ class Bot:
 
 
 def _why_unplayable(process: Process, read: Callable[[str], object], error: GameError) -> str:
-    """A line too many puts each later answer behind, so the true one is still to be read."""
+    """Say why an answer cannot be played.
+
+    A line too many puts each later answer behind, so the true one is still to be read.
+    """
     process.is_idle()
     for line in filter(None, map(_text, process.unread.splitlines())):
         with suppress(GameError):
@@ -269,7 +272,7 @@ def _text(line: bytes) -> str:
 
 
 def _line(message: dict[str, Any]) -> bytes:
-    """In ASCII, which a bot reads rightly whatever encoding its system assumes."""
+    """Encode a message in ASCII, which a bot reads rightly whatever encoding it assumes."""
     line = msgspec.json.encode(message)  # several times as quick as `json`, but it writes UTF-8
     return (line if line.isascii() else json.dumps(message, separators=(",", ":")).encode()) + b"\n"
 

@@ -77,7 +77,10 @@ class Process:
         return line
 
     def tell(self, line: bytes, seconds: float) -> None:
-        """If the bot will not take the line, its next question shows that."""
+        """Send a line that needs no answer.
+
+        If the bot will not take it, its next question shows that.
+        """
         with suppress(Silent):
             self._write(line, self._clock.now() + seconds)
 
@@ -132,7 +135,10 @@ class Process:
         self.unread += more
 
     def _write(self, data: bytes, deadline: float) -> bool:
-        """False if the bot has closed its input. Its output will tell why."""
+        """Write to the bot.
+
+        Returns False if it has closed its input, and its output will tell why.
+        """
         while data and not self._input_full:
             try:
                 if self._threads:
@@ -158,7 +164,11 @@ class Process:
         return job.result()
 
     def _in_time(self, ready: Callable[[float], object], deadline: float) -> bool:
-        """`ready` waits for at most so many seconds. A sleep of the machine costs a bot nothing."""
+        """Whether `ready` succeeds before the deadline.
+
+        It waits for at most the seconds that it is given. A sleep of the machine costs a bot
+        nothing.
+        """
         began = self._clock.now()
         while not ready(min(left := max(deadline - self._clock.now(), 0), TICK)):
             self._clock.now()

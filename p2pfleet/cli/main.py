@@ -18,7 +18,7 @@ _OPTION = re.compile(rf"[-{_DASHES}]{{1,2}}([a-zA-Z][-{_DASHES}a-zA-Z]*)(?:(?:=|
 
 
 def hide_arguments(title: str) -> None:
-    """Every user of this machine can read its process list, and so a fleet or a code in it.
+    """Hide the arguments, such as a fleet or a code, from the process list that all users read.
 
     Windows has no call for this. It shows a command line only to its user and to administrators.
     """

@@ -48,7 +48,10 @@ class Word(click.Choice[str]):
 
 
 class OutputFile(click.Path):
-    """Checked at once, so that a mistyped folder does not come to light after the work is done."""
+    """A file to write.
+
+    It is checked at once, so that a mistyped folder is found before the work.
+    """
 
     def __init__(self, content: Content = "other") -> None:
         super().__init__(dir_okay=False, writable=True, readable=False, path_type=Path)
@@ -80,7 +83,7 @@ def all_of(*options: Callable[[F], F]) -> Callable[[F], F]:
 
 
 def parse_seconds(text: str) -> float:
-    """`90`, `90s`, `1.5 min` or `1:30`."""
+    """Read a time such as `90`, `90s`, `1.5 min` or `1:30`, and return it in seconds."""
     seconds, typed = 0.0, tidy(text).lower()
     if match := re.fullmatch(r"(\d+):([0-5]\d)", typed):
         seconds = 60 * float(match[1]) + float(match[2])
@@ -126,7 +129,7 @@ def update_data_folder() -> None:
 
 
 def _open_players(context: click.Context, _: click.Parameter, name: str | None) -> str | None:
-    """Every command that looks a player up has `--player`, so its folder is migrated here."""
+    """Migrate the data folder. Every command that looks a player up has `--player`."""
     if not context.resilient_parsing:  # completing a word must write nothing
         update_data_folder()
     return name
@@ -216,7 +219,10 @@ def page_option(
 
 
 def write_page(path: Path, page: str, sources: Iterable[Path] = (), *, err: bool = False) -> None:
-    """To the file of `page_option`. `err`: standard output is for something else."""
+    """Write a page to the file of `page_option`.
+
+    Give `err` if standard output is for other text.
+    """
     from p2pfleet.records.outputs import save_output
     from p2pfleet.store.user_files import standard_stream
 

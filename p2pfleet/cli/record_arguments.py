@@ -33,7 +33,7 @@ def _complete(_: click.Context, __: click.Parameter, start: str) -> list[Complet
 
 
 def record_arguments(metavar: str) -> Callable[[F], F]:
-    """In brackets, they may be left out, and then mean the last match."""
+    """Give a command its RECORD arguments. In brackets, they may be left out for the last match."""
     return all_of(
         click.argument(
             "names",
@@ -64,7 +64,7 @@ class RecordArguments:
                         self._items.append([source])
 
     def opened(self, open_one: Callable[[Source], T]) -> list[list[T]]:
-        """Each item's copies, less those that cannot be read."""
+        """Return each item's copies, less those that cannot be read."""
         items: list[list[T]] = []
         for sources in self._items:
             items.append([])
@@ -94,7 +94,7 @@ def _in_data_folder(name: str, player: str | None) -> list[Source]:
 
 
 def one_match(names: Sequence[str], player: str | None) -> tuple[list[bytes], Audit]:
-    """The records that the match's verdict rests on, and the audit of the one that counts.
+    """Return the records that a match's verdict rests on, and the audit of the one that counts.
 
     Exits unless they name just one match. One that is damaged later on can still be shown.
     """

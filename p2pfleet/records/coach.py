@@ -47,7 +47,7 @@ _CAVEATS = {
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """`shots = par + mistakes + luck`, so luck is below 0 when it was good.
+    """A player's shots, as `par + mistakes + luck`. Luck is below 0 when it was good.
 
     For a player who did not sink the fleet, par is the shots needed to get as far as they did.
     """
@@ -100,7 +100,7 @@ class Score:
 
     @property
     def reasons(self) -> str:
-        """For the shots over or under par. Empty if none can be given."""
+        """The sentence that explains the shots over or under par. It is empty if none can."""
         if not self.shots:
             return ""
         if self.luck is None or not self.judged_fairly:
@@ -220,7 +220,7 @@ def score_of(rules: Rules, reviews: Sequence[TurnReview], par: Par) -> Score:
 
 
 def _costliest(reviews: Sequence[TurnReview]) -> list[TurnReview]:
-    """A run of turns that all passed up the same squares is one mistake."""
+    """Return the costliest turns. A run of turns that passed up the same squares counts once."""
     different: dict[Salvo, TurnReview] = {}
     for review in sorted(reviews, key=lambda review: -review.regret):
         if review.is_mistake:

@@ -25,12 +25,12 @@ class Judged:
 
 
 def match_of(record: bytes) -> bytes | None:
-    """The id of the match that a record claims to be. It checks no signature."""
+    """Return the id of the match that a record claims to be. It checks no signature."""
     return None if header_fault(record) else claimed_match(record)
 
 
 def by_match(items: Iterable[T], match: Callable[[T], bytes | None]) -> list[list[T]]:
-    """Those of one match together. One that holds no match stands alone."""
+    """Group the items by their match. One that holds no match stands alone."""
     groups: dict[bytes | int, list[T]] = defaultdict(list)
     for position, item in enumerate(items):
         groups[match(item) or position].append(item)
@@ -46,12 +46,12 @@ def judge(copies: Sequence[GivenRecord], advance: Callable[[int], None] | None =
 
 
 def counting(compared: Sequence[Audit]) -> int:
-    """The position of the copy that counts."""
+    """Return the position of the copy that counts."""
     return max(range(len(compared)), key=lambda at: _weight(compared[at]))
 
 
 def parting_records(copies: Sequence[GivenRecord], judged: Judged) -> list[bytes]:
-    """The copy that counts, and then each that parts from it: all that the verdict rests on."""
+    """Return all that the verdict rests on: the copy that counts, then each that parts from it."""
     counts = record_in(judged.audits[judged.counts])
     parting = {
         given.record
@@ -62,7 +62,7 @@ def parting_records(copies: Sequence[GivenRecord], judged: Judged) -> list[bytes
 
 
 def _weight(copy: Audit) -> tuple[bool, bool, bool, bool, int, bytes]:
-    """A conviction counts most; then being sound, reaching the end, a win, and length.
+    """Rank a copy: by a conviction, then by being sound, reaching the end, a win, and length.
 
     The last part only settles a tie, in the same way whatever the files are called.
     """

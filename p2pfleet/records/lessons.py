@@ -94,7 +94,10 @@ def on_own_turn(rules: Rules, count: int) -> str:
 
 
 def _on_shooting(rules: Rules, reviews: Sequence[TurnReview], over_par: int) -> Iterator[Lesson]:
-    """Each slip is blamed on one habit only, the costliest that it fits."""
+    """Yield the lessons on shooting.
+
+    Each slip is blamed only on the costliest habit that it fits.
+    """
     slips = [(review, slip) for review in reviews for slip in review.slips]
     shots = sum(len(review.turn.salvo) for review in reviews)
     # Under par it would be false that they slowed anyone.
@@ -139,7 +142,7 @@ def _lesson(rules: Rules, flaw: Flaw, slips: list[tuple[TurnReview, Slip]]) -> L
 
 
 def _on_touching(rules: Rules, theirs: Sequence[Turn], fleet: Fleet) -> Iterator[Lesson]:
-    """A ship that was first hit by a shot next to a hit on another, which was still afloat."""
+    """Yield a lesson for each ship that was found beside a hit on another, still afloat."""
     hits: dict[Square, int] = {}
     sunk: set[int] = set()
     for count, turn in enumerate(theirs if has_costs(rules) else (), 1):

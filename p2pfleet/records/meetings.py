@@ -28,7 +28,7 @@ def _meetings(
     assert audit.match
 
     def identity(seat: Seat, key: bytes, name: str) -> tuple[bytes, str]:
-        """Players are keys. The levels share one, so the computer also goes by its name."""
+        """Identify a player by key, and the computer also by name, since its levels share one."""
         return key, name if seat is computer else ""
 
     players = {seat: (player.key, player.name) for seat, player in audit.players.items()}
@@ -51,5 +51,5 @@ def _meetings(
 
 
 def _placing(rules: Rules) -> tuple[int, int, list[int], bool]:
-    """Habits carry over to rules that differ only in the shooting, or in the ships' names."""
+    """Return what matters for placing. Habits carry over to rules that differ only in the rest."""
     return rules.rows, rules.columns, [ship.length for ship in rules.ships], rules.touching

@@ -22,7 +22,7 @@ _ANOTHER = "Give another name, or move that file away."
 
 
 def check_output(path: Path, content: Literal["record", "report", "other"]) -> None:
-    """Before the work: raises `Failure` for all that is already known to stop `save_output`."""
+    """Raise `Failure` now for all that is already known to stop `save_output` later."""
     with _writing(path, "Give a file in another folder."):
         check_file(path)
         if content != "report":  # which may turn out to hold the very record that it replaces
@@ -32,7 +32,10 @@ def check_output(path: Path, content: Literal["record", "report", "other"]) -> N
 def save_output(
     path: Path, data: bytes, hint: str = "Give another file.", sources: Iterable[Path] = ()
 ) -> None:
-    """`hint` is for when the disk refuses. `sources` are more folders in which copies may lie."""
+    """Write a file that the user has named, unless that would lose a record or a key.
+
+    `hint` is for when the disk refuses. `sources` are more folders in which copies may lie.
+    """
     with _writing(path, hint):
         _refuse_loss(path, data, sources)
         write_file(path, data)
@@ -60,7 +63,7 @@ def save_here(file: File, home: Path) -> Path:
 
 
 def keep_somewhere(record: bytes, *, anywhere: bool = True) -> Path | None:
-    """For a watcher, who has no journal: in the data folder, or else wherever there is room."""
+    """Save a watcher's record in the data folder, or else wherever there is room."""
     watched, name = Store(data_folder()).watched, short_id(match_of(record)) + SUFFIX
     with suppress(Failure, OSError):
         Disk().make_folder(watched)
@@ -82,7 +85,10 @@ def _writing(path: Path, hint: str) -> Iterator[None]:
 
 
 def _refuse_loss(path: Path, data: bytes, sources: Iterable[Path]) -> None:
-    """A record may go if the new file holds all of it, or one nearby or in the data folder does."""
+    """Raise `Misuse` if the write would lose a key, a log or the only copy of a record.
+
+    A record may go if the new file holds all of it, or one nearby or in the data folder does.
+    """
     if is_stream(path) or not path.exists():
         return
     store = Store(data_folder())

@@ -90,7 +90,7 @@ class TurnReview:
 
     @property
     def sentence(self) -> str:
-        """Empty if there is nothing to say."""
+        """The comment on this turn, which is empty if there is nothing to say."""
         dead = [slip.square for slip in self.slips if Flaw.NO_ROOM in slip.flaws]
         no_room = f"No ship could be at {square_names(dead)}. " if dead else ""
         if self.cost is None:
@@ -112,7 +112,7 @@ class TurnReview:
 
     @property
     def comparison(self) -> str:
-        """Its worst miss beside a better square, for a list that does not tell the whole turn."""
+        """The turn's worst miss beside a better square, for a list that leaves out the rest."""
         slip = max(self.slips, key=lambda slip: (not slip.hit, slip.cost))
         fired, better, cost = square_name(slip.square), square_name(slip.better), self.cost or 0
         if len(self.turn.salvo) == 1:
@@ -128,8 +128,9 @@ def cost_text(cost: float) -> str:
 
 
 def has_costs(rules: Rules) -> bool:
-    """A salvo that is only counted is worth mostly what later ones make of its answer.
+    """Whether the review can give a cost for each shot under these rules.
 
+    A salvo that is only counted is worth mostly what later ones make of its answer.
     No estimate that was tried came near enough to the truth.
     """
     return rules.answers is not Answers.COUNT or rules.shots == 1
@@ -161,7 +162,7 @@ def early_mistakes(rules: Rules, reviews: Iterable[TurnReview]) -> int | None:
 def review_turns(
     rules: Rules, turns: Sequence[Turn], chosen: Iterable[Turn] | None = None
 ) -> Iterator[TurnReview]:
-    """The chosen ones among a match's turns, or else all, in order and on one core."""
+    """Review the chosen turns of a match, or else all of them, in order and on one core."""
     numbers = {turn.number for turn in (turns if chosen is None else chosen)}
     known = {seat: Knowledge(rules) for seat in Seat}
     for turn in turns[: max(numbers, default=0)]:
@@ -186,12 +187,12 @@ def reviewing(rules: Rules, turns: Sequence[Turn]) -> Iterator[Iterator[TurnRevi
 
 
 def _review_batch(rules: Rules, batch: tuple[Sequence[Turn], Sequence[Turn]]) -> list[TurnReview]:
-    """A batch is the match so far, and those of its last turns that are to be reviewed."""
+    """Review a batch, which is the match so far and those of its last turns that are wanted."""
     return list(review_turns(rules, *batch))
 
 
 def review_turn(known: Knowledge, turn: Turn) -> TurnReview:
-    """`known` is the shooter's, before the turn."""
+    """Review one turn. `known` is what its shooter knew before it."""
     from p2pfleet.computer.costs import Position  # NumPy loads only for those who ask
 
     count = len(known.history) + 1
@@ -217,7 +218,10 @@ def review_turn(known: Knowledge, turn: Turn) -> TurnReview:
 
 
 def _long_shots(known: Knowledge, turn: Turn) -> Iterator[Slip]:
-    """For a salvo that is only counted. Even a sure miss may help, by making the count clear."""
+    """Yield the unlikely shots of a salvo that is only counted.
+
+    Even a sure miss may help, by making the count clear.
+    """
     chances = open_chances(known)
     others = [square for square in chances if square not in turn.salvo]
     for square in sorted(turn.salvo, key=chances.__getitem__):
@@ -289,7 +293,7 @@ def _on_edge(rules: Rules, square: Square) -> bool:
 
 
 def hits_in_hand(rules: Rules, turns: Iterable[Turn]) -> int:
-    """After one player's turns, the squares left on the ships that they have found."""
+    """Count the squares still to be hit on the ships that one player's turns have found."""
     from p2pfleet.computer.costs import Position
 
     known = Knowledge(rules)
@@ -299,7 +303,7 @@ def hits_in_hand(rules: Rules, turns: Iterable[Turn]) -> int:
 
 
 def open_chances(knowledge: Knowledge) -> dict[Square, float]:
-    """The chance of a ship on each unshot square, the likeliest first. The same every time.
+    """Return the chance of a ship on each unshot square, likeliest first, the same every time.
 
     All fleets count as equally likely, whatever is known of the opponent.
     """

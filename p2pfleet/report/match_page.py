@@ -94,7 +94,7 @@ def _side(timeline: Timeline, review: PlayerReview, seat: Seat) -> _Side:
 
 
 def match_page(audit: Audit, review: MatchReview, records: Sequence[bytes] = ()) -> str:
-    """The page carries the record, so that its reader need not take the page's word.
+    """Return the report's HTML. It carries the record, so nobody need take the page's word.
 
     Give the `records` if the audited one may be damaged, or others part from it. It comes first.
     """

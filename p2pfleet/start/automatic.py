@@ -38,7 +38,7 @@ _NO_VIEW = _Views()
 
 
 def computer_opponent(level: Level, store: Store, person: View) -> tuple[Player, View]:
-    """The computer's player, and the view for its own seat. `store` is the person's."""
+    """Return the computer's player, and the view for its own seat. `store` is the person's."""
     return _computer(level, store, person, against_them=True)
 
 
@@ -46,7 +46,7 @@ def computer_opponent(level: Level, store: Store, person: View) -> tuple[Player,
 async def standing_in(
     participant: Participant, options: Options, store: Store
 ) -> AsyncIterator[Participant]:
-    """The same participant, played by a program if the options ask for one."""
+    """Give the same participant, played by a program if the options ask for one."""
     participant = replace(participant, is_program=options.unattended)
     if options.bot:
         bot = BotPlayer(parse_command(options.bot), options.move_time, participant)

@@ -47,7 +47,7 @@ def game_line(game: FoundGame) -> str:
 
 
 def plan_for(game: FoundGame, code: str | None = None) -> JoinPlan:
-    """Raises `Failure` for a game that this release can neither join nor watch."""
+    """Return the plan to join a game. Raises `Failure` if another release hosts it."""
     if game.listing.from_another_release:
         raise other_version(game.listing.version)
     return JoinPlan(game.addresses, code, game=game.id)
@@ -69,7 +69,7 @@ async def find_games(
     *,
     on_change: Callable[[list[FoundGame]], None] = lambda games: None,
 ) -> list[FoundGame]:
-    """All the wanted games, once no more are to be expected; or none, after `patience`."""
+    """Return the wanted games once no more are to be expected, or none after `patience`."""
     now = asyncio.get_running_loop().time
     games: list[FoundGame] = []
     first_heard: dict[bytes, float] = {}

@@ -70,7 +70,7 @@ def _score(state: SeatState, matches: list[PastMatch]) -> list[Notice]:
 
 
 def _at_once(store: Store, player: Store) -> tuple[list[PastMatch], set[bytes | None]]:
-    """The history without an audit, and the matches of which it knows only who played."""
+    """Return the history that needs no audit, and the matches known only by their players."""
     known = past_matches(store, player, audit_only=())
     openings = [
         Copy(one.file, summarise(opening), one.saved)

@@ -52,7 +52,10 @@ class _CachingView:
 async def carry_out(
     plan: Plan, options: Options, participant: Participant, pause: float = 0
 ) -> Outcome:
-    """Every choice in `plan` must have been made: a host to join, a match to resume."""
+    """Play what the plan says, and return how it ended.
+
+    Its host or match must be chosen already.
+    """
     machine = Machine(Store(options.home))
     view = _CachingView(participant.view, machine.store)
     try:

@@ -90,6 +90,6 @@ class Learner:
 
 
 def recall(state: SeatState, matches: Iterable[Summary]) -> Habits:
-    """The habits of this seat's opponent. `matches` has the latest first."""
+    """Return the habits of this seat's opponent. `matches` has the latest first."""
     computer = Seat.GUEST if state.against_computer else None
     return Habits.after(state.rules, remembered(state.audit, state.seat.other, matches, computer))

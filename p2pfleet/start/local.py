@@ -46,7 +46,7 @@ async def play_locally(
     start: Terms | Resumption,
     opponent: LocalOpponent,
 ) -> Outcome:
-    """The guest stays until the host leaves. The outcome is the host's."""
+    """Play both seats on this machine until the host leaves, and return the host's outcome."""
     pairing, guests_start = machine.entropy(32), None
     if isinstance(start, Resumption):
         pairing = start.stored.file.secrets.pairing
@@ -73,7 +73,7 @@ async def play_locally(
 
 
 def clear_guests(store: Store) -> None:
-    """A guest on this machine keeps its side of a match only while the host can resume theirs."""
+    """Remove a local guest's side of each match whose host can no longer resume it."""
     resumable = {path.stem[:ID_DIGITS] for path in store.secret_files()}
     for its in (store.computer(), *store.friends()):
         for stem in {path.stem for path in (*its.secret_files(), *its.record_files())}:
@@ -121,7 +121,7 @@ async def play_computer(
     level: Level,
     pause: float = 0,
 ) -> Outcome:
-    """`pause` is the least time that the computer takes over a shot, so a person can follow."""
+    """Play the computer. `pause` is the least time that it takes over a shot, so one can follow."""
     # Not `machine.aside`: a program must not exit while NumPy is half loaded.
     loading = asyncio.to_thread(computer_opponent, level, machine.store, participant.view)
     opponent = _ComputerSeat(asyncio.ensure_future(loading), pause)
@@ -192,7 +192,7 @@ class _SeatAtKeyboard:
 def _two_players(
     store: Store, start: Terms | Resumption, host: str, friend: str
 ) -> tuple[Ed25519PrivateKey, Ed25519PrivateKey, Store]:
-    """The host's key, the friend's key, and where the friend's side of the match is kept."""
+    """Return the host's key, the friend's key, and where the friend's side of the match is kept."""
     players = Players(store)
     guests_store = store.friend(friend)
     if not isinstance(start, Resumption):
@@ -216,7 +216,7 @@ async def play_friend(
     friends_player: Player,
     host: str | None = None,
 ) -> Outcome:
-    """`friends_player` is the participant's own, less any fleet that was given for the host.
+    """Play at one keyboard. `friends_player` is the participant's own, less any `--fleet`.
 
     `host` names the player in the host's seat, if the participant is called something else.
     """
@@ -247,7 +247,7 @@ async def play_phone(
     friend: str,
     host: str | None = None,
 ) -> Outcome:
-    """Stored and scored as `play_friend`'s match is, but each seat has a screen of its own."""
+    """Play a friend on their phone. The match is stored and scored as one at the keyboard is."""
     assert participant.seat_phone
     hosts_key, guests_key, guests_store = _two_players(
         machine.store, start, host or participant.name, friend

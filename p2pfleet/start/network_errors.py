@@ -46,7 +46,7 @@ def cannot_browse() -> Failure:
 
 
 def cannot_send(error: OSError, to: str) -> Failure:
-    """The fault is on this machine, so no word of the host's firewall."""
+    """Return the failure to send. It is this machine's, so the host's firewall goes unmentioned."""
     hint = "Check that it is on the same network as the host, and that no VPN is in the way."
     if isinstance(error, PermissionError):
         hint = "Its own firewall or VPN forbids that: allow p2pfleet to reach the local network."
@@ -66,7 +66,10 @@ def nobody_joined(port: int, seconds: float) -> Failure:
 
 
 def no_offer(address: Address, seconds: float) -> Failure:
-    """The guest meets this first, and cannot know the host's system."""
+    """Return the failure for a host that sends no offer.
+
+    The guest cannot know the host's system.
+    """
     return Failure(
         f"No game was offered at {place(address)}, within {seconds:g} s.",
         "Check that the host is waiting, that the address is the one on its screen, that you "

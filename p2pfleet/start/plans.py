@@ -28,7 +28,7 @@ class JoinPlan:
 
     @property
     def chosen(self) -> bool:
-        """Nothing is left to look for."""
+        """Whether the plan says which game to join, so that nothing is left to look for."""
         return bool(self.addresses) and self.name is None
 
 

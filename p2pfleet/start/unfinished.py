@@ -39,14 +39,17 @@ class Saved:
 
 
 def resumable_files(store: Store) -> list[Path]:
-    """A tournament's match is resumed by way of the player's place in it."""
+    """Return the files of all that can be resumed.
+
+    A tournament's match is resumed by way of the player's place in it.
+    """
     return [*place_files(store), *(path for path in store.secret_files() if not place_of(path))]
 
 
 def unfinished_matches(
     store: Store, text: str | None, player: LocalPlayer | None = None
 ) -> list[Saved]:
-    """What `resume [MATCH]` could mean, the latest first. Raises `Failure` if nothing.
+    """Return what `resume [MATCH]` could mean, the latest first. Raises `Failure` if nothing.
 
     With a `player`, only the matches that their history lists.
     """
@@ -94,7 +97,7 @@ async def opened_for_resuming(machine: Machine, stem: str) -> AsyncIterator[Resu
 
 
 def _whole_copy(store: Store, stored: StoredMatch) -> tuple[Path, Audit] | None:
-    """A record that goes on from this one to the end, as the opponent's does after a restore.
+    """Find a record that goes on from this one to the end, as the opponent's does after a restore.
 
     Every entry is signed, so it needs no trust. Nobody would answer: they have finished.
     """
@@ -161,7 +164,7 @@ def _look_at(store: Store, paths: list[Path]) -> list[Saved]:
 
 
 def _saved(store: Store, path: Path) -> Saved | None:
-    """None for a leftover: secrets that can serve no purpose."""
+    """Describe what a file would resume. Returns None for secrets that can serve no purpose."""
     if store.in_use(path.stem):
         return Saved(path.stem, "", in_use=True)
     if path.suffix == PLACE_SUFFIX:

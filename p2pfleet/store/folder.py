@@ -31,7 +31,10 @@ class Store:
         self.phones = home / "phones"  # a tournament's guests, who are no players of this folder
 
     def identity(self) -> Ed25519PrivateKey:
-        """Made on first use, and never replaced: it is how opponents know this player."""
+        """Return the key by which opponents know this player.
+
+        It is made once, and never replaced.
+        """
         path = self.home / _IDENTITY
         if not os.path.lexists(path):
             self.disk.write_once(path, secrets.token_bytes(_KEY_SIZE))
@@ -47,27 +50,27 @@ class Store:
         return os.path.lexists(self.home / _IDENTITY)
 
     def public_key(self) -> bytes | None:
-        """None if there is no sound key. Unlike `identity`, it makes none."""
+        """Return the public key, or None if there is no sound key. It makes no new one."""
         with suppress(Failure):
             if self.has_key:
                 return self.identity().public_key().public_bytes_raw()
         return None
 
     def computer(self) -> "Store":
-        """The computer keeps its own key and secrets, as any opponent does."""
+        """Return the computer's folder. It keeps its own key and secrets, as any opponent does."""
         return Store(self.home / "computer", self.disk)
 
     def friend(self, name: str) -> "Store":
-        """The key and secrets of a player other than the first: see `players`."""
+        """Return the folder for the key and secrets of a player other than the first."""
         return Store(self.home / _FRIENDS / _folder_for(name), self.disk)
 
     def friends(self) -> list["Store"]:
-        """Those who have played."""
+        """Return the folder of each player other than the first."""
         folders = sorted((self.home / _FRIENDS).glob("*"))
         return [Store(folder, self.disk) for folder in folders if folder.is_dir()]
 
     def check_writable(self) -> None:
-        """Fail now rather than after a guest has joined."""
+        """Raise `Failure` now if nothing can be saved, rather than after a guest has joined."""
         probe = self.live / f".probe-{secrets.token_hex(8)}"
         self.disk.write(probe, b"p2pfleet")
         self.disk.remove(probe)
@@ -86,12 +89,12 @@ class Store:
         return stored_records(self.home)
 
     def records_by_age(self) -> list[Path]:
-        """The one that was written last comes last."""
+        """Return the record files in the order in which they were last written."""
         files = (path for path in self.record_files() if path.is_file())
         return sorted(files, key=lambda path: path.stat().st_mtime_ns)
 
     def private_files(self) -> list[Path]:
-        """The keys and secrets of all its players."""
+        """Return the keys and secrets of all the folder's players."""
         stores = [self, self.computer(), *self.friends()]
         paths = (path for one in stores for path in (one.home / _IDENTITY, *one.live.glob("*")))
         return [path for path in (*paths, *self.phones.rglob("*")) if path.exists()]
@@ -101,7 +104,7 @@ class Store:
 
 
 def _folder_for(name: str) -> str:
-    """A stored format. The letters are for a person who looks; the hash tells names apart.
+    """Return the name of a player's folder, which is a stored format: letters, and then a hash.
 
     Whatever the name, the result is short, lower-case ASCII, and no device of Windows such as CON.
     """

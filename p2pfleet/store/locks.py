@@ -18,7 +18,7 @@ class InUse(Failure):
 
 
 class Lock:
-    """Held from creation until `release`. Raises `InUse` after `wait` seconds."""
+    """A lock that is held from creation until `release`. Raises `InUse` after `wait` seconds."""
 
     def __init__(self, path: Path, wait: float) -> None:
         self._path = path
@@ -32,7 +32,7 @@ class Lock:
                 raise InUse(f"Match {path.stem} is open in another p2pfleet.", hint) from None
 
     def release(self, delete: bool) -> None:
-        """Deleting a lock file is safe only once the secrets that it guarded are gone."""
+        """Release the lock. Deleting its file is safe only once the secrets it guarded are gone."""
         with suppress(OSError):  # its drive has gone, and the lock with it
             self._lock.release()
             if delete:
@@ -40,7 +40,7 @@ class Lock:
 
 
 def _acquire(path: Path, wait: float) -> BaseFileLock:
-    """The system's lock, or where the file system has none, a file that names its holder.
+    """Take the system's lock or, where the file system has none, a file that names its holder.
 
     Such a file outlives a holder that is killed. The next program on that machine breaks it.
     """

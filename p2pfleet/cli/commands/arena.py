@@ -132,7 +132,7 @@ def _trials(workers: Workers, contest: Contest, track: Tracker) -> Iterator[SetA
 
 
 def _telling(games: Iterable[Played]) -> Iterator[Played]:
-    """Each bot's first forfeits, and the first game for which it was not started."""
+    """Pass the games through, and tell of each bot's first forfeits and its first unplayed game."""
     forfeits = Counter[tuple[str, bool]]()
     for game in games:
         if fault := game.fault:

@@ -70,7 +70,10 @@ def _in_a_browser(names: tuple[str, ...], player: str | None) -> int:
 
 
 def _verify(as_json: bool, draws: bool, items: list[_Item]) -> list[tuple[int, Verdict, str]]:
-    """It may run in another process, and text is far cheaper to send back than an audit."""
+    """Return the place, verdict and text of each item of one match.
+
+    It may run in another process, and text is far cheaper to send back than an audit.
+    """
     copies = [copy for _, item in items for copy in item]
     audits, found = iter(judge(copies).audits), []
     for place, item in items:

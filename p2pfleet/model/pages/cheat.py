@@ -31,7 +31,11 @@ _HOW_TO_TYPE = "To move a ship, type its name and place, such as: Destroyer B2 d
 
 
 class WaysPage(OwnPage):
-    """With `way`, it goes straight on to that attempt. `keep` gets each judged one's record."""
+    """Lists the ways to cheat.
+
+    With `way`, it goes straight on to that attempt. `keep` gets the record of each attempt that is
+    judged.
+    """
 
     layout = Layout.WAYS
     prompt = "How will you cheat?"

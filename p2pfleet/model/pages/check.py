@@ -90,7 +90,10 @@ class _CheckingPage(OwnPage):
 
 
 class CheckPage(_CheckingPage):
-    """With `records` it begins by checking those, and adds their verdicts to `verdicts`."""
+    """Asks for files to check.
+
+    With `records` it begins by checking those, and adds their verdicts to `verdicts`.
+    """
 
     def __init__(
         self,

@@ -16,7 +16,10 @@ PLAY_EVERY = 0.8  # seconds: time for a shot to land
 
 
 class ReplayPage(Page):
-    """`news` gives a line about the match beneath, such as an offer of a rematch."""
+    """Steps through a match.
+
+    `news` gives a line about the match beneath, such as an offer of a rematch.
+    """
 
     layout = Layout.REPLAY
     live = True

@@ -45,7 +45,7 @@ class Chain:
         return self.entries[-1].hash if self.entries else NO_ENTRY
 
     def number(self, entry_hash: bytes) -> int | None:
-        """Where an entry stands, from 1."""
+        """Return where an entry stands, counting from 1."""
         return self._numbers.get(entry_hash)
 
     def admit(self, raw: bytes, *, trusted: bool = False) -> tuple[Entry, Entry | None]:
@@ -66,7 +66,7 @@ class Chain:
         return entry, claimed
 
     def upcoming(self, raw: bytes) -> Entry | None:
-        """The entry, if it is well signed and would come next. Changes nothing."""
+        """Return the entry if it is well signed and would come next. Changes nothing."""
         with suppress(Unsound):
             if self._place_of(entry := read_entry(raw)) is None and self.match:
                 self._check_signed(entry)
@@ -74,7 +74,7 @@ class Chain:
         return None
 
     def rival(self, raw: bytes) -> tuple[Entry, Entry] | None:
-        """If this is a well-signed second version: it, and the first. Changes nothing."""
+        """Return a well-signed second version with the first, or else None. Changes nothing."""
         try:
             entry = read_entry(raw)
             claimed = self._place_of(entry)
@@ -86,7 +86,7 @@ class Chain:
         return entry, claimed
 
     def _place_of(self, entry: Entry) -> Entry | None:
-        """The entry that stands where this one would; None if this one comes next."""
+        """Return the entry that stands where this one would, or None if this one comes next."""
         follows = self._numbers.get(entry.previous)
         if len(entry.raw) > self.format.max_entry:
             raise Unsound("is larger than any entry can be")

@@ -25,7 +25,7 @@ from p2pfleet_protocol.proofs.ring import BadProof, Checker, Prover
 
 
 def derive(secret: bytes, label: str, *fields: object) -> bytes:
-    """A seat has one secret for a match. Every salt and key comes from it."""
+    """Derive a salt or a key from the one secret that a seat has for a match."""
     return hmac.digest(secret, labelled(label, *fields), "sha256")
 
 
@@ -50,7 +50,10 @@ class Scope:
     seat: Seat
 
     def secret(self, fleet: Fleet, seed: bytes) -> bytes:
-        """Once revealed, it says nothing of the seed, or of another fleet's or match's secret."""
+        """Derive a fleet's secret.
+
+        Once revealed, it says nothing of the seed, or of another fleet's or match's secret.
+        """
         return derive(seed, "secret", self.match, self.seat.value, fleet.berths)
 
     def fleet_hash(self, fleet: Fleet, secret: bytes) -> bytes:
@@ -63,7 +66,7 @@ class Scope:
         return digest("coin", self.match, self.seat.value, toss.share, toss.salt)
 
     def context(self, fleet_hash: bytes) -> bytes:
-        """Where the proof of the fleet starts."""
+        """Return the bytes from which the proof of the fleet starts."""
         return digest("fleet-proof", self.match, self.seat.value, fleet_hash)
 
 
@@ -86,7 +89,7 @@ class Asked:
     known: Knowledge  # to the shooter, before this turn
 
     def context(self, answer: Answer) -> bytes:
-        """Where the proof of an answer starts.
+        """Return the bytes from which the proof of an answer starts.
 
         Without `entry`, two branches of one match could draw the same blind for different numbers,
         and the difference would show how much is left of a ship.
@@ -95,14 +98,14 @@ class Asked:
 
 
 def results_by_mark(rules: Rules) -> list[Result]:
-    """All that may be said of a square. A result's index here is its mark on the wire."""
+    """Return all that may be said of a square. A result's index here is its mark on the wire."""
     if rules.answers is Answers.NAMED:
         return [MISS, *(Result(True, ship) for ship in range(len(rules.ships)))]
     return [MISS, HIT]
 
 
 def read_claim(rules: Rules, asked: Asked, body: ProvedAnswer) -> Answer:
-    """Raises `Offence` if the body means nothing under these rules."""
+    """Return the answer in a body. Raises `Offence` if it means nothing under these rules."""
     check_sunk_list(rules, asked, body)
     results = results_by_mark(rules)
     due = 0 if rules.answers is Answers.COUNT else len(asked.salvo)
@@ -119,7 +122,10 @@ def check_sunk_list(rules: Rules, asked: Asked, body: ProvedAnswer) -> None:
 
 
 class HiddenFleet:
-    """Making one proves the fleet, which takes from a tenth of a second to a second."""
+    """A fleet with its secret and its commitment.
+
+    Making one proves the fleet, which takes from a tenth of a second to a second.
+    """
 
     def __init__(self, scope: Scope, fleet: Fleet, secret: bytes) -> None:
         self.fleet = fleet
@@ -201,7 +207,10 @@ def false_count(turn: int, salvo: Salvo, said: int, real: int) -> Offence:
 
 
 def unproved(rules: Rules, turn: Turn) -> Offence:
-    """A proof that fails shows nothing of the truth, not even which part of the claim is false."""
+    """Return the offence of a proof that fails.
+
+    That shows nothing of the truth, not even which part of the claim is false.
+    """
     answer = turn.answer
     if answer.results is None:
         said = _count(answer.hits, turn.salvo)
@@ -223,7 +232,7 @@ def _count(hits: int, salvo: Salvo) -> str:
 
 
 def toss_winner(host: Toss, guest: Toss) -> Seat:
-    """One honest share makes the result even, whatever the other is."""
+    """Return who wins the toss. One honest share makes the result even, whatever the other is."""
     return Seat.GUEST if (host.share[0] ^ guest.share[0]) & 1 else Seat.HOST
 
 
@@ -238,7 +247,7 @@ def proved_board(scope: Scope, commit: Commit) -> Board:
 
 
 class Commitments:
-    """Every check raises `Offence` if the seat broke its word."""
+    """What one seat has committed to. Every check raises `Offence` if the seat broke its word."""
 
     def __init__(self, scope: Scope, commit: Commit) -> None:
         self._scope = scope
@@ -274,7 +283,10 @@ class Commitments:
         return answer
 
     def check_reveal(self, turns: Iterable[Turn], reveal: Reveal) -> None:
-        """This rests on a salted hash alone, so it would convict even a forger of proofs."""
+        """Check a reveal.
+
+        It rests on a salted hash alone, so it convicts even a forger of proofs.
+        """
         fleet, salt = Fleet(reveal.berths), fleet_salt(reveal.secret)
         self.opening = Opening(fleet, salt, self._scope.salted_hash(fleet, salt))
         if self.opening.hash != self.commit.fleet:

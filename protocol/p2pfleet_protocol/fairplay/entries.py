@@ -40,7 +40,7 @@ def is_signed(key: Ed25519PublicKey | None, signature: bytes, message: bytes) ->
 
 
 def fingerprint(key: bytes) -> str:
-    """The first 128 bits of the key, in groups that can be read aloud."""
+    """Return the first 128 bits of the key, in groups that can be read aloud."""
     return key[:16].hex(" ", 2)
 
 

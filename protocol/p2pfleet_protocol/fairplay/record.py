@@ -20,14 +20,14 @@ _ENTRY_START = re.compile(rb"\x94(?:\xa4host|\xa5guest)\xc4\x20")
 
 
 def record_of(entries: Iterable[bytes]) -> bytes:
-    """The header names the format that the offer does."""
+    """Return the record of these entries. Its header names the format that the offer does."""
     raws = list(entries)
     version = _version_offered_in(raws[0]) if raws else None
     return b"".join([MAGIC, bytes([version or CURRENT.version]), *raws])
 
 
 def record_in(audited: Audit) -> bytes:
-    """The record that was judged, as far as it is sound."""
+    """Return the record that was judged, as far as it is sound."""
     return record_of(entry.raw for entry in audited.entries)
 
 
@@ -39,12 +39,12 @@ def _version_offered_in(raw: bytes) -> int | None:
 
 
 def split_entries(record: bytes) -> Iterator[bytes]:
-    """Each entry's bytes, unjudged. Raises `Unsound` where the framing breaks."""
+    """Yield each entry's bytes, unjudged. Raises `Unsound` where the framing breaks."""
     return split_values(record[len(HEADER) : MAX_RECORD])
 
 
 def split_values(body: bytes) -> Iterator[bytes]:
-    """The same for any msgpack values laid end to end, of at most `MAX_RECORD` bytes in all."""
+    """Yield each of the msgpack values that lie end to end in at most `MAX_RECORD` bytes."""
     unpacker = msgpack.Unpacker(max_buffer_size=MAX_RECORD)
     unpacker.feed(body)
     while (start := unpacker.tell()) < len(body):
@@ -58,12 +58,12 @@ def split_values(body: bytes) -> Iterator[bytes]:
 
 
 def _version(record: bytes) -> int:
-    """0 for what is not a record."""
+    """Return the format that a record's header names, or 0 for what is not a record."""
     return record[len(MAGIC)] if record.startswith(MAGIC) and len(record) > len(MAGIC) else 0
 
 
 def header_fault(record: bytes) -> str | None:
-    """Why these bytes cannot be read as a record at all, if so."""
+    """Say why these bytes cannot be read as a record at all. Returns None if they can."""
     if not (version := _version(record)):
         return "This is not a p2pfleet record."
     if version > CURRENT.version:
@@ -101,7 +101,7 @@ def audit(record: bytes, advance: Callable[[int], None] | None = None) -> Audit:
 
 
 def claimed_match(record: bytes) -> bytes | None:
-    """The id that `audit` will find, if it finds one. Quick, since it checks no signature."""
+    """Return the id that `audit` will find, if any. It is quick, since it checks no signature."""
     try:
         opening = list(islice(split_entries(record), OPENING))
         return read_entry(opening[-1]).hash if len(opening) == OPENING else None
@@ -110,7 +110,7 @@ def claimed_match(record: bytes) -> bytes | None:
 
 
 def sound_length(referee: Referee) -> int:
-    """How many bytes of a record the referee has taken."""
+    """Return how many bytes of a record the referee has taken."""
     return len(HEADER) + sum(len(entry.raw) for entry in referee.chain.entries)
 
 

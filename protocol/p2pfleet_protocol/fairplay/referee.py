@@ -93,7 +93,7 @@ class Referee:
         return entry
 
     def slow_work(self, raw: bytes) -> SlowWork | None:
-        """If taking this entry would check a fleet's proof: that check, to be run beforehand."""
+        """Return any check of a fleet's proof that this entry needs, to be run beforehand."""
         entry = self.chain.upcoming(raw) if self.phase is Phase.COMMIT else None
         with suppress(Offence):
             if entry and entry.seat is self.owed and isinstance(body := self._read(entry), Commit):
@@ -101,21 +101,21 @@ class Referee:
         return None
 
     def rewound(self, count: int) -> "Referee":
-        """A new referee that has taken only the first `count` entries."""
+        """Return a new referee that has taken only the first `count` entries."""
         earlier, convicting = Referee(), self.violation and self.violation.entry
         for number, entry in enumerate(self.chain.entries[:count], 1):
             earlier.take(entry.raw, trusted=number != convicting)
         return earlier
 
     def name(self, seat: Seat) -> str:
-        """What to call a seat's player, even if both took one name."""
+        """Return what to call a seat's player, even if both took one name."""
         names = {held: player.name for held, player in self.chain.players.items()}
         if seat not in names:
             return f"the {seat}"
         return f"{names[seat]} ({seat})" if names[seat] == names.get(seat.other) else names[seat]
 
     def name_and_seat(self, seat: Seat) -> str:
-        """For blame, since a name can be made to look like the opponent's."""
+        """Name a player with their seat, for blame. A name can be made to look like the other's."""
         return f"{self.chain.players[seat].name} ({seat})"
 
     def committed(self, seat: Seat) -> bool:
@@ -126,7 +126,7 @@ class Referee:
         return Scope(self.rules, self.chain.match, seat)
 
     def asked(self, shot: bytes) -> Asked:
-        """What the seat that owes an answer was asked, by the entry with this hash."""
+        """Return what the seat that owes an answer was asked, by the entry with this hash."""
         assert self.battle
         known = self.battle.knowledge[self.battle.shooter]
         return Asked(shot, len(self.battle.turns) + 1, self.salvo, known)
@@ -255,7 +255,7 @@ class Referee:
     def _disputed(
         self, entry: Entry, body: Body | None, number: int
     ) -> tuple[Seat, Salvo, Answer | None]:
-        """Who shot in the turn of an offence, where, and what they were told."""
+        """Return who shot in the turn of an offence, where, and what they were told."""
         assert self.battle
         if isinstance(body, Shot):
             return entry.seat, body.squares, None

@@ -46,7 +46,7 @@ class Audit:
 
     @property
     def entries(self) -> Sequence[Entry]:
-        """Those that are signed and chained, a convicting one included."""
+        """The entries that are signed and chained, a convicting one included."""
         return self.referee.chain.entries
 
     @property
@@ -56,17 +56,17 @@ class Audit:
 
     @property
     def offer(self) -> Offer:
-        """Only if there is an entry."""
+        """The host's offer. Ask only if there is an entry."""
         return self.referee.offer
 
     @property
     def rules(self) -> Rules:
-        """With no entry there are none: a grid of no squares, and no ships."""
+        """The match's rules. With no entry they are a grid of no squares, and no ships."""
         return self.referee.rules if self.entries else _NO_RULES
 
     @property
     def format(self) -> int | None:
-        """None if there is no entry."""
+        """The record's format, or None if there is no entry."""
         return self.offer.version if self.entries else None
 
     @property
@@ -86,7 +86,7 @@ class Audit:
 
     @property
     def players(self) -> Mapping[Seat, Offer | Accept]:
-        """Each one's `name` and `key`."""
+        """The offer and the accept, which hold each player's `name` and `key`."""
         return self.referee.chain.players
 
     @property
@@ -95,22 +95,22 @@ class Audit:
 
     @property
     def over(self) -> bool:
-        """Both have revealed, or one is convicted: no entry can follow."""
+        """Whether no entry can follow, because both have revealed or one is convicted."""
         return self.referee.phase is Phase.OVER
 
     @property
     def battle(self) -> Battle | None:
-        """From the toss on."""
+        """The battle, or None before the toss."""
         return self.referee.battle
 
     @property
     def salvo(self) -> Salvo:
-        """Fired and not yet answered."""
+        """The shots that are fired and not yet answered."""
         return self.referee.salvo
 
     @property
     def victor(self) -> Seat | None:
-        """By play or resignation. Only a `winner` has also revealed."""
+        """The seat that won by play or resignation. Only a `winner` has also revealed."""
         return self.referee.victor
 
     @property
@@ -130,7 +130,7 @@ class Audit:
         return self.players[seat].key if seat in self.players else None
 
     def name_and_seat(self, seat: Seat) -> str:
-        """For blame and forfeit, since a name can be made to look like the opponent's."""
+        """Name a player with their seat, for blame. A name can be made to look like the other's."""
         return self.referee.name_and_seat(seat)
 
     def committed(self, seat: Seat) -> bool:
@@ -154,7 +154,7 @@ class Audit:
 
     @property
     def violations(self) -> tuple[Violation, ...]:
-        """At most one for each seat, this record's own first."""
+        """The convictions: at most one for each seat, and this record's own first."""
         own = self.referee.violation
         first: dict[Seat, Violation] = {}
         for violation in (own, *self.elsewhere) if own else self.elsewhere:
@@ -171,7 +171,7 @@ class Audit:
 
     @property
     def winner(self) -> Seat | None:
-        """Of the match. Where records part, a seat must win in one, and its opponent in none."""
+        """The match's winner. Where records part, they must win in one, and the other in none."""
         if self.violations:
             winners = frozenset(violation.by.other for violation in self.violations)
         elif self.winners is None or self.damage:
@@ -182,7 +182,7 @@ class Audit:
 
     @property
     def own_winner(self) -> Seat | None:
-        """By this record alone."""
+        """The winner by this record alone."""
         if self.violation:
             return self.violation.by.other
         victor = self.referee.victor
@@ -215,5 +215,5 @@ class Audit:
         return commitments.cleared or commitments.proves(turn.answer)
 
     def unproved(self, seat: Seat) -> int:
-        """How many of the seat's answers only its reveal can prove. None do, but in format 1."""
+        """Count the seat's answers that only its reveal can prove. Only format 1 has any."""
         return sum(not self.proved(turn) for turn in self.answers(seat))

@@ -131,7 +131,7 @@ _PIECE = re.compile(
 
 
 def read_list(rules: Rules, lines: list[str]) -> Placed:
-    """The ships that these lines place, legally. They need not be all."""
+    """Return the ships that these lines place, legally. They need not be all."""
 
     def read(names: bool) -> Placed:
         return _place(rules, _mentions(rules, lines, names))
@@ -153,7 +153,7 @@ def read_list(rules: Rules, lines: list[str]) -> Placed:
 
 
 def read_nameless(rules: Rules, line: str) -> Placed:
-    """No word is taken for the name of a ship."""
+    """Read a line of ships, taking no word for the name of a ship."""
     return _place(rules, _mentions(rules, [line], names=False))
 
 
@@ -166,7 +166,7 @@ def is_table_header(line: str) -> bool:
 
 
 def working_form(rules: Rules) -> str:
-    """A sentence for whoever gave a form that is not read."""
+    """Return a sentence that shows a form which is read, for whoever gave one that is not."""
     ship = rules.ships[0]
     direction = Direction.ACROSS if ship.length <= rules.columns else Direction.DOWN
     return (
@@ -197,7 +197,7 @@ def _line_mentions(rules: Rules, line: str, names: bool) -> Iterator[_Mention]:
 
 
 def _table_separator(line: str) -> str | None:
-    """What separates the columns, if this is a header such as `Ship,Start,Direction`."""
+    """Return what separates the columns, if this is a header such as `Ship,Start,Direction`."""
     separator = max(",;\t|", key=line.count)
     words = [word for word in re.findall(rf"{_LETTER}+", line.lower()) if word in _COLUMNS]
     says_where = {"squares", "row"} & {_COLUMNS[word] for word in words}
@@ -211,12 +211,18 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _fits(header: list[str], cells: list[str]) -> bool:
-    """A line with more cells, as when a ship's squares have commas, is read as part of a list."""
+    """Whether a line fits under the header.
+
+    A line with more cells, as when a ship's squares have commas, is read as part of a list.
+    """
     return len(cells) > 1 and not "".join(cells[len(header) :]).strip()
 
 
 def _row_mentions(rules: Rules, row: Row) -> Iterator[_Mention]:
-    """A column with another heading, such as notes or row numbers, is passed over."""
+    """Yield the ships in a table's row.
+
+    A column with another heading, such as notes or row numbers, is passed over.
+    """
     cells = dict.fromkeys(_COLUMNS.values(), "")
     for heading, cell in row:
         words = re.findall(rf"{_LETTER}+", heading.lower())
@@ -241,7 +247,7 @@ def _row_mentions(rules: Rules, row: Row) -> Iterator[_Mention]:
 
 
 def _name_in_cell(rules: Rules, cell: str) -> _Name | None:
-    """None if the cell is empty, or only numbers its row."""
+    """Return the ship that a cell names, or None if it is empty or only numbers its row."""
     names = [ship.name for ship in rules.ships]
     if cell in names:
         return _Name(names.index(cell))
@@ -256,7 +262,10 @@ def _name_in_cell(rules: Rules, cell: str) -> _Name | None:
 
 @lru_cache(maxsize=4)
 def _name_patterns(rules: Rules) -> list[tuple[_Name, re.Pattern[str]]]:
-    """Longest first, so that `Carrier 2` is tried before `Carrier`. A length may follow."""
+    """Return a pattern for each ship's name, which a length may follow.
+
+    The longest comes first, so that `Carrier 2` is tried before `Carrier`.
+    """
     own = [tidy(ship.name) for ship in rules.ships]
     known = [(name, _Name(ship)) for ship, name in enumerate(own)]
     for synonyms in _SYNONYMS:
@@ -276,7 +285,7 @@ def _name_patterns(rules: Rules) -> list[tuple[_Name, re.Pattern[str]]]:
 
 
 def _stretches(rules: Rules, line: str, names: bool) -> Iterator[list[_Token]]:
-    """The tokens between one semicolon and the next."""
+    """Yield the tokens between one semicolon and the next."""
     patterns = _name_patterns(rules) if names else []
     tokens: list[_Token] = []
     at = 0
@@ -350,7 +359,10 @@ def _group(rules: Rules, tokens: list[_Token]) -> list[_Mention]:
 
 
 def _between_commas(tokens: list[_Token]) -> Iterator[_Mention]:
-    """Usually one ship. A second name or direction starts another, as does a square after one."""
+    """Yield the ships between two commas, which is usually one.
+
+    A second name or direction starts another, as does a square after one.
+    """
     ship = _Mention()
     for at, token in enumerate(tokens):
         match token, tokens[:at]:
@@ -397,7 +409,7 @@ def _goes_on(rules: Rules, ship: _Mention, piece: _Mention, listed: int) -> bool
 
 
 def _line_through(squares: list[Square]) -> Berth:
-    """From the first of these squares to the last, if they share a row or column. Else empty."""
+    """Return the line from the first square to the last, or nothing if they are not in one line."""
     first, last = min(squares), max(squares)
     if all(square.row == first.row for square in squares):
         return berth(first, Direction.ACROSS, last.column - first.column + 1)
@@ -437,7 +449,10 @@ def _too_many(rules: Rules, given: list[_Mention]) -> str:
 
 
 def _with_three_square_destroyer(rules: Rules, given: list[_Mention]) -> list[_Mention]:
-    """Boxed games that have a Patrol Boat have no Cruiser: they call that ship the Destroyer."""
+    """Read a three-square Destroyer as the Cruiser.
+
+    Boxed games that have a Patrol Boat have no Cruiser: they call that ship the Destroyer.
+    """
     index = {(ship.name.lower(), ship.length): at for at, ship in enumerate(rules.ships)}
     cruiser, destroyer = index.get(("cruiser", 3)), index.get(("destroyer", 2))
     names = [mention.name for mention in given if mention.name]
@@ -457,7 +472,7 @@ def _with_three_square_destroyer(rules: Rules, given: list[_Mention]) -> list[_M
 
 
 def _assign(rules: Rules, given: list[_Mention]) -> list[tuple[int, _Mention]]:
-    """A name settles which ship is meant, then a length, and fleet order settles the rest."""
+    """Decide which ship each mention means: by its name, then its length, then fleet order."""
     named = [(mention.name.ship, mention) for mention in given if mention.name]
     for ship, times in Counter(ship for ship, _ in named).items():
         if times > 1:
@@ -476,7 +491,10 @@ def _assign(rules: Rules, given: list[_Mention]) -> list[tuple[int, _Mention]]:
 
 
 def _lengths(rules: Rules, unnamed: list[_Mention], free: dict[int, int]) -> list[int]:
-    """Each one's length, or 0 where it does not tell. Raises unless `free` has ships for them."""
+    """Return each one's length, or 0 if it does not tell.
+
+    Raises unless `free` has ships for them.
+    """
     have = Counter(free.values())
     lengths = list(map(_length, unnamed))
     if lengths.count(1) > have[1]:  # some lack a direction, and fleet order will show which
@@ -494,7 +512,7 @@ def _lengths(rules: Rules, unnamed: list[_Mention], free: dict[int, int]) -> lis
 
 
 def _length(mention: _Mention) -> int:
-    """0 where it does not tell."""
+    """Return the length that a mention implies, or 0 if it does not tell."""
     spans = len(mention.squares) > (1 if mention.heading else 0)
     return mention.stated_length or (len(_line_through(mention.squares)) if spans else 0)
 

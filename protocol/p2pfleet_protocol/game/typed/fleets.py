@@ -29,7 +29,7 @@ _JSON_START = re.compile(r'\s*("fleet"\s*:\s*)?(?:\[?\s*\{|\[\s*$)')
 
 
 def fleet_text(fleet: Fleet) -> str:
-    """`A1 across, C1 down`, in fleet order."""
+    """Write a fleet as `A1 across, C1 down`, in fleet order."""
     return ", ".join(
         square_name(squares[0]) + (f" {direction_of(squares)}" if len(squares) > 1 else "")
         for squares in fleet.berths
@@ -37,7 +37,7 @@ def fleet_text(fleet: Fleet) -> str:
 
 
 def fleet_words(rules: Rules, fleet: Fleet) -> str:
-    """`Carrier A1 to A5, Battleship C1 to F1`. With both ends, no direction can be mistaken."""
+    """Write a fleet as `Carrier A1 to A5, Battleship C1 to F1`, which cannot be misread."""
     pairs = zip(rules.ships, fleet.berths, strict=True)
     return ", ".join(f"{ship.name} {_ends(squares)}" for ship, squares in pairs)
 
@@ -47,7 +47,7 @@ def _ends(squares: Berth) -> str:
 
 
 def parse_fleet(rules: Rules, text: str) -> Fleet | None:
-    """A legal fleet, or None where the player asks for a random one."""
+    """Return the legal fleet in the text, or None if the player asks for a random one."""
     if bare_word(text.strip()) in ("", "random"):
         return None
     parts = _parts(rules, _lines(text))
@@ -61,7 +61,7 @@ def parse_fleet(rules: Rules, text: str) -> Fleet | None:
 
 
 def parse_placed(rules: Rules, text: str) -> Placed:
-    """The ships that `text` places, legally. Those of a list or a table need not be all.
+    """Return the ships that `text` places, legally. Those of a list or a table need not be all.
 
     Raises `Unfinished` for the start of a drawing or of JSON.
     """
@@ -94,7 +94,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _parts(rules: Rules, lines: list[str]) -> Iterator[list[str]]:
-    """Where the fleet may be, if it comes with a title, a footer or other words around it."""
+    """Yield the parts that may be the fleet, if it comes with a title, a footer or other words."""
     fences = [at for at, line in enumerate(lines) if is_fence(line)]
     if len(fences) > 1:
         yield lines[fences[0] + 1 : fences[1]]
@@ -133,7 +133,7 @@ def _as_printed(rules: Rules, text: str) -> str | None:
 
 
 def _json_rows(rules: Rules, text: str) -> Iterator[Row]:
-    """A fleet as `verify --json` and bots have it: alone, after its key, or inside an object."""
+    """Yield the ships of a fleet in JSON: alone, after its key, or inside an object."""
     text = re.sub(r'^\s*"fleet"\s*:|,\s*$', "", text)
     bare = re.sub(r'"(?:\\.|[^"\\\n])*"', "", text)
     if sum(map(bare.count, "[{")) > sum(map(bare.count, "]}")):
