@@ -89,7 +89,12 @@ function actions(scene, page, own) {
  */
 function log(scene) {
   const lines = (scene.log ?? []).map((one) =>
-    h("li", { class: one.turn && `shot-${one.tone}` }, h("b", {}, one.turn), line(one, "span")),
+    h(
+      "li",
+      { key: one.text, class: one.turn && `shot-${one.tone}` },
+      h("b", {}, one.turn),
+      line(one, "span"),
+    ),
   );
   return h("ol.log", { key: "log", tabindex: 0, "aria-label": "Log" }, lines.reverse());
 }

@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 
 const SQUARE_OR_ADDRESS = String.raw`[A-Z]\d{1,2}|http:\S+`;
 
-let fixed = patternFor([]);
+let [known, fixed] = ["[]", patternFor([])];
 
 /** @param {string[]} names */
 function patternFor(names) {
@@ -19,7 +19,8 @@ function patternFor(names) {
  * @param {string[]} names
  */
 export function setNames(names) {
-  fixed = patternFor(names);
+  const now = JSON.stringify(names);
+  if (now !== known) [known, fixed] = [now, patternFor(names)];
 }
 
 /**
