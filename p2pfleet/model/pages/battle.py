@@ -6,19 +6,15 @@ from functools import partial
 
 from p2pfleet.model.command import Command, Prominence
 from p2pfleet.model.grids import GUESSES, Picture, likeliest_squares, shots_picture, with_chances
-from p2pfleet.model.lines import Line, problem
-from p2pfleet.model.match import commands, narration
+from p2pfleet.model.lines import Line
+from p2pfleet.model.match import commands
 from p2pfleet.model.match.aim import Aim
+from p2pfleet.model.match.prompts import battle_prompt
 from p2pfleet.model.page import Layout
 from p2pfleet.model.pages.match import MatchPage
-from p2pfleet.play.events import Contact
-from p2pfleet_protocol.fairplay.referee import Phase
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.rules import Answers
-from p2pfleet_protocol.game.squares import square_name, square_names
-
-_WORDS_SHOWN = 16  # characters, of text that was typed in place of a square
 
 
 class BattlePage(MatchPage):
@@ -89,22 +85,7 @@ class BattlePage(MatchPage):
 
     def prompt_line(self) -> Line:
         """Return the one line that says whose turn it is, or what is wrong with the aim."""
-        keyboard = self.match.keyboard
-        if self.match.decided:
-            return Line(narration.result_text(keyboard), "accent", loud=True)
-        if line := self._aim_problem() or self.overdue_line():
-            return line
-        if self.state.resigning:
-            return Line("You resign as soon as it is your move.", "accent")
-        aim, keys = self.aim, ""
-        target = f"{aim.typed}▏" if aim.typed else square_name(aim.cursor)
-        if aim.salvos:
-            target += f"   {len(aim.marks)} of {aim.allowance} marked"
-            keys = ": Enter fires" if len(aim.marks) == aim.allowance else ""
-        if self.may_fire:
-            text = f"{keyboard.whose(keyboard.seat)} turn ▸ {target}"
-            return Line(text, "accent", loud=True, keys=keys)
-        return self._delay() or Line(f"{self._awaited()} ▹ you aim at {target}", keys=keys)
+        return battle_prompt(self.sitting, self.match, may_fire=self.may_fire)
 
     def _with_hint(self, shots: Picture) -> Picture:
         """Add any hint. A handicap is usually a child's, so it has a few glows and no numbers."""
@@ -117,26 +98,3 @@ class BattlePage(MatchPage):
         else:
             shots, legend = with_chances(shots, chances), "Hint, in %"
         return replace(shots, legend=legend if self.sitting.grid_player.our_turn else "")
-
-    def _aim_problem(self) -> Line:
-        aim = self.aim
-        if aim.stray_text:
-            keys = ": Esc clears it, / says it" if self.has_chat else ": Esc clears it"
-            return Line(f"{aim.stray_text[-_WORDS_SHOWN:]}▏ is not a square", "bad", keys=keys)
-        pointed = None if aim.typed else aim.turn_under_cursor
-        return problem(aim.problem or (pointed and aim.notepad.contradictions().get(pointed)) or "")
-
-    def _delay(self) -> Line:
-        """Say what else the player is waiting for, if it is more than the opponent's move."""
-        if working := self.match.working:
-            return Line(narration.working_text(self.state, working), "primary")
-        if held := self.aim.confirmed:
-            return Line(f"Next you fire at {square_names(held)}.", "accent", keys=" Esc cancels.")
-        if self.sitting.link.contact is not Contact.CONNECTED:
-            return Line(narration.link_text(self.state, self.sitting.link), "accent")
-        return Line("")
-
-    def _awaited(self) -> str:
-        opponent = self.state.opponent
-        awaited = {Phase.SHOT: f"{opponent}'s turn", Phase.ANSWER: "Waiting for the answer"}
-        return awaited.get(self.state.audit.phase, f"Waiting for {opponent} to place their ships")

@@ -69,13 +69,6 @@ class MatchPage(SittingPage):
         """Return and forget any words that were typed while the chat box was closed."""
         return ""
 
-    def overdue_line(self) -> Line:
-        """Say that the opponent is overdue, or return an empty line if they are not."""
-        if not commands.is_overdue(self.match):
-            return Line("")
-        text = f"{self.state.opponent} is overdue"
-        return Line(text, "accent", loud=True, keys=": press ! to stop waiting.")
-
     def _proof_badge(self) -> Line:
         audit = self.state.audit
         if audit.violations:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from p2pfleet.model.command import Command, Prominence
 from p2pfleet.model.lines import Line
 from p2pfleet.model.match import commands, narration
+from p2pfleet.model.match.prompts import overdue_line
 from p2pfleet.model.match.sitting import Sitting
 from p2pfleet.model.page import Layout, PageStack
 from p2pfleet.model.pages.match import MatchPage
@@ -69,7 +70,7 @@ class ResultPage(MatchPage):
         sitting, state = self.sitting, self.state
         if sitting.waiting:
             return sitting.waiting.status_line
-        if overdue := self.overdue_line():
+        if overdue := overdue_line(self.match):
             return overdue
         if sitting.link.contact is not Contact.CONNECTED and state.remote:
             news = narration.link_text(state, sitting.link)

@@ -3,8 +3,9 @@
 from functools import partial
 from pathlib import Path
 
+from p2pfleet.failure import Failure
 from p2pfleet.model.front_end import FrontEnd
-from p2pfleet.model.lines import Line
+from p2pfleet.model.lines import Line, problem
 from p2pfleet.model.slow_work import with_progress
 from p2pfleet.model.timeline import Timeline
 from p2pfleet.records.coach import COSTLIEST, MatchReview, PlayerReview, review_match
@@ -40,7 +41,10 @@ class Lessons:
             front_end.changed()
 
         work = partial(review_match, self._audit, self._home, on_turn=self.turns.append)
-        self._players = (await with_progress(front_end, _REVIEWING, work, show)).players
+        try:
+            self._players = (await with_progress(front_end, _REVIEWING, work, show)).players
+        except Failure as failure:  # the match can still be stepped through
+            show(problem(failure))
 
     def costliest(self) -> list[TurnReview]:
         """Return the learners' few worst turns, the worst first."""

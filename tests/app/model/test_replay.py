@@ -6,7 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from p2pfleet import wording
+from p2pfleet.failure import Failure
 from p2pfleet.model.grids import Mark
+from p2pfleet.model.pages.replay import ReplayPage
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.model.timeline import Timeline, step_picture
 from p2pfleet.records.coach import review_match
@@ -14,6 +16,7 @@ from p2pfleet.records.findings import checks, honesty_text, verdict_text
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.squares import square_name
+from tests.app.model.person import at
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import GUEST, HOST, Duel, squares
 from tests.support.records import invoke, scripted, won_by
@@ -148,3 +151,14 @@ def test_in_a_salvo_a_square_that_is_tried_takes_the_place_of_the_costliest(home
 
 def test_the_end_of_a_replay_counts_the_winners_own_shots():
     assert Timeline(Audit(won_by(GUEST).referee)).steps[-1].text.startswith("Blue won in 2 shots.")
+
+
+async def test_a_review_that_fails_says_why_and_leaves_the_replay_open(home, monkeypatch):
+    def fail(*_, **__):
+        raise Failure("A worker was killed.")
+
+    monkeypatch.setattr("p2pfleet.model.replay.lessons.review_match", fail)
+    model = ReplayModel(Audit(won_by(GUEST).referee), home)
+    async with at(home, lambda navigator: ReplayPage(navigator, model)) as red:
+        await red.reach(ReplayPage)
+        assert model.lessons.score_lines() == ["A worker was killed."]

@@ -39,7 +39,7 @@ def test_a_win_over_a_cheat_is_by_forfeit_and_the_cache_holds_its_kind_and_no_se
     matches = history.past_matches(store)
     (past,) = (one for one in matches if one.by_forfeit)
     assert past.result is PastResult.WON
-    assert (listed_row(past)[-1], result_tone(past)) == ("won by forfeit", "bad")
+    assert (*listed_row(past)[-2:], result_tone(past)) == ("won by forfeit", "cheated", "bad")
     assert past.summary.convictions == {GUEST: Conviction(Kind.OUT_OF_TURN, None)}
     assert b"Blue (guest)" not in next(store.home.glob("*.cache")).read_bytes()
 
