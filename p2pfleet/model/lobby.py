@@ -17,7 +17,9 @@ class Lobby:
     def blocks(self) -> list[Block]:
         """Return the code and the commands that join, for a front end with a screen."""
         introduction = "On the other machine, choose Join a game, or run"
-        if self.beside_phones:
+        if self.beside_phones and self.hosting.code:
+            introduction = "The six-digit code is only for laptops. Choose Join a game, or run"
+        elif self.beside_phones:
             introduction = "On a laptop, choose Join a game, or run"
         elif self.tournament:
             introduction = "Each player chooses Join a game, or runs"
@@ -26,7 +28,9 @@ class Lobby:
 
     @property
     def code_sentence(self) -> str:
-        return f"The code is {self.hosting.code}." if self.hosting.code else "It is open to anyone."
+        if not (code := self.hosting.code):
+            return "It is open to anyone."
+        return f"The code for laptops is {code}." if self.beside_phones else f"The code is {code}."
 
     @property
     def command_sentences(self) -> list[str]:

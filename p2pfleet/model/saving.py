@@ -31,6 +31,9 @@ It may be slow, and may raise `Failure`."""
 Maker = Callable[[Tracker], File]
 Waiter = Callable[[FrontEnd, str, Maker], Awaitable[File]]
 
+# A phone is told this in place of the cause, which would name a path of another's machine.
+_NO_FILE = "That file could not be made. Ask whoever runs p2pfleet for it."
+
 
 def evidence_in(match: Audit | OneMatch) -> Evidence:
     if isinstance(match, Audit):
@@ -39,8 +42,11 @@ def evidence_in(match: Audit | OneMatch) -> Evidence:
 
 
 class Saver:
-    """Makes one file at a time. The page's message says how that goes, unless `tell` is given for
-    the news and `wait` for showing the progress."""
+    """Gives a page its commands for files, and makes one file at a time.
+
+    The page's message says how that goes, unless `tell` is given for the news and `wait` for
+    showing the progress.
+    """
 
     def __init__(
         self,
@@ -111,14 +117,16 @@ class Saver:
         try:
             file = await self._wait(self._stack.front_end, doing, make)
             if self._downloads:
-                self._stack.downloads.append(file)
+                # However often a page asks without fetching, only one copy waits.
+                others = [one for one in self._stack.downloads if one.name != file.name]
+                self._stack.downloads = [*others, file]
                 told = f"Look for {file.name} among your downloads."
             else:
                 if not (file in self.written and self.written[file].exists()):
                     self.written[file] = await in_background(partial(save_here, file, self._home))
                 told = saved.format(self.written[file])
         except Failure as failure:
-            self._tell(problem(failure))
+            self._tell(problem(_NO_FILE if self._stack.front_end.is_phone else failure))
         else:
             self._tell(Line(printable(told), "accent"))
         finally:

@@ -37,7 +37,7 @@ class PhoneFile(Fields, tag=1, frozen=True):
 
 
 class _SeatDisk(Disk):
-    """Does not wait for the disk after each entry, since all the room would wait with it.
+    """Appends a phone's entries without waiting for the disk, since all the room would wait too.
 
     The organiser syncs each entry before passing it on, and gives it back to a seat that lacks it.
     """

@@ -25,7 +25,7 @@ class _WithholdingKeyboard(Keyboard):
 
 
 class PhoneSitting(Sitting):
-    """A page that takes the seat by a new code is not shown a fleet that was placed before it.
+    """A sitting that hides a placed fleet from any page that later takes the seat by a new code.
 
     The host can read any code, and could otherwise take the seat for a look.
     """

@@ -35,7 +35,7 @@ def refusal_sentence(refusal: NotAdmitted) -> str:
 
 
 class _GuestPage(Page):
-    """There is nothing beneath it to go back to."""
+    """A page with the tournament's title and rules, and nothing beneath it to go back to."""
 
     layout = Layout.NOTICE
 

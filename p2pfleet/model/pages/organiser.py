@@ -61,7 +61,8 @@ class OrganiserPage(HallPage):
     def badges(self) -> list[Line]:
         """Return the code, for those who come late or come back."""
         code = self.model.hosting and not self.model.over and self.model.hosting.code
-        return [Line(f"code {code}", "accent")] if code else []
+        text = f"laptop code {code}" if self.model.phones else f"code {code}"
+        return [Line(text, "accent")] if code else []
 
     def rules(self) -> Rules | None:
         return self.model.tournament.terms.rules if self.model.table else None

@@ -50,7 +50,10 @@ class DoorCodePage(Page):
 
 
 class LostSeatsPage(Page):
-    """Pages that are away come first. The list is fixed, so no line moves under the cursor."""
+    """Asks whose phone needs a new code.
+
+    Phones that are away come first. The list is fixed, so no line moves under the cursor.
+    """
 
     prompt = "Whose?"
 
@@ -82,7 +85,7 @@ class LostSeatsPage(Page):
 
 
 class SeatCodePage(Page):
-    """It closes by itself once a page has taken the seat."""
+    """Shows the code for one seat, and closes by itself once a page has taken that seat."""
 
     layout = Layout.NOTICE
     live = True

@@ -62,7 +62,10 @@ def page_files() -> dict[str, tuple[str, bytes]]:
 
 
 def _trimmed(source: str) -> str:
-    """Every line keeps its number, so that a browser's errors still point at the right one."""
+    """Return the source without its indentation, and without comments that begin a line.
+
+    Every line keeps its number, so that a browser's errors still point at the right one.
+    """
     return _FOR_READERS.sub(lambda found: "\n" * found[0].count("\n"), source)
 
 

@@ -51,7 +51,10 @@ class Room(Protocol):
 
 
 class Guest(PhoneSeat):
-    """It has a `file`, and a player who runs in this program, once the guest has given a name."""
+    """The seat of one phone in a tournament.
+
+    It has a `file`, and a player who runs in this program, once the guest has given a name.
+    """
 
     def __init__(self, services: Services, room: Room, file: PhoneFile | None = None) -> None:
         super().__init__(services, *((file.holder, file.fleet_withheld) if file else ()))

@@ -15,7 +15,7 @@ from p2pfleet.ui.browser.seat import PageSeat
 
 
 class PhoneSeat(ABC):
-    """A friend's phone and a tournament's phones are all this. Each has pages of its own.
+    """The seat of a friend's phone or of a tournament's phone, with pages of its own.
 
     `holder` and `fleet_withheld` are what was last saved, if the seat is being taken up again.
     """
@@ -56,7 +56,7 @@ class PhoneSeat(ABC):
 
     @abstractmethod
     def trust_sentence(self) -> str:
-        """Tell the phone's player whom they rely on."""
+        """Return the sentence that tells the phone's player whom they rely on."""
 
     @abstractmethod
     def away_sentence(self) -> str:

@@ -47,7 +47,10 @@ _DIALOGS = Layout.HELP, Layout.READING  # these leave the page beneath them in v
 
 
 class Presenter:
-    """`has_effects` says whether the last shot of a match should be seen to land."""
+    """Draws a stack of pages as one scene, and passes input to the page on top.
+
+    `has_effects` says whether the last shot of a match should be seen to land.
+    """
 
     def __init__(self, stack: PageStack, has_effects: Callable[[], bool]) -> None:
         self._stack, self._has_effects = stack, has_effects

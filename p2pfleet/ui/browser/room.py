@@ -24,7 +24,7 @@ _OPEN_FILES = 2048  # each phone has a socket, two locks and a few connections
 
 
 class PhoneRoom:
-    """`report` tells the organiser of trouble with a seat."""
+    """Lets phones in, and holds their seats. `report` tells the organiser of any trouble."""
 
     def __init__(
         self, services: Services, players: PhonePlayers, report: Callable[[Line], None]
@@ -36,7 +36,7 @@ class PhoneRoom:
         self._came_from: dict[Guest, str] = {}
         self._code = players.folder.code() or random_code()
         self._stood_still = False
-        self._organiser_plays = False
+        self._organiser_may_play = False
 
     @property
     def invitation(self) -> str | None:
@@ -49,7 +49,7 @@ class PhoneRoom:
     @property
     def trust_sentence(self) -> str:
         organiser = self.players.tournament.founded.name
-        whom = f"{organiser}, who is also playing" if self._organiser_plays else organiser
+        whom = f"{organiser}, who may also be playing" if self._organiser_may_play else organiser
         return (
             f"{organiser}'s computer holds your fleet, and the Wi-Fi carries this page "
             f"unencrypted, so you are trusting this network and {whom}."
@@ -125,14 +125,17 @@ class PhoneRoom:
         organiser.count_as_distant(guest.key for guest in distant)
         if any(guest.page.present for guest in distant):
             self.players.organising.hear_a_phone()
-        now = organiser.time_stands_still, self._is_organiser_playing()
-        if now != (self._stood_still, self._organiser_plays):
-            self._stood_still, self._organiser_plays = now
+        now = organiser.time_stands_still, self._has_player_like_the_organiser()
+        if now != (self._stood_still, self._organiser_may_play):
+            self._stood_still, self._organiser_may_play = now
             for guest in self.phones:
                 guest.wake()
 
-    def _is_organiser_playing(self) -> bool:
-        """Say whether a player has the organiser's key or name, or sits at this machine."""
+    def _has_player_like_the_organiser(self) -> bool:
+        """Say whether a player has the organiser's key or name, or sits at this machine.
+
+        None of these shows that it is the organiser in person who plays.
+        """
         tournament = self.players.tournament
         founded, nearby = tournament.founded, self.players.organiser.nearby
         return any(

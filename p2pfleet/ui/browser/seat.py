@@ -58,14 +58,17 @@ class Occupant(Protocol):
     def take(self, sent: PageInput) -> None: ...
 
     def page_changed(self, *, by_code: bool) -> None:
-        """A page has come or gone. With `by_code`, a new page has taken the seat."""
+        """Note that a page has come or gone. With `by_code`, a new page has taken the seat."""
 
     def delivered(self, scene: Scene) -> None:
-        """The page has confirmed that it has this scene."""
+        """Note that the page has confirmed that it has this scene."""
 
 
 class PageSeat:
-    """A `portable` seat's page keeps its key in its address, to move to another browser with it."""
+    """Takes input from the one page that holds a seat, and answers it with scenes.
+
+    A `portable` seat's page keeps its key in its address, to move to another browser with it.
+    """
 
     def __init__(self, occupant: Occupant, admission: Admission, *, portable: bool = False) -> None:
         self.admission, self.portable = admission, portable

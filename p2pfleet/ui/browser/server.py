@@ -51,12 +51,18 @@ _LOG.addFilter(_is_our_error)
 
 
 class PageServer:
+    """Serves the page, and passes each request to the seat whose key it carries."""
+
     def __init__(self, *seats: PageSeat, door: Door = _no_door) -> None:
         self.seats = list(seats)
         self.addresses: list[Address] = []  # where it listens; the first is the one to show
         self._door = door
         self._http = web.Server(
-            self._answer, handler_cancellation=True, logger=_LOG, access_log=None
+            self._answer,
+            handler_cancellation=True,
+            auto_decompress=False,  # the page compresses nothing, so only a stranger would gain
+            logger=_LOG,
+            access_log=None,
         )
         self._listeners: dict[str, asyncio.Server] = {}  # by IP address
         self._connections: dict[asyncio.Transport, str] = {}  # to its peer; the longest idle first
@@ -150,9 +156,13 @@ class PageServer:
         return _refusal(404, "There is no such page.")
 
     async def _enter(self, request: web.BaseRequest, reached: Address) -> web.Response:
-        """Seat a page by a seat's own code, or else by a key that it holds, or else at the door."""
+        """Seat a page by a seat's own code, or else by a key that it holds, or else at the door.
+
+        No key holds two seats, so the seat that is entered is the one whose code was spent.
+        """
         hello = await _read(request, PageHello)
-        by_code = any(seat.admission.redeem(hello) for seat in self.seats)
+        is_new = self._seat_of(hello.keys[0]) is None
+        by_code = is_new and any(seat.admission.redeem(hello) for seat in self.seats)
         key = next(filter(self._seat_of, hello.keys), hello.keys[0])
         seat = self._seat_of(key) or self._door(hello, request.remote or "")
         _note_route(seat, request, reached)
@@ -198,10 +208,7 @@ class _Unreadable(Exception):
 
 
 async def _read(request: web.BaseRequest, kind: type[T]) -> T:
-    if (
-        not 0 < (request.content_length or 0) <= MAX_MESSAGE
-        or "Content-Encoding" in request.headers
-    ):
+    if not 0 < (request.content_length or 0) <= MAX_MESSAGE:
         raise _Unreadable
     try:
         async with asyncio.timeout(BODY_WAIT):

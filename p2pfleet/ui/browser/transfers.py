@@ -47,7 +47,7 @@ async def upload(request: web.BaseRequest, stack: PageStack) -> web.Response:
         if isinstance(block, FileChooser)
     )
     page, chooser = next(asking, (None, None))
-    if not (page and chooser) or "Content-Encoding" in request.headers:
+    if not (page and chooser):
         return web.Response(status=403)
     if not 0 < (request.content_length or 0) <= 2 * MOST_IN_ALL:
         return web.Response(status=413)

@@ -13,8 +13,9 @@ const MOST_BYTES = 3800; // of input in one request
 const KEY_MARK = "key=";
 
 /**
- * The origin's storage: a cookie would also go to every other server on that machine.
- * A browser may refuse it, and the page then works until it is reloaded.
+ * Returns a value from the origin's storage, after storing `value` there if that is given.
+ * A cookie would also go to every other server on that machine.
+ * A browser may refuse the storage, and the page then works until it is reloaded.
  * @param {string} name
  * @param {string} [value]
  */

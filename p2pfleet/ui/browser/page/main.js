@@ -106,7 +106,7 @@ function draw() {
   tick();
 }
 
-/** The clock runs on between scenes. */
+/** Draws the clock, which runs on between scenes. */
 function tick() {
   const face = document.getElementById("clock");
   if (!(face && scene.clock)) return;

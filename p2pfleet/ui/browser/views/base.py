@@ -23,7 +23,7 @@ _IN_VIEW = Prominence.BUTTON, Prominence.MAIN  # in the order in which they stan
 
 
 class View(Generic[P]):
-    """It draws a column of blocks. A subclass adds whatever is particular to its layout."""
+    """Draws a page as a column of blocks. A subclass adds what is particular to its layout."""
 
     screen: ClassVar[Screen] = "sheet"
     KEYS: ClassVar[Mapping[str, str]] = {}  # what the keys of its gestures do, for the help
@@ -41,7 +41,8 @@ class View(Generic[P]):
     def commands(self) -> list[Command]:
         """Return the commands that get a button, either in view or among the tools."""
         page = self.page
-        return [*page.moves(), *page.commands(), help_command(page)]
+        helping = [] if page.layout is Layout.HELP else [help_command(page)]  # or it could pile up
+        return [*page.moves(), *page.commands(), *helping]
 
     def listed_commands(self) -> list[Command]:
         """Return the commands that are drawn as lines of a list."""
@@ -105,7 +106,7 @@ class NoticeView(View[Page]):
 
 
 class MenuView(View[Page]):
-    """Quit is among the tools and has no key, so that one Escape too many ends nothing."""
+    """Draws the menu as tiles. Quit has no key, so that one Escape too many ends nothing."""
 
     screen = "menu"
     _LARGE_TILES = "continue", "computer", "phone"  # the stylesheet needs them first

@@ -46,7 +46,7 @@ def ship_gestures(handle: Callable[[Callable[[Draft], None]], None]) -> Gestures
 
 
 class MatchView(View[M]):
-    """Adds the clock, the log and the chat."""
+    """Draws a page of a match, with its clock, its log and its chat."""
 
     def __init__(self, page: M) -> None:
         super().__init__(page)
@@ -123,7 +123,7 @@ class BattleView(MatchView[BattlePage]):
 
     @property
     def moment(self) -> str:
-        """It changes with each salvo from this screen, so that a late tap fires nothing."""
+        """A word that changes with each salvo from this screen, so a late tap fires nothing."""
         state, keyboard = self.page.state, self.page.match.keyboard
         shooters = [turn.by for turn in state.audit.turns]
         shooters += [state.battle.shooter] if state.audit.salvo else []

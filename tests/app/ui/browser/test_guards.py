@@ -153,6 +153,24 @@ async def test_what_is_no_hello_is_refused(tab, hello):
         assert answer.status == 400
 
 
+@pytest.mark.parametrize(
+    ("header", "body"),
+    [
+        ("Content-Encoding: gzip\r\nContent-Length: 9", "not gzip!"),
+        ("Transfer-Encoding: chunked", "not a length\r\n"),
+    ],
+    ids=["compressed", "chunked"],
+)
+async def test_a_body_that_cannot_be_unpacked_is_no_error(served, tab, header, body):
+    headers = f"Host: {tab.origin.removeprefix('http://')}\r\nOrigin: {tab.origin}\r\n{header}"
+    reader, writer = await asyncio.open_connection(*served[0].server.addresses[0])
+    writer.write(f"POST /enter HTTP/1.1\r\nConnection: close\r\n{headers}\r\n\r\n".encode())
+    assert b" 400 " in await reader.readline()
+    writer.write(body.encode())
+    await tab.wish("nothing")
+    writer.close()
+
+
 async def test_a_request_whose_body_never_comes_is_given_up(served, tab, monkeypatch):
     monkeypatch.setattr(server, "BODY_WAIT", 0.05)
     headers = f"Host: {tab.origin.removeprefix('http://')}\r\nOrigin: {tab.origin}"

@@ -7,6 +7,7 @@ import aiohttp
 import pytest
 import wakepy
 
+from p2pfleet.model.blocks import Banner
 from p2pfleet.model.pages.organiser import OrganiserPage
 from p2pfleet.model.pages.setup import TournamentForm
 from p2pfleet.records.history import read_history
@@ -73,7 +74,7 @@ async def test_a_phone_plays_a_laptop_and_is_told_if_that_is_the_organisers(http
         phone = await cup.enter("Ann")
         assert "so you are trusting this network and Olga." in words(phone.scenes[0]["blocks"])
         async with at(home, parse_invitation(cup.model.hosting.commands[0]), fleet=FLEET) as red:
-            await phone.until("and Olga, who is also playing")
+            await phone.until("and Olga, who may also be playing")
             cup.person.press("start")
             await phone.place(*STARTS)
             await red.until(lambda: red.sitting.match and red.state.audit.battle)
@@ -87,6 +88,14 @@ async def test_a_phone_plays_a_laptop_and_is_told_if_that_is_the_organisers(http
             await phone.confirm("resign")
             await phone.until("Red is the champion")
             assert [one.phone for one in cup.tournament.players] == [True, False]
+
+
+async def test_the_projector_says_that_the_six_digit_code_is_for_laptops(http, home):
+    async with party(http, home) as cup:
+        page, code = cup.person.page, cup.model.hosting.code
+        beneath = page.notices()[page.notices().index(Banner(code)) + 1]
+        assert beneath.introduction.startswith("The six-digit code is only for laptops.")
+        assert [line.text for line in page.badges()] == [f"laptop code {code}"]
 
 
 async def test_between_rounds_a_phone_sees_the_table_and_then_its_next_opponent(

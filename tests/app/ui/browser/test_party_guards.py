@@ -89,6 +89,61 @@ async def test_a_code_for_one_seat_serves_once_and_shows_no_fleet_even_after_a_r
         assert not any(board["hulls"] or "ship" in board["chart"].values() for board in boards)
 
 
+async def test_a_key_that_holds_a_seat_cannot_take_a_second_for_a_look_at_its_fleet(http, home):
+    async with party(http, home) as cup:
+        onlooker = await cup.scan()
+        await in_battle(*(await cup.started("Ann", "Bo")).values())
+        code = await cup.new_code("Ann")
+        again = await (await Tab(http, code, onlooker.keys).open()).until("Your name")
+        cup.room.dismiss(cup.room.phones[0])  # as when its owner crowds the entrance
+        await (await again.open()).at("battle")
+        assert own_ships(again) == []
+
+
+async def test_a_phone_cannot_pile_up_pages_or_files(http, home, monkeypatch):
+    monkeypatch.setattr("p2pfleet.model.match.sitting.RESULT_TIME", 1e6)
+    async with party(http, home) as cup:
+        ann = (tabs := await cup.started("Ann", "Bo"))["Ann"]
+        first, _ = await in_battle(*tabs.values())
+        await first.confirm("resign")
+        stack = cup.room.phones[0].stack
+        await until(lambda: cup.tournament.champion)
+        await ann.at("result")
+        for _ in range(3):
+            await ann.wish("record")
+            await until(lambda: not stack.top.busy)
+        for _ in range(3):
+            await ann.wish("help")
+        assert (len(stack.downloads), len(stack.pages)) == (1, 2)
+
+
+async def test_a_phone_is_told_no_path_when_its_record_cannot_be_read(http, home, monkeypatch):
+    monkeypatch.setattr("p2pfleet.model.match.sitting.RESULT_TIME", 0)
+    async with party(http, home) as cup:
+        first, _ = await in_battle(*(await cup.started("Ann", "Bo")).values())
+        await first.confirm("resign")
+        await (await first.until("Your matches")).wish("matches")
+        for record in home.rglob("*.fleet"):
+            record.unlink()
+        await first.wish("record 1")
+        await first.until(lambda scene: "bad" in [line["tone"] for line in scene["prompt"]])
+        assert str(home.parent) not in words(first.scenes)
+
+
+async def test_a_phone_is_told_no_path_when_the_log_has_gone_back(http, home):
+    log = home.parent / "cup" / "tournament.log"
+    async with party(http, home) as cup:
+        ann, backup = await cup.enter("Ann"), log.read_bytes()
+        await cup.enter("Bo")
+        await ann.until("Bo (phone)")
+    log.write_bytes(backup)
+    async with party(http, home):
+        await ann.fall_silent()
+        ann.scenes.clear()
+        await (await ann.open()).until("as Ann.")
+        assert str(home.parent) not in words(ann.scenes)
+
+
 async def test_a_flood_from_one_phone_uses_up_only_its_own_ration(http, home, monkeypatch):
     async with party(http, home) as cup:
         first, second = await in_battle(*(await cup.started("Ann", "Bo")).values())
