@@ -1,13 +1,15 @@
 """A sitting as a phone has it. The seat itself stays on the host's or the organiser's machine."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from p2pfleet.model.front_end import FrontEnd
 from p2pfleet.model.match.keyboard import Keyboard
 from p2pfleet.model.match.sitting import Sitting
-from p2pfleet.play.events import SeatState
+from p2pfleet.play.events import BetweenMatches, Event, SeatState
 from p2pfleet.start.plans import Options
 from p2pfleet_protocol.game.battle import Seat
+from p2pfleet_protocol.tournament.evidence import LogWentBack
 
 
 class _WithholdingKeyboard(Keyboard):
@@ -33,6 +35,13 @@ class PhoneSitting(Sitting):
     def __init__(self, home: Path, front_end: FrontEnd) -> None:
         super().__init__(Options(home), front_end)
         self.fleet_withheld = False
+
+    def show(self, event: Event) -> None:
+        """Take an event, but leave out any proof that is a file on the organiser's machine."""
+        if isinstance(event, BetweenMatches):
+            kept = tuple(one for one in event.discrepancies if not isinstance(one, LogWentBack))
+            event = replace(event, discrepancies=kept)
+        super().show(event)
 
     def keyboard_for(self, state: SeatState) -> Keyboard:
         self.fleet_withheld &= state.fleet is not None

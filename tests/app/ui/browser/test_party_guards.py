@@ -136,7 +136,8 @@ async def test_a_phone_is_told_no_path_when_the_log_has_gone_back(http, home):
         ann, backup = await cup.enter("Ann"), log.read_bytes()
         await cup.enter("Bo")
         await ann.until("Bo (phone)")
-    log.write_bytes(backup)
+    for copy in log, *home.rglob(log.name):  # the organiser keeps a spare
+        copy.write_bytes(backup)
     async with party(http, home):
         await ann.fall_silent()
         ann.scenes.clear()
