@@ -136,6 +136,7 @@ async def test_a_phone_is_told_no_path_when_the_log_has_gone_back(http, home):
         ann, backup = await cup.enter("Ann"), log.read_bytes()
         await cup.enter("Bo")
         await ann.until("Bo (phone)")
+    cup.room.players.folder.forget(cup.room.phones[1].file)  # or Bo would enter just as before
     for copy in log, *home.rglob(log.name):  # the organiser keeps a spare
         copy.write_bytes(backup)
     async with party(http, home):
