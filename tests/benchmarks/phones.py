@@ -112,6 +112,7 @@ class Room:
     def __init__(self, organiser, phones):
         self.organiser, self.phones, self.rng = organiser, phones, Random(1)
         self.taps, self.openings, self.opening_work, self.memory = [], [], [], []
+        self.shots = self.shot_work = 0  # of the latest round
 
     def processor_time(self):
         fields = Path(f"/proc/{self.organiser.process.pid}/stat").read_text().rpartition(")")[2]
@@ -142,7 +143,9 @@ class Room:
                 *(self.fire(one, fleets[other], paced) for one, other in (pair, pair[::-1]))
             )
 
+        spent, self.shots = self.processor_time(), 0
         await asyncio.gather(*(play(*one) for one in enumerate(matches.values())))
+        self.shot_work = 1000 * (self.processor_time() - spent) / self.shots
         status = Path(f"/proc/{self.organiser.process.pid}/status").read_text()
         self.memory.append(int(re.search(r"VmRSS:\s*(\d+)", status)[1]) * 1024 / 1e6)
 
@@ -164,6 +167,7 @@ class Room:
                 return
             seconds = await phone.fire(name, self.rng.uniform(*THINKING) if paced else 0)
             self.taps += [1000 * seconds] * paced
+            self.shots += 1
         await phone.until(lambda: not phone.in_battle)
 
 
@@ -213,6 +217,7 @@ def figures(folder):
     yield figure(
         "Tap to answer at p95, 30 phones beyond 2", (crowded - alone) / FRAME, "fr", 3, detail
     )
+    yield figure("The organiser's processor time for a shot", many.shot_work, "ms")
     floor, opening = PHONES / 2 * opening_seconds() / core_count(), median(many.openings)
     detail = f"{opening:.2f} s against {floor:.2f} s on {core_count()} cores"
     yield figure(
