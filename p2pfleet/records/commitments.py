@@ -20,9 +20,9 @@ ABOUT_COMMITMENTS = (
 _START = 8  # bytes of a number that are enough for the eye
 
 
-def start_of(number: bytes, length: int = _START) -> str:
+def first_digits(number: bytes, length: int = _START) -> str:
     """Return the first digits of a hash or a salt, in groups that can be compared and read out."""
-    return f"{number[:length].hex(' ', 2)}…"
+    return number[:length].hex(" ", 2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +43,13 @@ class Figure:
 
     @property
     def start(self) -> str:
-        """The value, with a number cut short."""
-        return start_of(self.content) if isinstance(self.content, bytes) else self.content
+        """The value, or only the first digits of a number."""
+        return first_digits(self.content) if isinstance(self.content, bytes) else self.content
+
+    @property
+    def shortened(self) -> str:
+        """The start of the value, with a sign if more follows."""
+        return f"{self.start}…" if self.is_number else self.start
 
 
 @dataclass(frozen=True, slots=True)

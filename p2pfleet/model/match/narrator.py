@@ -19,7 +19,7 @@ from p2pfleet.play.events import (
     OrganiserMissing,
     PhoneStatus,
 )
-from p2pfleet.records.commitments import start_of
+from p2pfleet.records.commitments import first_digits
 from p2pfleet.wording import counted, describe_rules, play_sentences, rules_label
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
@@ -107,8 +107,8 @@ class Narrator:
         for seat in Seat:
             if seat not in self._told_locked and (hashed := match.state.audit.commitment(seat)):
                 self._told_locked.add(seat)
-                whose = match.keyboard.whose(seat)
-                self.note(Line(f"{whose} fleet is locked. Its hash is {start_of(hashed, 4)}"))
+                whose, digits = match.keyboard.whose(seat), first_digits(hashed, 4)
+                self.note(Line(f"{whose} fleet is locked. Its hash begins {digits}."))
 
     def _tell_link(self, link: LinkStatus, match: Match) -> None:
         state, contact, before = match.state, link.contact, self._told_link

@@ -126,7 +126,9 @@ def _parts_of(block: Block) -> list[Part]:
             return [BoardsPart(boards, heading=heading)] if boards else []
         case Sum(working, whole):
             figures = [
-                SumLine(one.label, one.value if whole else one.start, one.is_number, one.compared)
+                SumLine(
+                    one.label, one.value if whole else one.shortened, one.is_number, one.compared
+                )
                 for one in working.figures
             ]
             return [SumPart(figures, working.conclusion, working.holds, heading=working.heading)]

@@ -47,7 +47,7 @@ def working_lines(working: "Working", *, whole: bool) -> list[str]:
     """Return a sum with its values one above the other. Without `whole`, numbers are shortened."""
     width = max(len(figure.label) for figure in working.figures) + 1
     figures = (
-        f"  {one.label + ':':<{width}} {one.value if whole else one.start}"
+        f"  {one.label + ':':<{width}} {one.value if whole else one.shortened}"
         for one in working.figures
     )
     return list(filter(None, [working.heading, *figures, working.conclusion]))

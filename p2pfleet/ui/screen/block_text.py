@@ -62,7 +62,7 @@ def working_lines(
     figures = (
         Text.assemble(
             (f"{one.label:>{width}}  ", palette.muted),
-            (one.value if whole else one.start, f"bold {ink}" if one.compared else ""),
+            (one.value if whole else one.shortened, f"bold {ink}" if one.compared else ""),
         )
         for one in working.figures
         if one not in without

@@ -120,10 +120,10 @@ async def test_both_players_are_told_both_hashes_and_can_see_them_opened(home):
         audit = red.state.audit
         mine, theirs = (audit.commitment(seat)[:4].hex(" ", 2) for seat in (HOST, GUEST))
         assert [line for line in red.log if "locked" in line] == [
-            f"Your fleet is locked. Its hash is {mine}…",
-            f"Blue's fleet is locked. Its hash is {theirs}…",
+            f"Your fleet is locked. Its hash begins {mine}.",
+            f"Blue's fleet is locked. Its hash begins {theirs}.",
         ]
-        assert f"Your fleet is locked. Its hash is {theirs}…" in blue.log
+        assert f"Your fleet is locked. Its hash begins {theirs}." in blue.log
         red.press("keys")
         assert [len(one.working.figures) for one in blocks(red.page, Sum)] == [1, 1]
         red.press("close")

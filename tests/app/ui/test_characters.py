@@ -20,7 +20,7 @@ from tests.app.ui.camera import has_emoji_form
 from tests.support.duel import squares
 
 # These hold wide or invisible signs in order to read them, and draw none.
-READERS = ("game/typed/", "net/addresses.py", "cli/main.py", "bots/bot.py")
+READERS = ("game/typed/", "net/addresses.py", "cli/main.py", "bots/bot.py", "lookalikes.py")
 
 
 def is_one_cell(character):

@@ -23,8 +23,8 @@ async def place(keyboard, name):
 
 
 async def test_no_fleet_shows_but_to_its_owner_and_a_hint_lies_on_the_grid_that_is_fired_at(home):
-    def percentages(grid):
-        return [at for at in SMALL.squares() if keyboard.glyph(at, grid).strip(" []").isdecimal()]
+    def hinted(grid):
+        return [at for at in SMALL.squares() if "*" in keyboard.glyph(at, grid)]
 
     async with driving(
         home, FriendPlan(SMALL, HOST, "Blue", hinted=frozenset({GUEST}))
@@ -33,10 +33,10 @@ async def test_no_fleet_shows_but_to_its_owner_and_a_hint_lies_on_the_grid_that_
             await place(keyboard, name)
         await keyboard.until("Red fires here")
         await keyboard.press("tab", "*")
-        assert (no_ship_shows(keyboard), keyboard.shows("Hint for")) == (True, False)
+        assert (no_ship_shows(keyboard), keyboard.shows("Hints for")) == (True, False)
         await keyboard.press("a", "1", "enter")
-        await keyboard.until("Hint for Blue")
-        assert (len(percentages("#ours")), percentages("#theirs")) == (SMALL.area, [])
+        await keyboard.until("Hints for Blue")
+        assert (len(hinted("#ours")), hinted("#theirs")) == (5, [])
         await keyboard.press("a", "1", "enter")
         await keyboard.until("Red fires here")
-        assert percentages("#ours") + percentages("#theirs") == []
+        assert hinted("#ours") + hinted("#theirs") == []

@@ -280,5 +280,5 @@ async def test_plain_mode_tells_all_that_a_screens_log_and_ending_hold(home, tmp
             logged = both.log
     assert len(logged) > len(shots)
     assert "Blue: Your quickest win under custom 4x4 rules: 2 shots, down from 3." in ending
-    hashless = [line.partition("Its hash is")[0] for line in logged]  # each match has its own
+    hashless = [line.partition("Its hash begins")[0] for line in logged]  # each match has its own
     assert [line for line in (*hashless, *ending) if line not in text] == []

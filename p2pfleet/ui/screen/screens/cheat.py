@@ -107,7 +107,7 @@ class CheatScreen(PageScreen[ScenePage]):
         row.display = figure is not None
         if figure:
             row.query_one(TextLabel).put(figure.label)
-            row.query_one(Digits).update(figure.start.removesuffix("…").upper())
+            row.query_one(Digits).update(figure.start.upper())
             row.set_class(holds is True, "good").set_class(holds is False, "bad")
 
     def _draw_footnote(self) -> None:
