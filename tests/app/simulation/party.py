@@ -85,8 +85,10 @@ class Moment:
         self.fact, self.time, self.leaders = fact, true_time(), host.leaders
         self.hash = host.tournament.head
         self.silence = self.time - host.card.air.reached_at.get(host.card, -inf)
+        # A player can be let in and paired in one step, before any `Presence` says so.
+        present = host.present | {player.name for player in host.organising.organiser.present}
         self.absent_for = {
-            name: 0 if name in host.present else self.time - seen_at
+            name: 0 if name in present else self.time - seen_at
             for name, seen_at in host.seen_at.items()
         }
 
