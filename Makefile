@@ -26,12 +26,13 @@ lint: .venv/installed-dev $(PAGE_TOOLS)/installed
 	$(PAGE_TOOLS)/.bin/tsc --project .ci/page
 
 bench: .venv/installed-dev
-	$(BIN)/python -m tests.benchmarks
+	$(BIN)/python -m tests.benchmarks $(ONLY)
 
 wheels: .venv/installed-dev
 	$(BIN)/python -m tests.app.system.wheels
 
 animation: .venv/installed-dev
+	$(BIN)/python -m tests.app.ui.browser.lie_film docs/lie.gif
 	$(BIN)/python -m tests.app.ui.animation docs/play.gif
 	$(BIN)/python -m tests.app.ui.browser.gallery docs/browser.webp
 

@@ -11,14 +11,14 @@ import click
 from p2pfleet.cli.crash import CrashGuard
 from p2pfleet.cli.exits import ExitCode, complain
 from p2pfleet.cli.terminal import on_terminal, respell_what_cannot_be_written
-from p2pfleet.failure import Failure, Misuse
+from p2pfleet.failure import Failure, Misuse, refused_by_system
 
 _DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe58\ufe63\uff0d"
 _OPTION = re.compile(rf"[-{_DASHES}]{{1,2}}([a-zA-Z][-{_DASHES}a-zA-Z]*)(?:(?:=|\s+)(.*))?", re.S)
 
 
 def hide_arguments(title: str) -> None:
-    """Every user of this machine can read its process list, and so a fleet or a code in it.
+    """Hide the arguments, such as a fleet or a code, from the process list that all users read.
 
     Windows has no call for this. It shows a command line only to its user and to administrators.
     """
@@ -66,6 +66,7 @@ _COMMANDS = {
     "history": "List past matches, your scores, and how you are coming on.",
     "replay": "Step through a match, with what each shot cost.",
     "report": "Write one self-contained web page about a match.",
+    "cheat": "Try to cheat the computer, and see how you are caught.",
     "tournament": "Run a tournament that everyone joins once.",
     "watch": "Follow a match, or all of them on a projector.",
     "standings": "Make a league table from the records of several players.",
@@ -153,7 +154,6 @@ def _run_command() -> int:
     except Failure as failure:
         return complain(failure)
     except OSError as error:
-        where = f" ({error.filename})" if error.filename else ""
-        return complain(Failure(f"The system refused: {error.strerror or error}{where}."))
+        return complain(refused_by_system(error))
     except click.Abort:
         return ExitCode.INCOMPLETE

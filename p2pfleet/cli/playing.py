@@ -92,7 +92,7 @@ def refuse_together(option: str, others: list[str], reason: str) -> None:
 
 
 def player_options(function: Callable[..., Plan | int]) -> Callable[..., Any]:
-    """Adds the options, and carries out the plan that `function` returns."""
+    """Give a command the player options, and carry out the plan that its `function` returns."""
 
     @all_of(
         player_option,
@@ -176,8 +176,8 @@ def conclude(outcome: "Outcome", copy: Path | None, told: bool) -> int:
 
     With `told`, a final verdict is on the screen already.
     """
+    from p2pfleet.records.findings import verdict_line
     from p2pfleet.store.records import read_record
-    from p2pfleet.ui.plain.verdicts import verdict_line
     from p2pfleet_protocol.fairplay.record import audit, record_in
 
     code = ExitCode.INCOMPLETE

@@ -1,7 +1,7 @@
 """What the model needs to know about the front end that shows it."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,8 +13,10 @@ from p2pfleet.system.progress import Tracker
 from p2pfleet_protocol.game.battle import Seat
 
 if TYPE_CHECKING:  # the menu loads no cryptography
+    from p2pfleet.model.phones import PhoneRoom
     from p2pfleet.play.participant import Participant
     from p2pfleet.records.tournament import TournamentStandings
+    from p2pfleet.start.phones import PhonePlayers
     from p2pfleet_protocol.fairplay.verdict import Audit
 
 UNATTENDED_TIMEOUT = 300.0  # seconds of waiting for another machine, with nobody there to stop it
@@ -23,11 +25,13 @@ UNATTENDED_TIMEOUT = 300.0  # seconds of waiting for another machine, with nobod
 class Services(Protocol):
     """Work that needs a web server or templates, which the model does not import."""
 
-    def save_report(self, audit: "Audit", home: Path, track: Tracker) -> Path:
-        """Write a match's report, and return where it is. It is slow, and may raise `Failure`."""
+    def report_page(
+        self, audit: "Audit", home: Path, records: Sequence[bytes], track: Tracker
+    ) -> str:
+        """Review a match, and return its report with those records inside. It is slow."""
 
-    def write_tournament_page(self, standings: "TournamentStandings", path: Path) -> None:
-        """Write the page that is shared after a tournament. It may raise `Failure`."""
+    def tournament_page(self, standings: "TournamentStandings") -> str:
+        """Return the page that is shared after a tournament."""
 
     def seat_phone(
         self,
@@ -38,6 +42,11 @@ class Services(Protocol):
         record: Path | None,
     ) -> AbstractAsyncContextManager["Participant | None"]:
         """Serve the guest's seat to a phone. After its first two arguments it is a `SeatPhone`."""
+
+    def serve_phones(
+        self, players: "PhonePlayers", options: Options, report: Callable[[Line], None]
+    ) -> AbstractAsyncContextManager["PhoneRoom"]:
+        """Serve a tournament's phones. `report` gets what the organiser should be told."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -59,6 +59,8 @@ MENU_STEPS = (
     BACK._replace(plain=None),
     same("switch player", "player", "p", "More>Switch player", "[Ss]omeone new|[Nn]ew player"),
     BACK,
+    same("try to cheat", "cheat", "t", "Try to cheat", "Lie about a hit"),
+    BACK,
     same("history", "history", "7", "History", "Blue"),
     BACK,
 )
@@ -93,11 +95,17 @@ def match_steps(rules):
             "saving a report",
             ("report", "report is in"),
             ("p", "report is in"),
-            ("More>Save a report", "report is in"),
+            ("More>Download a report", "among your downloads"),
         ),
     )
 
 
+CHECK_STEPS = (
+    same("check a match", "check", "c", "Check a match", "Check the last match"),
+    same(
+        "its verdict", "last", f"last{ENTER}", "Check the last match", "told the truth|truthfully"
+    ),
+)
 REPLAY_STEPS = (
     same("", "history", "7", "History", "Blue"),
     same("a whole match's replay", "1", ENTER, "Replay", LESSON),
@@ -186,13 +194,6 @@ def _by_matches_stored(name, start, homes):
     for column, home in homes.items():
         for steps in MENU_STEPS, *WAITING_STEPS:
             _visit(table, column, name, start, home, [], ("menu", MENU), steps)
-        for first, options in (
-            (("handing the keyboard over", "look away|Place your fleet"), []),
-            (("waiting for a phone", "Or open"), ["--phone"]),
-        ):
-            _visit(
-                table, column, name, start, home, ["play", "--friend", "Bo", *options], first, ()
-            )
     return table.report()
 
 
@@ -201,10 +202,17 @@ def _by_rules(name, start, homes):
     table = Table(f"Pages in the {name} front end")
     for column, (rules, options) in RULES.items():
         home = shutil.copytree(homes[column], f"{homes[column]}-{name}")
-        _visit(table, column, name, start, home, [], ("", MENU), REPLAY_STEPS)
+        for steps in CHECK_STEPS, REPLAY_STEPS:
+            _visit(table, column, name, start, home, [], ("", MENU), steps)
         playing = ["play", "--level", "hard", "--first", "host", *options]
         first = "placing", "Place your fleet|Arrange your ships"
         _visit(table, column, name, start, home, playing, first, match_steps(rules))
+        for first, more in (
+            (("handing the keyboard over", "look away|Place your fleet"), []),
+            (("waiting for a phone", "Or open"), ["--phone"]),
+        ):
+            playing = ["play", "--friend", "Bo", *options, *more]
+            _visit(table, column, name, start, home, playing, first, ())
     return table.report()
 
 

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from p2pfleet.records.cache import Cache
 from p2pfleet.records.summary import summarise
+from p2pfleet.store.folder import Store
+from p2pfleet.store.migration import migrate
 from p2pfleet_protocol.fairplay.verdict import Audit
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from tests.benchmarks.figures import figure
@@ -61,6 +63,7 @@ def fill(home, matches):
     with closing(Cache(home)) as cache:
         for path, summary in stored:
             cache.remember(path.read_bytes(), summary)
+    migrate(Store(home))  # or the first command would take it for an older release's
     return home
 
 

@@ -45,7 +45,6 @@ class Section:
 class Ending:
     def __init__(self, keyboard: Keyboard, home: Path) -> None:
         self._keyboard, self._state, self._home = keyboard, keyboard.state, home
-        self.reported = False  # a report is being written, or one of the whole match has been
         self.progress = Line("")  # of a slow review or report, for a screen to show
         self._players: dict[Seat, PlayerReview] = {}  # empty until the review is done
         self._bests: list[str] = []
@@ -96,6 +95,11 @@ class Ending:
         self._reviewed_whole = audit.over
         self._review = asyncio.create_task(self._work_out(front_end))
         return self._review
+
+    def stop_review(self) -> None:
+        """Give up a review that is not done yet. `start_review` would then begin it afresh."""
+        if self._review and self._review.cancel():
+            self._review = None
 
     async def wait_for(self, front_end: FrontEnd, label: str, work: Callable[[Tracker], T]) -> T:
         """Do slow work on this match, with its progress in view, and return its result."""

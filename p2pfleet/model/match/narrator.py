@@ -19,7 +19,9 @@ from p2pfleet.play.events import (
     OrganiserMissing,
     PhoneStatus,
 )
+from p2pfleet.records.commitments import start_of
 from p2pfleet.wording import counted, describe_rules, play_sentences, rules_label
+from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.rules import Rules
 from p2pfleet_protocol.session.effects import Answered, Chatted, Progress, RematchWishes
 
@@ -40,12 +42,13 @@ def proof_is_slow(rules: Rules) -> bool:
 class Narrator:
     """Every new line goes to `say`. Those that are not `plain_only` are also kept in `log`."""
 
-    def __init__(self, say: Callable[[Line], None]) -> None:
+    def __init__(self, say: Callable[[Line], None], *, tells_locks: bool = True) -> None:
         self.log: deque[Line] = deque(maxlen=_LOG_LINES)
-        self._say = say
+        self._say, self._tells_locks = say, tells_locks
         self._notices: list[Line] = []  # since the last turn
         self._told_link = Contact.CONNECTED, 0
         self._told_ready = self._told_outage = False
+        self._told_locked: set[Seat] = set()
         self._reunion = ""  # what to say when the opponent is next connected
         self._time_up = False  # the clock ran out, and the automatic shot is not yet announced
 
@@ -60,6 +63,7 @@ class Narrator:
         """Start the log afresh, with the line `first` if it is not empty, and any turns so far."""
         state, keyboard = match.state, match.keyboard
         self._told_ready = False
+        self._told_locked = set(filter(state.audit.committed, Seat))
         self.log.clear()
         self.log.extend([replace(first, plain_only=False)] if first else [])
         self.note(*_opening_lines(match, resumed=resumed, placing=placing))
@@ -73,6 +77,8 @@ class Narrator:
 
     def tell(self, event: Event, match: Match | None) -> None:
         """Add the lines for an event. `match` has already been brought up to date with it."""
+        if match and self._tells_locks and isinstance(event, Progress):
+            self._tell_locks(match)
         match event:
             case Hosting():
                 self.note(*map(_plain, _lobby_sentences(event)))
@@ -95,6 +101,14 @@ class Narrator:
                 self.note(Line(f'{match.keyboard.who(by)} said: "{text}"', "primary"))
             case RematchWishes() if match and not match.keyboard.passes:
                 self.note(_plain(narration.rematch_text(match.state, event)))
+
+    def _tell_locks(self, match: Match) -> None:
+        """Give the start of each commitment that has been made since the last event."""
+        for seat in Seat:
+            if seat not in self._told_locked and (hashed := match.state.audit.commitment(seat)):
+                self._told_locked.add(seat)
+                whose = match.keyboard.whose(seat)
+                self.note(Line(f"{whose} fleet is locked. Its hash is {start_of(hashed, 4)}"))
 
     def _tell_link(self, link: LinkStatus, match: Match) -> None:
         state, contact, before = match.state, link.contact, self._told_link

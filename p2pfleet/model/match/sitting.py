@@ -53,12 +53,16 @@ class Stage(Enum):
 
 
 class Sitting:
-    """It is the runner's view. After each event it calls `on_change`, and then its `listeners`."""
+    """Takes the runner's events, and holds all that the pages of a sitting show.
+
+    After each event it calls `on_change`, and then its `listeners`.
+    """
 
     def __init__(self, options: Options, front_end: FrontEnd) -> None:
         self.options, self.front_end = options, front_end
         self.controls = Controls()
-        self.narrator = Narrator(front_end.say)
+        # No commitment protects a phone from the machine that makes it.
+        self.narrator = Narrator(front_end.say, tells_locks=not front_end.is_phone)
         self.grid_player = GridPlayer(self.controls, self.changed, front_end.alert)
         self.on_change: Callable[[], None] = front_end.changed
         self.listeners: list[View] = []
@@ -81,6 +85,12 @@ class Sitting:
     def begun(self) -> bool:
         """Whether there is anything to show yet."""
         return bool(self.match or self.hosting or self.phone or self.waiting or self.missing)
+
+    @property
+    def in_running_tournament(self) -> bool:
+        if self.waiting:
+            return not self.waiting.over
+        return bool(self.match and self.match.state.organiser)
 
     @property
     def stage(self) -> Stage:
@@ -180,6 +190,8 @@ class Sitting:
 
     def _review_if_settled(self, match: Match) -> None:
         """Start the review once a decided match can get no further entry."""
+        if self.front_end.is_phone and match.state.organiser:
+            return  # a room's reviews would all run on one machine, and stall those who still play
         settled = match.state.audit.over or self.link.contact is not Contact.CONNECTED
         if match.decided and settled and (review := match.ending.start_review(self.front_end)):
             review.add_done_callback(lambda _: self.changed())

@@ -1,5 +1,6 @@
 """A player in a tournament, between matches: the table, what has happened, and who is next."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from p2pfleet.model.delays import countdown_line
@@ -16,9 +17,20 @@ from p2pfleet_protocol.tournament.countdown import Countdown
 from p2pfleet_protocol.tournament.evidence import ResultDiffers
 from p2pfleet_protocol.tournament.log import Decided, Entered, Fact, Replayed, Round
 from p2pfleet_protocol.tournament.schedule import next_step
-from p2pfleet_protocol.tournament.state import Pairing
+from p2pfleet_protocol.tournament.state import Pairing, Tournament
 
 _RECENT = 2  # lines
+
+_foreseen: dict[bytes, Sequence[tuple[int, int]]] = {}  # for the latest log only, by its head
+
+
+def _next_pairs(tournament: Tournament) -> Sequence[tuple[int, int]]:
+    """Return the next round's pairs if everyone is present. A room's phones share one answer."""
+    if tournament.head not in _foreseen:
+        step = next_step(tournament, tournament.roster)
+        _foreseen.clear()
+        _foreseen[tournament.head] = step.pairs if isinstance(step, Round) else ()
+    return _foreseen[tournament.head]
 
 
 class Wait:
@@ -102,7 +114,9 @@ class Wait:
         if pairing in self._disputed:
             return Line(f"The organiser says: {pairing_text(pairing)}.", "text")
         tone: Tone = "good" if pairing.winner is self.player else "text"
-        return Line(f"{pairing_text(pairing)}.", tone)
+        if pairing.play_off:
+            return Line(f"Your match in the play-off: {pairing_text(pairing)}.", tone)
+        return Line(f"Your match in round {pairing.round}: {pairing_text(pairing)}.", tone)
 
     def _status_line(self) -> Line:
         """Say what the player is waiting for."""
@@ -119,7 +133,7 @@ class Wait:
             (other,) = (one for one in pairing.players.values() if one is not self.player)
             text = f"{round_name(tournament, pairing.round)}: you play {other.name}."
         elif not tournament.rounds:
-            text = f"Waiting for {organiser} to start."
+            text = f"Waiting for {organiser}'s tournament to start."
         elif self.countdown:
             text = "The round is over."
         elif not self._playing:
@@ -133,8 +147,7 @@ class Wait:
     def _next_opponent(self) -> str:
         """Say whom the player will meet next if everyone is present, or return nothing."""
         tournament, own = self._tournament, self.player.number
-        step = next_step(tournament, tournament.roster) if not self.player.removed else None
-        for pair in step.pairs if isinstance(step, Round) else ():
+        for pair in _next_pairs(tournament):
             if own in pair:
                 other = tournament.players[next(number for number in pair if number != own)]
                 return f" If everyone is here, you play {other.name} next."

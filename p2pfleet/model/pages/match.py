@@ -34,6 +34,9 @@ class MatchPage(SittingPage):
             return f"{players} · {rules}"
         return self.match.keyboard.series_title(players, rules)
 
+    def names(self) -> list[str]:
+        return [self.state.audit.name(self.state.seat), self.state.opponent]
+
     def badges(self) -> list[Line]:
         if self.stack.front_end.is_phone:  # no proof protects it from the machine that makes it
             return []
@@ -65,13 +68,6 @@ class MatchPage(SittingPage):
     def take_stray_words(self) -> str:
         """Return and forget any words that were typed while the chat box was closed."""
         return ""
-
-    def overdue_line(self) -> Line:
-        """Say that the opponent is overdue, or return an empty line if they are not."""
-        if not commands.is_overdue(self.match):
-            return Line("")
-        text = f"{self.state.opponent} is overdue"
-        return Line(text, "accent", loud=True, keys=": press ! to stop waiting.")
 
     def _proof_badge(self) -> Line:
         audit = self.state.audit

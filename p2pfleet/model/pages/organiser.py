@@ -11,8 +11,10 @@ from p2pfleet.model.navigator import Navigator
 from p2pfleet.model.organiser import OrganiserModel
 from p2pfleet.model.page import Layout
 from p2pfleet.model.pages.hall import HallPage
+from p2pfleet.model.pages.phones import phone_commands
 from p2pfleet.model.pages.rulings import RulingsPage
 from p2pfleet.model.rulings import Rulings
+from p2pfleet.model.saving import Saver
 from p2pfleet.model.standings import tournament_table
 from p2pfleet.net.lan import Lan
 from p2pfleet.play.participant import Machine
@@ -33,8 +35,9 @@ class OrganiserPage(HallPage):
         super().__init__(navigator, "tournament")
         self.model = OrganiserModel(self.profile.options, plan, navigator.front_end)
         self.rulings = Rulings(self.model)
+        self._saver = Saver(self, self.profile.options.home)
         self.hears_rulings = True  # plain mode clears this when it has no more input to wait for
-        self.model.on_event = self.take_event
+        self.model.on_event, self.model.spawn = self.take_event, navigator.spawn
         self.model.stays = lambda: self.hears_rulings or self.stack.asking is not None
 
     async def gather(self, machine: Machine, network: Lan) -> None:
@@ -48,7 +51,8 @@ class OrganiserPage(HallPage):
         return {one: clocks.get(one) or state for one, state in super().captions().items()}
 
     def headline(self) -> Line:
-        return self.model.delay_line
+        delay, call = self.model.delay_line, self.model.phones and self.model.phones.call
+        return Line(f"{call} {delay.text}".strip(), "accent", loud=True) if call else delay
 
     def title(self) -> str:
         table = self.model.table
@@ -57,7 +61,8 @@ class OrganiserPage(HallPage):
     def badges(self) -> list[Line]:
         """Return the code, for those who come late or come back."""
         code = self.model.hosting and not self.model.over and self.model.hosting.code
-        return [Line(f"code {code}", "accent")] if code else []
+        text = f"laptop code {code}" if self.model.phones else f"code {code}"
+        return [Line(text, "accent")] if code else []
 
     def rules(self) -> Rules | None:
         return self.model.tournament.terms.rules if self.model.table else None
@@ -70,12 +75,13 @@ class OrganiserPage(HallPage):
             stars = paragraphs("", [Line("★ ★ ★", "accent")])
             return [stars, Banner(champion.name), paragraphs("", ["is the champion"])]
         if model.hosting and model.in_lobby:
-            here = Line(model.lobby_prompt, "text", loud=True, keys=" S starts it now.")
-            return [
-                *Lobby(model.hosting, tournament=True).blocks(),
-                paragraphs("", [Line(model.table.rules_text), Line(model.likely_length)]),
-                paragraphs("", [here]),
-            ]
+            here = Line(model.lobby_prompt, "text", loud=True, keys=" Press S to start now.")
+            lobby = Lobby(model.hosting, tournament=True, beside_phones=bool(model.phones)).blocks()
+            length = Line(model.likely_length)
+            if model.phones:  # the QR code leaves no room for the rules, which each phone shows
+                return [*model.phones.blocks(), *lobby, paragraphs("", [here, length])]
+            terms = paragraphs("", [Line(model.table.rules_text), length])
+            return [*lobby, terms, paragraphs("", [here])]
         name, *pairings = model.round_lines
         return [Banner(model.countdown_time), paragraphs(name, pairings)]
 
@@ -85,7 +91,11 @@ class OrganiserPage(HallPage):
             return []
         away: dict[Competitor, Tone] = dict.fromkeys(model.absent, "muted")
         notes = [model.away_line, *map(Line, model.table.tie_breaks)]
-        return [tournament_table(model.table, away), paragraphs("", notes)]
+        blocks: list[Block] = []
+        if phones := model.phones:
+            away |= dict.fromkeys(phones.called, "accent")
+            blocks += phones.blocks() if phones.moved and not model.in_lobby else []
+        return [*blocks, tournament_table(model.table, away), paragraphs("", notes)]
 
     def news(self) -> list[Line]:
         return list(self.model.log)[-_NEWS:]
@@ -110,7 +120,11 @@ class OrganiserPage(HallPage):
             prominence=Prominence.BUTTON if model.may_rule else hidden,
             refusal="" if model.may_rule else "There is nothing to rule on.",
         )
-        return [start, *self._countdown_commands(), rulings]
+        found = [start, *self._countdown_commands(), rulings]
+        found += phone_commands(self.stack, model.phones)
+        if model.table and model.over and self.stack.front_end.is_browser:
+            return [*found, self._saver.tournament_page(model.table)]
+        return found  # a terminal's log names the page in the tournament's folder
 
     def _countdown_commands(self) -> list[Command]:
         countdown = self.model.presence.countdown

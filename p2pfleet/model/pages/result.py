@@ -1,15 +1,19 @@
 """The end of a match: what may follow it, and which typed letters count as commands."""
 
 import asyncio
+from dataclasses import replace
 
-from p2pfleet.model.command import Command
+from p2pfleet.model.command import Command, Prominence
 from p2pfleet.model.lines import Line
 from p2pfleet.model.match import commands, narration
+from p2pfleet.model.match.prompts import overdue_line
 from p2pfleet.model.match.sitting import Sitting
 from p2pfleet.model.page import Layout, PageStack
 from p2pfleet.model.pages.match import MatchPage
+from p2pfleet.model.pages.proofs import proofs_command
 from p2pfleet.model.pages.replay import ReplayPage
 from p2pfleet.model.replay import ReplayModel
+from p2pfleet.model.saving import Saver, evidence_in
 from p2pfleet.play.events import Contact
 from p2pfleet_protocol.session.messages import MAX_CHAT
 
@@ -25,20 +29,36 @@ class ResultPage(MatchPage):
     def __init__(self, stack: PageStack, sitting: Sitting) -> None:
         super().__init__(stack, sitting)
         self.ending = self.match.ending
+        self.saver = Saver(self, sitting.options.home, self._note, self.ending.wait_for)
         self._typed, self._typed_at = "", 0.0
         self._due: asyncio.TimerHandle | None = None
+
+    async def run(self) -> None:
+        """Stop the review when the page closes. Plain mode tells it even after the sitting ends."""
+        try:
+            await asyncio.Future()
+        finally:
+            if self.stack.front_end.has_screen:
+                self.ending.stop_review()
 
     def headline(self) -> Line:
         return self.ending.headline()
 
     def commands(self) -> list[Command]:
         rematch = commands.rematch(self.sitting, self.match)
+        evidence = evidence_in(self.state.audit)
+        record, report = self.saver.record(evidence), self.saver.report(evidence)
+        if self.stack.front_end.is_phone and self.state.organiser:
+            return [record, *super().commands()]  # its report waits for the tournament's end
         if self.stack.front_end.is_phone:
-            return [rematch, *super().commands()]
+            report = replace(report, label="Report", prominence=Prominence.BUTTON)
+            return [rematch, report, record, *super().commands()]
         does = "step through the match, with a review"
         replay = Command("replay", "Replay", self._replay, ("v",), does)
-        report = commands.report(self.stack, self.sitting, self.match)
-        return [rematch, replay, report, *super().commands()]
+        proofs = proofs_command(self.stack, self.state)
+        proofs = replace(proofs, label="Proofs", prominence=Prominence.BUTTON)  # now of interest
+        others = (proofs if one.id == proofs.id else one for one in super().commands())
+        return [rematch, replay, report, record, *others]
 
     def series_line(self) -> Line:
         """Give the score of the series. A tournament's match has none."""
@@ -50,7 +70,7 @@ class ResultPage(MatchPage):
         sitting, state = self.sitting, self.state
         if sitting.waiting:
             return sitting.waiting.status_line
-        if overdue := self.overdue_line():
+        if overdue := overdue_line(self.match):
             return overdue
         if sitting.link.contact is not Contact.CONNECTED and state.remote:
             news = narration.link_text(state, sitting.link)
@@ -83,6 +103,11 @@ class ResultPage(MatchPage):
         self._cancel_due()
         typed, self._typed = self._typed, ""
         return typed if len(typed) > 1 else ""
+
+    def _note(self, line: Line) -> None:
+        """Put a line in the log, where it outlasts a rematch."""
+        self.sitting.narrator.note(line)
+        self.stack.changed()
 
     def _cancel_due(self) -> None:
         if self._due:

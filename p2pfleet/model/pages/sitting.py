@@ -13,6 +13,8 @@ from p2pfleet.model.match.narration import phone_lines, unanswered_lines
 from p2pfleet.model.match.sitting import Sitting
 from p2pfleet.model.match.waiting import Wait
 from p2pfleet.model.page import Layout, Page, PageStack
+from p2pfleet.model.pages.own_matches import OwnMatchesPage
+from p2pfleet.model.saving import Saver
 from p2pfleet.model.standings import tournament_table
 from p2pfleet.start.finding import terms_text
 from p2pfleet.wording import play_sentences, rules_label
@@ -31,8 +33,8 @@ class SittingPage(Page):
 
     def back(self) -> Command:
         leave = commands.leave(self.sitting)
-        if self.stack.front_end.is_phone:  # only the host ends a sitting
-            return replace(leave, prominence=Prominence.HIDDEN)
+        if self.stack.front_end.is_phone and not self.sitting.in_running_tournament:
+            return replace(leave, prominence=Prominence.HIDDEN)  # it has nowhere else to go
         return leave
 
 
@@ -90,6 +92,8 @@ class WaitingPage(SittingPage):
         super().__init__(stack, sitting)
         assert sitting.waiting
         self._last_wait = sitting.waiting
+        self._saver = Saver(self, sitting.options.home)
+        self._own_matches = OwnMatchesPage(stack, sitting.options.home)
 
     @property
     def wait(self) -> Wait:
@@ -99,6 +103,10 @@ class WaitingPage(SittingPage):
 
     def title(self) -> str:
         return self.wait.title
+
+    def names(self) -> list[str]:
+        standings = self.wait.standings
+        return [standings.tournament.founded.name, *(row.player.name for row in standings.table)]
 
     def badges(self) -> list[Line]:
         return [Line(self.wait.player.name, "text", loud=True)]
@@ -124,7 +132,12 @@ class WaitingPage(SittingPage):
         ]
 
     def commands(self) -> list[Command]:
-        return [commands.come_back(self.sitting), commands.discard_place(self.sitting)]
+        found = [commands.come_back(self.sitting), commands.discard_place(self.sitting)]
+        if self.stack.front_end.is_phone:
+            return [*found, self._own_matches.open_command(self.wait)]
+        if self.wait.over:
+            return [*found, self._saver.tournament_page(self.wait.standings)]
+        return found
 
     async def run(self) -> None:
         while True:

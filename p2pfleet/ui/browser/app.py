@@ -31,7 +31,7 @@ class BrowserApp:
         front_end = FrontEnd(
             MachineServices(), self.seat.changed, self._alert, is_browser=True, settings=settings
         )
-        self.navigation = Navigation(options, front_end, first)
+        self.stack = self.navigation = Navigation(options, front_end, first)
         self._presenter = Presenter(
             self.navigation, lambda: self.navigation.profile.settings.effects
         )
@@ -43,7 +43,8 @@ class BrowserApp:
     async def run(self, listening: Callable[[], object]) -> Navigation:
         """Serve until the player is done, and return the navigation, which knows how that was."""
         navigation = self.navigation
-        async with self.server.listening("127.0.0.1"):
+        async with self.server.serving():
+            await self.server.listen_on([("127.0.0.1", 0)])
             self.seat.new_code()
             listening()
             if not self._waits_for_page:

@@ -13,6 +13,7 @@ from p2pfleet.model.pages.help import HelpPage
 from p2pfleet.ui.browser.parts import button, parts
 from p2pfleet.ui.browser.scene import Button, Dialog, PageInput, Part, Scene, Text
 from p2pfleet.ui.browser.views.base import MenuView, NoticeView, View
+from p2pfleet.ui.browser.views.fairness import CheatView, VerdictView, WaysView
 from p2pfleet.ui.browser.views.match import (
     BattleView,
     HandoverView,
@@ -38,12 +39,18 @@ _VIEWS: dict[Layout, Callable[[Any], View[Any]]] = {
     Layout.WATCH: WatchView,
     Layout.HALL: HallView,
     Layout.TOURNAMENT: HallView,
+    Layout.VERDICT: VerdictView,
+    Layout.WAYS: WaysView,
+    Layout.CHEAT: CheatView,
 }
 _DIALOGS = Layout.HELP, Layout.READING  # these leave the page beneath them in view
 
 
 class Presenter:
-    """`has_effects` says whether the last shot of a match should be seen to land."""
+    """Draws a stack of pages as one scene, and passes input to the page on top.
+
+    `has_effects` says whether the last shot of a match should be seen to land.
+    """
 
     def __init__(self, stack: PageStack, has_effects: Callable[[], bool]) -> None:
         self._stack, self._has_effects = stack, has_effects
@@ -62,7 +69,9 @@ class Presenter:
             battle = self._last_shot.compose()
             scene = replace(battle, back=scene.back, tools=scene.tools, chat=scene.chat)
         dialog = self._question() or (None if top is shown else self._reading(top))
-        return replace(scene, moment=top.moment, dialog=dialog)
+        return replace(
+            scene, moment=top.moment, dialog=dialog, download=bool(self._stack.downloads)
+        )
 
     def take(self, sent: PageInput) -> None:
         """Act on an input, unless it was meant for another page or an earlier turn."""
@@ -98,7 +107,11 @@ class Presenter:
         before, self._drawn = self._drawn, shown
         if not (isinstance(shown, ResultView) and self._has_effects()):
             self._last_shot = None
-        elif isinstance(before, BattleView) and not shown.page.state.audit.resigned:
+        elif (
+            isinstance(before, BattleView)
+            and before.page.match is shown.page.match  # a locked phone may have missed a match
+            and not shown.page.state.audit.resigned
+        ):
             self._last_shot = before
             asyncio.get_running_loop().call_later(LAST_SHIP_SINKS, release)
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
 
-from p2pfleet.model.blocks import Choices, Entry, Fields, Table, commands_in
+from p2pfleet.model.blocks import Choices, Entry, Fields, QrCode, Table, commands_in
 from p2pfleet.model.command import Command, Prominence
 from p2pfleet.model.navigation import Navigation
 from p2pfleet.model.page import DeadEnd, Focus, Page
 from p2pfleet.ui.plain.block_text import block_lines
 from p2pfleet.ui.plain.console import Console, is_leave, numbers_text
+from p2pfleet.ui.plain.qr import draw_qr
 from p2pfleet_protocol.game.typed import bare_word
 
 P = TypeVar("P", bound=Page)
@@ -49,7 +50,10 @@ async def press(console: Console, page: Page, command: Command) -> None:
 
 
 class PageReader(Generic[P]):
-    """A line keeps its number while the list is in view. One that comes later gets the next."""
+    """Reads a page out, lists what can be done there, and does what the player types.
+
+    A line keeps its number while the list is in view. One that comes later gets the next.
+    """
 
     def __init__(self, console: Console, navigation: Navigation, page: P) -> None:
         self.console, self._navigation, self.page = console, navigation, page
@@ -85,6 +89,8 @@ class PageReader(Generic[P]):
             if self._content != (content := self.content()):
                 self._content = content
                 self.console.say(*content)
+                for code in (one for one in page.blocks() if isinstance(one, QrCode)):
+                    draw_qr(self.console, code.address)
             if page.focus and page.focus is not self._obeyed:
                 self._obeyed = page.focus
                 await self._ask_for(page.focus.id)

@@ -4,8 +4,18 @@ from collections.abc import Iterator
 
 from p2pfleet.model.grids import Chart, chart, shots_at
 from p2pfleet.model.timeline import Timeline
-from p2pfleet.records.findings import agreement, checks, heading, hits, honesty_text, verdict_text
-from p2pfleet.records.inputs import STDIN, GivenRecord, Wrapping
+from p2pfleet.records.commitments import ABOUT_COMMITMENTS, commitments
+from p2pfleet.records.findings import (
+    UNWRAPPED,
+    agreement,
+    checks,
+    heading,
+    hits,
+    honesty_text,
+    verdict_line,
+)
+from p2pfleet.records.inputs import STDIN, GivenRecord
+from p2pfleet.ui.plain.block_text import working_lines
 from p2pfleet.ui.plain.grids import TitledGrid, rows_words, two_grids
 from p2pfleet_protocol.fairplay.entries import fingerprint
 from p2pfleet_protocol.fairplay.verdict import Audit
@@ -13,19 +23,10 @@ from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.names import printable
 from p2pfleet_protocol.game.typed import fleet_words
 
-_UNWRAPPED = {
-    Wrapping.PAGE: "This checks the signed record inside the page, not what the page says.",
-    Wrapping.WHITE_SPACE: "White space after the last entry was left out.",
-}
-
-
-def verdict_line(audit: Audit) -> str:
-    return f"Verdict: {audit.verdict}. {verdict_text(audit)}"
-
 
 def source_lines(given: GivenRecord) -> list[str]:
     name = "Standard input" if given.file == STDIN else printable(given.file)
-    return [name, _UNWRAPPED[given.wrapping]] if given.wrapping else [name]
+    return [name, UNWRAPPED[given.wrapping]] if given.wrapping else [name]
 
 
 def fleets_drawn(audit: Audit) -> list[str]:
@@ -61,6 +62,10 @@ def audit_lines(audit: Audit, *, draws: bool) -> list[str]:
     lines = [heading(audit), ""]
     if audit.battle:
         lines += [*(fleets_drawn(audit) if draws else _fleets_spoken(audit)), hits(audit), ""]
+    if workings := commitments(audit):
+        lines += [*ABOUT_COMMITMENTS, ""]
+        # Nobody can listen to 64 digits.
+        lines += [line for one in workings for line in (*working_lines(one, whole=draws), "")]
     lines += ["Checked:", *(f"  {check}" for check in checks(audit)), ""]
     for seat, player in audit.players.items():
         lines += [

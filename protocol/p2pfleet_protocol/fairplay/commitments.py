@@ -25,12 +25,16 @@ from p2pfleet_protocol.proofs.ring import BadProof, Checker, Prover
 
 
 def derive(secret: bytes, label: str, *fields: object) -> bytes:
-    """A seat has one secret for a match. Every salt and key comes from it."""
+    """Derive a salt or a key from the one secret that a seat has for a match."""
     return hmac.digest(secret, labelled(label, *fields), "sha256")
 
 
 def toss_of(secret: bytes) -> Toss:
     return Toss(derive(secret, "coin-share"), derive(secret, "coin-salt"))
+
+
+def fleet_salt(secret: bytes) -> bytes:
+    return derive(secret, "fleet-salt")
 
 
 def marks_of(answer: Answer) -> tuple[int, ...]:
@@ -46,19 +50,33 @@ class Scope:
     seat: Seat
 
     def secret(self, fleet: Fleet, seed: bytes) -> bytes:
-        """Once revealed, it says nothing of the seed, or of another fleet's or match's secret."""
+        """Derive a fleet's secret.
+
+        Once revealed, it says nothing of the seed, or of another fleet's or match's secret.
+        """
         return derive(seed, "secret", self.match, self.seat.value, fleet.berths)
 
     def fleet_hash(self, fleet: Fleet, secret: bytes) -> bytes:
-        salt = derive(secret, "fleet-salt")
+        return self.salted_hash(fleet, fleet_salt(secret))
+
+    def salted_hash(self, fleet: Fleet, salt: bytes) -> bytes:
         return digest("fleet", self.match, self.seat.value, fleet.berths, salt)
 
     def coin_hash(self, toss: Toss) -> bytes:
         return digest("coin", self.match, self.seat.value, toss.share, toss.salt)
 
     def context(self, fleet_hash: bytes) -> bytes:
-        """Where the proof of the fleet starts."""
+        """Return the bytes from which the proof of the fleet starts."""
         return digest("fleet-proof", self.match, self.seat.value, fleet_hash)
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """What a seat revealed, and the hash that this gives. A cheat's fleet may be any nonsense."""
+
+    fleet: Fleet
+    salt: bytes
+    hash: bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +89,7 @@ class Asked:
     known: Knowledge  # to the shooter, before this turn
 
     def context(self, answer: Answer) -> bytes:
-        """Where the proof of an answer starts.
+        """Return the bytes from which the proof of an answer starts.
 
         Without `entry`, two branches of one match could draw the same blind for different numbers,
         and the difference would show how much is left of a ship.
@@ -80,14 +98,14 @@ class Asked:
 
 
 def results_by_mark(rules: Rules) -> list[Result]:
-    """All that may be said of a square. A result's index here is its mark on the wire."""
+    """Return all that may be said of a square. A result's index here is its mark on the wire."""
     if rules.answers is Answers.NAMED:
         return [MISS, *(Result(True, ship) for ship in range(len(rules.ships)))]
     return [MISS, HIT]
 
 
 def read_claim(rules: Rules, asked: Asked, body: ProvedAnswer) -> Answer:
-    """Raises `Offence` if the body means nothing under these rules."""
+    """Return the answer in a body. Raises `Offence` if it means nothing under these rules."""
     check_sunk_list(rules, asked, body)
     results = results_by_mark(rules)
     due = 0 if rules.answers is Answers.COUNT else len(asked.salvo)
@@ -104,7 +122,10 @@ def check_sunk_list(rules: Rules, asked: Asked, body: ProvedAnswer) -> None:
 
 
 class HiddenFleet:
-    """Making one proves the fleet, which takes from a tenth of a second to a second."""
+    """A fleet with its secret and its commitment.
+
+    Making one proves the fleet, which takes from a tenth of a second to a second.
+    """
 
     def __init__(self, scope: Scope, fleet: Fleet, secret: bytes) -> None:
         self.fleet = fleet
@@ -186,7 +207,10 @@ def false_count(turn: int, salvo: Salvo, said: int, real: int) -> Offence:
 
 
 def unproved(rules: Rules, turn: Turn) -> Offence:
-    """A proof that fails shows nothing of the truth, not even which part of the claim is false."""
+    """Return the offence of a proof that fails.
+
+    That shows nothing of the truth, not even which part of the claim is false.
+    """
     answer = turn.answer
     if answer.results is None:
         said = _count(answer.hits, turn.salvo)
@@ -208,7 +232,7 @@ def _count(hits: int, salvo: Salvo) -> str:
 
 
 def toss_winner(host: Toss, guest: Toss) -> Seat:
-    """One honest share makes the result even, whatever the other is."""
+    """Return who wins the toss. One honest share makes the result even, whatever the other is."""
     return Seat.GUEST if (host.share[0] ^ guest.share[0]) & 1 else Seat.HOST
 
 
@@ -223,7 +247,7 @@ def proved_board(scope: Scope, commit: Commit) -> Board:
 
 
 class Commitments:
-    """Every check raises `Offence` if the seat broke its word."""
+    """What one seat has committed to. Every check raises `Offence` if the seat broke its word."""
 
     def __init__(self, scope: Scope, commit: Commit) -> None:
         self._scope = scope
@@ -231,6 +255,7 @@ class Commitments:
         self._board: Board | None = None  # a trusted commit is read only if an answer needs it
         self._named_hits = Counter[int]()
         self.commit = commit
+        self.opening: Opening | None = None  # once revealed, whether or not it is true
         self.fleet: Fleet | None = None  # once revealed, if it is legal and the one committed
         self.cleared = False  # the reveal checked out in full
 
@@ -258,9 +283,13 @@ class Commitments:
         return answer
 
     def check_reveal(self, turns: Iterable[Turn], reveal: Reveal) -> None:
-        """This rests on a salted hash alone, so it would convict even a forger of proofs."""
-        fleet = Fleet(reveal.berths)
-        if self._scope.fleet_hash(fleet, reveal.secret) != self.commit.fleet:
+        """Check a reveal.
+
+        It rests on a salted hash alone, so it convicts even a forger of proofs.
+        """
+        fleet, salt = Fleet(reveal.berths), fleet_salt(reveal.secret)
+        self.opening = Opening(fleet, salt, self._scope.salted_hash(fleet, salt))
+        if self.opening.hash != self.commit.fleet:
             deed = "revealed a fleet other than the one they committed to."
             raise Offence(Kind.MOVED_FLEET, deed)
         try:

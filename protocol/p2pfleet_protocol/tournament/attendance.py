@@ -7,14 +7,16 @@ from p2pfleet_protocol.tournament.state import Competitor, Tournament
 
 
 class Attendance:
-    """`nearby` has the keys of the players whose programs last ran on the organiser's machine.
+    """Keeps track of who is connected, who is idle and who is expected back.
 
+    `nearby` has the keys of the players whose programs last ran on the organiser's machine.
     When the organiser's program starts, every player counts as having just lost their link.
     """
 
     def __init__(self, tournament: Tournament, nearby: Iterable[bytes]) -> None:
         self.connections: dict[Competitor, int] = {}
         self.nearby = set(nearby)
+        self.distant: set[bytes] = set()  # of those, the ones who play from a phone elsewhere
         self._tournament = tournament
         self._gone_at = dict.fromkeys(tournament.players, 0.0)
         self._idle: set[Competitor] = set()
@@ -39,7 +41,8 @@ class Attendance:
     @property
     def needs_the_network(self) -> bool:
         """Whether any player is expected on another machine than the organiser's."""
-        return any(player.key not in self.nearby for player in self._expected())
+        here = self.nearby - self.distant
+        return any(player.key not in here for player in self._expected())
 
     @property
     def last_gone_at(self) -> float:

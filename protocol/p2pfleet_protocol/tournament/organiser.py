@@ -126,6 +126,11 @@ class Organiser:
         return list(filter(self._attendance.is_idle, self.tournament.roster))
 
     @property
+    def nearby(self) -> frozenset[bytes]:
+        """The keys of the players whose programs run on the organiser's machine."""
+        return frozenset(self._attendance.nearby)
+
+    @property
     def time_stands_still(self) -> bool:
         """Whether the tournament has begun, but cannot go on because no player is heard."""
         running = self.tournament.rounds and not self.tournament.champion
@@ -148,6 +153,10 @@ class Organiser:
         return sorted(filter(None, waits), key=lambda holdup: -holdup.waited)
 
     # What comes from the network and the clock
+
+    def count_as_distant(self, keys: Iterable[bytes]) -> None:
+        """Name the players who need the network though their programs run here, as phones do."""
+        self._attendance.distant = set(keys)
 
     def slow_work(self, event: HubEvent) -> SlowWork | None:
         """Return what may be done in another thread beforehand, so that `handle` is quick."""
@@ -248,7 +257,7 @@ class Organiser:
             raise NotAllowed("That pairing has been replayed, so only its replay counts.")
 
     def _rule(self, pairing: Pairing, winner: Seat | None) -> None:
-        """A result that the record already proves is written first, so that the log shows it."""
+        """Write a ruling, after any result that the record proves, so that the log shows both."""
         basis = Basis.AWARD if winner else Basis.VOID
         if relay := self._matches.relays.get(pairing.number):
             if proved := relay.proved_result():
@@ -259,7 +268,7 @@ class Organiser:
             self._decide(Decided(pairing.number, winner, basis, record))
 
     def _after_a_ruling(self, was_over: bool) -> list[OrganiserEffect]:
-        """After the end the players have gone, so the table alone names the champion again."""
+        """Name the champion again if it was over. The players have gone, so the table decides."""
         if was_over and (step := next_step(self.tournament, present=())):
             self._take_step(step)
         return self._taken_effects()
@@ -292,7 +301,10 @@ class Organiser:
     # The players
 
     def _read_stopwatch(self, now: float) -> None:
-        """A seat on this machine is no sign that the network works, unless nobody else needs it."""
+        """Bring the stopwatch up to date.
+
+        A seat on this machine is no sign that the network works, unless nobody else needs it.
+        """
         if self._attendance.needs_the_network:
             self._stopwatch.read(now, self._heard_at())
         else:
@@ -331,8 +343,9 @@ class Organiser:
 
     def _unseat(self, client: Client) -> Competitor | None:
         """Take a client out of its match. Returns its player, unless they connected again."""
-        player, client.player, client.waits_until = client.player, None, None
-        if player is None or self._attendance.connections.get(player) != client.connection:
+        player = client.player if self._switchboard.is_current(client) else None
+        client.player = client.waits_until = None
+        if player is None:
             return None
         for relay, seat in self._matches.seats_of(player):
             relay.detach(seat, self._stopwatch.time)

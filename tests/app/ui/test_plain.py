@@ -25,7 +25,7 @@ from p2pfleet_protocol.game.typed import fleet_text
 from tests.app.ui.typist import TINY, Typist, organiser, skip_time
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import squares
-from tests.support.programs import posix_only
+from tests.support.programs import PATIENCE, posix_only
 from tests.support.records import scripted
 from tests.support.terminal import terminals
 
@@ -387,6 +387,7 @@ def test_the_menu_takes_words_a_friend_and_a_pasted_command(home):
 
 
 def test_enter_continues_an_unfinished_match_and_every_line_keeps_its_number(home):
+    save_settings(home, Settings("Ann"))  # or the first match would change the name in the menu
     before = re.findall(r"\d+\. .*", chosen(home)[1])
     table, _ = piped(SOLO, home, "")
     plan, text = chosen(home, "")
@@ -404,8 +405,8 @@ def test_a_listed_player_who_cannot_be_switched_to_is_explained(home):
 async def test_between_a_tournaments_matches_leave_is_read_as_in_a_match(home, word):
     async with organiser(home / "olga") as (_, plan):
         ann = Typist(interactive=True)
-        sitting = ann.sit(plan, home)
-        await ann.expect("Waiting for Olga to start")
+        sitting = ann.sit(plan, home, timeout=PATIENCE)
+        await ann.expect("Waiting for Olga's tournament to start")
         ann.type(word, None)
         await sitting
     assert "Type leave to stop" not in ann.text
@@ -487,7 +488,7 @@ async def test_a_replay_hides_the_ships_and_says_what_another_square_would_cost(
 
 async def test_an_organiser_is_asked_before_a_ruling(home):
     async with organiser(home / "olga") as (olga, plan):
-        sitting = Typist().sit(plan, home)
+        sitting = Typist().sit(plan, home, timeout=PATIENCE)
         await olga.expect("Ann has joined")
         olga.type("remove Ann", "no")
         await olga.expect(r"Remove Ann\? They cannot come back.*\nNothing was done")
@@ -495,3 +496,10 @@ async def test_an_organiser_is_asked_before_a_ruling(home):
         olga.type("remove Ann", "yes")
         await olga.expect("Ann is removed")
         await sitting
+
+
+async def test_hiding_the_fleet_says_so_and_keeps_it_out_of_the_board(home):
+    ann = Typist(ANNS, "hide", "board", "hide", None)
+    await ann.sit(SOLO, home)
+    hidden = await ann.expect("(?s)Your fleet is hidden.(.*)Your fleet is shown again.")
+    assert ("Your ships afloat" in hidden[1], "A1" in hidden[1]) == (True, False)

@@ -3,6 +3,7 @@
 import { blocks, button, choice, line, onSubmit } from "./blocks.js";
 import { hitsText, pair, roster, side, thumbnail } from "./board.js";
 import { drawing, h, icon } from "./dom.js";
+import { fairnessScreens } from "./fairness.js";
 import { words } from "./words.js";
 
 /** @import { Board, Page, Scene } from "./types.js" */
@@ -193,6 +194,7 @@ const SCREENS = {
   lobby: waiting,
   handover: waiting,
   closed: waiting,
+  ...fairnessScreens({ seascape, prompt, actions, inputHint }),
 
   menu: (scene, page) => [
     h(
@@ -331,7 +333,7 @@ const SCREENS = {
         h("span.unseen", {}, one.label),
         h(
           "span.owners",
-          { "aria-hidden": "true" },
+          { "aria-hidden": "true", translate: "no" },
           one.boards?.map((board) => h("b", {}, board.title)),
         ),
         h("span.both", {}, one.boards?.map(thumbnail)),
@@ -359,11 +361,10 @@ const SCREENS = {
  */
 export function screen(scene, page) {
   const turn = scene.boards?.some((board) => board.use === "aim" && board.active);
-  const aimed = turn && (scene.salvo || scene.boards?.some((board) => board.armed));
   const properties = {
-    tabindex: scene.screen === "sheet" && 0, // so that the keys can scroll it
+    tabindex: ["sheet", "verdict"].includes(scene.screen) && 0, // so that the keys can scroll it
     key: `${scene.screen} ${scene.id} ${scene.match}`,
-    class: [`screen-${scene.screen}`, scene.wide && "wide", turn && "our-turn", aimed && "aimed"],
+    class: [`screen-${scene.screen}`, scene.wide && "wide", turn && "our-turn"],
   };
   const lost = h("span", {}, words(scene.away ?? "Connecting…"));
   const away = page.local.away && h("p.away", { role: "alert" }, lost);
@@ -393,7 +394,7 @@ export function dialog(scene, page) {
   const list = h(
     "ul",
     {},
-    scene.tools?.map((one) => choice(one, page)),
+    scene.tools?.map((one) => choice({ ...one, note: "" }, page)),
   );
   const onclick = () => page.set({ tools: false });
   const close = h("button.action", { type: "button", onclick }, "Close");

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from p2pfleet.model.blocks import Block, Paragraphs, paragraphs
 from p2pfleet.model.lines import Line
 from p2pfleet.model.match.aim import Aim
+from p2pfleet.model.match.draft import Draft
 from p2pfleet.model.match.narration import terms_text
 from p2pfleet.model.pages.battle import BattlePage
 from p2pfleet.model.pages.match import MatchPage
@@ -29,8 +30,23 @@ LOG_SENT = 100  # lines
 M = TypeVar("M", bound=MatchPage)
 
 
+def ship_gestures(handle: Callable[[Callable[[Draft], None]], None]) -> Gestures:
+    """Return the gestures that move ships. `handle` applies one to the page's draft."""
+
+    def on(gesture: Callable[[Draft, PageInput], None]) -> Callable[[PageInput], None]:
+        return lambda sent: handle(lambda draft: gesture(draft, sent))
+
+    return {
+        "press": on(lambda draft, sent: draft.press(Square(*sent.square), bool(sent.number))),
+        "drag": on(lambda draft, sent: draft.drag(Square(*sent.square))),
+        "release": on(lambda draft, _: draft.release()),
+        "move": on(lambda draft, sent: draft.move(*sent.square)),
+        "select": on(lambda draft, sent: draft.select(sent.number)),
+    }
+
+
 class MatchView(View[M]):
-    """Adds the clock, the log and the chat."""
+    """Draws a page of a match, with its clock, its log and its chat."""
 
     def __init__(self, page: M) -> None:
         super().__init__(page)
@@ -48,7 +64,6 @@ class MatchView(View[M]):
             super().compose(),
             id="sitting",
             match=(page.state.audit.match or b"").hex(),
-            names=list(map(page.state.audit.name, Seat)),
             clock=self._clock(),
             log=texts(islice(reversed(page.log), LOG_SENT))[::-1],
             chat=self._chat if page.has_chat else None,
@@ -74,14 +89,7 @@ class PlacingView(MatchView[PlacingPage]):
     KEYS: ClassVar[Mapping[str, str]] = {"Tab": "take the next ship", "Arrows": "move the ship"}
 
     def gestures(self) -> Gestures:
-        draft = self.page.draft
-        return {
-            "press": lambda sent: draft.press(Square(*sent.square), bool(sent.number)),
-            "drag": lambda sent: draft.drag(Square(*sent.square)),
-            "release": lambda _: draft.release(),
-            "move": lambda sent: draft.move(*sent.square),
-            "select": lambda sent: draft.select(sent.number),
-        }
+        return ship_gestures(lambda gesture: gesture(self.page.draft))
 
     def blocks(self) -> list[Block]:
         page = self.page
@@ -115,7 +123,7 @@ class BattleView(MatchView[BattlePage]):
 
     @property
     def moment(self) -> str:
-        """It changes with each salvo from this screen, so that a late tap fires nothing."""
+        """A word that changes with each salvo from this screen, so a late tap fires nothing."""
         state, keyboard = self.page.state, self.page.match.keyboard
         shooters = [turn.by for turn in state.audit.turns]
         shooters += [state.battle.shooter] if state.audit.salvo else []
