@@ -96,7 +96,7 @@ class Score:
         if self.sank:
             return f"{who} took {shots}; par is {par}." if self.par else f"{who} took {shots}."
         text = f"{who} made {hits} in {shots}"
-        return f"{text}; par that far is {par}." if self.par else f"{text}."
+        return f"{text}. A strong player needs {par} for that." if self.par else f"{text}."
 
     @property
     def reasons(self) -> str:

@@ -247,6 +247,8 @@ class Organiser:
         self._check_not_replayed(pairing)
         if gone := [player for player in pairing.players.values() if player.removed]:
             raise NotAllowed(f"{gone[0].name} has been removed.")
+        if idle := [player for player in pairing.players.values() if player in self.idle]:
+            raise NotAllowed(f"{idle[0].name} counts as away. Wait until they are back.")
         self._rule(pairing, None)
         self._write(Replayed(pairing.number))
         self._attendance.expect(pairing.players.values())
@@ -289,6 +291,7 @@ class Organiser:
         self._effects.append(ReplaceLog(tournament.log) if upgrades else ExtendLog(entry, fact))
         self._switchboard.broadcast(Logged(len(tournament.entries) - 1, entry))
         self._matches.open(self._stopwatch.time)
+        self._wait_for_no_idle_player()
 
     def _decide(self, result: Decided) -> None:
         self._write(result)
@@ -338,7 +341,11 @@ class Organiser:
     def _note_attention(self, client: Client) -> None:
         if client.player:
             self._attendance.set_idle(client.player, client.idle)
-            for relay, seat in self._matches.seats_of(client.player) if client.idle else ():
+            self._wait_for_no_idle_player()
+
+    def _wait_for_no_idle_player(self) -> None:
+        for player in self.idle:
+            for relay, seat in self._matches.seats_of(player):
                 relay.forfeit(seat)
 
     def _unseat(self, client: Client) -> Competitor | None:

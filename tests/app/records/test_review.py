@@ -199,7 +199,8 @@ def test_a_score_reads_as_its_figures():
         "You took 58 shots; par is 43. Mistakes cost 11, and bad luck cost 4."
     )
     assert Score(20, 12, False, 27, True, 0).text("Bo") == (
-        "Bo made 12 hits in 20 shots; par that far is about 27. No mistakes, and good luck saved 7."
+        "Bo made 12 hits in 20 shots. A strong player needs about 27 for that. "
+        "No mistakes, and good luck saved 7."
     )
 
 

@@ -210,6 +210,20 @@ def test_an_idle_player_loses_at_once_and_is_paired_again_only_when_they_are_bac
     assert (bases_of(room, "Ann"), room.now < 10) == (["away", "walkover", "award"], True)
 
 
+def test_no_replay_waits_for_an_idle_player():
+    in_order_of_entry(room := begun(3))
+    first, second = next_round(room).tournament.pairings
+    (in_both,) = set(first.players.values()) & set(second.players.values())
+    room.do(room.organiser.replay(first))  # which is to follow the second match
+    (guest := room.guest(in_both.name)).leave_three_turns_to_the_clock()
+    assert [one.result.basis for one in room.run(2).tournament.pairings[1:3]] == ["away", "away"]
+    with pytest.raises(NotAllowed, match=f"{in_both.name} counts as away"):
+        room.organiser.replay(second)
+    guest.come_back()
+    room.do(room.run(1).organiser.replay(second))
+    assert second.replayed
+
+
 def test_a_move_of_their_own_starts_the_count_of_idle_turns_again():
     ann = (room := begun(2)).guest("Ann")
     for _ in range(3):

@@ -230,6 +230,9 @@ async def test_no_clock_runs_while_the_organiser_hears_no_phone(http, home, else
 async def test_a_phone_that_leaves_its_turns_to_the_clock_loses_and_may_come_back(
     http, home, monkeypatch
 ):
+    def is_idle():
+        return second in (tabs[player.name] for player in cup.model.presence.idle)
+
     monkeypatch.setattr("p2pfleet_protocol.tournament.client.IDLE_TURNS", 1)
     async with party(http, home) as cup:
         tabs = await cup.started("Ann", "Bo", "Cy")
@@ -239,11 +242,11 @@ async def test_a_phone_that_leaves_its_turns_to_the_clock_loses_and_may_come_bac
         await until(lambda: any(guest.sitting.grid_player.our_turn for guest in cup.room.phones))
         due = TurnClock.due
         monkeypatch.setattr(TurnClock, "due", lambda _: 0)
-        await until(lambda: cup.model.presence.idle)
+        await until(is_idle)
         monkeypatch.setattr(TurnClock, "due", due)
         await (await second.open()).until("I am back")
         await second.wish("back")
-        await until(lambda: not cup.model.presence.idle)
+        await until(lambda: not is_idle())
         assert cup.tournament.pairings[0].result.basis is Basis.AWAY
 
 
