@@ -3,17 +3,19 @@ BIN := .venv/bin
 PAGE_TOOLS := .ci/page/node_modules
 NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11))
 
+# Or each of the many processes that the tests start would compile everything again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: play test test-browsers lint bench wheels animation
 
 play: .venv/installed
 	$(BIN)/p2pfleet
 
 test: .venv/installed-dev
-	$(BIN)/python -m compileall -q p2pfleet protocol
 	$(BIN)/pytest -q --numprocesses auto --dist worksteal
 
 test-browsers: .venv/installed-dev $(PAGE_TOOLS)/installed
-	$(BIN)/pytest -q --numprocesses 2 -m long_in_a_browser tests/app/ui/browser
+	$(BIN)/pytest -q --numprocesses 2 -m in_a_browser
 
 lint: .venv/installed-dev $(PAGE_TOOLS)/installed
 	$(BIN)/ruff check .

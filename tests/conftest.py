@@ -17,6 +17,7 @@ from tests.support.commands import command  # noqa: F401 - a fixture
 from tests.support.curve_cache import remember_curve_arithmetic
 from tests.support.isolation import enter_own_network, turn
 from tests.support.programs import Program
+from tests.support.shortcuts import leave_out_syncs, remember_par
 
 settings.register_profile(
     "seeded",
@@ -29,6 +30,8 @@ settings.load_profile("seeded")
 keep_to_one_core()  # the workers already fill the cores
 gc.set_threshold(20_000)  # or the collector goes through every test and module again and again
 remember_curve_arithmetic()
+remember_par()
+leave_out_syncs()
 # A run in the background ignores Ctrl-C, and so would every program that it starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # Under `.ci/run` every program starts from nothing, as it does for a user.
@@ -41,6 +44,13 @@ TAKING_TURNS = not enter_own_network() and "PYTEST_XDIST_WORKER" in os.environ
 def pytest_xdist_auto_num_workers():
     """Two to a core, since a test of real programs spends much of its time waiting for them."""
     return min(2 * (os.cpu_count() or 1), 12)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "visit" in item.fixturenames:  # the fixture that opens a page
+            item.add_marker("in_a_browser")
 
 
 @pytest.fixture(autouse=True)

@@ -83,6 +83,7 @@ def _import_the_program():
         name = ".".join(file.relative_to(root.parent).with_suffix("").parts)
         if not name.startswith(_NOT_LOADED):
             import_module(name)
+    import_module("tests.support.shortcuts").leave_out_syncs()
     gc.freeze()  # or each fork would copy every page that the collector looks at
 
 

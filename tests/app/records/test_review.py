@@ -239,7 +239,9 @@ def test_par_for_custom_rules_is_played_out_and_the_same_every_time():
     assert not par.preset_par(renamed).rough
 
 
-def test_par_is_played_out_once_for_each_way_of_shooting_in_a_data_folder(home):
+def test_par_is_played_out_once_for_each_way_of_shooting_in_a_data_folder(home, monkeypatch):
+    monkeypatch.setattr("p2pfleet.records.coach.played_par", par.played_par)
+
     def review(duel, folder=home):
         """Return the host's par, and whether it had to be played out."""
         stages = []

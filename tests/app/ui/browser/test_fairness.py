@@ -1,13 +1,9 @@
 """Checking files and trying to cheat, in a real browser."""
 
-import pytest
-
 from p2pfleet.records.inputs import MOST_READ
 from tests.app.ui.browser.driving import serve
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.records import json_of
-
-pytestmark = pytest.mark.long_in_a_browser
 
 LIE = VECTORS / "cheat-false-answer.fleet"
 DROP = """([name, bytes]) => {

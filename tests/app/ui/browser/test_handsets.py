@@ -2,14 +2,11 @@
 
 import io
 
-import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 from tests.app.ui.browser.driving import FLEET, PHONE, SMALL, centre, phone_address, serve, swipe
 from tests.support.programs import Program, every_square, wait_until
-
-pytestmark = pytest.mark.long_in_a_browser
 
 # Says whether a tap would reach anything, at the moment when each screen or dialog appears.
 NOTE_ARRIVALS = """

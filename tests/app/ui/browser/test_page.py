@@ -141,7 +141,6 @@ def test_a_phone_places_and_fires_by_touch_with_all_in_view(visit):
     assert host.finish() == 0
 
 
-@pytest.mark.long_in_a_browser
 def test_a_salvo_whose_hits_are_only_counted_lands_as_smoke_and_tells_the_count(visit):
     rules = *SMALL, "--shots", "3", "--answers", "count", "--first", "guest", "--fleet", FLEET
     host = Program("play", "--friend", "Bo", "--phone", *rules, stdin=None)
@@ -160,7 +159,6 @@ def test_a_salvo_whose_hits_are_only_counted_lands_as_smoke_and_tells_the_count(
     assert phone.page.evaluate("effects.querySelector('.struck').textContent") == "2 hits"
 
 
-@pytest.mark.long_in_a_browser
 def test_the_replay_keeps_its_keys_and_back_and_escape_go_back_one_step(visit):
     player = visit(serve("play", *SMALL, "--first", "host", "--fleet", FLEET).address)
     page = player.page
@@ -187,7 +185,6 @@ def test_the_replay_keeps_its_keys_and_back_and_escape_go_back_one_step(visit):
     player.at("result")
 
 
-@pytest.mark.long_in_a_browser
 def test_enter_continues_an_unfinished_match(visit):
     Program("play", *SMALL, "--first", "host", stdin="\nA1\n").finish()
     player = visit(serve().address)
@@ -196,7 +193,6 @@ def test_enter_continues_an_unfinished_match(visit):
     player.reads("You fired at A1")
 
 
-@pytest.mark.long_in_a_browser
 def test_tab_takes_the_ships_in_turn(visit):
     player = visit(serve("play", *SMALL).address).at("placing")
     for _ in range(2):
@@ -204,7 +200,6 @@ def test_tab_takes_the_ships_in_turn(visit):
     player.reads("2 long", "button.ship[aria-pressed=true]")
 
 
-@pytest.mark.long_in_a_browser
 def test_a_second_tab_takes_the_seat_and_the_first_can_take_it_back(visit):
     program = serve()
     player = visit(program.address).at("menu")
