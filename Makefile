@@ -6,7 +6,7 @@ NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11))
 # Or each of the many processes that the tests start would compile everything again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: play test test-browsers lint bench wheels animation
+.PHONY: play test test-long lint bench wheels animation
 
 play: .venv/installed
 	$(BIN)/p2pfleet
@@ -14,8 +14,8 @@ play: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -q --numprocesses auto --dist worksteal
 
-test-browsers: .venv/installed-dev $(PAGE_TOOLS)/installed
-	$(BIN)/pytest -q --numprocesses 2 -m in_a_browser
+test-long: .venv/installed-dev $(PAGE_TOOLS)/installed
+	$(BIN)/pytest -q --numprocesses 2 --dist worksteal -m long
 
 lint: .venv/installed-dev $(PAGE_TOOLS)/installed
 	$(BIN)/ruff check .

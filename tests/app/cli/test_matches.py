@@ -19,6 +19,7 @@ from tests.support.programs import (
     run,
     wait_until,
 )
+from tests.support.sweeps import sampled
 
 SMALL = ["--grid", "4x4", "--ships", "3,2"]
 SMALL_SHOTS = "\n".join(every_square(4, 4)) + "\n"
@@ -37,7 +38,7 @@ def script(rules):
     return "random\r\n" + "\r\n".join(lines) + "\r\n"
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", sampled(PRESETS, "classic", "salvo-advanced"))
 def test_an_automatic_and_a_piped_player_finish_a_fair_match(preset, tmp_path):
     red = host("--rules", preset, "--auto", "medium", "--name", "Red", home=tmp_path / "red")
     blue = Program(*red.join_arguments, "--name", "Blue", stdin=script(PRESETS[preset]))

@@ -16,6 +16,8 @@ from tests.support.programs import (
     wait_until,
 )
 
+pytestmark = pytest.mark.long
+
 RULES = ["--grid", "4x4", "--ships", "2", "--first", "host", "--code", "123456"]
 JOIN = ["join", "--code", "123456", "--timeout", "50"]
 FLEET = ["--fleet", "D3 across"]  # the last two squares, so the match takes all sixteen rounds

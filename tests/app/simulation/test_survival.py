@@ -11,11 +11,13 @@ from tests.app.simulation.network import Air, simulate
 from tests.app.simulation.people import Person, play_out
 from tests.app.simulation.storms import storm
 from tests.support.duel import SMALL
+from tests.support.sweeps import sampled
 
 SHORT = replace(SMALL, ships=name_ships([1]), shots=8)
 SHARES = 4
 
 
+@pytest.mark.long
 def test_matches_in_bad_weather_end_fair_and_meet_every_kind_of_trial():
     missing = {"gave way", "times up", "watched to the end", "partitions", "restarts", "moves"}
     missing |= {"sleeps that the clock counts", "sleeps that the clock leaves out"}
@@ -49,7 +51,7 @@ def crash(home, seat, step):
     return simulate(scene(), limit=600)
 
 
-@pytest.mark.parametrize("share", range(SHARES))
+@pytest.mark.parametrize("share", sampled(range(SHARES), 0))
 @pytest.mark.parametrize("seat", Seat)
 def test_a_crash_at_every_write_and_send_loses_nothing(tmp_path, seat, share):
     person, audits = crash(tmp_path / "whole", seat, None)

@@ -6,6 +6,7 @@ Zoë has beaten Bo, and Bo is playing Di, who has a folder of her own. `printed.
 release printed, and what the phone's page remembered. The cache is left out, since it holds paths.
 """
 
+import asyncio
 import json
 import os
 import shutil
@@ -80,7 +81,7 @@ async def test_the_same_page_on_the_phone_plays_the_match_to_its_end():
         await phone.fire("D3")
         await phone.at("result")
         host.process.stdin.close()
-    assert host.finish() == 0
+        assert await asyncio.to_thread(host.finish) == 0
     (found,) = json_of("verify", "d1ed")
     shots = [square for turn in found["turns"] for square in turn["squares"]]
     assert (found["winner"], shots) == ("host", ["C1", "D4", "D1", "D3", "C2"])

@@ -14,6 +14,7 @@ from p2pfleet_protocol.game.squares import Square
 from tests.app.ui.driving import driving, fire_at, plan, to_battle
 from tests.support.duel import GUEST, HOST, SMALL, squares
 from tests.support.states import two_counted_salvos
+from tests.support.sweeps import sampled
 
 
 def verdicts(home):
@@ -94,7 +95,7 @@ async def test_ships_move_by_keyboard_and_mouse_and_a_bad_position_shows_at_once
         assert red.state.fleet.berths == (squares("A4 B4 C4"), squares("A1 A2"))
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", sampled(PRESETS, "classic", "salvo-advanced", "russian"))
 async def test_everything_fits_at_80_by_24_and_each_square_shows_the_truth(home, preset):
     rules = PRESETS[preset]
     async with driving(home, plan(rules, GUEST)) as red:

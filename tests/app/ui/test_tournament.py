@@ -95,7 +95,9 @@ async def test_a_table_that_does_not_fit_turns_its_pages_and_keeps_its_key_in_vi
     async with driving(home, lambda stack: Crowded(stack, TournamentPlan(home)), (120, 40)) as desk:
         await desk.until("Round 1 of 7")
         seen = set()
-        for _ in range(3):
+        for _ in range(12):  # three would do, but real time passes too, and may skip a page
+            if len(seen) == 64:
+                break
             beside = [line.partition("│")[2] for line in desk.text.splitlines()]
             seen |= set(re.findall(r"(?m)^ 1 +Player (\d\d)", "\n".join(beside)))
             assert desk.shows("(?) playing")

@@ -182,6 +182,7 @@ def test_both_seats_may_hold_one_key_and_one_name():
     assert [duel.referee.name(seat) for seat in Seat] == ["Red (host)", "Red (guest)"]
 
 
+@pytest.mark.long
 def test_the_largest_legal_match_is_within_the_size_limits():
     duel = costliest_match(shots=1)
     assert len(duel.referee.battle.knowledge[HOST].shot) == 676

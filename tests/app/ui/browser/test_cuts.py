@@ -7,7 +7,7 @@ import pytest
 from tests.app.ui.browser.driving import FLEET, PHONE, Player, phone_address
 from tests.support.programs import PATIENCE, every_square, verified
 
-pytestmark = pytest.mark.in_a_browser
+pytestmark = pytest.mark.long
 
 # `trap` springs on the next request that has its words. A dead one gets no answer and no error.
 FAULTY_NETWORK = """

@@ -8,7 +8,7 @@ from tests.app.ui.browser.driving import FLEET, FLEET_SQUARES, LAYOUT_FAULTS, ph
 from tests.app.ui.browser.engines import firefox, webkit
 from tests.support.programs import Program, every_square, verified, wait_until
 
-pytestmark = pytest.mark.in_a_browser
+pytestmark = pytest.mark.long
 
 
 @pytest.mark.parametrize("engine", [webkit, firefox])

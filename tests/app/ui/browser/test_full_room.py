@@ -14,7 +14,7 @@ from tests.app.ui.browser.driving import PHONE, Player, phone_address
 from tests.support.programs import PATIENCE, every_square
 from tests.support.records import json_of
 
-pytestmark = pytest.mark.in_a_browser
+pytestmark = pytest.mark.long
 
 NAMES = "Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal"
 TERMS = "--grid", "4x4", "--ships", "2", "--rounds", 2, "--clock", 600, "--players", 10

@@ -165,8 +165,9 @@ async def test_a_body_that_cannot_be_unpacked_is_no_error(served, tab, header, b
     headers = f"Host: {tab.origin.removeprefix('http://')}\r\nOrigin: {tab.origin}\r\n{header}"
     reader, writer = await asyncio.open_connection(*served[0].server.addresses[0])
     writer.write(f"POST /enter HTTP/1.1\r\nConnection: close\r\n{headers}\r\n\r\n".encode())
-    assert b" 400 " in await reader.readline()
+    await tab.wish("nothing")  # so that the body comes apart from the headers
     writer.write(body.encode())
+    assert b" 400 " in await reader.readline()
     await tab.wish("nothing")
     writer.close()
 

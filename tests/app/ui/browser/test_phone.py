@@ -38,6 +38,7 @@ from tests.app.ui.typist import Typist
 from tests.support.duel import HOST
 from tests.support.programs import PATIENCE, Program, require_program
 from tests.support.records import json_of
+from tests.support.sweeps import sampled
 
 # Both give the same answers to these shots: a miss, a sinking, and a hit on the ship that differs.
 ONE, OTHER, SHOTS = ("A1", "C1"), ("A3", "C1"), ("E5", "C1", "C2", "A3")
@@ -296,7 +297,7 @@ def parts(scenes):
     }
 
 
-@pytest.mark.parametrize("answers", Answers)
+@pytest.mark.parametrize("answers", sampled(Answers, Answers.COUNT))
 async def test_nothing_that_a_page_is_sent_depends_on_the_other_fleet(
     http, home, monkeypatch, answers
 ):

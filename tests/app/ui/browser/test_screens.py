@@ -6,7 +6,7 @@ from tests.app.ui.browser.driving import LAYOUT_FAULTS, ROOT, chromium
 from tests.app.ui.browser.gallery import PHONE_SIZES, TOURS, at_each_size
 from tests.support.programs import require
 
-pytestmark = pytest.mark.in_a_browser
+pytestmark = pytest.mark.long
 
 AXE = ROOT / ".ci/page/node_modules/axe-core/axe.min.js"
 BUT_LATER_ROWS = {"exclude": ["[role=row]:nth-child(n + 3)"]}  # of a grid, which are all alike
