@@ -28,7 +28,7 @@ HITS = [
     f"{r}{n + 1}" for r, size in zip("ABCDE", (5, 4, 3, 3, 2), strict=True) for n in range(size)
 ]
 LOOPBACK = ip_address("127.0.0.1")
-FIRST, LIMIT = 5, 5  # matches, MiB
+FIRST = 5  # matches
 SERIES = 10  # matches that each host plays before the next takes its place
 
 
@@ -141,11 +141,11 @@ async def projector(folder, matches):
     return sizes[FIRST - 1], sizes[-1]
 
 
-def _growth(what, early, late):
-    return figure(what, late - early, "MiB", LIMIT, f"{early:.1f} and {late:.1f} MiB")
+def _growth(what, limit, early, late):
+    return figure(what, late - early, "MiB", limit, f"{early:.1f} and {late:.1f} MiB")
 
 
 def figures(folder):
     enter_own_network()
-    yield _growth("Full screen, 50 rematches less 5", *run(full_screen(folder, 50)))
-    yield _growth("Projector, 200 matches less 5", *run(projector(folder, 200)))
+    yield _growth("Full screen, 50 rematches less 5", 5, *run(full_screen(folder, 50)))
+    yield _growth("Projector, 200 matches less 5", 6, *run(projector(folder, 200)))

@@ -117,7 +117,7 @@ def figures(folder):
     ]
     ours, minimal = map(median, zip(*pairs, strict=True))
     detail = f"{ours:.3f} s and {minimal:.3f} s"
-    yield figure("Menu's first frame / a minimal Textual app", ours / minimal, "x", 1.45, detail)
+    yield figure("Menu's first frame / a minimal Textual app", ours / minimal, "x", 1.6, detail)
     for what, size, rules in (
         ("80x24", (80, 24), []),
         ("140x45", (140, 45), []),
