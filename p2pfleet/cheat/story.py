@@ -89,7 +89,7 @@ WORDS = {
         "Show the moved fleet",
         "Show the real fleet",
         (
-            "The computer hashed what you showed, and did not get your commitment.",
+            "The computer hashed what you showed. That is not the hash that you locked.",
             "One square changes the whole hash. Nobody can find a second fleet that fits.",
         ),
         "The fleet and the salt that you showed give the very hash that you sent at the start.",
@@ -112,7 +112,7 @@ def locking(attempt: Attempt, fleet: Fleet) -> Scene:
         "It does not show where your ships are, but no other fleet fits it. So you are held to it.",
         "A secret random number, the salt, is mixed in. Without it, the computer could hash "
         f"all {len(legal_fleets()):,} possible fleets and see which is yours.",
-        "Each square is also sealed, as if in an envelope, and sent along.",
+        "Each square is also sent sealed, as if in an envelope, for checking your answers.",
     )
     return Scene("First, lock your fleet", sentences, _hashing(attempt, fleet))
 
@@ -179,11 +179,11 @@ def _evidence(attempt: Attempt) -> Working:
         assert working
         return replace(working, heading="Your commitment")
     return Working(
-        "A proof is a circle of sums. Only a true one closes",
+        "Checking a true proof ends on the number that it starts from",
         [Figure("Starts", ring.start, True), Figure("Ends", ring.end, True)],
-        "Yours closes, and no envelope was opened."
+        "They match, and no envelope was opened."
         if ring.start == ring.end
-        else "Yours does not close, so it is false.",
+        else "They differ, so your proof is false.",
     )
 
 

@@ -24,6 +24,8 @@ def battle_prompt(sitting: Sitting, match: Match, *, may_fire: bool) -> Line:
     if aim.salvos:
         target += f"   {len(aim.marks)} of {aim.allowance} marked"
         keys = ": Enter fires" if len(aim.marks) == aim.allowance else ""
+    if may_fire and sitting.front_end.is_phone and not (aim.armed or aim.salvos or aim.typed):
+        return Line("Your turn", "accent", loud=True)  # a finger needs no cursor to start from
     if may_fire:
         text = f"{keyboard.whose(keyboard.seat)} turn ▸ {target}"
         return Line(text, "accent", loud=True, keys=keys)

@@ -82,6 +82,12 @@ class Wait:
         return f"You are in place {row.place} of {len(rows)}, with {counted(row.points, 'point')}."
 
     @property
+    def between_rounds(self) -> bool:
+        """Whether one round is over, and the next needs nothing from this player."""
+        begun = bool(self._tournament.rounds)
+        return begun and not (self._playing or self.over or self.idle or self.countdown)
+
+    @property
     def still_playing(self) -> list[str]:
         return list(map(pairing_text, self._playing))
 

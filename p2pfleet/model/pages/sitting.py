@@ -124,8 +124,9 @@ class WaitingPage(SittingPage):
             [countdown_line(wait.countdown, now)] if wait.countdown and wait.connected else []
         )
         place = Line(wait.own_place or standings.rules_text)
+        soon = Line("The next round starts by itself." if wait.between_rounds else "")
         return [
-            paragraphs("", [*countdown, *wait.recent, *wait.warnings, place]),
+            paragraphs("", [*countdown, soon, *wait.recent, *wait.warnings, place]),
             tournament_table(standings, {wait.player: "accent"}),
             paragraphs("Playing", wait.still_playing),
             paragraphs("", map(Line, standings.tie_breaks)),

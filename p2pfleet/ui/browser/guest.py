@@ -117,7 +117,9 @@ class Guest(PhoneSeat):
             return replace(scene, prompt=[])
         if self._tournament.champion and sitting and sitting.waiting and sitting.waiting.over:
             if self.ended:
-                prompt = [*scene.prompt, Text("You can close this page.", "muted")]
+                organiser = self._tournament.founded.name
+                farewell = f"You can close this page. {organiser} has the record of every match."
+                prompt = [*scene.prompt, Text(farewell, "muted")]
                 scene = replace(scene, actions=[], tools=[], dialog=None, prompt=prompt, over=True)
             self._final_table = scene if sitting.stage is Stage.WAITING else None
         return scene

@@ -115,3 +115,11 @@ async def test_a_place_in_a_tournament_that_does_not_answer_can_be_discarded_the
     ann.stack.press(ann.stack.top, ann.offered["Discard my place"])
     ann.stack.answer(True)
     assert Wish.DISCARD_PLACE in ann.sitting.controls.pending
+
+
+async def test_between_rounds_a_player_is_told_that_the_next_needs_nothing_from_them(home):
+    ann, soon = Waiting(home), "The next round starts by itself."
+    ann.hear(Decided(0, Seat.HOST, Basis.AWARD, None))
+    assert soon not in ann.shown
+    ann.hear(Decided(1, Seat.HOST, Basis.AWARD, None))
+    assert soon in ann.shown

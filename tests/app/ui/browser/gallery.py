@@ -189,18 +189,31 @@ def tournament_tour(browser, look):
     look(player, "final-table")
 
 
-def party_tour(browser, look):
+def open_party(browser):
+    """Returns the organiser's program, its page, and the address in its QR code."""
     folder = Path(os.environ["P2PFLEET_HOME"], "party")
     options = "--phones", "--port", 0, "--name", "Di", "--clock", 600
     program = serve("tournament", folder, *options)
     hall = Player(browser, program.address)
     hall.reads("Or open: ")
-    address = hall.page.get_by_text("Or open: ").inner_text().split()[-1]
+    return program, hall, hall.page.get_by_text("Or open: ").inner_text().split()[-1]
 
-    def enter(phone, name):
-        phone.page.get_by_label("Your name", exact=True).fill(name)
-        phone.press("Send")
 
+def enter(phone, name):
+    phone.page.get_by_label("Your name", exact=True).fill(name)
+    phone.press("Send")
+
+
+def start_round(hall, phones):
+    """Returns the three phones, with the one that sits out first."""
+    hall.press("Start")
+    for phone in phones:
+        phone.page.wait_for_selector(".screen-placing, h2:text-is('Playing')")
+    return sorted(phones, key=lambda its: its.page.locator(".place").count())
+
+
+def party_tour(browser, look):
+    program, hall, address = open_party(browser)
     phones = [Player(browser, address, PHONE).at("lobby") for _ in range(3)]
     phones[0].reads("Your name")
     look(phones[0], "entrance")
@@ -212,10 +225,7 @@ def party_tour(browser, look):
     enter(phones[1], "Ann"), enter(phones[2], "Bo")
     hall.reads("3 players are here")
     look(hall, "invitation")
-    hall.press("Start")
-    for phone in phones:
-        phone.page.wait_for_selector(".screen-placing, h2:text-is('Playing')")
-    resting, one, other = sorted(phones, key=lambda its: its.page.locator(".place").count())
+    resting, one, other = start_round(hall, phones)
     look(one, "party-placing")
     one.ready(), other.ready()
     one.at("battle").press("Chat")
@@ -225,6 +235,41 @@ def party_tour(browser, look):
     program.kill()
     resting.reads("Looking for", "[role=alert]")
     look(resting, "party-cut-off")
+
+
+def party_end_tour(browser, look):
+    _, hall, address = open_party(browser)
+    stranger = Player(browser, address.partition("#")[0] + "#wrong", PHONE)
+    stranger.reads("code")
+    look(stranger, "wrong-code")
+    names = {Player(browser, address, PHONE).at("lobby"): name for name in (LONG_NAME, "Ann", "Bo")}
+    for phone, name in names.items():
+        enter(phone, name)
+    hall.reads("3 players are here")
+    resting, one, other = start_round(hall, names)
+    resting.press("Leave")
+    resting.page.locator("dialog .primary").click()
+    resting.reads("You have left")
+    look(resting, "left")
+    resting.press("Resume")
+    hall.press("Rulings")
+    look(hall, "rulings")
+    hall.press(names[resting])
+    hall.press("Remove")
+    hall.page.locator("dialog .primary").click()
+    resting.reads("has removed you")
+    look(resting, "removed")
+    one.ready(), other.ready()
+    for phone in one, other:
+        phone.at("battle").reads(" turn")
+    winner, loser = sorted((one, other), key=lambda its: its.page.locator(".our-turn").count())
+    loser.choose("Resign", confirm=True)
+    look(winner.at("result"), "party-result")
+    winner.reads("Your matches")
+    look(winner, "party-final-table")
+    winner.press("Your matches")
+    winner.reads("Download a record")
+    look(winner, "own-matches")
 
 
 def fairness_tour(browser, look):
@@ -253,6 +298,7 @@ TOURS = {
     "watch": watch_tour,
     "tournament": tournament_tour,
     "party": party_tour,
+    "party-end": party_end_tour,
     "fairness": fairness_tour,
 }
 
