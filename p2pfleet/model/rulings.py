@@ -7,6 +7,7 @@ from p2pfleet.model.command import Command, Question, Refused
 from p2pfleet.model.organiser import OrganiserModel
 from p2pfleet.records.tournament import numbered
 from p2pfleet.wording import folded_name
+from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.typed import quoted
 from p2pfleet_protocol.tournament.organiser import Organiser, OrganiserEffect
 from p2pfleet_protocol.tournament.state import Competitor, Pairing
@@ -16,6 +17,13 @@ Subject = Pairing | Competitor
 
 def subject_text(subject: Subject) -> str:
     return f"Player: {subject.name}" if isinstance(subject, Competitor) else numbered(subject)
+
+
+def _seat_in(pairing: Pairing, player: Competitor) -> Seat:
+    """Return the player's seat in that match, or raise `Refused` if they are not in it."""
+    if (seat := pairing.seat_of(player)) is None:
+        raise Refused(f"{player.name} is not in match {pairing.number + 1}.")
+    return seat
 
 
 class Rulings:
@@ -48,8 +56,7 @@ class Rulings:
         return self._ruling("remove", label, consequence, lambda o: o.remove(player))
 
     def award(self, pairing: Pairing, player: Competitor) -> Command:
-        if (seat := pairing.seat_of(player)) is None:
-            raise Refused(f"{player.name} is not in match {pairing.number + 1}.")
+        seat = _seat_in(pairing, player)
         label = f"Award match {pairing.number + 1} to {player.name}"
         consequence = "The table marks it as your ruling."
         return self._ruling(f"award {seat}", label, consequence, lambda o: o.award(pairing, seat))
@@ -72,6 +79,10 @@ class Rulings:
             if folded_name(text) in (folded_name(player.name), folded_name(f'"{player.name}"')):
                 return player
         raise Refused(f"Nobody in the tournament is called {quoted(text)}.")
+
+    def player_in(self, pairing: Pairing, name: str) -> Competitor:
+        """Return the player of that name, who must be in that match."""
+        return pairing.players[_seat_in(pairing, self.player_named(name))]
 
     def latest_match_of(self, player: Competitor) -> Pairing:
         """Return the match that the player is in, or else their last."""

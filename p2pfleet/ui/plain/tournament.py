@@ -17,7 +17,7 @@ from p2pfleet.ui.plain.reader import command_named, press
 from p2pfleet.ui.plain.standings import table_of
 from p2pfleet_protocol.game.errors import GameError
 from p2pfleet_protocol.game.typed import bare_word, tidy
-from p2pfleet_protocol.tournament.state import Pairing
+from p2pfleet_protocol.tournament.state import Competitor, Pairing
 
 _SCRIPT_WAIT = 1.0  # seconds
 _WORDS = (
@@ -126,23 +126,25 @@ class PlainOrganiser:
         rulings = self._rulings
         if word == "remove":
             return rulings.removal(rulings.player_named(rest))
-        pairing, name = self._match_in(rest)
+        pairing, player = self._match_in(rest)
         if word != "award":
             return rulings.void(pairing) if word == "void" else rulings.replay(pairing)
-        if not name:
+        if not player:
             raise Refused(f"Say who wins it, as in: award {pairing.number + 1} NAME")
-        return rulings.award(pairing, rulings.player_named(name))
+        return rulings.award(pairing, player)
 
-    def _match_in(self, text: str) -> tuple[Pairing, str]:
-        """Return the match that a text names, and any player's name in it.
+    def _match_in(self, text: str) -> tuple[Pairing, Competitor | None]:
+        """Return the match that a text names, and any player of it whom the text names.
 
         The whole text is tried as a name first, since a name may be a number.
         """
+        rulings = self._rulings
         try:
-            player = self._rulings.player_named(text)
+            player = rulings.player_named(text)
         except Refused:
             pattern = r"(?:match )?#?(\d{1,6})\b[:.,]?(?: to)? ?(.*)"
-            if numbered := re.fullmatch(pattern, text, re.I):
-                return self._rulings.match_numbered(int(numbered[1])), numbered[2]
-            raise
-        return self._rulings.latest_match_of(player), text
+            if not (numbered := re.fullmatch(pattern, text, re.I)):
+                raise
+            pairing = rulings.match_numbered(int(numbered[1]))
+            return pairing, rulings.player_in(pairing, numbered[2]) if numbered[2] else None
+        return rulings.latest_match_of(player), player

@@ -21,7 +21,7 @@ from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import Answers, Ship
-from p2pfleet_protocol.game.typed import fleet_text
+from p2pfleet_protocol.game.typed import fleet_text, parse_fleet
 from tests.app.ui.typist import TINY, Typist, organiser, skip_time
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import squares
@@ -496,6 +496,41 @@ async def test_an_organiser_is_asked_before_a_ruling(home):
         olga.type("remove Ann", "yes")
         await olga.expect("Ann is removed")
         await sitting
+
+
+async def test_a_ruling_with_words_that_do_not_fit_its_match_is_refused(home):
+    async with organiser(home / "olga") as (olga, plan):
+        players = {name: Typist(interactive=True) for name in ("Ann", "Bo", "Cy")}
+        sittings = []
+        for name, typist in players.items():
+            sittings.append(typist.sit(plan, home / name, name, timeout=PATIENCE))
+            await olga.expect(f"{name} has joined")
+        olga.type("start")
+        (resting,) = players.keys() - (await olga.expect(r"Match 1: (\w+) vs (\w+)")).groups()
+        olga.type("void 1 2", f"replay 1 {resting}", "void match 1.", "no")
+        await olga.expect(rf'called "2".\n{resting} is not in match 1.\nVoid match 1\?')
+        for typist in players.values():
+            typist.type("leave")
+        await asyncio.gather(*sittings)
+
+
+async def test_a_host_who_waits_for_a_guest_is_heard(home):
+    ann = Typist("", "leave", interactive=True)
+    outcome = await asyncio.wait_for(ann.sit(HostPlan(TINY, Seat.HOST, None, 0), home), PATIENCE)
+    assert (outcome.state, outcome.failure) == (None, None)
+    assert "Nobody has joined yet" in ann.text
+
+
+async def test_a_fleet_that_is_typed_before_the_guest_comes_is_kept(home):
+    ann, bo = Typist(ANNS, interactive=True), Typist(BOS, interactive=True)
+    anns = ann.sit(HostPlan(TINY, Seat.HOST, None, 0), home)
+    port = int((await ann.expect(r"On the other machine, run: .*:(\d+)"))[1])
+    await ann.expect("That is held")
+    bos = bo.sit(JoinPlan((("127.0.0.1", port),)), home.with_name("bo"), "Bo")
+    await ann.expect("Both fleets are placed")
+    for typist in ann, bo:
+        typist.type("leave")
+    assert (await asyncio.gather(anns, bos))[0].state.fleet == parse_fleet(TINY, ANNS)
 
 
 async def test_hiding_the_fleet_says_so_and_keeps_it_out_of_the_board(home):
