@@ -27,7 +27,10 @@ _CHOICES = {
 
 
 class SettingsForm(FormPage):
-    """A choice takes effect as it is made, and the name when the page is left."""
+    """A choice takes effect as it is made, and the name when the page is left.
+
+    Going back from a name that has just been refused keeps the old one.
+    """
 
     button = "Done"
 
@@ -46,6 +49,7 @@ class SettingsForm(FormPage):
         super().__init__(navigator, "settings", {"name": name, **choices})
         self.first_field = list(self.fields)[-1]
         self._name_at_first = profile.name  # another open menu may change the name meanwhile
+        self._refused_name: str | None = None
 
     def blocks(self) -> list[Block]:
         for id in self.fields.keys() & _CHOICES.keys():  # a key can change one from outside
@@ -53,7 +57,9 @@ class SettingsForm(FormPage):
         return super().blocks()
 
     def back(self) -> Command:
-        return replace(super().back(), run=self.submit)
+        back = super().back()
+        refused = self.fields["name"].value == self._refused_name
+        return back if refused else replace(back, run=self.submit)
 
     def put(self, id: str, value: Any) -> None:
         super().put(id, value)
@@ -65,5 +71,6 @@ class SettingsForm(FormPage):
             if (typed := self.fields["name"].value) != self._name_at_first:
                 self.profile.rename(typed)
         except (GameError, Failure) as error:
+            self._refused_name = typed
             raise Refused(error, "name") from error
         self.stack.close(self)

@@ -254,6 +254,18 @@ async def test_the_menu_does_not_call_a_match_kept_once_its_files_are_gone(home)
         assert red.page.message.text.startswith("The match cannot be resumed")
 
 
+async def test_settings_can_be_left_once_a_name_has_been_refused_and_keep_the_old_one(home):
+    save_settings(home, Settings("Ann"))
+    async with at(home, name=None) as ann:
+        ann.press("settings")
+        ann.fill(name="x" * 25)
+        ann.press("back")
+        assert "at most 24 characters" in ann.page.message.text
+        ann.press("back")
+        assert isinstance(ann.page, MenuPage)
+    assert load_settings(home) == Settings("Ann")
+
+
 async def test_settings_in_a_second_menu_do_not_undo_a_rename_in_the_first(home):
     save_settings(home, Settings("Ann"))
     async with at(home, name=None) as first, at(home, name=None) as second:
