@@ -39,6 +39,24 @@ def test_a_cheat_is_dragged_caught_downloaded_and_convicted_again_when_dropped(v
     checker.reads("<b>mine</b>.fleet: cheated.")
 
 
+def test_a_dropped_folder_is_checked_at_every_depth(visit, tmp_path):
+    (inner := tmp_path / "evening" / "later").mkdir(parents=True)
+    (inner / "lie.fleet").write_bytes(LIE.read_bytes())
+    (inner.parent / "fair.fleet").write_bytes(
+        (VECTORS / "format-2/fair-classic.fleet").read_bytes()
+    )
+    (inner.parent / "notes.txt").write_text("not a record")
+    player = visit(serve("verify").address)
+    player.reads("Choose files")
+    session = player.context.new_cdp_session(player.page)
+    data = {"items": [], "files": [str(inner.parent)], "dragOperationsMask": 1}
+    for step in "dragEnter", "dragOver", "drop":
+        session.send("Input.dispatchDragEvent", {"type": step, "x": 300, "y": 300, "data": data})
+    player.reads("lie.fleet: ")
+    verdicts = player.page.locator(".choice b").all_text_contents()
+    assert verdicts == ["fair", "cheated"]
+
+
 def test_chosen_files_get_the_verdict_of_verify_even_if_they_are_huge(visit, tmp_path):
     (huge := tmp_path / "huge.fleet").write_bytes(LIE.read_bytes() + bytes(3 * MOST_READ))
     program = serve("verify", LIE)
