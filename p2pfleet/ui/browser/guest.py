@@ -22,6 +22,7 @@ from p2pfleet.start.phones import PhonePlayers, public_key_of
 from p2pfleet.store.phones import PhoneFile
 from p2pfleet.ui.browser.phone_seat import PhoneSeat
 from p2pfleet.ui.browser.scene import Scene, Text
+from p2pfleet.ui.browser.seat import PageSeat
 from p2pfleet.ui.browser.server import PageServer
 from p2pfleet.wording import parse_own_name
 from p2pfleet_protocol.encoding import digest
@@ -32,6 +33,7 @@ from p2pfleet_protocol.tournament.state import Competitor
 _NUMBER_DIGITS = 12
 _LOOK_EVERY = 0.25  # seconds between looks for a ruling after the end
 _TROUBLE = "The organiser's computer had trouble with your seat. Ask the organiser."
+_TOO_MANY = "Too many players have entered from your address, so join the organiser's own Wi-Fi."
 
 
 class Room(Protocol):
@@ -48,6 +50,8 @@ class Room(Protocol):
     def stranded(self) -> list["Guest"]: ...
 
     def dismiss(self, guest: "Guest") -> None: ...
+
+    def has_had_its_share(self, page: PageSeat) -> bool: ...
 
 
 class Guest(PhoneSeat):
@@ -166,6 +170,8 @@ class Guest(PhoneSeat):
             return
         if refusal := self._players.objection_to(name := parse_own_name(typed)):
             raise Refused(refusal_sentence(refusal), "name")
+        if self._room.has_had_its_share(self.page):
+            raise Refused(_TOO_MANY)
         try:
             self._save(file := self._players.new_player(name))
         except Failure as failure:  # its sentence names a path of this machine

@@ -16,8 +16,11 @@ from p2pfleet.ui.browser.guest import Guest
 from p2pfleet.ui.browser.lan import LanListener
 from p2pfleet.ui.browser.seat import PageSeat, Reason, TurnedAway
 from p2pfleet.ui.browser.server import PageServer
+from p2pfleet_protocol.tournament.log import MAX_PLAYERS
 
 MOST_UNNAMED = 72  # pages at the entrance: a full tournament that scans at once, and a few more
+# One phone cannot fill the roster, though a large party can still come through one router or proxy.
+MOST_FROM_ONE_ADDRESS = MAX_PLAYERS // 2
 FAREWELL = 15.0  # seconds that it stays after the end, for pages that lack the final table
 _TICK = 0.25  # seconds
 _OPEN_FILES = 2048  # each phone has a socket, two locks and a few connections
@@ -33,7 +36,6 @@ class PhoneRoom:
         self.server = PageServer(door=self._let_in)
         self.phones: list[Guest] = []
         self._services = services
-        self._came_from: dict[Guest, str] = {}
         self._code = players.folder.code() or random_code()
         self._stood_still = False
         self._organiser_may_play = False
@@ -71,8 +73,13 @@ class PhoneRoom:
     def dismiss(self, guest: Guest) -> None:
         """Forget a page that has no name."""
         self.phones.remove(guest)
-        self._came_from.pop(guest, None)
         self.server.remove(guest.page)
+
+    def has_had_its_share(self, page: PageSeat) -> bool:
+        """Say whether the machine that a page is on holds as many places as one machine may."""
+        named = (one for one in self.phones if one.file and not (one.player and one.player.removed))
+        held = sum(one.page.came_from == page.came_from for one in named)
+        return page.distant and held >= MOST_FROM_ONE_ADDRESS
 
     async def attend(self, changed: Callable[[], None]) -> None:
         """Look after the phones until cancelled. A seat's unexpected exception is raised here."""
@@ -103,19 +110,19 @@ class PhoneRoom:
         self.phones.append(guest)
         self.server.seats.append(guest.page)
 
-    def _let_in(self, hello: PageHello, peer: str) -> PageSeat:
+    def _let_in(self, hello: PageHello) -> PageSeat:
         """Give a page with the code a seat at the entrance.
 
         If that is crowded, the address that has the most pages there loses its oldest.
         """
         if not brings(hello, self._code):
             raise TurnedAway(Reason.WRONG_CODE)
-        unnamed = {one: self._came_from.get(one, "") for one in self.phones if not one.file}
+        unnamed = {one: one.page.came_from for one in self.phones if not one.file}
         if len(unnamed) >= MOST_UNNAMED:
             pages = Counter(unnamed.values())
             self.dismiss(max(unnamed, key=lambda one: pages[unnamed[one]]))
         self._add(guest := Guest(self._services, self))
-        self._came_from[guest], guest.page.admission.holder = peer, digest(hello.keys[0])
+        guest.page.admission.holder = digest(hello.keys[0])
         return guest.page
 
     def _keep_in_step(self) -> None:

@@ -74,7 +74,8 @@ class PageSeat:
         self.admission, self.portable = admission, portable
         self.present = self.hidden = False
         self.reached_at: tuple[str, int] | None = None  # the address that its page last came to
-        self.distant = False  # it came from another machine
+        self.came_from = ""  # the IP address that its page last came from
+        self.distant = False  # that is another machine's
         self._occupant, self._loop = occupant, asyncio.get_running_loop()
         self._tab: str | None = None
         self._last_serial = 0  # of the input that was last acted on

@@ -33,11 +33,11 @@ CLOSE_TIMEOUT = 1.0  # seconds
 
 T = TypeVar("T")
 
-Door = Callable[[PageHello, str], PageSeat]
-"""Gives a seat to a page that has none, given its hello and its address, or raises `TurnedAway`."""
+Door = Callable[[PageHello], PageSeat]
+"""Gives a seat to a page that has none, or raises `TurnedAway`."""
 
 
-def _no_door(hello: PageHello, peer: str) -> PageSeat:
+def _no_door(hello: PageHello) -> PageSeat:
     raise TurnedAway(Reason.NO_SEAT)
 
 
@@ -164,7 +164,7 @@ class PageServer:
         is_new = self._seat_of(hello.keys[0]) is None
         by_code = is_new and any(seat.admission.redeem(hello) for seat in self.seats)
         key = next(filter(self._seat_of, hello.keys), hello.keys[0])
-        seat = self._seat_of(key) or self._door(hello, request.remote or "")
+        seat = self._seat_of(key) or self._door(hello)
         _note_route(seat, request, reached)
         seat.enter(hello.tab, by_code=by_code)
         return _json(msgspec.json.encode({"key": key, "portable": seat.portable}))
@@ -193,7 +193,8 @@ class PageServer:
 
 
 def _note_route(seat: PageSeat, request: web.BaseRequest, reached: Address) -> None:
-    seat.reached_at, seat.distant = reached, request.remote != reached[0]
+    seat.reached_at, seat.came_from = reached, request.remote or ""
+    seat.distant = request.remote != reached[0]
 
 
 def _hosts(address: Address) -> list[str]:

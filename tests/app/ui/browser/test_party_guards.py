@@ -174,6 +174,25 @@ async def test_one_who_crowds_the_entrance_displaces_only_their_own_pages(
         await typing.until("as Bo.")
 
 
+async def test_one_phone_cannot_fill_the_roster(http, home, move_to, monkeypatch):
+    monkeypatch.setattr(room, "MOST_FROM_ONE_ADDRESS", 2)
+    one, other = (aiohttp.TCPConnector(local_addr=(f"127.0.0.{n}", 0)) for n in (8, 9))
+    async with (
+        party(http, home) as cup,
+        aiohttp.ClientSession(connector=one) as greedy,
+        aiohttp.ClientSession(connector=other) as honest,
+    ):
+        for name in "Ann", "Bo":
+            await cup.enter(name, greedy)
+        await give_name(third := await cup.scan(greedy), "Cy")
+        await third.until("Too many players have entered from your address")
+        await cup.enter("Di", honest)
+        assert [player.name for player in cup.tournament.roster] == ["Ann", "Bo", "Di"]
+        cup.model.do(lambda organiser: organiser.remove(cup.tournament.players[0]))
+        await give_name(third, "Cy")
+        await third.until("as Cy.")
+
+
 async def test_a_phone_downloads_its_own_matches_and_no_others(http, home, monkeypatch):
     monkeypatch.setattr("p2pfleet.model.match.sitting.RESULT_TIME", 0)
     async with party(http, home, rounds=1) as cup:
