@@ -8,7 +8,7 @@ from p2pfleet.model.match.narration import seconds_left, time_text
 from p2pfleet.model.match.sitting import Sitting
 from p2pfleet.model.match.state import Match
 from p2pfleet.model.match.typed_draft import TypedDraft
-from p2pfleet.play.events import BetweenMatches, Event, Hosting, Progress, Seated
+from p2pfleet.play.events import BetweenMatches, Event, Progress, Seated
 from p2pfleet.ui.plain.console import YES_OR_NO, Console, no_echo
 from p2pfleet.ui.plain.grids import battle_lines, likeliest
 from p2pfleet.ui.plain.prompt import Prompt, with_pointer_to_help
@@ -38,9 +38,7 @@ class PlainPlayer:
         return self._sitting.match
 
     def show(self, event: Event) -> None:
-        if isinstance(event, Hosting):
-            self._prompt.listen_between_moves(self._console.interactive)
-        elif isinstance(event, Seated):
+        if isinstance(event, Seated):
             elsewhere = event.state.remote or self._sitting.phone is not None
             self._prompt.listen_between_moves(self._console.interactive and elsewhere)
         elif isinstance(event, BetweenMatches):

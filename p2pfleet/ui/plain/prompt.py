@@ -22,7 +22,6 @@ from p2pfleet_protocol.game.errors import GameError, UnknownWord
 from p2pfleet_protocol.game.typed import bare_word, parse_squares
 
 _IGNORING = "Lines are ignored, since they may have come too late. Give an empty line to go on."
-_NOBODY_YET = "Nobody has joined yet. Type leave to stop waiting."
 
 
 def with_pointer_to_help(error: GameError, text: str = "") -> str:
@@ -111,6 +110,7 @@ class Prompt:
 
     async def _out_of_turn(self) -> None:
         say, match = self._console.say, self._sitting.match
+        assert match
         while None not in self._held:
             line = await self._console.read()
             word = line and bare_word(line)
@@ -123,7 +123,7 @@ class Prompt:
                 say("Nothing is held now.")
                 self.forget_pending()
             elif word == "" and not self._stack.asking:
-                say(time_text(match.keyboard) if match else _NOBODY_YET)
+                say(time_text(match.keyboard))
             elif (done := await self._obey(line)) is Wish.RESIGN:
                 self._held.clear()
                 say("You will resign at your next move.")

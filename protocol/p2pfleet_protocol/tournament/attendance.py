@@ -83,5 +83,8 @@ class Attendance:
             self._idle.discard(player)
             self.expect([player])
 
+    def forget_idleness(self) -> None:
+        self._idle.clear()
+
     def _expected(self) -> list[Competitor]:
         return [player for player in self._tournament.roster if player not in self._not_expected]

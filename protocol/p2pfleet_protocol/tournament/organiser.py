@@ -247,7 +247,7 @@ class Organiser:
         self._check_not_replayed(pairing)
         if gone := [player for player in pairing.players.values() if player.removed]:
             raise NotAllowed(f"{gone[0].name} has been removed.")
-        if idle := [player for player in pairing.players.values() if player in self.idle]:
+        if idle := list(filter(self._attendance.is_idle, pairing.players.values())):
             raise NotAllowed(f"{idle[0].name} counts as away. Wait until they are back.")
         self._rule(pairing, None)
         self._write(Replayed(pairing.number))
@@ -291,6 +291,8 @@ class Organiser:
         self._effects.append(ReplaceLog(tournament.log) if upgrades else ExtendLog(entry, fact))
         self._switchboard.broadcast(Logged(len(tournament.entries) - 1, entry))
         self._matches.open(self._stopwatch.time)
+        if tournament.champion:  # nobody can say that they are back, but a replay may need them
+            self._attendance.forget_idleness()
         self._wait_for_no_idle_player()
 
     def _decide(self, result: Decided) -> None:

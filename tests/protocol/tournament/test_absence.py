@@ -224,6 +224,14 @@ def test_no_replay_waits_for_an_idle_player():
     assert second.replayed
 
 
+def test_a_final_that_was_lost_through_idleness_can_be_replayed():
+    (room := begun(2)).guest("Ann").leave_three_turns_to_the_clock()
+    (final,) = room.run(1).tournament.pairings
+    assert room.tournament.champion.name == "Bo"
+    room.do(room.organiser.replay(final))
+    assert room.run(1).tournament.pairings[1].result is None
+
+
 def test_a_move_of_their_own_starts_the_count_of_idle_turns_again():
     ann = (room := begun(2)).guest("Ann")
     for _ in range(3):
