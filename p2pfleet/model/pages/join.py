@@ -212,8 +212,9 @@ class JoinPage(OwnPage):
         self.navigator.start(self._plan)
         if self.stack.top is not self:  # the player is asked for their name, and may come back
             self.tell(Line(""))
-        elif self.stack.front_end.has_screen:
-            self.tell(Line(f"Connecting to {place(self._plan.addresses[0])}…", "text"))
+        elif (front_end := self.stack.front_end).has_screen or front_end.attended:
+            way_out = "" if front_end.has_screen else " Ctrl-C stops."
+            self.tell(Line(f"Connecting to {place(self._plan.addresses[0])}…{way_out}", "text"))
 
     def _ask_code(self, why: CodeWanted, request: str) -> None:
         self._needs_code, self.busy = True, False

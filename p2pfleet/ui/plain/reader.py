@@ -36,6 +36,10 @@ def dead_end(navigation: Navigation, page: Page) -> DeadEnd | None:
     return None if script_answers else page.dead_end
 
 
+def _means_back(line: str) -> bool:
+    return bare_word(line) == "back" or is_leave(line)
+
+
 def command_named(page: Page, words: list[str]) -> Command | None:
     """Return the page's command whose id or label is those words."""
     typed = " ".join(words)
@@ -160,7 +164,7 @@ class PageReader(Generic[P]):
             await self._listed[word].pick()
         elif chosen is not None:
             await items[chosen].pick()
-        elif word == "back" or is_leave(line):
+        elif _means_back(line):
             await press(self.console, page, page.back())
         elif entries and not word.isdecimal():
             page.stack.attempt(page, partial(entries[0].submit, line))
@@ -198,7 +202,7 @@ class PageReader(Generic[P]):
             elif isinstance(block, Entry) and block.id == id:
                 if (line := await self._ask(block.prompt)) is None:
                     return
-                if is_leave(line):
+                if _means_back(line):
                     await press(self.console, page, page.back())
                 else:
                     page.stack.attempt(page, partial(block.submit, line))
@@ -210,7 +214,9 @@ class PageReader(Generic[P]):
             usual = values.index(field.value) if field.value in values else None
             if (chosen := await console.choose(f"{field.label}?", labels, usual)) is not None:
                 form.put(id, values[chosen])
-        elif typed := await console.ask(f"{field.label}? Enter keeps it as it is."):
-            form.put(id, typed)
+        else:
+            typed = await console.ask(f"{field.label}? Enter keeps it as it is.")
+            if typed and not _means_back(typed):
+                form.put(id, typed)
         if explained := form.explain(id):
             console.tell(explained)

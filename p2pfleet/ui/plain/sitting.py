@@ -13,6 +13,7 @@ from p2pfleet.play.events import (
     BetweenMatches,
     Contact,
     Event,
+    Hosting,
     LinkStatus,
     OrganiserMissing,
     PhoneStatus,
@@ -75,7 +76,7 @@ class PlainSitting:
         if isinstance(event, Seated):
             self._stop_asking()
         elif isinstance(event, BetweenMatches | OrganiserMissing) or (
-            isinstance(event, PhoneStatus) and not match
+            isinstance(event, Hosting | PhoneStatus) and not match
         ):
             self._follow_wait()
         elif match and event is Progress.FINISHED:
@@ -122,8 +123,10 @@ class PlainSitting:
             elif self._sitting.waiting:
                 self._say_table()
                 self._console.say("Enter shows the table. Type leave to stop, keeping your place.")
-            else:
+            elif self._sitting.phone:
                 self._console.say("The phone is not here yet. Type new code, or leave.")
+            else:
+                self._console.say("Nobody has joined yet. Wait for them, or type leave.")
 
     def _say_table(self) -> None:
         waiting = self._sitting.waiting

@@ -1,6 +1,7 @@
 """Watching in lines: one match move by move, or the results of them all."""
 
 from p2pfleet.model.navigation import Navigation
+from p2pfleet.model.page import Page
 from p2pfleet.model.pages.hall import ProjectorPage
 from p2pfleet.model.pages.watch import FollowPage
 from p2pfleet.model.watching import event_lines, link_text, outcome_text, players_text
@@ -15,11 +16,22 @@ from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.session.effects import Began, Progress
 
 
+async def _offer_to_stop(console: Console, navigation: Navigation, page: Page, doing: str) -> None:
+    """Say how to stop, and wait for a line that leads back to the menu, if there is one."""
+    if not navigation.has_menu:
+        console.say(f"{doing} Ctrl-C stops.")
+    elif await console.ask(f"{doing} Enter stops.") is None:
+        navigation.quit()
+    else:
+        await press(console, page, page.back())
+
+
 class PlainWatcher:
-    """Tells one host's matches move by move. It reads no input."""
+    """Tells one host's matches move by move."""
 
     def __init__(self, console: Console, navigation: Navigation, page: FollowPage) -> None:
-        self._console, self._model = console, page.model
+        self._console, self._navigation, self._page = console, navigation, page
+        self._model = page.model
         self._notice = page.model.notice
         page.on_event = self._tell
 
@@ -29,7 +41,8 @@ class PlainWatcher:
             self._console.tell(self._notice)
 
     async def listen(self) -> None:
-        pass
+        if self._console.interactive:
+            await _offer_to_stop(self._console, self._navigation, self._page, "Watching.")
 
     def _tell(self, watched: Watched, event: WatchEvent) -> None:
         audit, console = watched.audit, self._console
@@ -50,13 +63,8 @@ class PlainProjector:
         page.on_event = self._tell
 
     async def listen(self) -> None:
-        """Wait for a line that leads back to the menu, if there is one to go back to."""
-        if not self._navigation.has_menu:
-            self._console.say("Watching every match that allows it. Ctrl-C stops.")
-        elif await self._console.ask("Watching every match that allows it. Enter stops.") is None:
-            self._navigation.quit()
-        else:
-            await press(self._console, self._page, self._page.back())
+        doing = "Watching every match that allows it."
+        await _offer_to_stop(self._console, self._navigation, self._page, doing)
 
     def _tell(self, watched: Watched, event: WatchEvent) -> None:
         audit, say = watched.audit, self._console.say

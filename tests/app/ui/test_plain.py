@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import socket
 from contextlib import nullcontext
 from dataclasses import replace
 from unittest.mock import patch
@@ -15,13 +16,13 @@ from p2pfleet.model.pages.replay import ReplayPage
 from p2pfleet.model.profile import Profile
 from p2pfleet.model.replay import ReplayModel
 from p2pfleet.start.plans import FriendPlan, HostPlan, JoinPlan, Options, PlayPlan, ResumePlan
-from p2pfleet.store.settings import Settings, save_settings
+from p2pfleet.store.settings import Settings, load_settings, save_settings
 from p2pfleet.ui.plain import player
 from p2pfleet_protocol.fairplay.record import audit
 from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.game.presets import CLASSIC, PRESETS, name_ships
 from p2pfleet_protocol.game.rules import Answers, Ship
-from p2pfleet_protocol.game.typed import fleet_text, parse_fleet
+from p2pfleet_protocol.game.typed import fleet_text
 from tests.app.ui.typist import TINY, Typist, organiser, skip_time
 from tests.protocol.fairplay.make_vectors import VECTORS
 from tests.support.duel import squares
@@ -251,11 +252,13 @@ def test_a_late_line_does_not_act_for_the_other_player(home, late):
 
 async def seated(home, **terms):
     """Ann waits at a terminal for Bo, who has pasted her whole line at the code prompt."""
-    ann, bo = Typist(ANNS, interactive=True), Typist(interactive=True)
+    ann, bo = Typist(interactive=True), Typist(interactive=True)
     anns = ann.sit(HostPlan(TINY, Seat.GUEST, "123456", 0, **terms), home)
     line = await ann.expect(r"On the other machine, run: .*:(\d+).*")
     bo.type(line[0], BOS)
     bos = bo.sit(JoinPlan((("127.0.0.1", int(line[1])),)), home.with_name("bo"), "Bo")
+    await ann.expect("Place your fleet")
+    ann.type(ANNS)
     await bo.expect("Your turn")
     await ann.expect("Both fleets are placed")
     assert ann.text.count("Bo is ready") == 1
@@ -515,22 +518,29 @@ async def test_a_ruling_with_words_that_do_not_fit_its_match_is_refused(home):
 
 
 async def test_a_host_who_waits_for_a_guest_is_heard(home):
-    ann = Typist("", "leave", interactive=True)
+    ann = Typist("resign", "leave", interactive=True)
     outcome = await asyncio.wait_for(ann.sit(HostPlan(TINY, Seat.HOST, None, 0), home), PATIENCE)
     assert (outcome.state, outcome.failure) == (None, None)
     assert "Nobody has joined yet" in ann.text
 
 
-async def test_a_fleet_that_is_typed_before_the_guest_comes_is_kept(home):
-    ann, bo = Typist(ANNS, interactive=True), Typist(BOS, interactive=True)
-    anns = ann.sit(HostPlan(TINY, Seat.HOST, None, 0), home)
-    port = int((await ann.expect(r"On the other machine, run: .*:(\d+)"))[1])
-    await ann.expect("That is held")
-    bos = bo.sit(JoinPlan((("127.0.0.1", port),)), home.with_name("bo"), "Bo")
-    await ann.expect("Both fleets are placed")
-    for typist in ann, bo:
-        typist.type("leave")
-    assert (await asyncio.gather(anns, bos))[0].state.fleet == parse_fleet(TINY, ANNS)
+async def test_a_guest_is_told_whom_they_wait_for_and_how_to_stop(home):
+    bo = Typist(interactive=True)
+    with socket.socket(type=socket.SOCK_DGRAM) as silent:
+        silent.bind(("127.0.0.1", 0))
+        sitting = bo.sit(JoinPlan((silent.getsockname(),)), home, timeout=PATIENCE)
+        await bo.expect(r"Connecting to .*127\.0\.0\.1.* Ctrl-C stops")
+        bo.navigation.quit()
+        await sitting
+
+
+@pytest.mark.parametrize("word", ["back", "Leave"])
+async def test_a_word_for_going_back_is_never_taken_for_a_name(home, word):
+    save_settings(home, Settings("Ann"))
+    ann = Typist("settings", "rename", word, "back", None, interactive=True)
+    await ann.sit(None, home, None)
+    assert "Rename? Enter keeps" in ann.text
+    assert load_settings(home).name == "Ann"
 
 
 async def test_hiding_the_fleet_says_so_and_keeps_it_out_of_the_board(home):
