@@ -89,7 +89,7 @@ WORDS = {
         "Show the moved fleet",
         "Show the real fleet",
         (
-            "The computer hashed what you showed. That is not the hash that you locked.",
+            "The computer hashed what you showed, and did not get the hash that you locked.",
             "One square changes the whole hash. Nobody can find a second fleet that fits.",
         ),
         "The fleet and the salt that you showed give the very hash that you sent at the start.",
@@ -138,7 +138,9 @@ def outcome(attempt: Attempt) -> Scene:
         moral = "Your program signs every move, so anyone can check this. A cheat can only lose."
     else:
         headline, why = "Accepted. You played fair", [words.why_accepted]
-        moral = "The rest was played for you. An honest player can win or lose. A cheat only loses."
+        moral = (
+            "Other moves were made for you. An honest player may win or lose. A cheat always loses."
+        )
     return Scene(headline, [*(_filled(attempt, one) for one in why), moral], _evidence(attempt))
 
 
@@ -179,9 +181,9 @@ def _evidence(attempt: Attempt) -> Working:
         assert working
         return replace(working, heading="Your commitment")
     return Working(
-        "Checking a true proof ends on the number that it starts from",
+        "If a proof is true, its check starts and ends on one number",
         [Figure("Starts", ring.start, True), Figure("Ends", ring.end, True)],
-        "They match, and no envelope was opened."
+        "They match, and no sealed square was opened."
         if ring.start == ring.end
         else "They differ, so your proof is false.",
     )

@@ -24,12 +24,13 @@ def battle_prompt(sitting: Sitting, match: Match, *, may_fire: bool) -> Line:
     if aim.salvos:
         target += f"   {len(aim.marks)} of {aim.allowance} marked"
         keys = ": Enter fires" if len(aim.marks) == aim.allowance else ""
-    if may_fire and sitting.front_end.is_phone and not (aim.armed or aim.salvos or aim.typed):
-        return Line("Your turn", "accent", loud=True)  # a finger needs no cursor to start from
+    # A finger needs no cursor to start from, so a phone names a square only once it is tapped.
+    aimed = not sitting.front_end.is_phone or aim.armed or aim.salvos or aim.typed
     if may_fire:
-        text = f"{keyboard.whose(keyboard.seat)} turn ▸ {target}"
+        text = f"{keyboard.whose(keyboard.seat)} turn" + (f" ▸ {target}" if aimed else "")
         return Line(text, "accent", loud=True, keys=keys)
-    return _delay(sitting, match) or Line(f"{_awaited(match)} ▹ you aim at {target}", keys=keys)
+    text = _awaited(match) + (f" ▹ you aim at {target}" if aimed else "")
+    return _delay(sitting, match) or Line(text, keys=keys)
 
 
 def overdue_line(match: Match) -> Line:

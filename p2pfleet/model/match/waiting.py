@@ -84,8 +84,8 @@ class Wait:
     @property
     def between_rounds(self) -> bool:
         """Whether one round is over, and the next needs nothing from this player."""
-        begun = bool(self._tournament.rounds)
-        return begun and not (self._playing or self.over or self.idle or self.countdown)
+        running = self.connected and bool(self._tournament.rounds)
+        return running and not (self._playing or self.over or self.idle or self.countdown)
 
     @property
     def still_playing(self) -> list[str]:

@@ -123,3 +123,5 @@ async def test_between_rounds_a_player_is_told_that_the_next_needs_nothing_from_
     assert soon not in ann.shown
     ann.hear(Decided(1, Seat.HOST, Basis.AWARD, None))
     assert soon in ann.shown
+    ann.hear(contact=Contact.SILENT)
+    assert soon not in ann.shown

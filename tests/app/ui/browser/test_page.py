@@ -141,6 +141,14 @@ def test_a_phone_places_and_fires_by_touch_with_all_in_view(visit):
     assert host.finish() == 0
 
 
+def test_the_shortest_phone_shows_how_to_fire_and_then_the_latest_shot(visit):
+    phone = visit(serve("play", "--first", "host", "--fleet", "random").address, PHONE)
+    phone.page.set_viewport_size({"width": 320, "height": 454})
+    phone.at("battle").page.locator(".deck .input-hint").wait_for()
+    phone.fire("A1")
+    phone.page.locator(".deck .log li", has_text="fired at").first.wait_for()
+
+
 def test_a_salvo_whose_hits_are_only_counted_lands_as_smoke_and_tells_the_count(visit):
     rules = *SMALL, "--shots", "3", "--answers", "count", "--first", "guest", "--fleet", FLEET
     host = Program("play", "--friend", "Bo", "--phone", *rules, stdin=None)

@@ -92,6 +92,17 @@ async def test_the_phone_can_do_nothing_of_the_hosts(http, home):
         assert str(home) not in words(phone.scenes)
 
 
+async def test_a_phone_names_no_square_until_one_is_tapped(http, home):
+    async with with_phone(http, home, RULES) as (host, phone):
+        await placed(host, phone)
+        await phone.until(lambda scene: scene["prompt"][0]["text"] == "Ann's turn")
+        await host.fire("E5")
+        await phone.has_turn()
+        assert phone.scene["prompt"][0]["text"] == "Your turn"
+        await phone.wish("click", square=square("E1"))
+        await phone.until("Your turn ▸ E1")
+
+
 async def test_a_wish_that_comes_twice_or_late_fires_nothing(http, home):
     async with with_phone(http, home, RULES) as (host, phone):
         await placed(host, phone)
