@@ -239,16 +239,19 @@ class OrganiserModel:
 
     def _opening_lines(self) -> list[Line]:
         assert self.table
-        hosting, lines = self.hosting, [f"{self.table.title}, kept in {self.plan.folder}"]
+        lines = [f"{self.table.title}, kept in {self.plan.folder}"]
         if self.over:
             return [Line(lines[0], plain_only=True), *self._ending_lines()]
-        assert hosting
-        lobby = Lobby(hosting, tournament=True, beside_phones=bool(self.phones))
-        lines += [self.table.rules_text, lobby.code_sentence, *lobby.command_sentences]
+        lines += [self.table.rules_text, *self._how_to_join()]
         if self.tournament.players:
             lines += [f"Taking it up: {self.table.headline}"]
         lines += ["Waiting for players."] if self.in_lobby else self.round_lines[1:]
         return [Line(text, plain_only=True) for text in lines]
+
+    def _how_to_join(self) -> list[str]:
+        assert self.hosting
+        lobby = Lobby(self.hosting, tournament=True, beside_phones=bool(self.phones))
+        return [lobby.code_sentence, *lobby.command_sentences]
 
     def _presence_lines(self, before: Presence) -> list[Line]:
         now = self.presence
@@ -276,7 +279,12 @@ class OrganiserModel:
             case Decided(number) if not tournament.pairings[number].replayed:
                 return [Line(numbered(tournament.pairings[number]), "text")]
             case Replayed(number):
-                return [Line(numbered(tournament.pairings[number]), "accent")]
+                pairing = tournament.pairings[number]
+                # After the end the players have gone, and the code may be a new one.
+                all_here = self.presence.present >= set(pairing.players.values())
+                way_in = [] if all_here else self._how_to_join()
+                told = (Line(text, plain_only=True) for text in way_in)
+                return [Line(numbered(pairing), "accent"), *told]
             case Concluded():
                 return self._ending_lines()
         return []

@@ -269,3 +269,13 @@ def test_a_ruling_after_the_end_changes_the_champion_and_the_page(cup, home):
     assert json.loads(invoke("standings", cup, "--json").output)["champion"] == "Cy"
     assert "Cy is the champion" in (cup / "tournament.html").read_text("utf-8")
     assert not list(Store(home).live.iterdir())
+
+
+def test_a_replay_after_the_end_tells_the_code_with_which_to_join_again(cup, home):
+    Store(home).disk.write(home / "identity.key", ORGANISER.private_bytes_raw())
+    organiser = Program("tournament", cup, "--port", 0, stdin=None)
+    organiser.type("replay 7\n")
+    guest = Program(*organiser.join_arguments, "--auto", "easy", "--name", "Zoe", home=home / "zoe")
+    # The code gets a stranger as far as the roster, which takes nobody new during a play-off.
+    assert (guest.finish(), "That tournament is over" in guest.err) == (1, True)
+    organiser.kill()
