@@ -20,17 +20,16 @@ def battle_prompt(sitting: Sitting, match: Match, *, may_fire: bool) -> Line:
         return line
     if match.state.resigning:
         return Line("You resign as soon as it is your move.", "accent")
-    target, keys = f"{aim.typed}▏" if aim.typed else square_name(aim.cursor), ""
-    if aim.salvos:
-        target += f"   {len(aim.marks)} of {aim.allowance} marked"
-        keys = ": Enter fires" if len(aim.marks) == aim.allowance else ""
-    # A finger needs no cursor to start from, so a phone names a square only once it is tapped.
-    aimed = not sitting.front_end.is_phone or aim.armed or aim.salvos or aim.typed
+    target = f"{aim.typed}▏" if aim.typed else square_name(aim.cursor)
+    # A finger needs no cursor, so a phone names only a square that one more tap would fire at.
+    named = not sitting.front_end.is_phone or aim.typed or (aim.armed and not aim.salvos)
+    count = f"   {len(aim.marks)} of {aim.allowance} marked" if aim.salvos else ""
+    keys = ": Enter fires" if aim.salvos and len(aim.marks) == aim.allowance else ""
     if may_fire:
-        text = f"{keyboard.whose(keyboard.seat)} turn" + (f" ▸ {target}" if aimed else "")
-        return Line(text, "accent", loud=True, keys=keys)
-    text = _awaited(match) + (f" ▹ you aim at {target}" if aimed else "")
-    return _delay(sitting, match) or Line(text, keys=keys)
+        text = f"{keyboard.whose(keyboard.seat)} turn" + (f" ▸ {target}" if named else "")
+        return Line(text + count, "accent", loud=True, keys=keys)
+    text = _awaited(match) + (f" ▹ you aim at {target}" if named else "")
+    return _delay(sitting, match) or Line(text + count, keys=keys)
 
 
 def overdue_line(match: Match) -> Line:

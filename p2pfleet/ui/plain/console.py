@@ -61,6 +61,10 @@ def is_leave(line: str) -> bool:
     return " ".join(words_of(line)) in LEAVE_WORDS
 
 
+def is_help(line: str) -> bool:
+    return words_of(line) in (["help"], ["?"])
+
+
 def question_line(question: Question) -> str:
     return f"{question.text} {' '.join(question.consequence.splitlines())} (yes or no)"
 

@@ -16,7 +16,7 @@ from p2pfleet.model.match.sitting import Sitting
 from p2pfleet.model.page import PageStack
 from p2pfleet.play.participant import Wish
 from p2pfleet.ui.plain import queries
-from p2pfleet.ui.plain.console import YES_OR_NO, Console, is_leave, question_line, words_of
+from p2pfleet.ui.plain.console import YES_OR_NO, Console, is_help, is_leave, question_line, words_of
 from p2pfleet.ui.plain.reader import command_named
 from p2pfleet_protocol.game.errors import GameError, UnknownWord
 from p2pfleet_protocol.game.typed import bare_word, parse_squares
@@ -171,7 +171,7 @@ class Prompt:
     async def _runs_word(self, line: str) -> bool:
         sitting, match, console = self._sitting, self._sitting.match, self._console
         page, words = self._stack.pages[0], words_of(line)
-        if words in (["help"], ["?"]):
+        if is_help(line):
             console.say(*queries.help_lines(page, None if sitting.waiting else match))
         elif match and words[:1] in (["say"], ["say:"]):
             commands.say(sitting, match, " ".join(line.split()[1:]))

@@ -11,7 +11,7 @@ from p2pfleet.model.command import Command, Prominence
 from p2pfleet.model.navigation import Navigation
 from p2pfleet.model.page import DeadEnd, Focus, Page
 from p2pfleet.ui.plain.block_text import block_lines
-from p2pfleet.ui.plain.console import Console, is_leave, numbers_text
+from p2pfleet.ui.plain.console import Console, is_help, is_leave, numbers_text
 from p2pfleet.ui.plain.qr import draw_qr
 from p2pfleet_protocol.game.typed import bare_word
 
@@ -183,6 +183,12 @@ class PageReader(Generic[P]):
             self._settled.clear()
         return line
 
+    async def _ask_for_text(self, prompt: str) -> str | None:
+        """Ask for free text, such as a name. A call for help is not taken for the answer."""
+        while (line := await self._ask(prompt)) is not None and is_help(line):
+            self.console.say("Type your answer on one line, or type back.")
+        return line
+
     async def _pick(self, command: Command) -> None:
         chosen: Command | None = command
         if beside := command.beside:
@@ -200,7 +206,7 @@ class PageReader(Generic[P]):
             if isinstance(block, Fields) and id in block.fields:
                 await self._change(block, id)
             elif isinstance(block, Entry) and block.id == id:
-                if (line := await self._ask(block.prompt)) is None:
+                if (line := await self._ask_for_text(block.prompt)) is None:
                     return
                 if _means_back(line):
                     await press(self.console, page, page.back())
@@ -215,7 +221,7 @@ class PageReader(Generic[P]):
             if (chosen := await console.choose(f"{field.label}?", labels, usual)) is not None:
                 form.put(id, values[chosen])
         else:
-            typed = await console.ask(f"{field.label}? Enter keeps it as it is.")
+            typed = await self._ask_for_text(f"{field.label}? Enter keeps it as it is.")
             if typed and not _means_back(typed):
                 form.put(id, typed)
         if explained := form.explain(id):

@@ -535,11 +535,11 @@ async def test_a_guest_is_told_whom_they_wait_for_and_how_to_stop(home):
 
 
 @pytest.mark.parametrize("word", ["back", "Leave"])
-async def test_a_word_for_going_back_is_never_taken_for_a_name(home, word):
+async def test_a_word_for_help_or_for_going_back_is_never_taken_for_a_name(home, word):
     save_settings(home, Settings("Ann"))
-    ann = Typist("settings", "rename", word, "back", None, interactive=True)
+    ann = Typist("settings", "rename", "help", word, "back", None, interactive=True)
     await ann.sit(None, home, None)
-    assert "Rename? Enter keeps" in ann.text
+    assert ann.text.count("Rename? Enter keeps") == 2
     assert load_settings(home).name == "Ann"
 
 

@@ -103,6 +103,12 @@ async def test_a_phone_names_no_square_until_one_is_tapped(http, home):
         await phone.until("Your turn ▸ E1")
 
 
+async def test_a_phone_counts_a_salvos_marks_and_names_no_square(http, home):
+    async with with_phone(http, home, replace(RULES, shots=2)) as (host, phone):
+        await placed(host, phone)
+        await phone.until(lambda scene: scene["prompt"][0]["text"] == "Ann's turn   0 of 2 marked")
+
+
 async def test_a_wish_that_comes_twice_or_late_fires_nothing(http, home):
     async with with_phone(http, home, RULES) as (host, phone):
         await placed(host, phone)
