@@ -43,12 +43,12 @@ class Figure:
 
     @property
     def start(self) -> str:
-        """The value, or only the first digits of a number."""
+        """The first hex digits of a hash, salt or other number. Any other content is whole."""
         return first_digits(self.content) if isinstance(self.content, bytes) else self.content
 
     @property
     def shortened(self) -> str:
-        """The start of the value, with a sign if more follows."""
+        """The same as `start`, with "…" after a number to show that it has been cut."""
         return f"{self.start}…" if self.is_number else self.start
 
 

@@ -83,7 +83,7 @@ class Wait:
 
     @property
     def between_rounds(self) -> bool:
-        """Whether one round is over, and the next needs nothing from this player."""
+        """Whether a round has ended, and the next will start without this player's help."""
         running = self.connected and bool(self._tournament.rounds)
         return running and not (self._playing or self.over or self.idle or self.countdown)
 

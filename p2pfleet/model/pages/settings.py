@@ -27,7 +27,7 @@ _CHOICES = {
 
 
 class SettingsForm(FormPage):
-    """A choice takes effect as it is made, and the name when the page is left.
+    """The page of settings. Choices are saved at once, and the name when the page is left.
 
     Going back from a name that has just been refused keeps the old one.
     """

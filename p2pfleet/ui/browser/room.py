@@ -76,7 +76,7 @@ class PhoneRoom:
         self.server.remove(guest.page)
 
     def has_had_its_share(self, page: PageSeat) -> bool:
-        """Say whether the machine that a page is on holds as many places as one machine may."""
+        """Say whether this page's address has already entered as many players as it may."""
         named = (one for one in self.phones if one.file and not (one.player and one.player.removed))
         held = sum(one.page.came_from == page.came_from for one in named)
         return page.distant and held >= MOST_FROM_ONE_ADDRESS

@@ -184,7 +184,7 @@ class PageReader(Generic[P]):
         return line
 
     async def _ask_for_text(self, prompt: str) -> str | None:
-        """Ask for free text, such as a name. A call for help is not taken for the answer."""
+        """Ask for free text, such as a name. If the player types "help", explain and ask again."""
         while (line := await self._ask(prompt)) is not None and is_help(line):
             self.console.say("Type your answer on one line, or type back.")
         return line

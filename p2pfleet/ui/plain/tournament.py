@@ -134,7 +134,7 @@ class PlainOrganiser:
         return rulings.award(pairing, player)
 
     def _match_in(self, text: str) -> tuple[Pairing, Competitor | None]:
-        """Return the match that a text names, and any player of it whom the text names.
+        """Read a ruling's "7", "7 Ann" or "Ann", and return that match and any named player.
 
         The whole text is tried as a name first, since a name may be a number.
         """

@@ -17,7 +17,7 @@ from p2pfleet_protocol.session.effects import Began, Progress
 
 
 async def _offer_to_stop(console: Console, navigation: Navigation, page: Page, doing: str) -> None:
-    """Say how to stop, and wait for a line that leads back to the menu, if there is one."""
+    """Tell a watcher how to stop. If they came from the menu, go back there at their Enter."""
     if not navigation.has_menu:
         console.say(f"{doing} Ctrl-C stops.")
     elif await console.ask(f"{doing} Enter stops.") is None:
