@@ -17,6 +17,7 @@ from p2pfleet.store.folder import Store
 from p2pfleet.store.players import Players
 from p2pfleet.ui.browser.seat import Reason
 from p2pfleet_protocol.fairplay.commitments import Commitments
+from p2pfleet_protocol.game.battle import Seat
 from p2pfleet_protocol.session.clock import TurnClock
 from p2pfleet_protocol.tournament.log import Basis
 from tests.app.model.person import at, until
@@ -233,17 +234,22 @@ async def test_a_phone_that_leaves_its_turns_to_the_clock_loses_and_may_come_bac
     def is_idle():
         return second in (tabs[player.name] for player in cup.model.presence.idle)
 
+    def noted_clock(seat):
+        clocks[seat] = TurnClock(seat)
+        return clocks[seat]
+
+    clocks = {}
+    monkeypatch.setattr("p2pfleet.play.runner.TurnClock", noted_clock)
     monkeypatch.setattr("p2pfleet_protocol.tournament.client.IDLE_TURNS", 1)
     async with party(http, home) as cup:
         tabs = await cup.started("Ann", "Bo", "Cy")
-        first, second = await in_battle(*cup.pairs(tabs)[0])
+        ((host, guest),) = cup.pairs(tabs)
+        first, second = await in_battle(host, guest)
         await second.fall_silent()
         await first.fire("E5")
-        await until(lambda: any(guest.sitting.grid_player.our_turn for guest in cup.room.phones))
-        due = TurnClock.due
-        monkeypatch.setattr(TurnClock, "due", lambda _: 0)
+        # Only this one clock runs out. The next round may begin at any moment.
+        clocks[Seat.HOST if second is host else Seat.GUEST].due = lambda: 0
         await until(is_idle)
-        monkeypatch.setattr(TurnClock, "due", due)
         await (await second.open()).until("I am back")
         await second.wish("back")
         await until(lambda: not is_idle())
