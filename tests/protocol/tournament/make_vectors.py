@@ -163,6 +163,8 @@ def short_records():
     yield case("false-record-invalid", opened[:-1])
     yield "false-record-where-none-is-named", log_of(*begun, award(0)), {"match-001.fleet": opened}
     yield "false-record-before-a-result", log_of(*begun), {"match-001.fleet": opened[:-1]}
+    newer = opened.replace(b"\x02", b"\x03", 1)  # the first such byte is the header's version
+    yield "false-record-newer", log_of(*begun), {"match-001.fleet": newer}
     others = ("match-000.fleet", "match-0002.fleet", "match-2.fleet")
     yield "records-with-other-names", log_of(*begun), dict.fromkeys(others, opened)
     yield "unsound-record-without-a-pairing", log_of(*begun), {"match-002.fleet": b"junk"}
@@ -262,6 +264,8 @@ def unsound_logs():
         "key-off-the-curve": [Entered("Ann", b"\x02" + bytes(31))],
         "key-of-a-removed-player": [*three, Removed(0), Entered("Di", three[0].key)],
         "sixty-fifth-player": [*crowd[:64], Removed(0), *crowd[64:]],
+        "no-rounds-planned": [*three, Round(0, ((0, 1),), None)],
+        "a-hundred-rounds-planned": [*three, Round(100, ((0, 1),), None)],
         "unknown-kind": [("paused",)],
         "boolean-for-an-integer": [*three, ("removed", True)],
         "integer-for-a-boolean": [("entered", "Ann", three[0].key, 1)],
@@ -291,7 +295,9 @@ def spoiled_logs():
     two, start = log_of(*TWO), founded()
     forged = sign_fact(key_from("Bo"), start.head, SEVEN[1])
     founding = sign_fact(key_from("Bo"), bytes(32), start.founded)
+    assert (signed := sign_fact(ORGANISER, start.head, SEVEN[1])).startswith(b"\x92\xc4")
     for name, log in {
+        "length-in-a-longer-form": start.log + b"\x92\xc5\x00" + signed[2:],
         "signature": start.log + forged,
         "first-signature": log_header(1) + founding,
         "cut-within-an-entry": two[:-1],
@@ -323,6 +329,7 @@ COPIES = {
     "a-wrong-header-alone": ("unsound-wrong-header", "table-removed", True, None),
     "a-forged-entry": ("table-removed", "unsound-signature", True, None),
     "a-forged-first-entry": ("table-removed", "unsound-first-signature", False, None),
+    "an-entry-in-a-longer-form": ("table-removed", "unsound-length-in-a-longer-form", True, None),
     "a-cut-entry": ("table-removed", "unsound-cut-within-an-entry", True, None),
 }
 
