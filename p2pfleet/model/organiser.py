@@ -195,6 +195,15 @@ class OrganiserModel:
         except NotAllowed as refusal:
             raise Refused(refusal) from refusal
 
+    def refusal_by(self, check: Callable[[Organiser], None]) -> str:
+        """Return the reason that one of the organiser's checks gives, or "" if it passes."""
+        try:
+            if self._organising:
+                check(self._organising.organiser)
+        except NotAllowed as refusal:
+            return str(refusal)
+        return ""
+
     def _show(self, event: OrganiserEvent) -> None:
         match event:
             case Moved(pairing, audit, events):

@@ -53,26 +53,26 @@ class Rulings:
     def removal(self, player: Competitor) -> Command:
         consequence = "They cannot come back. Their results stand, and a match in hand is lost."
         label = f"Remove {player.name}"
-        return self._ruling("remove", label, consequence, lambda o: o.remove(player))
+        refusal = self._model.refusal_by(lambda o: o.check_removal(player))
+        return self._ruling("remove", label, consequence, lambda o: o.remove(player), refusal)
 
     def award(self, pairing: Pairing, player: Competitor) -> Command:
         seat = _seat_in(pairing, player)
         label = f"Award match {pairing.number + 1} to {player.name}"
         consequence = "The table marks it as your ruling."
-        return self._ruling(f"award {seat}", label, consequence, lambda o: o.award(pairing, seat))
+        return self._award(f"award {seat}", label, consequence, pairing, seat)
 
     def void(self, pairing: Pairing) -> Command:
         label = f"Void match {pairing.number + 1}"
-        return self._ruling(
-            "void", label, "Neither player scores.", lambda o: o.award(pairing, None)
-        )
+        return self._award("void", label, "Neither player scores.", pairing, None)
 
     def replay(self, pairing: Pairing) -> Command:
         consequence = "It is void, and they play again as soon as both are free."
         if self._model.over:
             consequence = "It is void, and the tournament opens again. Both have to join again."
         label = f"Replay match {pairing.number + 1}"
-        return self._ruling("replay", label, consequence, lambda o: o.replay(pairing))
+        refusal = self._model.refusal_by(lambda o: o.check_replay(pairing))
+        return self._ruling("replay", label, consequence, lambda o: o.replay(pairing), refusal)
 
     def player_named(self, text: str) -> Competitor:
         for player in self._model.tournament.roster:
@@ -98,12 +98,20 @@ class Rulings:
             raise Refused(f"There is no match {number}.")
         return pairings[number - 1]
 
+    def _award(
+        self, id: str, label: str, consequence: str, pairing: Pairing, winner: Seat | None
+    ) -> Command:
+        refusal = self._model.refusal_by(lambda o: o.check_award(pairing))
+        return self._ruling(id, label, consequence, lambda o: o.award(pairing, winner), refusal)
+
     def _ruling(
         self,
         id: str,
         label: str,
         consequence: str,
         action: Callable[[Organiser], list[OrganiserEffect]],
+        refusal: str,
     ) -> Command:
         question = Question(f"{label}?", consequence, id.split()[0].capitalize(), "Change nothing")
-        return Command(id, label, partial(self._model.do, action), question=question)
+        run = partial(self._model.do, action)
+        return Command(id, label, run, refusal=refusal, question=question)

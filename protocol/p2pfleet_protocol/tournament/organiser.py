@@ -224,10 +224,7 @@ class Organiser:
 
     def remove(self, player: Competitor) -> list[OrganiserEffect]:
         """Put a player out for good. Their results stand, and they lose any match in hand."""
-        if player.removed:
-            raise NotAllowed(f"{player.name} has already been removed.")
-        if self.tournament.rounds and len(self.tournament.roster) == 1:
-            raise NotAllowed(f"{player.name} is the only player left.")
+        self.check_removal(player)
         was_over = self.tournament.champion is not None
         for pairing in self.tournament.pairings:
             if pairing.result is None and (seat := pairing.seat_of(player)):
@@ -237,26 +234,38 @@ class Organiser:
 
     def award(self, pairing: Pairing, winner: Seat | None) -> list[OrganiserEffect]:
         """Give a pairing to one seat. With no winner, make it void."""
-        self._check_not_replayed(pairing)
+        self.check_award(pairing)
         was_over = self.tournament.champion is not None
         self._rule(pairing, winner)
         return self._after_a_ruling(was_over)
 
     def replay(self, pairing: Pairing) -> list[OrganiserEffect]:
         """Make a pairing void and have it played again. After the end, this opens the event."""
-        self._check_not_replayed(pairing)
-        if gone := [player for player in pairing.players.values() if player.removed]:
-            raise NotAllowed(f"{gone[0].name} has been removed.")
-        if idle := list(filter(self._attendance.is_idle, pairing.players.values())):
-            raise NotAllowed(f"{idle[0].name} counts as away. Wait until they are back.")
+        self.check_replay(pairing)
         self._rule(pairing, None)
         self._write(Replayed(pairing.number))
         self._attendance.expect(pairing.players.values())
         return self._taken_effects()
 
-    def _check_not_replayed(self, pairing: Pairing) -> None:
+    def check_removal(self, player: Competitor) -> None:
+        """Raise `NotAllowed` if `remove` would."""
+        if player.removed:
+            raise NotAllowed(f"{player.name} has already been removed.")
+        if self.tournament.rounds and len(self.tournament.roster) == 1:
+            raise NotAllowed(f"{player.name} is the only player left.")
+
+    def check_award(self, pairing: Pairing) -> None:
+        """Raise `NotAllowed` if `award` would."""
         if pairing.replayed:
             raise NotAllowed("That pairing has been replayed, so only its replay counts.")
+
+    def check_replay(self, pairing: Pairing) -> None:
+        """Raise `NotAllowed` if `replay` would."""
+        self.check_award(pairing)
+        if gone := [player for player in pairing.players.values() if player.removed]:
+            raise NotAllowed(f"{gone[0].name} has been removed.")
+        if idle := list(filter(self._attendance.is_idle, pairing.players.values())):
+            raise NotAllowed(f"{idle[0].name} counts as away. Wait until they are back.")
 
     def _rule(self, pairing: Pairing, winner: Seat | None) -> None:
         """Write a ruling, after any result that the record proves, so that the log shows both."""

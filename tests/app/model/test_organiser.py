@@ -112,6 +112,18 @@ def test_a_ruling_that_is_confirmed_after_the_last_match_has_ended_is_carried_ou
     at_the_desk(tmp_path, 2, scene)
 
 
+def test_a_ruling_that_cannot_be_made_is_refused_before_its_question_is_asked(tmp_path):
+    async def scene(olga, page, _players):
+        await until(lambda: page.model.presence.idle)
+        (idler,) = page.model.presence.idle
+        replay = page.rulings.replay(page.rulings.latest_match_of(idler))
+        olga.navigation.press(page, replay)
+        assert olga.navigation.asking is None
+        assert page.message.text == "honest 0 counts as away. Wait until they are back."
+
+    at_the_desk(tmp_path, 4, scene, idle=True)
+
+
 async def test_the_form_estimates_the_length_from_the_rules_the_clock_and_the_players(home):
     async with at(home, TournamentForm) as olga:
         assert olga.page.explain("").text.startswith("For 6 players that is 5 rounds: about 50 min")
