@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from p2pfleet.failure import Failure
@@ -95,16 +96,9 @@ def check_files(files: Sequence[File], home: Path, track: Tracker) -> Checked:
         return check_records(records, track)
     with tempfile.TemporaryDirectory() as temporary:
         folders = _lay_out(files, Path(temporary))
-        try:
-            copies = copies_named(list(folders))
-            if copies is None:
-                raise Failure("These files are of several tournaments.", "Check one at a time.")
-            return _check_tournament(copies, records, home, track)
-        except Failure as failure:  # it must name the player's files, and not the temporary ones
-            sentence = failure.sentence
-            for folder, given in folders.items():
-                sentence = sentence.replace(folder + os.sep, given)
-            raise Failure(sentence, failure.hint) from failure
+        if (copies := copies_named(list(map(str, folders)))) is None:
+            raise Failure("These files are of several tournaments.", "Check one at a time.")
+        return _check_tournament(copies, records, home, track, partial(_given_name, folders))
 
 
 def check_named(typed: str, home: Path, player: str | None, track: Tracker) -> Checked:
@@ -185,7 +179,7 @@ def _summaries(
     return list(map(summarise, judge(copies, advance).audits))
 
 
-def _lay_out(files: Sequence[File], place: Path) -> dict[str, str]:
+def _lay_out(files: Sequence[File], place: Path) -> dict[Path, str]:
     """Write each folder that has a log as its owner had it. Returns their old names by the new."""
     by_folder = defaultdict(list)
     for file in files:
@@ -196,7 +190,7 @@ def _lay_out(files: Sequence[File], place: Path) -> dict[str, str]:
         for file in its:
             name, is_log = file.name.removeprefix(given), file.data.startswith(LOG_MAGIC)
             if is_log:
-                folders[str(folder.path)] = given
+                folders[folder.path] = given
             if _OF_A_TOURNAMENT.fullmatch(name):
                 (folder.path / name).write_bytes(file.data)
             elif is_log and folder.log.exists():
@@ -207,9 +201,18 @@ def _lay_out(files: Sequence[File], place: Path) -> dict[str, str]:
     return folders
 
 
+def _given_name(folders: dict[Path, str], path: Path) -> str:
+    """Return the name under which a file was given, if `_lay_out` wrote it, or else its path."""
+    return folders[path.parent] + path.name if path.parent in folders else str(path)
+
+
 def _check_tournament(
-    copies: Sequence[Copy], records: Sequence[GivenRecord], home: Path, track: Tracker
+    copies: Sequence[Copy],
+    records: Sequence[GivenRecord],
+    home: Path,
+    track: Tracker,
+    name_of: Callable[[Path], str] = str,
 ) -> CheckedTournament:
     with tempfile.TemporaryDirectory() as no_cache:
-        standings = check_copies(copies, home, track, cache_in=Path(no_cache))
+        standings = check_copies(copies, home, track, Path(no_cache), name_of)
     return CheckedTournament(standings, [given for given in records if match_of(given.record)])

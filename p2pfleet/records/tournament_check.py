@@ -1,7 +1,7 @@
 """Checking a tournament's files: the organiser's folder, and any other copies beside it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
@@ -42,7 +42,7 @@ class DamagedLog(Failure):
     """Too little of a log can be read to go on."""
 
 
-def damaged_log(path: Path, damage: str | None, hint: str) -> DamagedLog:
+def damaged_log(path: Path | str, damage: str | None, hint: str) -> DamagedLog:
     return DamagedLog(f"The log {path} is damaged: {damage}.", hint)
 
 
@@ -81,11 +81,13 @@ def check_copies(
     home: Path | None = None,
     track: Tracker = untracked,
     cache_in: Path | None = None,
+    name_of: Callable[[Path], str] = str,
 ) -> TournamentStandings:
     """Return the table of the first copy, with all that the others say against it.
 
     The copies that the players of the data folder `home` have kept are consulted as well. Audits
-    that pass are remembered in the data folder, or else in the folder `cache_in`.
+    that pass are remembered in the data folder, or else in the folder `cache_in`. If there is no
+    table to give, it raises `DamagedLog`, which calls each file what `name_of` does.
     """
     first, findings = copies[0], Findings()
     recorded = first.recorded_pairings() if isinstance(first, TournamentFolder) else []
@@ -99,7 +101,8 @@ def check_copies(
     other_logs = {path: read_record(path) for path in others}
     forks = _forks(log, other_logs)
     if not tournament.entries:
-        raise damaged_log(first.log, damage, _hint_without_a_table(forks))
+        named_forks = {name_of(path): twice_at for path, twice_at in forks.items()}
+        raise damaged_log(name_of(first.log), damage, _hint_without_a_table(named_forks))
     if not damage and (beyond := [n for n in recorded if n >= len(tournament.pairings)]):
         name = TournamentFolder(first.path).record_path(beyond[0]).name
         damage = f"it ends before the pairing of {name}"
@@ -182,7 +185,7 @@ def _forks(log: bytes, others: dict[Path, bytes]) -> dict[Path, int]:
     return forks
 
 
-def _hint_without_a_table(forks: dict[Path, int]) -> str:
+def _hint_without_a_table(forks: dict[str, int]) -> str:
     proofs = [
         f"{path} shows that the organiser has signed two different entries "
         f"to follow entry {twice_at - 1}."

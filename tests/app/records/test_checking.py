@@ -103,6 +103,19 @@ def test_a_log_that_cannot_be_read_is_refused_without_a_temporary_path():
         check({"cup/tournament.log": FILES["tournament.log"][:40], "cup/match-001.fleet": RECORD})
 
 
+def test_the_hint_of_that_refusal_names_the_other_log_as_it_was_given():
+    def log(case):
+        return (VECTORS / "tournament-2" / case / "tournament.log").read_bytes()
+
+    files = {
+        "a/tournament.log": log("unsound-newer-header"),
+        "b/tournament.log": log("unsound-illegal-name"),
+    }
+    with pytest.raises(Failure) as refusal:
+        check(files)
+    assert refusal.value.hint.startswith("b/tournament.log shows that the organiser has signed two")
+
+
 def test_a_report_that_is_cut_off_is_known_whatever_its_title_says_and_so_is_an_older_one(tmp_path):
     (record := tmp_path / "match.fleet").write_bytes(RECORD)
     invoke("report", record, "--output", report := tmp_path / "report.html")
