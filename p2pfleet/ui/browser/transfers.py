@@ -15,12 +15,14 @@ from p2pfleet.model.lines import problem
 from p2pfleet.model.page import PageStack
 from p2pfleet.records.inputs import File
 from p2pfleet_protocol.encoding import Natural
+from p2pfleet_protocol.game.names import printable
 
 MOST_IN_ALL = 128 * 2**20  # bytes, which hold nearly 2,000 records of a classic match
 _TOO_MUCH = (
     f"These files come to more than {MOST_IN_ALL // 2**20} MiB. "
     "Check fewer at a time, or give their folder to `p2pfleet verify`."
 )
+_NOT_CHECKED = "Nothing was checked. Make it readable, or choose the other files by themselves."
 _NOT_WHOLE = "The files did not arrive whole. Choose them again."
 
 
@@ -38,7 +40,7 @@ async def upload(request: web.BaseRequest, stack: PageStack) -> web.Response:
     """Give the files in a request to the top page that asks for files.
 
     The body is one line of JSON with each file's name and size, and then the files end to end. If
-    they are too large, the page sends only that line.
+    they are too large, the page sends only that line. A file that it cannot open has no size.
     """
     asking = (
         (page, block)
@@ -53,14 +55,16 @@ async def upload(request: web.BaseRequest, stack: PageStack) -> web.Response:
         return web.Response(status=413)
     listing, _, data = (await request.content.read()).partition(b"\n")
     try:
-        sizes = msgspec.json.decode(listing, type=list[tuple[str, Natural]])
+        listed = msgspec.json.decode(listing, type=list[tuple[str, Natural | None]])
     except (ValueError, msgspec.MsgspecError, RecursionError):
         return web.Response(status=400)
-    total = sum(size for _, size in sizes)
-    if total > MOST_IN_ALL or total != len(data):
+    total = sum(size or 0 for _, size in listed)
+    if unopened := [name for name, size in listed if size is None]:
+        page.tell(problem(f"The browser could not open {printable(unopened[0])}. {_NOT_CHECKED}"))
+    elif total > MOST_IN_ALL or total != len(data):
         page.tell(problem(_TOO_MUCH if total > MOST_IN_ALL else _NOT_WHOLE))
     elif page in stack.pages:
         stream = io.BytesIO(data)
-        chooser.take([File(name, stream.read(size)) for name, size in sizes])
+        chooser.take([File(name, stream.read(size)) for name, size in listed])
         stack.changed()
     return web.Response(status=204)

@@ -3,7 +3,7 @@
 import { h, icon } from "./dom.js";
 
 /** @import { FilesPart, Page } from "./types.js" */
-/** @typedef {[name: string, file: Blob]} Named */
+/** @typedef {[name: string, file?: Blob]} Named A file that cannot be opened has only its name. */
 
 const WORTH_READING = /^[^.].*\.(fleet|html?|log)$/i; // of the files in a folder
 const KEEP_ADDRESS = 60_000; // ms that a browser gets to start saving a file
@@ -13,7 +13,14 @@ const KEEP_ADDRESS = 60_000; // ms that a browser gets to start saving a file
  * @param {FileSystemEntry} entry
  * @returns {Promise<Named[]>}
  */
-async function filesIn(entry) {
+const filesIn = (entry) => opened(entry).catch(() => [[entry.fullPath.slice(1)]]);
+
+/**
+ * Does the work of `filesIn`, but fails if the entry cannot be opened.
+ * @param {FileSystemEntry} entry
+ * @returns {Promise<Named[]>}
+ */
+async function opened(entry) {
   if (entry.isFile) {
     const file = /** @type {FileSystemFileEntry} */ (entry);
     return [[entry.fullPath.slice(1), await new Promise((...ends) => file.file(...ends))]];
@@ -38,9 +45,9 @@ async function filesIn(entry) {
  * @param {Page} page
  */
 async function send(files, limits, page) {
-  const starts = files.map(([, file]) => file.slice(0, limits.most_of_one));
+  const starts = files.map(([, file]) => file?.slice(0, limits.most_of_one));
   const listing = `${JSON.stringify(files.map(([name], at) => [name, starts[at]?.size]))}\n`;
-  const whole = new Blob([listing, ...starts]);
+  const whole = new Blob([listing, ...starts.map((start) => start ?? "")]);
   const onlyTheList = () => page.transfer("/upload", new Blob([listing]));
   if (whole.size > limits.most_in_all + listing.length) await onlyTheList();
   else await page.transfer("/upload", whole).catch(onlyTheList);

@@ -11,6 +11,16 @@ DROP = """([name, bytes]) => {
   dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
   document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
+REFUSE_TO_OPEN = """() => {
+  const read = DataTransferItem.prototype.webkitGetAsEntry;
+  DataTransferItem.prototype.webkitGetAsEntry = function () {
+    const folder = read.call(this);
+    folder.getFile("lie.fleet", {}, (file) => {
+      Object.getPrototypeOf(file).file = (_, refuse) => refuse(new DOMException("no"));
+    });
+    return folder;
+  };
+}"""
 
 
 def test_a_cheat_is_dragged_caught_downloaded_and_convicted_again_when_dropped(visit, tmp_path):
@@ -39,6 +49,24 @@ def test_a_cheat_is_dragged_caught_downloaded_and_convicted_again_when_dropped(v
     checker.reads("<b>mine</b>.fleet: cheated.")
 
 
+def drop(player, folder):
+    session = player.context.new_cdp_session(player.page)
+    data = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+    for step in "dragEnter", "dragOver", "drop":
+        session.send("Input.dispatchDragEvent", {"type": step, "x": 300, "y": 300, "data": data})
+
+
+def test_a_dropped_file_that_cannot_be_opened_is_named(visit, tmp_path):
+    (folder := tmp_path / "evening").mkdir()
+    (folder / "lie.fleet").write_bytes(LIE.read_bytes())
+    player = visit(serve("verify").address)
+    player.reads("Choose files")
+    # No permission keeps a file from root, so the browser's refusal is imitated.
+    player.page.evaluate(REFUSE_TO_OPEN)
+    drop(player, folder)
+    player.reads("The browser could not open evening/lie.fleet.")
+
+
 def test_a_dropped_folder_is_checked_at_every_depth(visit, tmp_path):
     (inner := tmp_path / "evening" / "later").mkdir(parents=True)
     (inner / "lie.fleet").write_bytes(LIE.read_bytes())
@@ -48,10 +76,7 @@ def test_a_dropped_folder_is_checked_at_every_depth(visit, tmp_path):
     (inner.parent / "notes.txt").write_text("not a record")
     player = visit(serve("verify").address)
     player.reads("Choose files")
-    session = player.context.new_cdp_session(player.page)
-    data = {"items": [], "files": [str(inner.parent)], "dragOperationsMask": 1}
-    for step in "dragEnter", "dragOver", "drop":
-        session.send("Input.dispatchDragEvent", {"type": step, "x": 300, "y": 300, "data": data})
+    drop(player, inner.parent)
     player.reads("lie.fleet: ")
     verdicts = player.page.locator(".choice b").all_text_contents()
     assert verdicts == ["fair", "cheated"]

@@ -66,11 +66,12 @@ async def test_the_history_and_the_replay_hand_over_the_stored_record(http, home
         (listed("a.fleet", len(RECORD), RECORD), 204, "Both players told the truth"),
         (listed("a.fleet", len(RECORD), RECORD[:9]), 204, "did not arrive whole"),
         (listed("a.fleet", MOST_IN_ALL + 1), 204, "more than 128 MiB"),
+        (listed("a.fleet", None), 204, "The browser could not open a.fleet."),
         (b"[]\n", 204, "no record among these files"),
         (listed("a.fleet", -1), 400, "Did both players"),
         (b"\xff", 400, "Did both players"),
     ],
-    ids=["whole", "cut", "too much", "none", "negative", "junk"],
+    ids=["whole", "cut", "too much", "unopened", "none", "negative", "junk"],
 )
 async def test_an_upload_gets_a_verdict_or_a_reason(http, home, body, code, told):
     async with running(http, home, CheckPage) as (_, tab):
