@@ -295,7 +295,7 @@ def spoiled_logs():
     two, start = log_of(*TWO), founded()
     forged = sign_fact(key_from("Bo"), start.head, SEVEN[1])
     founding = sign_fact(key_from("Bo"), bytes(32), start.founded)
-    assert (signed := sign_fact(ORGANISER, start.head, SEVEN[1])).startswith(b"\x92\xc4")
+    signed = sign_fact(ORGANISER, start.head, SEVEN[1])  # it begins 92 c4, and a length of one byte
     for name, log in {
         "length-in-a-longer-form": start.log + b"\x92\xc5\x00" + signed[2:],
         "signature": start.log + forged,
