@@ -164,8 +164,8 @@ def _everyone_has_the_same_table(host, players):
         if player.seen and player.seen.champion:
             if TournamentStandings(player.seen).json() != shown:
                 yield f"{player.name} saw another table"
-        elif player.trouble is None and player.seen:
-            host.tally["honest, but missed the end"] += 1
+        elif player.trouble is None and player.seen and player.name not in removed:
+            yield f"{player.name} was never told of the end"
 
 
 def _only_a_dishonest_organiser_is_accused(host, players):
