@@ -1,6 +1,5 @@
 """The menu, its forms, and where each leads."""
 
-import asyncio
 import shutil
 import threading
 
@@ -214,12 +213,12 @@ async def test_a_history_shows_its_progress_and_stops_its_audit_when_it_is_close
     async with at(home) as red:
         red.press("history")
         await red.is_told("Auditing: ")
-        for _ in range(4):
+        for opened in range(2, 6):
             red.press("back")
             red.press("history")
-            await asyncio.sleep(0)
+            await red.until(lambda opened=opened: len(most) == opened)
         red.press("back")
-        await red.until(lambda: len(most) == 5 and not running)
+        await red.until(lambda: not running)
     assert (max(most), 299 in audited) == (1, False)
 
 
