@@ -15,7 +15,6 @@ from p2pfleet.play.participant import Machine
 from p2pfleet.play.wire import Wire
 from p2pfleet.store.tournament_copies import spare_folder
 from p2pfleet.store.tournaments import OrganiserFile, OrganiserSecrets, TournamentFolder
-from p2pfleet.system.background import a_few_at_a_time
 from p2pfleet.system.pool import core_count
 from p2pfleet_protocol.link.endpoint import GuessFailed
 from p2pfleet_protocol.link.hub import Hub, HubEvent, MessageArrived
@@ -120,7 +119,7 @@ class Organising:
         self._presence = Presence(frozenset())
         self._failure: Failure | None = None
         self._stopped = False
-        self._aside = a_few_at_a_time(machine.aside, core_count())  # more threads are slower
+        self._aside = machine.work_queue(core_count())  # more threads are slower
         self._unhandled: list[HubEvent] = []
         self._checks: dict[int, asyncio.Future[None]] = {}  # by the connection that waits for it
         self._phone_links: set[bytes] = set()

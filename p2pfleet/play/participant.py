@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from p2pfleet.play.events import OpponentKind, View
 from p2pfleet.store.folder import Store
 from p2pfleet.system import awake
-from p2pfleet.system.background import in_background
+from p2pfleet.system.background import Aside, in_background, queue_for_threads
 from p2pfleet_protocol.game.fleet import Fleet
 from p2pfleet_protocol.game.knowledge import Knowledge
 from p2pfleet_protocol.game.rules import Rules
@@ -72,8 +72,9 @@ class Machine:
     entropy: Entropy = secrets.token_bytes
     now: Callable[[], float] = awake.now
     date: Callable[[], float] = time.time
-    aside: Callable[[Callable[[], Any]], asyncio.Future[Any]] = in_background  # runs slow work
+    aside: Aside = in_background  # runs slow work
     woke_at: Callable[[], float] = awake.woke_at  # when the latest sleep or stop ended, by `now`
+    work_queue: Callable[[int], Aside] = queue_for_threads  # for many pieces of slow work at once
 
     def patient_until(self) -> float:
         """Give up on nobody before this: after a sleep, the link has yet to show who is there."""

@@ -1,12 +1,13 @@
-"""Blocking work that must hold up neither the event loop nor the program's exit."""
+"""Blocking work that must not hold up the event loop."""
 
 import asyncio
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from typing import TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
 
 T = TypeVar("T")
+Aside = Callable[[Callable[[], Any]], asyncio.Future[Any]]
 
 
 def in_background(work: Callable[[], T]) -> asyncio.Future[T]:
@@ -24,14 +25,10 @@ def in_background(work: Callable[[], T]) -> asyncio.Future[T]:
     return asyncio.wrap_future(result)
 
 
-def a_few_at_a_time(
-    aside: Callable[[Callable[[], T]], asyncio.Future[T]], most: int
-) -> Callable[[Callable[[], T]], asyncio.Future[T]]:
-    """Return a function like `aside`, whose work waits its turn while `most` others are running."""
-    free = asyncio.Semaphore(most)
+def queue_for_threads(count: int) -> Aside:
+    """Return a function like `in_background`, whose work waits its turn for one of a few threads.
 
-    async def in_turn(work: Callable[[], T]) -> T:
-        async with free:
-            return await aside(work)
-
-    return lambda work: asyncio.ensure_future(in_turn(work))
+    The program's exit does wait for these, so give them only work that takes a second or two.
+    """
+    threads = ThreadPoolExecutor(count)
+    return lambda work: asyncio.wrap_future(threads.submit(work))

@@ -76,7 +76,14 @@ class Person:
         self.card = Card(air, ip, self.step)
         self.store = Store(home / name, FailingDisk(self.step))
         Disk().write_once(self.store.home / "identity.key", self.rng.randbytes(32))
-        self.machine = Machine(self.store, self.rng.randbytes, now, lambda: NEW_YEAR, at_once)
+        self.machine = Machine(
+            self.store,
+            self.rng.randbytes,
+            now,
+            lambda: NEW_YEAR,
+            at_once,
+            work_queue=lambda _: at_once,
+        )
         self.controls = Controls()
         self.events = []
         self.state = None
