@@ -32,6 +32,20 @@ export function hullShape({ row, column, length, down, shape, sunk }, properties
 }
 
 /**
+ * The marks that shots have left. They share one drawing, which is far quicker to lay out than many.
+ * @param {Board} board
+ */
+function marks(board) {
+  const shapes = Object.entries(board.chart).flatMap(([name, mark]) => {
+    if (mark === "ship" || mark === "water" || (mark === "untold" && board.labels[name])) return [];
+    const { row: y, column: x } = placeOf(board, name);
+    return [h("use", { key: name, href: mark === "hit" ? "#scorch" : `#${mark}`, x, y })];
+  });
+  const viewBox = `-.5 -.5 ${board.columns} ${board.rows.length}`;
+  return h("svg.marks", { key: "marks", viewBox }, shapes);
+}
+
+/**
  * Everything that lies on the water.
  * @param {Board} board
  */
@@ -52,12 +66,9 @@ function layers(board) {
   const heat = Object.entries(board.heat).map(([name, heat]) =>
     h("div.on.heat", { key: `heat ${name}`, vars: { ...placeOf(board, name), heat } }),
   );
-  const marks = Object.entries(board.chart).flatMap(([name, mark]) => {
-    if (mark === "ship" || mark === "water" || (mark === "untold" && board.labels[name])) return [];
-    if (mark !== "hit") return [on(mark, name, drawing(mark, MARK_BOX))];
-    const flame = h("div.flame", {}, drawing("flame", MARK_BOX));
-    return [on(mark, name, drawing("scorch", MARK_BOX), flame)];
-  });
+  const flames = Object.keys(board.chart)
+    .filter((name) => board.chart[name] === "hit")
+    .map((name) => on("hit", name, h("div.flame", {}, drawing("flame", MARK_BOX))));
   // A label may begin with the terminal's sign for its mark, which is drawn here.
   const labels = Object.entries(board.labels).map(([name, label]) => {
     const mark = board.chart[name];
@@ -70,7 +81,8 @@ function layers(board) {
     ...board.glowing.map((name) => on("glow", name)),
     ...(placing ? [] : board.selected).map((name) => on("selected", name)),
     ...hulls,
-    ...marks,
+    marks(board),
+    ...flames,
     ...labels,
     ...board.doubted.map((name) => on("doubted", name)),
     ...board.last.map((name) => on("last", name, drawing("aimed", MARK_BOX))),
