@@ -88,10 +88,13 @@ function settle() {
   const step = scene.screen === "cheat" && scene.headline?.text;
   const now = [scene.screen, scene.id, step, scene.dialog?.title, page.local.tools].join();
   if (now === settling.screen) return;
-  const { classList } = document.documentElement;
+  // Not on the root, or the browser would restyle the thousands of elements that define the ships.
+  const mark = (/** @type {boolean} */ on) => {
+    for (const part of [byId("game"), modal]) part.classList.toggle("settling", on);
+  };
   clearTimeout(settling.timer);
-  classList.add("settling");
-  settling = { screen: now, timer: setTimeout(() => classList.remove("settling"), SETTLING) };
+  mark(true);
+  settling = { screen: now, timer: setTimeout(mark, SETTLING, false) };
 }
 
 function draw() {

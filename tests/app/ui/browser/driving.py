@@ -78,7 +78,7 @@ class Player:
 
     def at(self, screen):
         """Waits until that screen is there, and takes taps."""
-        self.page.wait_for_selector(f"html:not(.settling) main.screen-{screen}")
+        self.page.wait_for_selector(f"#game:not(.settling) main.screen-{screen}")
         return self
 
     def reads(self, text, within="#game"):

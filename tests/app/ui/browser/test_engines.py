@@ -14,7 +14,7 @@ pytestmark = pytest.mark.long
 @pytest.mark.parametrize("engine", [webkit, firefox])
 def test_a_friend_plays_a_whole_match(engine, tmp_path):
     def find(selector, wanted="textContent"):
-        found = f"document.querySelector({json.dumps(f'html:not(.settling) {selector}')})"
+        found = f"document.querySelector({json.dumps(f'body:not(:has(.settling)) {selector}')})"
         return wait_until(
             lambda: phone.evaluate(f"{found} && [{found}.{wanted}]"),
             lambda: f"{selector} in {phone.evaluate('document.body.innerText')}",
