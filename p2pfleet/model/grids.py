@@ -31,10 +31,10 @@ Chart = dict[Square, Mark]
 def chart(knowledge: Knowledge, fleet: Fleet | None) -> Chart:
     """The shots in `knowledge`: on the fleet if that is known, or else as they were answered."""
     if fleet:
-        marks = dict.fromkeys(knowledge.shot, Mark.MISS)
+        marks = dict.fromkeys(shot := knowledge.shot, Mark.MISS)
         for berth in fleet.berths:
-            struck = Mark.SUNK if all(square in marks for square in berth) else Mark.HIT
-            marks.update({square: struck if square in marks else Mark.SHIP for square in berth})
+            struck = Mark.SUNK if all(square in shot for square in berth) else Mark.HIT
+            marks.update({square: struck if square in shot else Mark.SHIP for square in berth})
         return marks
     marks = dict.fromkeys(knowledge.dead_water(), Mark.DEAD)
     marks.update(dict.fromkeys(knowledge.shot, Mark.UNTOLD))

@@ -3,6 +3,7 @@
 import pytest
 
 from p2pfleet.cheat.ways import Way
+from p2pfleet.model.grids import Mark
 from p2pfleet.model.pages.cheat import AttemptPage, SaltPage, WaysPage
 from p2pfleet.model.pages.verdict import VerdictPage
 from p2pfleet_protocol.game.fleet import Fleet
@@ -53,6 +54,16 @@ async def test_the_player_must_make_the_dishonest_move_and_is_then_caught(
     (found,) = json_of("verify", *tmp_path.glob("*.fleet"))
     assert footnote == f"Verdict: cheated. {found['summary']}"
     assert list(home.glob("**/*")) == []
+
+
+@pytest.mark.parametrize("destroyer", ["A1 A2", "A2 B2"])
+async def test_stacked_ships_are_marked_as_wrong_and_not_as_hit(destroyer, home):
+    async with at(home) as red:
+        await to_the_moment(red, Way.OVERLAP)
+        arrange(red, "A1 A2 A3", destroyer)
+        picture = red.page.picture()
+        assert set(picture.chart.values()) == {Mark.SHIP}
+        assert set(picture.wrong) == set(squares("A1 A2 A3")) & set(squares(destroyer))
 
 
 @pytest.mark.parametrize("way", [Way.MOVE, Way.OVERLAP])

@@ -60,5 +60,6 @@ class CheatView(View[ScenePage]):
                 drawn = replace(drawn, salvos=1, hits=1)
         if draft := page.draft:
             ships = roster(Knowledge(rules), None)
-            return replace(drawn, use="place", labels={}, held=draft.selected, roster=ships)
+            drawn = replace(drawn, held=draft.selected, misplaced=list(draft.faults()))
+            return replace(drawn, use="place", labels={}, roster=ships)
         return drawn
