@@ -130,15 +130,21 @@ class ChannelDriver:
         self._woken.clear()
 
     async def aside(self, slow: Callable[[], T]) -> T:
-        """Work in another thread, so that the link does not fall silent. Events wait till after."""
+        """Work in another thread, so that the link does not fall silent. Events wait till after.
+
+        If this is cancelled, work that still waits for a thread is dropped.
+        """
         job: asyncio.Future[T] = self._machine.aside(slow)
         job.add_done_callback(lambda _: self._woken.set())
-        while not job.done():
-            if len(self._unread) < _MOST_UNREAD:
-                self._unread += self._channel.events()
-                await self.flush_and_wait(inf)
-            else:  # the channel stays due, and to spin on that would starve the other thread
-                await self._channel.flush()
-                await asyncio.wait([job], timeout=_FLUSH_EVERY)
+        try:
+            while not job.done():
+                if len(self._unread) < _MOST_UNREAD:
+                    self._unread += self._channel.events()
+                    await self.flush_and_wait(inf)
+                else:  # the channel stays due, and to spin on that would starve the other thread
+                    await self._channel.flush()
+                    await asyncio.wait([job], timeout=_FLUSH_EVERY)
+        finally:
+            job.cancel()
         self._woken.set()  # for those events, and whatever else woke the driver meanwhile
         return job.result()

@@ -28,7 +28,7 @@ def in_background(work: Callable[[], T]) -> asyncio.Future[T]:
 def queue_for_threads(count: int) -> Aside:
     """Return a function like `in_background`, whose work waits its turn for one of a few threads.
 
-    The program's exit does wait for these, so give them only work that takes a second or two.
+    The program's exit waits for all the work in the queue, so cancel what is no longer wanted.
     """
     threads = ThreadPoolExecutor(count)
     return lambda work: asyncio.wrap_future(threads.submit(work))
