@@ -1,6 +1,7 @@
 """Turns the model's lines, commands and blocks into the parts of a scene."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import assert_never
 
 import segno
@@ -71,6 +72,11 @@ def button(command: Command) -> Button:
     )
 
 
+def _choice(command: Command) -> Button:
+    """Return a line of a list. One that cannot be picked says why, in place of what it does."""
+    return button(replace(command, does=command.refusal or command.does))
+
+
 def _button_if(command: Command | None) -> Button | None:
     return button(command) if command else None
 
@@ -103,7 +109,7 @@ def _parts_of(block: Block) -> list[Part]:
             table = TablePart(columns, drawn, names, heading=heading)
             return [table, *_lines(Line(key))] if rows else []
         case Choices(heading, commands, searching=searching):
-            if buttons := [button(command) for command in commands if command.offered]:
+            if buttons := [_choice(command) for command in commands if command.offered]:
                 return [ChoicesPart(buttons, heading=heading)]
             return [RadarPart()] if searching else []
         case Fields(fields, explain=explain):

@@ -7,7 +7,7 @@ import aiohttp
 import pytest
 import wakepy
 
-from p2pfleet.model.blocks import Banner
+from p2pfleet.model.blocks import Banner, Choices
 from p2pfleet.model.pages.organiser import OrganiserPage
 from p2pfleet.model.pages.setup import TournamentForm
 from p2pfleet.records.history import read_history
@@ -15,6 +15,7 @@ from p2pfleet.start.invitations import parse_invitation
 from p2pfleet.start.local import clear_guests
 from p2pfleet.store.folder import Store
 from p2pfleet.store.players import Players
+from p2pfleet.ui.browser.parts import parts
 from p2pfleet.ui.browser.seat import Reason
 from p2pfleet_protocol.fairplay.commitments import Commitments
 from p2pfleet_protocol.game.battle import Seat
@@ -306,6 +307,17 @@ async def test_a_ruling_after_the_end_reaches_the_phones(http, home):
         await second.until("You are the champion")
         cup.model.do(lambda organiser: organiser.replay(cup.tournament.pairings[0]))
         await in_battle(first, second)
+
+
+async def test_a_ruling_that_cannot_be_made_says_why_in_its_line(http, home):
+    async with party(http, home) as cup:
+        await cup.started("Ann", "Bo", "Cy")
+        pairing = cup.tournament.pairings[0]
+        cup.model.do(lambda organiser: organiser.remove(pairing.players[Seat.HOST]))
+        replay = cup.person.page.rulings.replay(pairing)
+        ((line,),) = (part.buttons for part in parts([Choices("", [replay])]))
+        name = pairing.players[Seat.HOST].name
+        assert (line.enabled, line.note) == (False, f"{name} has been removed.")
 
 
 async def test_at_a_new_address_each_guest_gets_their_own_seat_back(http, home, move_to):
