@@ -161,7 +161,7 @@ class JoinPage(OwnPage):
             self._connect()
         else:
             self.busy = True
-            self.tell(Line(f"Looking for {plan.name}…", "text") if plan.name else _LOOKING)
+            self.tell(self._waiting_line(f"Looking for {plan.name}…") if plan.name else _LOOKING)
             self._searching = self.stack.spawn(self._search(plan))
 
     def _stop_searching(self) -> None:
@@ -212,9 +212,14 @@ class JoinPage(OwnPage):
         self.navigator.start(self._plan)
         if self.stack.top is not self:  # the player is asked for their name, and may come back
             self.tell(Line(""))
-        elif (front_end := self.stack.front_end).has_screen or front_end.attended:
-            way_out = "" if front_end.has_screen else " Ctrl-C stops."
-            self.tell(Line(f"Connecting to {place(self._plan.addresses[0])}…{way_out}", "text"))
+        elif self.stack.front_end.has_screen or self.stack.front_end.attended:
+            self.tell(self._waiting_line(f"Connecting to {place(self._plan.addresses[0])}…"))
+
+    def _waiting_line(self, doing: str) -> Line:
+        """Say what is being waited for. A person with no screen is also told how to stop."""
+        front_end = self.stack.front_end
+        way_out = " Ctrl-C stops." if front_end.attended and not front_end.has_screen else ""
+        return Line(doing + way_out, "text")
 
     def _ask_code(self, why: CodeWanted, request: str) -> None:
         self._needs_code, self.busy = True, False

@@ -17,6 +17,8 @@ from p2pfleet_protocol.game.typed import bare_word
 
 P = TypeVar("P", bound=Page)
 
+_HOW_TO_ANSWER = "Type your answer on one line, or type back."
+
 
 @dataclass(frozen=True, slots=True)
 class _Item:
@@ -166,6 +168,9 @@ class PageReader(Generic[P]):
             await items[chosen].pick()
         elif _means_back(line):
             await press(self.console, page, page.back())
+        elif entries and is_help(line):
+            self.console.say(_HOW_TO_ANSWER)
+            return False
         elif entries and not word.isdecimal():
             page.stack.attempt(page, partial(entries[0].submit, line))
         else:
@@ -186,7 +191,7 @@ class PageReader(Generic[P]):
     async def _ask_for_text(self, prompt: str) -> str | None:
         """Ask for free text, such as a name. If the player types "help", explain and ask again."""
         while (line := await self._ask(prompt)) is not None and is_help(line):
-            self.console.say("Type your answer on one line, or type back.")
+            self.console.say(_HOW_TO_ANSWER)
         return line
 
     async def _pick(self, command: Command) -> None:

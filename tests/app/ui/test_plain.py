@@ -543,6 +543,15 @@ async def test_a_word_for_help_or_for_going_back_is_never_taken_for_a_name(home,
     assert load_settings(home).name == "Ann"
 
 
+@pytest.mark.parametrize("word", ["help", "?"])
+async def test_help_at_a_list_that_also_takes_a_name_makes_no_player(home, word):
+    save_settings(home, Settings("Ann"))
+    ann = Typist("switch", word, "back", None, interactive=True)
+    await ann.sit(None, home, None)
+    assert "Type your answer on one line, or type back." in ann.text
+    assert load_settings(home) == Settings("Ann")
+
+
 async def test_hiding_the_fleet_says_so_and_keeps_it_out_of_the_board(home):
     ann = Typist(ANNS, "hide", "board", "hide", None)
     await ann.sit(SOLO, home)
