@@ -55,7 +55,10 @@ def minutes_and_seconds(seconds: int) -> str:
 
 @lru_cache(maxsize=1024)
 def folded_name(name: str) -> str:
-    """Names that differ only in case, width, accents or invisible characters count as one."""
+    """Return a name in the form in which names are compared.
+
+    Names that differ only in case, width, accents or invisible characters count as one.
+    """
     letters = unicodedata.normalize("NFKD", name).casefold()
     return "".join(c for c in letters if unicodedata.category(c)[0] not in "CMZ")
 
@@ -121,7 +124,7 @@ def describe_rules(rules: Rules) -> list[str]:
 
 
 def turn_noun(rules: Rules) -> str:
-    """Return what a player calls one of their own turns."""
+    """Return the word for one player's turn under these rules: "shot" or "salvo"."""
     return "shot" if rules.shots == 1 else "salvo"
 
 

@@ -47,7 +47,10 @@ class Contest:
         return (self.numbers.stop - self.numbers.start) * len(self._pairs())
 
     def series(self) -> Iterator["GameBatch"]:
-        """Yield the series round by round, so that a run which is cut short treats all alike."""
+        """Yield the batches of games, one round of all pairs at a time.
+
+        A run that is cut short has then treated all bots alike.
+        """
         for start in self.numbers[::SERIES]:
             numbers = range(start, min(start + SERIES, self.numbers.stop))
             for pair in self._pairs():

@@ -79,7 +79,10 @@ class Workers:
 
 @contextmanager
 def start_workers(size: int) -> Iterator[Workers]:
-    """Give workers that Ctrl-C, `kill` and the like merely stop. Leaving ends them at once."""
+    """Start the worker processes, and end them at once when the block is left.
+
+    Meanwhile Ctrl-C, `kill` and the like only tell them to stop, and raise nothing.
+    """
     with ExitStack() as stack:
         workers = Workers(min(size, MOST_PROCESSES), stack)
         for number in _STOP_SIGNALS:

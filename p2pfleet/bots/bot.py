@@ -58,7 +58,7 @@ class Fault(Exception):
 
     @property
     def reason(self) -> str:
-        """In one line, with the error that the bot's language reported."""
+        """Why the bot failed, in one line that includes the error that its language reported."""
         errors = self.errors.strip().splitlines()
         named = list(filter(_ERROR.match, errors)) or (errors if self.said is None else [])
         detail = named[-1].strip() if named else self.said and f"It said: {self.said}"
@@ -112,7 +112,7 @@ class Bot:
 
     @property
     def errors(self) -> str:
-        """The end of what it has written to standard error in this game."""
+        """The last of what the bot has written to standard error in this game."""
         errors = self._process.errors.tail(self._errors_before) if self._process else self._errors
         return errors.decode(errors="replace")
 
@@ -213,9 +213,10 @@ class Bot:
         raise fault
 
     def _blame_on_end(self) -> str:
-        """Since `end` has no answer, a fault in it shows only at the next `place`.
+        """Return a sentence that blames this fault on the last game, or nothing if that was sound.
 
-        To tell the two apart, a fresh process is sent the last game again, and nothing after it.
+        Since `end` has no answer, a fault in it shows only at the next `place`. To tell the two
+        apart, a fresh process is sent the last game again, and nothing after it.
         """
         *questions, end = self._last_game
         with suppress(OSError, Silent, Ended, Endless), ExitStack() as stack:

@@ -85,7 +85,7 @@ class Process:
             self._write(line, self._clock.now() + seconds)
 
     def is_idle(self) -> bool:
-        """Whether it has come back to read its input. `unread` then has what it wrote before.
+        """Whether the bot has come back to read its input. `unread` then has what it wrote before.
 
         This spoils its input, so it is only for finding out why a bot has failed.
         """
@@ -96,7 +96,10 @@ class Process:
         return idle
 
     def close(self) -> int | None:
-        """End its input, and soon kill it. Gives its exit code, if it ended by itself."""
+        """Close the bot's input, and kill it if it does not end soon.
+
+        Returns its exit code, if it ended by itself.
+        """
         if not self._input_full:  # or closing would wait for the thread that writes
             self._stdin.close()
             with suppress(TimeoutExpired):
@@ -185,7 +188,7 @@ class Children:
     def __init__(
         self, echo: Callable[[bytes], object] | None = None, waiting: Waiting | None = None
     ) -> None:
-        """`echo` is given all that they write to standard error."""
+        """Start with no bots running. `echo` gets all that they write to standard error."""
         self._echo, self._waiting = echo, waiting or Waiting()
         self._lock = threading.Lock()
         self._groups: list[ProcessGroup] = []

@@ -96,7 +96,10 @@ class Attempt:
         self._computer.referee.take(raw)
 
     def be_honest(self, fleet: Fleet) -> None:
-        """Make the honest move, and play the match out. Only `overlap` has yet to lock `fleet`."""
+        """Make the honest move in place of the cheat, and play the match out.
+
+        `fleet` is used only by `overlap`, whose moment comes before a fleet is locked.
+        """
         if self.way is Way.OVERLAP:
             self._place(fleet)
         body = self._player.routine()

@@ -14,7 +14,7 @@ class Mode(Enum):
 
     @property
     def leaves_text(self) -> bool:
-        """Whether all that it told the player can still be read in the terminal afterwards."""
+        """Whether this front end's output can still be read in the terminal after it has ended."""
         return self is Mode.PLAIN
 
 

@@ -129,7 +129,10 @@ def update_data_folder() -> None:
 
 
 def _open_players(context: click.Context, _: click.Parameter, name: str | None) -> str | None:
-    """Migrate the data folder. Every command that looks a player up has `--player`."""
+    """Migrate the data folder when `--player` is read, and return the name unchanged.
+
+    Every command that looks a player up has that option.
+    """
     if not context.resilient_parsing:  # completing a word must write nothing
         update_data_folder()
     return name
@@ -159,7 +162,7 @@ _FIELDS = ("ships", "touching", "shots", "extra_shot")
 
 
 def rules_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds the options, and passes `function` one playable `rules` in their place."""
+    """Give a command the options for the rules, and pass it one playable `rules` in their place."""
 
     @all_of(
         click.option(
@@ -206,7 +209,7 @@ def rules_options(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def rules_given() -> bool:
-    """Whether the command line has any of those options."""
+    """Whether the command line has any option that chooses the rules."""
     source = click.get_current_context().get_parameter_source
     names = "preset", "grid", "answers", *_FIELDS
     return any(source(name) is ParameterSource.COMMANDLINE for name in names)

@@ -91,7 +91,7 @@ def showing_progress(label: str) -> Iterator[Tracker]:
 
 
 def _draw_progress(progress: Progress, ended: threading.Event) -> None:
-    """Keep one line up to date, and wipe it at the end.
+    """Show the progress on one line of the terminal, and wipe that line at the end.
 
     It wipes with spaces, since an old Windows console prints escape codes.
     """

@@ -119,7 +119,7 @@ class Habits:
         self._theorise()
 
     def expectations(self) -> list[str]:
-        """Where it now expects the ships, as a player would say. Empty if it has seen no habit."""
+        """Return phrases for where the computer now expects the ships, if it has seen a habit."""
         belief = dict(zip(Theory, self._belief.sum(axis=0), strict=True))
         found = [self._spacing.in_words]
         if belief.pop(Theory.ANYWHERE) < 1 - _SURE:
@@ -146,7 +146,10 @@ class Habits:
         return words.format(trait=self._traits.words[trait])
 
     def _fits(self, fleet: Flags) -> dict[Theory, Floats]:
-        """For each theory and style: its share, times how much likelier it makes this fleet."""
+        """Return how well each theory and style explains this fleet.
+
+        That is its share, times how much likelier it makes the fleet.
+        """
         ships, places = np.nonzero(fleet.reshape(len(fleet), -1))
         return {
             theory: guess.shares * guess.styles[ships, :, places].prod(axis=0, dtype=float)
@@ -186,6 +189,6 @@ class Habits:
         )
 
     def _seen(self, memory: float) -> Floats:
-        """[ship, berth]: how often each berth was used, with older fleets counting for less."""
+        """Return how often each berth was used, by ship and berth. Older fleets count for less."""
         seen = np.tensordot(memory ** np.arange(len(self._fleets)), self._fleets, axes=1)
         return seen.reshape(self._traits.usual.shape)

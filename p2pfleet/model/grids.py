@@ -29,7 +29,10 @@ Chart = dict[Square, Mark]
 
 
 def chart(knowledge: Knowledge, fleet: Fleet | None) -> Chart:
-    """The shots in `knowledge`: on the fleet if that is known, or else as they were answered."""
+    """Return the mark of each square, for a grid on which the shots in `knowledge` have fallen.
+
+    The marks follow the fleet if that is known, and otherwise the answers.
+    """
     if fleet:
         marks = dict.fromkeys(shot := knowledge.shot, Mark.MISS)
         for berth in fleet.berths:
@@ -44,7 +47,10 @@ def chart(knowledge: Knowledge, fleet: Fleet | None) -> Chart:
 
 
 def ship_states(known: Knowledge, fleet: Fleet | None) -> list[list[Mark]]:
-    """Without the fleet, a ship shows only how many of its squares are known to be hit."""
+    """Return the marks of each ship's squares, which show how damaged it is.
+
+    Without the fleet, a ship shows only how many of its squares are known to be hit.
+    """
     if fleet:
         marks = chart(known, fleet)
         return [[marks[square] for square in berth] for berth in fleet.berths]
@@ -120,7 +126,10 @@ def likeliest_squares(chances: Mapping[Square, float]) -> list[Square]:
 
 
 def with_chances(picture: Picture, chances: Mapping[Square, float] | None) -> Picture:
-    """Each open square shows its chance of a ship, in percent. The salvos' numbers give way."""
+    """Return the picture with each open square's chance of a ship on it, in percent.
+
+    These labels replace the numbers of the salvos.
+    """
     if not chances or not (top := max(chances.values())):
         return picture
     labels = {s: f"{chance * 100:.0f}" for s, chance in chances.items() if s not in picture.chart}

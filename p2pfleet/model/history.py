@@ -142,7 +142,7 @@ def progress_row(opponent: Opponent) -> tuple[str, ...]:
 
 
 def progress_sentence(opponent: Opponent) -> str:
-    """`progress_row` for those who cannot see a chart."""
+    """Return the scores against an opponent in sentences, for those who cannot see a chart."""
     parts = [f"Against {opponent_name(opponent)} you won {opponent.won} and lost {opponent.lost}."]
     if opponent.mean_shots and opponent.best_shots:
         mean, best = f"{opponent.mean_shots:.1f} shots", opponent.best_shots
@@ -163,7 +163,7 @@ def trend_title(opponent: Opponent) -> str:
 
 
 def habit_pictures(habits: Tendencies) -> tuple[Rules, dict[str, Picture]]:
-    """Rules with the grid's size, and each heat map by its title."""
+    """Return rules of the right size to draw a player's heat maps, and each map by its title."""
     pictures = {}
     for one in habits.ships, habits.first_shots:
         top = max(one.shares.values())
@@ -174,7 +174,7 @@ def habit_pictures(habits: Tendencies) -> tuple[Rules, dict[str, Picture]]:
 
 
 def habit_lines(habits: Tendencies) -> list[Line]:
-    """To go under `habit_pictures`."""
+    """Return the lines that explain the heat maps of `habit_pictures`."""
     sentences = (Line(one.sentence, "text") for one in (habits.ships, habits.first_shots))
     return [Line(f"{habits.basis} A number counts the matches."), *sentences]
 

@@ -174,7 +174,10 @@ class OrganiserModel:
 
     @property
     def likely_length(self) -> str:
-        """How long it would take with those who have entered. It is empty for fewer than two."""
+        """A sentence on how long the tournament would take with those who have entered.
+
+        It is empty for fewer than two.
+        """
         founded, players = self.tournament.founded, len(self.tournament.roster)
         rules = self.tournament.terms.rules
         return length_text(rules, founded.clock, players, founded.rounds) if players > 1 else ""

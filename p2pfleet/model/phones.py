@@ -22,7 +22,7 @@ class Phone(Protocol):
 
     @property
     def asleep(self) -> bool:
-        """Whether its player is taking part, and cannot be looking at the page."""
+        """Whether this phone's player is in the tournament, but its page is hidden or gone."""
 
     @property
     def stranded(self) -> bool:
@@ -44,7 +44,7 @@ class PhoneRoom(Protocol):
     def phones(self) -> Sequence[Phone]: ...
 
     async def attend(self, changed: Callable[[], None]) -> None:
-        """Look after the phones until cancelled, and call `changed` when any of this may have."""
+        """Look after the phones until cancelled, and call `changed` when one may have changed."""
 
 
 class Phones:
@@ -81,7 +81,7 @@ class Phones:
         return not self._tournament.champion and any(one.stranded for one in self.seats.values())
 
     def blocks(self) -> list[Block]:
-        """Return the QR code that any phone may scan, and a word on it."""
+        """Return the QR code that any phone may scan, under a sentence on how to use it."""
         return [paragraphs("", [self._advice()]), QrCode(self.room.invitation or "")]
 
     def news(self) -> list[Line]:

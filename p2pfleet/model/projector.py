@@ -92,7 +92,10 @@ class Projector:
         return f"Not saved yet: {', '.join(matches)}. {self.save_failure.sentence}"
 
     def update(self, watched: Watched, event: WatchEvent | None = None) -> None:
-        """Take news of a match. One that is followed afresh is shown once it has caught up."""
+        """Store the latest state of a watched match, and pass on its event.
+
+        After a reconnection, the old state stays on show until the new one has caught up.
+        """
         known = self._matches.get(watched.audit.match)
         ahead = known and len(known.audit.entries) > len(watched.audit.entries)
         if not (ahead and known and known.status.contact is not Contact.CONNECTED):

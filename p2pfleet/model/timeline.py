@@ -74,7 +74,7 @@ class Timeline:
         return {s for step in self.steps[: at + 1] if step.target is seat for s in step.lies}
 
     def charts(self, seat: Seat) -> Iterator[Chart]:
-        """The seat's chart at every step."""
+        """Yield the marks on that seat's grid, once for each step of the replay."""
         known, fleet = Knowledge(self.audit.rules), self.audit.revealed(seat)
         marks = chart(known, fleet)
         for step in self.steps:
@@ -115,14 +115,21 @@ def _steps(audit: Audit) -> Iterator[ReplayStep]:
 
 
 def _title(audit: Audit, number: int, count: int) -> str:
-    """Players count their own shots. A conviction cites the record's number for a turn."""
+    """Return the title of a replay's step, such as "Shot 3".
+
+    Players count their own shots. But a conviction cites the record's number for a turn, so a match
+    that has one says "Turn 5".
+    """
     if audit.violations:
         return f"Turn {number}"
     return f"{turn_noun(audit.rules).capitalize()} {count}"
 
 
 def _checked(audit: Audit, step: ReplayStep, turn: Turn, shot: set[Square]) -> ReplayStep:
-    """The referee stops at a liar's first false answer. Their revealed fleet shows the rest."""
+    """Return the step, marked as a lie if the revealed fleet shows that its answer was false.
+
+    The referee stops at a liar's first false answer, so only this finds the later ones.
+    """
     rules, fleet = audit.rules, audit.revealed(turn.by.other)
     if not fleet or (truth := true_answer(rules, fleet, shot, turn.salvo)) == turn.answer:
         return step
@@ -133,7 +140,10 @@ def _checked(audit: Audit, step: ReplayStep, turn: Turn, shot: set[Square]) -> R
 
 
 def _broken_off(audit: Audit, title: str, shooter: Seat, violation: Violation | None) -> ReplayStep:
-    """A turn that is not among the audit's: an illegal shot, a false answer, or none at all."""
+    """Return the replay's last step, for a turn that the referee did not accept as complete.
+
+    It had an illegal shot, a false answer, or no answer.
+    """
     salvo = violation.salvo if violation else audit.salvo
     target = f"at {square_names(salvo[:MAX_SHOTS])}" if salvo else "no shots"
     more = f" and {len(salvo) - MAX_SHOTS} more" if salvo[MAX_SHOTS:] else ""
@@ -148,7 +158,10 @@ def _broken_off(audit: Audit, title: str, shooter: Seat, violation: Violation | 
 def step_picture(
     timeline: Timeline, seat: Seat, at: int, fleet: Fleet | None = None, *, hidden: bool = False
 ) -> Picture:
-    """`fleet` stands in where the record has none, as for a player who never had to reveal."""
+    """Return the picture of a seat's grid at that step of a replay.
+
+    `fleet` stands in where the record has none, as for a player who never had to reveal.
+    """
     audit, last = timeline.audit, timeline.aimed(seat, at)
     turns = at if at < len(audit.turns) else None
     picture = shots_picture(audit, seat, None if hidden else audit.revealed(seat) or fleet, turns)

@@ -57,7 +57,10 @@ def instance_of(game: bytes) -> str:
 async def announce(
     bind: IP | None, port: int, game: bytes, listing: Listing | None, on_ready: Callable[[], None]
 ) -> None:
-    """Until cancelled. Without a listing, it tells only where the game with that id is."""
+    """Announce a game on the local network until cancelled.
+
+    Without a listing, it tells only where the game with that id is.
+    """
 
     def service(adapter: list[Interface]) -> ServiceInfo:
         return ServiceInfo(
@@ -111,10 +114,10 @@ class _Responder(Zeroconf):
         v6_flow_scope: tuple[()] | tuple[int, int] = (),
         transport: Any = None,
     ) -> None:
-        """A direct reply goes only to a neighbour on this adapter: RFC 6762, section 5.5.
+        """Send a packet, unless it is a direct reply to someone outside this adapter's network.
 
-        Linux hands every responder the questions from all adapters, so without this a VPN's
-        responder would tell its address to the local network.
+        RFC 6762 asks for that, in section 5.5. Linux hands every responder the questions from all
+        adapters, so without this a VPN's responder would tell its address to the local network.
         """
         if addr is not None:
             asker, scope = ip_address(addr), v6_flow_scope[1] if v6_flow_scope else 0
@@ -123,7 +126,10 @@ class _Responder(Zeroconf):
         super().async_send(out, addr, port, v6_flow_scope, transport)
 
     def say_goodbye(self) -> None:
-        """Once. Closing would say it three times, and hold up the next announcement for 0.25 s."""
+        """Tell the network once that this game is gone.
+
+        Closing would say it three times, and hold up the next announcement for 0.25 s.
+        """
         if goodbye := self.generate_unregister_all_services():
             self.async_send(goodbye)
 
@@ -174,12 +180,15 @@ async def browse(
 
 
 async def locate(bind: IP | None, game: bytes) -> list[Address]:
-    """Where a started game is now. Each call starts afresh, so that nothing stale is believed."""
+    """Return the addresses at which a started game is now.
+
+    Each call searches afresh, so that nothing stale is believed.
+    """
     return await _look_up(bind, lambda: ServiceInfo(SERVICE, instance_of(game)))
 
 
 async def resolve(bind: IP | None, machine: str, port: int) -> list[Address]:
-    """The addresses of a machine such as `den.local.`, for systems with no mDNS of their own."""
+    """Return the addresses of a machine such as `den.local.`, for systems that have no mDNS."""
     try:
         # With its port and text already known, a service lacks only its server's addresses.
         return await _look_up(
@@ -214,11 +223,11 @@ def _ips_in(info: ServiceInfo) -> list[IP]:
 
 
 def _queriers(ours: list[Interface]) -> AbstractAsyncContextManager[list[Zeroconf]]:
-    """Two for each IP version, since macOS cannot multicast both through one socket.
+    """Open the zeroconf instances that search for games, two for each IP version.
 
-    One has a port of its own, so it is answered at once, and no other program on this machine can
-    take its answers. But a firewall may drop those. The other is on the mDNS port, where it also
-    hears announcements and goodbyes.
+    macOS cannot multicast both versions through one socket. One has a port of its own, so it is
+    answered at once, and no other program on this machine can take its answers. But a firewall may
+    drop those. The other is on the mDNS port, where it also hears announcements and goodbyes.
     """
     openers = []
     for addresses in _by_version(ours):
@@ -232,7 +241,10 @@ def _queriers(ours: list[Interface]) -> AbstractAsyncContextManager[list[Zerocon
 
 @asynccontextmanager
 async def _opened(openers: Iterable[Callable[[], Z]]) -> AsyncIterator[list[Z]]:
-    """Those that open. Another program may keep the port to itself, or an adapter have gone."""
+    """Open as many of these zeroconf instances as will open, and close them afterwards.
+
+    Another program may keep the port to itself, or an adapter may have gone.
+    """
     opened = []
     for open_one in openers:
         with suppress(OSError, RuntimeError):
@@ -250,7 +262,10 @@ async def _opened(openers: Iterable[Callable[[], Z]]) -> AsyncIterator[list[Z]]:
 
 
 def _interface_choice(one: Interface) -> str | int:
-    """Two adapters can have the same link-local address."""
+    """Return what names this interface to zeroconf, which is its address or else its index.
+
+    A link-local address will not do, since two adapters can have the same one.
+    """
     return one.index if needs_scope(one.ip) else str(one.ip)
 
 
@@ -260,14 +275,17 @@ def _by_adapter(ours: list[Interface]) -> list[list[Interface]]:
 
 
 def _by_version(ours: list[Interface]) -> list[list[Interface]]:
-    """IPv6 has no multicast on loopback, so that is left out."""
+    """Group the interfaces by IP version. IPv6 loopback cannot multicast, so it is left out."""
     ipv4 = [one for one in ours if one.ip.version == 4]
     ipv6 = [one for one in ours if one.ip.version == 6 and not one.ip.is_loopback]
     return [addresses for addresses in (ipv4, ipv6) if addresses]
 
 
 def _send_error(one: Interface) -> OSError | None:
-    """Why this machine will not multicast there. zeroconf tells only its log."""
+    """Try to multicast on an interface, and return the error if that fails.
+
+    zeroconf reports such an error only in its log.
+    """
     family = socket.AF_INET if one.ip.version == 4 else socket.AF_INET6
     try:
         with socket.socket(family, socket.SOCK_DGRAM) as sock:

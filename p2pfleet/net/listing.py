@@ -96,7 +96,10 @@ class GameList:
         return len(self._games)
 
     def begin_search(self, ours: list[Interface]) -> None:
-        """Forgets a host that crashed or lost its network, since it says no goodbye."""
+        """Start a new search, and forget any host that has not answered the last few.
+
+        A host that crashes or loses its network says no goodbye.
+        """
         self._ours, self._search = ours, self._search + 1
         oldest, changed = self._search - _SEARCHES_KEPT, False
         for game in list(self._games.values()):
@@ -106,7 +109,10 @@ class GameList:
             self._report()
 
     def add(self, game: bytes, listing: Listing, ips: list[IP], port: int) -> None:
-        """Adds to its addresses: a host on two of our networks answers on each separately."""
+        """List a game that has answered, or add these addresses to it if it is listed already.
+
+        A host on two of our networks answers on each separately.
+        """
         if game not in self._games and len(self._games) >= MAX_GAMES:
             return
         heard = self._last_heard.get(game, {}) | dict.fromkeys(ips, self._search)
@@ -118,7 +124,7 @@ class GameList:
             self._report()
 
     def _put(self, game: bytes, listing: Listing, heard: dict[IP, int], port: int) -> bool:
-        """Whether the list has changed."""
+        """Store a game, or drop it if it has no usable address, and say if the list changed."""
         if not (addresses := tuple((ip, port) for ip in on_our_networks(heard, self._ours))):
             return self._forget(game)
         before = self._games.get(game)

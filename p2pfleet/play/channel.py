@@ -45,10 +45,10 @@ class Channel(Protocol):
     def status(self) -> LinkStatus: ...
 
     def address(self) -> Address | None:
-        """What to remember for resuming."""
+        """The other end's address, to be remembered for resuming."""
 
     def seat_taken(self) -> None:
-        """An accept is stored: nobody else may join."""
+        """Let nobody else join, now that a guest's accept has been stored."""
 
 
 class LocalChannel:
@@ -111,14 +111,17 @@ class ChannelDriver:
         channel.wake = woken.set
 
     def events(self) -> Iterator[ChannelEvent]:
-        """Only those that are here now, so that a flood cannot keep the driver from all else."""
+        """Yield the events that have arrived so far.
+
+        Later ones wait for the next call, so that a flood cannot keep the driver from all else.
+        """
         if not self._unread:
             self._unread += self._channel.events()
         for _ in range(len(self._unread)):
             yield self._unread.popleft()
 
     async def flush_and_wait(self, until: float) -> None:
-        """Send what is ready, then sleep until then, until the channel is due, or until woken."""
+        """Send what is ready, and sleep until the time `until`, or until there is work to do."""
         await self._channel.flush()
         delay = min(until, self._channel.due()) - self._machine.now()
         if delay <= 0 or self._woken.is_set():

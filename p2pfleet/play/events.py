@@ -54,7 +54,7 @@ class SeatState:
 
     @property
     def shared(self) -> bool:
-        """Both players see this view, so it may show neither fleet, and neither is "you"."""
+        """Whether both players see this view, so that it may show no fleet and say no "you"."""
         return self.kind is OpponentKind.FRIEND
 
     @property
@@ -67,12 +67,12 @@ class SeatState:
 
     @property
     def peer(self) -> str:
-        """Who is at the other end of the link."""
+        """The name of whoever is at the other end of the link: the opponent, or an organiser."""
         return f"{self.organiser} (the organiser)" if self.organiser else self.opponent
 
     @property
     def battle(self) -> Battle:
-        """Before the toss, one with no turns."""
+        """The battle so far. Before the toss, it is one with no turns."""
         return self.audit.battle or Battle(self.rules, self.seat)
 
     def knowledge(self, shooter: Seat) -> Knowledge:

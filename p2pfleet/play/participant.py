@@ -77,11 +77,14 @@ class Machine:
     work_queue: Callable[[int], Aside] = queue_for_threads  # for many pieces of slow work at once
 
     def patient_until(self) -> float:
-        """Give up on nobody before this: after a sleep, the link has yet to show who is there."""
+        """Return the earliest time at which to give up on anybody.
+
+        After a sleep, the link needs a while to show who is there.
+        """
         return self.woke_at() + _WAKING_TIME
 
     def deadline(self, since: float, timeout: float | None) -> float:
-        """When to give up on someone who has kept this program waiting since then."""
+        """Return when to give up on someone who has kept this program waiting since `since`."""
         return inf if timeout is None else max(since + timeout, self.patient_until())
 
 

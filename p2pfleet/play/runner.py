@@ -89,7 +89,7 @@ class PendingDecision:
         self._task: asyncio.Task[Fleet | Salvo] | None = None
 
     def ask(self, question: Question | None) -> None:
-        """Any other question is withdrawn."""
+        """Begin to ask the player this question, and withdraw any other."""
         if question is self._question:
             return
         if self._task:
@@ -100,11 +100,11 @@ class PendingDecision:
             self._task.add_done_callback(lambda _: self._participant.controls.woken.set())
 
     def decision(self) -> Fleet | Salvo | None:
-        """None until the player has decided."""
+        """Return the fleet or salvo that the player has chosen, or None until they have."""
         return self._task.result() if self._task and self._task.done() else None
 
     def forced_decision(self, rng: Random) -> Fleet | Salvo:
-        """For when time is up: what the player has in hand, made complete at random."""
+        """Return the move to make when time is up: the player's so far, completed at random."""
         question, in_hand = self._question, self._participant.controls.in_hand()
         assert question
         self.ask(None)
@@ -134,7 +134,10 @@ class InTournament:
 
 
 def is_players_name(name: str) -> bool:
-    """The organiser and each seat must agree on this, or an honest seat would lose on time."""
+    """Whether a person may play under this name, which rules out the computer's names.
+
+    The organiser and each seat must agree on this, or an honest seat would lose on time.
+    """
     return not level_called(name)
 
 
@@ -164,7 +167,10 @@ class Deadlines:
         self._leaving = True
 
     def status(self, now: float) -> LinkStatus:
-        """The link's own, unless the opponent has left, or stalls the comparing of chains."""
+        """Return how the connection to the opponent stands.
+
+        That is the link's status, unless the opponent has left, or stalls the comparing of chains.
+        """
         status = self._channel.status()
         if self._session.in_sync:
             self._in_sync_at, self.met = now, True
@@ -175,7 +181,10 @@ class Deadlines:
         return status
 
     def give_up_at(self, clock: TurnClock | None) -> float:
-        """Heartbeats do not keep a seat waiting for an offer, an accept or an owed entry."""
+        """Return when to stop waiting for the opponent.
+
+        Heartbeats do not keep a seat waiting for an offer, an accept or an owed entry.
+        """
         since, timeout = self._channel.heard_at(), self._participant.match_timeout
         if self._session.match is None:
             timeout = self._participant.lobby_timeout
@@ -185,7 +194,10 @@ class Deadlines:
         return self._machine.deadline(since, timeout)
 
     def leave_at(self, now: float, *, stays: bool) -> float:
-        """A seat that `stays` does so after the match, until it is told to leave."""
+        """Return the time at which this seat may leave, which is infinite while it must stay.
+
+        With `stays`, it remains after the match until it is told to leave.
+        """
         match = self._session.match
         settled = match and match.audit.over and not self._session.offering
         if not (match and settled) or (self.delivering and not match.confirmed):
@@ -301,7 +313,10 @@ class Runner:
             await self._driver.flush_and_wait(until)
 
     async def _resume(self, resumption: Resumption) -> None:
-        """No view has the match yet, so all of this can be done in another thread."""
+        """Take up a stored match where it was left.
+
+        No view has the match yet, so all of this can be done in another thread.
+        """
         stored, writer = resumption.stored, self._writer
         score = await self._driver.aside(lambda: writer.score_before(stored))
         resume = partial(self._session.resume, stored.audit, stored.file.secrets, score)
@@ -316,7 +331,10 @@ class Runner:
             self._participant.view.show(_TORN)
 
     def _advise(self, now: float) -> float:
-        """This may be an old copy of a match that has ended. Returns when to look again."""
+        """Tell a player whose opponent has not come back how to finish from the opponent's record.
+
+        They may have resumed an old copy of a match that has ended. Returns when to look again.
+        """
         if now >= self._advise_at:
             self._advise_at = inf
             if not self._deadlines.met:
@@ -403,7 +421,7 @@ class Runner:
             self._feed.stored(match.audit, self._machine.now())
 
     def _seat(self, resumed: bool) -> None:
-        """A match has begun."""
+        """Set up the clock and the seat's state for a match that has just begun."""
         match, now = self._session.match, self._machine.now
         assert match
         self._clock = clock = TurnClock(match.seat)
@@ -425,7 +443,7 @@ class Runner:
         self._participant.view.show(Seated(self._state, resumed))
 
     def _update_state(self) -> None:
-        """After the session has changed, and before the view is told."""
+        """Bring the seat's state and clock up to date with the session, before the view is told."""
         session, state, now = self._session, self._state, self._machine.now()
         match = session.match
         if not (self._clock and state and match and state.audit is match.audit):
@@ -461,7 +479,7 @@ class Runner:
         return inf if self._overdue else due
 
     def _time_is_up(self) -> bool:
-        """For this seat's own player."""
+        """Whether this seat's own player has run out of time for the move that is asked of them."""
         clock, asked = self._clock, self._session.question
         return bool(clock and asked and self._machine.now() >= clock.due())
 

@@ -85,7 +85,7 @@ class Score:
 
     @property
     def caveat(self) -> str:
-        """Why `luck` is not just luck. Empty if it is."""
+        """A sentence on why `luck` counts more than luck here. It is empty if it does not."""
         return _CAVEATS[self.rest]
 
     def taken(self, who: str) -> str:

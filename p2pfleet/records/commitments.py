@@ -48,7 +48,7 @@ class Figure:
 
     @property
     def shortened(self) -> str:
-        """The same as `start`, with "…" after a number to show that it has been cut."""
+        """The value's first digits with "…" after them, or the whole value if it is no number."""
         return f"{self.start}…" if self.is_number else self.start
 
 

@@ -70,7 +70,7 @@ class TurnReview:
 
     @property
     def better(self) -> Salvo:
-        """The salvo with each slip mended, or nothing if there was none."""
+        """The salvo with a better square in place of each mistake. It is empty if it had none."""
         mended = {slip.square: slip.better for slip in self.slips}
         return tuple(mended.get(square, square) for square in self.turn.salvo) if mended else ()
 
@@ -81,7 +81,10 @@ class TurnReview:
 
     @property
     def regret(self) -> float:
-        """What the shots that missed cost. Nobody wants to be shown a hit as a mistake."""
+        """The total cost of the turn's mistakes that missed.
+
+        Nobody wants to be shown a hit as a mistake.
+        """
         return sum(slip.cost for slip in self.slips if not slip.hit)
 
     @property
@@ -177,7 +180,7 @@ def review_seat(rules: Rules, turns: Sequence[Turn], seat: Seat) -> list[TurnRev
 
 @contextmanager
 def reviewing(rules: Rules, turns: Sequence[Turn]) -> Iterator[Iterator[TurnReview]]:
-    """Give the same as `review_turns`. A long match is begun at once, on all cores."""
+    """Give an iterator over each turn's review. A long match is begun at once, on all cores."""
     batches = [
         (turns[: at + _BATCH], turns[at : at + _BATCH]) for at in range(0, len(turns), _BATCH)
     ]

@@ -71,7 +71,7 @@ class Standings:
         self.divisions = divisions or [Division([])]
 
     def notes(self, *, paths: bool = True) -> dict[str, list[str]]:
-        """What is in no table, under headings.
+        """Return lines about the records that no table counts, by their headings.
 
         Without `paths`, files go by name alone: this machine's folders are not for others to read.
         """
@@ -108,7 +108,7 @@ class Division:
 
     @property
     def sort_key(self) -> tuple[int, int, bytes | None]:
-        """The most played comes first, and of two that are level, the one that began first."""
+        """The key that sorts divisions: the most played first, then the one that began first."""
         return -len(self.matches), self.matches[0].time, self.matches[0].match
 
     @property
@@ -133,7 +133,7 @@ class Division:
         return [("#", *COLUMNS, "Cheated", "Unfinished"), *rows]
 
     def notes(self) -> dict[str, list[str]]:
-        """All that the tables leave unsaid, under headings. None is empty."""
+        """Return lines on what the tables leave unsaid, by their headings. No heading is empty."""
         notes = {
             "Yet to meet": self._yet_to_meet(),
             "Unfinished": list(map(self._unfinished, self.unfinished)),
@@ -210,7 +210,7 @@ class Division:
 
 
 def rules_text(rules: Rules) -> str:
-    """A preset's name says all; other rules are spelt out."""
+    """Return the rules in words: a preset by its name alone, and any others in full."""
     custom = describe_rules(rules)[1:] if rules not in PRESETS.values() else []
     return " ".join([f"Rules: {rules_label(rules)}.", *custom])
 

@@ -261,7 +261,10 @@ def _cache_key(pairing: Pairing) -> bytes:
 def _known_sound(
     cache: Cache, folder: TournamentFolder, pairing: Pairing
 ) -> tuple[Proof | None] | None:
-    """Return what the record proves, as a tuple of one, if the same bytes have passed before."""
+    """Return what the cache says that a pairing's record proves, or None if it needs an audit.
+
+    The proof may itself be None, so it comes in a tuple of one.
+    """
     known: tuple[Proof | None] | None = cache.get(_cache_key(pairing), tuple[Proof | None])
     if pairing.result and known:
         with suppress(Failure):

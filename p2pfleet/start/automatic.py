@@ -46,7 +46,7 @@ def computer_opponent(level: Level, store: Store, person: View) -> tuple[Player,
 async def standing_in(
     participant: Participant, options: Options, store: Store
 ) -> AsyncIterator[Participant]:
-    """Give the same participant, played by a program if the options ask for one."""
+    """Give the participant, with a bot or the computer as its player if the options ask for one."""
     participant = replace(participant, is_program=options.unattended)
     if options.bot:
         bot = BotPlayer(parse_command(options.bot), options.move_time, participant)

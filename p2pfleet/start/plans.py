@@ -103,5 +103,5 @@ class Options:
 
     @property
     def unattended(self) -> bool:
-        """A program plays in the person's place."""
+        """Whether a program plays in the person's place."""
         return bool(self.auto or self.bot)

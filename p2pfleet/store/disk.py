@@ -26,7 +26,7 @@ class Disk:
     def write_once(
         self, path: Path, data: bytes, write: Callable[[Path, bytes], None] | None = None
     ) -> None:
-        """Keep the file that is there, even if another process has only just made it.
+        """Write a file only if there is none, even one that another process has only just made.
 
         A hard link would need no lock, but FAT and Android have none.
         """
@@ -69,7 +69,7 @@ class Disk:
             _sync_folder(new.parent)
 
     def remove(self, path: Path) -> None:
-        """No match depends on a file being gone, so one that cannot be deleted stays."""
+        """Delete a file if that is possible. No match depends on a file being gone."""
         _remove(path)
 
     def make_folder(self, folder: Path) -> None:
@@ -78,7 +78,10 @@ class Disk:
 
 
 def replace_whole(path: Path, data: bytes, draft: Path, mode: int) -> None:
-    """By way of a new file, `draft`. Raises `OSError`, and then what was at `path` still is."""
+    """Replace a file in one step, by writing the new file `draft` and renaming it.
+
+    If it raises `OSError`, the file at `path` is as it was.
+    """
     try:
         # Not `tempfile`, which on Windows tries for ever in a folder it may not write to.
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
@@ -106,7 +109,10 @@ def _make_folder(folder: Path) -> None:
 
 
 def _sync(descriptor: int) -> None:
-    """As far as the file system can: network and FUSE ones lack one call or both."""
+    """Force a file's data onto the disk, as far as the file system can.
+
+    Network and FUSE file systems lack one of the calls, or both.
+    """
     if sys.platform == "darwin":
         import fcntl
 
@@ -118,7 +124,10 @@ def _sync(descriptor: int) -> None:
 
 
 def _sync_folder(folder: Path) -> None:
-    """A new name is durable only once its folder is synced. Windows cannot open a folder."""
+    """Force a folder's entries onto the disk, so that a new file's name survives a power cut.
+
+    It does nothing on Windows, which cannot open a folder.
+    """
     if sys.platform != "win32":
         with _if_supported(errno.EACCES, errno.EBADF):  # nor can some shared drives
             descriptor = os.open(folder, os.O_RDONLY)

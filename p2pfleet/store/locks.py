@@ -32,7 +32,10 @@ class Lock:
                 raise InUse(f"Match {path.stem} is open in another p2pfleet.", hint) from None
 
     def release(self, delete: bool) -> None:
-        """Release the lock. Deleting its file is safe only once the secrets it guarded are gone."""
+        """Release the lock and, with `delete`, remove its file.
+
+        That is safe only once the secrets that it guarded are gone.
+        """
         with suppress(OSError):  # its drive has gone, and the lock with it
             self._lock.release()
             if delete:

@@ -26,7 +26,10 @@ class AwakeClock:
         self._lock = threading.RLock()
 
     def now(self) -> float:
-        """Seconds. A gap counts as one tick, however long it was."""
+        """Return the time in seconds, leaving out any while for which the program did not run.
+
+        A sleep or a stop counts as one `TICK`, however long it was.
+        """
         with self._lock:
             steady, date = self._steady(), self._date()
             step = steady - self._read_at
@@ -39,7 +42,10 @@ class AwakeClock:
             return steady - self._skipped
 
     def keep_reading(self, loop: asyncio.AbstractEventLoop) -> None:
-        """For as long as the loop runs, so that an idle program is not taken for a stopped one."""
+        """Read the clock regularly for as long as the loop runs.
+
+        Otherwise an idle program would be taken for a stopped one.
+        """
         self.now()
         loop.call_later(TICK, self.keep_reading, loop)
 

@@ -22,7 +22,10 @@ MOST_PROCESSES = 60  # Windows cannot wait on more than 61
 
 
 def on_all_cores(work: Callable[[T], R], items: Iterable[T], *, long: bool) -> Iterator[R]:
-    """Like `map`. Other processes do work that is `long`, over a second, so all must pickle."""
+    """Yield the result of `work` for each item, in order, as `map` does.
+
+    Work that is `long`, over a second, is spread over other processes, so all must pickle.
+    """
     if not long or (cores := core_count()) == 1:
         yield from map(work, items)
         return
@@ -64,7 +67,10 @@ def begun_on_all_cores(
 
 @contextmanager
 def process_pool(size: int) -> Iterator[Submit]:
-    """Gives a function like `Executor.submit`. Raises `Failure` if one of the processes dies."""
+    """Start a pool of processes, and give a function that submits work to it.
+
+    Raises `Failure` if one of the processes dies.
+    """
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
@@ -89,21 +95,27 @@ def core_count() -> int:
 
 
 def keep_to_one_core() -> None:
-    """For a process with one core, where NumPy's threads would only queue. Call before it loads."""
+    """Keep NumPy to one thread in this process, which has one core. Call it before NumPy loads."""
     for threads in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[threads] = "1"
 
 
 @contextmanager
 def _starting_processes() -> Iterator[None]:
-    """The full screen's stand-in for standard error cannot be inherited."""
+    """Let the block start processes safely, with Ctrl-C blocked and the real standard error.
+
+    The full screen's stand-in for standard error cannot be inherited.
+    """
     with redirect_stderr(sys.__stderr__), _ctrl_c_blocked():
         yield
 
 
 @contextmanager
 def _ctrl_c_blocked() -> Iterator[None]:
-    """New processes inherit this, so Ctrl-C brings no traceback from one that is still starting."""
+    """Block Ctrl-C within the block, and so in any process that it starts.
+
+    Ctrl-C then brings no traceback from a process that is still starting.
+    """
     with ExitStack() as restore:
         if sys.platform == "win32":  # there it is the console's flag that is inherited
             import ctypes

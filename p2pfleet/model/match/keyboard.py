@@ -42,7 +42,7 @@ class Keyboard:
         return "Your" if self.is_you(seat) else f"{self.state.audit.name(seat)}'s"
 
     def short_name(self, seat: Seat) -> str:
-        """Return `who`, but without the computer's level."""
+        """Return "You" or the player's name, as `who` does, but without the computer's level."""
         is_computer = self.state.against_computer and seat not in self.people
         return "Computer" if is_computer else self.who(seat)
 

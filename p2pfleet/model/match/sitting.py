@@ -83,7 +83,7 @@ class Sitting:
 
     @property
     def begun(self) -> bool:
-        """Whether there is anything to show yet."""
+        """Whether the sitting has got far enough to show a match, a code or a wait."""
         return bool(self.match or self.hosting or self.phone or self.waiting or self.missing)
 
     @property
@@ -133,7 +133,7 @@ class Sitting:
             listener.show(event)
 
     def keyboard_for(self, state: SeatState) -> Keyboard:
-        """Return the keyboard for a match that is beginning."""
+        """Return the `Keyboard` that says who plays at this screen in a new match."""
         return keyboard_for(state)
 
     def _update(self, event: Event) -> None:

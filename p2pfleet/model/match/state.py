@@ -25,7 +25,7 @@ class Match:
         return bool(self.state.audit.victor or self.state.audit.over)
 
     def follow_work(self, progress: Progress) -> None:
-        """Keep `working` up to date."""
+        """Note in `working` whether a fleet's proof is being made or checked now."""
         if progress in (Progress.PROVING, Progress.CHECKING):
             self.working = progress
         elif not (self.working is Progress.PROVING and progress is Progress.OPPONENT_READY):

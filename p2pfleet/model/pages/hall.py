@@ -90,7 +90,7 @@ class HallPage(OwnPage):
         return Command("leave", "Leave", super().back().run, ("escape", "q"))
 
     def take_event(self, watched: Watched, event: WatchEvent) -> None:
-        """Note that a match has moved."""
+        """Take an event from a watched match, and redraw that match if it is enlarged."""
         self.on_event(watched, event)
         self._moved.set()
         if (enlarged := self._enlarged) and enlarged in self.stack.pages:

@@ -121,7 +121,7 @@ class ReplayPage(Page):
         self.stack.changed()
 
     async def _follow(self) -> None:
-        """Play on, or else work out the chances at the step where the viewer has stopped."""
+        """Step the replay on while it plays, and work out the chances wherever the viewer stops."""
         model = self.model
         while True:
             with suppress(TimeoutError):

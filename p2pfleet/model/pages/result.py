@@ -83,7 +83,10 @@ class ResultPage(MatchPage):
         return Line(news, "accent", loud=True)
 
     def prompt_line(self) -> Line:
-        """Return the `news`, or else a word to someone who types a sentence, or any progress."""
+        """Return the line under the result, which is the news if there is any.
+
+        Otherwise it advises someone who is typing a sentence, or shows the review's progress.
+        """
         if (news := self.news()) or len(self._typed) < 2:
             return news or self.ending.progress
         advice = "Press / to say that." if self.has_chat else "Commands are single letters."

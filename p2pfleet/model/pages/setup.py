@@ -271,7 +271,10 @@ class TournamentForm(SetupForm):
         self.put("clock", TOURNAMENT_CLOCK)
 
     def explain(self, id: str) -> Line:
-        """Begin with the tournament's likely length, which nearly every field changes."""
+        """Return what to say at a field, after a sentence on the tournament's likely length.
+
+        Nearly every field changes that length.
+        """
         from p2pfleet.records.tournament import length_text
 
         line = super().explain(id)

@@ -97,7 +97,10 @@ class WaitingPage(SittingPage):
 
     @property
     def wait(self) -> Wait:
-        """The latest news. The sitting has none once the next match has begun."""
+        """What the player was last known to be waiting for.
+
+        It is kept here, since the sitting forgets it once the next match has begun.
+        """
         self._last_wait = self.sitting.waiting or self._last_wait
         return self._last_wait
 

@@ -128,7 +128,10 @@ class PageServer:
             min(idle, key=lambda transport: held[idle[transport]] <= FAIR_SHARE).abort()
 
     async def _answer(self, request: web.BaseRequest) -> web.StreamResponse:
-        """Answer a request. Any site may point its own name at this address, or post to it."""
+        """Answer a request, or refuse it if its host or its origin is not this server.
+
+        Any site may point its own name at this address, or post to it.
+        """
         if (transport := request.transport) in self._connections and transport:
             self._connections[transport] = self._connections.pop(transport)
         host, path = request.headers.get("Host"), request.raw_path.partition("?")[0]

@@ -106,7 +106,10 @@ class PlainApp:
         return dialogue
 
     async def _talk(self) -> None:
-        """Let the top page's dialogue listen, except while a sitting holds its own."""
+        """Hand the player's lines to whichever page is on top, until the program ends.
+
+        A sitting reads its own lines, so this waits while there is one.
+        """
         navigation = self.navigation
         while not navigation.ended.done():
             while navigation.sitting:

@@ -146,7 +146,10 @@ class Prompt:
             self._held.append(line)
 
     async def _obey(self, line: str | None) -> Wish | bool:
-        """Obey a word. Returns any wish that this sent to the match, or else whether it was one."""
+        """Carry out a typed line if it is a command.
+
+        Returns any wish that this sent to the match, or else whether the line was a command.
+        """
         pending = self._sitting.controls.pending
         before = len(pending)
         try:

@@ -142,7 +142,10 @@ class FleetApp(BaseApp):
                 stop_as_a_job()
 
     def panic(self, *renderables: RenderableType) -> None:
-        """End the program. With no return code this is no crash: keys can no longer be read."""
+        """End the program, as a crash if there is a return code, and otherwise in good order.
+
+        With no return code, Textual means only that keys can no longer be read.
+        """
         if self.return_code:
             super().panic(*renderables)
         else:
@@ -161,7 +164,7 @@ class FleetApp(BaseApp):
         self.exit()
 
     def _changed(self) -> None:
-        """Ask for one `follow_pages`, however many changes come at once."""
+        """Schedule one update of the screens, however many changes come at once."""
         if not self._stale:
             self._stale = True
             self.call_later(self._catch_up)

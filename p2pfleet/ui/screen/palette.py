@@ -230,7 +230,10 @@ PALETTES = {one.name: one for one in (NIGHT, DAY, NIGHT_256, DAY_256, NIGHT_16, 
 
 
 def palette_for(colour_system: str | None, light: bool | None) -> Palette:
-    """`colour_system` is Rich's name for what the terminal has. With no choice, follow its own."""
+    """Return the palette that suits the terminal's number of colours, and its background.
+
+    `colour_system` is Rich's name for those colours. If `light` is None, the terminal decides.
+    """
     colours = {"standard": 16, "windows": 16, "256": 256}.get(colour_system or "", _EVERY_COLOUR)
     if light is None:
         light = terminal_is_light()

@@ -232,7 +232,7 @@ def _count(hits: int, salvo: Salvo) -> str:
 
 
 def toss_winner(host: Toss, guest: Toss) -> Seat:
-    """Return who wins the toss. One honest share makes the result even, whatever the other is."""
+    """Return the seat that wins the toss. One honest share makes it fair, whatever the other is."""
     return Seat.GUEST if (host.share[0] ^ guest.share[0]) & 1 else Seat.HOST
 
 
@@ -283,7 +283,7 @@ class Commitments:
         return answer
 
     def check_reveal(self, turns: Iterable[Turn], reveal: Reveal) -> None:
-        """Check a reveal.
+        """Raise `Offence` unless a revealed fleet is as committed, legal, and as answered.
 
         It rests on a salted hash alone, so it convicts even a forger of proofs.
         """
@@ -324,5 +324,5 @@ class Commitments:
         return tuple(s for s in sorted(set(struck)) if self._named_hits[s] == ships[s].length)
 
     def _follow_from(self, fleet: Fleet, secret: bytes) -> bool:
-        """Whether a reveal gives the rest of the commit."""
+        """Whether a reveal also matches the commit's other values, apart from the fleet's hash."""
         return self._scope.coin_hash(toss_of(secret)) == self.commit.coin

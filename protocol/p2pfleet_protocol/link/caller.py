@@ -65,7 +65,10 @@ class Caller(Endpoint):
     def _answered(self, reply: Packet, source: Address, now: float) -> None: ...
 
     def also_try(self, addresses: Iterable[Address]) -> None:
-        """Where the host may have moved. A stranger's word, so the last good address stays."""
+        """Try these addresses too, since the host may have moved there.
+
+        They are a stranger's word, so the last good address stays first.
+        """
         last = [self.connection.peer] if self.connection else self.addresses[:1]
         self.addresses = list(dict.fromkeys([*last, *addresses]))[:MAX_ADDRESSES]
 

@@ -55,7 +55,7 @@ class GuestLink(Caller):
 
     @property
     def greeted(self) -> bool:
-        """Whether the host's cookie has come, and with it `hub`."""
+        """Whether the host has answered with its cookie, so that `hub` is known."""
         return self._exchanges > 0 or self.connection is not None
 
     def announced_as(self) -> bytes | None:

@@ -37,14 +37,17 @@ def subtract(p: Point, q: Point) -> Point:
 
 
 def times(n: int, p: Point) -> Point:
-    """n·P. libsodium raises where the product is the identity, and a cheat can bring that about."""
+    """Return the point P multiplied by n.
+
+    libsodium raises where the product is the identity, and a cheat can bring that about.
+    """
     if n % ORDER == 0 or p == IDENTITY:
         return IDENTITY
     return sodium.crypto_scalarmult_ed25519_noclamp(scalar_word(n), p)
 
 
 def times_base(n: int) -> Point:
-    """n·B, for the standard base point B."""
+    """Return the standard base point B multiplied by n."""
     if n % ORDER == 0:
         return IDENTITY
     return sodium.crypto_scalarmult_ed25519_base_noclamp(scalar_word(n))
@@ -55,5 +58,5 @@ def scalar_word(n: int) -> bytes:
 
 
 def reduced(wide: bytes) -> int:
-    """A scalar from 64 bytes of hash, which are enough to make it even."""
+    """Return a scalar made from 64 bytes of hash, which are enough to make it uniform."""
     return int.from_bytes(wide, "little") % ORDER

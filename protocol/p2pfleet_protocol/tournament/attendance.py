@@ -70,7 +70,7 @@ class Attendance:
         self.give_up_on([player])
 
     def give_up_on(self, players: Iterable[Competitor]) -> None:
-        """Wait for them no more, unless they come back and go again."""
+        """Stop waiting for these players, unless they come back and go again."""
         self._not_expected.update(players)
 
     def expect(self, players: Iterable[Competitor]) -> None:

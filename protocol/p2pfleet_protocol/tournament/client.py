@@ -102,7 +102,7 @@ class TournamentClient:
         return next(mine, None)
 
     def take_news(self) -> tuple[Fact, ...]:
-        """Return the facts since the last call, less those from before the first admission."""
+        """Return the log's facts since the last call, less any from before the player entered."""
         news, self._news = tuple(self._news), []
         return news
 
@@ -129,7 +129,10 @@ class TournamentClient:
         return self._connect_session() if self.admitted else []
 
     def relay(self, message: bytes) -> list[ClientEffect]:
-        """Pass on that session's message. It repeats what matters when it is `Connected` anew."""
+        """Send the seated session's message to the organiser, or hold it while the link is down.
+
+        The session repeats what matters when it is `Connected` anew.
+        """
         if self.seated and self.admitted:
             return [Send(encode(Relayed(self.seated.number, message)))]
         self._undelivered.append(message)

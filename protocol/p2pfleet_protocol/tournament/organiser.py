@@ -240,7 +240,7 @@ class Organiser:
         return self._after_a_ruling(was_over)
 
     def replay(self, pairing: Pairing) -> list[OrganiserEffect]:
-        """Make a pairing void and have it played again. After the end, this opens the event."""
+        """Make a pairing void and have it played again. This reopens a finished tournament."""
         self.check_replay(pairing)
         self._rule(pairing, None)
         self._write(Replayed(pairing.number))
@@ -279,7 +279,10 @@ class Organiser:
             self._decide(Decided(pairing.number, winner, basis, record))
 
     def _after_a_ruling(self, was_over: bool) -> list[OrganiserEffect]:
-        """Name the champion again if it was over. The players have gone, so the table decides."""
+        """Return a ruling's effects, after naming the champion again if the tournament was over.
+
+        The players have gone by then, so the table decides.
+        """
         if was_over and (step := next_step(self.tournament, present=())):
             self._take_step(step)
         return self._taken_effects()

@@ -144,7 +144,7 @@ def _rota(players: list[int], played: int) -> set[_Pair]:
 
 
 def _planned_swiss_rounds(tournament: Tournament, present: Players) -> int:
-    """Return the number of rounds. A latecomer can add one, but none that was announced goes."""
+    """Return how many Swiss rounds to play. A latecomer can add one, but the number never falls."""
     rows = [row for row in table(tournament) if not row.player.removed]
     players = sum(bool(row.player in present or row.pairings or row.byes) for row in rows)
     return tournament.founded.rounds or max(swiss_rounds(players), tournament.planned_rounds)

@@ -64,7 +64,7 @@ class Tournament:
 
     @property
     def id(self) -> bytes:
-        """The id under which it is listed on the network."""
+        """The id under which the tournament is listed on the network."""
         return self.hashes[0][:GAME_ID_SIZE]
 
     @property
@@ -73,7 +73,7 @@ class Tournament:
 
     @property
     def log(self) -> bytes:
-        """The contents of its log file."""
+        """The bytes of the tournament's log file."""
         return log_header(self.format) + b"".join(self.entries)
 
     @property
@@ -221,7 +221,7 @@ class Tournament:
 
 
 def _is_a_result(result: Decided, log_format: int) -> bool:
-    """Whether its winner and its record fit its basis."""
+    """Whether a result has the winner and the record that its basis calls for."""
     match result.basis:
         case Basis.PLAY | Basis.CONVICTION:
             return result.winner is not None and result.record is not None
@@ -263,7 +263,7 @@ def read_log(log: bytes) -> tuple[Tournament, str | None]:
 
 
 def is_newer_log(log: bytes) -> bool:
-    """Whether its header names a format that only a later release can read."""
+    """Whether a log's header names a format that only a later release can read."""
     return log.startswith(LOG_MAGIC) and log[:HEADER_SIZE] > log_header(LOG_FORMAT)
 
 

@@ -29,11 +29,11 @@ class Stopwatch:
         self._read_at, self._counted_until, self._heard_at = now, until, heard_at
 
     def at(self, moment: float) -> float:
-        """Return the reading at a moment shortly before the latest."""
+        """Return what the stopwatch read at that moment, which must be a recent one."""
         return self.time - max(self._counted_until - moment, 0)
 
     def safely_past(self, handled_until: float) -> float:
-        """Return the reading by which deadlines may be judged.
+        """Return the stopwatch's latest reading up to which a deadline can count as missed.
 
         A deadline counts as missed only if the network still worked after it, and all that arrived
         before it has been handled.

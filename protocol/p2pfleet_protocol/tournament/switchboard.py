@@ -93,7 +93,7 @@ class Switchboard:
             self._emit(SendTo(connection, encoded))
 
     def is_current(self, client: Client) -> bool:
-        """Whether this is its player's latest connection.
+        """Whether this client is its player's latest connection.
 
         An earlier one's messages can come late, if they had to wait for a proof to be checked.
         """
@@ -150,7 +150,10 @@ class Switchboard:
         return time < self._attendance.gone_at(player) + _RECONNECT_WINDOW
 
     def _admit(self, client: Client, entry: Enter, player: Competitor | None) -> None:
-        """The link is stored first, so that a player who is in the log can always return."""
+        """Let a player in, and send them the entries of the log that they lack.
+
+        The link is stored first, so that a player who is in the log can always return.
+        """
         tournament, nearby = self._tournament, self._attendance.nearby
         if (self.links.get(entry.key), entry.key in nearby) != (client.secret, client.nearby):
             self.links[entry.key] = client.secret

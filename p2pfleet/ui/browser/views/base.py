@@ -35,7 +35,7 @@ class View(Generic[P]):
 
     @property
     def moment(self) -> str:
-        """A word that changes whenever an earlier gesture would now mean something else."""
+        """A tag that changes with this view, so that input for an earlier one can be dropped."""
         return self.token
 
     def commands(self) -> list[Command]:

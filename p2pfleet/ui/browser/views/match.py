@@ -123,7 +123,7 @@ class BattleView(MatchView[BattlePage]):
 
     @property
     def moment(self) -> str:
-        """A word that changes with each salvo from this screen, so a late tap fires nothing."""
+        """A tag that changes with each salvo from this screen, so that a late tap fires nothing."""
         state, keyboard = self.page.state, self.page.match.keyboard
         shooters = [turn.by for turn in state.audit.turns]
         shooters += [state.battle.shooter] if state.audit.salvo else []

@@ -57,12 +57,12 @@ class PageScreen(Screen[None], Generic[P]):
 
     @property
     def lingering(self) -> bool:
-        """Whether it should stay a moment longer, although its page has been replaced."""
+        """Whether this screen should stay a moment longer, although its page has been replaced."""
         return False
 
     @property
     def outgrown(self) -> bool:
-        """Whether its page now needs other widgets, and so a new screen."""
+        """Whether this screen must be built anew, because its page now needs other widgets."""
         return False
 
     def compose(self) -> ComposeResult:
@@ -151,7 +151,10 @@ class PageScreen(Screen[None], Generic[P]):
 
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:
-        """The keys for the bar and the help: a widget's, the screen's, the page's, the app's."""
+        """The keys to show in the bar and the help.
+
+        The focused widget's come first, then the screen's, the page's and the app's.
+        """
         declared = [
             binding.action
             for kind in type(self).__mro__

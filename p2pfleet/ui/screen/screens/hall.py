@@ -107,7 +107,7 @@ class HallScreen(PageScreen[HallPage]):
         return code.plain.index("\n") + 1
 
     def _page_of(self, blocks: list[Block], width: int, room: int) -> Text:
-        """Return the blocks, with as much of the longest as fits and is due now.
+        """Return the blocks as text, with the longest cut down to the part that is due to be shown.
 
         Nobody stands at a projector to scroll, so that block turns its own pages.
         """

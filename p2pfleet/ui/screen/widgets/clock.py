@@ -29,7 +29,10 @@ class ClockFace(TextLabel):
         self._timer: Timer | None = None
 
     def set_going(self, working: bool) -> None:
-        """Call whenever the reading may have changed other than by time passing."""
+        """Redraw the clock now, and note whether the program is busy with a proof.
+
+        Call it whenever the reading may have changed other than by time passing.
+        """
         self._working = working
         self._tick()
 

@@ -63,7 +63,10 @@ def overview(
 
 
 def _fits(matches: Sequence[Watched], scale: _Scale, width: int, height: int) -> bool:
-    """By the largest match, so that the layout holds still while they are played."""
+    """Whether all the matches fit in that space at this scale.
+
+    Each counts as the largest, so that the layout holds still while they are played.
+    """
     lines = ceil(max(one.audit.rules.rows for one in matches) * scale.height)
     side = max(max(one.audit.rules.columns for one in matches) * scale.width, _LEAST_SIDE)
     across = (width + _GAP) // (2 * side + 1 + _GAP)
@@ -71,7 +74,7 @@ def _fits(matches: Sequence[Watched], scale: _Scale, width: int, height: int) ->
 
 
 def _tile(watched: Watched, head: Text, grid: _Grid, palette: Palette) -> Lines:
-    """Above each grid stands its owner, with the number of their ships afloat."""
+    """Draw one match's two grids, each under its owner's name and number of ships afloat."""
     audit, sides = watched.audit, []
     for seat in Seat:
         known = shots_at(audit, seat)
@@ -106,7 +109,7 @@ def _state(watched: Watched, caption: str, palette: Palette) -> Text:
 
 
 def _in_tiles(rules: Rules, picture: Picture, palette: Palette, size: TileSize) -> Lines:
-    """As the players see them."""
+    """Draw a grid in full tiles, as the players see it."""
     lines = []
     for row in range(rules.rows):
         tiles = [tile_at(picture, Square(row, at), palette, size) for at in range(rules.columns)]
@@ -131,7 +134,7 @@ def _in_glyphs(rules: Rules, picture: Picture, palette: Palette) -> Lines:
 
 
 def _in_blocks(rules: Rules, picture: Picture, palette: Palette) -> Lines:
-    """Two rows of squares to a line."""
+    """Draw a grid in small blocks of colour, with two rows of squares to a line."""
     marks, lines = picture.chart, []
     for row in range(0, rules.rows, 2):
         upper = [_colour(mark, palette) for mark in _row(rules, marks, row)]

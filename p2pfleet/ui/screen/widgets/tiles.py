@@ -23,7 +23,7 @@ class TileSize(NamedTuple):
 
     @property
     def middle(self) -> tuple[int, int]:
-        """The column and the line in which the glyph stands."""
+        """The column and the line of a tile in which its glyph stands."""
         return self.width // 2, (self.height - 1) // 2
 
 
@@ -72,7 +72,7 @@ def tile_at(picture: Picture, square: Square, palette: Palette, size: TileSize) 
 def _colours(
     picture: Picture, square: Square, mark: Mark, palette: Palette
 ) -> tuple[str, str | None]:
-    """Of the glyph, and of the hull if there is one."""
+    """Return the colour of a square's glyph, and that of the hull if a ship is there."""
     if mark is Mark.SUNK:
         return palette.on_strong, palette.wreck
     if mark is Mark.HIT or (mark is Mark.SHIP and square in picture.wrong):
@@ -104,7 +104,7 @@ def _part(picture: Picture, square: Square, mark: Mark) -> Part:
 
 @lru_cache(maxsize=2048)
 def tile_line(tile: Tile, size: TileSize, line: int) -> tuple[Segment, ...]:
-    """One line of a tile, with a segment for each character."""
+    """Return one line of a tile, with a segment for each character."""
     grid = Style(color=tile.hull or tile.ink, bgcolor=tile.water)
     cells = [
         Segment(character, grid + Style(reverse=inverse))
@@ -140,7 +140,7 @@ def _silhouette(tile: Tile, size: TileSize, line: int) -> Sequence[Block]:
 
 
 def _deck(cells: list[Segment], tile: Tile, size: TileSize, line: int) -> None:
-    """A line along the keel from one square's glyph to the next, with a gun on each."""
+    """Draw a ship's deck into one line of a tile: a line along the keel, with a gun on it."""
     (x, y), part, ink = size.middle, tile.part, Style(color=tile.ink, bgcolor=tile.hull)
     if part.across and line == y:
         aft, fore = range(0 if part.stern else x), range(x + 1, x + 2 if part.bow else size.width)

@@ -491,7 +491,7 @@ def _assign(rules: Rules, given: list[_Mention]) -> list[tuple[int, _Mention]]:
 
 
 def _lengths(rules: Rules, unnamed: list[_Mention], free: dict[int, int]) -> list[int]:
-    """Return each one's length, or 0 if it does not tell.
+    """Return the length of each ship that was given no name, or 0 where the text does not tell.
 
     Raises unless `free` has ships for them.
     """
