@@ -35,7 +35,7 @@ class JoinPage(OwnPage):
     def __init__(self, navigator: Navigator, given: JoinPlan | None = None) -> None:
         super().__init__(navigator, "join a game")
         self._plan, self._given = given or JoinPlan(), given  # None once a person steps in
-        self.message = _LOOKING if self._undecided else Line("")
+        self.message = _LOOKING if given is None else Line("")
         self.busy = given is not None
         # A game keeps its line even after it has gone. Otherwise another could move under the
         # cursor just before Enter, and be joined.
@@ -161,7 +161,8 @@ class JoinPage(OwnPage):
             self._connect()
         else:
             self.busy = True
-            self.tell(self._waiting_line(f"Looking for {plan.name}…") if plan.name else _LOOKING)
+            looking = f"Looking for {plan.name}…" if plan.name else _LOOKING.text
+            self.tell(self._waiting_line(looking))
             self._searching = self.stack.spawn(self._search(plan))
 
     def _stop_searching(self) -> None:

@@ -534,6 +534,17 @@ async def test_a_guest_is_told_whom_they_wait_for_and_how_to_stop(home):
         await sitting
 
 
+@pytest.mark.discovery
+@pytest.mark.parametrize("name", [None, "Amy"])
+async def test_a_guest_who_looks_for_a_game_is_told_once_how_to_stop(home, name):
+    bo = Typist(interactive=True)
+    sitting = bo.sit(JoinPlan(name=name), home, timeout=PATIENCE)
+    await bo.expect(f"Looking for {name or 'games on this network'}… Ctrl-C stops")
+    bo.navigation.quit()
+    await sitting
+    assert bo.text.count("Looking for") == 1
+
+
 @pytest.mark.parametrize("word", ["back", "Leave"])
 async def test_a_word_for_help_or_for_going_back_is_never_taken_for_a_name(home, word):
     save_settings(home, Settings("Ann"))
