@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.app.ui.browser.driving import LAYOUT_FAULTS, ROOT, chromium
+from tests.app.ui.browser.driving import LAYOUT_FAULTS, ROOT, Player, chromium, serve
 from tests.app.ui.browser.gallery import PHONE_SIZES, TOURS, at_each_size
 from tests.support.programs import require
 
@@ -50,6 +50,31 @@ def test_nothing_is_cut_off_or_overlaps_and_axe_finds_nothing_serious(tour):
     with chromium() as browser:
         TOURS[tour](browser, look)
     assert not found, "\n".join(found)
+
+
+def test_the_reason_in_a_disabled_line_is_not_dimmed_with_its_label(home):
+    opacity = """function shown(node) {
+      return node.matches("li") ? 1 : getComputedStyle(node).opacity * shown(node.parentElement);
+    }"""
+    with chromium() as browser:
+        program = serve("tournament", home / "cup", "--port", 0, "--clock", 600)
+        hall = Player(browser, program.address)
+        hall.reads("p2pfleet join")
+        command = hall.page.locator("code").first.inner_text().split()[1:]
+        for name in "Ann", "Bo":
+            Player(browser, serve(*command, "--player", name).address)
+        hall.reads("2 players are here")
+        for label in "Start", "Rulings":
+            hall.press(label)
+        hall.page.locator(".choice:not(:has-text('Match'))", has_text="Bo").click()
+        hall.press("Remove")
+        hall.page.locator("dialog .primary").click()
+        hall.reads("is the champion")
+        for label in "Rulings", "Match 1":
+            hall.press(label)
+        line = hall.page.locator(".choice:disabled", has_text="Bo has been removed.").last
+        label, reason = (line.locator(part).evaluate(opacity) for part in ("b", "small"))
+    assert label < reason == 1
 
 
 def test_the_check_of_the_layout_finds_planted_faults():
