@@ -50,7 +50,7 @@ export function choice(one, page) {
   const card = button(one, page, "choice", [
     one.icon && icon(one.icon),
     h("span.words", {}, h("b", {}, words(one.label)), one.note && h("small", {}, one.note)),
-    one.keys && h("kbd.with-keys", { "aria-hidden": "true" }, one.keys[0]),
+    one.keys?.[0] && h("kbd.with-keys", { "aria-hidden": "true" }, one.keys[0]),
   ]);
   const properties = {
     key: one.name,

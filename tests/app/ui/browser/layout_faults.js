@@ -1,4 +1,4 @@
-// Returns a sentence for each thing on the page that is cut off, overlaps another or is too small.
+// Returns a sentence for each thing on the page that is cut off, overlaps another, is too small or is empty.
 // What a finger can scroll to is not cut off, and nor is a title that ends in an ellipsis.
 () => {
   const SLACK = 1.5; // px
@@ -59,6 +59,9 @@
     if (element.matches("[type=text], select") && typeSize(element) < 16) {
       faults.add(`${named(element)} has type so small that an iPhone zooms in on it`);
     }
+  }
+  for (const key of root.querySelectorAll("kbd:empty")) {
+    faults.add(`${named(key.parentElement)} has a box for a key, with no key in it`);
   }
   const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
