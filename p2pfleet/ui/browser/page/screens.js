@@ -42,7 +42,7 @@ function header({ back, title, badges, clock, chat, tools }, page) {
     clock && h("span", { ...face, "aria-label": clock.whose }),
     chat && tool("Chat", "chat", () => page.set({ chatting: !chatting })),
     tool(muted ? "Unmute" : "Mute", muted ? "muted" : "sound", () => page.set({ muted: !muted })),
-    tools && tool("More", "more", () => page.set({ tools: true })),
+    tools?.[0] && tool("More", "more", () => page.set({ tools: true })),
   );
 }
 

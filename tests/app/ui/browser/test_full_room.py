@@ -158,5 +158,6 @@ def test_no_move_and_no_place_is_lost(machines, tmp_path):
     audits = [audit(path.read_bytes()) for path in folder.glob("*.fleet")]
     for guest in guests:
         guest.reads("the champion")
+        assert not guest.page.get_by_role("button", name="More").count()  # it would be empty
         guest.check_against(audits)
         guest.close()
