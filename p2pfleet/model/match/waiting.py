@@ -70,7 +70,8 @@ class Wait:
 
     @property
     def title(self) -> str:
-        return f"{self.standings.title} · {self.standings.stage}"
+        """The round and the tournament's name, in that order since a phone cuts off the end."""
+        return f"{self.standings.stage} · {self.standings.title}"
 
     @property
     def own_place(self) -> str:
@@ -146,6 +147,8 @@ class Wait:
             text = f"The round is over.{self._next_opponent()}"
         elif tournament.rounds[-1].bye == self.player.number:
             text = "You have a bye this round. Waiting for the others."
+        elif not any(self.player.number in pair for pair in tournament.rounds[-1].pairs):
+            text = "You have no match this round. Waiting for the others."
         else:
             text = "Waiting for the others to finish this round."
         return Line(text, "accent", plain_only=True)

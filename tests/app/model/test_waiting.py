@@ -46,6 +46,16 @@ def test_a_player_hears_of_their_own_match_and_who_is_next():
     assert "Your place is safe" in told(contact=Contact.SILENT)[0]
 
 
+def test_a_player_who_is_not_paired_is_told_so_and_which_round_it_is():
+    tournament = founded()
+    for fact in (*map(entered, ["Ann", "Bo", "Cy"]), Round(3, ((1, 2),), None)):
+        write(tournament, fact)
+    event = BetweenMatches(tournament, tournament.players[0], (), LinkStatus(Contact.CONNECTED))
+    wait = Wait(event, None, first=False)
+    assert wait.status_line.text == "You have no match this round. Waiting for the others."
+    assert wait.title == "Round 1 of 3 · Olga's tournament"
+
+
 class Waiting:
     """Ann's sitting and its pages, in a tournament of four whose first round has begun."""
 
