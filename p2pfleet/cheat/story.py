@@ -170,9 +170,8 @@ def guessing(fleet: Fleet, salt: bytes, hashed: bytes, search: Search) -> Scene:
 def _hashing(attempt: Attempt, fleet: Fleet) -> Working:
     locked = attempt.audit.commitment(PLAYER)
     figures = hash_figures(fleet_words(RULES, fleet), attempt.salt, attempt.hash_of(fleet), locked)
-    return Working(
-        "Your commitment", figures, "" if locked else "The fleet and the salt stay secret."
-    )
+    secret = "" if locked else "The fleet and the salt stay secret until the end."
+    return Working("Your commitment", figures, secret)
 
 
 def _evidence(attempt: Attempt) -> Working:
@@ -181,7 +180,7 @@ def _evidence(attempt: Attempt) -> Working:
         assert working
         return replace(working, heading="Your commitment")
     return Working(
-        "If a proof is true, its check starts and ends on one number",
+        "A true proof's check starts and ends on the same number",
         [Figure("Starts", ring.start, True), Figure("Ends", ring.end, True)],
         "They match, and no sealed square was opened."
         if ring.start == ring.end

@@ -78,7 +78,7 @@ class WaysPage(OwnPage):
         salt = Command("salt", "Leave out the salt", self._explain_salt, ("5",), why, icon="help")
         about = "The computer cannot see your ships, and nobody is watching. Pick a way to cheat."
         if len(self.caught) == len(Way):
-            about = "Every real match is checked in the same way, so you need not trust anyone."
+            about = "Every real match is checked in the same way, so no lie gets through."
         return [paragraphs("", [about]), Choices("", [*ways, salt], verb="try")]
 
     def begin(self, way: Way) -> None:
