@@ -64,8 +64,9 @@ def test_the_reason_in_a_disabled_line_is_not_dimmed_with_its_label(home):
         for name in "Ann", "Bo":
             Player(browser, serve(*command, "--player", name).address)
         hall.reads("2 players are here")
-        for label in "Start", "Rulings":
-            hall.press(label)
+        hall.press("Start")
+        hall.reads("Round 1")
+        hall.press("Rulings")
         hall.page.locator(".choice:not(:has-text('Match'))", has_text="Bo").click()
         hall.press("Remove")
         hall.page.locator("dialog .primary").click()
