@@ -85,7 +85,7 @@ class Score:
 
     @property
     def caveat(self) -> str:
-        """A sentence on why `luck` counts more than luck here. It is empty if it does not."""
+        """A sentence on what `luck` includes besides chance. It is empty if there is nothing."""
         return _CAVEATS[self.rest]
 
     def taken(self, who: str) -> str:

@@ -26,7 +26,7 @@ class AwakeClock:
         self._lock = threading.RLock()
 
     def now(self) -> float:
-        """Return the time in seconds, leaving out any while for which the program did not run.
+        """Return the time in seconds, not counting any period when the program did not run.
 
         A sleep or a stop counts as one `TICK`, however long it was.
         """
